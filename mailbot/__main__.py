@@ -7,16 +7,16 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from .errors import Problem
+from mailbot.model.errors import Problem
 
 
 def _run(words: list[str]) -> None:
     if words in (["status"], ["status", "--json"]):  # Typer takes longer to start than this takes to answer
-        from .status import status
+        from mailbot.runtime.status import status
 
         print(status(Path("mailbot.toml"), as_json="--json" in words))
     else:
-        from .cli import app
+        from mailbot.cli import app
 
         app(words, prog_name="mailbot")
 

@@ -11,14 +11,14 @@ import tomli_w
 from typer.testing import CliRunner
 
 from mailbot.cli import app
-from mailbot.demo.server import MailServer
 from mailbot.files.config import load_config
 from mailbot.files.game import load_game
-from mailbot.play import as_json, play
+from mailbot.model.words import fold
+from mailbot.runtime.worker import Worker
 from mailbot.store import games
 from mailbot.store.overview import overview
-from mailbot.words import fold
-from mailbot.worker import Worker
+from mailbot.tools.demo.server import MailServer
+from mailbot.tools.play import as_json, play
 
 BOT, HOST, PASSWORD = "un@example.org", "host@example.org", "correct horse"
 HOUR, DAY = 3600, 86_400

@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from helpers import BOT
 
-from mailbot.demo.server import MailServer
+from mailbot.tools.demo.server import MailServer
 
 
 def certificate(folder, ip="127.0.0.1", days=2):

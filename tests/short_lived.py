@@ -6,9 +6,9 @@ from jinja2 import TemplateError
 
 from engine.setup import Setup
 from mailbot.files.shape import adapter
+from mailbot.model.records import Entry, Note, Record, Resolved
 from mailbot.render.templates import _environment
-from mailbot.store.records import Entry, Note, Record, Resolved
-from mailbot.worker import Worker
+from mailbot.runtime.worker import Worker
 
 for _name in _environment("").list_templates(["txt", "html"]):
     with suppress(TemplateError):

@@ -8,10 +8,10 @@ from unittest.mock import patch
 
 from helpers import HOST, Club, game_table, write_toml
 
-from mailbot.demo.show import SCRIPTS, WAIT
 from mailbot.files.game import load_game
-from mailbot.resolve import starting
+from mailbot.hosting import starting
 from mailbot.store import games
+from mailbot.tools.demo.show import SCRIPTS, WAIT
 
 FIVE = {"Ann": "goon", "Ben": "cop", "Cat": "townie", "Dan": "townie", "Eve": "townie"}
 SHORT = {

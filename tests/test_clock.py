@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from helpers import DAY, HOUR, UN1, moment
 
-from mailbot.files.values import Clock
-from mailbot.resolve.clock import first_deadline, later, next_deadline
+from mailbot.hosting.clock import first_deadline, later, next_deadline
+from mailbot.model.values import Clock
 
 NEW_YORK = Clock(ends_at="23:00", timezone="America/New_York")
 

@@ -15,9 +15,9 @@ from imapclient import IMAPClient
 from short_lived import one_pass
 from stories import SHORT, begin, calm, demo, outcome, play, repeats
 
+from mailbot.runtime.restore import restore
+from mailbot.runtime.worker import Worker
 from mailbot.store import backups
-from mailbot.upkeep.restore import restore
-from mailbot.worker import Worker
 
 WRITES = ("INSERT", "UPDATE", "DELETE")
 POINTS = {"after fetch", "before commit", "after commit", "before send", "after send", "before copy", "after copy"}

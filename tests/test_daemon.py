@@ -13,10 +13,10 @@ from dovecot import SPAM, dovecot, tls_club  # noqa: F401
 from helpers import Club, address
 from servers import smtp_server
 
-from mailbot import daemon
-from mailbot.inbox.folders import Inbox
-from mailbot.inbox.idle import Watch
-from mailbot.worker import Worker
+from mailbot.mail.inbox.folders import Inbox
+from mailbot.mail.inbox.idle import Watch
+from mailbot.runtime import schedule as daemon
+from mailbot.runtime.worker import Worker
 
 
 def eventually(condition):

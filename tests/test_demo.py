@@ -4,10 +4,10 @@ import re
 import pytest
 from helpers import cli
 
-from mailbot.demo.cast import cast
-from mailbot.demo.show import SCRIPTS
-from mailbot.errors import Problem
-from mailbot.simulate.source import plan_for
+from mailbot.model.errors import Problem
+from mailbot.tools.demo.cast import cast
+from mailbot.tools.demo.show import SCRIPTS
+from mailbot.tools.simulate.source import plan_for
 
 
 @pytest.mark.parametrize("script", sorted(SCRIPTS.glob("*.toml")), ids=lambda path: path.stem)

@@ -13,10 +13,10 @@ from helpers import UN1, cli
 from mailbot.cli import app
 from mailbot.files.config import Config, Mailbox
 from mailbot.files.game import GameFile, Hosting, Signup, load_game
-from mailbot.files.values import Clock
+from mailbot.hosting.desk.sitting import COMMANDS as DESK
+from mailbot.hosting.players import COMMANDS
+from mailbot.model.values import Clock
 from mailbot.parse.host import FORMS
-from mailbot.resolve.commands import COMMANDS
-from mailbot.resolve.desk.sitting import COMMANDS as DESK
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

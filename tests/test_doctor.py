@@ -6,7 +6,7 @@ import pytest
 from helpers import BOT, Club, cli
 from servers import certificate, smtp_server
 
-from mailbot.onboarding.doctor import Doctor
+from mailbot.tools.onboarding.doctor import Doctor
 
 VOUCHED = {"Authentication-Results": "mx.google.com; dmarc=pass header.from=example.net"}
 

@@ -4,7 +4,7 @@ import pytest
 from dovecot import SPAM, dovecot, tls_club  # noqa: F401
 from helpers import DAY, HOST
 
-from mailbot.errors import MailboxTrouble
+from mailbot.model.errors import MailboxTrouble
 
 
 @pytest.fixture

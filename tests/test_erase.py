@@ -6,7 +6,7 @@ import pytest
 from helpers import BOT, HOST, cli
 from stories import FIVE, SHORT, begin, play, traces
 
-from mailbot.errors import Problem
+from mailbot.model.errors import Problem
 from mailbot.store import backups
 
 PRIVATE = [f"{name.lower()}@" for name in FIVE] + ["host@", "elsewhere.example", "my signature"]

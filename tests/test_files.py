@@ -4,9 +4,9 @@ import pytest
 import tomli_w
 from helpers import BOT, UN1, address, game_table, write_toml
 
-from mailbot.errors import BadFile
 from mailbot.files.config import load_config
 from mailbot.files.game import load_game
+from mailbot.model.errors import BadFile
 
 PLAYERS = {name: address(name) for name in UN1}
 MAIL = {"address": BOT, "imap": "imaps://imap.example.org", "smtp": "smtps://smtp.example.org"}

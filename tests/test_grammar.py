@@ -7,7 +7,7 @@ from mailbot.files.setups import load_setup, locate
 from mailbot.parse.clause import Speaker
 from mailbot.parse.grammar import parse
 from mailbot.parse.vocabulary import Vocabulary
-from mailbot.read.quotes import new_writing
+from mailbot.parse.writing.quotes import new_writing
 
 SETUP = load_setup(locate("un-mafia-1")).setup
 NAMES = [*UN1, "Mary Ann", "Mr. X", "[b]old", "Will", "Back to Back", "Luc", "Søren", "Дима", "Bruno"]

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 from helpers import HOST, HOUR, cli
 
-from mailbot.errors import Problem
-from mailbot.upkeep.health import examine
+from mailbot.model.errors import Problem
+from mailbot.runtime.health import examine
 
 
 def ailments(club):

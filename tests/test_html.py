@@ -8,7 +8,7 @@ from helpers import HOST, UN1, UN2, cli, referee
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from mailbot.errors import Problem
+from mailbot.model.errors import Problem
 
 HOSTILE = {"<img src=x onerror=1>": "China", "[url=x]a[/url]": "Japan", "*b* & [c](d) `e`": "Russia"}
 HOSTILE_GAME = HOSTILE | {name: role for name, role in UN1.items() if role not in HOSTILE.values()}

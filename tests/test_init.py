@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from helpers import HOST, UN1, address, cli
 
-from mailbot.errors import BadFile, Problem
 from mailbot.files.config import Config, Mailbox, OAuth, load_config
 from mailbot.files.game import load_game
 from mailbot.files.roster import Entrant, read_roster
 from mailbot.files.text import decode
+from mailbot.model.errors import BadFile, Problem
 
 ROWS = "".join(f"{name},{address(name)}\n" for name in [*UN1, "Bruno", "Mirela"])
 TWO = (Entrant("Zoë B", ("zoe@example.org",)), Entrant("Rudi", ("rudi@example.org",)))

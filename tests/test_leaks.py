@@ -22,7 +22,8 @@ from twin_games import SECRETS, STAGES, game_file, hidden_deaths, random_twin, r
 from engine import judge
 from engine.orders import Refusal, Refused, spelled
 from mailbot.files.setups import shipped
-from mailbot.resolve import step, talk
+from mailbot.hosting import talk
+from mailbot.hosting import unit as step
 
 KEY = re.compile(r"mb\.[0-9a-f]{32,}")
 ENOUGH, MOST_TRIES = 3, 30  # twins that last the whole game, and tries to find them

@@ -15,10 +15,10 @@ import pytest
 from helpers import DAY, HOST, HOUR, PASSWORD, UN1, cli, moment
 from stories import FIVE, SHORT, begin, calm, outcome, play, repeats
 
-from mailbot.errors import MailboxTrouble, Problem
-from mailbot.resolve import player_mail
+from mailbot.mail import player_mail
+from mailbot.model.errors import MailboxTrouble, Problem
+from mailbot.runtime.timekeeping import Timekeeper
 from mailbot.store.db import sole_worker
-from mailbot.upkeep.timekeeping import Timekeeper
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from dovecot import Dovecot
 from helpers import HOUR, Club, cli
 from servers import TokenServer, certificate, smtp_server
 
-from mailbot.errors import BadFile, MailboxTrouble
-from mailbot.oauth import access_token, refresh
+from mailbot.mail.oauth import access_token, refresh
+from mailbot.model.errors import BadFile, MailboxTrouble
 
 
 @pytest.fixture

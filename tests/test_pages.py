@@ -8,12 +8,12 @@ from helpers import HOST, UN1, UN2, Club, address, cli
 from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 
-from mailbot.demo.show import SCRIPTS, WAIT
-from mailbot.errors import Problem
 from mailbot.files.game import load_game
-from mailbot.play import written_mails
-from mailbot.report import site
+from mailbot.model.errors import Problem
+from mailbot.render.pages import site
 from mailbot.store import games
+from mailbot.tools.demo.show import SCRIPTS, WAIT
+from mailbot.tools.play import written_mails
 
 IMG, WIDE, SVG = "<img src=//x.invalid onerror=a()>", "W" * 60, '"></text></svg><script>b()</script>'
 HOSTILE = {

@@ -15,8 +15,8 @@ from engine.orders import Book, Request
 from engine.setup import Setup
 from engine.state import State
 from mailbot.files.shape import adapter
+from mailbot.hosting.views import card_of
 from mailbot.render.templates import render
-from mailbot.render.views import card_of
 
 RESOLUTIONS = ["chronological", "precedence"]
 

@@ -11,7 +11,7 @@ from sqlite_utils import Migrations
 from stories import FIVE, SHORT, begin, calm, outcome, play, repeats
 
 from mailbot.cli import upkeep
-from mailbot.errors import MailboxTrouble, Problem, StoreTrouble
+from mailbot.model.errors import MailboxTrouble, Problem, StoreTrouble
 from mailbot.store import backups, schema
 from mailbot.store.db import open_database, sole_worker
 from mailbot.store.overview import overview

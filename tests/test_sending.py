@@ -4,10 +4,10 @@ import pytest
 from helpers import DAY, HOST, HOUR, Club, address
 from servers import certificate, smtp_server
 
-from mailbot.daemon import next_wait
-from mailbot.errors import MailboxTrouble
 from mailbot.files.config import Mailbox
-from mailbot.send.quota import Limits, limits
+from mailbot.mail.send.quota import Limits, limits
+from mailbot.model.errors import MailboxTrouble
+from mailbot.runtime.schedule import next_wait
 from mailbot.store import outbox
 from mailbot.store.outbox import Rank
 

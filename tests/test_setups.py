@@ -14,11 +14,11 @@ from helpers import cli, referee
 from engine import phases
 from engine import setup as vocabulary
 from engine.chance import Chance
-from mailbot.errors import BadFile
 from mailbot.files.game import load_game
 from mailbot.files.setups import load_setup, locate, shipped
-from mailbot.play import as_json, play
+from mailbot.model.errors import BadFile
 from mailbot.render.templates import render
+from mailbot.tools.play import as_json, play
 
 ROOT = Path(__file__).parent.parent
 ENGINE = sorted((ROOT / "engine").rglob("*.py"))

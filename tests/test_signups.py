@@ -6,8 +6,8 @@ import tomllib
 import pytest
 from helpers import DAY, HOST, UN1, UN2, cli, write_toml
 
-from mailbot.errors import BadFile, Problem
-from mailbot.fairness.verify import verify
+from mailbot.hosting.verify import verify
+from mailbot.model.errors import BadFile, Problem
 
 
 def open_signups(club, **changes):

@@ -12,14 +12,14 @@ from random_games import SETUPS, random_setup
 
 from engine.book import submit
 from engine.state import teammates
-from mailbot.errors import Problem
-from mailbot.simulate import for_goal
-from mailbot.simulate.at_random import AtRandom
-from mailbot.simulate.for_goal import ForGoal
-from mailbot.simulate.game import Table, outcomes
-from mailbot.simulate.results import estimate
-from mailbot.simulate.run import play_batch, table_of
-from mailbot.simulate.source import plan_for
+from mailbot.model.errors import Problem
+from mailbot.tools.simulate import for_goal
+from mailbot.tools.simulate.at_random import AtRandom
+from mailbot.tools.simulate.for_goal import ForGoal
+from mailbot.tools.simulate.game import Table, outcomes
+from mailbot.tools.simulate.results import estimate
+from mailbot.tools.simulate.run import play_batch, table_of
+from mailbot.tools.simulate.source import plan_for
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from helpers import BOT, HOST
 
-from mailbot.fairness.export import export_text
-from mailbot.fairness.verify import verify
-from mailbot.identify.tokens import message_id
+from mailbot.hosting.export import export_text
+from mailbot.hosting.verify import verify
+from mailbot.mail.identify.tokens import message_id
 from mailbot.store.schema import FORMAT
 
 

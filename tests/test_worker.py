@@ -8,9 +8,9 @@ import pytest
 from helpers import BOT, HOST, PASSWORD, game_table, write_toml
 from imapclient import IMAPClient
 
-from mailbot.errors import BadFile, MailboxTrouble
 from mailbot.files.game import load_game
-from mailbot.resolve import player_mail
+from mailbot.mail import player_mail
+from mailbot.model.errors import BadFile, MailboxTrouble
 
 
 def mailbot(club, *arguments):

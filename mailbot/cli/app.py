@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from ..files.config import Config
+    from mailbot.files.config import Config
 
 # No pretty tracebacks: they can show local variables, and so a password or a role.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -34,6 +34,6 @@ def config_path(context: typer.Context, path: Path | None) -> Path:
 
 
 def configured(context: typer.Context, path: Path | None) -> Config:
-    from ..files.config import load_config
+    from mailbot.files.config import load_config
 
     return load_config(config_path(context, path))

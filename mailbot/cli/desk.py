@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from .app import ConfigPath, GameName, NamedGame, app, configured
+from mailbot.cli.app import ConfigPath, GameName, NamedGame, app, configured
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="WORDS...", show_default=False)]
 Markup = Literal["bbcode", "markdown", "text"]
@@ -40,8 +40,8 @@ _DESK = {
 @app.command(rich_help_panel="The host's desk")
 def host(context: typer.Context, words: Words = None, game: GameName = None, config: ConfigPath = None) -> None:
     """Give any command of the desk as you would mail it: host backup Bruno bruno@example.org"""
-    from ..resolve.desk.session import at_the_desk
-    from ..worker import Worker
+    from mailbot.runtime.desk import at_the_desk
+    from mailbot.runtime.worker import Worker
 
     typed = " ".join(words or ["help"])
     with Worker(configured(context, config), time.time) as worker, worker.step(typed) as step:
@@ -72,10 +72,10 @@ def post(
     config: ConfigPath = None,
 ) -> None:
     """Print the latest public post and the vote count, as BBCode and as Markdown."""
-    from ..posts import posts
-    from ..render.forum import bbcode, markdown
-    from ..render.templates import render
-    from ..store.choosing import opened
+    from mailbot.render.forum import bbcode, markdown
+    from mailbot.render.posts import posts
+    from mailbot.render.templates import render
+    from mailbot.store.lookup import opened
 
     settings = configured(context, config)
     with opened(settings.database, name) as (db, game):
@@ -94,9 +94,9 @@ def export(
     config: ConfigPath = None,
 ) -> None:
     """Write a finished game as a game file."""
-    from ..fairness.export import export_text
-    from ..files.text import write_text
-    from ..store.choosing import opened
+    from mailbot.files.text import write_text
+    from mailbot.hosting.export import export_text
+    from mailbot.store.lookup import opened
 
     with opened(configured(context, config).database, name, prefer_over=True) as (db, game):
         text = export_text(db, game)
@@ -112,7 +112,7 @@ def verify(
     commitment: Annotated[str | None, typer.Option(help="The hash in your opening mail, to be compared too.")] = None,
 ) -> None:
     """Replay an exported game, and check its deal, dice and lots against its commitment."""
-    from ..fairness.verify import verify as verified
-    from ..render.templates import render
+    from mailbot.hosting.verify import verify as verified
+    from mailbot.render.templates import render
 
     print(render("cli/verified.txt", commitment=verified(file, commitment), compared=commitment is not None))

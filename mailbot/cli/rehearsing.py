@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from .app import AsJson, GameFiles, app
+from mailbot.cli.app import AsJson, GameFiles, app
 
 
 @app.command()
 def play(files: GameFiles, as_json: AsJson = False) -> None:
     """Referee the orders written in a game file, and explain each phase step by step."""
-    from .. import play as referee
-    from ..files.game import load_game
+    from mailbot.files.game import load_game
+    from mailbot.tools import play as referee
 
     for played in [referee.play(load_game(path)) for path in files]:
         print(json.dumps(referee.as_json(played)) if as_json else referee.as_text(played))
@@ -27,7 +27,7 @@ def demo(
     out: Annotated[Path, typer.Option(help="The folder in which to leave every mail.")] = Path("demo-mail"),
 ) -> None:
     """Play a whole game by mail, through a mail server on this machine."""
-    from ..demo.show import run_demo
+    from mailbot.tools.demo.show import run_demo
 
     run_demo(setup, out, seat, seed)
 
@@ -49,11 +49,11 @@ def simulate(
     """Play a setup many times, and give each faction's and role's chance."""
     import secrets
 
-    from ..errors import Problem
-    from ..render.templates import render
-    from ..simulate import run
-    from ..simulate.results import results_of
-    from ..simulate.source import plan_for
+    from mailbot.model.errors import Problem
+    from mailbot.render.templates import render
+    from mailbot.tools.simulate import run
+    from mailbot.tools.simulate.results import results_of
+    from mailbot.tools.simulate.source import plan_for
 
     plan, policy = plan_for(game), run.policy_named(policy)
     if html and not html.parent.is_dir():  # better said before a long run than after it
@@ -74,7 +74,7 @@ def simulate(
 @app.command()
 def check(files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Setup or game files.")]) -> None:
     """Name every fault in a setup or a game file."""
-    from ..files.checking import check_files
+    from mailbot.tools.check import check_files
 
     for line in check_files(files):
         print(line)
@@ -85,10 +85,10 @@ def setups(
     name: Annotated[str, typer.Argument(help="A shipped setup or a file, to be described in full.")] = "",
 ) -> None:
     """List the shipped setups, or give the rules of one."""
-    from ..errors import Problem
-    from ..files.setups import load_setup, locate, shipped
-    from ..files.values import Clock
-    from ..render.templates import render
+    from mailbot.files.setups import load_setup, locate, shipped
+    from mailbot.model.errors import Problem
+    from mailbot.model.values import Clock
+    from mailbot.render.templates import render
 
     if not name:
         print(render("cli/setups.txt", setups={key: load_setup(locate(key)).setup for key in shipped()}))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .app import ConfigPath, NamedGame, app, configured
+from mailbot.cli.app import ConfigPath, NamedGame, app, configured
 
 
 @app.command()
@@ -16,8 +16,8 @@ def report(
     config: ConfigPath = None,
 ) -> None:
     """Write a game's web pages: public facts while it runs, and the whole story after its end."""
-    from ..report.site import pages_of, write_pages
-    from ..store.choosing import opened
+    from mailbot.render.pages.site import pages_of, write_pages
+    from mailbot.store.lookup import opened
 
     settings = configured(context, config)
     with opened(settings.database, name) as (db, game):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .app import ConfigPath, app, config_path, configured
+from mailbot.cli.app import ConfigPath, app, config_path, configured
 
 
 @app.command()
@@ -28,10 +28,10 @@ def init(
     config: ConfigPath = None,
 ) -> None:
     """Write mailbot.toml and a game file. With --address, only what has no default is asked."""
-    from ..errors import Problem
-    from ..onboarding import writing
-    from ..onboarding.asking import Interview
-    from ..render.templates import render
+    from mailbot.model.errors import Problem
+    from mailbot.render.templates import render
+    from mailbot.tools.onboarding import writing
+    from mailbot.tools.onboarding.asking import Interview
 
     of_mailbox = {"address": address, "provider": provider, "imap": imap, "smtp": smtp, "client_id": client_id}
     of_game = {"host": host, "name": name, "setup": setup, "roster": roster, "timezone": timezone}
@@ -63,8 +63,8 @@ def login(
     config: ConfigPath = None,
 ) -> None:
     """Sign in to the provider once, for a mailbox that logs in by OAuth."""
-    from ..oauth import microsoft, refresh, tokens, uses_microsoft
-    from ..render.templates import render
+    from mailbot.mail.oauth import microsoft, refresh, tokens, uses_microsoft
+    from mailbot.render.templates import render
 
     settings = configured(context, config)
     token_file = tokens.settings(mail := settings.mail).token_file
@@ -95,8 +95,8 @@ def doctor(
     config: ConfigPath = None,
 ) -> None:
     """Test the login, TLS, a round trip, the provider's header and the clock, and say how to mend each."""
-    from ..onboarding.doctor import Doctor
-    from ..render.templates import render
+    from mailbot.render.templates import render
+    from mailbot.tools.onboarding.doctor import Doctor
 
     settings, failed = configured(context, config), False
     for finding in Doctor(settings, time.time, time.sleep, wait).examine():

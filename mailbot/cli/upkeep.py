@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .app import ConfigPath, app, configured
+from mailbot.cli.app import ConfigPath, app, configured
 
 _PANEL = "Upkeep"
 
@@ -19,10 +19,10 @@ def backup(
     config: ConfigPath = None,
 ) -> None:
     """Copy the database, even while the worker runs."""
-    from ..errors import Problem
-    from ..render.templates import render
-    from ..store import backups
-    from ..store.db import existing
+    from mailbot.model.errors import Problem
+    from mailbot.render.templates import render
+    from mailbot.store import backups
+    from mailbot.store.db import existing
 
     settings = configured(context, config)
     database = existing(settings.database)
@@ -52,8 +52,8 @@ def restore(
     config: ConfigPath = None,
 ) -> None:
     """Put a copy in the database's place. Stop the worker first."""
-    from ..render.templates import render
-    from ..upkeep.restore import restore as restored
+    from mailbot.render.templates import render
+    from mailbot.runtime.restore import restore as restored
 
     settings = configured(context, config)
     result = restored(settings, file, time.time(), commands=not drop_commands, send_unsent=send_unsent)
@@ -66,8 +66,8 @@ def erase(
     context: typer.Context, name: Annotated[str, typer.Argument(help="A game that is over.")], config: ConfigPath = None
 ) -> None:
     """Erase a finished game's addresses and raw mail for good. Its record stays."""
-    from ..render.templates import render
-    from ..upkeep.erase import erase as erased
+    from mailbot.render.templates import render
+    from mailbot.runtime.erase import erase as erased
 
     settings = configured(context, config)
     print(render("cli/erase.txt", settings.templates, e=erased(settings.database, name)))
@@ -76,8 +76,8 @@ def erase(
 @app.command(rich_help_panel=_PANEL)
 def health(context: typer.Context, config: ConfigPath = None) -> None:
     """Exit non-zero if the inbox has not been read lately, a deadline is overdue or the outbox is stuck."""
-    from ..render.templates import render
-    from ..upkeep.health import examine
+    from mailbot.render.templates import render
+    from mailbot.runtime.health import examine
 
     settings = configured(context, config)
     ailments = examine(settings, time.time())

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from ..errors import BadFile, Problem
-from ..providers import provider_of_address, provider_of_server
-from .shape import Shaper, adapter
-from .text import read_text, read_toml
-from .values import Address, Seconds
+from mailbot.files.shape import Shaper, adapter
+from mailbot.files.text import read_text, read_toml
+from mailbot.model.errors import BadFile, Problem
+from mailbot.model.providers import provider_of_address, provider_of_server
+from mailbot.model.values import Address, Seconds
 
 _PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
 

@@ -10,16 +10,15 @@ from typing import Annotated, Any, ClassVar
 
 from engine.phases import possible_deals
 from engine.setup import Count, Goal, Rules, Setup
-
-from ..errors import BadFile
-from ..parse.lexicon import name_clash
-from ..words import find, fold, suggest
-from .role_names import dealt_role
-from .setup_checks import goal_faults
-from .setups import SetupFile, known_names, load_setup, locate
-from .shape import Shaper, adapter
-from .text import read_toml
-from .values import Address, Clock, Name, Seconds, SecondsOrOff, Zone, address
+from mailbot.files.role_names import dealt_role
+from mailbot.files.setup_checks import goal_faults
+from mailbot.files.setups import SetupFile, known_names, load_setup, locate
+from mailbot.files.shape import Shaper, adapter
+from mailbot.files.text import read_toml
+from mailbot.model.errors import BadFile
+from mailbot.model.values import Address, Clock, Name, Seconds, SecondsOrOff, Zone, address
+from mailbot.model.words import find, fold, suggest
+from mailbot.parse.lexicon import name_clash
 
 _LAST_PHASE = 999
 

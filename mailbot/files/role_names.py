@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine.setup import Setup
-
-from ..words import fold, suggest
+from mailbot.model.words import fold, suggest
 
 _NUMBERS = {"one": 1, "two": 2, "three": 3}
 _LIMIT = re.compile(

@@ -8,10 +8,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import BadFile
-from ..words import fold
-from . import values
-from .roster_columns import BACKUP, NO, PLAYER, YES, Columns, Row, find_columns, is_header, split_cell
+from mailbot.files.roster_columns import BACKUP, NO, PLAYER, YES, Columns, Row, find_columns, is_header, split_cell
+from mailbot.model import values
+from mailbot.model.errors import BadFile
+from mailbot.model.words import fold
 
 _ONE_NAMED = r'\s*("[^"]*"|(?:[^<>@,;\t"]|, ){0,200}?)\s*<([^<>\s]+)>\s*(?:[,;]|$)'
 _FOOTERS = ("total", "sum", "count")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..words import fold
+from mailbot.model.words import fold
 
 YES = frozenset("yes y x true 1 ja oui si wahr vrai".split())
 NO = frozenset("no n false 0 nein non falsch faux".split())

@@ -9,10 +9,9 @@ from dataclasses import replace
 from itertools import count
 
 from engine.setup import GROUPS, READERS, Ability, Effect, Goal, Setup
-
-from ..parse.lexicon import RESERVED
-from ..words import fold
-from .shape import Shaper
+from mailbot.files.shape import Shaper
+from mailbot.model.words import fold
+from mailbot.parse.lexicon import RESERVED
 
 Faults = Iterator[tuple[str, str]]
 

@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from engine.setup import GROUPS, READERS, Ability, Count, Setup
-
-from ..errors import BadFile
-from ..words import find, fold, suggest
-from .role_names import dealt_role
-from .setup_checks import check_setup
-from .shape import Shaper
-from .text import read_toml
-from .values import Clock
+from mailbot.files.role_names import dealt_role
+from mailbot.files.setup_checks import check_setup
+from mailbot.files.shape import Shaper
+from mailbot.files.text import read_toml
+from mailbot.model.errors import BadFile
+from mailbot.model.values import Clock
+from mailbot.model.words import find, fold, suggest
 
 Table = dict[str, Any]
 _LONGEST_CHAIN = 50

@@ -10,7 +10,7 @@ from functools import cache
 from types import UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from ..words import find, suggest
+from mailbot.model.words import find, suggest
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

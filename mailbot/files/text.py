@@ -9,7 +9,7 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from ..errors import BadFile
+from mailbot.model.errors import BadFile
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -6,11 +6,22 @@ import re
 from dataclasses import dataclass, replace
 
 from engine.orders import NOBODY, Refusal, Refused, Request
-
-from .doubts import PHASE_LABEL
-from .lexicon import CLOSERS, FILLERS, HEDGES, LINKS, NO_LYNCH, NUMBERS, OPENERS, REASONS, SELF, THANKS, Phrase
-from .names import match
-from .vocabulary import Vocabulary, Word, words_of
+from mailbot.parse.hedges import PHASE_LABEL
+from mailbot.parse.lexicon import (
+    CLOSERS,
+    FILLERS,
+    HEDGES,
+    LINKS,
+    NO_LYNCH,
+    NUMBERS,
+    OPENERS,
+    REASONS,
+    SELF,
+    THANKS,
+    Phrase,
+)
+from mailbot.parse.names import match
+from mailbot.parse.vocabulary import Vocabulary, Word, words_of
 
 _MOST_WORDS = 40
 _JOINERS = (",", "and", "then", "&")

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from engine.setup import Setup
-
-from ..words import fold
-from .lexicon import CLOSERS, HEDGES, NOT_NAMES, name_clash
-from .names import match
+from mailbot.model.words import fold
+from mailbot.parse.lexicon import CLOSERS, HEDGES, NOT_NAMES, name_clash
+from mailbot.parse.names import match
 
 # Cyrillic and Greek letters, and digits, that look like Latin letters.
 _LOOKALIKES = str.maketrans("авеһкмнорстухіјѕԁαβεικνορτυχ01l5", "abehkmhopctyxijsdabeikvoptuxoiis")

@@ -7,15 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from engine.orders import Refusal, Refused, Request
-
-from ..words import fold
-from .clause import Speaker, keys_of, read_clause
-from .doubts import RETRACTION, doubt_after, doubt_before, names_a_carrier
-from .lexicon import COMMANDS, TALK
-from .markup import Line, lines_of, rejoined, without_bullet
-from .messages import read_message
-from .replies import signup_wish
-from .vocabulary import words_of
+from mailbot.model.words import fold
+from mailbot.parse.clause import Speaker, keys_of, read_clause
+from mailbot.parse.hedges import RETRACTION, doubt_after, doubt_before, names_a_carrier
+from mailbot.parse.lexicon import COMMANDS, TALK
+from mailbot.parse.markup import Line, lines_of, rejoined, without_bullet
+from mailbot.parse.messages import read_message
+from mailbot.parse.replies import signup_wish
+from mailbot.parse.vocabulary import words_of
 
 MOST_ORDERS = 50
 _SHOWN = 200  # characters of a clause that an answer repeats

@@ -7,12 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from engine.orders import Refusal, Refused
-
-from ..words import fold
-from .doubts import RETRACTION
-from .markup import STYLE, lines_of, was_wrapped, without_bullet
-from .names import match
-from .replies import is_courtesy
+from mailbot.model.words import fold
+from mailbot.parse.hedges import RETRACTION
+from mailbot.parse.markup import STYLE, lines_of, was_wrapped, without_bullet
+from mailbot.parse.names import match
+from mailbot.parse.replies import is_courtesy
 
 _PHASE = r"(?P<phase>(?:n(?:ight)?|d(?:ay)?) ?\d{1,3})"
 _WHO_AT = r"(?P<name>.+?)(?::| is| to| at| =)? (?P<text><?[^ ]+@.+)"

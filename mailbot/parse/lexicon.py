@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from engine.orders import COMMON_VERBS, NOBODY
 from engine.setup import Setup
-
-from ..words import fold
+from mailbot.model.words import fold
 
 Phrase = tuple[str, ...]
 

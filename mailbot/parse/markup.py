@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ..read.colours import is_red
+from mailbot.parse.colours import is_red
 
 _COLOUR = re.compile(r"\[colou?r=[\"']?([^\]\"'\n]{1,40})[\"']?\]|\[/colou?r\]", re.I)
 STYLE = re.compile(

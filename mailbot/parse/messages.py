@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 
 from engine.orders import Refusal, Refused, Request
-
-from .clause import Speaker, after_openers, keys_of, read_clause, role
-from .lexicon import FILLERS, HEDGES
-from .markup import STYLE
-from .vocabulary import words_of
+from mailbot.parse.clause import Speaker, after_openers, keys_of, read_clause, role
+from mailbot.parse.lexicon import FILLERS, HEDGES
+from mailbot.parse.markup import STYLE
+from mailbot.parse.vocabulary import words_of
 
 _LONGEST_HEAD = 200
 

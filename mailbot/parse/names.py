@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import OSA
 
-from .lexicon import HEDGES, NOT_NAMES
+from mailbot.parse.lexicon import HEDGES, NOT_NAMES
 
 _SHORTEST_BEGINNING = 3
 

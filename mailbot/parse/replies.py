@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from ..words import fold
-from .doubts import RETRACTION
-from .markup import STYLE, lines_of
+from mailbot.model.words import fold
+from mailbot.parse.hedges import RETRACTION
+from mailbot.parse.markup import STYLE, lines_of
 
 # These are matched against folded text, which has no spaces.
 _ME = "(it|that|this)(was|is|s)(me|mine|right|correct)|i(did|sent|wrote)(it|that|this)?"

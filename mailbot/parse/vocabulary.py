@@ -8,10 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.setup import Setup
-
-from ..words import fold
-from .lexicon import COMMON, Phrase
-from .markup import STYLE
+from mailbot.model.words import fold
+from mailbot.parse.lexicon import COMMON, Phrase
+from mailbot.parse.markup import STYLE
 
 _TOKEN = re.compile(r"(?<![\w-])-\d+|\d+[.,]\d+|[^\W_]+(?:['’][^\W_]+)*|-+>|=>|!=|[→≠=&/:,]")
 _SIGNS = {"→": "->", "=>": "->", "≠": "not", "!=": "not"}

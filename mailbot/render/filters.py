@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from .forum import bbcode, markdown
-from .story import tale
+from mailbot.render.forum import bbcode, markdown
+from mailbot.render.story import tale
 
 
 def listed(items: Iterable[Any], last: str = "and") -> str:

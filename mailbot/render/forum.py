@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .blocks import blocks
+from mailbot.render.blocks import blocks
 
 # BBCode has no escape that all forums share, so brackets become their wide twins.
 _NO_TAGS = str.maketrans("[]<>~", "［］＜＞～")

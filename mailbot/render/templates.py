@@ -11,9 +11,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from ..files.text import read_text
-from .blocks import BUTTONS
-from .filters import FILTERS
+from mailbot.files.text import read_text
+from mailbot.render.blocks import BUTTONS
+from mailbot.render.filters import FILTERS
 
 log = logging.getLogger(__name__)
 _SHIPPED = str(resources.files("mailbot.templates"))

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..errors import StoreTrouble
+from mailbot.model.errors import StoreTrouble
 
 LATEST = "latest.db"
 SIDE_FILES = ("-wal", "-shm", "-journal")

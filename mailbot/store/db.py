@@ -11,8 +11,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from ..errors import Problem, StoreTrouble
-from . import schema
+from mailbot.model.errors import Problem, StoreTrouble
+from mailbot.store import schema
 
 _MIGRATION_COPIES = 3
 
@@ -81,7 +81,7 @@ def open_database(path: Path | str) -> Database:
 
 def _migrate(db: Database, path: Path | str) -> None:
     """All the way or not at all, and never without a copy."""
-    from . import backups
+    from mailbot.store import backups
 
     with transaction(db):
         version = check_format(db.conn, path)  # another process may have been quicker

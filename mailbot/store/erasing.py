@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from .outbox import ERASED
+from mailbot.store.outbox import ERASED
 
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 

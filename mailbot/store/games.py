@@ -13,10 +13,9 @@ from sqlite_utils import Database
 from engine.book import all_final, missing
 from engine.orders import spelled
 from engine.setup import Setup
-
-from ..files.shape import adapter
-from ..words import fold
-from .records import Entry, Game, Note, Record, Resolved
+from mailbot.files.shape import adapter
+from mailbot.model.records import Entry, Game, Note, Record, Resolved
+from mailbot.model.words import fold
 
 _setups: dict[str, Setup] = {}  # by the hash of their text, so one cache can serve any database
 # Games as they were last saved, to spare parsing them again. One is handed out once, and only if the row still

@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from sqlite_utils import Database
 
-from .echoes import gist
+from mailbot.store.echoes import gist
 
 ERASED = "nobody@erased.invalid"  # stands for every address of an erased game
 _OVER_QUOTA = "over the sending limit"

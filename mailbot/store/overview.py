@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from .db import open_database
+from mailbot.store.db import open_database
 
 
 def overview(path: str) -> dict[str, Any]:

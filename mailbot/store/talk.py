@@ -7,8 +7,8 @@ from typing import Literal
 
 from sqlite_utils import Database
 
-from ..files.shape import adapter
-from .records import Game
+from mailbot.files.shape import adapter
+from mailbot.model.records import Game
 
 PUBLIC = "talk"  # a team's channel is this, a space and the team's name
 

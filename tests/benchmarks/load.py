@@ -26,9 +26,9 @@ from helpers import BOT, PASSWORD, UN1, game_table, raw_mail, write_toml
 
 from mailbot.files.config import load_config
 from mailbot.files.game import Contact, load_game
-from mailbot.resolve.desk import run_commands
+from mailbot.hosting.desk import run_commands
+from mailbot.runtime.worker import Worker
 from mailbot.store import games
-from mailbot.worker import Worker
 
 ORDERS = {
     "Chloe": "intercept USA", "Nora": "spy {}", "Alf": "block {}", "Uma": "rid {} as China", "Rudi": "spy {}",

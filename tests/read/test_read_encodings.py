@@ -2,7 +2,7 @@ from base64 import b64encode
 
 import pytest
 
-from mailbot.read import read_mail
+from mailbot.mail.read import read_mail
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mailbot.read import read_headers, read_mail
-from mailbot.read.quotes import new_writing
+from mailbot.mail.read import read_headers, read_mail
+from mailbot.parse.writing.quotes import new_writing
 
 fuzz = settings(derandomize=True, deadline=None, database=None, max_examples=int(os.getenv("FUZZ_EXAMPLES", "150")))
 

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from mailbot.read import read_mail
-from mailbot.read.mail import Mail
+from mailbot.mail.read import read_mail
+from mailbot.mail.read.mail import Mail
 
 
 def read(headers: str, body: str = "vote Chloe") -> Mail:

@@ -3,8 +3,8 @@ from collections.abc import Callable
 
 import pytest
 
-from mailbot.read import limits, read_headers, read_mail
-from mailbot.read.mail import Skipped
+from mailbot.mail.read import limits, read_headers, read_mail
+from mailbot.mail.read.mail import Skipped
 
 HEAD = b"From: rudi@example.org\r\n"
 HTML = b"Content-Type: text/html\r\n\r\n"

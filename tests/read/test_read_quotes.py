@@ -1,7 +1,7 @@
 import pytest
 
-from mailbot.read.mail import Skipped
-from mailbot.read.quotes import new_writing
+from mailbot.mail.read.mail import Skipped
+from mailbot.parse.writing.quotes import new_writing
 
 ATTRIBUTIONS = [
     "On Tue, Dec 22, 2026 at 9:15\u202fAM Rudi <rudi@example.org> wrote:",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mailbot.read import read_mail
+from mailbot.mail.read import read_mail
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.eml"))
 each_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)

@@ -1,1 +1,0 @@
-"""A fair deal: the commitment before a game, and its export and check afterwards."""

@@ -1,0 +1,56 @@
+"""When a phase ends. Times are seconds since the epoch."""
+
+from __future__ import annotations
+
+import math
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from engine.state import Phase
+from mailbot.model.values import Clock
+
+DAY = 86_400
+
+
+def length_of(clock: Clock, phase: Phase) -> int:
+    return int(clock.night if phase.is_night else clock.day)
+
+
+def _hour_from(clock: Clock, moment: float) -> int:
+    """The first time that the clock shows its hour, at or after `moment`."""
+    hour, minute = map(int, clock.ends_at.split(":"))
+    day = datetime.fromtimestamp(moment, ZoneInfo(clock.timezone)).replace(
+        hour=hour, minute=minute, second=0, microsecond=0, fold=0
+    )
+    return int(next(stamp for days in range(3) if (stamp := (day + timedelta(days)).timestamp()) >= moment))
+
+
+def later(clock: Clock, moment: int, length: int) -> int:
+    """`length` after `moment`. With a fixed hour, whole days go by the wall clock, across daylight saving."""
+    if clock.ends_at == "any" or length % DAY:
+        return moment + length
+    plain = int((datetime.fromtimestamp(moment, ZoneInfo(clock.timezone)) + timedelta(seconds=length)).timestamp())
+    # An hour that a change of the clocks skipped has moved `moment`; it must not move every day after it.
+    usual = _hour_from(clock, plain - 3600)
+    return usual if usual <= plain and _hour_from(clock, moment) == moment else plain
+
+
+def on_the_hour(clock: Clock, moment: int) -> int:
+    """The first moment, from this one on, at which a phase may end."""
+    return moment if clock.ends_at == "any" else _hour_from(clock, moment)
+
+
+def first_deadline(clock: Clock, now: float, length: int) -> int:
+    """A phase that follows no other lasts at least its full length."""
+    return on_the_hour(clock, math.ceil(now) + length)
+
+
+def next_deadline(clock: Clock, previous: int, now: float, length: int) -> int:
+    """The end of a phase, or an extension, that is announced `now` and follows the deadline `previous`."""
+    if clock.ends_at == "any":
+        return max(previous, math.ceil(now)) + length
+    earliest = now + length * 3 / 4
+    end = later(clock, previous, length)
+    if length % DAY:
+        return end if end >= earliest else math.ceil(now) + length
+    return _hour_from(clock, max(earliest, min(end, previous + length * 3 / 4)))

@@ -1,0 +1,60 @@
+"""Check an exported game against its commitment, by dealing and playing it again from the seed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from engine import phases
+from engine.chance import Chance
+from engine.setup import Setup
+from mailbot.files.game import GameRecord, Plan, load_game
+from mailbot.files.shape import adapter
+from mailbot.hosting.commitment import Sealed
+from mailbot.hosting.export import dice_of, outcome_of
+from mailbot.model.errors import BadFile
+from mailbot.tools.play import play
+
+
+def verify(path: Path, commitment: str | None = None) -> str:
+    """Return the commitment that the file has been checked against, or raise BadFile with what does not hold."""
+    plan = load_game(path)
+    record, seed = plan.file.record, plan.file.seed
+    if record is None or seed is None:
+        raise BadFile(path, ["this has no seed and [record], so it is no export. Write one with `mailbot export`."])
+    if faults := list(_faults(plan, record, seed, commitment)):
+        raise BadFile(path, faults)
+    return record.commitment
+
+
+def _faults(plan: Plan, record: GameRecord, seed: int, commitment: str | None) -> Iterator[str]:
+    file, backups = plan.file, list(plan.file.backups)
+    if commitment is not None and commitment.strip().lower() != record.commitment:
+        yield "record.commitment: this is not the commitment that you gave, so it is another game, or has been changed."
+    if (
+        Sealed(record.salt, seed, file.setup, record.setup, plan.players, backups, record.fixed).commitment
+        != record.commitment
+    ):
+        yield "the salt, seed, setup, roster and fixed roles do not hash to the commitment. One has been changed."
+        return
+    if plan.setup != adapter(Setup).validate_json(record.setup):
+        yield "rules: these are not the rules, deal or goals that were committed to."
+        return
+    dealt = phases.begin(plan.setup, plan.players, backups, record.fixed, Chance(seed))
+    if {seat.player: seat.role for seat in dealt.state.seats} != plan.fixed:
+        yield "roles: this is not the deal that the seed gives."
+    replay = play(replace(plan, file=replace(file, rolls={})))
+    dice = dice_of([event for phase in replay.played for event in phase.digest.events])
+    if dice != {night: list(rolls) for night, rolls in record.dice.items()} or any(
+        dice.get(n) != [r] for n, r in file.rolls.items()
+    ):
+        yield "rolls: these are not the dice that the seed gives."
+    outcomes = {phase.digest.phase: outcome_of(phase.digest.events) for phase in replay.played}
+    for name in [name for name in {**outcomes, **record.phases} if outcomes.get(name) != record.phases.get(name)][:1]:
+        yield f"record.phases.{name}: the orders and the seed's lots give another outcome: {outcomes.get(name)}."
+    for phase in replay.played:
+        for player, refusal in phase.refused:
+            yield f'orders.{phase.digest.phase}: "{refusal.source}" from {player} is not an order that could stand.'
+    if not replay.state.over or replay.state.winners != list(record.winners):
+        yield "record.winners: the replay does not end with these winners."

@@ -1,0 +1,1 @@
+"""The mail channel: from the inbox to commands, and from notices to the outbox."""

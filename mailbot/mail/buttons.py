@@ -1,0 +1,63 @@
+"""The mailto: buttons of a mail: one for each order that its reader could send."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import groupby
+from urllib.parse import quote
+
+from engine.choices import legal_requests
+from engine.judge import judge
+from engine.orders import Request, spell
+from mailbot.mail.identify.tokens import button_token
+from mailbot.model.records import Game
+
+_MOST_BYTES = 55_000  # of links, which leaves the whole mail well under the 100 KB at which Gmail clips
+_MARKUP = 60  # bytes around each link
+
+
+@dataclass(frozen=True)
+class Row:
+    lead: str  # the words that all of its orders begin with
+    buttons: list[tuple[str, str]]  # the rest of an order, and its link
+
+
+@dataclass(frozen=True)
+class Panel:
+    verb: str
+    rows: list[Row]
+
+
+def _split(request: Request, order: str) -> tuple[str, str]:
+    """An order as its row's words and its button's."""
+    lone = request.target or request.role or ("" if request.number is None else str(request.number))
+    last = request.second or (request.role if request.target else None) or lone
+    return (order.removesuffix(last).rstrip(), last) if last else ("", order)
+
+
+def panels(game: Game, seat: int, bot: str, token: str) -> list[Panel]:
+    """`judge` reads only public facts and the seat's own card, so a button shows nothing more. A message has none."""
+    setup, state = game.setup, game.state
+    if not game.running or not state.seats[seat].in_play:
+        return []
+    legal = [request for request in legal_requests(setup, state, seat) if request.text is None]
+    orders = [(request, spell(setup, state, judge(setup, state, seat, request))) for request in legal]
+    orders += [(Request(word), word) for word in ("pass", "final")[: 1 + state.phase.is_night]]
+    verbs: dict[str, list[tuple[str, str, str]]] = {}
+    for request, order in orders:
+        subject = f"[{game.name}] {state.phase}: {order} mb.{button_token(token, request)}"
+        link = f"mailto:{quote(bot, safe='@')}?subject={quote(subject, safe='')}&body={quote(order, safe='')}"
+        lead, label = _split(request, order)
+        verbs.setdefault(request.word if lead else "", []).append((lead, label, link))
+    sizes = {verb: sum(len(link) + 6 * len(label) + _MARKUP for _, label, link in rows) for verb, rows in verbs.items()}
+    while sum(sizes.values()) > _MOST_BYTES:
+        del sizes[max(sizes, key=sizes.__getitem__)]
+    return [
+        Panel(verb, [Row(lead, [b[1:] for b in row]) for lead, row in groupby(_by_row(verbs[verb]), lambda b: b[0])])
+        for verb in sorted(sizes, key=lambda verb: (len({b[0] for b in verbs[verb]}) > 3, not verb))
+    ]
+
+
+def _by_row(buttons: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    leads = list(dict.fromkeys(lead for lead, _, _ in buttons))
+    return sorted(buttons, key=lambda button: leads.index(button[0]))

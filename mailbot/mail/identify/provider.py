@@ -1,0 +1,106 @@
+"""What the mailbox's own provider says of a mail, in its Authentication-Results headers (RFC 8601).
+
+A sender's own such headers survive delivery, below the provider's. So only the top ones are read,
+and no more of them than that provider writes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from mailbot.mail.read.mail import Mail
+
+Verdict = Literal["pass", "fail"] | None
+Result = tuple[str, str, dict[str, str]]  # method, outcome, properties
+Header = tuple[int, str, str]  # its place among all headers, the server's id, and its results
+
+_LONGEST = 8000
+
+
+def _bare(value: str) -> str | None:
+    """A header without its comments and quoted strings, which may repeat what the sender wrote."""
+    kept, depth, quoted, escaped = [], 0, False, False
+    for char in value:
+        if escaped or char == "\\":
+            escaped = not escaped
+        elif char == '"':
+            quoted = not quoted
+        elif quoted:
+            # A domain may be quoted. Whatever else is inside can then pass for nothing.
+            kept.append("" if depth else char if char.isalnum() or char in ".-" else "_")
+        elif char in "()":
+            depth += 1 if char == "(" else -1
+            kept.append(" ")
+            if depth < 0:
+                return None
+        elif not depth:
+            kept.append(char)
+    return None if depth or quoted else "".join(kept).lower()
+
+
+def _headers(mail: Mail) -> Iterator[Header]:
+    for place, (name, value) in enumerate(mail.headers):
+        if name == "authentication-results":
+            bare = (_bare(value) if len(value) <= _LONGEST else None) or "unreadable;"
+            first, _, rest = bare.partition(";")
+            yield (place, "", bare) if "=" in first else (place, (first.split() or ["?"])[0], rest)
+
+
+def _first(pattern: str) -> Callable[[list[Header]], list[Header]]:
+    return lambda headers: [header for header in headers[:1] if re.fullmatch(pattern, header[1])]
+
+
+def _fastmail(headers: list[Header]) -> list[Header]:
+    """Four in a row from one server."""
+    top = _first(r"[a-z0-9.-]*mx[a-z0-9-]*\.messagingengine\.com")(headers)
+    return [header for n, header in enumerate(headers[:4]) if top and header[:2] == (top[0][0] + n, top[0][1])]
+
+
+def _icloud(headers: list[Header]) -> list[Header]:
+    """One for each check, but one for each signature; those come together, before the one for SPF."""
+    own: list[Header] = []
+    for place, server, results in headers:
+        seen = [header[1] for header in own]
+        more_signatures = (
+            server == "dkim-verifier.icloud.com" and seen[-1:] == [server] and "spf.icloud.com" not in seen
+        )
+        if not server.endswith(".icloud.com") or (server in seen and not more_signatures):
+            break
+        own.append((place, server, results))
+    return [header for header in own if header[1] in ("dmarc.icloud.com", "dkim-verifier.icloud.com")]
+
+
+_OWN_HEADERS = {
+    "gmail": _first(r"mx\.google\.com"),
+    "microsoft": _first(r"|mx\.microsoft\.com"),
+    "fastmail": _fastmail,
+    "icloud": _icloud,
+    "yahoo": _first(r"[a-z0-9.-]+\.yahoo\.com"),
+}
+
+
+def results(mail: Mail, provider: str | None) -> list[Result]:
+    found = []
+    for _, _, text in _OWN_HEADERS[provider](list(_headers(mail))) if provider else ():
+        for clause in text.split(";"):
+            pairs = [word.partition("=")[::2] for word in clause.split() if "=" in word]
+            if pairs:
+                found.append((*pairs[0], dict(reversed(pairs[1:]))))
+    return found
+
+
+def verdict(mail: Mail, provider: str | None) -> Verdict:
+    """Whether the provider vouches for the From domain, says that it is forged, or does neither."""
+    domain, found = (mail.sender or "").rpartition("@")[2], results(mail, provider)
+    dmarc = [(outcome, properties.get("header.from")) for method, outcome, properties in found if method == "dmarc"]
+    if any(outcome == "fail" for outcome, _ in dmarc):
+        return "fail"
+    signers = [
+        (properties.get("header.d") or properties.get("header.i", "")).rpartition("@")[2]
+        for method, outcome, properties in found
+        if (method, outcome) == ("dkim", "pass")
+    ]
+    aligned = any("." in signer and f".{domain}".endswith(f".{signer}") for signer in signers)
+    return "pass" if dmarc == [("pass", domain)] or aligned else None

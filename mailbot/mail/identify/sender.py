@@ -1,0 +1,88 @@
+"""Whether a mail is from the address that it claims."""
+
+from __future__ import annotations
+
+import hmac
+import re
+from email.utils import getaddresses
+from typing import Literal
+
+from sqlite_utils import Database
+
+from mailbot.files.config import Mailbox
+from mailbot.mail.identify.provider import verdict
+from mailbot.mail.identify.tokens import BUTTON_PREFIX, button_in, button_token, tokens_in
+from mailbot.mail.read.mail import Mail
+from mailbot.model.records import Game
+from mailbot.parse.grammar import Reading
+from mailbot.store import keys
+from mailbot.store.keys import Key
+
+Proof = Literal["trusted", "key", "provider", "forged", "lapsed", "replay", "unproven"]
+BELIEVED = ("trusted", "key", "provider")
+
+KEY_PHASES = 4  # its own and the next three
+KEY_SECONDS = 30 * 86_400  # for a game that stands still
+_OLDEST, _FURTHEST_AHEAD = 6 * 3600, 3600
+
+
+def keys_shown(db: Database, mail: Mail) -> list[Key]:
+    return [key for token in tokens_in(mail) if (key := keys.get(db, token))]
+
+
+def is_senders(key: Key, mail: Mail, game: Game | None) -> bool:
+    """Whether a key was sent to this mail's sender, at any of their addresses."""
+    if key.address == mail.sender:
+        return True
+    if game is None or key.game != game.id:
+        return False
+    person = game.person_at(key.address)
+    return mail.sender in (person.addresses if person else game.host if key.address in game.host else ())
+
+
+def is_live(key: Key, game: Game | None, arrived: int) -> bool:
+    if key.game is not None and (game is None or key.game != game.id or game.state.turn - key.turn >= KEY_PHASES):
+        return False
+    return arrived - key.issued < KEY_SECONDS
+
+
+def button_pressed(db: Database, mail: Mail, game: Game, reading: Reading) -> Key | None:
+    """The key of the mail whose button this is, if it was the sender's and says that button's order and no more."""
+    shown = button_in(mail)
+    if shown is None or len(reading.requests) != 1 or reading.commands or reading.unclear or reading.red:
+        return None
+    for key in keys.beginning(db, shown[:BUTTON_PREFIX]):
+        own = key.game == game.id and is_senders(key, mail, game)
+        if own and hmac.compare_digest(shown, button_token(key.token, reading.requests[0])):
+            return key
+    return None
+
+
+def proof(mailbox: Mailbox, mail: Mail, arrived: int, game: Game | None, shown: list[Key]) -> Proof:
+    if mailbox.trust == "from":
+        return "trusted"
+    said = verdict(mail, mailbox.known_provider)
+    if said == "fail":
+        return "forged"
+    own = [key for key in shown if is_senders(key, mail, game)]
+    if any(is_live(key, game, arrived) for key in own):
+        return "key"
+    if said == "pass":
+        return "provider" if _is_for_us(mail, mailbox.address, arrived) else "replay"
+    return "lapsed" if own else "unproven"
+
+
+def _is_for_us(mail: Mail, bot: str, arrived: int) -> bool:
+    """A signature also holds on a copy that a rival was sent and passes on.
+
+    Headers can be added above the signed ones, so none may be there twice, and Cc, which is
+    seldom signed, does not count.
+    """
+    names = [name for name, _ in mail.headers]
+    if any(names.count(name) > 1 for name in ("to", "date", "subject")) or mail.date is None:
+        return False
+    addressees = [
+        address.lower() for _, address in getaddresses([value for name, value in mail.headers if name == "to"])
+    ]
+    to_us = bot in addressees or bot in (re.sub(r"\+[^@]*@", "@", address) for address in addressees)
+    return to_us and -_FURTHEST_AHEAD <= arrived - mail.date.timestamp() <= _OLDEST

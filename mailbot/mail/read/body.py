@@ -1,0 +1,107 @@
+"""Walks a mail's parts and gathers the lines of those that the sender wrote."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mailbot.mail.read import charsets, limits
+from mailbot.mail.read.flowed import unflow
+from mailbot.mail.read.headers import decoded
+from mailbot.mail.read.html_limits import within_limits
+from mailbot.mail.read.html_text import html_lines
+from mailbot.mail.read.limits import OverLimit
+from mailbot.mail.read.mail import Skipped
+from mailbot.mail.read.mime import Part
+from mailbot.parse.writing.lines import BLANK, Line, lines_of, skipped
+
+
+@dataclass(frozen=True)
+class Body:
+    lines: tuple[Line, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    wrapped: bool = False
+
+    @property
+    def has_text(self) -> bool:
+        return any(line.bare for line in self.lines) or any(item.kind != "attachment" for item in self.skipped)
+
+
+@dataclass
+class _Spent:
+    """The limits hold for all of a mail's parts together."""
+
+    characters: int = 0
+    lines: int = 0
+    markup: int = 0
+    tags: int = 0
+
+    def add(self, characters: int = 0, lines: int = 0, markup: int = 0, tags: int = 0) -> None:
+        self.characters += characters
+        self.lines += lines
+        self.markup += markup
+        self.tags += tags
+        if self.characters > limits.MAX_CHARACTERS or self.lines > limits.MAX_LINES:
+            raise OverLimit("lines")
+        if self.markup > limits.MAX_HTML_CHARACTERS or self.tags > limits.MAX_HTML_TAGS:
+            raise OverLimit("lines")
+
+
+def read_body(root: Part) -> Body:
+    return _read(root, _Spent())
+
+
+def _read(part: Part, spent: _Spent) -> Body:
+    if not part.is_attachment:
+        if part.content_type == "text/plain" and part.get_content_disposition() != "reaction":
+            return _plain(part, spent)
+        if part.content_type == "text/html":
+            return _html(part, spent)
+        if part.content_type == "multipart/alternative" and part.parts:
+            return _best_alternative(part, spent)
+        if part.content_type.startswith("multipart/") and part.parts:
+            return _joined([_read(child, spent) for child in part.parts])
+    return Body(skipped=(skipped("attachment", decoded(part.name or part.content_type)),))
+
+
+def _best_alternative(part: Part, spent: _Spent) -> Body:
+    """HTML is preferred, since only it shows what is red and what is struck out."""
+    bodies = []
+    richest_first = part.parts[::-1]
+    for child in sorted(richest_first, key=lambda child: child.content_type == "text/plain"):
+        bodies.append(_read(child, spent))
+        if bodies[-1].has_text:
+            return bodies[-1]
+    return _joined(bodies)
+
+
+def _joined(bodies: list[Body]) -> Body:
+    """One text, because a quote that begins in one part goes on after a picture in the next."""
+    return Body(
+        tuple(line for body in bodies for line in (*body.lines, BLANK)),
+        tuple(item for body in bodies for item in body.skipped),
+        any(body.wrapped and body.has_text for body in bodies),
+    )
+
+
+def _content(part: Part) -> bytes:
+    content = part.get_payload(decode=True)
+    return content if isinstance(content, bytes) else b""
+
+
+def _plain(part: Part, spent: _Spent) -> Body:
+    text = charsets.decode(_content(part), part.parameter("charset"))
+    spent.add(characters=len(text))
+    spent.add(lines=len(text.splitlines()))
+    flowed = part.parameter("format").lower() == "flowed"
+    if flowed:
+        text = unflow(text, delete_space=part.parameter("delsp").lower() == "yes")
+    return Body(tuple(lines_of(text)), wrapped=not flowed)
+
+
+def _html(part: Part, spent: _Spent) -> Body:
+    content = _content(part)
+    markup = within_limits(charsets.decode(content, part.parameter("charset") or charsets.label_in_html(content)))
+    spent.add(markup=len(markup), tags=markup.count("<"))
+    lines, left_out = html_lines(markup)
+    spent.add(characters=sum(len(line.bare) for line in lines), lines=len(lines))
+    return Body(tuple(lines), tuple(left_out))

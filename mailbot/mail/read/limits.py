@@ -1,0 +1,27 @@
+"""How much of a mail is read. Each limit is above what people really send."""
+
+from __future__ import annotations
+
+from mailbot.mail.read.mail import Limit
+
+MAX_BYTES = 40_000_000  # 25 MiB of photos are 36 million bytes in base64
+MAX_HEADER_BYTES = 256_000  # Microsoft's headers run to some tens of thousands
+MAX_TEXT_BYTES = 10_000_000  # of all but attachments, as sent; HTML may have pictures written into it
+MAX_TEXT_LINES = 200_000  # likewise
+MAX_PARTS = 1_000
+MAX_MIME_DEPTH = 30
+MAX_LINES = 20_000  # of decoded text, quotes included
+MAX_CHARACTERS = 1_000_000  # likewise
+MAX_HTML_CHARACTERS = 2_000_000  # without the pictures written into it
+MAX_HTML_TAGS = 50_000
+MAX_HTML_DEPTH = 1_000  # a long thread nests a few elements for each reply
+MAX_STORED_BYTES = 1_000_000
+MAX_SKIPPED = 100  # entries in a mail's list of what was not read
+
+
+class OverLimit(Exception):
+    """Stops the reading of a mail's body."""
+
+    def __init__(self, limit: Limit) -> None:
+        super().__init__(limit)
+        self.limit: Limit = limit

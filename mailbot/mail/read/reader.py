@@ -1,0 +1,55 @@
+"""Puts the steps of reading together."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from email.parser import BytesHeaderParser
+
+from mailbot.mail.read import mime
+from mailbot.mail.read.automatic import automatic_kind, first_values
+from mailbot.mail.read.body import Body, read_body
+from mailbot.mail.read.bounces import failing_addresses
+from mailbot.mail.read.headers import mail_from_headers
+from mailbot.mail.read.limits import MAX_SKIPPED, OverLimit
+from mailbot.mail.read.mail import Limit, Mail
+from mailbot.parse.writing.quotes import sift
+
+
+def read_mail(raw: bytes) -> Mail:
+    """Reads any bytes as a mail. Past a limit, it reads the headers alone and names the limit."""
+    try:
+        root = mime.parse(raw)
+        body = read_body(root)
+    except OverLimit as over:
+        return _headers_only(raw, over.limit)
+    mail = mail_from_headers(root)
+    text, left_out = sift(body.lines)
+    mail = replace(
+        mail,
+        text=text,
+        wrapped=body.wrapped,
+        is_forward=mail.is_forward or any(item.kind == "forward" for item in left_out),
+        skipped=(*left_out, *body.skipped)[:MAX_SKIPPED],
+        stored=mime.without_attachments(raw, root),
+    )
+    return _classed(mail, root, body)
+
+
+def read_headers(raw: bytes) -> Mail:
+    """Reads the headers of a mail that is too large to fetch."""
+    return _headers_only(raw, "size")
+
+
+def _headers_only(raw: bytes, limit: Limit) -> Mail:
+    block = mime.header_block(raw)
+    mail = mail_from_headers(BytesHeaderParser().parsebytes(block))
+    return _classed(replace(mail, over_limit=limit, stored=block), None, Body())
+
+
+def _classed(mail: Mail, root: mime.Part | None, body: Body) -> Mail:
+    headers = first_values(mail)
+    kind = automatic_kind(mail, headers, root)
+    if kind == "bounce":
+        notice = "\n".join(line.bare for line in body.lines)
+        return replace(mail, automatic=kind, bounced=failing_addresses(mail, headers, root, notice))
+    return replace(mail, automatic=kind) if kind else mail

@@ -1,0 +1,1 @@
+"""The types that cross layers: actors, commands, notices and records."""

@@ -1,0 +1,41 @@
+"""Problems that the command line turns into a helpful line, and what is done with errors that nobody foresaw."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+log = logging.getLogger(__name__)
+
+
+class Problem(Exception):
+    """Its text names the cause and the fix."""
+
+
+class BadFile(Problem):
+    def __init__(self, path: Path | str, faults: Iterable[str]) -> None:
+        self.faults = list(dict.fromkeys(faults))
+        super().__init__("\n".join(f"{path}: {fault}" for fault in self.faults))
+
+
+class MailboxTrouble(Problem):
+    """A mail server cannot be reached, or will not let us in. Worth trying again."""
+
+
+class StoreTrouble(Problem):
+    """The database cannot be used as it is."""
+
+
+def is_the_disks(error: BaseException) -> bool:
+    """A full disk or a damaged file is no reason to set a mail aside. SQLite reports damage as a bare DatabaseError."""
+    return isinstance(error, sqlite3.OperationalError | Problem) or type(error) is sqlite3.DatabaseError
+
+
+def log_fault(what: str, error: Exception) -> None:
+    """Where it failed, but not the message, which might quote a role or an order."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    log.error("%s: %s in %s, line %s.", what, type(error).__name__, Path(place.filename).name, place.lineno)
+    log.debug("The whole fault:", exc_info=error)

@@ -1,0 +1,150 @@
+"""What is stored of a game. These are kept as JSON, so a new field needs a default."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from engine.chance import Chance
+from engine.events import Event
+from engine.orders import Book, Refusal, Request
+from engine.setup import Setup
+from engine.state import Phase, State
+from mailbot.files.game import Hosting, Signup
+from mailbot.model.values import Clock
+
+
+@dataclass
+class Person:
+    """A player, a backup or a spectator. Which of these they are just now is for the state to say."""
+
+    name: str
+    addresses: list[str]
+    timezone: str | None = None
+    history_from: int = -1  # the first turn whose results they may see; the deal is turn -1
+    heard: int = -1  # the last turn in which they were active
+    last_order: int = 0  # when their latest order arrived
+    spectator: bool = False
+    quit: bool = False  # they have given up their seat, and no backup has taken it yet
+    muted: bool = False  # they want no more mail
+
+
+@dataclass
+class Timer:
+    opened: int = 0  # when the phase was announced
+    deadline: int = 0
+    previous_opened: int = 0
+    latest_entry: int = 0
+    doubled: bool = False
+    extensions: int = 0
+    paused: int | None = None  # since when
+    closed: int | None = None  # when it stopped taking orders, if that was not at the deadline
+    held: bool = False  # its result waits for the host's approval
+    forced: bool = False  # the host has said to resolve it
+    rung: list[str] = field(default_factory=list)  # the alarms that ring once a phase, and have
+    relayed: dict[str, int] = field(default_factory=dict)  # when each channel's talk last went out
+    threads: dict[str, str] = field(default_factory=dict)  # the id of each reader's first mail of talk
+    alarms: dict[str, int] = field(default_factory=dict)  # other things to do, and when
+
+    def is_closed_at(self, moment: int) -> bool:
+        """Whether an order that arrives at this moment is too late for the phase."""
+        if self.closed is not None and moment >= self.closed:
+            return True
+        return self.paused is None and 0 < self.deadline <= moment
+
+
+@dataclass
+class Record:
+    name: str
+    host: list[str]
+    setup_id: str
+    seed: int
+    clock: Clock
+    people: list[Person]
+    fixed: dict[str, str] = field(default_factory=dict)
+    state: State = field(default_factory=lambda: State(Phase("N", 0), ()))
+    book: Book = field(default_factory=Book)
+    opening_book: Book = field(default_factory=Book)  # the book before any of this phase's entries
+    opening_events: tuple[Event, ...] = ()  # what players were told with their cards
+    timer: Timer = field(default_factory=Timer)
+    events: list[Event] = field(default_factory=list)  # of the host's rulings in this phase
+    rulings: list[str] = field(default_factory=list)
+    last_note: int = 0  # the latest note that a digest has covered
+    setup_name: str = ""
+    salt: str = ""
+    commitment: str = ""
+    roster: list[str] = field(default_factory=list)  # the players of the deal, or those signed up so far
+    first_backups: list[str] = field(default_factory=list)
+    signup: Signup | None = None
+    hosting: Hosting = field(default_factory=Hosting)
+    story: str = ""  # the host's tale for the next post
+
+
+@dataclass
+class Game(Record):
+    """A record with its own copy of its setup, which is stored apart."""
+
+    id: int = 0
+    setup: Setup = field(kw_only=True)
+
+    @property
+    def chance(self) -> Chance:
+        return Chance(self.seed)
+
+    @property
+    def running(self) -> bool:
+        return bool(self.state.seats) and not self.state.over
+
+    @property
+    def ticking(self) -> bool:
+        return self.running and self.timer.paused is None and not self.timer.held
+
+    @property
+    def players(self) -> list[str]:
+        """Those in play; before the deal, those who have signed up."""
+        return [self.state.name(seat) for seat in self.state.in_play] if self.state.seats else self.roster
+
+    @property
+    def listeners(self) -> list[Person]:
+        """Everyone who gets the public mail."""
+        return [person for person in self.people if not person.muted]
+
+    def person(self, name: str) -> Person:
+        return next(person for person in self.people if person.name == name)
+
+    def person_at(self, address: str) -> Person | None:
+        return next((person for person in self.people if address in person.addresses), None)
+
+    def holder(self, seat: int) -> Person:
+        return self.person(self.state.name(seat))
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One mail's requests, kept so that a mail found late can be put in its place among them."""
+
+    seat: int
+    requests: tuple[Request, ...]
+    doubtful: bool = False
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """A phase as it ended. History is stored, never recomputed."""
+
+    state: State
+    book: Book
+    after: State
+    events: tuple[Event, ...]
+    post: str
+    at: int
+    ruled: int = 0  # how many of the events came of the host's rulings, before the deadline
+    rulings: tuple[str, ...] = ()
+    story: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: str
+    who: str = ""
+    text: str = ""
+    refusal: Refusal | None = None

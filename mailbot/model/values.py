@@ -1,0 +1,101 @@
+"""Small values that files and mail commands share: lengths of time, zones, addresses, names."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+import zoneinfo
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from mailbot.model.words import find, fold, suggest
+
+_UNITS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
+_PART = r"(\d{1,9}(?:\.\d{1,3})?)\s*(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
+_JOINERS = "\u200c\u200d"  # unseen, but part of Persian words and of some emoji
+_LONGEST = 366 * 86_400
+_ADDRESS = re.compile(r"[a-z0-9!#$%&'*+/=?^_`{|}~.-]{1,64}@[a-z0-9-]+(\.[a-z0-9-]+)*")
+
+
+def seconds(text: Any) -> int:
+    """A length of time such as "24h", "90m" or "1h 30m"."""
+    written = str(text).strip().lower()
+    total = sum(float(n) * _UNITS[unit[0]] for n, unit in re.findall(_PART, written))
+    if not re.fullmatch(f"(?:{_PART})+", written) or not 1 <= total <= _LONGEST:
+        raise ValueError(
+            f'"{text}" is not a length of time from a second to a year. Write it like "24h", "90m" or "10s".'
+        )
+    return round(total)
+
+
+def seconds_or_off(text: Any) -> int:
+    return 0 if str(text).strip().lower() in ("off", "never", "false", "no", "0") else seconds(text)
+
+
+def hour(text: str) -> str:
+    """A time of day as "HH:MM", or "any"."""
+    written = {"midnight": "0:00", "noon": "12:00", "24:00": "0:00"}.get(text.lower(), text.lower())
+    if written == "any":
+        return written
+    if found := re.fullmatch(r"(\d\d?)(?:[:.]([0-5]\d)(?::00)?)?\s*([ap]m)?", written):
+        hours = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1])
+        if int(found[1]) < (13 if found[3] else 24):
+            return f"{hours:02}:{found[2] or '00'}"
+    raise ValueError(f'"{text}" is not a time of day. Write it like "23:00", or write "any".')
+
+
+@cache
+def _zones() -> list[str]:
+    return sorted(zoneinfo.available_timezones() - {"localtime"})
+
+
+def zone(text: str) -> str:
+    if text in ("UTC", "America/New_York"):  # the defaults, spared the cost of listing every zone
+        return text
+    # The sign in a name like Etc/GMT+1 matters, so only names without digits are folded.
+    found = next((name for name in _zones() if name.lower() == text.lower()), None)
+    named = [name for name in _zones() if not re.search(r"\d", name)]
+    if found := found or find(text, named):
+        return found
+    city = next((name for name in named if fold(name.rpartition("/")[2]) == fold(text)), None)
+    hint = f'Did you mean "{city}"?' if city else suggest(text, named)
+    raise ValueError(
+        f'"{text}" is not a time zone. ' + (hint if hint.startswith("Did") else 'Write it like "Europe/Berlin".')
+    )
+
+
+def address(text: str) -> str:
+    written = re.sub(r"^.*<(.*)>$|^mailto:(.*)$", r"\1\2", text.strip().lower()).strip()
+    local, _, domain = written.rpartition("@")
+    try:
+        written = f"{local}@{domain.encode('idna').decode()}"
+    except UnicodeError:
+        written = ""
+    if len(written) > 254 or not _ADDRESS.fullmatch(written):
+        raise ValueError(f'"{text}" is not a mail address. Write it like "rudi@example.org".')
+    return written
+
+
+def name(text: str) -> str:
+    written = " ".join(text.split())
+    hidden = any(unicodedata.category(char) in ("Cc", "Cf", "Co", "Cs") for char in written if char not in _JOINERS)
+    if hidden or not fold(written) or len(written) > 60:
+        raise ValueError(f"{text!r} cannot be a name. Use up to 60 visible characters, with a letter or a digit.")
+    return written
+
+
+Seconds = Annotated[Any, seconds]
+SecondsOrOff = Annotated[Any, seconds_or_off]
+Zone = Annotated[str, zone]
+Address = Annotated[str, address]
+Name = Annotated[str, name]
+
+
+@dataclass(frozen=True)
+class Clock:
+    night: Seconds = 86_400
+    day: Seconds = 86_400
+    extension: Seconds = 86_400
+    ends_at: Annotated[str, hour] = "any"
+    timezone: Zone = "UTC"

@@ -1,0 +1,1 @@
+"""What a text's sender newly wrote, apart from quotes and signatures."""

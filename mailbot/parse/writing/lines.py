@@ -1,0 +1,50 @@
+"""The lines that plain text and HTML are both reduced to before quotes are looked for."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from mailbot.mail.read.mail import SkipKind, Skipped
+
+_PREVIEW = 80
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffc]")
+_DECORATION = re.compile(r"\[/?color\b[^\[\]]{0,40}\]|[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069]", re.I)
+_LABEL = re.compile(r"[^:<@]{1,60}(?<!\d):\s+\S")
+_FREE_TEXT_ORDER = re.compile(r"(?:as [^:]{1,40}: *)?(?:say|team|story|message|msg|tell|whisper)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str  # with its colour marks
+    bare: str  # what the eye sees: no marks, no invisible characters, single spaces
+    skip: SkipKind | None = None  # set where markup has already shown that this is not new writing
+    ends_writing: bool = False  # an unmarked quote starts here, so nothing below can be told from it
+
+
+BLANK = Line("", "")
+
+
+def line_of(text: str) -> Line:
+    text = _CONTROLS.sub("", text).replace("\xa0", " ").rstrip()
+    bare = " ".join(_DECORATION.sub("", text).split())
+    return Line(text, bare) if text else BLANK
+
+
+def lines_of(text: str) -> list[Line]:
+    return [line_of(line) for line in text.splitlines()]
+
+
+def skipped(kind: SkipKind, text: str) -> Skipped:
+    words = _CONTROLS.sub("", text.lstrip()[: 10 * _PREVIEW]).split()
+    return Skipped(kind, " ".join(words)[:_PREVIEW])
+
+
+def is_labelled(bare: str) -> bool:
+    """Whether a line has the form `label: words`, as an order that carries free text has."""
+    return _LABEL.match(bare) is not None
+
+
+def carries_free_text(bare: str) -> bool:
+    """Whether a line is one of the orders whose words are passed on as they stand."""
+    return ":" in bare and _FREE_TEXT_ORDER.match(bare) is not None

@@ -1,0 +1,92 @@
+"""Lay out the picture of a night: a row for each action, with an arrow from its actor to its target."""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass
+from statistics import median_low
+
+from engine.events import Event
+from engine.setup import Setup
+from engine.state import State
+from mailbot.model.records import Resolved
+
+_FAILED = {"stopped", "actor_gone", "protected", "guarded", "foiled", "missed", "already_dead", "no_backup", "cured"}
+_FAILED |= {"undelivered", "forged"}
+_KINDS = {
+    "harm": {"kill", "replace", "recruit"},
+    "hinder": {"stop", "redirect", "swap", "restrict", "forge"},
+    "help": {"protect", "guard", "foil", "cure"},
+    "learn": {"inspect", "guess", "intercept"},
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    role: str = ""
+    fate: str = ""  # "died" or "replaced", if that came of this night
+
+
+@dataclass(frozen=True)
+class Row:
+    event: Event
+    kind: str
+    failed: bool
+    actor: Figure
+    target: Figure
+    lands: int  # the row in which its target is drawn
+
+
+def rows_of(setup: Setup, phase: Resolved) -> list[Row]:
+    actions = [event for event in phase.events if event.kind == "action"]
+    fates = {event.target: event.kind for event in phase.events[phase.ruled :] if event.kind in ("died", "replaced")}
+    roles = {seat.player: seat.role for seat in phase.state.seats}
+    # The actions on one target are drawn together, with it in the middle, so that no two arrows cross.
+    first_aims = [_aim(phase.state, event) for event in actions]
+    actions.sort(key=lambda event: first_aims.index(_aim(phase.state, event)))
+    aims = [_aim(phase.state, event) for event in actions]
+    places = {aim: median_low(i for i, other in enumerate(aims) if other == aim) for aim in aims}
+    return [
+        Row(
+            event,
+            _kind(setup, event),
+            event.outcome in _FAILED,
+            Figure(event.player, roles[event.player]),
+            Figure(aim, roles.get(aim, ""), fates.get(aim, "")),
+            places[aim],
+        )
+        for event, aim in zip(actions, aims, strict=True)
+    ]
+
+
+def _aim(state: State, event: Event) -> str:
+    """The player on whom an action fell, or the role that it named if no one player held that."""
+    if event.target or not event.role:
+        return event.target or event.player
+    holders = [seat.player for seat in state.seats if seat.holds(event.role)]
+    return holders[0] if len(holders) == 1 else event.role
+
+
+def _kind(setup: Setup, event: Event) -> str:
+    for key, ability in setup.abilities.items():
+        if (ability.verb or ability.label or key, ability.step or "") == (event.verb, event.step):
+            return next((kind for kind, effects in _KINDS.items() if effects & ability.does), "other")
+    return "other"
+
+
+def clip(text: str, ems: float) -> str:
+    """Shorten a label to about this width, since text in SVG does not wrap."""
+    if sum(map(_width, text)) <= ems:
+        return text
+    while text and sum(map(_width, text)) > ems - 1:
+        text = text[:-1]
+    return f"{text}…"
+
+
+def _width(char: str) -> float:
+    if unicodedata.combining(char):
+        return 0
+    if char in "mwMW@%" or ord(char) > 0x24F:
+        return 1.1
+    return 0.35 if char in "fijlrt .,'I" else 0.78 if char.isupper() else 0.64

@@ -1,0 +1,116 @@
+"""What anyone may know of a game. Until its end, the pages are handed this and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from engine.day import count
+from engine.events import Event, public
+from engine.setup import Goal, Setup
+from mailbot.model.records import Game, Resolved
+from mailbot.render.blocks import Block, blocks
+from mailbot.render.templates import render
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    fate: str = ""
+    role: str = ""  # only if it is public
+    faction: str = ""  # likewise
+    replaces: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Bar:
+    target: str
+    voters: tuple[str, ...]
+    share: int  # per cent of those in play
+    lynched: bool
+
+
+@dataclass(frozen=True)
+class Post:
+    phase: str
+    text: list[Block]
+    votes: list[Bar]
+
+
+@dataclass(frozen=True)
+class Public:
+    name: str
+    title: str
+    phase: str  # empty until the deal
+    deadline: int  # 0 unless the clock runs
+    zone: str
+    paused: bool
+    closed: bool
+    over: bool
+    players: list[Player]
+    backups: tuple[str, ...]
+    news: list[str]  # the host's rulings in the open phase
+    votes: list[Bar]  # of the open day
+    posts: list[Post]
+    rules: list[Block]
+    commitment: str
+
+
+def public_facts(game: Game, history: Sequence[Resolved], templates: str) -> Public:
+    state, timer, setup = game.state, game.timer, _without_secret_goals(game.setup)
+    news = public(game.events)
+    by_day = game.running and not state.phase.is_night
+    return Public(
+        game.name,
+        setup.title,
+        str(state.phase) if state.seats else "",
+        timer.deadline if game.ticking and timer.closed is None else 0,
+        game.clock.timezone,
+        timer.paused is not None,
+        timer.closed is not None,
+        state.over,
+        _players(game, [*(event for phase in history for event in public(phase.events)), *news]),
+        state.backups,
+        [sentence(event, setup, templates) for event in news],
+        _bars(count(state, game.book.now), len(state.in_play)) if by_day else [],
+        [_post(phase) for phase in history],
+        blocks(render("parts/rules.txt", templates, setup=setup, clock=game.clock)),
+        game.commitment,
+    )
+
+
+def sentence(event: Event, setup: Setup, templates: str) -> str:
+    """Made apart from the page: called from HTML, a plain template's macro would pass for escaped."""
+    return render("pages/sentence.txt", templates, e=event, setup=setup)
+
+
+def _without_secret_goals(setup: Setup) -> Setup:
+    """A host can fix a secret goal, and the game's copy of the setup then tells which."""
+    masked = {name: replace(role, secret_goals={"": Goal()}) for name, role in setup.roles.items() if role.secret_goals}
+    return replace(setup, roles=setup.roles | masked)
+
+
+def _players(game: Game, events: list[Event]) -> list[Player]:
+    factions = {event.target: event.faction for event in events if event.kind in ("died", "lynched")}
+    return [
+        Player(
+            seat.player,
+            seat.fate or "",
+            seat.role if seat.published else "",
+            factions.get(seat.player, ""),
+            tuple(name for name, had in game.state.former.items() if had == i),
+        )
+        for i, seat in enumerate(game.state.seats)
+    ] or [Player(name) for name in game.roster]
+
+
+def _bars(events: list[Event], in_play: int) -> list[Bar]:
+    lynched = {event.target for event in events if event.kind == "lynched"}
+    return [Bar(e.target, e.names, 100 * e.number // in_play, e.target in lynched) for e in events if e.kind == "votes"]
+
+
+def _post(phase: Resolved) -> Post:
+    text, votes = blocks(phase.post), _bars(public(phase.events), len(phase.state.in_play))
+    if [block.kind for block in text[-2:]] == ["heading", "list"] and len(text[-1].lines) == len(votes):
+        del text[-2:]  # the chart takes the place of the post's own list of votes
+    return Post(str(phase.state.phase), text, votes)

@@ -1,0 +1,129 @@
+"""The secrets of a finished game, gathered for its page."""
+
+from __future__ import annotations
+
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.events import Event, hosts_only
+from engine.goals import Progress, goal_of, own_goal, standing_of
+from engine.setup import Setup
+from engine.state import Seat, State
+from mailbot.hosting.verify import verify
+from mailbot.model.errors import BadFile
+from mailbot.model.records import Game, Resolved
+from mailbot.render.pages.picture import Row, rows_of
+from mailbot.render.pages.public import sentence
+from mailbot.render.templates import render
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Where a goal stood when a phase had ended."""
+
+    phase: str
+    progress: Progress
+    won: bool
+    lost: bool
+
+
+@dataclass(frozen=True)
+class Part:
+    seat: Seat
+    dealt: Seat
+    colour: int  # its faction's place by size
+    out_in: str
+    goal: str
+    marks: list[Mark]
+
+
+@dataclass(frozen=True)
+class Backstage:
+    rows: list[Row]
+    account: list[str]
+    told: list[tuple[list[str], str]]
+
+
+@dataclass(frozen=True)
+class Whole:
+    winners: list[str]
+    parts: list[Part]
+    phases: list[Backstage]
+    dice: list[Event]
+    lots: list[tuple[str, str]]  # the phase, and what was drawn
+    seed: int
+    salt: str
+    fixed: list[str]  # the players whose roles the host chose
+    faults: list[str]  # found by the check of the commitment
+
+
+def whole_story(game: Game, history: Sequence[Resolved], export: str, templates: str) -> Whole:
+    events = [*game.opening_events, *(event for phase in history for event in phase.events)]
+    return Whole(
+        game.state.winners,
+        [_part(game, history, seat, templates) for seat in range(len(game.state.seats))],
+        [_backstage(game.setup, phase, templates) for phase in history],
+        [event for event in events if event.kind == "rolled"],
+        [
+            (str(phase.state.phase), sentence(event, game.setup, templates))
+            for phase in history
+            for event in phase.events
+            if event.kind == "lot"
+        ],
+        game.seed,
+        game.salt,
+        list(game.fixed),
+        _faults(export, game.commitment),
+    )
+
+
+def _faults(export: str, commitment: str) -> list[str]:
+    """By way of a file, so that this is the very check that a player can make."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "game.toml")
+        path.write_bytes(export.encode())
+        try:
+            verify(path, commitment)
+        except BadFile as error:
+            return error.faults
+    return []
+
+
+def _part(game: Game, history: Sequence[Resolved], i: int, templates: str) -> Part:
+    setup, seat = game.setup, game.state.seats[i]
+    factions = [name for name, _ in Counter(other.faction for other in game.state.seats).most_common()]
+    return Part(
+        seat,
+        history[0].state.seats[i],
+        factions.index(seat.faction),
+        next((str(phase.state.phase) for phase in history if phase.after.seats[i].fate), ""),
+        render("pages/goal.txt", templates, setup=setup, seat=seat, own=own_goal(setup, seat)),
+        [_mark(setup, str(phase.state.phase), phase.after, i) for phase in history],
+    )
+
+
+def _mark(setup: Setup, phase: str, state: State, i: int) -> Mark:
+    seat = state.seats[i]
+    goal, own = goal_of(setup, seat), own_goal(setup, seat)
+    progress = standing_of(setup, state, i) if goal else Progress(int(seat.in_play), 1, int(seat.in_play))
+    # The dead can still win with their faction, or by a goal that wins at once, but by no other.
+    too_dead = seat.dead and own is not None and not setup.roles[seat.role].wins_at_once
+    return Mark(phase, progress, seat.won, not seat.won and (too_dead or progress.impossible))
+
+
+def _backstage(setup: Setup, phase: Resolved, templates: str) -> Backstage:
+    cast = {event.target: event.number for event in phase.events if event.kind == "votes"}
+    weighted = {event.target: event.number for event in phase.events if event.kind == "tally"}
+    dull = ("stalemate", "tally") if cast == weighted else ("stalemate",)
+    return Backstage(
+        rows_of(setup, phase),
+        [sentence(event, setup, templates) for event in hosts_only(phase.events) if event.kind not in dull],
+        [
+            ([phase.after.name(seat) for seat in event.seats], sentence(event, setup, templates))
+            for event in phase.events
+            if event.seats
+        ],
+    )

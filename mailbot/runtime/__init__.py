@@ -1,0 +1,1 @@
+"""Keeping games going for weeks: the pass and its schedule, copies, restoring, erasing and health."""

@@ -1,0 +1,80 @@
+"""Remember since when something has been failing, and mail each host once if it lasts."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Literal
+
+from sqlite_utils import Database
+
+from mailbot.files.config import Config
+from mailbot.hosting.unit import Step
+from mailbot.mail.identify import tokens
+from mailbot.mail.send import smtp
+from mailbot.mail.send.compose import Letter, compose
+from mailbot.model.errors import Problem
+from mailbot.render.templates import render
+from mailbot.store import games, outbox
+from mailbot.store.db import mark, set_mark, transaction
+
+Kind = Literal["inbox", "sending", "copy", "clock"]
+LASTING = 3  # times `patience`
+
+
+def begin(db: Database, config: Config, now: float, kind: Kind, cause: str = "") -> None:
+    """Called each time that it is seen."""
+    since = mark(db, f"trouble:{kind}")
+    if since is None or since > now:
+        set_mark(db, f"trouble:{kind}", since := int(now))
+    # The next copy is not tried until the next resolution, so that trouble is sure to last.
+    if (kind == "copy" or now - since >= LASTING * config.patience) and not mark(db, f"trouble:{kind}:told"):
+        with transaction(db):
+            running = [games.load(db, game) for game in outbox.running_games(db)]
+            for game in {game.host[0]: game for game in running}.values():
+                Step(db, config, now).tell_host(game, "lasting_trouble", kind=kind, since=since, cause=cause)
+            set_mark(db, f"trouble:{kind}:told", 1)
+
+
+def end(db: Database, kind: Kind) -> None:
+    if mark(db, f"trouble:{kind}") is not None:
+        db.execute("DELETE FROM marks WHERE name IN (?, ?)", [f"trouble:{kind}", f"trouble:{kind}:told"])
+
+
+class DiskWatch:
+    """Trouble with the database itself, which can be remembered only for as long as the worker runs."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._since: float | None = None
+        self._told = False
+
+    @contextmanager
+    def watching(self, db: Database, clock: Callable[[], float]) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            now = clock()
+            self._since = min(self._since or now, now)
+            if not self._told and now - self._since >= LASTING * self.config.patience:
+                self._told = _tell_of_disk(db, self.config, now, self._since, str(error))
+            raise
+        self._since, self._told = None, False
+
+
+def _tell_of_disk(db: Database, config: Config, now: float, since: float, cause: str) -> bool:
+    """Nothing can be queued in a database that cannot be written, so this leaves at once. Says whether it did."""
+    bot = config.mail.address
+    with suppress(Problem, sqlite3.DatabaseError):
+        running = [games.load(db, game) for game in outbox.running_games(db)]
+        zones = {game.host[0]: game.clock.timezone for game in running}
+        with closing(smtp.connect(config.mail)) as client:
+            refusals = []
+            for host, zone in zones.items():
+                values = {"kind": "disk", "since": since, "cause": cause, "zone": zone}
+                subject, _, text = render("mail/lasting_trouble.txt", config.templates, **values).partition("\n")
+                letter = Letter(bot, host, subject, text, tokens.message_id(tokens.new_token(), bot), now)
+                refusals.append(smtp.hand_over(client, config.mail, host, compose(letter)))
+            return not all(refusals)
+    return False

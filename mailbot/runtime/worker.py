@@ -1,0 +1,268 @@
+"""One pass: read the inbox, do whatever is due in order of time, and send."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
+from hashlib import sha256
+from pathlib import Path
+from typing import Self
+
+from sqlite_utils import Database
+
+from mailbot.files.config import Config
+from mailbot.files.game import Plan
+from mailbot.hosting.due import do_due, end_early
+from mailbot.hosting.starting import create
+from mailbot.hosting.unit import Step
+from mailbot.mail.inbox.folders import Arrival, Inbox, Moved
+from mailbot.mail.incoming import receive, set_aside
+from mailbot.mail.read import read_headers, read_mail
+from mailbot.mail.read.mail import Mail
+from mailbot.mail.send.deliver import deliver
+from mailbot.mail.send.quota import Usage
+from mailbot.model.errors import MailboxTrouble, Problem, is_the_disks, log_fault
+from mailbot.model.records import Note
+from mailbot.runtime import outages
+from mailbot.runtime.copying import Copier
+from mailbot.runtime.pages import keep_current
+from mailbot.runtime.replay import replay
+from mailbot.runtime.timekeeping import Timekeeper
+from mailbot.store import games, journal, mails, outbox
+from mailbot.store.db import mark, open_database, set_mark
+from mailbot.store.mails import Position
+from mailbot.store.outbox import Rank, Waiting
+
+log = logging.getLogger(__name__)
+_MOST_SURVEYS = 3
+_SURVEY_EVERY = 120  # seconds, in case a server shows new mail only in a folder that is opened afresh
+_KEPT_OF_A_BAD_MAIL = 1_000_000
+
+
+class Worker:
+    def __init__(self, config: Config, clock: Callable[[], float]) -> None:
+        self.config, self.clock = config, clock
+        self.inbox = Inbox(config.mail)
+        self.stopping = False
+        self._stuck: set[int] = set()  # games whose due work raised in this pass
+        self._surveyed = 0.0
+        self._copier, self._disk = Copier(config), outages.DiskWatch(config)
+        self._asked_the_time = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.inbox.close()
+        if "db" in vars(self):
+            self.db.close()
+
+    @cached_property
+    def db(self) -> Database:
+        return open_database(self.config.database)
+
+    @contextmanager
+    def _step(self) -> Iterator[Step]:
+        with self._copier.transaction(self.db, now := self.clock()):
+            yield Step(self.db, self.config, now)
+
+    @contextmanager
+    def step(self, command: str = "") -> Iterator[Step]:
+        """A step for the host's desk. `command` is its whole text, of which the desk notes only the beginning."""
+        replay(self.db, self.config)
+        with self._step() as step:
+            last_note = journal.last_ids(self.db)[1]
+            yield step
+            if given := journal.commands_after(self.db, last_note):
+                text = command or "\n".join(words for _, words in given)
+                journal.add(self.db, "command", step.now, given[0][0], text=text)
+
+    def start(self, plans: Sequence[Plan]) -> None:
+        """Start all of these games or none. The first time, note where the inbox stands."""
+        first = not Path(self.config.database).exists() or not mails.positions(self.db)
+        positions, old = self._present() if first else ([], set())
+        with self.step() as step:
+            for position in positions:
+                # One old mail with a date in the future must not make all new mail look old.
+                mails.set_position(self.db, replace(position, since=min(position.since, int(step.now))))
+            mails.remember_old(self.db, old)
+            for plan in plans:
+                create(step, plan)
+                journal.add(self.db, "start", step.now, games.named(self.db, plan.file.name))
+
+    def _present(self) -> tuple[list[Position], set[str]]:
+        try:
+            return self.inbox.present()
+        except Moved:
+            raise MailboxTrouble("The spam folder vanished while it was read. Try again.") from None
+
+    def run_pass(self) -> None:
+        """Raises MailboxTrouble if either server fails, once all that could be done without it is done."""
+        self._stuck.clear()
+        with self._disk.watching(self.db, self.clock), self._copier.once(self.db, self.clock):
+            replay(self.db, self.config)
+            self._check_clock()
+            try:
+                self._read()
+            except BaseException as error:
+                self.inbox.close()
+                if isinstance(error, Problem):
+                    outages.begin(self.db, self.config, self.clock(), "inbox", str(error))
+                    self.send()
+                raise
+            outages.end(self.db, "inbox")
+            try:
+                self.send()
+            finally:
+                if self.config.pages:
+                    keep_current(self.db, self.config, self.clock())
+
+    def _check_clock(self) -> None:
+        """After a jump, mail ourselves: the server stamps that mail with its own time."""
+        if not isinstance(self.clock, Timekeeper):
+            return
+        now = self.clock()
+        if not self.clock.doubted:
+            self._asked_the_time = False
+            outages.end(self.db, "clock")
+            return
+        outages.begin(self.db, self.config, now, "clock")
+        if not self._asked_the_time:
+            log.warning("The clock has jumped %d s ahead. Asking the mail server for the time.", self.clock.doubted)
+            with self._step() as step:
+                step.post(None, self.config.mail.address, "clock_check", Rank.RESULT, None, {})
+            self._asked_the_time = True
+
+    def _read(self) -> None:
+        if not mails.positions(self.db):
+            return
+        for attempts_left in reversed(range(_MOST_SURVEYS)):
+            read_at, was_connected = self.clock(), self.inbox.connected
+            try:
+                if self._take_new_mail(read_at):
+                    self._catch_up(read_at)
+                    for game_id in games.in_a_hurry(self.db):
+                        self._advance(game_id, None)
+                    set_mark(self.db, "read", read_at)
+                return
+            except Moved:
+                continue
+            except MailboxTrouble:
+                # A server may drop a connection that has lain idle. Only a fresh one that fails is trouble.
+                self.inbox.close()
+                if not was_connected or not attempts_left:
+                    raise
+        raise MailboxTrouble("Mail kept moving between folders while the inbox was read. The next pass tries again.")
+
+    def _take_new_mail(self, read_at: float) -> bool:
+        stored = mails.positions(self.db)
+        # A glance will do, unless a phase may close on the strength of it.
+        due = games.due_by(self.db, read_at) or games.in_a_hurry(self.db)
+        if not due and 0 <= read_at - self._surveyed < _SURVEY_EVERY and self.inbox.is_quiet(stored):
+            return True
+        positions, listed = self.inbox.survey(stored)
+        if listed and isinstance(self.clock, Timekeeper) and self.clock.witness(listed[-1].arrived):
+            raise Moved  # it is later than was thought, so look again
+        self._surveyed = read_at
+        # When our clock has jumped back, new mail must not seem older than what it follows.
+        latest = int(max(read_at, journal.latest_time(self.db))) if listed else 0
+        for position in positions.values():
+            if position != stored.get(position.name):
+                mails.set_position(self.db, position)
+        for arrival in self.inbox.fetch(positions, listed):
+            # A server whose clock is ahead of ours must not close a phase before its time.
+            arrived = min(arrival.arrived, latest)
+            if mails.is_old(self.db, arrival.key):
+                mails.set_position(self.db, arrival.position)
+            else:
+                self._catch_up(arrived)
+                self._take(arrival, arrived)
+            del arrival  # or it would stay in memory while the next is fetched
+            if self.stopping:
+                return False
+        if listed:
+            log.info("Read %d mails.", len(listed))
+        return True
+
+    def _take(self, arrival: Arrival, arrived: int) -> None:
+        mail = Mail(stored=arrival.raw[:_KEPT_OF_A_BAD_MAIL])
+        try:
+            mail = read_mail(arrival.raw) if arrival.whole else read_headers(arrival.raw)
+            self._store(arrival, arrived, mail, receive)
+        except Exception as error:
+            if is_the_disks(error):
+                raise
+            log_fault("A mail was set aside", error)
+            self._store(arrival, arrived, mail, partial(set_aside, type(error).__name__))
+
+    def _store(
+        self, arrival: Arrival, arrived: int, mail: Mail, handle: Callable[[Step, Mail, int], tuple[int | None, str]]
+    ) -> None:
+        key = _fingerprint(mail, arrival.arrived)
+        with self._step() as step:
+            if not mails.is_known(self.db, key):
+                game, fate = handle(step, mail, arrived)
+                row = mails.add(self.db, key, arrived, ascii(mail.sender or "")[1:-1], game, fate, mail.stored)
+                journal.add(self.db, "mail", step.now, game, arrived, row, mail.over_limit or "")
+            mails.set_position(self.db, arrival.position)
+
+    def _catch_up(self, until: float) -> None:
+        for game_id in games.due_by(self.db, until):
+            self._advance(game_id, until)
+
+    def _advance(self, game_id: int, until: float | None) -> None:
+        """Do what is due by then, or with no time end the phase early. A fault in one game holds up no other."""
+        if game_id in self._stuck:
+            return
+        try:
+            with self._step() as step:
+                game = games.load(self.db, game_id)
+                if until is None:
+                    end_early(step, game)
+                else:
+                    do_due(step, game, until)
+                games.save(self.db, game)
+                journal.add(self.db, "early" if until is None else "due", step.now, game_id, until or 0)
+        except Exception as error:
+            if is_the_disks(error):
+                raise
+            self._stuck.add(game_id)
+            log_fault(f"Game {game_id} could not be advanced", error)
+            with self._step() as step:
+                step.alert(games.load(self.db, game_id), Note("stuck", text=type(error).__name__))
+
+    def send(self) -> None:
+        db, mail = self.db, self.config.mail
+        try:
+            sent = deliver(db, mail, self.clock, self._undeliverable, lambda: self.stopping, self._warn)
+        except Problem as problem:
+            outages.begin(db, self.config, self.clock(), "sending", str(problem))
+            raise
+        if sent:
+            outages.end(db, "sending")
+            log.info("Sent %d mails.", sent)
+
+    def _warn(self, usage: Usage) -> None:
+        """Tell each running game's host, once a day, that the sending limit is near."""
+        for game_id in outbox.running_games(self.db):
+            warned = mark(self.db, f"limit_warning:{game_id}")
+            if warned is None or abs(self.clock() - warned) >= 86_400:
+                log.warning("%d of the %d mails that may be sent in a day are used.", usage.sent, usage.limit)
+                with self._step() as step:
+                    step.tell_host(games.load(self.db, game_id), "sending_limit", usage=usage)
+                    set_mark(self.db, f"limit_warning:{game_id}", step.now)
+
+    def _undeliverable(self, item: Waiting, error: str) -> None:
+        game = games.load(self.db, item.game) if item.game else None
+        if game and (person := game.person_at(item.recipient)):
+            note = Note("undeliverable", f"{person.name} at {item.recipient}", error)
+            Step(self.db, self.config, self.clock()).alert(game, note)
+
+
+def _fingerprint(mail: Mail, arrived: int) -> str:
+    """The same for a mail that is delivered twice or moved; different for the same words sent again."""
+    identity = mail.message_id or (arrived if mail.senders else sha256(mail.stored).hexdigest())
+    return sha256(ascii((mail.senders, identity, mail.date, mail.subject, mail.text)).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""What works on a game from outside: playing, checking, simulating, and setting a mailbox up."""

@@ -1,0 +1,39 @@
+"""Check files without knowing beforehand whether each is a setup or a game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from mailbot.files.config import load_config
+from mailbot.files.game import load_game
+from mailbot.files.setups import load_setup, locate, shipped
+from mailbot.files.text import read_toml
+from mailbot.model.errors import BadFile, Problem
+from mailbot.model.words import find, fold
+from mailbot.tools.play import play
+
+
+def check_files(paths: Sequence[Path]) -> Iterator[str]:
+    """A line for each sound file. The faults of all the others are raised together at the end."""
+    faults = []
+    for path in paths:
+        try:
+            yield f"{path}: {_check(locate(str(path)) if not path.exists() and find(str(path), shipped()) else path)}"
+        except BadFile as bad:
+            faults.append(str(bad))
+    if faults:
+        raise Problem("\n".join(faults))
+
+
+def _check(path: Path) -> str:
+    keys = set(map(fold, read_toml(path)))
+    if "mail" in keys:
+        return f"a sound configuration for {load_config(path).mail.address}. `mailbot doctor` tries it out."
+    if not keys & {"setup", "players", "host", "orders", "backups"}:
+        setup = load_setup(path).setup
+        return f"a sound setup, {setup.title}, with {len(setup.dealt_roles)} roles."
+    plan = load_game(path, by_mail="host" in keys and not keys & {"orders", "rolls"})
+    if plan.file.orders:
+        play(plan)
+    return f"a sound game of {plan.setup.title}."

@@ -1,0 +1,84 @@
+"""Play a game on the stage, from a script or with simulated players, and show it as it goes."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from collections.abc import Iterable
+from importlib import resources
+from pathlib import Path
+
+from mailbot.files.game import Plan, load_game
+from mailbot.model.words import find
+from mailbot.render.filters import phase as phase_name
+from mailbot.store import games
+from mailbot.tools.demo.cast import by_mail, cast
+from mailbot.tools.demo.extras import Extras
+from mailbot.tools.demo.screen import Screen, words
+from mailbot.tools.demo.seat import Rehearsal
+from mailbot.tools.demo.stage import Delivered, Stage, staged
+from mailbot.tools.play import written_mails
+from mailbot.tools.simulate.source import plan_for
+
+SCRIPTS = Path(str(resources.files("mailbot.data"))) / "demos"
+WAIT = "(the deadline passes)"  # as the host's line in a script
+
+
+def run_demo(setup: str, out: Path, seat: str | None = None, seed: int | None = None) -> None:
+    script = find(setup, (path.stem for path in SCRIPTS.glob("*.toml"))) if seat is None and seed is None else None
+    if script:
+        plan = by_mail(load_game(SCRIPTS / f"{script}.toml"))
+    else:
+        plan = cast(plan_for(setup), secrets.randbelow(1_000_000) if seed is None else seed, seat)
+    screen = Screen()
+    with staged(out) as stage:
+        screen.rule(words("title", setup=plan.setup))
+        try:
+            if seat is None:
+                _watch(screen, stage, plan)
+            else:
+                Rehearsal(screen, stage, plan).play()
+        except (EOFError, KeyboardInterrupt):
+            screen.note("\n" + words("stopped"))
+        screen.note(words("kept", mails=stage.mails, out=out))
+
+
+def _watch(screen: Screen, stage: Stage, plan: Plan) -> None:
+    script = written_mails(plan, (*plan.players, *plan.file.backups))
+    screen.mail([mail for mail in stage.start(plan) if mail.name == plan.players[0]][-1])
+    extras = Extras(stage)
+    while not stage.game.state.over:
+        phase = str(stage.game.state.phase)
+        screen.rule(phase_name(phase))
+        if script:
+            _play_phase(screen, stage, script[phase])
+        elif extras.stalled():
+            screen.note(words("stalemate"))
+            _show_end(screen, stage, stage.write("host", "end"))
+        else:
+            _play_phase(screen, stage, extras.mails(extras.open_phase()))
+
+
+def _play_phase(screen: Screen, stage: Stage, mails: Iterable[tuple[str, str]]) -> None:
+    turn, delivered = stage.game.state.turn, []
+    for sender, text in mails:
+        if text == WAIT:
+            screen.note(stage.wait_for_deadline()[-1].text.partition("\n")[0])
+            continue
+        delivered = stage.write(sender, text)
+        screen.beside(sender, " / ".join(filter(None, text.splitlines())))
+        answer = next(mail for mail in delivered if mail.name == sender)
+        for line in re.split("== (?:What stands|The votes)", answer.text)[0].splitlines()[1:]:
+            is_echo = text.startswith("vote") and line.endswith(f": {text}")
+            if line and not line.startswith(("==", "|")) and not is_echo:
+                screen.beside("", line, "dim")
+    while stage.game.state.turn == turn:
+        delivered = stage.wait_for_deadline()
+    _show_end(screen, stage, delivered)
+
+
+def _show_end(screen: Screen, stage: Stage, delivered: list[Delivered]) -> None:
+    screen.box(words("post"), games.history(stage.worker.db, stage.game)[-1].post)
+    for mail in delivered:
+        if results := mail.text.partition("== For your eyes only ==\n")[2].partition("\n\n")[0]:
+            screen.beside(mail.name, words("told") + " " + re.sub("(?m)^- ", "", results), "cyan")

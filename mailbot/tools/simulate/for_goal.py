@@ -1,0 +1,75 @@
+"""The policy `goal`: the go-between that tells each player their share of the game, and hands in their orders.
+
+Only this file sees the state. A `Player` is given the values of `view.py` and the public rules.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+
+from engine import limits
+from engine.day import count
+from engine.events import Event
+from engine.judge import judge
+from engine.orders import Book, Refused, Request
+from engine.setup import Setup
+from engine.state import State
+from mailbot.hosting.views import card_of
+from mailbot.tools.simulate.player import Player
+from mailbot.tools.simulate.view import News, Standing
+
+
+def news_for(setup: Setup, state: State, seat: int, events: Sequence[Event]) -> News:
+    return News(
+        card_of(setup, state, seat),
+        tuple(event for event in events if event.audience == "everyone" or seat in event.seats),
+        tuple(holder.player for holder in state.seats),
+        state.phase.is_night,
+        tuple(setup.abilities[key] for key in limits.usable(setup, state, seat)),
+    )
+
+
+def standing_for(state: State, book: Book, seat: int) -> Standing:
+    if not state.phase.is_night:
+        return Standing(tuple(count(state, book.now)), ())
+    faction = state.members(state.seats[seat].faction)
+    return Standing((), tuple(order.verb for mate in faction for order in book.now.get(mate, ()) if order.group))
+
+
+class ForGoal:
+    def __init__(self, setup: Setup, seed: int) -> None:
+        self.setup, self.rng = setup, Random(seed)
+        self.players: dict[str, Player] = {}
+        self.posts: list[Event] = []
+
+    def hear(self, state: State, events: Sequence[Event]) -> None:
+        for seat in state.in_play:
+            name, heard = state.name(seat), events
+            if name not in self.players:  # a backup has read the posts, but not the seat's past results
+                self.players[name] = Player(self.setup, name, Random(self.rng.getrandbits(64)))
+                heard = [*self.posts, *events]
+            self.players[name].hear(news_for(self.setup, state, seat, heard))
+        self.posts += [event for event in events if event.audience == "everyone"]
+
+    def writers(self, state: State) -> Sequence[int]:
+        seats = self.rng.sample(state.in_play, len(state.in_play))
+        return sorted(seats, key=lambda seat: not self.players[state.name(seat)].has_a_lead())
+
+    def mail(self, state: State, book: Book, seat: int) -> list[Request]:
+        player = self.players[state.name(seat)]
+        # A refusal holds only public facts and the sender's own, so trying the next wish is what anyone could do.
+        firsts = [
+            next((request for request in ranked if self._legal(state, seat, request)), None)
+            for ranked in player.wishes(standing_for(state, book, seat))
+        ]
+        requests = [request for request in firsts if request]
+        player.sent(requests)
+        return requests
+
+    def _legal(self, state: State, seat: int, request: Request) -> bool:
+        try:
+            judge(self.setup, state, seat, request)
+        except Refused:
+            return False
+        return True

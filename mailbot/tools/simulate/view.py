@@ -1,0 +1,28 @@
+"""All that reaches a player of the policy `goal`. It holds nothing that their mails would not."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from engine.events import Event
+from engine.setup import Ability
+from mailbot.hosting.views import Card
+
+
+@dataclass(frozen=True)
+class News:
+    """The mail that opens a phase."""
+
+    card: Card
+    events: tuple[Event, ...]  # the public ones and the reader's own
+    roster: tuple[str, ...]  # every seat's player, in play or not
+    is_night: bool
+    usable: tuple[Ability, ...]  # of the card, what can be ordered in this phase
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What others have ordered so far in the phase, as far as the reader is shown it."""
+
+    votes: tuple[Event, ...]  # the public count, most first
+    team_verbs: tuple[str, ...]  # the faction's shared orders
