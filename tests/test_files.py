@@ -1,12 +1,16 @@
 """Game and configuration files: wrong ones, and right ones saved oddly."""
 
+from dataclasses import dataclass
+
 import pytest
 import tomli_w
 from helpers import BOT, UN1, address, game_table, write_toml
 
 from mailbot.files.config import load_config
 from mailbot.files.game import load_game
+from mailbot.files.shape import Shaper
 from mailbot.model.errors import BadFile
+from mailbot.model.values import Clock
 
 PLAYERS = {name: address(name) for name in UN1}
 MAIL = {"address": BOT, "imap": "imaps://imap.example.org", "smtp": "smtps://smtp.example.org"}
@@ -94,3 +98,22 @@ def test_a_game_file_reads_the_same_however_it_is_saved(tmp_path, save):
     (tmp_path / "odd.toml").write_bytes(save(text))
     clean, odd = load_game(tmp_path / "clean.toml"), load_game(tmp_path / "odd.toml")
     assert (odd.file.players, odd.fixed, odd.setup) == (clean.file.players, clean.fixed, clean.setup)
+
+
+@dataclass(frozen=True)
+class Either:
+    wait: int | Clock = 0
+
+
+@pytest.mark.parametrize(
+    ("written", "read", "fault"),
+    [
+        (3, 3, ""),
+        ({"Night": "2h"}, Clock(night=7200), ""),
+        ({"nihgt": "2h"}, Clock(), 'wait.nihgt: there is no such key. Did you mean "night"?'),
+        ("soon", 0, "wait: this must be a whole number."),
+    ],
+)
+def test_a_key_may_take_one_of_several_forms(written, read, fault):
+    shaper = Shaper()
+    assert (shaper.build(Either, {"wait": written}), "".join(shaper.faults)) == (Either(read), fault)

@@ -74,7 +74,7 @@ def test_zones_backups_and_second_addresses(text):
 )
 def test_what_is_not_certain_is_named(text, fault):
     with pytest.raises(BadFile, match=fault):
-        read_roster(text, "roster")
+        read_roster(decode(text.encode()), "roster")
 
 
 @pytest.mark.parametrize(
@@ -155,3 +155,8 @@ def test_every_key_is_in_the_manual():
     manual = (Path(__file__).parent.parent / "docs" / "mailbox.md").read_text()
     keys = {field.name for table in (Config, Mailbox, OAuth) for field in fields(table)} - {"mail", "oauth"}
     assert not {key for key in keys if f"`{key}`" not in manual}
+
+
+@pytest.mark.parametrize("name", ["★Star★", "×X×", "Çağla", "🔥🔥 Bob", "李明"])
+def test_valid_utf_8_is_never_taken_for_anything_else(name):
+    assert decode(f"{name},a@example.org\n".encode()) == f"{name},a@example.org\n"

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from mailbot.files.shape import Shaper, adapter
 from mailbot.files.text import read_text, read_toml
 from mailbot.model.errors import BadFile, Problem
 from mailbot.model.providers import provider_of_address, provider_of_server
@@ -146,19 +145,19 @@ def beside(config: Path, name: str) -> str:
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    """The keys of a configuration, checked and tidied."""
+    """The keys of a configuration, as written."""
     if not path.exists():
         raise BadFile(path, ["there is no such file. Run `mailbot init` to write it, or name it with --config."])
-    shaper = Shaper()
-    table: dict[str, Any] | None = shaper.tidy(Config, read_toml(path), "")
-    if table is None or shaper.faults:
-        raise BadFile(path, shaper.faults)
-    return table
+    return read_toml(path)
 
 
 def load_config(path: Path) -> Config:
-    config: Config = adapter(Config).validate_python(read_config(path))
+    from mailbot.files.shape import Shaper  # pydantic is slow to import, and `status` can do without
+
     shaper, placed = Shaper(), partial(beside, path)
+    config = shaper.build(Config, read_config(path))
+    if config is None or shaper.faults:
+        raise BadFile(path, shaper.faults)
     mail = replace(config.mail, password_file=placed(config.mail.password_file), ca_file=placed(config.mail.ca_file))
     if mail.oauth:
         tokens = placed(mail.oauth.token_file or OAuth.token_file)

@@ -33,8 +33,6 @@ class Roster:
 
 def read_roster(text: str, source: Path | str) -> Roster:
     """Raises BadFile with every line that cannot be read for certain."""
-    if text.startswith(("PK\x03\x04", "ÐÏ\x11")):
-        raise BadFile(source, ["this is a spreadsheet's own format. Save it as CSV, or copy its cells and paste them."])
     try:
         rows = _rows(text)
     except csv.Error:

@@ -1,47 +1,57 @@
-"""Fit a TOML table to a dataclass, forgiving letter case, and name every fault with its place."""
+"""Have pydantic read a TOML table as people write it, and put each of its complaints in a host's words.
 
-from __future__ import annotations
+The dataclasses stay plain, since the engine and the store use them too. A type may be annotated with a kind of name
+that the setup must know, with a range, or with a function that tidies the value or raises ValueError with the fix.
+"""
 
 import dataclasses
 import datetime
-import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from types import UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from functools import cache, partial, reduce
+from operator import or_
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
-from mailbot.model.words import find, suggest
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, Tag, TypeAdapter, ValidationError, WrapValidator
+from pydantic_core import PydanticOmit
+from typing_extensions import TypedDict
 
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
+from mailbot.model.words import closest, find, suggest
 
 T = TypeVar("T")
-_EXPECTED = {str: "text in quotes", int: "a whole number", bool: "true or false", float: "a number"}
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+_EXPECTED = {
+    "string": "text in quotes",
+    "int": "a whole number",
+    "bool": "true or false",
+    "dict": "a table: a [heading] with key = value lines under it, or { key = value }",
+}
+_NOUNS = {"who": "role or faction", "reader": "role or faction", "pierced": "step"}
 _DEEPEST = 24
 # Keys that the reader of setups has taken out by now, but that a misspelling may have meant.
 _READ_EARLIER = {"Setup": ("extends", "clock"), "Ability": ("like", "also"), "Role": ("like",)}
+_STAND_INS = {"Role": {"faction": ""}}  # for a faulty key, so that the rest of its table can still be checked
 
 
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    from pydantic import TypeAdapter  # slow to import, and `status` can do without
-
-    return TypeAdapter(kind)
-
-
-adapter: Callable[[Any], TypeAdapter[Any]] = cache(_adapter)
+class _Context(NamedTuple):
+    known: Mapping[str, Sequence[str]]
+    salvaging: bool  # the faults have been named, and now what is sound is wanted
+    depth: int = 0
 
 
-@cache
-def _hints(kind: Any) -> dict[str, Any]:
-    return get_type_hints(kind, include_extras=True)
+class _BadKey(NamedTuple):
+    """Put in place of a key's value, so that pydantic reports the key at its place."""
+
+    complaint: str
+    meant: str | None = None
+
+
+_MISSING = _BadKey("this key is missing. Add it.")
 
 
 class Shaper:
-    """Collects faults in `faults`. What is faulty is left out, so that the rest can still be checked.
-
-    A type may be annotated with a key of `known`, to which the value must belong; with a range;
-    or with a function that tidies the value or raises ValueError with the fix.
-    """
+    """Collects faults in `faults`. What is faulty is left out, so that the rest can still be checked."""
 
     def __init__(self, known: Mapping[str, Sequence[str]] | None = None) -> None:
         self.known = known or {}
@@ -53,114 +63,149 @@ class Shaper:
         self.faults.append(f"{place}: {message}" if place else message)
 
     def build(self, kind: type[T], table: Any, place: str = "") -> T | None:
-        tidied = self.tidy(kind, table, place)
-        return None if tidied is None else adapter(kind).validate_python(tidied)
+        return cast("T | None", self._read(_lenient(cast(Any, kind)), table, place))
 
     def tidy(self, hint: Any, value: Any, place: str) -> Any:
-        origin, args = get_origin(hint), get_args(hint)
-        if hint is Any:
-            return value
-        if place.count(".") > _DEEPEST:
-            self.fault(place, "this is nested too deeply. Flatten it.")
-        elif origin is Annotated:
-            return self._annotated(args[0], args[1], value, place)
-        elif origin in (Union, UnionType):
-            return None if value is None else self.tidy(args[0], value, place)
-        elif origin is Literal:
-            return self._choice(str(value), args, place, "is not a choice here")
-        elif origin is tuple:
-            items = enumerate(value if isinstance(value, list | tuple) else [value], 1)
-            many = isinstance(value, list | tuple) and dataclasses.is_dataclass(args[0])
-            tidied = [self.tidy(args[0], item, f"{place}[{n}]" if many else place) for n, item in items]
-            return [item for item in tidied if item is not None]
-        elif origin is dict:
-            return self._mapping(args[0], args[1], value, place)
-        elif dataclasses.is_dataclass(hint):
-            return self._table(hint, value, place)
+        """Of a dataclass, only the keys that were written."""
+        reader = _keys_of if dataclasses.is_dataclass(hint) else _lenient
+        return self._read(reader(cast(Any, hint)), value, place)
+
+    def _read(self, hint: Any, value: Any, top: str) -> Any:
+        try:
+            return adapter(hint).validate_python(value, context=_Context(self.known, False))
+        except ValidationError as failure:
+            errors = [(_place(top, error), error) for error in failure.errors()]
+        self.unfilled |= {p.rpartition(".")[0] for p, e in errors if getattr(e["input"], "meant", None) == "like"}
+        for place, error in errors:
+            if error["input"] is not _MISSING or place.rpartition(".")[0] not in self.unfilled:
+                self.fault(place, _complaint(error))
+        return next(iter(adapter(list[_part(hint)]).validate_python([value], context=_Context(self.known, True))), None)  # type: ignore[misc]
+
+
+def _place(top: str, error: Any) -> str:
+    """An item of a list is numbered only if it is a table: a word is found by itself."""
+    path = list(error["loc"][:-2] if error["loc"][-1:] == ("[key]",) else error["loc"])
+    if path and isinstance(path[-1], int) and error["type"] != "dict_type":
+        path.pop()
+    return (top + "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path)).lstrip(".")
+
+
+def _complaint(error: Any) -> str:
+    if isinstance(error["input"], _BadKey):
+        return error["input"].complaint
+    expected = _EXPECTED.get(error["type"].partition("_")[0])
+    return f"this must be {expected}." if expected else str(error.get("ctx", {}).get("error", error["msg"]))
+
+
+@cache
+def _lenient(hint: Any) -> Any:
+    """The type that reads what people write for this one."""
+    origin, args = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return Annotated[_lenient(args[0]), AfterValidator(partial(_obeying, args[1]))]
+    if origin is Literal:
+        return Annotated[hint, BeforeValidator(lambda value: _choice(str(value), args, "is not a choice here"))]
+    if origin in (Union, UnionType):
+        forms = [_lenient(arg) for arg in args if arg is not NoneType]  # TOML cannot write None
+        either = reduce(or_, (Annotated[form, Tag(str(n))] for n, form in enumerate(forms)))
+        return Annotated[either, WrapValidator(partial(_nearest, forms))] if forms[1:] else forms[0]
+    if origin is tuple:
+        listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+        return Annotated[origin[_part(_lenient(args[0])), ...], listed]
+    if origin is dict:
+        return Annotated[origin[_part(_lenient(args[0])), _part(_lenient(args[1]))], WrapValidator(_distinct)]
+    if dataclasses.is_dataclass(hint):
+        return Annotated[Any, PlainValidator(partial(_instance, hint))]
+    return hint if hint is Any else Annotated[hint, BeforeValidator(partial(_scalar, hint))]
+
+
+@cache
+def _keys_of(kind: Any) -> Any:
+    hints = get_type_hints(kind, include_extras=True)
+    keys = {field.name: _part(_lenient(hints[field.name])) for field in dataclasses.fields(kind)}
+    table = TypedDict("table", keys, total=False, closed=True)  # type: ignore[misc]
+    return Annotated[table, BeforeValidator(partial(_spelled_keys, kind))]
+
+
+def _part(hint: Any) -> Any:
+    return Annotated[hint, WrapValidator(_unless_faulty)]
+
+
+def _unless_faulty(value: Any, read: Any, info: Any) -> Any:
+    try:
+        if isinstance(value, _BadKey):
+            raise ValueError
+        return read(value)
+    except ValueError:
+        if info.context.salvaging:
+            raise PydanticOmit from None
+        raise
+
+
+def _spelled_keys(kind: Any, written: Any, info: Any) -> Any:
+    if not isinstance(written, dict):
+        return {kind.SHORT: written} if hasattr(kind, "SHORT") else written
+    fields, table = {field.name: field for field in dataclasses.fields(kind)}, dict[str, Any]()
+    options = [*fields, *_READ_EARLIER.get(kind.__name__, ())]
+    for name, value in written.items():
+        if (key := find(name, fields)) is None:
+            table[name] = _BadKey(f"there is no such key. {suggest(name, options)}", closest(name, options))
+        elif key in table:
+            table[name] = _BadKey("this key is there twice. Remove one.")
         else:
-            return self._plain(hint, value, place)
-        return None
-
-    def _annotated(self, hint: Any, rule: Any, value: Any, place: str) -> Any:
-        if (value := self.tidy(hint, value, place)) is None:
-            return None
-        if isinstance(rule, str):
-            return self._choice(value, self.known[rule], place, f"is no {_NOUNS.get(rule, rule)} of this setup")
-        try:
-            if not isinstance(rule, range):
-                return rule(value)
-            if value in rule:
-                return value
-            self.fault(place, f"{value} is out of range. Write a number from {rule.start} to {rule.stop - 1}.")
-        except ValueError as error:
-            self.fault(place, str(error))
-        return None
-
-    def _choice(self, value: str, options: Sequence[str], place: str, complaint: str) -> str | None:
-        found = find(value, options)
-        if found is None:
-            self.fault(place, f'"{value}" {complaint}. {suggest(value, options)}')
-        return found
-
-    def _plain(self, hint: Any, value: Any, place: str) -> Any:
-        if hint is str and isinstance(value, int | datetime.time) and not isinstance(value, bool):
-            value = str(value)
-        if type(value) is hint:
-            return value.strip() if isinstance(value, str) else value
-        try:
-            if isinstance(value, bool) == (hint is bool) or isinstance(value, str):
-                return adapter(hint).validate_python(value.strip() if isinstance(value, str) else value)
-        except ValueError:
-            pass
-        self.fault(place, f"this must be {_EXPECTED[hint]}.")
-        return None
-
-    def _is_table(self, value: Any, place: str) -> bool:
-        if not isinstance(value, dict):
-            self.fault(place, "this must be a table: a [heading] with key = value lines under it, or { key = value }.")
-        return isinstance(value, dict)
-
-    def _mapping(self, keys: Any, values: Any, table: Any, place: str) -> dict[str, Any] | None:
-        if not self._is_table(table, place):
-            return None
-        tidied = {}
-        for written, value in table.items():
-            key, value = self.tidy(keys, written, place), self.tidy(values, value, f"{place}.{written}")
-            if key in tidied:
-                self.fault(place, f'"{key}" is there twice. Remove or rename one.')
-            elif key is not None and value is not None:
-                tidied[key] = value
-        return tidied
-
-    def _table(self, kind: Any, table: Any, place: str) -> dict[str, Any] | None:
-        if not isinstance(table, dict) and hasattr(kind, "SHORT"):
-            table = {kind.SHORT: table}
-        if not self._is_table(table, place):
-            return None
-        hints = {field.name: _hints(kind)[field.name] for field in dataclasses.fields(kind)}
-        tidied: dict[str, Any] = {}
-        meant: list[str] = []
-        for written, value in table.items():
-            key, here = find(written, hints), f"{place}.{written}".lstrip(".")
-            if key is None:
-                hint = suggest(written, [*hints, *_READ_EARLIER.get(kind.__name__, ())])
-                meant += re.findall(r'^Did you mean "(.*)"', hint)
-                self.fault(here, f"there is no such key. {hint}")
-            elif key in tidied:
-                self.fault(here, "this key is there twice. Remove one.")
-            else:
-                tidied[key] = self.tidy(hints[key], value, here)
-        missing = dataclasses.MISSING
-        needed = [f.name for f in dataclasses.fields(kind) if f.default is missing and f.default_factory is missing]
-        if "like" in meant:
-            self.unfilled.add(place)
-        for key in (key for key in needed if key not in tidied and key not in meant and place not in self.unfilled):
-            self.fault(f"{place}.{key}".lstrip("."), "this key is missing. Add it.")
-        if kind.__name__ == "Role" and tidied.get("faction") is None:
-            tidied["faction"] = ""  # already a fault, and the rest of the role can be checked without it
-        if any(tidied.get(key) is None for key in needed):
-            return None
-        return {key: value for key, value in tidied.items() if value is not None}
+            table[key] = value
+    meant = [value.meant for value in table.values() if isinstance(value, _BadKey)]
+    needed = [name for name, f in fields.items() if f.default is f.default_factory and name not in meant]
+    table = dict.fromkeys(needed, _MISSING) | table
+    return {key: value for key, value in table.items() if key in fields or not info.context.salvaging}
 
 
-_NOUNS = {"who": "role or faction", "reader": "role or faction", "pierced": "step"}
+def _instance(kind: Any, written: Any, info: Any) -> Any:
+    if info.context.depth > _DEEPEST:
+        raise ValueError("this is nested too deeply. Flatten it.")
+    keys = adapter(_keys_of(kind)).validate_python(written, context=info.context._replace(depth=info.context.depth + 1))
+    try:
+        return kind(**_STAND_INS.get(kind.__name__, {}) | keys)
+    except TypeError:
+        raise ValueError("a key that it needs was faulty, and has been left out") from None
+
+
+def _nearest(forms: list[Any], value: Any, read: Any, info: Any) -> Any:
+    """Of a value that fits no form of a union, only the faults in the form that it comes closest to."""
+    try:
+        return read(value)
+    except ValidationError as failure:
+        distances = Counter[str]()
+        for error in failure.errors():
+            distances[str(error["loc"][0])] += 1 if error["loc"][1:] else 100
+    return adapter(forms[int(min(distances, key=distances.__getitem__))]).validate_python(value, context=info.context)
+
+
+def _distinct(table: Any, read: Any, info: Any) -> Any:
+    result = read(table)
+    if len(result) < len(table) and not info.context.salvaging:
+        ((twice, _),) = Counter(key for pair in table.items() for key in read(dict([pair]))).most_common(1)
+        raise ValueError(f'"{twice}" is there twice. Remove or rename one.')
+    return result
+
+
+def _scalar(hint: type, value: Any) -> Any:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool) != (hint is bool):
+        return None  # which pydantic refuses, where it would take true for 1
+    return str(value) if hint is str and isinstance(value, int | datetime.time) else value
+
+
+def _obeying(rule: Any, value: Any, info: Any) -> Any:
+    if isinstance(rule, str):
+        return _choice(value, info.context.known[rule], f"is no {_NOUNS.get(rule, rule)} of this setup")
+    if isinstance(rule, range) and value not in rule:
+        raise ValueError(f"{value} is out of range. Write a number from {rule.start} to {rule.stop - 1}.")
+    return value if isinstance(rule, range) else rule(value)
+
+
+def _choice(value: str, options: Sequence[str], complaint: str) -> str:
+    if (found := find(value, options)) is None:
+        raise ValueError(f'"{value}" {complaint}. {suggest(value, options)}')
+    return found

@@ -2,38 +2,33 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import tomllib
 import unicodedata
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from mailbot.model.errors import BadFile
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WORD_PROCESSED = str.maketrans({"“": '"', "”": '"', "„": '"', "\u00a0": " ", "\u200b": "", "\u3000": " "})
 
 
-def decode(raw: bytes) -> str:
-    encoding = next((name for bom, name in _BOMS if raw.startswith(bom)), "utf-8")
-    if encoding == "utf-8" and raw.count(0) > len(raw) // 4:
-        encoding = "utf-16-le" if raw[1::2].count(0) > raw[::2].count(0) else "utf-16-be"
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", "replace")
+def decode(raw: bytes, source: Path | str = "the input") -> str:
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=2.0, preemptive_behaviour=False)
+    if not readings or raw.startswith(_SPREADSHEETS):
+        raise BadFile(source, ["this is not plain text. Save it as CSV if it is a spreadsheet, or else as UTF-8 text."])
+    # The library's own first choice takes UTF-8 with a name like ★Star★ for Windows-1252.
+    text = str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
     return unicodedata.normalize("NFC", re.sub(r"\r+\n|\r", "\n", text.replace("\ufeff", "").rstrip("\x1a\x00")))
 
 
 def read_text(path: Path) -> str:
     try:
-        return decode(path.read_bytes())
+        return decode(path.read_bytes(), path)
     except FileNotFoundError:
         raise BadFile(path, ["there is no such file. Check the name and the folder."]) from None
     except OSError as error:

@@ -23,11 +23,14 @@ def find(name: str, options: Iterable[str]) -> str | None:
     return name if name in options else next((option for option in options if fold(option) == fold(name)), None)
 
 
+def closest(name: str, options: Iterable[str]) -> str | None:
+    folded = {fold(option): option for option in options}
+    return next((folded[close] for close in get_close_matches(fold(name), folded, 1, 0.6)), None)
+
+
 def suggest(name: str, options: Iterable[str]) -> str:
     """The sentence that follows an unknown name in a message."""
-    folded = {fold(option): option for option in options}
-    if close := get_close_matches(fold(name), folded, 1, 0.6):
-        return f'Did you mean "{folded[close[0]]}"?'
-    return (
-        "Choose from: " + ", ".join(f'"{option}"' for option in folded.values()) + "." if folded else "There is none."
-    )
+    options = list(dict.fromkeys(options))
+    if close := closest(name, options):
+        return f'Did you mean "{close}"?'
+    return "Choose from: " + ", ".join(f'"{option}"' for option in options) + "." if options else "There is none."

@@ -19,10 +19,12 @@ def uses_microsoft(mail: Mailbox) -> bool:
 
 def access_token(mail: Mailbox, now: float, rejected: str | None = None) -> str:
     """A token that should work, refreshed if it has expired or is the one that a server has just `rejected`."""
-    from mailbot.mail.oauth import microsoft, refresh  # a mailbox with a password never loads these
+    if uses_microsoft(mail):  # each library is slow to load, and a mailbox with a password needs neither
+        from mailbot.mail.oauth import microsoft
 
-    if uses_microsoft(mail):
         return microsoft.access_token(mail, rejected)
+    from mailbot.mail.oauth import refresh
+
     return refresh.access_token(mail, now, rejected)
 
 

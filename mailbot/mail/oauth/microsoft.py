@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import requests
+
 from mailbot.files.config import Mailbox
-from mailbot.mail.oauth.tokens import must_log_in, opened, settings
-from mailbot.mail.oauth.web import Web, error_code
+from mailbot.mail.oauth.tokens import keep, must_log_in, opened, settings
+from mailbot.mail.oauth.web import error_code, guarded
 from mailbot.model.errors import MailboxTrouble
 
 _AUTHORITY = "https://login.microsoftonline.com/common"
@@ -25,6 +27,7 @@ def _application(mail: Mailbox, tokens: dict[str, Any]) -> Iterator[Any]:
     import msal  # slow to load
 
     oauth, cache = settings(mail), msal.SerializableTokenCache()
+    web = guarded(requests.Session(), mail)
     with suppress(ValueError, TypeError):
         cache.deserialize(tokens.get("msal"))
     try:
@@ -32,7 +35,7 @@ def _application(mail: Mailbox, tokens: dict[str, Any]) -> Iterator[Any]:
             oauth.client_id,
             authority=oauth.authority or _AUTHORITY,
             token_cache=cache,
-            http_client=Web(mail),
+            http_client=web,
             instance_discovery=False,  # no server is asked but the one that is named
         )
     except (ValueError, RuntimeError, KeyError) as error:
@@ -42,6 +45,7 @@ def _application(mail: Mailbox, tokens: dict[str, Any]) -> Iterator[Any]:
             "If it lasts, check client_id and authority under [mail.oauth]."
         ) from None
     finally:
+        web.close()
         if cache.has_state_changed:
             tokens["msal"] = cache.serialize()
 
@@ -56,7 +60,7 @@ def access_token(mail: Mailbox, rejected: str | None) -> str:
             if rejected and answer.get("access_token") == rejected:
                 answer = application.acquire_token_silent_with_error(_scopes(mail), account, force_refresh=True) or {}
     if "access_token" not in answer:
-        raise must_log_in(f"Microsoft did not renew the login ({error_code(answer)}).")
+        raise must_log_in(f"Microsoft did not renew the login ({error_code(answer.get('error'))}).")
     return str(answer["access_token"])
 
 
@@ -67,13 +71,11 @@ def log_in(mail: Mailbox, show: Callable[[str, str], None]) -> None:
         flow = application.initiate_device_flow(_scopes(mail))
         if "user_code" not in flow:
             raise MailboxTrouble(
-                f"Microsoft would not begin the login ({error_code(flow)}). Check mail.oauth.client_id, "
+                f"Microsoft would not begin the login ({error_code(flow.get('error'))}). Check mail.oauth.client_id, "
                 'and that the application has "Allow public client flows" switched on.'
             )
         show(flow["verification_uri"], flow["user_code"])
         answer = application.acquire_token_by_device_flow(flow)
     if "access_token" not in answer:
-        raise must_log_in(f"The login was not completed ({error_code(answer)}).")
-    with opened(mail) as tokens:
-        tokens.clear()
-        tokens.update(new)
+        raise must_log_in(f"The login was not completed ({error_code(answer.get('error'))}).")
+    keep(mail, new)

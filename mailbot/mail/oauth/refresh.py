@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import base64
 import secrets
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from typing import Any
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlsplit
+
+from authlib.integrations.requests_client import OAuth2Session, OAuthError
 
 from mailbot.files.config import Mailbox, OAuth
-from mailbot.mail.oauth.tokens import must_log_in, opened, settings
-from mailbot.mail.oauth.web import Web, error_code
+from mailbot.mail.oauth.tokens import keep, must_log_in, opened, settings
+from mailbot.mail.oauth.web import error_code, guarded
 from mailbot.model.errors import MailboxTrouble, Problem
 
 _GOOGLE = OAuth(
@@ -44,19 +44,21 @@ def access_token(mail: Mailbox, now: float, rejected: str | None) -> str:
         return str(tokens["access_token"])
 
 
+def _client(mail: Mailbox, secret: str | None = None) -> Any:
+    method = "client_secret_post" if secret else "none"
+    return guarded(OAuth2Session(settings(mail).client_id, secret, method, code_challenge_method="S256"), mail)
+
+
 def _redeem(mail: Mailbox, tokens: dict[str, Any], now: float, **grant: str) -> None:
-    oauth = _endpoints(mail)
-    form = {"client_id": oauth.client_id, "client_secret": tokens.get("client_secret") or None, **grant}
-    response = Web(mail).post(oauth.token_url, data=form, headers={"Accept": "application/json"})
-    answer = response.json()
-    if response.status_code in (400, 401):
-        raise must_log_in(f"The token server refused the login ({error_code(answer)}): it has lapsed, or is wrong.")
-    if response.status_code != 200 or not answer.get("access_token"):
-        raise MailboxTrouble(
-            f"The token server gave no token (status {response.status_code}). If it lasts, check mail.oauth.token_url."
-        )
-    life = str(answer.get("expires_in"))
-    tokens.update(access_token=answer["access_token"], expires=now + (int(life) if life.isdecimal() else 3600))
+    try:
+        with _client(mail, tokens.get("client_secret")) as client:
+            answer = client.fetch_token(_endpoints(mail).token_url, **grant)
+        tokens.update(access_token=answer["access_token"], expires=now + int(answer.get("expires_in") or 3600))
+    except OAuthError as error:
+        cause = f"The token server refused the login ({error_code(error.error)}): it has lapsed, or is wrong."
+        raise must_log_in(cause) from None
+    except (ValueError, TypeError, KeyError):
+        raise MailboxTrouble("The token server gave no token. If it lasts, check mail.oauth.token_url.") from None
     if answer.get("refresh_token"):
         tokens["refresh_token"] = answer["refresh_token"]
 
@@ -65,13 +67,7 @@ def adopt(mail: Mailbox, client_secret: str, refresh_token: str, now: float) -> 
     """Log in with a refresh token that was got elsewhere."""
     new = {"client_secret": client_secret, "refresh_token": refresh_token}
     _redeem(mail, new, now, grant_type="refresh_token", refresh_token=refresh_token)
-    _keep(mail, new)
-
-
-def _keep(mail: Mailbox, new: dict[str, Any]) -> None:
-    with opened(mail) as tokens:
-        tokens.clear()
-        tokens.update(new)
+    keep(mail, new)
 
 
 @dataclass(frozen=True)
@@ -87,25 +83,17 @@ class Consent:
         oauth = _endpoints(self.mail)
         if not oauth.auth_url:
             raise Problem("Set auth_url and scope under [mail.oauth], or run `mailbot login --refresh-token`.")
-        query = {
-            "client_id": oauth.client_id,
-            "redirect_uri": _REDIRECT,
-            "response_type": "code",
-            "scope": oauth.scope,
-            "state": self.state,
-            "code_challenge": base64.urlsafe_b64encode(sha256(self.verifier.encode()).digest()).rstrip(b"="),
-            "code_challenge_method": "S256",
-            "login_hint": self.mail.login,
-            # Google gives a refresh token only with these two.
-            "access_type": "offline",
-            "prompt": "consent",
-        }
-        return oauth.auth_url + ("&" if "?" in oauth.auth_url else "?") + urlencode(query)
+        # Google gives a refresh token only with the last two.
+        more = {"login_hint": self.mail.login, "access_type": "offline", "prompt": "consent"}
+        url, _ = _client(self.mail).create_authorization_url(
+            oauth.auth_url, self.state, self.verifier, redirect_uri=_REDIRECT, scope=oauth.scope, **more
+        )
+        return str(url)
 
     def finish(self, client_secret: str, landed_at: str, now: float) -> None:
-        query = {key: values[0] for key, values in parse_qs(urlsplit("?" + landed_at.partition("?")[2]).query).items()}
+        query = dict(parse_qsl(urlsplit("?" + landed_at.partition("?")[2]).query))
         if "error" in query:
-            raise must_log_in(f"The provider did not grant access ({error_code(query)}).")
+            raise must_log_in(f"The provider did not grant access ({error_code(query['error'])}).")
         if "code" not in query or query.get("state") != self.state:
             raise must_log_in("That is not the whole address at which this login ended.")
         new = {"client_secret": client_secret}
@@ -113,4 +101,4 @@ class Consent:
         _redeem(self.mail, new, now, grant_type="authorization_code", **grant)
         if "refresh_token" not in new:
             raise Problem("The provider gave no refresh token. Add its scope for offline access to mail.oauth.scope.")
-        _keep(self.mail, new)
+        keep(self.mail, new)

@@ -51,6 +51,12 @@ def opened(mail: Mailbox) -> Iterator[dict[str, Any]]:
                 _write(path, tokens)
 
 
+def keep(mail: Mailbox, new: dict[str, Any]) -> None:
+    with opened(mail) as tokens:
+        tokens.clear()
+        tokens.update(new)
+
+
 def _unusable(path: Path, error: OSError) -> MailboxTrouble:
     return MailboxTrouble(
         f"{path} cannot be used ({error.strerror}). Set mail.oauth.token_file to a place that this user owns."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from mailbot.mail.read import charsets, limits
@@ -13,6 +14,8 @@ from mailbot.mail.read.limits import OverLimit
 from mailbot.mail.read.mail import Skipped
 from mailbot.mail.read.mime import Part
 from mailbot.parse.writing.lines import BLANK, Line, lines_of, skipped
+
+_META_CHARSET = re.compile(rb"""charset=["']?([\w-]{1,40})""", re.I)
 
 
 @dataclass(frozen=True)
@@ -100,8 +103,12 @@ def _plain(part: Part, spent: _Spent) -> Body:
 
 def _html(part: Part, spent: _Spent) -> Body:
     content = _content(part)
-    markup = within_limits(charsets.decode(content, part.parameter("charset") or charsets.label_in_html(content)))
+    meta = _META_CHARSET.search(content, 0, 2000)
+    markup = within_limits(charsets.decode(content, part.parameter("charset") or (meta[1].decode() if meta else None)))
     spent.add(markup=len(markup), tags=markup.count("<"))
-    lines, left_out = html_lines(markup)
+    try:
+        lines, left_out = html_lines(markup)
+    except (RecursionError, ValueError):  # the CSS parser, at brackets or a number of thousands of characters
+        raise OverLimit("nesting") from None
     spent.add(characters=sum(len(line.bare) for line in lines), lines=len(lines))
     return Body(tuple(lines), tuple(left_out))

@@ -64,7 +64,7 @@ class _Page:
 def html_lines(markup: str) -> tuple[list[Line], list[Skipped]]:
     """The lines of a page, and the struck-out and hidden text that is not among them."""
     document = LexborHTMLParser(markup)
-    sheet = styles.read_sheet(node.text() for node in document.tags("style"))
+    sheet = Sheet(node.text() for node in document.tags("style"))
     page = _Page()
     # A list in place of recursion, since the nesting is the sender's to choose. A bool ends a block.
     waiting: list[tuple[LexborNode, Look] | bool] = [(document.root, Look())] if document.root else []
@@ -101,7 +101,7 @@ def _enter(page: _Page, node: LexborNode, outer: Look, sheet: Sheet) -> list[tup
         preview = skipped(found.kind, node.text(separator=" ")).text
         page.lines.append(Line(preview, preview, found.kind, found.ends_writing))
         return []
-    style = styles.style_of(tag, attributes, sheet) if attributes or sheet else {}
+    style = sheet.style_of(tag, attributes) if attributes or sheet.rules else {}
     hidden = "hidden" in attributes or (bool(style) and styles.is_hidden(style))
     if hidden or tag in _STRUCK or (style and styles.is_struck(style)):
         page.leave_out("hidden" if hidden else "struck", node.text(separator=" "))

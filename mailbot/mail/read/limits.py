@@ -14,6 +14,7 @@ MAX_LINES = 20_000  # of decoded text, quotes included
 MAX_CHARACTERS = 1_000_000  # likewise
 MAX_HTML_CHARACTERS = 2_000_000  # without the pictures written into it
 MAX_HTML_TAGS = 50_000
+MAX_CSS_CHARACTERS = 200_000  # of an HTML part's style sheets and its different style attributes
 MAX_HTML_DEPTH = 1_000  # a long thread nests a few elements for each reply
 MAX_STORED_BYTES = 1_000_000
 MAX_SKIPPED = 100  # entries in a mail's list of what was not read

@@ -1,18 +1,20 @@
-"""As much of CSS as it takes to tell whether text is red, struck out or hidden."""
+"""Whether an element's style makes its text red, struck out or hidden."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
+import tinycss2
+
+from mailbot.mail.read.limits import MAX_CSS_CHARACTERS, OverLimit
 from mailbot.parse.colours import is_red
 
 Style = dict[str, str]
-Sheet = dict[str, dict[str, tuple[int, str]]]  # selector -> property -> its place in the sheet, and its value
+Declared = list[tuple[bool, str, str]]  # whether it is !important, the property, and its value
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
-_BRACE = re.compile(r"([{}])")
 _ZERO = re.compile(r"0*\.?0+(?:px|pt|r?em|%|in|cm)?(?:\s|$)")
 _PROPERTIES = frozenset(
     {"color", "display", "visibility", "opacity", "font-size", "overflow", "height", "max-height", "white-space"}
@@ -36,42 +38,49 @@ class Look:
         return self.transparent or self.invisible or self.sizeless
 
 
-def read_sheet(sources: Iterable[str]) -> Sheet:
-    """The rules that always apply. Those inside @media depend on the screen, and are passed over."""
-    sheet: Sheet = {}
-    pieces = _BRACE.split(_COMMENT.sub("", "\n".join(sources)))
-    depth, selectors = 0, ""
-    for place, (text, brace) in enumerate(zip(pieces[::2], pieces[1::2], strict=False)):
-        if brace == "{":
-            depth, selectors = depth + 1, "" if depth else text.rpartition(";")[2]
-            continue
-        if depth == 1 and (declared := {name: (place, value) for name, value in _declarations(text).items()}):
-            for selector in selectors.lower().split(","):
-                sheet.setdefault(selector.strip(), {}).update(declared)
-        depth = max(0, depth - 1)
-    return sheet
+class Sheet:
+    """A page's rules that always apply. Those inside @media depend on the screen, and are passed over."""
+
+    def __init__(self, sources: Iterable[str]) -> None:
+        self._room = MAX_CSS_CHARACTERS
+        self._inline: dict[str, Declared] = {}  # a client repeats a few styles on every line
+        self.rules: dict[str, dict[tuple[bool, str], tuple[int, str]]] = {}  # by selector; each with its place
+        for place, rule in enumerate(tinycss2.parse_stylesheet(self._counted("\n".join(sources)), skip_comments=True)):
+            if rule.type == "qualified-rule":
+                declared = {(urgent, name): (place, value) for urgent, name, value in _declared(rule.content)}
+                for selector in tinycss2.serialize(rule.prelude).lower().split(","):
+                    self.rules.setdefault(selector.strip(), {}).update(declared)
+
+    def _counted(self, css: str) -> str:
+        self._room -= len(css)
+        if self._room < 0:
+            raise OverLimit("lines")
+        return css
+
+    def style_of(self, tag: str, attributes: Mapping[str, str | None]) -> Style:
+        """An element's own style: its attributes, then the sheet's simple selectors, then its style attribute."""
+        declared: Declared = []
+        if colour := attributes.get({"font": "color", "body": "text"}.get(tag, "")):
+            declared.append((False, "color", colour.lower().strip()))
+        if self.rules:
+            classes = [f".{name}" for name in (attributes.get("class") or "").lower().split()]
+            own = f"#{attributes.get('id') or ''}".lower()
+            for selectors in (["*"], [tag], classes, [tag + name for name in classes], [own], [tag + own]):
+                rules = (rule for selector in selectors for rule in self.rules.get(selector, {}).items())
+                declared += [(*key, value) for key, (_, value) in sorted(rules, key=lambda rule: rule[1])]
+        if inline := attributes.get("style"):
+            if inline not in self._inline:
+                self._inline[inline] = _declared(self._counted(inline))
+            declared += self._inline[inline]
+        return {name: value for _, name, value in sorted(declared, key=lambda item: item[0])}
 
 
-def _declarations(text: str) -> Style:
-    pairs = (declaration.partition(":") for declaration in text.lower().split(";"))
-    return {name.strip(): value.strip()[:100] for name, _, value in pairs if name.strip() in _PROPERTIES}
-
-
-def style_of(tag: str, attributes: Mapping[str, str | None], sheet: Sheet) -> Style:
-    """An element's own style: its attributes, then the sheet's simple selectors, then its style attribute."""
-    declared: list[tuple[str, str]] = []
-    if colour := attributes.get({"font": "color", "body": "text"}.get(tag, "")):
-        declared.append(("color", colour.lower().strip()))
-    if sheet:
-        classes = [f".{name}" for name in (attributes.get("class") or "").lower().split()]
-        identifier = f"#{attributes.get('id') or ''}".lower()
-        for selectors in (["*"], [tag], classes, [tag + name for name in classes], [identifier], [tag + identifier]):
-            rules = (rule for selector in selectors for rule in sheet.get(selector, {}).items())
-            declared += [(name, value) for name, (_, value) in sorted(rules, key=lambda rule: rule[1])]
-    if inline := attributes.get("style"):
-        declared += _declarations(_COMMENT.sub("", inline)).items()
-    declared.sort(key=lambda pair: "!" in pair[1])  # !important goes last, and wins
-    return {name: value.partition("!")[0].strip() for name, value in declared}
+def _declared(css: Any) -> Declared:
+    return [
+        (item.important, item.lower_name, tinycss2.serialize(item.value).strip().lower()[:100])
+        for item in tinycss2.parse_blocks_contents(css, skip_comments=True)
+        if item.type == "declaration" and item.lower_name in _PROPERTIES
+    ]
 
 
 def look_of(style: Style, outer: Look) -> Look:

@@ -94,7 +94,7 @@ class Interview:
         if not given:
             return Roster()
         if given == "-":
-            return read_roster(decode(sys.stdin.buffer.read()), "the roster")
+            return read_roster(decode(sys.stdin.buffer.read(), "the roster"), "the roster")
         if given.lower() == "paste" and not self.flags.get("roster"):
             print(render("init/questions.txt", key="paste", default=None))
             return read_roster(_pasted(), "the roster")
