@@ -9,6 +9,7 @@ from . import limits
 from .events import Event
 from .judge import judge, recheck, verb_for
 from .orders import Book, Order, Page, Refusal, Refused, Request, spell
+from .reasons import Reason
 from .setup import Setup
 from .state import State
 
@@ -126,7 +127,7 @@ def submit(
 ) -> Answer:
     """Apply one mail. `doubtful` says that it also held something that was not understood."""
     if state.over or state.seats[seat].fate:
-        reason = "game_over" if state.over else "out_of_play"
+        reason: Reason = "game_over" if state.over else "out_of_play"
         return Answer(book, refused=tuple(Refusal(reason, request.source) for request in requests))
     if len(requests) == 1 and requests[0].word == "vote" and seat not in book.now and seat not in book.passed:
         return _first_vote(setup, state, book, seat, requests[0])

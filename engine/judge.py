@@ -6,8 +6,11 @@ from dataclasses import replace
 
 from . import limits
 from .orders import NOBODY, Order, Refusal, Refused, Request
+from .reasons import Reason
 from .setup import Ability, Setup
 from .state import State
+
+_NO_TARGET: dict[str, Reason] = {"in_play": "target_in_play", "dead": "target_dead", "left": "target_left"}
 
 
 def judge(setup: Setup, state: State, seat: int, request: Request) -> Order:
@@ -144,7 +147,7 @@ def _check_in_play(state: State, seat: int, allowed: tuple[str, ...] = ("in_play
     holder = state.seats[seat]
     standing = "in_play" if holder.fate is None else "dead" if holder.dead else "left"
     if standing not in allowed:
-        raise Refused(Refusal(f"target_{standing}", name=holder.player))
+        raise Refused(Refusal(_NO_TARGET[standing], name=holder.player))
 
 
 def _check_candidate(state: State, seat: int) -> None:
@@ -163,7 +166,7 @@ def _check_arguments(setup: Setup, state: State, order: Order, ability: Ability)
     if "message" in ability.does and order.role == state.seats[order.seat].role:
         raise Refused(Refusal("own_role", verb=order.verb))
     if order.text is not None and not 0 < len(order.text) <= ability.max_length:
-        reason = "too_long" if order.text else "no_text"
+        reason: Reason = "too_long" if order.text else "no_text"
         raise Refused(Refusal(reason, verb=order.verb, number=len(order.text), limit=ability.max_length))
     if order.number is not None and order.number not in ability.numbers:
         raise Refused(Refusal("bad_number", verb=order.verb, names=tuple(map(str, ability.numbers))))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from .reasons import Reason
 from .setup import Setup
 from .state import State
 
@@ -42,7 +43,7 @@ class Order:
 class Refusal:
     """Why not. It holds nothing but public facts and the sender's own card and history."""
 
-    reason: str
+    reason: Reason
     source: str = ""
     verb: str = ""
     name: str = ""

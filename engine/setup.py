@@ -17,6 +17,7 @@ Who = Annotated[str, "who"]  # a role, a faction, or one of GROUPS
 Reader = Annotated[str, "reader"]  # a role, a faction, or one of READERS
 Count = Annotated[int, range(1, 10_000)]
 
+VOCABULARY = 1  # its version, which every stored setup and export carries
 GROUPS = ("self", "others", "anyone", "rivals")
 READERS = ("actor", "target", "everyone")
 

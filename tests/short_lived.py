@@ -6,7 +6,8 @@ from jinja2 import TemplateError
 
 from engine.setup import Setup
 from mailbot.files.shape import adapter
-from mailbot.model.records import Entry, Note, Record, Resolved
+from mailbot.model.notes import Note
+from mailbot.model.records import Entry, Record, Resolved
 from mailbot.render.templates import _environment
 from mailbot.runtime.worker import Worker
 

@@ -39,7 +39,7 @@ class Saboteur:
     def point(self, kind, detail=""):
         if self.dead:  # whatever would tidy up after an exception has no such luck after a kill
             raise Crash
-        progress = "SELECT count(*), total(pending), (SELECT count(sent) FROM outbox) FROM steps"
+        progress = "SELECT count(*), total(pending), (SELECT count(sent) FROM outbox) FROM journal"
         place = (kind, detail, self.club.now, self.watcher.execute(progress).fetchone())
         if place not in self.passed:
             self.passed.add(place)

@@ -15,7 +15,7 @@ from servers import smtp_server
 
 from mailbot.mail.inbox.folders import Inbox
 from mailbot.mail.inbox.idle import Watch
-from mailbot.runtime import schedule as daemon
+from mailbot.runtime import schedule
 from mailbot.runtime.worker import Worker
 
 
@@ -31,12 +31,12 @@ def eventually(condition):
 @contextmanager
 def running(club, monkeypatch, without_idle=3600):
     club.configure(poll="1h")
-    monkeypatch.setattr(daemon, "_POLL_WITHOUT_IDLE", without_idle)
+    monkeypatch.setattr(schedule, "_POLL_WITHOUT_IDLE", without_idle)
     worker = Worker(club.worker.config, lambda: club.now)
 
     def work():
         with worker:
-            daemon.keep_going(worker)
+            schedule.keep_going(worker)
 
     thread = threading.Thread(target=work)
     thread.start()

@@ -13,10 +13,9 @@ from helpers import UN1, cli
 from mailbot.cli import app
 from mailbot.files.config import Config, Mailbox
 from mailbot.files.game import GameFile, Hosting, Signup, load_game
-from mailbot.hosting.desk.sitting import COMMANDS as DESK
-from mailbot.hosting.players import COMMANDS
+from mailbot.model.desk import DESK
 from mailbot.model.values import Clock
-from mailbot.parse.host import FORMS
+from mailbot.parse.lexicon import COMMANDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -29,9 +28,8 @@ def page(name):
 def test_every_command_is_in_the_manual():
     names = {name for name, command in typer.main.get_command(app).commands.items() if not command.hidden}
     assert [name for name in names - DESK.keys() if f"mailbot {name}" not in "".join(PAGES.values())] == []
-    assert FORMS.keys() == DESK.keys()
     assert [word for word in DESK.keys() - {"help"} if f"`{word}" not in page("hosts")] == []
-    assert [word for word in COMMANDS.keys() - {"rekey"} if f"`{word}" not in page("players")] == []
+    assert [word for word in COMMANDS - {"rekey", "address"} if f"`{word}" not in page("players")] == []
 
 
 @pytest.mark.parametrize(

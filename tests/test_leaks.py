@@ -23,7 +23,7 @@ from engine import judge
 from engine.orders import Refusal, Refused, spelled
 from mailbot.files.setups import shipped
 from mailbot.hosting import talk
-from mailbot.hosting import unit as step
+from mailbot.mail import mailer
 
 KEY = re.compile(r"mb\.[0-9a-f]{32,}")
 ENOUGH, MOST_TRIES = 3, 30  # twins that last the whole game, and tries to find them
@@ -220,14 +220,14 @@ def test_finds_a_leak_in_a_refusal(monkeypatch):
 
 @pytest.mark.parametrize("part", ["subject", "html"])
 def test_finds_a_leak_outside_the_plain_text(part, monkeypatch):
-    post, compose = step.Step.post, step.compose
+    post, compose = mailer.Mailer.post, mailer.compose
 
-    def leaky_post(self, game, *rest):
-        hint = f"hint: {[seat.role[0] for seat in game.state.seats]}"
-        monkeypatch.setattr(step, "compose", lambda letter: compose(replace(letter, **{part: hint})))
-        return post(self, game, *rest)
+    def leaky_post(self, notice, *rest):
+        hint = f"hint: {[seat.role[0] for seat in self.unit.game(notice.game).state.seats]}"
+        monkeypatch.setattr(mailer, "compose", lambda letter: compose(replace(letter, **{part: hint})))
+        return post(self, notice, *rest)
 
-    monkeypatch.setattr(step.Step, "post", leaky_post)
+    monkeypatch.setattr(mailer.Mailer, "post", leaky_post)
     with pytest.raises(Leak, match="hint"):
         compare("c9", 0, 0, [["roles"]])
 

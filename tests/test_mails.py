@@ -3,7 +3,7 @@
 from helpers import HOST, UN1, Mails
 
 from mailbot.parse.grammar import parse
-from mailbot.parse.speakers import speaker_for
+from mailbot.parse.player import speaker_for
 
 
 def test_a_card_teaches_its_own_orders_and_names_only_teammates(club):

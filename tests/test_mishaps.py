@@ -15,7 +15,7 @@ import pytest
 from helpers import DAY, HOST, HOUR, PASSWORD, UN1, cli, moment
 from stories import FIVE, SHORT, begin, calm, outcome, play, repeats
 
-from mailbot.mail import player_mail
+from mailbot.hosting import players
 from mailbot.model.errors import MailboxTrouble, Problem
 from mailbot.runtime.timekeeping import Timekeeper
 from mailbot.store.db import sole_worker
@@ -153,7 +153,7 @@ def test_a_damaged_database_is_not_blamed_on_a_mail(winter, monkeypatch):
         raise sqlite3.DatabaseError("database disk image is malformed")
 
     with monkeypatch.context() as patch:
-        patch.setattr(player_mail, "apply", damaged)
+        patch.setattr(players, "take", damaged)
         with pytest.raises(sqlite3.DatabaseError):
             winter.mail("Rudi", "spy Alf")
     assert "spy Alf" in winter.run().to("Rudi").text
@@ -233,13 +233,13 @@ def test_a_worker_told_to_stop_after_any_mail_repeats_none(club, monkeypatch):
 
 
 def test_logs_hold_no_roles_orders_or_keys(club, caplog, monkeypatch):
-    def faulty(call, reading):
-        if "Cat" in call.mail.text:
-            raise KeyError(f"goon: {call.mail.text}")
-        real(call, reading)
+    def faulty(call, command):
+        if "Cat" in repr(command):
+            raise KeyError(f"goon: {command}")
+        real(call, command)
 
-    real = player_mail.apply
-    monkeypatch.setattr(player_mail, "apply", faulty)
+    real = players.take
+    monkeypatch.setattr(players, "take", faulty)
     caplog.set_level(logging.INFO, "mailbot")
     begin(club, SHORT)
     play(club, SHORT)

@@ -9,11 +9,11 @@ from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 
 from mailbot.files.game import load_game
+from mailbot.hosting.written import written_mails
 from mailbot.model.errors import Problem
 from mailbot.render.pages import site
 from mailbot.store import games
 from mailbot.tools.demo.show import SCRIPTS, WAIT
-from mailbot.tools.play import written_mails
 
 IMG, WIDE, SVG = "<img src=//x.invalid onerror=a()>", "W" * 60, '"></text></svg><script>b()</script>'
 HOSTILE = {

@@ -9,7 +9,7 @@ from helpers import BOT, HOST, PASSWORD, game_table, write_toml
 from imapclient import IMAPClient
 
 from mailbot.files.game import load_game
-from mailbot.mail import player_mail
+from mailbot.hosting import players
 from mailbot.model.errors import BadFile, MailboxTrouble
 
 
@@ -95,14 +95,14 @@ def test_a_wrong_password_is_one_line_and_a_failing_status(winter):
 
 
 def test_a_mail_that_raises_is_set_aside_and_the_rest_go_on(winter, monkeypatch):
-    real = player_mail.apply
+    real = players.take
 
-    def faulty(call, reading):
-        real(call, reading)
+    def faulty(call, command):
+        real(call, command)
         if call.person.name == "Rudi":
             raise KeyError("boom")
 
-    monkeypatch.setattr(player_mail, "apply", faulty)
+    monkeypatch.setattr(players, "take", faulty)
     sent = winter.orders(Rudi="spy Alf", Nora="spy Uma")
     assert winter.status["orders"] == {"Nora": ["spy Uma"]}
     assert "rudi@example.org, and set it aside" in sent.to(HOST).text

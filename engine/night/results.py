@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
-from ..events import Event
+from ..events import Event, Kind
 from ..setup import Effect, Fact
 from ..state import among
 from .board import Action, Night
@@ -110,7 +111,7 @@ def _visits(night: Night, seat: int) -> set[int]:
 
 def _facts(night: Night, action: Action, learn: Fact) -> list[Event]:
     state, verb, aim = night.state, action.ability.verb, action.aim
-    kind = f"learned_{learn}"
+    kind = cast(Kind, f"learned_{learn}")
     if learn == "role":
         return [Event(kind, verb=verb, role=_appearance(night, action, aim)[0])]
     if learn == "faction":

@@ -22,8 +22,19 @@ NamedGame = Annotated[str | None, typer.Argument(metavar="NAME", help="The game,
 GameFiles = Annotated[list[Path], typer.Argument(metavar="GAME.toml...", help="One or more game files.")]
 
 
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"mailbot {version('mailbot')}")
+        raise typer.Exit
+
+
+Version = Annotated[bool, typer.Option("--version", help="Print the version.", callback=_version, is_eager=True)]
+
+
 @app.callback()
-def _options(context: typer.Context, config: ConfigPath = None) -> None:
+def _options(context: typer.Context, config: ConfigPath = None, version: Version = False) -> None:
     """An automatic host for forum Mafia, played by mail."""
     context.obj = config
 

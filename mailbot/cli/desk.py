@@ -7,34 +7,10 @@ from typing import Annotated, Literal
 import typer
 
 from mailbot.cli.app import ConfigPath, GameName, NamedGame, app, configured
+from mailbot.model.desk import DESK, HostCommand
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="WORDS...", show_default=False)]
 Markup = Literal["bbcode", "markdown", "text"]
-
-_DESK = {
-    "digest": "The digest of the open phase: trouble, orders and goals.",
-    "preview": "What would happen if the phase ended now. Changes nothing.",
-    "log": "Every command that the host has given.",
-    "pause": "Stop the clock.",
-    "resume": "Start the clock again.",
-    "extend": "Move the deadline: extend 12h",
-    "deadline": "Set the deadline: deadline 2027-01-31 23:00",
-    "resolve": "Close a phase on the worker's next pass: resolve N2",
-    "approve": "Release a result that is held for approval: approve N2",
-    "undo": "Reopen the last phase: undo N2",
-    "end": "End the game where it stands.",
-    "as": "Enter an order for a player: as Rudi: spy Nora",
-    "tell": "Write to one player: tell Rudi: text",
-    "announce": "Write to everyone: announce: text",
-    "story": "Put a tale at the head of the next post: story: text",
-    "replace": "Give a seat to a backup: replace Rudi with Bruno",
-    "modkill": "Take a player out, as if dead: modkill Rudi",
-    "outed": "Rule that a player has said too much: outed Uma",
-    "address": "Change someone's address: address Rudi new@example.org",
-    "player": "Add a player during sign-ups: player Rudi rudi@example.org",
-    "spectator": "Add a spectator: spectator Sam sam@example.org",
-    "drop": "Take off someone who has no seat: drop Bruno",
-}
 
 
 @app.command(rich_help_panel="The host's desk")
@@ -44,23 +20,27 @@ def host(context: typer.Context, words: Words = None, game: GameName = None, con
     from mailbot.runtime.worker import Worker
 
     typed = " ".join(words or ["help"])
-    with Worker(configured(context, config), time.time) as worker, worker.step(typed) as step:
-        text, refused = at_the_desk(step, game, typed)
+    with Worker(configured(context, config), time.time) as worker, worker.step(typed) as unit:
+        text, refused = at_the_desk(unit, game, typed, worker.config.templates)
     typer.echo(text, err=refused)
     raise typer.Exit(int(refused))
 
 
-def _add(word: str, name: str, hidden: bool) -> None:
+def _add(command: type[HostCommand]) -> None:
+    form, about = command.form, command.__doc__ or ""
+    opening = form.example.split()[0]  # with its colon, if one follows the word at once
+
     def run(context: typer.Context, words: Words = None, game: GameName = None, config: ConfigPath = None) -> None:
-        host(context, [f"{word}:" if word in ("announce", "story") else word, *(words or ())], game, config)
+        host(context, [opening, *(words or ())], game, config)
 
-    app.command(name, help=_DESK[word], hidden=hidden, rich_help_panel="The host's desk")(run)
+    about = about if form.example == form.word else f"{about.rstrip('.')}: {form.example}"
+    for name in dict.fromkeys((form.word, opening)):
+        app.command(name, help=about, hidden=name != form.word, rich_help_panel="The host's desk")(run)
 
 
-for _word in _DESK:
-    _add(_word, _word, hidden=False)
-for _word in ("announce", "story"):
-    _add(_word, f"{_word}:", hidden=True)
+for _command in DESK.values():
+    if _command.form.shell:
+        _add(_command)
 
 
 @app.command()

@@ -32,7 +32,7 @@ def run(
     config: ConfigPath = None,
 ) -> None:
     """Read the inbox, resolve what is due, and send."""
-    from mailbot.runtime.schedule import serve
+    from mailbot.runtime.serve import serve
     from mailbot.runtime.worker import Worker
 
     logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)

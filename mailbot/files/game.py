@@ -8,15 +8,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
+from engine.orders import Request
 from engine.phases import possible_deals
-from engine.setup import Count, Goal, Rules, Setup
+from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
 from mailbot.files.role_names import dealt_role
 from mailbot.files.setup_checks import goal_faults
 from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
 from mailbot.files.text import read_toml
+from mailbot.model.desk import Ruling
 from mailbot.model.errors import BadFile
-from mailbot.model.values import Address, Clock, Name, Seconds, SecondsOrOff, Zone, address
+from mailbot.model.values import Address, Clock, Hosting, Name, Signup, Zone
 from mailbot.model.words import find, fold, suggest
 from mailbot.parse.lexicon import name_clash
 
@@ -39,6 +41,21 @@ def _mails(value: Any) -> list[str]:
     return [mail.strip() for mail in mails if mail.strip()]
 
 
+def _vocabulary(version: int) -> int:
+    if version > VOCABULARY:
+        raise ValueError(
+            f"a newer mailbot wrote this, in vocabulary {version}; this one knows {VOCABULARY}. Upgrade it."
+        )
+    return version
+
+
+def _given(phases: Any) -> Any:
+    try:
+        return adapter(dict[str, Given]).validate_python(phases, extra="forbid")
+    except ValueError:
+        raise ValueError("these have been changed, or a newer mailbot wrote them. Export the game again.") from None
+
+
 PhaseName = Annotated[str, _phase]
 
 
@@ -49,21 +66,12 @@ class Contact:
     timezone: Zone | None = None
 
 
-def _allowed(text: str) -> str:
-    return address(text) if text.find("@") > 0 else address(f"x@{text.lstrip('*@')}")[1:]
-
-
 @dataclass(frozen=True)
-class Signup:
-    allow: tuple[Annotated[str, _allowed], ...] = ()  # addresses and domains; none means anyone
+class Given:
+    """The commands that made one phase of an exported game. Its `orders` are these, spelled for people."""
 
-
-@dataclass(frozen=True)
-class Hosting:
-    reminder: SecondsOrOff = None  # before the deadline
-    digest: SecondsOrOff = None
-    approve: SecondsOrOff = None  # how long a result waits for the host
-    talk_every: Seconds = None
+    rulings: tuple[Ruling, ...] = ()
+    orders: dict[str, tuple[Request, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,8 @@ class GameRecord:
     winners: tuple[str, ...] = ()
     dice: dict[str, tuple[int, ...]] = field(default_factory=dict)
     phases: dict[str, Any] = field(default_factory=dict)
+    vocabulary: Annotated[int, _vocabulary] = 1  # of its setup
+    commands: Annotated[Any, _given] = None  # for each phase; the first release's exports have none
 
 
 @dataclass(frozen=True)
@@ -93,7 +103,7 @@ class GameFile:
     backups: dict[Name, Contact] = field(default_factory=dict)
     spectators: dict[Name, Contact] = field(default_factory=dict)
     signup: Signup | None = None
-    hosting: Hosting = Hosting()
+    hosting: Hosting = field(default_factory=Hosting)
     record: GameRecord | None = None
     roles: dict[Name, str] = field(default_factory=dict)
     deal: dict[str, Count] = field(default_factory=dict)
@@ -148,7 +158,7 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
 
 def _recorded_setup(record: GameRecord) -> SetupFile:
     try:
-        return SetupFile(adapter(Setup).validate_json(record.setup), {})
+        return SetupFile(adapter(Setup).validate_json(record.setup, extra="forbid"), {})
     except ValueError:
         raise ValueError("the copy under [record] is damaged. Export the game again.") from None
 
@@ -267,6 +277,14 @@ def _check_table(shaper: Shaper, plan: Plan, by_mail: bool) -> None:
         shaper.fault(
             "roles", f"no deal of {setup.title} has these roles: there is too much of {', '.join(spare)}. Change that."
         )
+
+
+def seating(plan: Plan) -> tuple[list[str], list[str]]:
+    """The players and backups, with stand-ins for those that a rehearsal does not name."""
+    size = sum(plan.setup.deals[0].values()) if plan.setup.deals else 0
+    players = list(plan.players) or [f"Player {n + 1}" for n in range(size)]
+    spare = range(len(plan.file.backups), backups_needed(plan.setup, plan.fixed))
+    return players, [*plan.file.backups, *(f"Backup {n + 1}" for n in spare)]
 
 
 def backups_needed(setup: Setup, fixed: dict[str, str]) -> int:

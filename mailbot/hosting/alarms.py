@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from engine.book import missing
 from mailbot.hosting.clock import length_of
-from mailbot.hosting.unit import Step
+from mailbot.hosting.unit import Unit
+from mailbot.model.notices import Reminder
 from mailbot.model.records import Game, Timer
-from mailbot.store.outbox import Rank
 
 _SHORT_PHASE = 3600
 _USUAL_LEAD = {"reminder": 4 * 3600, "digest": 3 * 3600}
 
 
-def open_timer(step: Step, game: Game, deadline: int, previous_opened: int) -> None:
-    game.timer = Timer(int(step.now), previous_opened=previous_opened)
-    set_deadline(step, game, deadline)
+def open_timer(unit: Unit, game: Game, deadline: int, previous_opened: int) -> None:
+    game.timer = Timer(int(unit.now), previous_opened=previous_opened)
+    set_deadline(unit, game, deadline)
 
 
-def set_deadline(step: Step, game: Game, deadline: int) -> None:
+def set_deadline(unit: Unit, game: Game, deadline: int) -> None:
     """Move the deadline, which also reopens a phase that was waiting for the host's approval."""
     timer, length = game.timer, length_of(game.clock, game.state.phase)
     timer.deadline, timer.closed, timer.held, timer.forced = deadline, None, False, False
     timer.alarms.pop("release", None)
-    long_enough = length > _SHORT_PHASE or deadline - step.now > 2 * _SHORT_PHASE
+    long_enough = length > _SHORT_PHASE or deadline - unit.now > 2 * _SHORT_PHASE
     for alarm, chosen in (("reminder", game.hosting.reminder), ("digest", game.hosting.digest)):
         lead = min(_USUAL_LEAD[alarm], length // 4) if chosen is None else chosen
         timer.alarms.pop(alarm, None)
@@ -31,12 +31,12 @@ def set_deadline(step: Step, game: Game, deadline: int) -> None:
             and timer.paused is None
             and long_enough
             and alarm not in timer.rung
-            and 0 < lead < deadline - step.now
+            and 0 < lead < deadline - unit.now
         ):
             timer.alarms[alarm] = deadline - lead
 
 
-def remind(step: Step, game: Game) -> None:
+def remind(unit: Unit, game: Game) -> None:
     state, book = game.state, game.book
     expected = missing(game.setup, state, book)
     for seat in state.in_play:
@@ -44,4 +44,4 @@ def remind(step: Step, game: Game) -> None:
         silent = person.heard < state.turn and not book.now.get(seat)
         if (silent or seat in expected) and not person.quit and seat not in book.final:
             at_risk = game.setup.rules.replace_inactive and state.turn - person.heard > 1
-            step.tell(game, person, "reminder", Rank.ANSWER, at_risk=at_risk)
+            unit.tell(game, person, Reminder(at_risk))

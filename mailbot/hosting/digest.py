@@ -3,42 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
 from engine.book import missing, standing
-from engine.events import Event
-from engine.goals import Progress, standing_of
+from engine.day import count
+from engine.events import Event, public
+from engine.goals import standing_of
 from engine.orders import Book, spelled
 from engine.setup import Setup
 from engine.state import State
+from mailbot.hosting.unit import Unit
+from mailbot.model.records import Game, Resolved
+from mailbot.model.views import Digest, GoalLine, Post
+from mailbot.store import notes
 
-
-@dataclass(frozen=True)
-class GoalLine:
-    player: str
-    role: str
-    fate: str | None
-    won: bool
-    secret_goal: str | None
-    progress: Progress
-
-
-@dataclass(frozen=True)
-class Digest:
-    phase: str
-    resolved: bool
-    missing: list[str]
-    orders: dict[str, list[str]]
-    roles: dict[str, str]
-    events: Sequence[Event]
-    told: list[tuple[list[str], Event]]
-    post: str
-    goals: list[GoalLine]
-    trouble: Sequence[Any] = ()
-    paste: str = ""
-    more_trouble: int = 0
-    commands: Sequence[Any] = ()
+_MOST_NOTES = 60
 
 
 def goal_lines(setup: Setup, state: State) -> list[GoalLine]:
@@ -58,8 +37,35 @@ def digest_of(
         [] if state.over else [state.name(seat) for seat in missing(setup, state, book)],
         spelled(setup, state, standing(setup, state, book) if after else book.now),
         {seat.player: seat.role for seat in state.seats},
-        events,
+        tuple(events),
         [([(after or state).name(seat) for seat in e.seats], e) for e in events if e.seats],
         post,
         goal_lines(setup, after or state),
     )
+
+
+def post_of(phase: Resolved) -> Post:
+    return Post(phase.state.phase, tuple(public(phase.events)), phase.story)
+
+
+def open_count(game: Game) -> Post | None:
+    """The votes so far, if a day is open."""
+    by_day = game.running and not game.state.phase.is_night
+    return Post(game.state.phase, tuple(count(game.state, game.book.now)), open=True) if by_day else None
+
+
+def digest(unit: Unit, game: Game, phase: Resolved | None = None) -> tuple[Digest, int]:
+    """The digest of a phase that has ended or is foreseen, or of the open one; and the last note in it."""
+    new, last = notes.since_digest(unit.db, game)
+    trouble = sorted((note for note in new if note.kind != "command"), key=lambda note: note.kind == "stranger")
+    if phase:
+        view = digest_of(game.setup, phase.state, phase.book, phase.after, phase.events)
+    else:
+        view = digest_of(game.setup, game.state, game.book)
+    return replace(
+        view,
+        trouble=tuple(trouble[:_MOST_NOTES]),
+        more_trouble=max(0, len(trouble) - _MOST_NOTES),
+        commands=tuple(note for note in new if note.kind == "command")[-_MOST_NOTES:],
+        public=post_of(phase) if phase else open_count(game),
+    ), last

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -11,7 +13,12 @@ from sqlite_utils import Database
 
 from engine.book import standing
 from engine.events import Event
-from engine.orders import spelled
+from engine.orders import NOBODY, Order, Page, Request, spelled
+from engine.setup import VOCABULARY, Setup
+from engine.state import State
+from mailbot.files.game import Given
+from mailbot.files.shape import adapter
+from mailbot.model.desk import spell_ruling
 from mailbot.model.errors import Problem
 from mailbot.model.records import Game, Resolved
 from mailbot.store import games
@@ -35,13 +42,37 @@ def dice_of(events: Sequence[Event]) -> dict[str, list[int]]:
     return dice
 
 
-def _mails(game: Game, phase: Resolved) -> list[str]:
-    page = {} if phase.state.over else standing(game.setup, phase.state, phase.book)
-    orders = spelled(game.setup, phase.state, page)
-    return [
-        *(f"host: {ruling}" for ruling in phase.rulings),
-        *(f"{name}: " + "\n\n".join(own) for name, own in orders.items()),
-    ]
+def _counted(game: Game, phase: Resolved) -> Page:
+    return {} if phase.state.over else standing(game.setup, phase.state, phase.book)
+
+
+def spelled_orders(game: Game, history: Sequence[Resolved]) -> dict[str, list[str]]:
+    """Each phase's commands, as the mails of a game file."""
+    mails = {}
+    for phase in history:
+        orders = spelled(game.setup, phase.state, _counted(game, phase))
+        mails[str(phase.state.phase)] = [
+            *(f"host: {spell_ruling(ruling)}" for ruling in phase.rulings),
+            *(f"{name}: " + "\n\n".join(own) for name, own in orders.items()),
+        ]
+    return mails
+
+
+def _request(setup: Setup, state: State, order: Order) -> Request:
+    target, role = state.name(order.target) or (NOBODY if order.verb == "vote" else None), order.role
+    if order.ability and setup.abilities[order.ability].takes == "P" and role:  # a role named in a player's place
+        target, role = role, None
+    return Request(order.verb, target, state.name(order.second) or None, role, order.text, order.number)
+
+
+def _commands(game: Game, phase: Resolved) -> Any:
+    orders = {}
+    for seat, own in sorted(_counted(game, phase).items()):
+        orders[phase.state.name(seat)] = tuple(_request(game.setup, phase.state, order) for order in own)
+    plain = adapter(Given).dump_python(Given(phase.rulings, orders), mode="json", exclude_defaults=True)
+    for ruling, written in zip(phase.rulings, plain.get("rulings", ()), strict=True):
+        written["kind"] = ruling.kind
+    return plain
 
 
 def export_text(db: Database, game: Game) -> str:
@@ -59,7 +90,7 @@ def export_text(db: Database, game: Game) -> str:
         "rules": {key: value for key, value in asdict(game.setup.rules).items() if value is not None},
         "backups": {name: f"backup{n}@example.invalid" for n, name in enumerate(game.first_backups, 1)},
         "roles": {name: seat.role for name, seat in zip(game.roster, dealt, strict=True)},
-        "orders": {str(phase.state.phase): _mails(game, phase) for phase in history},
+        "orders": spelled_orders(game, history),
         "rolls": {night: rolls[0] for night, rolls in dice.items() if len(rolls) == 1},
         "record": {
             "commitment": game.commitment,
@@ -68,7 +99,13 @@ def export_text(db: Database, game: Game) -> str:
             "winners": game.state.winners,
             "dice": dice,
             "phases": {str(phase.state.phase): outcome_of(phase.events) for phase in history},
+            "commands": {str(phase.state.phase): _commands(game, phase) for phase in history},
+            "vocabulary": VOCABULARY,
             "setup": games.setup_text(db, game.setup_id),
         },
     }
-    return "# A finished game. `mailbot verify` checks it, and `mailbot play` replays it.\n" + tomli_w.dumps(table)
+    text = "# A finished game. `mailbot verify` checks it, and `mailbot play` replays it.\n" + tomli_w.dumps(table)
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    # Reading a file joins a letter and its accent, which would change a name that the commitment holds.
+    return re.sub(r"[^\x00-\x7f]", lambda found: f"\\U{ord(found[0]):08X}", text)

@@ -5,71 +5,80 @@ from __future__ import annotations
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting.rulings import everyone
-from mailbot.hosting.seats import apply_ruling
-from mailbot.hosting.starting import table_size
-from mailbot.hosting.unit import Step
+from mailbot.hosting.rulings import apply_ruling
+from mailbot.hosting.starting import backups_wanted, deal_if_full, table_size
+from mailbot.hosting.unit import Unit
 from mailbot.model import values
+from mailbot.model.commands import Join, Part
+from mailbot.model.desk import Backup, Drop
+from mailbot.model.notes import Note
+from mailbot.model.notices import Welcome
 from mailbot.model.records import Game, Person
 from mailbot.model.words import fold
 from mailbot.parse.confusable import confusable
-from mailbot.parse.host import HostCommand
-from mailbot.store import games
+from mailbot.store import people
 
 MOST_PEOPLE = 200
 
 
 def forget_dropped(game: Game, name: str) -> None:
     """Make way for a backup or a spectator who had been taken off, and comes back."""
-    known = everyone(game.state)
+    known = game.seated
     game.people = [p for p in game.people if not (p.muted and p.name not in known and fold(p.name) == fold(name))]
 
 
-def check_address(step: Step, game: Game, written: str, owner: Person | None = None) -> str:
+def check_address(unit: Unit, game: Game, written: str, owner: Person | None = None) -> str:
     try:
         address = values.address(written)
     except ValueError:
         raise Refused(Refusal("bad_address", name=written)) from None
-    if address in (*game.host, step.config.mail.address) or game.person_at(address) not in (None, owner):
+    if address in (*game.host, unit.bot) or game.person_at(address) not in (None, owner):
         raise Refused(Refusal("address_taken", name=address))
     return address
 
 
-def check_newcomer(game: Game, part: str, written: str) -> str:
-    """The tidied name. `part` is "join", "backup" or "spectate"."""
+def check_newcomer(game: Game, part: Part, written: str) -> str:
+    """The tidied name."""
     try:
         name = values.name(written)
     except ValueError:
         raise Refused(Refusal("bad_name")) from None
     if game.state.over:
         raise Refused(Refusal("game_over"))
-    if (part == "join" and (game.state.seats or len(game.roster) >= table_size(game))) or len(
-        game.people
-    ) >= MOST_PEOPLE:
+    no_seat = bool(game.state.seats) or len(game.roster) >= table_size(game)
+    if (part == "join" and no_seat) or len(game.people) >= MOST_PEOPLE:
         raise Refused(Refusal("table_full"))
     if other := confusable(name, [person.name for person in game.people], game.setup):
         raise Refused(Refusal("confusable", name=name, names=(other,)))
     return name
 
 
-def admit(step: Step, game: Game, part: str, name: str, address: str) -> Person:
+def admit(unit: Unit, game: Game, part: Part, name: str, address: str, *, reply: bool = False) -> Person:
     if part == "join":
         game.roster.append(name)
     elif part == "backup" and game.state.seats:
-        apply_ruling(game, HostCommand("backup", "", name=name))
+        apply_ruling(game, Backup(name))
     elif part == "backup":
         game.state = replace(game.state, backups=(*game.state.backups, name))
-    game.people.append(Person(name, [address], spectator=part == "spectate"))
-    games.index_addresses(step.db, game)
-    return game.people[-1]
+    game.people.append(person := Person(name, [address], spectator=part == "spectate"))
+    people.index(unit.db, game)
+    unit.tell(game, person, Welcome(part, table_size(game), backups_wanted(game), game.commitment), reply=reply)
+    return person
 
 
-def dismiss(step: Step, game: Game, person: Person) -> None:
+def join(unit: Unit, game: Game, wish: Join) -> None:
+    person = admit(unit, game, wish.part, check_newcomer(game, wish.part, wish.name), wish.address, reply=True)
+    unit.note(game, Note("signed_up", f"{person.name} at {wish.address}", wish.part))
+    if not deal_if_full(unit, game) and wish.part == "join" and len(game.roster) == table_size(game):
+        unit.alert(game, Note("backup_wanted"))
+
+
+def dismiss(unit: Unit, game: Game, person: Person) -> None:
     if not game.state.seats:
         game.people.remove(person)
         game.roster = [name for name in game.roster if name != person.name]
         game.state = replace(game.state, backups=tuple(name for name in game.state.backups if name != person.name))
-        games.index_addresses(step.db, game)
+        people.index(unit.db, game)
     elif person.name in game.state.backups and game.running:
-        apply_ruling(game, HostCommand("drop", "", name=person.name))
+        apply_ruling(game, Drop(person.name))
     person.muted = True

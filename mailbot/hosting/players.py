@@ -1,90 +1,163 @@
-"""What a player can ask of the bot itself. Each command is one function."""
+"""What each of a player's commands does, and adds to their receipt."""
 
-from __future__ import annotations
+from dataclasses import dataclass, replace
+from functools import singledispatch
 
-from collections.abc import Callable
-
-from engine.orders import Refusal, Refused, Request
+from engine.orders import Book, Refusal, Refused, Request, spell
 from mailbot.hosting import talk
-from mailbot.hosting.answer import Call
+from mailbot.hosting.orders import enter
 from mailbot.hosting.people import dismiss
 from mailbot.hosting.seats import announce_ruling, substitute
 from mailbot.hosting.starting import past_results
+from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import card_of
-from mailbot.mail.caps import is_capped
-from mailbot.model.records import Note
-from mailbot.model.values import zone
-from mailbot.store import keys
+from mailbot.model.answers import Gone, Plain, Receipt, Recorded, Said, Standing, Unsaid
+from mailbot.model.commands import (
+    LONGEST_TALK,
+    Declined,
+    Dropped,
+    NoOrder,
+    Orders,
+    PlayerCommand,
+    Quit,
+    Rekey,
+    SetZone,
+    Show,
+    Talk,
+)
+from mailbot.model.notes import Note
+from mailbot.model.notices import Asked, KeysVoid, Trouble
+from mailbot.model.records import Game, Person, Question
+from mailbot.parse.player import check_length
 
 
-def _help(call: Call, request: Request) -> None:
-    call.add("help")
+@dataclass(frozen=True)
+class Call:
+    unit: Unit
+    game: Game
+    person: Person
+    at: int
+    receipt: Receipt
+    by_host: bool = False
+
+    @property
+    def seat(self) -> int | None:
+        return self.game.state.seat_of.get(self.person.name)
 
 
-def _rules(call: Call, request: Request) -> None:
-    call.add("rules")
-
-
-def _status(call: Call, request: Request) -> None:
-    game, seat = call.game, call.seat
-    card = None if seat is None else card_of(game.setup, game.state, seat)
-    call.add("status", card=card, history=past_results(call.step, game, call.person))
-    call.receipt.votes = talk.running_count(game)
-
-
-def _rekey(call: Call, request: Request) -> None:
-    keys.cancel(call.step.db, call.person.addresses)
-    call.add("keys")
-
-
-def _ask(call: Call, request: Request) -> None:
-    talk.check_length(text := request.text or "")
-    # It counts as changing nothing, so that the cap on answers also ends a flood of questions.
-    if not is_capped(call.step, call.mail.sender or ""):
-        call.step.tell_host(call.game, "ask", who=call.person.name, text=text)
-    call.add("said", text=text, to="host", has_orders=bool(talk.order_like(call, text)))
-
-
-def _timezone(call: Call, request: Request) -> None:
+def take(call: Call, command: PlayerCommand) -> None:
     try:
-        chosen = zone(request.text or "")
-    except ValueError:
-        raise Refused(Refusal("bad_zone", name=request.text or "")) from None
-    call.receipt.changed |= chosen != call.person.timezone
-    call.person.timezone = chosen
-    call.add("zone")
+        obey(command, call)
+    except Refused as refused:
+        call.receipt.refused.append(replace(refused.refusal, source=command.source))
 
 
-def _signed_up(call: Call, request: Request) -> None:
-    raise Refused(Refusal("already_in", name=call.person.name))
+@singledispatch
+def obey(command: PlayerCommand, call: Call) -> None:
+    raise NotImplementedError(command.kind)
 
 
-def _quit(call: Call, request: Request) -> None:
-    step, game, person, seat = call.step, call.game, call.person, call.seat
-    if seat is None or not game.running or not game.state.seats[seat].in_play:
-        call.receipt.changed |= not person.muted
-        dismiss(step, game, person)
-        step.note(game, Note("gone", person.name))
-        call.add("quit", outcome="gone")
+@obey.register
+def _orders(command: Orders, call: Call) -> None:
+    game, person, receipt = call.game, call.person, call.receipt
+    requests, before = list(command.requests), game.book
+    person.heard = max(person.heard, game.state.turn)
+    if command.red and game.state.phase.is_night and all(request.word != "final" for request in requests):
+        requests.append(Request("final", source=requests[-1].source))
+    doubtful = bool(command.unclear)
+    entered = enter(call.unit, game, person.name, requests, call.at, doubtful=doubtful, by_host=call.by_host)
+    receipt.changed |= _contents(game.book) != _contents(before)
+    receipt.refused += dict.fromkeys((*entered.refused, *command.unclear))
+    for taken in entered.taken:
+        order = taken.order
+        person.quit, person.last_order = False, max(person.last_order, call.at)
+        person.heard = max(person.heard, game.state.turn + taken.early)
+        if taken.request.word in ("vote", "unvote"):
+            receipt.votes = talk.running_count(game)
+        phase = game.state.night_name(game.setup) if taken.early else str(game.state.phase)
+        by_role = bool(order and order.role and taken.request.target and order.target is None)
+        spelling = spell(game.setup, game.state, order) if order else ""
+        receipt.recorded.append(Recorded(taken.request.word, phase, spelling, taken.request.text, by_role))
+
+
+def _contents(book: Book) -> tuple[object, ...]:
+    pages = [{order for orders in page.values() for order in orders} for page in (book.now, book.early)]
+    return (*pages, book.passed, book.final, book.extend)
+
+
+@obey.register
+def _no_order(command: NoOrder, call: Call) -> None:
+    call.person.heard, receipt = max(call.person.heard, call.game.state.turn), call.receipt
+    if not (receipt.recorded or receipt.refused or receipt.answers):
+        receipt.empty, receipt.skipped = command.why, command.skipped
+        call.unit.note(call.game, Note("no_order", call.person.name, command.source))
+
+
+@obey.register
+def _declined(command: Declined, call: Call) -> None:
+    call.receipt.refused.append(command.refusal)
+
+
+@obey.register
+def _dropped(command: Dropped, call: Call) -> None:
+    call.receipt.answers.append(Plain("dropped"))
+
+
+@obey.register
+def _show(command: Show, call: Call) -> None:
+    game, seat = call.game, call.seat
+    if command.what == "status":
+        card = None if seat is None else card_of(game.setup, game.state, seat)
+        call.receipt.answers.append(Standing(card, past_results(call.unit, game, call.person)))
+        call.receipt.votes = talk.running_count(game)
+    else:
+        call.receipt.answers.append(Plain(command.what))
+
+
+@obey.register
+def _rekey(command: Rekey, call: Call) -> None:
+    call.unit.tell(call.game, call.person, KeysVoid())
+    call.receipt.answers.append(Plain("keys"))
+
+
+@obey.register
+def _talk(command: Talk, call: Call) -> None:
+    unit, game, receipt, text = call.unit, call.game, call.receipt, command.text
+    if command.to == "host":  # which counts as changing nothing, so that a cap on answers also ends a flood of these
+        unit.tell_host(game, Asked(call.person.name, check_length(text, LONGEST_TALK)))
+    else:
+        seat, text = talk.may_talk(game, call.person), check_length(text, LONGEST_TALK)
+        if command.secret:
+            receipt.asks = Question("", "say", call.at, text.encode())
+            receipt.answers.append(Unsaid(text, command.secret))
+            return
+        (talk.say_to_team if command.to == "team" else talk.say)(unit, game, seat, text, call.at)
+        receipt.changed = True
+    receipt.answers.append(Said(text, command.to, command.has_orders))
+
+
+@obey.register
+def _set_zone(command: SetZone, call: Call) -> None:
+    call.receipt.changed |= command.zone != call.person.timezone
+    call.person.timezone = command.zone
+    call.receipt.answers.append(Plain("zone"))
+
+
+@obey.register
+def _quit(command: Quit, call: Call) -> None:
+    unit, game, person, receipt = call.unit, call.game, call.person, call.receipt
+    if call.at < person.last_order:
+        raise Refused(Refusal("superseded"))
+    if not game.running or call.seat not in game.state.in_play:
+        receipt.changed |= not person.muted
+        dismiss(unit, game, person)
+        unit.note(game, Note("gone", person.name))
+        receipt.answers.append(Gone("gone"))
         return
-    call.receipt.changed |= not person.quit
+    receipt.changed |= not person.quit
     person.quit = True
-    events = substitute(step, game, person.name, "quit")
-    announce_ruling(step, game, events)
-    if call.receipt.changed:
-        step.tell_host(game, "trouble", n=Note("quit", person.name, events[0].second if events else ""))
-    call.add("quit", outcome="replaced" if events else "idle")
-
-
-COMMANDS: dict[str, Callable[[Call, Request], None]] = {
-    "help": _help,
-    "rules": _rules,
-    "status": _status,
-    "rekey": _rekey,
-    "say": talk.say,
-    "team": talk.team,
-    "ask": _ask,
-    "timezone": _timezone,
-    "join": _signed_up,
-    "quit": _quit,
-}
+    events = substitute(unit, game, person.name, "quit")
+    announce_ruling(unit, game, events)
+    if receipt.changed:
+        unit.tell_host(game, Trouble(Note("quit", person.name, events[0].second if events else "")))
+    receipt.answers.append(Gone("replaced" if events else "idle"))

@@ -1,47 +1,50 @@
-"""The host's commands that change the game itself, and so belong in its record."""
-
-from __future__ import annotations
+"""What a ruling does to a game and its record."""
 
 from dataclasses import replace
 
 from engine import rulings
+from engine.events import Event
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
-from engine.setup import Setup
-from engine.state import State
-from mailbot.model.words import fold
-from mailbot.parse.host import HostCommand, person_named
-
-RULINGS = ("outed", "modkill", "replace", "end", "backup", "drop")
+from mailbot.model.desk import Backup, Drop, End, Modkill, Outed, Replace, Ruling
+from mailbot.model.records import Game
+from mailbot.model.words import find
 
 
-def everyone(state: State) -> list[str]:
-    """Every name that an order might hold."""
-    return [*(seat.player for seat in state.seats), *state.former, *state.backups]
-
-
-def rule(setup: Setup, state: State, book: Book, command: HostCommand) -> tuple[Outcome, str]:
-    """The outcome, and the ruling as the record spells it."""
-    if state.over:
+def apply_ruling(game: Game, ruling: Ruling) -> tuple[Event, ...]:
+    """Change the game and its record, or raise Refused and change nothing. Nobody is told yet."""
+    if game.state.over:
         raise Refused(Refusal("game_over"))
-    if command.word == "end":
-        return rulings.end(state), "end"
-    if command.word == "backup":
-        if fold(command.name) in map(fold, everyone(state)):
-            raise Refused(Refusal("confusable", name=command.name, names=(command.name,)))
-        return Outcome(replace(state, backups=(*state.backups, command.name)), book, ()), f"backup {command.name}"
-    people = {fold(name): name for name in everyone(state)}
-    player = person_named(command.name, people)
-    if command.word == "drop":
-        backups = tuple(name for name in state.backups if name != player)
-        return Outcome(replace(state, backups=backups), book, ()), f"drop {player}"
-    if command.word == "replace":
-        backup = person_named(command.other, people) if command.other else None
-        if backup and state.former.get(backup, -1) == state.seat_of.get(player):
-            # One who has left a seat knows its secrets, so that seat alone can be theirs again.
-            former = {name: seat for name, seat in state.former.items() if name != backup}
-            state = replace(state, former=former, backups=(backup, *state.backups))
-        outcome = rulings.substitute(state, book, player, backup, command.text or "host")
-        return outcome, f"replace {player} with {outcome.events[0].second}"
-    act = rulings.modkill if command.word == "modkill" else rulings.outed
-    return act(setup, state, book, player), f"{command.word} {player}"
+    outcome, game.opening_book = _rule(game, game.book, ruling), _rule(game, game.opening_book, ruling).book
+    game.state, game.book = outcome.state, outcome.book
+    game.events += outcome.events
+    if isinstance(ruling, Replace):
+        ruling = replace(ruling, backup=outcome.events[0].second)  # for "the next" may be another after an undo
+        new = game.person(ruling.backup)
+        new.history_from, new.heard = game.person(ruling.name).history_from, game.state.turn
+        new.quit = new.muted = False
+    game.rulings.append(replace(ruling, source=""))
+    return outcome.events
+
+
+def _rule(game: Game, book: Book, ruling: Ruling) -> Outcome:
+    state = game.state
+    match ruling:
+        case End():
+            return rulings.end(state)
+        case Modkill(name):
+            return rulings.modkill(game.setup, state, book, name)
+        case Outed(name):
+            return rulings.outed(game.setup, state, book, name)
+        case Backup(name):
+            if find(name, game.seated):
+                raise Refused(Refusal("confusable", name=name, names=(name,)))
+            return Outcome(replace(state, backups=(*state.backups, name)), book, ())
+        case Drop(name):
+            return Outcome(replace(state, backups=tuple(other for other in state.backups if other != name)), book, ())
+        case Replace(name, backup, why):
+            if state.former.get(backup, -1) == state.seat_of.get(name):
+                # One who has left a seat knows its secrets, so that seat alone can be theirs again.
+                former = {other: seat for other, seat in state.former.items() if other != backup}
+                state = replace(state, former=former, backups=(backup, *state.backups))
+            return rulings.substitute(state, book, name, backup or None, why)

@@ -1,54 +1,63 @@
-"""Make a game of a game file, deal, and send the first mails."""
+"""Make a game of a game file, deal, and hand out the cards."""
 
 from __future__ import annotations
 
 import secrets
 
 from engine import phases
-from engine.events import Event, private
+from engine.events import private
 from engine.state import Phase, State
-from mailbot.files.game import Plan, Signup, backups_needed
+from mailbot.files.game import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, length_of
 from mailbot.hosting.commitment import Sealed
 from mailbot.hosting.digest import digest_of
-from mailbot.hosting.unit import Step
+from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import card_of
+from mailbot.model.answers import History
 from mailbot.model.errors import BadFile
+from mailbot.model.notices import HostOpening, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
+from mailbot.model.values import Signup
 from mailbot.store import games, talk
-from mailbot.store.outbox import Rank
 
 _TALK_CAUGHT_UP = 30
 
 
-def create(step: Step, plan: Plan) -> None:
+def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
+    """A `written` game is played from its file's own orders, so nobody in it has an address."""
     file = plan.file
-    if games.named(step.db, file.name) is not None:
+    if games.named(unit.db, file.name) is not None:
         raise BadFile(plan.path, [f'name: there is already a game called "{file.name}". Give this one another name.'])
-    everyone = file.players | file.backups | file.spectators
+    if written:
+        roster, backups = seating(plan)
+        people = [Person(name, []) for name in roster + backups]
+    else:
+        roster, backups, listed = list(file.players), list(file.backups), file.players | file.backups | file.spectators
+        people = [Person(n, list(c.address), c.timezone, spectator=n in file.spectators) for n, c in listed.items()]
     game = Game(
         name=file.name,
-        host=list(file.host),
-        setup_id=games.store_setup(step.db, plan.setup),
+        host=[] if written else list(file.host),
+        setup_id=games.store_setup(unit.db, plan.setup),
         seed=secrets.randbits(63) if file.seed is None else file.seed,
         clock=plan.clock,
-        people=[
-            Person(name, list(c.address), c.timezone, spectator=name in file.spectators) for name, c in everyone.items()
-        ],
+        people=people,
         fixed=plan.fixed,
-        state=State(Phase("N", 0), (), tuple(file.backups)),
+        state=State(Phase("N", 0), (), tuple(backups)),
         setup_name=plan.setup_name,
         salt=secrets.token_hex(16),
-        roster=list(file.players),
-        signup=file.signup or (None if file.players else Signup()),
+        roster=roster,
+        signup=None if written else file.signup or (None if roster else Signup()),
         hosting=file.hosting,
         setup=plan.setup,
+        written=written,
+        rolls=file.rolls if written else {},
     )
-    games.add(step.db, game)
-    if not deal_if_full(step, game):
-        step.tell_host(game, "signups_open", bot=step.config.mail.address, seats=table_size(game))
-    games.save(step.db, game)
+    games.add(unit.db, game)
+    unit.games[game.id] = game
+    if not deal_if_full(unit, game):
+        unit.tell_host(game, SignupsOpen(table_size(game), unit.bot))
+    return game
 
 
 def table_size(game: Game) -> int:
@@ -59,26 +68,19 @@ def backups_wanted(game: Game) -> int:
     return max(0, backups_needed(game.setup, game.fixed) - len(game.state.backups))
 
 
-def deal_if_full(step: Step, game: Game) -> bool:
+def deal_if_full(unit: Unit, game: Game) -> bool:
     if game.state.seats or (game.signup and (len(game.roster) < table_size(game) or backups_wanted(game))):
         return False
     game.first_backups = list(game.state.backups)
     opening = phases.begin(game.setup, game.roster, game.first_backups, game.fixed, game.chance)
     game.state, game.opening_events = opening.state, opening.events
-    game.commitment = sealed(game, games.setup_text(step.db, game.setup_id)).commitment
-    open_timer(step, game, first_deadline(game.clock, step.now, length_of(game.clock, game.state.phase)), 0)
-    rules = step.render("parts/rules.txt", setup=game.setup, clock=game.clock)  # long, and the same for all
-    step.tell_all(game, "opening", rules=rules, commitment=game.commitment)
+    game.commitment = sealed(game, games.setup_text(unit.db, game.setup_id)).commitment
+    open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), 0)
+    unit.tell_all(game, Opening(game.commitment))
     for seat in game.state.in_play:
         game.holder(seat).heard = -1
-        send_card(step, game, seat)
-    step.tell_host(
-        game,
-        "host_opening",
-        digest=digest_of(game.setup, game.state, game.book),
-        rules=rules,
-        commitment=game.commitment,
-    )
+        send_card(unit, game, seat)
+    unit.tell_host(game, HostOpening(game.commitment, digest_of(game.setup, game.state, game.book)))
     return True
 
 
@@ -86,26 +88,22 @@ def sealed(game: Game, setup_text: str) -> Sealed:
     return Sealed(game.salt, game.seed, game.setup_name, setup_text, game.roster, game.first_backups, game.fixed)
 
 
-def send_card(step: Step, game: Game, seat: int, replaces: str = "", *, catch_up: bool = False) -> None:
+def send_card(unit: Unit, game: Game, seat: int, replaces: str = "", *, catch_up: bool = False) -> None:
     """`catch_up` adds what the seat's team has said."""
     person, held_by = game.holder(seat), {name for name, had in game.state.former.items() if had == seat}
-    said = talk.past_team_talk(step.db, game, person.history_from) if catch_up else []
-    values = {
-        "card": card_of(game.setup, game.state, seat),
-        "replaces": replaces,
-        "history": past_results(step, game, person),
-        "remarks": [remark for remark in said if held_by & {remark.who, *remark.hearers}][-_TALK_CAUGHT_UP:],
-    }
-    step.tell(game, person, "card", Rank.RESULT, **values)
+    said = talk.past_team_talk(unit.db, game, person.history_from) if catch_up else []
+    remarks = [remark for remark in said if held_by & {remark.who, *remark.hearers}][-_TALK_CAUGHT_UP:]
+    card = card_of(game.setup, game.state, seat)
+    unit.tell(game, person, RoleCard(card, replaces, past_results(unit, game, person), remarks))
 
 
-def past_results(step: Step, game: Game, person: Person) -> list[tuple[str, list[Event]]]:
+def past_results(unit: Unit, game: Game, person: Person) -> History:
     """What a player's seat has been told, phase by phase, as far back as this player may see."""
     seat = game.state.seat_of.get(person.name)
     if seat is None:
         return []
     told = [(-1, "", game.opening_events)]
-    told += [(phase.state.turn, str(phase.state.phase), phase.events) for phase in games.history(step.db, game)]
+    told += [(phase.state.turn, str(phase.state.phase), phase.events) for phase in games.history(unit.db, game)]
     told.append((game.state.turn, str(game.state.phase), tuple(game.events)))
     return [
         (name, own) for turn, name, events in told if turn >= person.history_from and (own := private(events, seat))

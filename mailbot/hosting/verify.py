@@ -12,9 +12,9 @@ from engine.setup import Setup
 from mailbot.files.game import GameRecord, Plan, load_game
 from mailbot.files.shape import adapter
 from mailbot.hosting.commitment import Sealed
-from mailbot.hosting.export import dice_of, outcome_of
+from mailbot.hosting.export import dice_of, outcome_of, spelled_orders
+from mailbot.hosting.written import host_written
 from mailbot.model.errors import BadFile
-from mailbot.tools.play import play
 
 
 def verify(path: Path, commitment: str | None = None) -> str:
@@ -44,17 +44,21 @@ def _faults(plan: Plan, record: GameRecord, seed: int, commitment: str | None) -
     dealt = phases.begin(plan.setup, plan.players, backups, record.fixed, Chance(seed))
     if {seat.player: seat.role for seat in dealt.state.seats} != plan.fixed:
         yield "roles: this is not the deal that the seed gives."
-    replay = play(replace(plan, file=replace(file, rolls={})))
-    dice = dice_of([event for phase in replay.played for event in phase.digest.events])
+    replay = host_written(replace(plan, file=replace(file, rolls={})), record.commands)
+    game, history = replay.game, replay.history
+    dice = dice_of([*game.opening_events, *(event for phase in history for event in phase.events)])
     if dice != {night: list(rolls) for night, rolls in record.dice.items()} or any(
         dice.get(n) != [r] for n, r in file.rolls.items()
     ):
         yield "rolls: these are not the dice that the seed gives."
-    outcomes = {phase.digest.phase: outcome_of(phase.digest.events) for phase in replay.played}
+    outcomes = {str(phase.state.phase): outcome_of(phase.events) for phase in history}
     for name in [name for name in {**outcomes, **record.phases} if outcomes.get(name) != record.phases.get(name)][:1]:
         yield f"record.phases.{name}: the orders and the seed's lots give another outcome: {outcomes.get(name)}."
-    for phase in replay.played:
-        for player, refusal in phase.refused:
-            yield f'orders.{phase.digest.phase}: "{refusal.source}" from {player} is not an order that could stand.'
-    if not replay.state.over or replay.state.winners != list(record.winners):
+    for phase, refused in zip(history, replay.refused, strict=True):
+        for player, refusal in refused:
+            what = f'"{refusal.source}"' if refusal.source else "a command"
+            yield f"orders.{phase.state.phase}: {what} from {player} is not an order that could stand."
+    if record.commands and spelled_orders(game, history) != file.orders:
+        yield "orders: these are not the commands under [record]. One of the two has been changed."
+    if not game.state.over or game.state.winners != list(record.winners):
         yield "record.winners: the replay does not end with these winners."

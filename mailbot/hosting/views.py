@@ -1,35 +1,17 @@
-"""What a player may know, gathered for the templates. Nothing else of the state reaches them."""
+"""What a player may know of a game. Nothing else of the state goes into a notice for them."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from engine import limits
 from engine.book import is_short
+from engine.choices import legal_requests
 from engine.goals import own_goal
-from engine.orders import Book, Page, spell
-from engine.setup import Ability, Goal, Role, Setup
+from engine.judge import judge
+from engine.orders import Book, Page, Request, spell
+from engine.setup import Setup
 from engine.state import State, team_of, teammates
-
-
-@dataclass(frozen=True)
-class Teammate:
-    player: str
-    role: str
-    in_play: bool
-
-
-@dataclass(frozen=True)
-class Card:
-    name: str
-    role: Role
-    faction: str
-    goal: Goal | None
-    abilities: list[Ability]
-    group_abilities: list[Ability]
-    spent: list[Ability]
-    teammates: list[Teammate]
-    examples: list[str]  # two names to show orders with
+from mailbot.model.records import Game
+from mailbot.model.views import Card, Out, SeatView, Table, Teammate
 
 
 def card_of(setup: Setup, state: State, seat: int) -> Card:
@@ -58,23 +40,6 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
     )
 
 
-@dataclass(frozen=True)
-class SeatView:
-    """One seat's side of the open phase."""
-
-    in_play: bool
-    orders: list[str]
-    early: list[str]
-    team_orders: list[tuple[str, str]]
-    team_early: list[tuple[str, str]]
-    passed: bool
-    final: bool
-    short: int  # the number of night orders needed, if too few stand
-    may_vote: bool
-    usable: list[Ability]
-    has_team: bool
-
-
 def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
     holder = state.seats[seat]
 
@@ -101,12 +66,34 @@ def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
     )
 
 
-@dataclass(frozen=True)
-class Out:
-    player: str
-    fate: str
-    role: str  # only if it is public
-
-
 def out_of_play(state: State) -> list[Out]:
     return [Out(seat.player, seat.fate, seat.role if seat.published else "") for seat in state.seats if seat.fate]
+
+
+def table_of(game: Game) -> Table:
+    state, timer = game.state, game.timer
+    return Table(
+        name=game.name,
+        clock=game.clock,
+        phase=str(state.phase) if state.seats else "",
+        night=state.night_name(game.setup),
+        is_night=state.phase.is_night,
+        deadline=timer.deadline,
+        paused=timer.paused is not None,
+        closed=timer.closed is not None,
+        over=state.over,
+        in_play=list(game.players),
+        out=out_of_play(state),
+        backups=state.backups,
+        turn=state.turn,
+    )
+
+
+def choices_of(setup: Setup, state: State, seat: int | None) -> list[tuple[Request, str]]:
+    """Each order that needs no text, and its spelling. `judge` reads only public facts and the seat's own card."""
+    if seat is None or state.over or not state.seats[seat].in_play:
+        return []
+    legal = [request for request in legal_requests(setup, state, seat) if request.text is None]
+    signals = ("pass", "final") if state.phase.is_night else ("pass",)
+    orders = [(request, spell(setup, state, judge(setup, state, seat, request))) for request in legal]
+    return orders + [(Request(word), word) for word in signals]

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from urllib.parse import quote
 
-from engine.choices import legal_requests
-from engine.judge import judge
-from engine.orders import Request, spell
+from engine.orders import Request
 from mailbot.mail.identify.tokens import button_token
-from mailbot.model.records import Game
+from mailbot.model.views import Table
 
 _MOST_BYTES = 55_000  # of links, which leaves the whole mail well under the 100 KB at which Gmail clips
 _MARKUP = 60  # bytes around each link
@@ -35,17 +33,10 @@ def _split(request: Request, order: str) -> tuple[str, str]:
     return (order.removesuffix(last).rstrip(), last) if last else ("", order)
 
 
-def panels(game: Game, seat: int, bot: str, token: str) -> list[Panel]:
-    """`judge` reads only public facts and the seat's own card, so a button shows nothing more. A message has none."""
-    setup, state = game.setup, game.state
-    if not game.running or not state.seats[seat].in_play:
-        return []
-    legal = [request for request in legal_requests(setup, state, seat) if request.text is None]
-    orders = [(request, spell(setup, state, judge(setup, state, seat, request))) for request in legal]
-    orders += [(Request(word), word) for word in ("pass", "final")[: 1 + state.phase.is_night]]
+def panels(table: Table, orders: list[tuple[Request, str]], bot: str, token: str) -> list[Panel]:
     verbs: dict[str, list[tuple[str, str, str]]] = {}
     for request, order in orders:
-        subject = f"[{game.name}] {state.phase}: {order} mb.{button_token(token, request)}"
+        subject = f"[{table.name}] {table.phase}: {order} mb.{button_token(token, request)}"
         link = f"mailto:{quote(bot, safe='@')}?subject={quote(subject, safe='')}&body={quote(order, safe='')}"
         lead, label = _split(request, order)
         verbs.setdefault(request.word if lead else "", []).append((lead, label, link))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Literal
 
-from mailbot.hosting.unit import Step
-from mailbot.model.records import Game, Note
+from mailbot.hosting.handle import report
+from mailbot.hosting.unit import Unit
+from mailbot.model.notes import Note
+from mailbot.model.records import Game
 from mailbot.store import keys
 
 MOST_IN_A_ROW = 20  # answers that change nothing, or questions, in a day
@@ -14,20 +16,20 @@ MOST_MAILS = 1000  # from one address in a day
 Kind = Literal["answers", "questions"]
 
 
-def allowance(step: Step, game: Game | None, address: str, kind: Kind) -> int:
+def allowance(unit: Unit, game: Game | None, address: str, kind: Kind) -> int:
     """Count one more, and say how many may follow it. Below zero, it must not be sent."""
-    left = MOST_IN_A_ROW - keys.count(step.db, address, kind, step.now)
+    left = MOST_IN_A_ROW - keys.count(unit.db, address, kind, unit.now)
     if left == -1:
-        step.note(game, Note("capped", address))
+        report(unit, game, Note("capped", address))
     return left
 
 
-def is_capped(step: Step, address: str) -> bool:
-    return keys.counted(step.db, address, "answers", step.now) >= MOST_IN_A_ROW
+def is_capped(unit: Unit, address: str) -> bool:
+    return keys.counted(unit.db, address, "answers", unit.now) >= MOST_IN_A_ROW
 
 
-def answer_allowance(step: Step, game: Game, address: str, *, changed: bool) -> int:
+def answer_allowance(unit: Unit, game: Game, address: str, *, changed: bool) -> int:
     if changed:
-        keys.reset(step.db, address, "answers")
+        keys.reset(unit.db, address, "answers")
         return MOST_IN_A_ROW
-    return allowance(step, game, address, "answers")
+    return allowance(unit, game, address, "answers")

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from mailbot.hosting.unit import Step
+from mailbot.hosting.unit import Unit
 from mailbot.mail.identify.sender import is_senders
 from mailbot.mail.read.mail import Mail
 from mailbot.model.words import fold
-from mailbot.store import games
+from mailbot.store import games, people
 from mailbot.store.keys import Key
 
 
@@ -28,18 +28,18 @@ def games_named(text: str, names: Mapping[int, str]) -> list[int]:
     ]
 
 
-def candidates(step: Step, mail: Mail, shown: list[Key]) -> list[int]:
+def candidates(unit: Unit, mail: Mail, shown: list[Key]) -> list[int]:
     """One game if the mail is understood, several if the sender must be asked, none for a stranger."""
-    own = games.of_address(step.db, mail.sender or "")
+    own = people.games_of(unit.db, mail.sender or "")
     if not own or (len(own) == 1 and all(key.game in own for key in shown)):
         return own
-    replied = next((key.game for key in shown if key.game and _has_part(step, key, mail)), None)
-    named = games_named(mail.subject, games.folded_names(step.db, own))
+    replied = next((key.game for key in shown if key.game and _has_part(unit, key, mail)), None)
+    named = games_named(mail.subject, games.folded_names(unit.db, own))
     if replied:
         return [replied] if replied in named or not named else [replied, *named]
     return named or own
 
 
-def _has_part(step: Step, key: Key, mail: Mail) -> bool:
-    game = games.load(step.db, key.game or 0)
+def _has_part(unit: Unit, key: Key, mail: Mail) -> bool:
+    game = unit.game(key.game or 0)
     return is_senders(key, mail, game) and (mail.sender in game.host or game.person_at(mail.sender or "") is not None)

@@ -1,16 +1,18 @@
-"""What is stored of a game. These are kept as JSON, so a new field needs a default."""
+"""What is stored of a game. Most is kept as JSON: a new field needs a default, and a removed one a migration."""
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Literal
 
 from engine.chance import Chance
 from engine.events import Event
-from engine.orders import Book, Refusal, Request
+from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
 from engine.state import Phase, State
-from mailbot.files.game import Hosting, Signup
-from mailbot.model.values import Clock
+from mailbot.model.desk import Ruling
+from mailbot.model.values import Clock, Hosting, Signup
 
 
 @dataclass
@@ -41,8 +43,7 @@ class Timer:
     held: bool = False  # its result waits for the host's approval
     forced: bool = False  # the host has said to resolve it
     rung: list[str] = field(default_factory=list)  # the alarms that ring once a phase, and have
-    relayed: dict[str, int] = field(default_factory=dict)  # when each channel's talk last went out
-    threads: dict[str, str] = field(default_factory=dict)  # the id of each reader's first mail of talk
+    relayed: dict[str, int] = field(default_factory=dict)  # when each room's talk last went out
     alarms: dict[str, int] = field(default_factory=dict)  # other things to do, and when
 
     def is_closed_at(self, moment: int) -> bool:
@@ -59,7 +60,6 @@ class Record:
     setup_id: str
     seed: int
     clock: Clock
-    people: list[Person]
     fixed: dict[str, str] = field(default_factory=dict)
     state: State = field(default_factory=lambda: State(Phase("N", 0), ()))
     book: Book = field(default_factory=Book)
@@ -67,7 +67,7 @@ class Record:
     opening_events: tuple[Event, ...] = ()  # what players were told with their cards
     timer: Timer = field(default_factory=Timer)
     events: list[Event] = field(default_factory=list)  # of the host's rulings in this phase
-    rulings: list[str] = field(default_factory=list)
+    rulings: list[Ruling] = field(default_factory=list)
     last_note: int = 0  # the latest note that a digest has covered
     setup_name: str = ""
     salt: str = ""
@@ -81,14 +81,17 @@ class Record:
 
 @dataclass
 class Game(Record):
-    """A record with its own copy of its setup, which is stored apart."""
+    """A record with its people and its own copy of its setup, which are stored apart."""
 
     id: int = 0
     setup: Setup = field(kw_only=True)
+    people: list[Person] = field(kw_only=True)
+    written: bool = False  # played from a file: nobody is absent, and nobody needs an address
+    rolls: dict[str, int] = field(default_factory=dict)  # the dice that such a file fixes
 
     @property
     def chance(self) -> Chance:
-        return Chance(self.seed)
+        return Chance(self.seed, self.rolls)
 
     @property
     def running(self) -> bool:
@@ -108,8 +111,19 @@ class Game(Record):
         """Everyone who gets the public mail."""
         return [person for person in self.people if not person.muted]
 
+    @property
+    def seated(self) -> list[str]:
+        """Every name that an order might hold."""
+        return [*(seat.player for seat in self.state.seats), *self.state.former, *self.state.backups]
+
+    def copy(self) -> Game:
+        frozen = (self.setup, self.state, self.book, self.opening_book, self.opening_events)
+        return deepcopy(self, {id(part): part for part in frozen})
+
     def person(self, name: str) -> Person:
-        return next(person for person in self.people if person.name == name)
+        if person := next((person for person in self.people if person.name == name), None):
+            return person
+        raise Refused(Refusal("unknown_name", name=name))  # after a restore that dropped the command which added them
 
     def person_at(self, address: str) -> Person | None:
         return next((person for person in self.people if address in person.addresses), None)
@@ -135,16 +149,28 @@ class Resolved:
     book: Book
     after: State
     events: tuple[Event, ...]
-    post: str
+    post: str  # as it was worded then; empty until a channel has
     at: int
     ruled: int = 0  # how many of the events came of the host's rulings, before the deadline
-    rulings: tuple[str, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
     story: str = ""
 
 
 @dataclass(frozen=True)
-class Note:
-    kind: str
-    who: str = ""
-    text: str = ""
-    refusal: Refusal | None = None
+class Remark:
+    kind: Literal["say", "team", "vote", "unvote"]
+    who: str
+    at: int
+    text: str = ""  # or whom the vote is for
+    count: int = 0  # the votes on that player, this one included
+    hearers: tuple[str, ...] = ()  # of team talk: those who were in play when it was said
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something held until the mail with this key is answered."""
+
+    token: str
+    kind: Literal["sender", "game", "say", "join"]
+    arrived: int
+    held: bytes  # the mail in question, or the text

@@ -99,3 +99,20 @@ class Clock:
     extension: Seconds = 86_400
     ends_at: Annotated[str, hour] = "any"
     timezone: Zone = "UTC"
+
+
+def _allowed(text: str) -> str:
+    return address(text) if text.find("@") > 0 else address(f"x@{text.lstrip('*@')}")[1:]
+
+
+@dataclass(frozen=True)
+class Signup:
+    allow: tuple[Annotated[str, _allowed], ...] = ()  # addresses and domains; none means anyone
+
+
+@dataclass(frozen=True)
+class Hosting:
+    reminder: SecondsOrOff = None  # before the deadline
+    digest: SecondsOrOff = None
+    approve: SecondsOrOff = None  # how long a result waits for the host
+    talk_every: Seconds = None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import lru_cache
 
+_TOKEN = re.compile(r"mb\.[0-9a-f]{32,}", re.I)
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 
 
@@ -34,3 +36,8 @@ def suggest(name: str, options: Iterable[str]) -> str:
     if close := closest(name, options):
         return f'Did you mean "{close}"?'
     return "Choose from: " + ", ".join(f'"{option}"' for option in options) + "." if options else "There is none."
+
+
+def without_tokens(text: str, mark: str = "(key)") -> str:
+    """People paste whole mails. A key must not travel on in a relay, a digest, a page or an export."""
+    return _TOKEN.sub(mark, text)

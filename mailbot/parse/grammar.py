@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from engine.orders import Refusal, Refused, Request
+from engine.reasons import Reason
 from mailbot.model.words import fold
 from mailbot.parse.clause import Speaker, keys_of, read_clause
 from mailbot.parse.hedges import RETRACTION, doubt_after, doubt_before, names_a_carrier
@@ -54,7 +55,7 @@ class _Reader:
     paragraph: int = 0  # where in `found` this paragraph begins
     last: int = 0  # how many orders the clause before this one gave
     open_ended: bool = False  # that clause had no full stop
-    lead_in: str | None = None  # the doubt that that clause casts on this one
+    lead_in: Reason | None = None  # the doubt that that clause casts on this one
     heading: bool = False  # it ended in a colon, so its doubt lasts for the paragraph
     spent: bool = False  # something has followed the heading
     idle_retraction: str = ""  # one that found no order to void, and that no order has followed
@@ -108,7 +109,7 @@ class _Reader:
         self.found += [(replace(request, source=source.strip(" ,;")[:_SHOWN]), red) for request in requests]
         self.idle_retraction = "" if requests else self.idle_retraction
 
-    def void(self, start: int, reason: str) -> None:
+    def void(self, start: int, reason: Reason) -> None:
         self.unclear += [Refusal(reason, request.source, request.word) for request, _ in self.found[start:]]
         del self.found[start:]
         self.last = 0
@@ -131,7 +132,7 @@ class _Reader:
             if requests and self.lead_in:
                 raise Refused(Refusal(self.lead_in, verb=requests[0].word))
         except Refused as refused:
-            reason = "question" if "?" in masked and refused.refusal.verb else refused.refusal.reason
+            reason: Reason = "question" if "?" in masked and refused.refusal.verb else refused.refusal.reason
             self.unclear.append(replace(refused.refusal, source=text.strip(" ,;")[:_SHOWN], reason=reason))
             requests = []
         if not requests and self.last and self.second_guesses(keys, text.lstrip().startswith("*"), same_line):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 
+from engine.reasons import Reason
 from mailbot.parse.lexicon import HEDGES, REPORTS
 
 RETRACTION = re.compile(
@@ -45,7 +46,7 @@ def names_a_carrier(keys: list[str], names: Container[str]) -> bool:
     return len(keys) < 9 and not _CARRIES.isdisjoint(keys) and any(key in names for key in keys)
 
 
-def doubt_before(keys: list[str], others: Container[str], phases: Container[str]) -> str | None:
+def doubt_before(keys: list[str], others: Container[str], phases: Container[str]) -> Reason | None:
     """What an unfinished clause, such as "If he is alive," makes of what follows it."""
     label, colon = PHASE_LABEL.search(" ".join(keys)), keys[-1] == ":"
     if keys[0] in ("if", "unless", "when", "either") and (keys[-1] in (*_DANGLING, ",") or "," not in keys):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from engine.orders import COMMON_VERBS, NOBODY
+from engine.reasons import Reason
 from engine.setup import Setup
 from mailbot.model.words import fold
 
@@ -49,7 +50,7 @@ CLOSERS = _phrases(
 REASONS = frozenset(("because", "since", "cause", "cuz", "coz", "bc"))
 THANKS = frozenset(("thanks", "cheers", "regards"))
 
-HEDGES = {
+HEDGES: dict[str, Reason] = {
     **dict.fromkeys(
         "no not dont never wont cant cannot shouldnt wouldnt didnt doesnt neither nor stop".split(), "negation"
     ),

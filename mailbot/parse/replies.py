@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from typing import cast
 
+from mailbot.model.commands import Part
 from mailbot.model.words import fold
 from mailbot.parse.hedges import RETRACTION
 from mailbot.parse.markup import STYLE, lines_of
@@ -33,14 +35,14 @@ def is_courtesy(line: str) -> bool:
     return not words or (len(words) < 4 and fold(words[0]) in _GREETINGS)
 
 
-def signup_wish(text: str) -> tuple[str, str] | None:
+def signup_wish(text: str) -> tuple[Part, str] | None:
     """The word ("join", "backup" or "spectate") and the name, which is empty if the wish gives none."""
     for line in text.split("\n", 20)[:20]:
         if _SPEECH.search(line[:200]):
             break
         if len(line) < 200 and (found := _WISH.fullmatch(line.strip())):
             name = found[2].strip('"“” ')
-            return fold(found[1]), "" if re.match(r"(?i)an? ", name) else name
+            return cast(Part, fold(found[1])), "" if re.match(r"(?i)an? ", name) else name
     return None
 
 

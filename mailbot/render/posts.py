@@ -1,26 +1,32 @@
-"""The public post and the vote count, for a forum."""
+"""The public post and the vote count, as a mail and a forum get them."""
 
 from __future__ import annotations
 
 from sqlite_utils import Database
 
-from engine.day import count
+from engine.setup import Setup
+from mailbot.hosting.digest import open_count, post_of
 from mailbot.model.errors import Problem
 from mailbot.model.records import Game, Resolved
+from mailbot.model.views import Post
 from mailbot.model.words import find, suggest
 from mailbot.render.templates import render
 from mailbot.store import games
 
 
+def post_text(setup: Setup, post: Post, templates: str = "") -> str:
+    return render("parts/post.txt", templates, setup=setup, phase=post.phase, events=post.events, story=post.story)
+
+
+def to_paste(name: str, setup: Setup, post: Post, text: str, templates: str) -> str:
+    votes = {"votes": post.events} if post.open else {}
+    return render("parts/forum.txt", templates, name=name, setup=setup, phase=post.phase, post=text, **votes)
+
+
 def forum_text(game: Game, templates: str, phase: Resolved | None) -> str:
     """A resolved phase's post; or with none, the open day's count, which at night is nothing."""
-    values = {"name": game.name, "setup": game.setup}
-    if phase:
-        return render("parts/forum.txt", templates, phase=phase.state.phase, post=phase.post, **values)
-    if not game.running or game.state.phase.is_night:
-        return ""
-    votes = count(game.state, game.book.now)
-    return render("parts/forum.txt", templates, phase=game.state.phase, post="", votes=votes, **values)
+    post = post_of(phase) if phase else open_count(game)
+    return to_paste(game.name, game.setup, post, phase.post if phase else "", templates) if post else ""
 
 
 def posts(db: Database, game: Game, templates: str, wanted: str | None) -> str:

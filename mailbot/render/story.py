@@ -23,14 +23,14 @@ def _keys(event: Event) -> list[str]:
 
 def tale(events: Sequence[Event], phase: str, *wordings: Mapping[str, Sequence[str]]) -> str:
     """`wordings` are tried in order. Each line is plain text with blanks, and is never run as a template."""
-    opening = Event("night" if phase.startswith("N") else "day")
-    happened = [event for event in events if event.kind != "votes"] or [Event("quiet")]
+    happened = [(_keys(e), e.target or e.player, e.second) for e in events if e.kind != "votes"]
+    opening = (["night" if phase.startswith("N") else "day"], "", "")
     sentences, used = list[str](), Counter[str]()
-    for event in (opening, *happened):
-        lines = next((table[key] for table in wordings for key in _keys(event) if key in table), ())
+    for keys, player, other in (opening, *(happened or [(["quiet"], "", "")])):
+        lines = next((table[key] for table in wordings for key in keys if key in table), ())
         if not lines:
             continue
-        words = {"player": event.target or event.player, "other": event.second, "number": phase[1:]}
+        words = {"player": player, "other": other, "number": phase[1:]}
         start = crc32(f"{phase} {lines[0]}".encode())
         sentences.append(_filled(lines[(start + used[lines[0]]) % len(lines)], words))
         used[lines[0]] += 1

@@ -9,9 +9,9 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateNotFound, select_autoescape
 
-from mailbot.files.text import read_text
+from mailbot.files.text import read_text, read_toml
 from mailbot.render.blocks import BUTTONS
 from mailbot.render.filters import FILTERS
 
@@ -21,11 +21,19 @@ _BLANKS = re.compile(r"\n{3,}")
 
 
 class _Loader(FileSystemLoader):
+    """ "words/events.toml#died" is one entry of a catalogue. A host's own catalogue need hold only what it rewords."""
+
     def get_source(self, environment: Environment, template: str) -> Any:
-        for folder in self.searchpath[:-1]:
-            if (path := Path(folder, template)).is_file():
+        name, _, key = template.partition("#")
+        for path in (path for folder in self.searchpath if (path := Path(folder, name)).is_file()):
+            if not key:
                 return read_text(path), str(path), None
-        return super().get_source(environment, template)
+            if key in (entries := _catalogue(path)):
+                return f"{entries[key]}\n", f"{path}#{key}", None
+        raise TemplateNotFound(template)
+
+
+_catalogue = cache(read_toml)
 
 
 @cache
@@ -38,10 +46,17 @@ def _environment(folder: str) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        cache_size=-1,
     )
     environment.filters.update(FILTERS)
-    environment.globals["BUTTONS"] = BUTTONS
+    environment.globals.update(BUTTONS=BUTTONS, host_commands=_host_commands)
     return environment
+
+
+def _host_commands() -> list[Any]:
+    from mailbot.model.desk import DESK  # `status` has no need of them
+
+    return [command.form for command in DESK.values()]
 
 
 def render(template: str, folder: str = "", /, **values: Any) -> str:

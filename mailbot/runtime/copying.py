@@ -11,7 +11,7 @@ from sqlite_utils import Database
 from mailbot.files.config import Config
 from mailbot.model.errors import StoreTrouble
 from mailbot.runtime import outages
-from mailbot.store import backups, journal
+from mailbot.store import backups, games
 from mailbot.store.db import mark, set_mark, transaction
 
 log = logging.getLogger(__name__)
@@ -29,9 +29,9 @@ class Copier:
         """If it resolves a phase, the database is copied before that is committed."""
         tried, failure = False, None
         with transaction(db):
-            last_phase = journal.last_ids(db)[0]
+            last_phase = games.last_phase_id(db)
             yield
-            if not self._copied and journal.last_ids(db)[0] != last_phase:
+            if not self._copied and games.last_phase_id(db) != last_phase:
                 self._copied = tried = True
                 try:
                     backups.sweep(self.config.database)
@@ -53,7 +53,7 @@ class Copier:
         finally:
             self._copied = False
         # It is owed until a pass gets this far, whichever pass or command resolved the phase.
-        if (last_phase := journal.last_ids(db)[0]) != (mark(db, "copied") or 0):
+        if (last_phase := games.last_phase_id(db)) != (mark(db, "copied") or 0):
             try:
                 with transaction(db):
                     database = self.config.database

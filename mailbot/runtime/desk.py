@@ -1,20 +1,24 @@
-"""One visit to the desk, from the command line."""
+"""The command line as a channel: one visit to the host's desk."""
 
-from __future__ import annotations
-
-from mailbot.hosting.desk import run_commands
-from mailbot.hosting.unit import Step, table_of
-from mailbot.mail.identify.tokens import without_tokens
-from mailbot.store import games
+from mailbot.hosting.handle import desk_answer, handle
+from mailbot.hosting.unit import Unit, notice_for
+from mailbot.model.commands import Actor
+from mailbot.model.records import Game
+from mailbot.model.words import without_tokens
+from mailbot.parse.host import host_commands
+from mailbot.render.notices import Wording
+from mailbot.render.templates import render
 from mailbot.store.lookup import choose
 
 
-def at_the_desk(step: Step, name: str | None, text: str) -> tuple[str, bool]:
+def run_commands(unit: Unit, game: Game, text: str, arrived: int) -> None:
+    unit.games[game.id] = game
+    for command in host_commands(game, without_tokens(text), arrived):
+        handle(unit, Actor("host", game.id), command, arrived)
+
+
+def at_the_desk(unit: Unit, name: str | None, text: str, templates: str = "") -> tuple[str, bool]:
     """The answer, and whether something was refused."""
-    game = choose(step.db, name)
-    done = run_commands(step, game, without_tokens(text), int(step.now))
-    games.save(step.db, game)
-    values = {"setup": game.setup, "table": table_of(game), "zone": game.clock.timezone}
-    return step.render("parts/desk.txt", done=done, refused=[], **values), not done or any(
-        item.refusal for item in done
-    )
+    run_commands(unit, game := choose(unit.db, name), text, int(unit.now))
+    values = Wording(templates).values(notice_for(game, None, desk_answer(unit)))
+    return render("parts/desk.txt", templates, **values), not unit.done or any(done.refusal for done in unit.done)

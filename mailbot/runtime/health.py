@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from mailbot.files.config import Config
+from mailbot.store import games, outbox
 from mailbot.store.db import mark, open_database
 
 
@@ -25,7 +26,7 @@ def examine(config: Config, now: float) -> list[Ailment] | None:
     if not Path(config.database).exists():
         return None
     with closing(open_database(config.database)) as db:
-        if not db.execute("SELECT 1 FROM games").fetchone():
+        if not games.every(db):
             return None
         found = [*_inbox(db, config, now), *_deadlines(db, config, now), *_outbox(db, config, now)]
         return found + [Ailment(kind) for kind in ("copy", "clock") if mark(db, f"trouble:{kind}") is not None]
@@ -45,11 +46,9 @@ def _inbox(db: Database, config: Config, now: float) -> list[Ailment]:
 
 
 def _deadlines(db: Database, config: Config, now: float) -> list[Ailment]:
-    query = "SELECT due, json_extract(summary, '$.name') FROM games WHERE due < ? ORDER BY due"
-    return [Ailment("overdue", _minutes(now - due), name) for due, name in db.execute(query, [now - config.patience])]
+    return [Ailment("overdue", _minutes(now - due), name) for due, name in games.overdue(db, now - config.patience)]
 
 
 def _outbox(db: Database, config: Config, now: float) -> list[Ailment]:
-    query = "SELECT count(*), min(queued) FROM outbox WHERE retry IS NOT NULL AND queued < ?"
-    mails, oldest = db.execute(query, [now - config.patience]).fetchone()
+    mails, oldest = outbox.unsent(db, now - config.patience)
     return [Ailment("stuck", _minutes(now - oldest), mails=mails)] if mails else []

@@ -5,13 +5,14 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Literal
 
 from sqlite_utils import Database
 
 from mailbot.files.config import Config
-from mailbot.hosting.unit import Step
+from mailbot.hosting.unit import Unit, notice_for
 from mailbot.mail.identify import tokens
+from mailbot.mail.letters import LastingOutage, Outage
+from mailbot.mail.mailer import Mailer
 from mailbot.mail.send import smtp
 from mailbot.mail.send.compose import Letter, compose
 from mailbot.model.errors import Problem
@@ -19,11 +20,10 @@ from mailbot.render.templates import render
 from mailbot.store import games, outbox
 from mailbot.store.db import mark, set_mark, transaction
 
-Kind = Literal["inbox", "sending", "copy", "clock"]
 LASTING = 3  # times `patience`
 
 
-def begin(db: Database, config: Config, now: float, kind: Kind, cause: str = "") -> None:
+def begin(db: Database, config: Config, now: float, kind: Outage, cause: str = "") -> None:
     """Called each time that it is seen."""
     since = mark(db, f"trouble:{kind}")
     if since is None or since > now:
@@ -33,13 +33,14 @@ def begin(db: Database, config: Config, now: float, kind: Kind, cause: str = "")
         with transaction(db):
             running = [games.load(db, game) for game in outbox.running_games(db)]
             for game in {game.host[0]: game for game in running}.values():
-                Step(db, config, now).tell_host(game, "lasting_trouble", kind=kind, since=since, cause=cause)
+                Mailer(Unit(db, now), config).queue(notice_for(game, None, LastingOutage(kind, since, cause)))
             set_mark(db, f"trouble:{kind}:told", 1)
 
 
-def end(db: Database, kind: Kind) -> None:
+def end(db: Database, kind: Outage) -> None:
     if mark(db, f"trouble:{kind}") is not None:
-        db.execute("DELETE FROM marks WHERE name IN (?, ?)", [f"trouble:{kind}", f"trouble:{kind}:told"])
+        set_mark(db, f"trouble:{kind}:told", None)
+        set_mark(db, f"trouble:{kind}", None)
 
 
 class DiskWatch:
@@ -72,7 +73,7 @@ def _tell_of_disk(db: Database, config: Config, now: float, since: float, cause:
         with closing(smtp.connect(config.mail)) as client:
             refusals = []
             for host, zone in zones.items():
-                values = {"kind": "disk", "since": since, "cause": cause, "zone": zone}
+                values = vars(LastingOutage("disk", since, cause)) | {"zone": zone}
                 subject, _, text = render("mail/lasting_trouble.txt", config.templates, **values).partition("\n")
                 letter = Letter(bot, host, subject, text, tokens.message_id(tokens.new_token(), bot), now)
                 refusals.append(smtp.hand_over(client, config.mail, host, compose(letter)))

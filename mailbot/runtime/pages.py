@@ -14,8 +14,8 @@ from mailbot.files.config import Config
 from mailbot.model.errors import Problem, log_fault
 from mailbot.model.records import Game
 from mailbot.model.words import fold
-from mailbot.store import games
-from mailbot.store.db import mark, set_mark
+from mailbot.store import games, journal
+from mailbot.store.db import mark, marks_under, set_mark, snapshot
 
 log = logging.getLogger(__name__)
 _RETRY = 600  # seconds
@@ -30,10 +30,10 @@ def folder_name(game: Game) -> str:
 
 
 def keep_current(db: Database, config: Config, now: float) -> None:
-    """Write the pages of the games that have taken a step since the last call. No fault here stops a game."""
+    """Write the pages of the games that have changed since the last call. No fault here stops a game."""
     try:
         key = f"pages:{crc32(os.fsencode(os.path.abspath(config.pages)))}"  # a new folder needs every game
-        seen, last = mark(db, key), db.execute("SELECT coalesce(max(id), 0) FROM steps").fetchone()[0]
+        seen, last = mark(db, key), journal.last_id(db)
         for game_id in _wanted(db, seen, now):
             set_mark(db, f"{_OWED}{game_id}", None if _write(db, config, game_id) else now + _RETRY)
         if seen != last:
@@ -44,22 +44,18 @@ def keep_current(db: Database, config: Config, now: float) -> None:
 
 def _wanted(db: Database, seen: int | None, now: float) -> list[int]:
     if seen is None:
-        return [game for (game,) in db.execute("SELECT id FROM games")]
-    changed = {game for (game,) in db.execute("SELECT game FROM steps WHERE id > ? AND game IS NOT NULL", [seen])}
-    owed = db.execute(f"SELECT name FROM marks WHERE name GLOB '{_OWED}*' AND value <= ?", [now])
-    return sorted(changed | {int(name.removeprefix(_OWED)) for (name,) in owed})
+        return games.every(db)
+    owed = {int(game) for game, retry in marks_under(db, _OWED).items() if retry <= now}
+    return sorted(journal.games_since(db, seen) | owed)
 
 
 def _write(db: Database, config: Config, game_id: int) -> bool:
     from mailbot.render.pages.site import pages_of, write_pages  # slow to import, and an idle pass needs none of it
 
     try:
-        db.conn.execute("BEGIN")  # so that a command at the desk cannot fall between a game and its history
-        try:
+        with snapshot(db):  # so that a command at the desk cannot fall between a game and its history
             game = games.load(db, game_id)
             pages = pages_of(db, game, config.templates)
-        finally:
-            db.conn.rollback()
         write_pages(pages, Path(config.pages, folder_name(game)))
     except Problem as problem:
         log.error("%s", problem)

@@ -1,68 +1,56 @@
-"""After a restore, take the steps since the copy again, each at the time that it had.
+"""After a restore, give the commands since the copy again, each at the time that it had.
 
 At the present time they would come out otherwise: a day's votes would be too late for a day that opens only now.
 """
 
-from __future__ import annotations
-
 import logging
-from dataclasses import replace
-from typing import cast
 
 from sqlite_utils import Database
 
 from mailbot.files.config import Config
-from mailbot.hosting.desk import run_commands
-from mailbot.hosting.due import do_due, end_early
-from mailbot.hosting.unit import Step
-from mailbot.mail.incoming import receive
-from mailbot.mail.read import read_headers, read_mail
-from mailbot.mail.read.mail import Limit
+from mailbot.hosting.handle import handle, report
+from mailbot.hosting.unit import Unit
+from mailbot.mail.mailer import Mailer
+from mailbot.mail.read import read_headers
 from mailbot.model.errors import is_the_disks, log_fault
-from mailbot.model.records import Note
-from mailbot.store import echoes, games, journal, mails
+from mailbot.model.notes import Note
+from mailbot.runtime.translate import translate
+from mailbot.runtime.work import finish, working
+from mailbot.store import journal, mails, notices, people
 from mailbot.store.db import transaction
-from mailbot.store.journal import Taken
+from mailbot.store.journal import Work
 
 log = logging.getLogger(__name__)
 
 
 def replay(db: Database, config: Config) -> None:
-    pending = journal.pending(db)
-    for taken in pending:
+    if not (pending := journal.pending(db)):
+        return
+    with transaction(db):
+        translate(db, config)
+    for work in pending:
         with transaction(db):
-            step, before = Step(db, config, taken.at), echoes.last_queued(db)
+            if not journal.settle(db, work):  # a command at the desk has just done it
+                continue
+            sender, raw = mails.stored(db, work.mail) if work.mail else ("", b"")
             try:
                 with db.atomic():
-                    _take_again(step, taken)
+                    _again(Mailer(Unit(db, work.at, config.mail.address), config, read_headers(raw)), work)
             except Exception as error:
                 if is_the_disks(error):
                     raise
-                log_fault("A step could not be taken again", error)
-                kind, who = ("set_aside", mails.stored(db, taken.mail)[0]) if taken.mail else ("stuck", "")
-                if taken.game:
-                    step.alert(games.load(db, taken.game), Note(kind, who, type(error).__name__))
-            echoes.absorb(db, before)
-            journal.settle(db, taken)
-            if taken is pending[-1]:
-                echoes.forget(db)
-    if pending:
-        log.info("Took the %d steps since the restored copy again.", len(pending))
+                log_fault("A command could not be given again", error)
+                note = Note("set_aside" if work.mail else "stuck", sender, type(error).__name__)
+                with working(db, config, Work("bot", work.at)) as mailer:
+                    report(mailer.unit, mailer.unit.game(work.game) if work.game else None, note, urgent=True)
+    log.info("Did the %d things since the restored copy again.", len(pending))
 
 
-def _take_again(step: Step, taken: Taken) -> None:
-    if taken.mail:
-        if raw := mails.stored(step.db, taken.mail)[1]:  # or it has been erased
-            mail = replace(read_headers(raw), over_limit=cast(Limit, taken.text)) if taken.text else read_mail(raw)
-            mails.set_fate(step.db, taken.mail, *receive(step, mail, int(taken.moment)))
+def _again(mailer: Mailer, work: Work) -> None:
+    unit = mailer.unit
+    if work.origin == "start":  # its game has come whole from the replaced database
+        people.index(unit.db, unit.game(work.game or 0))
         return
-    game = games.load(step.db, taken.game or 0)
-    if taken.kind == "start":
-        games.index_addresses(step.db, game)
-    elif taken.kind == "due":
-        do_due(step, game, taken.moment)
-    elif taken.kind == "early":
-        end_early(step, game)
-    elif taken.kind == "command":
-        run_commands(step, game, taken.text, int(taken.at))
-    games.save(step.db, game)
+    for command in journal.commands(unit.db, work.id) if work.origin != "dropped" else ():
+        handle(unit, *command)
+    finish(mailer, work, notices.of_unit(unit.db, work.id))

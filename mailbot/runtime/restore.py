@@ -13,10 +13,11 @@ from sqlite_utils import Database
 
 from mailbot.files.config import Config
 from mailbot.model.errors import Problem, StoreTrouble
-from mailbot.store import backups, journal
-from mailbot.store.db import check_format, create_private, mark, open_database, set_mark, sole_worker
+from mailbot.runtime.translate import translate
+from mailbot.store import backups, journal, outbox
+from mailbot.store.db import create_private, mark, open_database, set_mark, sole_worker, transaction
 from mailbot.store.erasing import compact
-from mailbot.store.merge import beside, carry_over
+from mailbot.store.merge import beside, carry_over, carry_proofs
 from mailbot.store.schema import new_lineage
 
 
@@ -42,9 +43,9 @@ def restore(config: Config, file: Path, now: float, *, commands: bool = True, se
                 _keep(live, result.kept)
             with closing(open_database(new)) as db:
                 if result.kept:
-                    result.blind = _learn(db, result.kept, Path(scratch, "old.db"), commands)
+                    result.blind = _learn(db, config, result.kept, Path(scratch, "old.db"), commands)
                 _prepare(db, result, send_unsent)
-                if result.blind in ("", "unrelated") and _overwrite(db, live):
+                if result.blind in ("", "unrelated") and backups.overwrite(db, live):
                     return result
             # The old log must never be read into the new file.
             for ending in backups.SIDE_FILES:
@@ -64,13 +65,10 @@ def _check(file: Path, live: Path) -> None:
     if live.exists() and file.samefile(live):
         raise Problem(f"{file} is the database itself. {fix}")
     try:
-        with closing(backups.read_only(file)) as copy:
-            version = check_format(copy, file)
-            ours = version and copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'outbox'").fetchone()
-            verdict = copy.execute("PRAGMA integrity_check(1)").fetchone()[0]
+        ours, sound = backups.verdict_on(file)
     except sqlite3.DatabaseError as error:
         raise Problem(f"{file} cannot be read as a database ({error}). {fix}") from None
-    if not ours or verdict != "ok":
+    if not ours or not sound:
         raise Problem(f"{file} is {'damaged' if ours else 'no database of mailbot'}. {fix}")
 
 
@@ -84,15 +82,19 @@ def _keep(live: Path, kept: Path) -> None:
                 shutil.copyfile(f"{live}{ending}", f"{kept}{ending}")
 
 
-def _learn(db: Database, replaced: Path, scratch: Path, commands: bool) -> str:
+def _learn(db: Database, config: Config, replaced: Path, scratch: Path, commands: bool) -> str:
     """Carry over all that the replaced database knows, or nothing and say why."""
     try:
         backups.write_copy(replaced, scratch)  # which may be migrated, while the kept one stays as it was
         with closing(open_database(scratch)) as old:
-            if mark(old, "lineage") != mark(db, "lineage"):
+            if mark(old, "lineage") != mark(db, "lineage") or journal.last_id(old) < journal.last_id(db):
                 return "unrelated"
+            with transaction(old):
+                translate(old, config)
         with beside(db, scratch):
             carry_over(db, commands=commands)
+            translate(db, config)
+            carry_proofs(db)
     except (StoreTrouble, sqlite3.DatabaseError) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
             raise
@@ -102,24 +104,12 @@ def _learn(db: Database, replaced: Path, scratch: Path, commands: bool) -> str:
 
 def _prepare(db: Database, result: Restored, send_unsent: bool) -> None:
     if result.blind:
-        # From here on its steps are not those of any other copy.
+        # From here on its journal is not that of any other copy.
         set_mark(db, "lineage", new_lineage())
-        result.unsent = db.execute("SELECT count(*) FROM outbox WHERE retry IS NOT NULL").fetchone()[0]
+        result.unsent = outbox.unsent(db)[0]
         if not send_unsent:
-            db.execute("UPDATE outbox SET retry = NULL, error = 'restored' WHERE retry IS NOT NULL")
+            outbox.give_up(db, "restored")
     pending = journal.pending(db)
-    result.steps = sum(taken.kind not in ("start", "dropped") for taken in pending)
-    result.commands = [taken.text for taken in pending if taken.kind in ("command", "dropped")]
+    result.steps = sum(work.origin not in ("start", "dropped") for work in pending)
+    result.commands = [work.text for work in pending if work.origin in ("desk", "dropped") and work.text]
     compact(db)  # or a game erased since the copy would live on in its free pages
-
-
-def _overwrite(db: Database, live: Path) -> bool:
-    """In one transaction of SQLite's own, so that a command that has the database open comes to no harm."""
-    try:
-        with closing(sqlite3.connect(live, timeout=30)) as target:
-            target.execute("PRAGMA synchronous = FULL")
-            db.conn.backup(target)
-            target.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    except sqlite3.DatabaseError:
-        return False
-    return True

@@ -1,95 +1,112 @@
-"""Keep a worker going. The database is the clock; the scheduler only wakes it."""
+"""When a pass runs. The database is the clock; APScheduler wakes the worker to look at it."""
 
-from __future__ import annotations
-
-import gc
 import logging
-import signal
 import sqlite3
-import threading
-import time
-from datetime import UTC, datetime
+from collections.abc import Callable
+from contextlib import closing, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from apscheduler.executors.debug import DebugExecutor
+from apscheduler.jobstores.base import JobLookupError
+from apscheduler.jobstores.memory import MemoryJobStore
+from apscheduler.schedulers.blocking import BlockingScheduler
+from apscheduler.triggers.base import BaseTrigger
 
 from mailbot.mail.inbox.idle import Watch
 from mailbot.mail.send.quota import next_chance
 from mailbot.model.errors import MailboxTrouble
-from mailbot.runtime.timekeeping import Timekeeper
 from mailbot.runtime.worker import Worker
 from mailbot.store import games
-from mailbot.store.db import sole_worker
+from mailbot.store.db import data_version
 
 log = logging.getLogger(__name__)
 _GLANCE, _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 0.5, 2, 300
 _POLL_WITHOUT_IDLE, _BETWEEN_RETRIES = 5, 1
-_GRACE = 3  # seconds for the step in hand, once told to stop
 
 
-class _Overdue(BaseException):
-    """A server has kept us waiting after we were told to stop. No handler for a fault may swallow this."""
+class _After(BaseTrigger):  # type: ignore[misc]
+    """So many seconds after a job has ended. The job cannot re-arm itself: APScheduler would drop that."""
+
+    def __init__(self, wait: Callable[[], float]) -> None:
+        self.wait = wait
+
+    def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime:
+        return max(now, datetime.now(UTC)) + timedelta(seconds=self.wait())
 
 
-def serve(worker: Worker, *, once: bool) -> None:
-    def give_up(*_: object) -> None:
-        raise _Overdue
+class _Jobs(MemoryJobStore):  # type: ignore[misc]
+    """When the wall clock jumps back, all is due. APScheduler would sleep until the clock had caught up."""
 
-    def stop(*_: object) -> None:
-        if not worker.stopping and hasattr(signal, "alarm"):
-            signal.signal(signal.SIGALRM, give_up)
-            signal.alarm(_GRACE)
-        worker.stopping = True
+    _latest = datetime.min.replace(tzinfo=UTC)
 
-    # What is loaded by now stays for good, and need not be searched for garbage after every few mails.
-    gc.freeze()
-    gc.set_threshold(20_000)
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, stop)
-    try:
-        with sole_worker(worker.config.database):
-            if once:
-                worker.run_pass()
-            else:
-                worker.clock = Timekeeper(worker.clock, time.monotonic)
-                keep_going(worker)
-    except _Overdue:
-        log.warning("Stopped without waiting any longer for the mail server. Nothing is lost.")
-    finally:
-        if worker.stopping and hasattr(signal, "alarm"):
-            signal.alarm(0)
+    def get_due_jobs(self, now: datetime) -> Any:
+        for job in self.get_all_jobs() if now < self._latest else ():
+            job.modify(next_run_time=now)
+        self._latest = now
+        return super().get_due_jobs(now)
+
+    def shutdown(self) -> None:
+        """The job that stops the scheduler must still be here when it returns."""
+
+
+class _Schedule:
+    """Jobs run in the scheduler's own thread, so no two overlap, and the worker keeps its connections and signals."""
+
+    def __init__(self, worker: Worker) -> None:
+        self.worker, self.watch = worker, Watch(worker.config.mail, self.wake)
+        self.wait, self.failures, self.version = _GLANCE, 0, 0
+        self.fatal: BaseException | None = None
+        self.scheduler = BlockingScheduler(
+            timezone=UTC,
+            jobstores={"default": _Jobs()},
+            executors={"default": DebugExecutor()},
+            job_defaults={"misfire_grace_time": None, "coalesce": True},  # none is dropped for being late
+        )
+        now = datetime.now(UTC)
+        self.job = self.scheduler.add_job(self._run, _After(lambda: self.wait), [self._pass], next_run_time=now)
+        self.scheduler.add_job(self._run, _After(lambda: _GLANCE), [self._glance])
+
+    def wake(self) -> None:
+        with suppress(JobLookupError):  # a listener may call after the scheduler has stopped
+            if not self.failures:
+                self.job.modify(next_run_time=datetime.now(UTC))
+
+    def _run(self, job: Callable[[], None]) -> None:
+        try:
+            if not self.worker.stopping:
+                job()
+        except (MailboxTrouble, sqlite3.OperationalError) as trouble:
+            self.wait = min(_FIRST_BACK_OFF * 2**self.failures, _LONGEST_BACK_OFF)
+            self.failures += 1
+            log.warning("%s Trying again in %d s.", str(trouble).rstrip(".") + ".", self.wait)
+        except BaseException as error:  # which the scheduler would only log
+            self.fatal, self.worker.stopping = error, True
+        if self.worker.stopping and self.scheduler.running:
+            self.scheduler.shutdown(wait=False)
+
+    def _pass(self) -> None:
+        worker, poll = self.worker, self.worker.config.mail.poll
+        self.version = data_version(worker.db)
+        worker.run_pass()
+        self.failures = 0
+        self.watch.follow(worker.inbox.folders if worker.inbox.offers_idle else [])
+        self.wait = min(poll, next_wait(worker) or poll, poll if self.watch.listening else _POLL_WITHOUT_IDLE)
+
+    def _glance(self) -> None:
+        """For a command at the desk, whose mail should leave at once."""
+        if not self.failures and data_version(self.worker.db) != self.version:
+            self.wake()
 
 
 def keep_going(worker: Worker) -> None:
     """Make a pass whenever there may be something to do, until `worker.stopping`."""
-    from apscheduler.schedulers.background import BackgroundScheduler
-
-    mail, wake = worker.config.mail, threading.Event()
-    watch = Watch(mail, wake.set)
-    # Its jobs only set a flag, so none can raise or overlap; and none is dropped for being late.
-    scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
-    scheduler.add_job(wake.set, "interval", seconds=mail.poll)
-    scheduler.start()
-    log.info("Reading %s. Stop with Ctrl-C.", mail.address)
-    failures = 0
-    try:
-        while not worker.stopping:
-            wake.clear()
-            try:
-                version = _data_version(worker)
-                worker.run_pass()
-                watch.follow(worker.inbox.folders if worker.inbox.offers_idle else [])
-                wait = next_wait(worker)
-            except (MailboxTrouble, sqlite3.OperationalError) as trouble:
-                wait, failures = min(_FIRST_BACK_OFF * 2**failures, _LONGEST_BACK_OFF), failures + 1
-                log.warning("%s Trying again in %d s.", str(trouble).rstrip(".") + ".", wait)
-                _rest(worker, threading.Event(), wait, None)
-                continue
-            failures = 0
-            if wait is not None:
-                at = datetime.fromtimestamp(time.time() + wait, UTC)
-                scheduler.add_job(wake.set, "date", run_date=at, id="due", replace_existing=True)
-            _rest(worker, wake, 2 * mail.poll if watch.listening else min(mail.poll, _POLL_WITHOUT_IDLE), version)
-    finally:
-        watch.close()
-        scheduler.shutdown(wait=False)
+    schedule = _Schedule(worker)
+    log.info("Reading %s. Stop with Ctrl-C.", worker.config.mail.address)
+    with closing(schedule.watch):
+        schedule.scheduler.start()
+    if schedule.fatal:
+        raise schedule.fatal
 
 
 def next_wait(worker: Worker) -> float | None:
@@ -100,16 +117,3 @@ def next_wait(worker: Worker) -> float | None:
     if (chance := next_chance(worker.db, worker.config.mail, now)) is not None:
         waits.append(max(chance - now, _BETWEEN_RETRIES))
     return min(waits, default=None)
-
-
-def _data_version(worker: Worker) -> int:
-    """It changes when another process, such as a host's command, writes to the database."""
-    return int(worker.db.execute("PRAGMA data_version").fetchone()[0])
-
-
-def _rest(worker: Worker, wake: threading.Event, longest: float, version: int | None) -> None:
-    """`longest` is counted on a steady clock, for the scheduler oversleeps when the wall clock jumps back."""
-    end = time.monotonic() + longest
-    while not worker.stopping and time.monotonic() < end and not wake.wait(_GLANCE):
-        if version is not None and _data_version(worker) != version:
-            return

@@ -15,26 +15,32 @@ from sqlite_utils import Database
 
 from mailbot.files.config import Config
 from mailbot.files.game import Plan
-from mailbot.hosting.due import do_due, end_early
+from mailbot.hosting.handle import handle, report
 from mailbot.hosting.starting import create
-from mailbot.hosting.unit import Step
+from mailbot.hosting.unit import Unit, notice_for
 from mailbot.mail.inbox.folders import Arrival, Inbox, Moved
-from mailbot.mail.incoming import receive, set_aside
+from mailbot.mail.incoming import Fate, receive, set_aside
+from mailbot.mail.letters import ClockCheck, NearLimit
+from mailbot.mail.mailer import Mailer
 from mailbot.mail.read import read_headers, read_mail
 from mailbot.mail.read.mail import Mail
 from mailbot.mail.send.deliver import deliver
 from mailbot.mail.send.quota import Usage
+from mailbot.model.commands import Actor, CaughtUp, Tick
 from mailbot.model.errors import MailboxTrouble, Problem, is_the_disks, log_fault
-from mailbot.model.records import Note
+from mailbot.model.notes import Note
+from mailbot.model.notices import Audience, Notice
 from mailbot.runtime import outages
 from mailbot.runtime.copying import Copier
 from mailbot.runtime.pages import keep_current
 from mailbot.runtime.replay import replay
 from mailbot.runtime.timekeeping import Timekeeper
-from mailbot.store import games, journal, mails, outbox
-from mailbot.store.db import mark, open_database, set_mark
+from mailbot.runtime.work import working
+from mailbot.store import games, journal, mails, notes, outbox
+from mailbot.store.db import mark, open_database, set_mark, transaction
+from mailbot.store.journal import Work
 from mailbot.store.mails import Position
-from mailbot.store.outbox import Rank, Waiting
+from mailbot.store.outbox import Waiting
 
 log = logging.getLogger(__name__)
 _MOST_SURVEYS = 3
@@ -65,33 +71,33 @@ class Worker:
         return open_database(self.config.database)
 
     @contextmanager
-    def _step(self) -> Iterator[Step]:
-        with self._copier.transaction(self.db, now := self.clock()):
-            yield Step(self.db, self.config, now)
+    def _working(self, work: Work) -> Iterator[Mailer]:
+        with self._copier.transaction(self.db, work.at), working(self.db, self.config, work) as mailer:
+            yield mailer
 
     @contextmanager
-    def step(self, command: str = "") -> Iterator[Step]:
-        """A step for the host's desk. `command` is its whole text, of which the desk notes only the beginning."""
+    def step(self, command: str = "") -> Iterator[Unit]:
+        """A unit of work for the host's desk. `command` is what was typed, for a restore to show."""
         replay(self.db, self.config)
-        with self._step() as step:
-            last_note = journal.last_ids(self.db)[1]
-            yield step
-            if given := journal.commands_after(self.db, last_note):
-                text = command or "\n".join(words for _, words in given)
-                journal.add(self.db, "command", step.now, given[0][0], text=text)
+        with self._working(work := Work("desk", self.clock())) as mailer:
+            yield mailer.unit
+            if obeyed := [done.source for done in mailer.unit.done if not done.refusal]:
+                work.text = command or "\n".join(obeyed)
 
     def start(self, plans: Sequence[Plan]) -> None:
         """Start all of these games or none. The first time, note where the inbox stands."""
         first = not Path(self.config.database).exists() or not mails.positions(self.db)
         positions, old = self._present() if first else ([], set())
-        with self.step() as step:
+        replay(self.db, self.config)
+        with transaction(self.db):
+            now = self.clock()
             for position in positions:
                 # One old mail with a date in the future must not make all new mail look old.
-                mails.set_position(self.db, replace(position, since=min(position.since, int(step.now))))
+                mails.set_position(self.db, replace(position, since=min(position.since, int(now))))
             mails.remember_old(self.db, old)
             for plan in plans:
-                create(step, plan)
-                journal.add(self.db, "start", step.now, games.named(self.db, plan.file.name))
+                with working(self.db, self.config, work := Work("start", now)) as mailer:
+                    work.game = create(mailer.unit, plan).id
 
     def _present(self) -> tuple[list[Position], set[str]]:
         try:
@@ -132,8 +138,8 @@ class Worker:
         outages.begin(self.db, self.config, now, "clock")
         if not self._asked_the_time:
             log.warning("The clock has jumped %d s ahead. Asking the mail server for the time.", self.clock.doubted)
-            with self._step() as step:
-                step.post(None, self.config.mail.address, "clock_check", Rank.RESULT, None, {})
+            with self._working(Work("bot", now)) as mailer:
+                mailer.queue(Notice(Audience("address", (self.config.mail.address,)), ClockCheck()))
             self._asked_the_time = True
 
     def _read(self) -> None:
@@ -198,15 +204,14 @@ class Worker:
             log_fault("A mail was set aside", error)
             self._store(arrival, arrived, mail, partial(set_aside, type(error).__name__))
 
-    def _store(
-        self, arrival: Arrival, arrived: int, mail: Mail, handle: Callable[[Step, Mail, int], tuple[int | None, str]]
-    ) -> None:
+    def _store(self, arrival: Arrival, arrived: int, mail: Mail, take: Callable[[Mailer, Mail, int], Fate]) -> None:
         key = _fingerprint(mail, arrival.arrived)
-        with self._step() as step:
+        with self._working(work := Work("mail", self.clock(), moment=arrived)) as mailer:
             if not mails.is_known(self.db, key):
-                game, fate = handle(step, mail, arrived)
-                row = mails.add(self.db, key, arrived, ascii(mail.sender or "")[1:-1], game, fate, mail.stored)
-                journal.add(self.db, "mail", step.now, game, arrived, row, mail.over_limit or "")
+                work.game, fate = take(mailer, mail, arrived)
+                work.mail = mails.add(
+                    self.db, key, arrived, ascii(mail.sender or "")[1:-1], work.game, fate, mail.stored
+                )
             mails.set_position(self.db, arrival.position)
 
     def _catch_up(self, until: float) -> None:
@@ -218,21 +223,18 @@ class Worker:
         if game_id in self._stuck:
             return
         try:
-            with self._step() as step:
-                game = games.load(self.db, game_id)
-                if until is None:
-                    end_early(step, game)
-                else:
-                    do_due(step, game, until)
-                games.save(self.db, game)
-                journal.add(self.db, "early" if until is None else "due", step.now, game_id, until or 0)
+            with self._working(Work("early" if until is None else "due", self.clock(), game_id, until or 0)) as mailer:
+                command = CaughtUp() if until is None else Tick()
+                handle(mailer.unit, Actor("bot", game_id), command, int(until or mailer.unit.now))
         except Exception as error:
             if is_the_disks(error):
                 raise
             self._stuck.add(game_id)
             log_fault(f"Game {game_id} could not be advanced", error)
-            with self._step() as step:
-                step.alert(games.load(self.db, game_id), Note("stuck", text=type(error).__name__))
+            with self._working(Work("bot", self.clock())) as mailer:
+                game, note = mailer.unit.game(game_id), Note("stuck", text=type(error).__name__)
+                if note not in notes.since_digest(self.db, game)[0]:  # or every pass would add to the journal
+                    report(mailer.unit, game, note, urgent=True)
 
     def send(self) -> None:
         db, mail = self.db, self.config.mail
@@ -251,15 +253,17 @@ class Worker:
             warned = mark(self.db, f"limit_warning:{game_id}")
             if warned is None or abs(self.clock() - warned) >= 86_400:
                 log.warning("%d of the %d mails that may be sent in a day are used.", usage.sent, usage.limit)
-                with self._step() as step:
-                    step.tell_host(games.load(self.db, game_id), "sending_limit", usage=usage)
-                    set_mark(self.db, f"limit_warning:{game_id}", step.now)
+                with self._working(Work("bot", self.clock())) as mailer:
+                    mailer.queue(notice_for(mailer.unit.game(game_id), None, NearLimit(usage)))
+                    set_mark(self.db, f"limit_warning:{game_id}", mailer.unit.now)
 
     def _undeliverable(self, item: Waiting, error: str) -> None:
-        game = games.load(self.db, item.game) if item.game else None
-        if game and (person := game.person_at(item.recipient)):
-            note = Note("undeliverable", f"{person.name} at {item.recipient}", error)
-            Step(self.db, self.config, self.clock()).alert(game, note)
+        with working(self.db, self.config, Work("bot", self.clock())) as mailer:
+            game = mailer.unit.game(item.game) if item.game else None
+            if game and (person := game.person_at(item.recipient)):
+                report(
+                    mailer.unit, game, Note("undeliverable", f"{person.name} at {item.recipient}", error), urgent=True
+                )
 
 
 def _fingerprint(mail: Mail, arrived: int) -> str:

@@ -10,7 +10,10 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from sqlite_utils import Database
+
 from mailbot.model.errors import StoreTrouble
+from mailbot.store.db import check_format, migrate
 
 LATEST = "latest.db"
 SIDE_FILES = ("-wal", "-shm", "-journal")
@@ -86,6 +89,34 @@ def write_copy(database: Path | str, target: Path) -> None:
 
 def read_only(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True, timeout=30)
+
+
+def verdict_on(path: Path) -> tuple[int, bool]:
+    """The format of a file that may be a copy, 0 if it is none of ours; and whether it is sound."""
+    with closing(read_only(path)) as copy:
+        version = check_format(copy, path)
+        ours = copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'outbox'").fetchone()
+        return version if ours else 0, copy.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok"
+
+
+def overwrite(db: Database, live: Path) -> bool:
+    """In one transaction of SQLite's own, so that a command that has the database open comes to no harm."""
+    try:
+        with closing(sqlite3.connect(live, timeout=30)) as target:
+            target.execute("PRAGMA synchronous = FULL")
+            db.conn.backup(target)
+            target.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    except sqlite3.DatabaseError:
+        return False
+    return True
+
+
+def open_copy(path: Path) -> Database:
+    """To be changed where it lies. An older format is migrated, with no further copy."""
+    db = Database(sqlite3.connect(path, isolation_level=None), execute_plugins=False)
+    db.execute("PRAGMA foreign_keys = ON")
+    migrate(db, path, copy=False)
+    return db
 
 
 def put_in_place(part: Path, target: Path) -> None:

@@ -1,4 +1,4 @@
-"""Open the database, and make one transaction of each step."""
+"""Open the database, and make transactions."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -72,20 +73,33 @@ def open_database(path: Path | str) -> Database:
         for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "wal_autocheckpoint = 8000"):
             connection.execute(f"PRAGMA {pragma}")
         if version < schema.FORMAT:
-            _migrate(db, path)
+            migrate(db, path, copy=True)
     except BaseException:
         connection.close()
         raise
     return db
 
 
-def _migrate(db: Database, path: Path | str) -> None:
-    """All the way or not at all, and never without a copy."""
+def open_in_memory() -> Database:
+    db = Database(sqlite3.connect(":memory:", isolation_level=None), execute_plugins=False)
+    db.conn.deserialize(_empty())
+    return db
+
+
+@cache
+def _empty() -> bytes:
+    with closing(Database(sqlite3.connect(":memory:", isolation_level=None), execute_plugins=False)) as db:
+        schema.migrations.apply(db)
+        return bytes(db.conn.serialize())
+
+
+def migrate(db: Database, path: Path | str, *, copy: bool) -> None:
+    """All the way or not at all."""
     from mailbot.store import backups
 
     with transaction(db):
         version = check_format(db.conn, path)  # another process may have been quicker
-        if 0 < version < schema.FORMAT:
+        if copy and 0 < version < schema.FORMAT:
             backups.take(path, f"format{version}", time.time(), _MIGRATION_COPIES)
         schema.migrations.apply(db)
         db.execute(f"PRAGMA user_version = {schema.FORMAT}")
@@ -103,6 +117,21 @@ def transaction(db: Database) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def snapshot(db: Database) -> Iterator[None]:
+    """For reading: what another process writes meanwhile is not seen."""
+    db.conn.execute("BEGIN")
+    try:
+        yield
+    finally:
+        db.conn.rollback()
+
+
+def data_version(db: Database) -> int:
+    """It changes when another process, such as a host's command, writes to the database."""
+    return int(db.execute("PRAGMA data_version").fetchone()[0])
+
+
 def sync(db: Database) -> None:
     """Put every commit so far on the disk itself. One synced commit flushes all the log before it."""
     db.execute("PRAGMA synchronous = FULL")
@@ -115,6 +144,11 @@ def sync(db: Database) -> None:
 def mark(db: Database, name: str) -> int | None:
     row = db.execute("SELECT value FROM marks WHERE name = ?", [name]).fetchone()
     return int(row[0]) if row else None
+
+
+def marks_under(db: Database, prefix: str) -> dict[str, int]:
+    rows = db.execute("SELECT name, value FROM marks WHERE name GLOB ?", [f"{prefix}*"])
+    return {name.removeprefix(prefix): value for name, value in rows}
 
 
 def set_mark(db: Database, name: str, value: float | None) -> None:

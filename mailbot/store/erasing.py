@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from mailbot.store.db import set_mark
 from mailbot.store.outbox import ERASED
 
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+")
@@ -32,6 +33,7 @@ def still_needed(db: Database, game: int, addresses: set[str]) -> set[str]:
 
 def scrub(db: Database, game: int, addresses: set[str]) -> None:
     """`addresses` are sought in what belongs to no game, beside those that this database knows to be the game's."""
+    db.execute("PRAGMA secure_delete = ON")
     addresses = addresses | addresses_of(db, game)
     gone = json.dumps(sorted(addresses - still_needed(db, game, addresses)))
     listed = "IN (SELECT value FROM json_each(:gone))"
@@ -39,33 +41,29 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
     for statement in (
         f"""UPDATE mails SET sender = '', raw = x'' WHERE game = :game
             OR game IS NULL AND {names_one.format("sender || ' ' || CAST(raw AS TEXT)")}""",
-        f"""UPDATE outbox SET recipient = '', message_id = '', retry = NULL, error = NULL, raw = x'', gist = NULL
+        f"""UPDATE outbox SET recipient = '', message_id = '', retry = NULL, error = NULL, raw = x''
             WHERE game = :game OR game IS NULL AND recipient {listed}""",
         f"DELETE FROM keys WHERE game = :game OR game IS NULL AND address {listed}",
         f"DELETE FROM counts WHERE address {listed}",
         f"""DELETE FROM notes WHERE game = :game AND json_extract(body, '$.kind') != 'command'
             OR game IS NULL AND {names_one.format("body")}""",
-        "DELETE FROM members WHERE game = :game",
-        "DELETE FROM entries WHERE game = :game",
-        "UPDATE steps SET text = '' WHERE game = :game",
+        f"DELETE FROM commands WHERE game = :game OR game IS NULL AND {names_one.format('body')}",
+        *(f"DELETE FROM {table} WHERE game = :game" for table in ("members", "entries", "notices")),
+        "UPDATE journal SET text = '' WHERE game = :game",
     ):
         db.execute(statement, {"game": game, "gone": gone, "all": json.dumps(sorted(addresses))})
-    for table in ("phases", "talk", "notes"):
-        for key, body in db.execute(f"SELECT id, body FROM {table} WHERE game = ?", [game]).fetchall():
-            db.execute(f"UPDATE {table} SET body = ? WHERE id = ?", [json.dumps(_blanked(json.loads(body))), key])
-    for record, summary in db.execute("SELECT record, summary FROM games WHERE id = ?", [game]).fetchall():
-        values = [json.dumps(_anonymous(json.loads(record))), json.dumps(_blanked(json.loads(summary))), game]
-        db.execute("UPDATE games SET record = ?, summary = ? WHERE id = ?", values)
-        db.execute("INSERT OR REPLACE INTO marks VALUES (?, 1)", [f"erased:{game}"])
-
-
-def _anonymous(record: dict[str, Any]) -> dict[str, Any]:
-    # The setup's name is part of the commitment, whatever it looks like.
-    plain: dict[str, Any] = _blanked(record) | {"setup_name": record["setup_name"], "host": [ERASED], "signup": None}
-    plain["timer"]["threads"] = {}
-    for person in plain["people"]:
-        person |= {"addresses": [ERASED], "timezone": None, "muted": True}
-    return plain
+    for table in map(db.table, ("phases", "talk", "notes")):
+        for row in list(table.rows_where("game = ?", [game])):
+            table.update(row["id"], {"body": json.dumps(_blanked(json.loads(row["body"])))})
+    for row in list(db.table("people").rows_where("game = ?", [game])):
+        anonymous = {"name": _blanked(row["name"]), "addresses": ERASED, "timezone": None, "muted": True}
+        db.table("people").update((game, row["place"]), anonymous)
+    for row in list(db.table("games").rows_where("id = ?", [game])):
+        record, summary = json.loads(row["record"]), _blanked(json.loads(row["summary"]))
+        # The setup's name is part of the commitment, whatever it looks like.
+        record = _blanked(record) | {"setup_name": record["setup_name"], "host": [ERASED], "signup": None}
+        db.table("games").update(game, {"record": json.dumps(record), "summary": json.dumps(summary)})
+        set_mark(db, f"erased:{game}", 1)
 
 
 def _blanked(value: Any) -> Any:

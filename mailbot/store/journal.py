@@ -1,60 +1,67 @@
-"""Every step in its order and with its time, so that a restored copy can take the same steps again."""
+"""Every unit of work with its time and its commands, so that a restored copy can be given them again."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from sqlite_utils import Database
 
-Kind = Literal["start", "mail", "due", "early", "command", "dropped"]
+from mailbot.model.commands import COMMANDS, Actor, Command
+from mailbot.store.codec import decode, encode
+
 _RECENT = 200
 
 
-@dataclass(frozen=True)
-class Taken:
-    id: int
-    kind: Kind
+@dataclass
+class Work:
+    """One unit of work. "dropped" was given at the desk, and left out of a restore."""
+
+    origin: Literal["start", "mail", "due", "early", "desk", "dropped", "bot"]
     at: float
-    game: int | None
-    moment: float  # when its mail arrived, or up to when things were due
-    mail: int | None
-    text: str  # a command, or the limit that a mail was over
+    game: int | None = None
+    moment: float = 0  # when its mail arrived, or up to when things were due
+    mail: int | None = None
+    text: str = ""  # what was typed at the desk, to be shown at a restore
+    id: int = 0
 
 
-def add(
-    db: Database, kind: Kind, at: float, game: int | None, moment: float = 0, mail: int | None = None, text: str = ""
-) -> None:
-    db.conn.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)", [kind, at, game, moment, mail, text])
+def add(db: Database, work: Work) -> int:
+    values = [work.origin, work.at, work.game, work.moment, work.mail, work.text]
+    return db.conn.execute("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, 0)", values).lastrowid or 0
 
 
-def pending(db: Database) -> list[Taken]:
-    """The steps that a restore has left to be taken again."""
-    query = (
-        "SELECT id, kind, at, game, moment, mail, text FROM steps INDEXED BY steps_pending WHERE pending ORDER BY id"
-    )
-    return [Taken(*row) for row in db.execute(query)]
+def add_commands(db: Database, unit_id: int, commands: Iterable[tuple[Actor, Command, int]]) -> None:
+    rows = [(unit_id, by.game, by.kind, by.name, at, c.kind, encode(type(c), c)) for by, c, at in commands]
+    db.conn.executemany("INSERT INTO commands VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def settle(db: Database, taken: Taken) -> None:
-    db.execute("UPDATE steps SET pending = 0 WHERE id = ?", [taken.id])
+def commands(db: Database, unit_id: int) -> list[tuple[Actor, Command, int]]:
+    query = "SELECT actor, game, name, at, kind, body FROM commands WHERE unit = ? ORDER BY id"
+    rows = db.execute(query, [unit_id]).fetchall()
+    return [(Actor(by, game, name), decode(COMMANDS[by, kind], body), at) for by, game, name, at, kind, body in rows]
+
+
+def pending(db: Database, *, prose: bool = False) -> list[Work]:
+    """What a restore has left to be done again; with `prose`, only what format 1 recorded without its commands."""
+    query = """SELECT origin, at, game, moment, mail, text, id FROM main.journal INDEXED BY journal_pending
+        WHERE pending AND prose >= ? ORDER BY id"""
+    return [Work(*row) for row in db.execute(query, [prose])]
+
+
+def settle(db: Database, work: Work) -> bool:
+    """Whether it was still pending."""
+    return db.execute("UPDATE journal SET pending = 0 WHERE id = ? AND pending", [work.id]).rowcount > 0
 
 
 def latest_time(db: Database) -> float:
     """The furthest that the clock has lately been, which is ahead of it after it has jumped back."""
-    query = "SELECT max(max(at, moment)) FROM (SELECT at, moment FROM steps ORDER BY id DESC LIMIT ?)"
+    query = "SELECT max(max(at, moment)) FROM (SELECT at, moment FROM journal ORDER BY id DESC LIMIT ?)"
     return float(db.execute(query, [_RECENT]).fetchone()[0] or 0)
 
 
-def last_ids(db: Database) -> tuple[int, int]:
-    """Of the phases and of the notes."""
-    query = "SELECT coalesce((SELECT max(id) FROM phases), 0), coalesce((SELECT max(id) FROM notes), 0)"
-    phase, note = db.conn.execute(query).fetchone()
-    return phase, note
+def last_id(db: Database, schema: str = "main") -> int:
+    return int(db.execute(f"SELECT coalesce(max(id), 0) FROM {schema}.journal").fetchone()[0])
 
 
-def commands_after(db: Database, note: int) -> list[tuple[int, str]]:
-    """The game and the words of each command that was carried out after this note."""
-    query = """SELECT game, json_extract(body, '$.text') FROM notes
-        WHERE id > ? AND json_extract(body, '$.kind') = 'command' AND json_extract(body, '$.refusal') IS NULL"""
-    return list(db.execute(query, [note]))
+def games_since(db: Database, unit_id: int) -> set[int]:
+    return {game for (game,) in db.execute("SELECT game FROM journal WHERE id > ? AND game IS NOT NULL", [unit_id])}

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass
-from typing import Literal
 
 from sqlite_utils import Database
+
+from mailbot.model.records import Question
 
 _DAY = 86_400
 
@@ -17,20 +19,18 @@ class Key:
     address: str  # where its mail went
     turn: int
     issued: int
-
-
-@dataclass(frozen=True)
-class Question:
-    """Something held until the mail with this key is answered."""
-
-    token: str
-    kind: Literal["sender", "game", "say", "join"]
-    arrived: int
-    held: bytes  # the mail in question, or the text
+    topic: str = ""  # set on the first mail of a thread of talk
 
 
 def add(db: Database, key: Key) -> None:
-    db.execute("INSERT INTO keys VALUES (?, ?, ?, ?, ?)", [key.token, key.game, key.address, key.turn, key.issued])
+    db.conn.execute("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?, ?, ?)", tuple(vars(key).values()))
+
+
+def first_like(db: Database, key: Key) -> str | None:
+    """The token of the mail that began this key's thread: the phase's first to that address on that topic."""
+    query = "SELECT token FROM keys WHERE game = ? AND turn = ? AND address = ? AND topic = ? AND topic != ''"
+    row = db.execute(query, [key.game, key.turn, key.address, key.topic]).fetchone()
+    return str(row[0]) if row else None
 
 
 def get(db: Database, token: str) -> Key | None:
@@ -42,12 +42,12 @@ def beginning(db: Database, prefix: str) -> list[Key]:
     return [Key(*row) for row in db.execute("SELECT * FROM keys WHERE token BETWEEN ? AND ?", [prefix, prefix + "g"])]
 
 
-def cancel(db: Database, addresses: list[str]) -> None:
+def cancel(db: Database, addresses: Iterable[str]) -> None:
     db.conn.executemany("DELETE FROM keys WHERE address = ?", [(address,) for address in addresses])
 
 
 def ask(db: Database, question: Question) -> None:
-    db.execute("INSERT INTO questions VALUES (?, ?, ?, ?)", astuple(question))
+    db.execute("INSERT OR IGNORE INTO questions VALUES (?, ?, ?, ?)", astuple(question))
 
 
 def question(db: Database, key: Key) -> Question | None:

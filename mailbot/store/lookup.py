@@ -12,7 +12,7 @@ from mailbot.model.errors import Problem
 from mailbot.model.records import Game
 from mailbot.model.words import suggest
 from mailbot.store import games
-from mailbot.store.db import open_database
+from mailbot.store.db import open_database, snapshot
 
 _NO_GAME = "There is no game yet. Begin one with `mailbot start GAME.toml`."
 
@@ -37,6 +37,5 @@ def opened(database: str, name: str | None, *, prefer_over: bool = False) -> Ite
     """A game to read, with a view of the database that a running worker cannot change meanwhile."""
     if not Path(database).exists():
         raise Problem(_NO_GAME)
-    with closing(open_database(database)) as db:
-        db.conn.execute("BEGIN")
+    with closing(open_database(database)) as db, snapshot(db):
         yield db, choose(db, name, prefer_over=prefer_over)

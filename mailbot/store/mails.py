@@ -45,9 +45,5 @@ def add(db: Database, fingerprint: str, arrived: int, sender: str, game: int | N
 
 def stored(db: Database, mail: int) -> tuple[str, bytes]:
     """Its sender, and the mail itself."""
-    sender, raw = db.execute("SELECT sender, raw FROM mails WHERE id = ?", [mail]).fetchone()
-    return sender, raw
-
-
-def set_fate(db: Database, mail: int, game: int | None, fate: str) -> None:
-    db.execute("UPDATE mails SET game = ?, fate = ? WHERE id = ?", [game, fate, mail])
+    row = db.table("mails").get(mail)
+    return row["sender"], row["raw"]

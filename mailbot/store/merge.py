@@ -1,18 +1,17 @@
 """Give a copy what a later state of the same database knows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from sqlite_utils import Database
 
+from mailbot.store import games, journal, notes
 from mailbot.store.db import transaction
-from mailbot.store.echoes import gist
 from mailbot.store.erasing import is_erased, scrub
 
-_OUTBOX = "game, recipient, rank, message_id, queued, retry, attempts, sent, error, raw, gist"
+_OF_A_GAME = ("members", "people", "entries", "phases", "talk", "notes")
+_OF_PROOF = ("keys", "questions", "counts")
 
 
 @contextmanager
@@ -27,72 +26,73 @@ def beside(db: Database, later: Path | str) -> Iterator[None]:
         db.execute("DETACH later")
 
 
+def _replace(db: Database, *tables: str) -> None:
+    for table in tables:
+        db.execute(f"DELETE FROM main.{table}")
+        db.execute(f"INSERT INTO main.{table} SELECT * FROM later.{table}")
+
+
 def carry_over(db: Database, *, commands: bool) -> None:
-    """Leave the copy's games as they are, with the steps taken since to be taken again."""
-    db.conn.create_function("gist_of", 1, gist)
-    query = "SELECT id, id IN (SELECT id FROM main.games) FROM later.games"
-    found = dict(db.execute(query).fetchall())
-    erased = [game for game in found if is_erased(db, game, "later")]
-    whole = [game for game, known in found.items() if not known or game in erased]
-    _carry_mail(db, whole)
-    _carry_steps(db, whole, commands)
+    """Leave the copy's games as they are, with the work since then pending. What came and went by mail is fact."""
+    known, first = games.every(db), min([journal.last_id(db) + 1, *(work.id for work in journal.pending(db))])
+    found = [game for (game,) in db.execute("SELECT id FROM later.games")]
+    erased = [game for game in known if is_erased(db, game, "later")]
+    for game in erased:
+        scrub(db, game, set())  # while the copy still knows whose addresses they were
+    whole = [game for game in found if game in erased or game not in known]
     for game in whole:
-        if game in erased and found[game]:
-            scrub(db, game, set())  # while the copy still knows whose addresses they were
         transplant(db, game)
-    # A later game must not make mail ambiguous that came before it.
-    db.execute("DELETE FROM main.members WHERE game IN (SELECT game FROM main.steps WHERE pending AND kind = 'start')")
-    db.execute("INSERT OR IGNORE INTO main.keys SELECT * FROM later.keys")
-    db.execute("INSERT OR REPLACE INTO main.folders SELECT * FROM later.folders")
     db.execute("INSERT OR REPLACE INTO main.marks SELECT * FROM later.marks")
-
-
-def _carry_mail(db: Database, whole: list[int]) -> None:
-    taken_whole = f"coalesce(game, 0) IN ({', '.join(map(str, whole))})"
-    for statement in (
-        "INSERT OR IGNORE INTO main.mails SELECT * FROM later.mails",
-        """UPDATE main.outbox SET (retry, attempts, sent, error, raw, gist) =
-            (since.retry, since.attempts, since.sent, since.error, since.raw, since.gist)
-            FROM later.outbox AS since WHERE outbox.retry IS NOT NULL AND since.message_id = outbox.message_id""",
-        f"""INSERT INTO main.outbox ({_OUTBOX}, echo) SELECT {_OUTBOX}, NOT {taken_whole} FROM later.outbox
-            WHERE message_id != '' AND message_id NOT IN (SELECT message_id FROM main.outbox) ORDER BY id""",
-        "UPDATE main.outbox SET gist = gist_of(raw) WHERE echo AND gist IS NULL",
-    ):
-        db.execute(statement)
-
-
-def _carry_steps(db: Database, whole: list[int], commands: bool) -> None:
-    db.execute(
-        f"""INSERT INTO main.steps SELECT id, kind, at, game, moment, mail, text,
-        kind = 'start' OR coalesce(game, 0) NOT IN ({", ".join(map(str, whole))})
-        FROM later.steps WHERE id > (SELECT coalesce(max(id), 0) FROM main.steps)"""
-    )
+    db.execute("""INSERT OR REPLACE INTO main.marks SELECT 'unclaimed', id FROM later.outbox
+        WHERE message_id != '' AND message_id NOT IN (SELECT message_id FROM main.outbox) ORDER BY id LIMIT 1""")
+    _replace(db, "mails", "outbox", "folders", "journal", "commands", "notices")
+    db.execute("INSERT OR IGNORE INTO main.keys SELECT * FROM later.keys")
+    skipped = f"origin != 'start' AND coalesce(game, 0) IN ({', '.join(map(str, whole))})"
+    db.execute(f"UPDATE main.journal SET pending = id >= ? AND NOT ({skipped})", [first])
     if not commands:
-        db.execute("UPDATE main.steps SET kind = 'dropped' WHERE pending AND kind = 'command'")
+        db.execute("UPDATE main.journal SET origin = 'dropped' WHERE pending AND origin = 'desk'")
 
 
-def transplant(db: Database, game: int) -> None:
+def carry_proofs(db: Database) -> None:
+    """Last, since reading format 1's mail again needs the keys and questions of its own time."""
+    _replace(db, *_OF_PROOF)
+
+
+def transplant(db: Database, game_id: int) -> None:
     """Take one game as the later database has it."""
     db.execute("INSERT OR IGNORE INTO main.setups SELECT * FROM later.setups")
-    db.execute("INSERT OR REPLACE INTO main.games SELECT * FROM later.games WHERE id = ?", [game])
-    for table in ("members", "keys", "entries", "phases", "talk", "notes"):
+    db.execute("INSERT OR REPLACE INTO main.games SELECT * FROM later.games WHERE id = ?", [game_id])
+    for table in _OF_A_GAME:
         # The copy's own games will want the same ids again, so these get new ones.
-        columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})") if row[1] != "id")
-        db.execute(f"DELETE FROM main.{table} WHERE game = ?", [game])
-        db.execute(
-            f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM later.{table} WHERE game = ?"
-            + " ORDER BY id" * (table not in ("members", "keys")),
-            [game],
-        )
-    db.execute(
-        """INSERT OR IGNORE INTO main.questions
-        SELECT questions.* FROM later.questions JOIN later.keys USING (token) WHERE game = ?""",
-        [game],
-    )
-    # Its digests go on from the same note, under that note's new id.
-    db.execute(
-        """UPDATE main.games SET record = json_set(record, '$.last_note', (SELECT coalesce(max(id), 0) FROM main.notes)
-        - (SELECT count(*) FROM later.notes WHERE game = :game AND id > json_extract(record, '$.last_note')))
-        WHERE id = :game""",
-        {"game": game},
-    )
+        every = list(db.table(table).columns_dict)
+        columns, order = ", ".join(column for column in every if column != "id"), "id" if "id" in every else "game"
+        db.table(table).delete_where("game = ?", [game_id])
+        query = f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM later.{table} WHERE game = ?"
+        db.execute(f"{query} ORDER BY {order}", [game_id])
+    game = games.load(db, game_id)  # its digests go on from the same note, under that note's new id
+    unread = db.execute("SELECT count(*) FROM later.notes WHERE game = ? AND id > ?", [game_id, game.last_note])
+    game.last_note = notes.last_id(db) - unread.fetchone()[0]
+    games.save(db, game)
+
+
+def is_same_game(db: Database, game_id: int) -> bool | None:
+    """Whether a copy's game of that id or name is the later database's. None if it has neither."""
+    query = """SELECT min(own.id = live.id AND own.name = live.name) FROM main.games AS own, later.games AS live
+        WHERE live.id = ? AND (own.id = live.id OR own.name = live.name)"""
+    same = db.execute(query, [game_id]).fetchone()[0]
+    return None if same is None else bool(same)
+
+
+@contextmanager
+def only_the_journal_kept(db: Database) -> Iterator[None]:
+    """Do format 1's pending work on trial. The games go back to where they were; its commands and notices stay."""
+    db.execute("SAVEPOINT trial")
+    # A later game must not make mail ambiguous that came before it.
+    db.execute("DELETE FROM members WHERE game IN (SELECT game FROM journal WHERE pending AND origin = 'start')")
+    yield
+    kept = {table: list(db.table(table).rows) for table in ("commands", "notices", *_OF_PROOF)}
+    db.execute("ROLLBACK TO trial")
+    for table, rows in kept.items():
+        db.table(table).delete_where()
+        db.table(table).insert_all(rows)
+    db.execute("UPDATE journal SET prose = 0 WHERE pending")

@@ -8,8 +8,6 @@ from enum import IntEnum
 
 from sqlite_utils import Database
 
-from mailbot.store.echoes import gist
-
 ERASED = "nobody@erased.invalid"  # stands for every address of an erased game
 _OVER_QUOTA = "over the sending limit"
 
@@ -32,13 +30,24 @@ class Waiting:
     attempts: int
 
 
-def queue(db: Database, game: int | None, recipient: str, rank: Rank, message_id: str, now: float, raw: bytes) -> None:
-    if recipient == ERASED:
-        return
-    db.execute(
-        "INSERT INTO outbox (game, recipient, rank, message_id, queued, retry, raw) VALUES (?, ?, ?, ?, ?, 0, ?)",
-        [game, recipient, rank, message_id, int(now), raw],
-    )
+def queue(db: Database, game: int | None, recipient: str, rank: Rank, message_id: str, now: float, raw: bytes) -> int:
+    query = "INSERT INTO outbox (game, recipient, rank, message_id, queued, retry, raw) VALUES (?, ?, ?, ?, ?, 0, ?)"
+    return db.conn.execute(query, [game, recipient, rank, message_id, int(now), raw]).lastrowid or 0
+
+
+def unsent(db: Database, before: float = math.inf, game: int | None = None) -> tuple[int, int]:
+    """How many of the mails queued before then are waiting, and since when."""
+    query = """SELECT count(*), min(queued) FROM outbox
+        WHERE retry IS NOT NULL AND queued < ? AND (? IS NULL OR game = ?)"""
+    count, oldest = db.execute(query, [before, game, game]).fetchone()
+    return count, oldest or 0
+
+
+def give_up(db: Database, why: str, game: int | None = None, recipient: str = "") -> None:
+    """On every waiting mail, or on one game's to one address."""
+    query = """UPDATE outbox SET retry = NULL, error = ?
+        WHERE retry IS NOT NULL AND (? IS NULL OR game = ? AND recipient = ?)"""
+    db.execute(query, [why, game, game, recipient])
 
 
 def ready(db: Database, now: float, longest_wait: int) -> list[Waiting]:
@@ -75,9 +84,9 @@ def raw(db: Database, mail: Waiting) -> bytes | None:
     return bytes(row[0]) if row else None
 
 
-def record_sent(db: Database, mail: Waiting, raw: bytes, now: float) -> None:
-    values = [math.ceil(now), gist(raw), mail.id]  # rounded up, so that no limit is overstepped by part of a second
-    db.execute("UPDATE outbox SET retry = NULL, sent = ?, gist = ?, error = NULL, raw = x'' WHERE id = ?", values)
+def record_sent(db: Database, mail: Waiting, now: float) -> None:
+    values = [math.ceil(now), mail.id]  # rounded up, so that no limit is overstepped by part of a second
+    db.execute("UPDATE outbox SET retry = NULL, sent = ?, error = NULL, raw = x'' WHERE id = ?", values)
 
 
 def hold_all(db: Database, retry: float) -> None:
@@ -88,3 +97,10 @@ def hold_all(db: Database, retry: float) -> None:
 def record_failure(db: Database, mail: Waiting, error: str, retry: float | None) -> None:
     values = [retry and int(retry), error, mail.id]
     db.execute("UPDATE outbox SET retry = ?, error = ?, attempts = attempts + 1 WHERE id = ?", values)
+
+
+def queued_at(db: Database, first_id: int, game: int | None, recipient: str, rank: Rank, now: float) -> dict[int, str]:
+    """The id and Message-ID of each such mail that was queued in that second."""
+    query = """SELECT id, message_id FROM outbox
+        WHERE id >= ? AND game IS ? AND recipient = ? AND rank = ? AND queued = ? ORDER BY id"""
+    return dict(db.execute(query, [first_id, game, recipient, rank, int(now)]).fetchall())

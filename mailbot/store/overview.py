@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mailbot.store.db import open_database
+from mailbot.store.outbox import unsent
 
 
 def overview(path: str) -> dict[str, Any]:
@@ -15,7 +16,4 @@ def overview(path: str) -> dict[str, Any]:
         return {"games": [], "unsent": 0}
     with closing(open_database(path)) as db:
         games = [json.loads(summary) for (summary,) in db.execute("SELECT summary FROM games ORDER BY over, id")]
-        return {
-            "games": games,
-            "unsent": db.execute("SELECT count(*) FROM outbox WHERE retry IS NOT NULL").fetchone()[0],
-        }
+        return {"games": games, "unsent": unsent(db)[0]}

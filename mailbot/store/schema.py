@@ -6,7 +6,9 @@ import secrets
 
 from sqlite_utils import Database, Migrations
 
-FORMAT = 1  # the number of migrations, kept in the file as its user_version
+from mailbot.store.format_2 import to_format_2
+
+FORMAT = 2  # the number of migrations, kept in the file as its user_version
 
 migrations = Migrations("mailbot")
 
@@ -62,3 +64,6 @@ def _first_tables(db: Database) -> None:
     for statement in _FIRST.split(";"):
         db.execute(statement)
     db.execute("INSERT INTO marks VALUES ('lineage', ?)", [new_lineage()])
+
+
+migrations(name="002_commands_and_notices")(to_format_2)

@@ -2,39 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
-
 from sqlite_utils import Database
 
-from mailbot.files.shape import adapter
-from mailbot.model.records import Game
+from mailbot.model.records import Game, Remark
+from mailbot.store.codec import decode, encode
 
-PUBLIC = "talk"  # a team's channel is this, a space and the team's name
-
-
-@dataclass(frozen=True)
-class Remark:
-    kind: Literal["say", "team", "vote", "unvote"]
-    who: str
-    at: int
-    text: str = ""  # or whom the vote is for
-    count: int = 0  # the votes on that player, this one included
-    hearers: tuple[str, ...] = ()  # of team talk: those who were in play when it was said
+PUBLIC = "talk"  # a team's room is this, a space and the team's name
 
 
-def add(db: Database, game: Game, channel: str, remark: Remark) -> None:
-    body = adapter(Remark).dump_json(remark).decode()
-    db.execute("INSERT INTO talk VALUES (NULL, ?, ?, ?, 1, ?)", [game.id, game.state.turn, channel, body])
+def add(db: Database, game: Game, room: str, remark: Remark) -> None:
+    db.execute(
+        "INSERT INTO talk VALUES (NULL, ?, ?, ?, 1, ?)", [game.id, game.state.turn, room, encode(Remark, remark)]
+    )
 
 
-def take_waiting(db: Database, game: Game, channel: str | None = None) -> list[Remark]:
-    """Those of one channel, or of all."""
-    query = """UPDATE talk SET waiting = 0 WHERE game = ? AND waiting = 1 AND channel = coalesce(?, channel)
+def take_waiting(db: Database, game: Game, room: str | None = None) -> list[Remark]:
+    """Those of one room, or of all."""
+    query = """UPDATE talk SET waiting = 0 WHERE game = ? AND waiting = 1 AND room = coalesce(?, room)
         RETURNING id, body"""
-    return [adapter(Remark).validate_json(body) for _, body in sorted(db.conn.execute(query, [game.id, channel]))]
+    return [decode(Remark, body) for _, body in sorted(db.conn.execute(query, [game.id, room]))]
 
 
 def past_team_talk(db: Database, game: Game, after_turn: int) -> list[Remark]:
-    query = "SELECT body FROM talk WHERE game = ? AND channel != ? AND turn > ? ORDER BY id"
-    return [adapter(Remark).validate_json(body) for (body,) in db.execute(query, [game.id, PUBLIC, after_turn])]
+    query = "SELECT body FROM talk WHERE game = ? AND room != ? AND turn > ? ORDER BY id"
+    return [decode(Remark, body) for (body,) in db.execute(query, [game.id, PUBLIC, after_turn])]

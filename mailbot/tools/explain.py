@@ -9,20 +9,19 @@ from typing import Any
 
 from mailbot.files.config import Config
 from mailbot.files.game import load_game
-from mailbot.hosting.unit import Step
+from mailbot.hosting.unit import Unit
+from mailbot.mail.commands import pressed, read_orders
 from mailbot.mail.identify.provider import verdict
 from mailbot.mail.identify.sender import keys_shown, proof
-from mailbot.mail.identify.tokens import without_tokens
-from mailbot.mail.player_mail import pressed, read_orders
 from mailbot.mail.read import read_mail
 from mailbot.mail.read.mail import Mail
 from mailbot.mail.routing import candidates
 from mailbot.model.errors import BadFile
+from mailbot.model.words import without_tokens
 from mailbot.parse.clause import Speaker
-from mailbot.parse.speakers import speaker_for
+from mailbot.parse.player import speaker_for
 from mailbot.parse.vocabulary import Vocabulary
 from mailbot.render.templates import render
-from mailbot.store import games
 from mailbot.store.db import open_database
 
 
@@ -36,7 +35,7 @@ def explain(path: Path, config: Config | None, game_file: Path | None) -> str:
     values: dict[str, Any] = {"mail": mail, "known": False, "game": None, "reading": None, "verdict": None}
     if config and Path(config.database).exists():
         with closing(open_database(config.database)) as db:
-            values |= _in_its_game(Step(db, config, time.time()), mail)
+            values |= _in_its_game(Unit(db, time.time()), config, mail)
     if game_file:
         plan = load_game(game_file)
         speaker = Speaker(Vocabulary(plan.setup, [*plan.players, *plan.file.backups]), "")
@@ -47,18 +46,18 @@ def explain(path: Path, config: Config | None, game_file: Path | None) -> str:
     )  # nothing for a terminal to obey
 
 
-def _in_its_game(step: Step, mail: Mail) -> dict[str, Any]:
-    shown = keys_shown(step.db, mail)
-    found = candidates(step, mail, shown)
-    values: dict[str, Any] = {"known": True, "games": games.names(step.db, found)}
-    values["verdict"] = verdict(mail, step.config.mail.known_provider)
+def _in_its_game(unit: Unit, config: Config, mail: Mail) -> dict[str, Any]:
+    shown = keys_shown(unit.db, mail)
+    found = candidates(unit, mail, shown)
+    values: dict[str, Any] = {"known": True, "games": [unit.game(key).name for key in found]}
+    values["verdict"] = verdict(mail, config.mail.known_provider)
     if len(found) != 1:
         return values
-    game = games.load(step.db, found[0])
-    arrived = int(mail.date.timestamp() if mail.date else step.now)
+    game = unit.game(found[0])
+    arrived = int(mail.date.timestamp() if mail.date else unit.now)
     person = game.person_at(mail.sender or "")
     values |= {"game": game.name, "setup": game.setup, "who": person.name if person else ""}
-    values["proof"] = proof(step.config.mail, mail, arrived, game, [*shown, *filter(None, [pressed(step, game, mail)])])
+    values["proof"] = proof(config.mail, mail, arrived, game, [*shown, *filter(None, [pressed(unit, game, mail)])])
     if person:
         values["reading"] = read_orders(speaker_for(game, person.name), game.name, mail)
     return values

@@ -26,9 +26,8 @@ from helpers import BOT, PASSWORD, UN1, game_table, raw_mail, write_toml
 
 from mailbot.files.config import load_config
 from mailbot.files.game import Contact, load_game
-from mailbot.hosting.desk import run_commands
+from mailbot.runtime.desk import at_the_desk
 from mailbot.runtime.worker import Worker
-from mailbot.store import games
 
 ORDERS = {
     "Chloe": "intercept USA", "Nora": "spy {}", "Alf": "block {}", "Uma": "rid {} as China", "Rudi": "spy {}",
@@ -160,10 +159,9 @@ def idleness():
                 old.imap.deliver(
                     raw_mail(f"rudi{n % 100}@example.org", "I am away.", headers={"Auto-Submitted": "auto-replied"})
                 )
-            with worker.step() as step:
-                for n in range(100):
-                    run_commands(step, game := games.load(step.db, n + 1), "end", int(step.now))
-                    games.save(step.db, game)
+            for n in range(100):
+                with worker.step() as unit:
+                    at_the_desk(unit, f"Game {n}", "end")
             worker.run_pass()
         for side in (empty, old):
             side.start(1, first=100)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 import pytest
 
 from mailbot.mail.read import limits, read_headers, read_mail
-from mailbot.mail.read.mail import Skipped
+from mailbot.parse.writing.lines import Skipped
 
 HEAD = b"From: rudi@example.org\r\n"
 HTML = b"Content-Type: text/html\r\n\r\n"

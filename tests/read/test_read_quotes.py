@@ -1,6 +1,6 @@
 import pytest
 
-from mailbot.mail.read.mail import Skipped
+from mailbot.parse.writing.lines import Skipped
 from mailbot.parse.writing.quotes import new_writing
 
 ATTRIBUTIONS = [

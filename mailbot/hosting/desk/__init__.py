@@ -1,33 +1,30 @@
-"""The host's desk. Each command is one function. One that is refused, however far it got, changes nothing."""
+"""What each of the host's commands does. One that is refused, however far it got, changes nothing."""
 
-from __future__ import annotations
-
-from copy import deepcopy
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting.desk import clock, looking, people, voice  # noqa: F401  (each adds its commands)
-from mailbot.hosting.desk.sitting import COMMANDS, Done, Sitting
-from mailbot.hosting.unit import Step
-from mailbot.model.records import Game, Note
-from mailbot.parse.host import parse_host
+from mailbot.hosting.desk import clock, looking, people, speaking  # noqa: F401  (each adds its commands to `obey`)
+from mailbot.hosting.desk.sitting import Sitting, obey
+from mailbot.model.answers import Done
+from mailbot.model.desk import DESK, HostCommand, Unclear
+from mailbot.model.notes import Note
+
+__all__ = ["Sitting", "take"]
 
 
-def run_commands(step: Step, game: Game, text: str, arrived: int, *, wrapped: bool = False) -> list[Done]:
-    done = []
-    for command in parse_host(text, wrapped=wrapped):
-        before = deepcopy(vars(game), {id(game.setup): game.setup})
-        try:
-            if isinstance(command, Refusal):
-                raise Refused(command)
-            handler = COMMANDS[command.word]
-            if handler.needs_play and not game.running:
-                raise Refused(Refusal("game_over" if game.state.over else "not_begun"))
-            with step.db.atomic():
-                values = handler.run(Sitting(step, game, arrived), command) or {}
-            done.append(Done(command.source, command.word, values, changed=handler.changes))
-        except Refused as refused:
-            vars(game).update(before)
-            done.append(Done(command.source, refusal=replace(refused.refusal, source=command.source)))
-        step.note(game, Note("command", text=command.source, refusal=done[-1].refusal))
+def take(sitting: Sitting, command: HostCommand) -> Done:
+    unit, game = sitting.unit, sitting.game
+    word = command.meant if isinstance(command, Unclear) else command.kind
+    before, told, resolved = game.copy(), len(unit.notices), len(unit.resolved)
+    try:
+        if word and DESK[word].form.needs_play and not game.running:
+            raise Refused(Refusal("game_over" if game.state.over else "not_begun"))
+        with unit.db.atomic():
+            done = Done(command.source, word, obey(command, sitting) or command, changed=command.form.topic != "look")
+    except Refused as refused:
+        vars(game).update(vars(before))
+        del unit.notices[told:], unit.resolved[resolved:]
+        done = Done(command.source, refusal=replace(refused.refusal, source=command.source))
+    if command.source or not done.refusal:
+        unit.note(game, Note("command", text=command.source, refusal=done.refusal))
     return done

@@ -9,40 +9,40 @@ from engine.orders import Refusal, Refused
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, later, length_of, on_the_hour
 from mailbot.hosting.closing import close_phase
-from mailbot.hosting.desk.sitting import Sitting, Values, command
-from mailbot.hosting.due import move_deadline
-from mailbot.hosting.seats import apply_ruling
-from mailbot.hosting.talk import channels_waiting, relay
-from mailbot.model.values import seconds
-from mailbot.parse.host import HostCommand, parse_host
-from mailbot.parse.times import moment
+from mailbot.hosting.deadlines import move_deadline
+from mailbot.hosting.desk.sitting import Sitting, obey
+from mailbot.hosting.rulings import apply_ruling
+from mailbot.hosting.talk import relay, rooms_waiting
+from mailbot.model.answers import Reopened
+from mailbot.model.desk import Approve, Deadline, End, Extend, Pause, Resolve, Resume, Undo, spell_ruling
+from mailbot.model.notices import CalledOff, DeadlineMoved
 from mailbot.store import games
 
 _FURTHEST = 366 * 86_400
 
 
-def _check_open(at: Sitting, order: HostCommand) -> None:
+def _check_open(at: Sitting, phase: str, *, to_close: bool = False) -> None:
     """A command that was meant for one phase must not move the next."""
     state, timer = at.game.state, at.game.timer
-    if order.phase not in ("", str(state.phase)):
-        raise Refused(Refusal("other_phase_open", name=order.phase, names=(str(state.phase),)))
-    if not order.phase and state.turn and at.arrived < timer.opened:
+    if phase not in ("", str(state.phase)):
+        raise Refused(Refusal("other_phase_open", name=phase, names=(str(state.phase),)))
+    if not phase and state.turn and at.arrived < timer.opened:
         raise Refused(Refusal("phase_gone", name=str(state.phase.previous(at.game.setup))))
-    if timer.forced and order.word not in ("resolve", "approve"):
+    if timer.forced and not to_close:
         raise Refused(Refusal("closing", name=str(state.phase)))
 
 
-@command("pause")
-def _pause(at: Sitting, order: HostCommand) -> None:
+@obey.register
+def _pause(command: Pause, at: Sitting) -> None:
     timer = at.game.timer
     if timer.paused is not None:
         raise Refused(Refusal("already_paused"))
     timer.paused = min(at.arrived, timer.deadline)
-    move_deadline(at.step, at.game, timer.deadline, "paused")
+    move_deadline(at.unit, at.game, timer.deadline, "paused")
 
 
-@command("resume")
-def _resume(at: Sitting, order: HostCommand) -> None:
+@obey.register
+def _resume(command: Resume, at: Sitting) -> None:
     game, timer = at.game, at.game.timer
     if timer.paused is None:
         raise Refused(Refusal("not_paused"))
@@ -50,92 +50,79 @@ def _resume(at: Sitting, order: HostCommand) -> None:
     left = max(timer.deadline - timer.paused, length_of(game.clock, game.state.phase) // 4)
     if game.clock.ends_at != "any":
         left = left * 3 // 4  # or a minute's pause would cost a day
-    timer.paused, earliest = None, math.ceil(at.step.now) + left
+    timer.paused, earliest = None, math.ceil(at.unit.now) + left
     move_deadline(
-        at.step, game, timer.deadline if timer.deadline >= earliest else on_the_hour(game.clock, earliest), "resumed"
+        at.unit, game, timer.deadline if timer.deadline >= earliest else on_the_hour(game.clock, earliest), "resumed"
     )
 
 
-@command("extend")
-def _extend(at: Sitting, order: HostCommand) -> None:
-    try:
-        length = seconds(order.text)
-    except ValueError:
-        raise Refused(Refusal("bad_length")) from None
-    _check_open(at, order)
+@obey.register
+def _extend(command: Extend, at: Sitting) -> None:
+    _check_open(at, command.phase)
     timer = at.game.timer
-    start = timer.deadline if timer.paused else max(timer.deadline, int(at.step.now))
-    move_deadline(at.step, at.game, later(at.game.clock, start, length), "host")
+    start = timer.deadline if timer.paused else max(timer.deadline, int(at.unit.now))
+    move_deadline(at.unit, at.game, later(at.game.clock, start, command.length), "host")
 
 
-@command("deadline")
-def _deadline(at: Sitting, order: HostCommand) -> None:
-    try:
-        deadline = moment(order.text, at.game.clock.timezone, at.arrived)
-    except (ValueError, OverflowError):
-        raise Refused(Refusal("host_unclear", name="deadline 2027-01-31 23:00")) from None
-    if not 0 < deadline - at.step.now <= _FURTHEST:
-        raise Refused(Refusal("past_time" if deadline <= at.step.now else "far_time", name=at.game.clock.timezone))
-    _check_open(at, order)
+@obey.register
+def _deadline(command: Deadline, at: Sitting) -> None:
+    deadline = command.time
+    if not 0 < deadline - at.unit.now <= _FURTHEST:
+        raise Refused(Refusal("past_time" if deadline <= at.unit.now else "far_time", name=at.game.clock.timezone))
+    _check_open(at, "")
     at.game.timer.paused = None
-    move_deadline(at.step, at.game, deadline, "host")
+    move_deadline(at.unit, at.game, deadline, "host")
 
 
-@command("resolve", "approve")
-def _resolve(at: Sitting, order: HostCommand) -> Values:
-    """The worker closes it, once it has read the inbox, so that no order which came before is lost."""
+@obey.register
+def _resolve(command: Resolve | Approve, at: Sitting) -> None:
+    """The worker closes it, once it has read every channel, so that no order which came before is lost."""
     timer = at.game.timer
-    _check_open(at, order)
-    if order.word == "approve" and not timer.held:
-        raise Refused(Refusal("not_held", name=order.phase))
+    _check_open(at, command.phase, to_close=True)
+    if isinstance(command, Approve) and not timer.held:
+        raise Refused(Refusal("not_held", name=command.phase))
     timer.forced, timer.closed = True, timer.closed or at.arrived + 1
-    return {"phase": order.phase}
 
 
-@command("end", needs_play=False)
-def _end(at: Sitting, order: HostCommand) -> None:
+@obey.register
+def _end(command: End, at: Sitting) -> None:
     game, book = at.game, at.game.book
-    apply_ruling(game, order)
+    apply_ruling(game, command)
     if game.state.seats:
         game.book = book  # kept for the record, and for an undo
-        close_phase(at.step, game)
+        close_phase(at.unit, game)
     else:
-        at.step.tell_all(game, "called_off")
+        at.unit.tell_all(game, CalledOff())
 
 
-@command("undo", needs_play=False)
-def _undo(at: Sitting, order: HostCommand) -> Values:
-    step, game = at.step, at.game
-    history = games.history(step.db, game)
-    if not history or order.phase != str(history[-1].state.phase):
+@obey.register
+def _undo(command: Undo, at: Sitting) -> Reopened:
+    unit, game = at.unit, at.game
+    history = games.history(unit.db, game)
+    if not history or command.phase != str(history[-1].state.phase):
         raise Refused(
-            Refusal("not_last_phase", name=order.phase, names=tuple(str(p.state.phase) for p in history[-1:]))
+            Refusal("not_last_phase", name=command.phase, names=tuple(str(p.state.phase) for p in history[-1:]))
         )
     phase, since = history[-1], game.rulings
-    for channel in channels_waiting(game):
-        relay(step, game, channel)
-    games.undo_phase(step.db, game, phase.state.turn)
+    for room in rooms_waiting(game):
+        relay(unit, game, room)
+    games.undo_phase(unit.db, game, phase.state.turn)
     # Nobody is `final` any more, or the night would close again at once.
     game.state, game.book = replace(phase.state, over=False), replace(phase.book, final=frozenset(), extend=frozenset())
     game.opening_book, game.story = game.book, phase.story
     game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
-    game.rulings = [ruling for ruling in phase.rulings if ruling != "end"]
+    game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
     lost = []
-    for ruling in parse_host("\n".join(since)):
+    for ruling in since:
         # What the host has ruled since then still holds, where it can: a substitute knows their role by now.
         try:
-            if isinstance(ruling, HostCommand):
-                apply_ruling(game, ruling)
+            apply_ruling(game, ruling)
         except Refused:
-            lost.append(ruling.source)
+            lost.append(spell_ruling(ruling))
     for seat in game.state.in_play:
         game.holder(seat).muted = False
     for person in game.people:
         person.heard = max(person.heard, game.state.turn - 1)
-    open_timer(step, game, first_deadline(game.clock, step.now, length_of(game.clock, game.state.phase)), int(step.now))
-    step.tell_all(game, "extended", why="undone")
-    return {
-        "phase": order.phase,
-        "lost": lost,
-        "informed": [name for name in game.state.backups if name in phase.after.seat_of],
-    }
+    open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
+    unit.tell_all(game, DeadlineMoved("undone"))
+    return Reopened(command.phase, lost, [name for name in game.state.backups if name in phase.after.seat_of])

@@ -1,36 +1,36 @@
 """Commands that only look."""
 
-from __future__ import annotations
-
 from engine.orders import Refusal, Refused
-from mailbot.hosting.closing import digest, foresee
-from mailbot.hosting.desk.sitting import Sitting, Values, command
-from mailbot.parse.host import HostCommand
-from mailbot.store import games
+from mailbot.hosting.closing import foresee
+from mailbot.hosting.desk.sitting import Sitting, obey
+from mailbot.hosting.digest import digest
+from mailbot.model.answers import Digested, Logged, Summarised
+from mailbot.model.desk import Help, Log, Preview, ShowDigest, Status
+from mailbot.store import games, notes
 
 
-@command("help", needs_play=False, changes=False)
-def _help(at: Sitting, order: HostCommand) -> None:
-    return None
+@obey.register
+def _help(command: Help, at: Sitting) -> None:
+    """Its answer is made from the commands' definitions."""
 
 
-@command("status", needs_play=False, changes=False)
-def _status(at: Sitting, order: HostCommand) -> Values:
-    return {"summary": games.summary(at.game)}
+@obey.register
+def _status(command: Status, at: Sitting) -> Summarised:
+    return Summarised(games.summary(at.game))
 
 
-@command("digest", needs_play=False, changes=False)
-def _digest(at: Sitting, order: HostCommand) -> Values:
-    return {"digest": digest(at.step, at.game)[0]}
+@obey.register
+def _digest(command: ShowDigest, at: Sitting) -> Digested:
+    return Digested(digest(at.unit, at.game)[0])
 
 
-@command("preview", changes=False)
-def _preview(at: Sitting, order: HostCommand) -> Values:
-    if order.phase not in ("", str(at.game.state.phase)):
-        raise Refused(Refusal("other_phase_open", name=order.phase, names=(str(at.game.state.phase),)))
-    return {"digest": digest(at.step, at.game, foresee(at.step, at.game)[1])[0]}
+@obey.register
+def _preview(command: Preview, at: Sitting) -> Digested:
+    if command.phase not in ("", str(at.game.state.phase)):
+        raise Refused(Refusal("other_phase_open", name=command.phase, names=(str(at.game.state.phase),)))
+    return Digested(digest(at.unit, at.game, foresee(at.unit, at.game)[1])[0])
 
 
-@command("log", needs_play=False, changes=False)
-def _log(at: Sitting, order: HostCommand) -> Values:
-    return {"commands": games.commands(at.step.db, at.game)}
+@obey.register
+def _log(command: Log, at: Sitting) -> Logged:
+    return Logged(notes.of_commands(at.unit.db, at.game))

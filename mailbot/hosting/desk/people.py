@@ -1,62 +1,62 @@
 """Commands about who plays."""
 
-from __future__ import annotations
-
-import re
+from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting.desk.sitting import Sitting, Values, command
+from mailbot.hosting.desk.sitting import Sitting, obey
 from mailbot.hosting.people import admit, check_address, check_newcomer, dismiss, forget_dropped
-from mailbot.hosting.seats import announce_ruling, apply_ruling
-from mailbot.hosting.starting import backups_wanted, deal_if_full, send_card, table_size
-from mailbot.parse.host import HostCommand
-from mailbot.store import games, keys
-from mailbot.store.outbox import Rank
+from mailbot.hosting.rulings import apply_ruling
+from mailbot.hosting.seats import announce_ruling
+from mailbot.hosting.starting import deal_if_full, send_card
+from mailbot.model.answers import Ruled
+from mailbot.model.commands import Part
+from mailbot.model.desk import Address, Backup, Drop, Modkill, Outed, Player, Replace, Spectator, spell_ruling
+from mailbot.model.notices import FromHost, KeysVoid
+from mailbot.model.records import Person
+from mailbot.store import people
 
-_PARTS = {"player": "join", "backup": "backup", "spectator": "spectate"}
-
-
-@command("replace", "modkill", "outed")
-def _ruling(at: Sitting, order: HostCommand) -> Values:
-    events = apply_ruling(at.game, order)
-    announce_ruling(at.step, at.game, events)
-    return {"ruling": at.game.rulings[-1]}
+_PARTS: dict[type, Part] = {Player: "join", Backup: "backup", Spectator: "spectate"}
 
 
-@command("address", needs_play=False)
-def _address(at: Sitting, order: HostCommand) -> Values:
-    step, game, person = at.step, at.game, at.person(order.name)
-    written = re.split(r",? and |[, ]+", order.text)
-    addresses = list(dict.fromkeys(check_address(step, game, address, person) for address in written))
-    keys.cancel(step.db, person.addresses)
-    games.readdress(step.db, game, [old for old in person.addresses if old not in addresses])
+@obey.register
+def _ruling(command: Replace | Modkill | Outed, at: Sitting) -> Ruled:
+    announce_ruling(at.unit, at.game, apply_ruling(at.game, command))
+    return Ruled(spell_ruling(at.game.rulings[-1]))
+
+
+@obey.register
+def _address(command: Address, at: Sitting) -> Address:
+    unit, game, person = at.unit, at.game, at.game.person(command.name)
+    addresses = list(dict.fromkeys(check_address(unit, game, address, person) for address in command.addresses))
+    unit.tell(game, person, KeysVoid(tuple(old for old in person.addresses if old not in addresses)))
     person.addresses = addresses
-    games.index_addresses(step.db, game)
-    seat = game.state.seat_of.get(person.name)
-    if seat is None:
-        step.tell(game, person, "from_host", Rank.RESULT, kind="address", text="")
+    people.index(unit.db, game)
+    if (seat := game.state.seat_of.get(person.name)) is None:
+        unit.tell(game, person, FromHost("address"))
     else:
-        send_card(step, game, seat, catch_up=True)
-    return {"name": person.name, "addresses": addresses}
+        send_card(unit, game, seat, catch_up=True)
+    return replace(command, addresses=tuple(addresses))
 
 
-@command(*_PARTS, needs_play=False)
-def _add(at: Sitting, order: HostCommand) -> Values:
-    step, game, part = at.step, at.game, _PARTS[order.word]
-    if not order.text:
-        raise Refused(Refusal("host_unclear", name="backup NAME name@example.org"))
-    forget_dropped(game, order.name)
-    person = admit(step, game, part, check_newcomer(game, part, order.name), check_address(step, game, order.text))
-    values = {"part": part, "seats": table_size(game), "backups_wanted": backups_wanted(game)}
-    step.tell(game, person, "welcome", Rank.RESULT, commitment=game.commitment, **values)
-    deal_if_full(step, game)
-    return {"name": person.name}
+@obey.register
+def _add(command: Player | Backup | Spectator, at: Sitting) -> Player | Backup | Spectator:
+    unit, game, part = at.unit, at.game, _PARTS[type(command)]
+    forget_dropped(game, command.name)
+    if game.written:  # the name was checked when it was first taken, by the rules of that release
+        apply_ruling(game, Backup(command.name))
+        game.people.append(Person(command.name, []))
+        return command
+    if not command.address:
+        raise Refused(Refusal("host_unclear", name=command.form.example))
+    person = admit(
+        unit, game, part, check_newcomer(game, part, command.name), check_address(unit, game, command.address)
+    )
+    deal_if_full(unit, game)
+    return replace(command, name=person.name)
 
 
-@command("drop", needs_play=False)
-def _drop(at: Sitting, order: HostCommand) -> Values:
-    person = at.person(order.name)
-    if at.game.state.seat_of.get(person.name) in at.game.state.in_play:
-        raise Refused(Refusal("has_seat", name=person.name))
-    dismiss(at.step, at.game, person)
-    return {"name": person.name}
+@obey.register
+def _drop(command: Drop, at: Sitting) -> None:
+    if at.game.state.seat_of.get(command.name) in at.game.state.in_play:
+        raise Refused(Refusal("has_seat", name=command.name))
+    dismiss(at.unit, at.game, at.game.person(command.name))

@@ -1,55 +1,27 @@
-"""What a host's command is given, and how it makes itself known."""
+"""What a host's command is given, and how it finds its function."""
 
-from __future__ import annotations
+from dataclasses import dataclass
+from functools import singledispatch
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
-
-from engine.orders import Refusal
-from mailbot.hosting.unit import Step
-from mailbot.model.records import Game, Person
-from mailbot.model.words import fold
-from mailbot.parse.host import HostCommand, person_named
-
-Values = dict[str, Any]
+from engine.orders import Refused
+from mailbot.hosting.unit import Unit
+from mailbot.model.desk import HostCommand, Unclear
+from mailbot.model.records import Game
 
 
 @dataclass(frozen=True)
 class Sitting:
-    step: Step
+    unit: Unit
     game: Game
     arrived: int
 
-    def person(self, written: str) -> Person:
-        return self.game.person(person_named(written, {fold(person.name): person.name for person in self.game.people}))
+
+@singledispatch
+def obey(command: HostCommand, at: Sitting) -> object:
+    """Raise Refused, or return what the answer needs beyond the command itself."""
+    raise NotImplementedError(command.kind)
 
 
-@dataclass(frozen=True)
-class Done:
-    source: str
-    word: str = ""
-    result: Values = field(default_factory=dict)  # for the template that answers it
-    refusal: Refusal | None = None
-    changed: bool = False
-
-
-Run = Callable[[Sitting, HostCommand], Values | None]
-
-
-@dataclass(frozen=True)
-class Handler:
-    run: Run
-    needs_play: bool
-    changes: bool
-
-
-COMMANDS: dict[str, Handler] = {}
-
-
-def command(*words: str, needs_play: bool = True, changes: bool = True) -> Callable[[Run], Run]:
-    def add(run: Run) -> Run:
-        COMMANDS.update(dict.fromkeys(words, Handler(run, needs_play, changes)))
-        return run
-
-    return add
+@obey.register
+def _unclear(command: Unclear, at: Sitting) -> None:
+    raise Refused(command.refusal)

@@ -11,7 +11,6 @@ from mailbot.mail.read.mail import Mail
 
 _TOKEN = re.compile(r"\bmb\.([0-9a-f]{32})\b", re.I)
 _BUTTON = re.compile(r"\bmb\.([0-9a-f]{36})\b", re.I)
-_ANY = re.compile(r"mb\.[0-9a-f]{32,}", re.I)
 BUTTON_PREFIX = 12  # digits of its mail's token by which a button is looked up; the other twenty stay secret
 _MOST_TRIED = 30
 
@@ -43,8 +42,3 @@ def button_token(token: str, request: Request) -> str:
 def button_in(mail: Mail) -> str | None:
     found = _BUTTON.search(mail.subject)
     return found[1].lower() if found else None
-
-
-def without_tokens(text: str, mark: str = "(key)") -> str:
-    """People paste whole mails. A key must not travel on in a relay, a digest or an export."""
-    return _ANY.sub(mark, text)

@@ -11,9 +11,8 @@ from mailbot.mail.read.headers import decoded
 from mailbot.mail.read.html_limits import within_limits
 from mailbot.mail.read.html_text import html_lines
 from mailbot.mail.read.limits import OverLimit
-from mailbot.mail.read.mail import Skipped
 from mailbot.mail.read.mime import Part
-from mailbot.parse.writing.lines import BLANK, Line, lines_of, skipped
+from mailbot.parse.writing.lines import BLANK, Line, Skipped, lines_of, skipped
 
 _META_CHARSET = re.compile(rb"""charset=["']?([\w-]{1,40})""", re.I)
 

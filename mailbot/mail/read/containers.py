@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from mailbot.mail.read.mail import SkipKind
+from mailbot.parse.writing.lines import SkipKind
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from mailbot.mail.read import styles
 from mailbot.mail.read.containers import container
 from mailbot.mail.read.limits import MAX_LINES, OverLimit
-from mailbot.mail.read.mail import SkipKind, Skipped
 from mailbot.mail.read.styles import Look, Sheet, Style
-from mailbot.parse.writing.lines import BLANK, Line, line_of, skipped
+from mailbot.parse.writing.lines import BLANK, Line, SkipKind, Skipped, line_of, skipped
 
 _UNSHOWN = frozenset({"head", "style", "script", "title", "template", "xml", "select", "iframe", "svg", "noembed"})
 _STRUCK = frozenset({"s", "del", "strike"})

@@ -17,7 +17,6 @@ MAX_HTML_TAGS = 50_000
 MAX_CSS_CHARACTERS = 200_000  # of an HTML part's style sheets and its different style attributes
 MAX_HTML_DEPTH = 1_000  # a long thread nests a few elements for each reply
 MAX_STORED_BYTES = 1_000_000
-MAX_SKIPPED = 100  # entries in a mail's list of what was not read
 
 
 class OverLimit(Exception):

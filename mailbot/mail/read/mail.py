@@ -6,17 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from mailbot.parse.writing.lines import Skipped
+
 Automatic = Literal["away", "bounce", "read_receipt", "reaction", "bulk"]
 Limit = Literal["size", "nesting", "lines"]
-SkipKind = Literal["quote", "signature", "forward", "attachment", "struck", "hidden"]
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A part of a mail that is not the sender's new writing."""
-
-    kind: SkipKind
-    text: str  # its beginning, or an attachment's name
 
 
 @dataclass(frozen=True)

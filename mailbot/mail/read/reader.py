@@ -10,8 +10,9 @@ from mailbot.mail.read.automatic import automatic_kind, first_values
 from mailbot.mail.read.body import Body, read_body
 from mailbot.mail.read.bounces import failing_addresses
 from mailbot.mail.read.headers import mail_from_headers
-from mailbot.mail.read.limits import MAX_SKIPPED, OverLimit
+from mailbot.mail.read.limits import OverLimit
 from mailbot.mail.read.mail import Limit, Mail
+from mailbot.parse.writing.lines import MAX_SKIPPED
 from mailbot.parse.writing.quotes import sift
 
 

@@ -9,15 +9,10 @@ from dataclasses import dataclass
 from email.header import Header
 from email.utils import formatdate
 
+from mailbot.render.notices import Attachment
+
 _MOST_REFERENCES = 10
 _LARGEST = 96_000
-
-
-@dataclass(frozen=True)
-class Attachment:
-    name: str
-    kind: str
-    content: bytes
 
 
 @dataclass(frozen=True)

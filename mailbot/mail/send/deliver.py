@@ -56,7 +56,7 @@ def deliver(
                 client = smtp.connect(mail)
             rejection = smtp.hand_over(client, mail, item.recipient, raw)
             if rejection is None:
-                outbox.record_sent(db, item, raw, clock())
+                outbox.record_sent(db, item, clock())
                 sent += 1
                 cut_off.clear()
                 continue

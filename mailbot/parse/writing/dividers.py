@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from mailbot.mail.read.mail import SkipKind
 from mailbot.parse.writing import phrases
 from mailbot.parse.writing.attributions import ADDRESS, has_day_and_time
-from mailbot.parse.writing.lines import Line, carries_free_text, is_labelled
+from mailbot.parse.writing.lines import Line, SkipKind, carries_free_text, is_labelled
 
 _FIELD_OF = {label: field for field, labels in phrases.FIELDS.items() for label in labels}
 _FIELD = re.compile(r"([^:：]{1,30})[:：]")

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
-from mailbot.mail.read.mail import SkipKind, Skipped
-
+MAX_SKIPPED = 100  # entries in a list of what was not read
 _PREVIEW = 80
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffc]")
 _DECORATION = re.compile(r"\[/?color\b[^\[\]]{0,40}\]|[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069]", re.I)
 _LABEL = re.compile(r"[^:<@]{1,60}(?<!\d):\s+\S")
 _FREE_TEXT_ORDER = re.compile(r"(?:as [^:]{1,40}: *)?(?:say|team|story|message|msg|tell|whisper)\b", re.I)
+SkipKind = Literal["quote", "signature", "forward", "attachment", "struck", "hidden"]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A part of a mail that is not the sender's new writing."""
+
+    kind: SkipKind
+    text: str  # its beginning, or an attachment's name
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,11 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby, islice
 
-from mailbot.mail.read.limits import MAX_SKIPPED
-from mailbot.mail.read.mail import SkipKind, Skipped
 from mailbot.parse.writing import dividers
 from mailbot.parse.writing.attributions import attribution_start, has_date, is_senders_own
-from mailbot.parse.writing.lines import BLANK, Line, lines_of, skipped
+from mailbot.parse.writing.lines import BLANK, MAX_SKIPPED, Line, SkipKind, Skipped, lines_of, skipped
 from mailbot.parse.writing.typed_markup import without_typed_markup
 
 _QUOTE_MARKS = (">", "＞", "| ")

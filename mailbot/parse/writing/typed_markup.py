@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from mailbot.mail.read.mail import Skipped
-from mailbot.parse.writing.lines import Line, carries_free_text, line_of, skipped
+from mailbot.parse.writing.lines import Line, Skipped, carries_free_text, line_of, skipped
 
 _TAG = re.compile(r"\[(/?)(quote|strike|del|s)(?:[= ][^\[\]]{0,200})?\]", re.I)
 _STRUCK = re.compile(r"~~[^~]+~~|(?:[^\u0336]\u0336)+")

@@ -12,9 +12,9 @@ from sqlite_utils import Database
 
 from mailbot.files.text import read_text, write_text
 from mailbot.hosting.export import export_text
-from mailbot.mail.identify.tokens import without_tokens
 from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Resolved
+from mailbot.model.words import without_tokens
 from mailbot.render.pages.picture import clip
 from mailbot.render.pages.public import public_facts
 from mailbot.render.pages.whole import whole_story

@@ -9,6 +9,7 @@ from importlib import resources
 from pathlib import Path
 
 from mailbot.files.game import Plan, load_game
+from mailbot.hosting.written import written_mails
 from mailbot.model.words import find
 from mailbot.render.filters import phase as phase_name
 from mailbot.store import games
@@ -17,7 +18,6 @@ from mailbot.tools.demo.extras import Extras
 from mailbot.tools.demo.screen import Screen, words
 from mailbot.tools.demo.seat import Rehearsal
 from mailbot.tools.demo.stage import Delivered, Stage, staged
-from mailbot.tools.play import written_mails
 from mailbot.tools.simulate.source import plan_for
 
 SCRIPTS = Path(str(resources.files("mailbot.data"))) / "demos"

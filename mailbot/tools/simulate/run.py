@@ -12,10 +12,9 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from engine.chance import Chance
-from mailbot.files.game import Plan
+from mailbot.files.game import Plan, seating
 from mailbot.model.errors import Problem
 from mailbot.model.words import find, suggest
-from mailbot.tools.play import seating
 from mailbot.tools.simulate.at_random import AtRandom
 from mailbot.tools.simulate.for_goal import ForGoal
 from mailbot.tools.simulate.game import NewPolicy, Table, outcomes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.events import Event
 from engine.setup import Ability
-from mailbot.hosting.views import Card
+from mailbot.model.views import Card
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,16 @@ from dataclasses import replace
 from engine.book import Answer, submit
 from engine.judge import phase_kind
 from engine.orders import Book, Order, Refusal, Request
-from mailbot.hosting.due import double_if_asked
+from mailbot.hosting.deadlines import double_if_asked
 from mailbot.hosting.talk import note_vote
-from mailbot.hosting.unit import Step
+from mailbot.hosting.unit import Unit
+from mailbot.model.notices import TeamOrder
 from mailbot.model.records import Entry, Game
 from mailbot.store import games
-from mailbot.store.outbox import Rank
 
 
 def enter(
-    step: Step,
+    unit: Unit,
     game: Game,
     name: str,
     requests: Sequence[Request],
@@ -37,22 +37,22 @@ def enter(
     late = {
         request: closed
         for request in requests
-        if (closed := _closed_phase(step, game, seat, request, arrived, by_host))
+        if (closed := _closed_phase(unit, game, seat, request, arrived, by_host))
     }
     entry = Entry(seat, tuple(request for request in requests if request not in late), doubtful or bool(late))
     before = game.book
-    answer = _place(step, game, entry, arrived) if entry.requests or (doubtful and not late) else Answer(before)
+    answer = _place(unit, game, entry, arrived) if entry.requests or (doubtful and not late) else Answer(before)
     game.book = answer.book
     if game.running:
-        _tell_team(step, game, seat, before)
-        note_vote(step, game, seat, before, arrived)
-        double_if_asked(step, game)
+        _tell_team(unit, game, seat, before)
+        note_vote(unit, game, seat, before, arrived)
+        double_if_asked(unit, game)
     return replace(
         answer, refused=(*(Refusal("late", r.source, name=phase) for r, phase in late.items()), *answer.refused)
     )
 
 
-def _closed_phase(step: Step, game: Game, seat: int, request: Request, arrived: int, by_host: bool) -> str | None:
+def _closed_phase(unit: Unit, game: Game, seat: int, request: Request, arrived: int, by_host: bool) -> str | None:
     """The phase that a request has missed: one written before a phase was announced was meant for the last."""
     state, timer = game.state, game.timer
     if not game.running:
@@ -60,22 +60,22 @@ def _closed_phase(step: Step, game: Game, seat: int, request: Request, arrived: 
     if timer.is_closed_at(arrived) and not by_host:
         return str(state.phase)
     # If the phase seems to open in the future, the clock was wrong then, and its time proves nothing.
-    if state.turn == 0 or arrived >= timer.opened or step.now < timer.opened:
+    if state.turn == 0 or arrived >= timer.opened or unit.now < timer.opened:
         return None
     if arrived >= timer.previous_opened and phase_kind(game.setup, state, seat, request.word) == state.phase.kind:
         return None
     return str(state.phase.previous(game.setup))
 
 
-def _place(step: Step, game: Game, entry: Entry, arrived: int) -> Answer:
+def _place(unit: Unit, game: Game, entry: Entry, arrived: int) -> Answer:
     setup, state = game.setup, game.state
-    key = games.add_entry(step.db, game, arrived, entry)
+    key = games.add_entry(unit.db, game, arrived, entry)
     if arrived >= game.timer.latest_entry:
         game.timer.latest_entry = arrived
         return submit(setup, state, game.book, entry.seat, entry.requests, doubtful=entry.doubtful)
     # Found after mail that arrived later, as when it lay in spam: enter them all again, in their true order.
     book, own = game.opening_book, Answer(game.book)
-    for other_key, other in games.entries(step.db, game):
+    for other_key, other in games.entries(unit.db, game):
         answer = submit(setup, state, book, other.seat, other.requests, doubtful=other.doubtful)
         book, own = answer.book, answer if other_key == key else own
     standing = (*book.now.get(entry.seat, ()), *book.early.get(entry.seat, ()))
@@ -95,7 +95,7 @@ def _group_orders(game: Game, book: Book, members: tuple[int, ...]) -> list[Orde
     return [order for member in members for order in page.get(member, ()) if order.group]
 
 
-def _tell_team(step: Step, game: Game, seat: int, before: Book) -> None:
+def _tell_team(unit: Unit, game: Game, seat: int, before: Book) -> None:
     faction = game.state.seats[seat].faction
     if not game.setup.factions[faction].abilities:
         return
@@ -104,11 +104,4 @@ def _tell_team(step: Step, game: Game, seat: int, before: Book) -> None:
     if orders != _group_orders(game, before, members):
         for member in members:
             if member != seat:
-                step.tell(
-                    game,
-                    game.holder(member),
-                    "team_order",
-                    Rank.ANSWER,
-                    sender=game.state.name(seat),
-                    order=bool(orders),
-                )
+                unit.tell(game, game.holder(member), TeamOrder(game.state.name(seat), bool(orders)))

@@ -1,0 +1,27 @@
+"""Every reason for which an order or a command is refused, whether by the rules or by those who read it."""
+
+from typing import Literal
+
+Reason = Literal[
+    # Not understood
+    "unclear", "form", "negation", "question", "condition", "choice", "retracted", "afterthought", "wrapped",
+    "later_phase", "idle_retraction", "no_name", "reported", "ambiguous", "unknown_name", "other_phase", "too_many",
+    "nothing", "no_colon", "bad_zone",
+    # Talk and sign-ups
+    "silenced", "no_team", "team_gone", "already_in", "table_full", "confusable", "bad_name", "not_signed_up",
+    # The sender
+    "not_yours", "not_inherited", "out_of_play", "no_seat", "game_over", "late", "answered_late", "old_button", "rate",
+    "superseded", "banned", "no_leaving", "nothing_to_cancel",
+    # Limits
+    "day_only", "wrong_night", "wrong_day", "spent", "not_rolled", "wrong_roll", "busy_night", "streak", "same_set",
+    "same_target", "too_long", "no_text", "bad_number",
+    # The target
+    "self", "own_role", "same_pair", "target_dead", "target_left", "target_in_play", "target_replaced", "not_seated",
+    "no_candidate", "must_name", "secret_role", "needs_role", "carrier", "carrier_is_target",
+    # Why an order that stood has lapsed
+    "published", "sender_out",
+    # The host's commands
+    "host_unclear", "not_in_play", "no_outing", "no_backup", "not_backup", "host_doubt", "host_stopped", "bad_length",
+    "phase_gone", "closing", "not_begun", "already_paused", "not_paused", "past_time", "far_time", "other_phase_open",
+    "not_held", "not_last_phase", "bad_address", "address_taken", "has_seat", "mail_only",
+]  # fmt: skip

@@ -1,0 +1,78 @@
+"""Do what the clock has made due. The caller has read every channel up to the moment that it names."""
+
+from __future__ import annotations
+
+from engine.book import all_final, too_few
+from mailbot.hosting.alarms import remind, set_deadline
+from mailbot.hosting.clock import later, length_of, next_deadline
+from mailbot.hosting.closing import close_phase, foresee
+from mailbot.hosting.digest import digest
+from mailbot.hosting.talk import relay, rooms_waiting
+from mailbot.hosting.unit import Unit
+from mailbot.model.notices import Approval, DeadlineMoved, HostDigest, Why
+from mailbot.model.records import Game
+from mailbot.store.talk import PUBLIC
+
+
+def do_due(unit: Unit, game: Game, until: float) -> None:
+    timer = game.timer
+    if game.ticking and timer.deadline <= until:
+        _deadline(unit, game)
+    while due := [(at, alarm) for alarm, at in game.timer.alarms.items() if at <= until]:
+        alarm = min(due)[1]
+        del game.timer.alarms[alarm]
+        _ring(unit, game, alarm)
+
+
+def _ring(unit: Unit, game: Game, alarm: str) -> None:
+    if alarm.startswith(PUBLIC):
+        relay(unit, game, alarm)
+    elif alarm == "release":
+        close_phase(unit, game)
+    elif unit.now < game.timer.deadline:  # after an outage it would come too late to help
+        game.timer.rung.append(alarm)
+        if alarm == "reminder":
+            remind(unit, game)
+        else:
+            unit.tell_host(game, HostDigest(digest(unit, game)[0], []))
+
+
+def _deadline(unit: Unit, game: Game) -> None:
+    timer = game.timer
+    may_extend = timer.extensions < game.setup.rules.max_extensions and not timer.forced
+    if may_extend and not all_final(game.state, game.book) and too_few(game.setup, game.state, game.book):
+        timer.extensions += 1
+        move_deadline(unit, game, next_deadline(game.clock, timer.deadline, unit.now, game.clock.extension), "too_few")
+        unit.tell_host(game, DeadlineMoved("too_few"))
+    else:
+        _finish(unit, game)
+
+
+def _finish(unit: Unit, game: Game) -> None:
+    timer = game.timer
+    if timer.forced or not game.hosting.approve:
+        close_phase(unit, game)
+        return
+    timer.held, timer.closed = True, min(timer.deadline, int(unit.now))
+    timer.alarms = {room: timer.alarms[room] for room in rooms_waiting(game)}
+    timer.alarms["release"] = release = int(unit.now) + game.hosting.approve
+    unit.tell_host(game, Approval(digest(unit, game, foresee(unit, game)[1])[0], release))
+
+
+def end_early(unit: Unit, game: Game) -> None:
+    """Asked only once everything new is read: until the night's end is announced, `final` can be taken back."""
+    if game.running and (game.timer.forced or (game.ticking and all_final(game.state, game.book))):
+        _finish(unit, game)
+
+
+def move_deadline(unit: Unit, game: Game, deadline: int, why: Why) -> None:
+    set_deadline(unit, game, deadline)
+    unit.tell_all(game, DeadlineMoved(why))
+
+
+def double_if_asked(unit: Unit, game: Game) -> None:
+    timer = game.timer
+    if not timer.doubled and timer.closed is None and len(game.book.extend) >= game.setup.rules.extend_requests:
+        timer.doubled = True
+        move_deadline(unit, game, later(game.clock, timer.deadline, length_of(game.clock, game.state.phase)), "doubled")
+        unit.tell_host(game, DeadlineMoved("doubled"))

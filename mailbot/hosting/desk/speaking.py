@@ -1,0 +1,34 @@
+"""Commands with which the host speaks, or speaks for a player."""
+
+from engine.orders import Refused
+from mailbot.hosting import players
+from mailbot.hosting.desk.sitting import Sitting, obey
+from mailbot.model.answers import Entered, Receipt
+from mailbot.model.desk import Announce, As, Story, Tell
+from mailbot.model.notices import FromHost, Received
+
+
+@obey.register
+def _as(command: As, at: Sitting) -> Entered:
+    person, receipt = at.game.person(command.name), Receipt()
+    for own in command.commands:
+        players.take(players.Call(at.unit, at.game, person, at.arrived, receipt, by_host=True), own)
+    if not (receipt.recorded or receipt.answers):
+        raise Refused(receipt.refused[0])
+    at.unit.tell(at.game, person, Received(receipt, by_host=True))
+    return Entered(person.name, receipt)
+
+
+@obey.register
+def _announce(command: Announce, at: Sitting) -> None:
+    at.unit.tell_all(at.game, FromHost("announce", command.text))
+
+
+@obey.register
+def _tell(command: Tell, at: Sitting) -> None:
+    at.unit.tell(at.game, at.game.person(command.name), FromHost("tell", command.text))
+
+
+@obey.register
+def _story(command: Story, at: Sitting) -> None:
+    at.game.story = command.text

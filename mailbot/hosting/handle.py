@@ -1,0 +1,68 @@
+"""The one way into a game, for every channel, the command line, a written game and a restore."""
+
+from contextlib import suppress
+
+from engine.orders import Refusal, Refused
+from mailbot.hosting import desk, players
+from mailbot.hosting.deadlines import do_due, end_early
+from mailbot.hosting.people import join
+from mailbot.hosting.unit import Unit
+from mailbot.model.commands import Actor, CaughtUp, Command, Join, PlayerCommand, Reply, Report, Tick
+from mailbot.model.desk import HostCommand
+from mailbot.model.notes import Note
+from mailbot.model.notices import DeskAnswer, Received
+from mailbot.model.records import Game, Person
+
+
+def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
+    """Apply a command as of `at`, when it was given. What comes of it is appended to the unit."""
+    if command.actor != actor.kind:
+        raise TypeError(f"{command.kind} is no command of a {actor.kind}")
+    unit.commands.append((actor, command, at))
+    game = None if actor.game is None else unit.game(actor.game)
+    # Only a restore that has dropped commands can bring one from someone who is not, or cannot be, in the game.
+    with suppress(Refused):
+        match command, game:
+            case HostCommand(), Game():
+                unit.done.append(desk.take(desk.Sitting(unit, game, at), command))
+            case PlayerCommand(), Game():
+                players.take(players.Call(unit, game, _speaker(unit, game, actor.name), at, unit.receipt), command)
+            case Join(), Game():
+                join(unit, game, command)
+            case Reply(), Game():
+                _reply(unit, game, command.to)
+            case Tick(), Game():
+                do_due(unit, game, at)
+            case CaughtUp(), Game():
+                end_early(unit, game)
+            case Report(urgent=True), Game():
+                unit.alert(game, command.note)
+            case Report(), _:
+                unit.note(game, command.note)
+            case _:
+                raise NotImplementedError(command.kind)
+
+
+def report(unit: Unit, game: Game | None, note: Note, *, urgent: bool = False) -> None:
+    handle(unit, Actor("bot", game.id if game else None), Report(note, urgent), int(unit.now))
+
+
+def _speaker(unit: Unit, game: Game, name: str) -> Person:
+    """Someone who withdraws from sign-ups is gone from the game at once, and is still owed an answer."""
+    if not unit.speaker or unit.speaker.name != name or any(person.name == name for person in game.people):
+        unit.speaker = game.person(name)
+    return unit.speaker
+
+
+def _reply(unit: Unit, game: Game, name: str) -> None:
+    if name:
+        for refusal in unit.receipt.refused:
+            unit.note(game, Note("refused", name, refusal=refusal))
+        unit.tell(game, _speaker(unit, game, name), Received(unit.receipt), reply=True)
+    else:
+        unit.tell(game, None, desk_answer(unit), reply=True)
+
+
+def desk_answer(unit: Unit) -> DeskAnswer:
+    whole: list[Refusal] = [done.refusal for done in unit.done if done.refusal and not done.source]
+    return DeskAnswer([done for done in unit.done if done.source or not done.refusal], whole)

@@ -1,0 +1,117 @@
+"""Deliver notices by mail: word each, give it a key, and queue it."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from mailbot.files.config import Config
+from mailbot.hosting.unit import Unit, notice_for
+from mailbot.mail.buttons import Panel, panels
+from mailbot.mail.identify import tokens
+from mailbot.mail.read.mail import Mail
+from mailbot.mail.send.compose import Letter, compose, fits
+from mailbot.model.notices import Audience, KeysVoid, News, Notice, Received, Relay, Reminder, TeamOrder
+from mailbot.model.records import Game, Question
+from mailbot.model.words import without_tokens
+from mailbot.render.blocks import BUTTONS, blocks
+from mailbot.render.notices import Wording
+from mailbot.render.templates import render
+from mailbot.store import keys, outbox
+from mailbot.store.keys import Key
+from mailbot.store.outbox import ERASED, Rank
+
+
+@dataclass
+class Mailer:
+    """For one unit of work."""
+
+    unit: Unit
+    config: Config
+    answering: Mail = field(default_factory=Mail)
+    instead: dict[Notice, News | None] = field(default_factory=dict)  # what the channel has amended, or keeps back
+
+    def __post_init__(self) -> None:
+        self._wording = Wording(self.config.templates)
+
+    def deliver(self, notice: Notice) -> int | None:
+        """The id of its mail in the outbox, if it needs one."""
+        news = self.instead.get(notice, notice.news)
+        if isinstance(news, KeysVoid):
+            keys.cancel(self.unit.db, notice.audience.addresses)
+            for address in news.retired:
+                outbox.give_up(self.unit.db, "readdressed", notice.game, address)
+        elif news:
+            return self.queue(replace(notice, news=news), news.answer.asks if isinstance(news, Received) else None)
+        return None
+
+    def write_back(self, game: Game | None, news: News, asks: Question | None = None) -> None:
+        """To the address that the mail in hand claims to be from, which is told nothing of any seat."""
+        audience = Audience("address", (self.answering.sender or "",))
+        public = notice_for(game, None, news) if game else Notice(audience, news)
+        self.queue(replace(public, audience=audience, reply=True), asks)
+
+    def queue(self, notice: Notice, asks: Question | None = None) -> int | None:
+        """`asks` is what a `yes` in reply to it would release."""
+        db, news, addresses = self.unit.db, notice.news, notice.audience.addresses
+        if ERASED in addresses:
+            return None
+        address = self.answering.sender if notice.reply and self.answering.sender in addresses else addresses[0]
+        key = Key(
+            tokens.new_token(), notice.game, address, notice.table.turn if notice.table else 0, int(self.unit.now)
+        )
+        thread = None
+        if isinstance(news, Relay):
+            first = replace(key, topic="team" if news.to_team else "talk")
+            key = key if (thread := keys.first_like(db, first)) else first
+        mail_id, key = self.post(notice, key, thread)
+        keys.add(db, key)
+        if asks:
+            keys.ask(db, replace(asks, token=key.token))
+        return mail_id
+
+    def post(self, notice: Notice, key: Key, thread: str | None) -> tuple[int | None, Key]:
+        letter = self._letter(notice, key, thread)
+        queued = (key.game, key.address, rank_of(notice), letter.message_id, self.unit.now, compose(letter))
+        return outbox.queue(self.unit.db, *queued), key
+
+    def _letter(self, notice: Notice, key: Key, thread: str | None) -> Letter:
+        bot, table, answered = self.config.mail.address, notice.table, self.answering if notice.reply else Mail()
+        parent = tokens.message_id(thread, bot) if thread else answered.message_id
+        values: dict[str, Any] = self._wording.values(notice) | {"thread": parent}
+        subject, _, text = render(f"mail/{notice.news.template}.txt", self.config.templates, **values).partition("\n")
+        text, title = without_tokens(text.strip()), "" if notice.reply else subject
+        subject = f"[{table.name}] {subject}" if table else subject
+        if answered.subject:  # some clients thread a reply only if it keeps the subject
+            subject = "Re: " + re.sub(r"(?i)^re:\s*", "", without_tokens(answered.subject, "")).strip()
+        buttons = panels(table, notice.choices(), bot, key.token) if table and BUTTONS in text else []
+        own_id = tokens.message_id(key.token, bot)
+        return Letter(
+            sender=bot,
+            recipient=key.address,
+            subject=subject,
+            text=text.replace(f"\n\n{BUTTONS}", ""),
+            message_id=own_id,
+            date=self.unit.now,
+            in_reply_to=parent,
+            # Its own id is there too, since Microsoft replaces Message-ID but leaves References alone.
+            references=[*answered.references, *filter(None, [parent]), own_id],
+            reply_to=tokens.reply_address(key.token, bot) if self.config.mail.plus_addressing else "",
+            attachments=values.get("attachments", ()),
+            html=self._html(title, text, buttons),
+        )
+
+    def _html(self, title: str, text: str, buttons: list[Panel]) -> str:
+        """Where both parts would be too large, the buttons go first, and then the HTML: the text is complete."""
+        shape = blocks(text)
+        for offered in (buttons, []) if buttons else ([],):
+            html = render("mail/layout.html", self.config.templates, title=title, blocks=shape, panels=offered)
+            if fits(text, html):
+                return html
+        return ""
+
+
+def rank_of(notice: Notice) -> Rank:
+    if isinstance(notice.news, Relay):
+        return Rank.CHATTER
+    can_wait = notice.reply or isinstance(notice.news, Received | Reminder | TeamOrder)
+    return Rank.ANSWER if can_wait and notice.audience.kind != "host" else Rank.RESULT

@@ -1,0 +1,118 @@
+"""What whoever gave commands is told of them: a player in one receipt, the host command by command."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, dataclass_transform
+
+from engine.events import Event
+from engine.orders import Refusal
+from mailbot.model.notes import Note
+from mailbot.model.records import Question
+from mailbot.model.views import Card, Digest
+
+History = list[tuple[str, list[Event]]]  # what a seat has been told, phase by phase
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+class Worded:
+    """A frozen dataclass whose fields are the values of one template."""
+
+    template: ClassVar[str]
+
+    def __init_subclass__(cls, template: str = "") -> None:
+        cls.template = template
+        dataclass(frozen=True)(cls)
+
+
+class Plain(Worded):
+    """An answer with no values, of which `name` is the template."""
+
+    name: Literal["help", "rules", "keys", "zone", "dropped"]
+
+
+class Standing(Worded, template="status"):
+    card: Card | None
+    history: History
+
+
+class Said(Worded, template="said"):
+    text: str
+    to: Literal["everyone", "team", "host"]
+    has_orders: bool
+
+
+class Unsaid(Worded, template="unsaid"):
+    text: str
+    lines: tuple[str, ...]
+
+
+class Gone(Worded, template="quit"):
+    outcome: Literal["gone", "replaced", "idle"]
+
+
+Answer = Plain | Standing | Said | Unsaid | Gone
+
+
+@dataclass(frozen=True)
+class Recorded:
+    word: str
+    phase: str
+    order: str = ""
+    text: str | None = None
+    by_role: bool = False
+
+
+@dataclass
+class Receipt:
+    recorded: list[Recorded] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    empty: str = ""  # why there was nothing to take
+    skipped: tuple[str, ...] = ()
+    changed: bool = False
+    votes: list[Event] = field(default_factory=list)
+    asks: Question | None = None  # what a yes in reply to it would release
+    still_asking: bool = False  # this and the next are for the channel to say
+    from_subject: bool = False
+
+    @property
+    def parts(self) -> list[tuple[str, Answer]]:
+        """Each answer with its template under answers/."""
+        return [(answer.name if isinstance(answer, Plain) else answer.template, answer) for answer in self.answers]
+
+
+class Summarised(Worded):
+    summary: dict[str, Any]  # as `status --json` gives it
+
+
+class Digested(Worded):
+    digest: Digest
+
+
+class Logged(Worded):
+    commands: list[tuple[int, Note]]
+
+
+class Reopened(Worded):
+    phase: str
+    lost: list[str]  # the rulings that no longer apply
+    informed: list[str]  # backups again, who have seen a card
+
+
+class Entered(Worded):
+    name: str
+    receipt: Receipt
+
+
+class Ruled(Worded):
+    ruling: str
+
+
+@dataclass(frozen=True)
+class Done:
+    """A host's command, and what came of it."""
+
+    source: str
+    word: str = ""
+    result: Any = None  # one of the classes above; or where there is nothing to add, the command as it was obeyed
+    refusal: Refusal | None = None
+    changed: bool = False

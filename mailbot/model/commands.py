@@ -1,0 +1,119 @@
+"""What players, newcomers and the bot itself can tell a game to do. The host's commands are in `desk.py`.
+
+A command holds exact names and values: whatever had to be read or guessed was settled by the channel that took it.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, dataclass_transform
+
+from engine.orders import Refusal, Request
+from mailbot.model.notes import Note
+
+Part = Literal["join", "backup", "spectate"]
+LONGEST_TALK = 4000
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who gives a command, and in which game. "bot" is the clock, or a channel with something to report."""
+
+    kind: Literal["host", "player", "newcomer", "bot"]
+    game: int | None
+    name: str = ""
+
+
+COMMANDS: dict[tuple[str, str], type["Command"]] = {}  # by actor and kind, as the journal stores them
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+class _Stored:
+    actor: ClassVar[str]
+    kind: ClassVar[str]
+
+    def __init_subclass__(cls, kind: str = "", actor: str = "") -> None:
+        cls.actor = actor or getattr(cls, "actor", "")
+        if kind:  # a field too, by which a stored union is told apart
+            tagged: Any = cls
+            tagged.__annotations__["kind"], tagged.kind = Literal[kind], field(default=kind, kw_only=True)
+            COMMANDS[cls.actor, kind] = tagged
+        dataclass(frozen=True)(cls)
+
+
+class Command(_Stored):
+    source: str = field(default="", kw_only=True, compare=False)  # the words, to be quoted and never read again
+
+
+class PlayerCommand(Command, actor="player"):
+    """Also that of a backup, a spectator or someone who is out."""
+
+
+class Orders(PlayerCommand, kind="orders"):
+    requests: tuple[Request, ...]
+    unclear: tuple[Refusal, ...] = ()
+    red: bool = False
+
+
+class NoOrder(PlayerCommand, kind="no_order"):
+    why: Literal["size", "nesting", "lines", "talk", "nothing_new"]
+    skipped: tuple[str, ...] = ()  # the kinds of text that were not read
+
+
+class Declined(PlayerCommand, kind="declined"):
+    """What the channel would not take."""
+
+    refusal: Refusal
+
+
+class Dropped(PlayerCommand, kind="dropped"):
+    """A "no" to a question."""
+
+
+class Show(PlayerCommand, kind="show"):
+    what: Literal["help", "rules", "status"]
+
+
+class Rekey(PlayerCommand, kind="rekey"):
+    """Void the keys that this player has been sent."""
+
+
+class Talk(PlayerCommand, kind="talk"):
+    to: Literal["everyone", "team", "host"]
+    text: str
+    has_orders: bool = False  # part of it reads as an order, which its writer should know was not taken
+    secret: tuple[str, ...] = ()  # the parts that must not be published unless their writer confirms it
+
+
+class SetZone(PlayerCommand, kind="timezone"):
+    zone: str
+
+
+class Quit(PlayerCommand, kind="quit"):
+    """Give up a seat, or with none, get no more mail."""
+
+
+AnyPlayers = Orders | Declined | Show | Rekey | Talk | SetZone | Quit
+
+
+class Join(Command, kind="join", actor="newcomer"):
+    part: Part
+    name: str
+    address: str
+
+
+class Tick(Command, kind="tick", actor="bot"):
+    """Every channel has been read up to this command's time."""
+
+
+class CaughtUp(Command, kind="caught_up", actor="bot"):
+    """Every channel has been read to its end, so a phase that need not wait for its deadline may close."""
+
+
+class Report(Command, kind="report", actor="bot"):
+    note: Note
+    urgent: bool = False  # the host hears of it now, as well as in the next digest
+
+
+class Reply(Command, kind="reply", actor="bot"):
+    """A channel asks for the one answer to the commands of a message."""
+
+    to: str = ""  # a person, or else the host

@@ -1,0 +1,218 @@
+"""The host's commands. Each class is the one definition from which its grammar, help and command line are made.
+
+A group of a form's pattern fills the field of its name. A field's annotation says how those words are read.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+from engine.orders import Refusal
+from mailbot.model.commands import AnyPlayers, Command
+
+Seated = Annotated[str, "seated"]  # someone who has, had or waits for a seat
+Known = Annotated[str, "known"]  # anyone in the game
+Phase = Annotated[str, "phase"]
+Text = Annotated[str, "text"]
+
+_PHASE = r"(?P<phase>(?:n(?:ight)?|d(?:ay)?) ?\d{1,3})"
+_NAME = r"(?P<name>.+)"
+_WHO = r"(?P<name>.+?)(?::| is| to| at| =)? "
+_ADDRESS = r"(?P<address><?[^ ]+@.+)"
+
+
+@dataclass(frozen=True)
+class Form:
+    example: str  # its first word is the command's
+    pattern: str | None  # what may follow that word; None for a colon and a text
+    topic: Literal["look", "clock", "phases", "speak", "rulings", "people"]
+    needs_play: bool = True
+    shell: bool = True  # whether `mailbot WORD` gives it; `mailbot host WORD` always does
+
+    @property
+    def word(self) -> str:
+        return self.example.split()[0].rstrip(":")
+
+
+class HostCommand(Command, actor="host"):
+    form: ClassVar[Form]
+
+    def __init_subclass__(cls, form: Form | None = None) -> None:
+        super().__init_subclass__(kind=form.word if form else "unclear")
+        if form:
+            cls.form, DESK[form.word] = form, cls
+
+
+DESK: dict[str, type[HostCommand]] = {}
+
+
+class Unclear(HostCommand):
+    """Words that could not be made a command. With no source, it is the whole message that was not taken."""
+
+    refusal: Refusal
+    meant: str = ""  # the command, if only its arguments were at fault
+
+
+class Help(HostCommand, form=Form("help", "", "look", needs_play=False, shell=False)):
+    """These commands."""
+
+
+class Status(HostCommand, form=Form("status", "", "look", needs_play=False, shell=False)):
+    """The phase, its deadline and the standing orders."""
+
+
+class ShowDigest(HostCommand, form=Form("digest", "", "look", needs_play=False)):
+    """The digest of the open phase: trouble, orders and goals."""
+
+
+class Log(HostCommand, form=Form("log", "", "look", needs_play=False)):
+    """Every command that the host has given."""
+
+
+class Preview(HostCommand, form=Form("preview", f"{_PHASE}?", "look")):
+    """What would happen if the phase ended now. Changes nothing."""
+
+    phase: Phase = ""
+
+
+class Pause(HostCommand, form=Form("pause", "(?:the game)?", "clock")):
+    """Stop the clock."""
+
+
+class Resume(HostCommand, form=Form("resume", "(?:the game)?", "clock")):
+    """Start the clock again."""
+
+
+_EXTEND = rf"(?:(?:{_PHASE}|the deadline|the night|the day) )?(?:by )?(?P<length>\d.*)"
+
+
+class Extend(HostCommand, form=Form("extend 12h", _EXTEND, "clock")):
+    """Move the deadline."""
+
+    length: Annotated[int, "length"]
+    phase: Phase = ""
+
+
+class Deadline(HostCommand, form=Form("deadline 2027-01-31 23:00", r"(?P<time>.*(?:\d|midnight|noon).*)", "clock")):
+    """Set the deadline."""
+
+    time: Annotated[int, "time"]
+
+
+class Resolve(HostCommand, form=Form("resolve N2", _PHASE, "phases")):
+    """Close a phase on the worker's next pass."""
+
+    phase: Phase
+
+
+class Approve(HostCommand, form=Form("approve N2", _PHASE, "phases")):
+    """Release a result that is held for approval."""
+
+    phase: Phase
+
+
+class Undo(HostCommand, form=Form("undo N2", _PHASE, "phases", needs_play=False)):
+    """Reopen the last phase."""
+
+    phase: Phase
+
+
+class End(HostCommand, form=Form("end", "(?:the game)?", "phases", needs_play=False)):
+    """End the game where it stands."""
+
+
+class As(HostCommand, form=Form("as NAME: spy NAME", None, "speak")):
+    """Enter an order for a player."""
+
+    name: Known
+    commands: Annotated[tuple[AnyPlayers, ...], "orders"]
+
+
+class Tell(HostCommand, form=Form("tell NAME: text", None, "speak", needs_play=False)):
+    """Write to one player."""
+
+    name: Known
+    text: Text
+
+
+class Announce(HostCommand, form=Form("announce: text", None, "speak", needs_play=False)):
+    """Write to everyone."""
+
+    text: Text
+
+
+class Story(HostCommand, form=Form("story: text", None, "speak")):
+    """Put a tale at the head of the next post."""
+
+    text: Text
+
+
+_REPLACE = r"(?P<name>.+?)(?: (?:with|by) (?P<backup>.+))?"
+
+
+class Replace(HostCommand, form=Form("replace NAME with BACKUP", _REPLACE, "rulings")):
+    """Give a seat to a backup."""
+
+    name: Seated
+    backup: Seated = ""  # the next, if none is named
+    why: Literal["host", "quit", "inactive"] = "host"
+
+
+class Modkill(HostCommand, form=Form("modkill NAME", _NAME, "rulings")):
+    """Take a player out, as if dead."""
+
+    name: Seated
+
+
+class Outed(HostCommand, form=Form("outed NAME", _NAME, "rulings")):
+    """Rule that a player has said too much."""
+
+    name: Seated
+
+
+_READDRESS = rf"(?:of )?{_WHO}(?P<addresses><?[^ ]+@.+)"
+
+
+class Address(HostCommand, form=Form("address NAME name@example.org", _READDRESS, "people", needs_play=False)):
+    """Change someone's address."""
+
+    name: Known
+    addresses: Annotated[tuple[str, ...], "list"]
+
+
+class Player(HostCommand, form=Form("player NAME name@example.org", _WHO + _ADDRESS, "people", needs_play=False)):
+    """Add a player during sign-ups."""
+
+    name: str
+    address: str
+
+
+_BACKUP = rf"(?P<name>[^@]+?)(?:(?::| is| at| =)? {_ADDRESS})?"
+
+
+class Backup(HostCommand, form=Form("backup NAME name@example.org", _BACKUP, "people", needs_play=False, shell=False)):
+    """Add a backup."""
+
+    name: str
+    address: str = ""  # a ruling has none
+
+
+class Spectator(HostCommand, form=Form("spectator NAME name@example.org", _WHO + _ADDRESS, "people", needs_play=False)):
+    """Add a spectator."""
+
+    name: str
+    address: str
+
+
+class Drop(HostCommand, form=Form("drop NAME", _NAME, "people", needs_play=False)):
+    """Take off someone who has no seat."""
+
+    name: Known
+
+
+Ruling = Replace | Modkill | Outed | Backup | Drop | End  # those that change the game itself, and so are in its record
+
+
+def spell_ruling(ruling: Ruling) -> str:
+    """For people to read."""
+    backup = f" with {ruling.backup}" if isinstance(ruling, Replace) else ""
+    return ruling.kind if isinstance(ruling, End) else f"{ruling.kind} {ruling.name}{backup}"

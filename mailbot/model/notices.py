@@ -1,0 +1,167 @@
+"""What a game has to tell. A notice has one audience, and holds only what that audience may know.
+
+Each kind of news names its template under mail/, to which its fields are handed by name.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from engine.events import Event
+from engine.orders import Refusal, Request
+from engine.setup import Setup
+from engine.state import Phase
+from mailbot.model.answers import Done, History, Receipt, Worded
+from mailbot.model.commands import Part
+from mailbot.model.notes import Note
+from mailbot.model.records import Game, Remark, Resolved
+from mailbot.model.views import Card, Digest, GoalLine, Post, SeatView, Table
+
+
+class News(Worded):
+    pass
+
+
+@dataclass(frozen=True)
+class Audience:
+    kind: Literal["person", "host", "address"]  # an address alone is a channel's own correspondent
+    addresses: tuple[str, ...]
+    zone: str = "UTC"
+    name: str = ""
+    seat: SeatView | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Notice:
+    """It shows the game as it stood when the news was told, whatever has happened since."""
+
+    audience: Audience
+    news: News
+    game: int | None = None
+    table: Table | None = None
+    setup: Setup | None = None
+    choices: Callable[[], list[tuple[Request, str]]] = list  # the audience's legal orders, worked out only if wanted
+    reply: bool = False  # it answers what its audience has just sent
+
+
+class SignupsOpen(News, template="signups_open"):
+    seats: int
+    bot: str
+
+
+class Welcome(News, template="welcome"):
+    part: Part
+    seats: int
+    backups_wanted: int
+    commitment: str
+
+
+class CalledOff(News, template="called_off"):
+    pass
+
+
+class Opening(News, template="opening"):
+    commitment: str
+
+
+class HostOpening(News, template="host_opening"):
+    commitment: str
+    digest: Digest
+
+
+class RoleCard(News, template="card"):
+    card: Card
+    replaces: str
+    history: History
+    remarks: list[Remark]
+
+
+class Received(News, template="receipt"):
+    answer: Receipt
+    by_host: bool = False
+    last_answer: bool = False
+
+
+class DeskAnswer(News, template="desk"):
+    done: list[Done]
+    refused: list[Refusal]
+
+
+class TeamOrder(News, template="team_order"):
+    sender: str
+    order: bool
+
+
+class Relay(News, template="talk"):
+    remarks: list[Remark]
+    to_team: bool
+    votes: list[Event]
+
+
+class Asked(News, template="ask"):
+    who: str
+    text: str
+
+
+class FromHost(News, template="from_host"):
+    kind: Literal["announce", "tell", "address"]
+    text: str = ""
+
+
+class RulingMade(News, template="ruling"):
+    news: list[Event]
+    events: list[Event]
+
+
+class Reminder(News, template="reminder"):
+    at_risk: bool
+
+
+Why = Literal["too_few", "doubled", "paused", "resumed", "host", "undone"]
+
+
+class DeadlineMoved(News, template="extended"):
+    why: Why
+
+
+class PhaseEnded(News, template="phase"):
+    ended: Phase
+    post: Post
+    events: list[Event]
+    fate: str | None
+    news: tuple[Event, ...]
+    at_risk: bool
+    remarks: list[Remark]
+
+
+class HostDigest(News, template="digest"):
+    digest: Digest
+    remarks: list[Remark]
+
+
+class Approval(News, template="approval"):
+    digest: Digest
+    release: int
+
+
+class Trouble(News, template="trouble"):
+    n: Note
+
+
+class Closing(News, template="closing"):
+    """The game is over, so everyone may know everything. What is not compared is not stored either."""
+
+    seats: list[GoalLine]
+    former: list[tuple[str, str]]
+    seed: int
+    salt: str
+    commitment: str
+    game: Game = field(compare=False)
+    history: list[Resolved] = field(compare=False)
+    export: str = field(compare=False)
+
+
+class KeysVoid(News):
+    """For the channel itself: what proved this audience's word proves it no longer."""
+
+    retired: tuple[str, ...] = ()  # addresses that are theirs no more, to which nothing else may be sent

@@ -1,0 +1,111 @@
+"""What one reader may know of a game, in the shape in which templates get it."""
+
+from dataclasses import dataclass
+
+from engine.events import Event
+from engine.goals import Progress
+from engine.setup import Ability, Goal, Role
+from engine.state import Phase
+from mailbot.model.notes import Note
+from mailbot.model.values import Clock
+
+
+@dataclass(frozen=True)
+class Teammate:
+    player: str
+    role: str
+    in_play: bool
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    role: Role
+    faction: str
+    goal: Goal | None
+    abilities: list[Ability]
+    group_abilities: list[Ability]
+    spent: list[Ability]
+    teammates: list[Teammate]
+    examples: list[str]  # two names to show orders with
+
+
+@dataclass(frozen=True)
+class SeatView:
+    """One seat's side of the open phase."""
+
+    in_play: bool
+    orders: list[str]
+    early: list[str]
+    team_orders: list[tuple[str, str]]
+    team_early: list[tuple[str, str]]
+    passed: bool
+    final: bool
+    short: int  # the number of night orders needed, if too few stand
+    may_vote: bool
+    usable: list[Ability]
+    has_team: bool
+
+
+@dataclass(frozen=True)
+class Out:
+    player: str
+    fate: str
+    role: str  # only if it is public
+
+
+@dataclass(frozen=True)
+class Table:
+    """What anyone may know of a game."""
+
+    name: str
+    clock: Clock
+    phase: str
+    night: str
+    is_night: bool
+    deadline: int
+    paused: bool
+    closed: bool
+    over: bool
+    in_play: list[str]
+    out: list[Out]
+    backups: tuple[str, ...]
+    turn: int
+
+
+@dataclass(frozen=True)
+class Post:
+    """The public side of a phase: its outcome, or while it is `open`, its votes."""
+
+    phase: Phase
+    events: tuple[Event, ...]
+    story: str = ""
+    open: bool = False
+
+
+@dataclass(frozen=True)
+class GoalLine:
+    player: str
+    role: str
+    fate: str | None
+    won: bool
+    secret_goal: str | None
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Digest:
+    phase: str
+    resolved: bool
+    missing: list[str]
+    orders: dict[str, list[str]]
+    roles: dict[str, str]
+    events: tuple[Event, ...]
+    told: list[tuple[list[str], Event]]
+    post: str
+    goals: list[GoalLine]
+    trouble: tuple[Note, ...] = ()
+    paste: str = ""
+    more_trouble: int = 0
+    commands: tuple[Note, ...] = ()
+    public: Post | None = None  # from which `post` and `paste` are worded

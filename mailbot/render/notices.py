@@ -1,0 +1,80 @@
+"""A notice as the values of its template."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from engine.setup import Setup
+from mailbot.hosting.digest import digest_of, post_of
+from mailbot.model.answers import Digested, Done
+from mailbot.model.errors import log_fault
+from mailbot.model.notices import Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
+from mailbot.model.views import Digest, Table
+from mailbot.render.posts import post_text, to_paste
+from mailbot.render.templates import render
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    kind: str
+    content: bytes
+
+
+@dataclass
+class Wording:
+    """For one unit of work. What many readers share, such as the rules or a post, is worded once."""
+
+    templates: str
+    _made: dict[int, tuple[object, Any]] = field(default_factory=dict)
+
+    def values(self, notice: Notice) -> dict[str, Any]:
+        news, setup, table, reader = notice.news, notice.setup, notice.table, notice.audience
+        values = {"zone": reader.zone, "seat": reader.seat, **vars(news)}
+        if reader.name:
+            values["name"] = reader.name
+        if setup is None or table is None:
+            return values
+        values |= {"setup": setup, "table": table}
+        if "digest" in values:
+            values["digest"] = self._digest(values["digest"], setup, table)
+        match news:
+            case Opening() | HostOpening():
+                rules = {"setup": setup, "clock": table.clock}
+                values["rules"] = self._once(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
+            case PhaseEnded():
+                values["post"] = self._once(news.post, lambda: post_text(setup, news.post, self.templates))
+            case DeskAnswer():
+                values["done"] = [self._done(done, setup, table) for done in news.done]
+            case Closing():
+                values |= self._once(news, lambda: self._closing(news, setup))
+        return values
+
+    def _once(self, of: object, make: Callable[[], Any]) -> Any:
+        if id(of) not in self._made:
+            self._made[id(of)] = of, make()  # `of` is kept, so that its id stays its own
+        return self._made[id(of)][1]
+
+    def _digest(self, digest: Digest, setup: Setup, table: Table) -> Digest:
+        if (post := digest.public) is None:
+            return digest
+        text = "" if post.open else post_text(setup, post, self.templates)
+        return replace(digest, post=text, paste=to_paste(table.name, setup, post, text, self.templates))
+
+    def _done(self, done: Done, setup: Setup, table: Table) -> Done:
+        if not isinstance(done.result, Digested):
+            return done
+        return replace(done, result=Digested(self._digest(done.result.digest, setup, table)))
+
+    def _closing(self, news: Closing, setup: Setup) -> dict[str, Any]:
+        attachments = [Attachment("game.toml", "application/toml", news.export.encode())]
+        try:
+            from mailbot.render.pages.site import story_file  # slow to import, and needed once in a game
+
+            told = [replace(p, post=p.post or post_text(setup, post_of(p), self.templates)) for p in news.history]
+            page = story_file(news.game, told, news.export, self.templates)
+            attachments.append(Attachment("story.html", "text/html; charset=utf-8", page.encode()))
+        except Exception as error:  # which must not keep a game from ending
+            log_fault(f"The closing mail of game {news.game.id} goes without its page", error)
+        phases = [digest_of(setup, phase.state, phase.book, phase.after, phase.events) for phase in news.history]
+        return {"phases": phases, "attachments": attachments}

@@ -1,0 +1,50 @@
+"""`mailbot run`: be the only worker, and stop cleanly when told to."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import signal
+import time
+
+from mailbot.runtime.timekeeping import Timekeeper
+from mailbot.runtime.worker import Worker
+from mailbot.store.db import sole_worker
+
+log = logging.getLogger(__name__)
+_GRACE = 3  # seconds for the step in hand, once told to stop
+
+
+class _Overdue(BaseException):
+    """A server has kept us waiting after we were told to stop. No handler for a fault may swallow this."""
+
+
+def serve(worker: Worker, *, once: bool) -> None:
+    def give_up(*_: object) -> None:
+        raise _Overdue
+
+    def stop(*_: object) -> None:
+        if not worker.stopping and hasattr(signal, "alarm"):
+            signal.signal(signal.SIGALRM, give_up)
+            signal.alarm(_GRACE)
+        worker.stopping = True
+
+    # What is loaded by now stays for good, and need not be searched for garbage after every few mails.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+    try:
+        with sole_worker(worker.config.database):
+            if once:
+                worker.run_pass()
+            else:
+                worker.clock = Timekeeper(worker.clock, time.monotonic)
+                from mailbot.runtime.schedule import keep_going  # APScheduler is slow to import
+
+                keep_going(worker)
+    except _Overdue:
+        log.warning("Stopped without waiting any longer for the mail server. Nothing is lost.")
+    finally:
+        if worker.stopping and hasattr(signal, "alarm"):
+            signal.alarm(0)

@@ -1,0 +1,79 @@
+"""Format 1 journalled mails and typed words, not commands. Where a restore needs that work, it is read once more.
+
+It is done on trial, to learn each unit's commands and notices. A replay then treats it like any other.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from sqlite_utils import Database
+
+from mailbot.files.config import Config
+from mailbot.hosting.handle import handle
+from mailbot.hosting.unit import Unit
+from mailbot.mail.identify.tokens import tokens_in
+from mailbot.mail.incoming import receive
+from mailbot.mail.mailer import Mailer, rank_of
+from mailbot.mail.read import read_headers, read_mail
+from mailbot.mail.read.mail import Limit, Mail
+from mailbot.model.commands import Actor, CaughtUp, Report, Tick
+from mailbot.model.errors import is_the_disks, log_fault
+from mailbot.model.notes import Note
+from mailbot.model.notices import Notice
+from mailbot.runtime.desk import run_commands
+from mailbot.runtime.work import finish
+from mailbot.store import journal, mails, merge, outbox, people
+from mailbot.store.db import mark
+from mailbot.store.journal import Work
+from mailbot.store.keys import Key
+
+
+@dataclass
+class _Recaller(Mailer):
+    """Writes nothing. It finds the mail that format 1 queued at that time, whose key a later `yes` will show."""
+
+    claimed: set[int] = field(default_factory=set)
+
+    def post(self, notice: Notice, key: Key, thread: str | None) -> tuple[int | None, Key]:
+        db = self.unit.db
+        found = outbox.queued_at(db, mark(db, "unclaimed") or 0, key.game, key.address, rank_of(notice), self.unit.now)
+        for mail_id in sorted(found.keys() - self.claimed):
+            self.claimed.add(mail_id)
+            return mail_id, replace(key, token=tokens_in(Mail(references=(found[mail_id],)))[0])
+        return None, key
+
+
+def translate(db: Database, config: Config) -> None:
+    """Within the caller's transaction."""
+    if not (pending := journal.pending(db, prose=True)):
+        return
+    claimed = set[int]()
+    with merge.only_the_journal_kept(db):
+        for work in pending:
+            mailer = _Recaller(Unit(db, work.at, config.mail.address), config, claimed=claimed)
+            try:
+                with db.atomic():
+                    _read_again(mailer, work)
+            except Exception as error:
+                if is_the_disks(error):
+                    raise
+                # Its commands are unknown, so the replay can only tell the host.
+                log_fault("Something from before the upgrade could not be read again", error)
+                note = Note("set_aside" if work.mail else "stuck", text=type(error).__name__)
+                journal.add_commands(db, work.id, [(Actor("bot", work.game), Report(note, urgent=True), int(work.at))])
+
+
+def _read_again(mailer: Mailer, work: Work) -> None:
+    unit, bot = mailer.unit, Actor("bot", work.game)
+    if work.mail:
+        if raw := mails.stored(unit.db, work.mail)[1]:  # or it has been erased
+            mail = replace(read_headers(raw), over_limit=cast(Limit, work.text)) if work.text else read_mail(raw)
+            receive(mailer, mail, int(work.moment))
+    elif work.origin == "start":
+        people.index(unit.db, unit.game(work.game or 0))
+    elif work.origin in ("due", "early"):
+        handle(unit, bot, Tick() if work.origin == "due" else CaughtUp(), int(work.moment))
+    else:
+        run_commands(unit, unit.game(work.game or 0), work.text, int(work.at))
+    journal.add_commands(unit.db, work.id, unit.commands)
+    finish(mailer, work, {})

@@ -1,0 +1,46 @@
+"""Finish a unit of work: journal its commands, hand its notices to their channel, and save its games."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from sqlite_utils import Database
+
+from mailbot.files.config import Config
+from mailbot.hosting.digest import post_of
+from mailbot.hosting.unit import Unit
+from mailbot.mail.mailer import Mailer
+from mailbot.render.posts import post_text
+from mailbot.store import games, journal, notices
+from mailbot.store.journal import Work
+
+
+@contextmanager
+def working(db: Database, config: Config, work: Work) -> Iterator[Mailer]:
+    """A new unit of work, within the caller's transaction."""
+    mailer = Mailer(unit := Unit(db, work.at, config.mail.address), config)
+    yield mailer
+    if unit.commands or unit.notices or work.mail:
+        work.game = work.game or next((actor.game for actor, _, _ in unit.commands if not work.mail), None)
+        work.id = journal.add(db, work)
+        journal.add_commands(db, work.id, unit.commands)
+    finish(mailer, work, {})
+
+
+def finish(mailer: Mailer, work: Work, told: dict[notices.Stored, list[int]]) -> None:
+    """`told` are the notices that this work gave the first time, if a restore is doing it again."""
+    unit, db = mailer.unit, mailer.unit.db
+    for game, phase_id, phase in unit.resolved:
+        # A post is kept as it was worded, whatever becomes of the templates.
+        games.set_phase(
+            db, phase_id, replace(phase, post=post_text(game.setup, post_of(phase), mailer.config.templates))
+        )
+    for notice in unit.notices:
+        if same := told.get(stored := notices.stored_form(notice)):
+            same.pop(0)
+        else:
+            notices.add(db, work.id, stored, mailer.deliver(notice))
+    for notice_id in (notice_id for left in told.values() for notice_id in left):
+        notices.withdraw(db, notice_id)
+    for game in unit.games.values():
+        games.save(db, game)

@@ -1,0 +1,27 @@
+"""Typed values as the JSON in which they are stored."""
+
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from mailbot.files.shape import adapter
+from mailbot.model.errors import StoreTrouble
+
+T = TypeVar("T")
+
+
+def encode(kind: Any, value: Any, **options: Any) -> str:
+    return adapter(kind).dump_json(value, warnings="error", **options).decode()
+
+
+def decode(kind: type[T], text: str) -> T:
+    """A field that is not known is never passed over: saving the record again would lose it."""
+    try:
+        value: T = adapter(kind).validate_json(text, extra="forbid")
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"]))  # not its value, which may be a secret
+        raise StoreTrouble(
+            f'A stored {kind.__name__} cannot be read at "{place}". If a newer mailbot wrote it, upgrade this one; '
+            "otherwise use `mailbot restore`. Nothing has been changed."
+        ) from None
+    return value

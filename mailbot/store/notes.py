@@ -1,0 +1,28 @@
+"""The host's notes, which the next digest gathers."""
+
+from sqlite_utils import Database
+
+from mailbot.model.notes import Note
+from mailbot.model.records import Game
+from mailbot.store.codec import decode, encode
+
+
+def add(db: Database, game_id: int | None, at: float, note: Note) -> None:
+    db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?)", [game_id, int(at), encode(Note, note)])
+
+
+def last_id(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM main.notes").fetchone()[0])
+
+
+def of_commands(db: Database, game: Game) -> list[tuple[int, Note]]:
+    rows = db.table("notes").rows_where("game = ?", [game.id], order_by="id")
+    return [(row["at"], note) for row in rows if (note := decode(Note, row["body"])).kind == "command"]
+
+
+def since_digest(db: Database, game: Game) -> tuple[list[Note], int]:
+    """The notes that no digest has closed yet, without repeats, and the id of the last."""
+    query = "SELECT id, body FROM notes WHERE id > ? AND (game = ? OR game IS NULL) ORDER BY id"
+    rows = db.execute(query, [game.last_note, game.id]).fetchall()
+    notes = [decode(Note, body) for body in dict.fromkeys(body for _, body in rows)]
+    return notes, rows[-1][0] if rows else game.last_note

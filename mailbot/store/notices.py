@@ -1,0 +1,51 @@
+"""The notices of each unit of work, by which a restore knows what has been told already."""
+
+from dataclasses import fields
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from mailbot.model.notices import Audience, Notice
+from mailbot.model.views import Table
+from mailbot.store.codec import encode
+
+
+class Stored(NamedTuple):
+    """Defaults are left out, so that a field which a later release adds does not make old news look new."""
+
+    game: int | None
+    kind: str
+    audience: str
+    facts: str
+    news: str
+
+
+def stored_form(notice: Notice) -> Stored:
+    news = notice.news
+    unstored = {field.name for field in fields(news) if not field.compare}
+    return Stored(
+        notice.game,
+        news.template,
+        encode(Audience, notice.audience, exclude_defaults=True),
+        encode(Table, notice.table, exclude_defaults=True),
+        encode(type(news), news, exclude_defaults=True, exclude=unstored),
+    )
+
+
+def add(db: Database, unit_id: int, notice: Stored, mail_id: int | None) -> None:
+    """`mail_id` is the mail that delivers it, whose row in the outbox says when it has."""
+    db.conn.execute("INSERT INTO notices VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", [unit_id, mail_id, *notice])
+
+
+def of_unit(db: Database, unit_id: int) -> dict[Stored, list[int]]:
+    found: dict[Stored, list[int]] = {}
+    for notice_id, _, _, *notice in db.execute("SELECT * FROM notices WHERE unit = ? ORDER BY id", [unit_id]):
+        found.setdefault(Stored(*notice), []).append(notice_id)
+    return found
+
+
+def withdraw(db: Database, notice_id: int) -> None:
+    """It tells of something that has not happened after all. If it has left, it is kept, as something told."""
+    query = "DELETE FROM outbox WHERE retry IS NOT NULL AND id = (SELECT mail FROM notices WHERE id = ?)"
+    if db.execute(query, [notice_id]).rowcount:
+        db.table("notices").delete(notice_id)
