@@ -1,5 +1,11 @@
+import tarfile
+from pathlib import Path
+
 import pytest
 from helpers import Club
+from offline import Tray
+
+from mailbot.tools.demo.server import MailServer
 
 
 def pytest_addoption(parser):
@@ -7,8 +13,9 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture
-def club(tmp_path):
-    with Club(tmp_path) as club:
+def club(request, tmp_path):
+    """With real servers on loopback, if the test is marked `servers`."""
+    with Club(tmp_path, MailServer if request.node.get_closest_marker("servers") else Tray) as club:
         yield club
 
 
@@ -17,3 +24,11 @@ def winter(club):
     """A game of UN Mafia I on its first night."""
     club.start()
     return club
+
+
+@pytest.fixture(scope="session")
+def format_1(tmp_path_factory):
+    """A folder of what the first release wrote; see fixtures/make_upgrade.py."""
+    with tarfile.open(Path(__file__).parent / "fixtures/format-1-upgrade.tar.xz") as archive:
+        archive.extractall(folder := tmp_path_factory.mktemp("format-1"), filter="data")
+    return folder

@@ -96,6 +96,7 @@ class Knowledge:
                 causes = {a.verb for a in actions if a.target == seat.player and a.outcome in ("done", "landed")}
                 self.publish(
                     seat.player,
+                    seat.fate == "lynched" and seat.condemned,
                     causes.intersection(KILLS) if self.name in SHOWN else None,
                     {"role": seat.role, "faction": seat.faction, "nothing": None}[reveals],
                 )

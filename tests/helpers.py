@@ -6,8 +6,10 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 from email.utils import formatdate, make_msgid
+from functools import cached_property, partial
 
 import tomli_w
+from offline import OfflineWorker, Tray
 from typer.testing import CliRunner
 
 from mailbot.cli import app
@@ -80,7 +82,7 @@ class Sent:
     to: str
     raw: bytes
 
-    @property
+    @cached_property
     def message(self):
         return email.message_from_bytes(self.raw, policy=email.policy.default)
 
@@ -88,7 +90,7 @@ class Sent:
     def subject(self):
         return str(self.message["Subject"])
 
-    @property
+    @cached_property
     def text(self):
         return self.message.get_body(("plain",)).get_content().replace("\r\n", "\n")
 
@@ -103,7 +105,7 @@ class Mails(list):
 
 
 class Club:
-    """`imap` may be another server than the embedded one, such as Dovecot."""
+    """`server` is `Tray` where only hosting is under test. `imap` may be another server, such as Dovecot."""
 
     def __init__(self, folder, server=MailServer, imap=None, **mail):
         self.folder, self.now = folder, moment("2026-12-21T12:00:00-05:00")
@@ -128,7 +130,8 @@ class Club:
         self.config = write_toml(self.folder / "mailbot.toml", table)
         if hasattr(self, "worker"):
             self.worker.__exit__()
-        self.worker = Worker(load_config(self.config), lambda: self.now)
+        worker = partial(OfflineWorker, tray=self.server) if isinstance(self.server, Tray) else Worker
+        self.worker = worker(load_config(self.config), lambda: self.now)
 
     def start(self, roles=UN1, **changes):
         path = write_toml(self.folder / "game.toml", game_table(roles, **changes))

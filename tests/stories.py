@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from helpers import HOST, Club, game_table, write_toml
+from offline import Tray
 
 from mailbot.files.game import load_game
 from mailbot.hosting import starting
@@ -86,7 +87,7 @@ def calm(story, folder, seed=None):
     """The outcome when nothing goes wrong."""
     if (key := (story["setup"], seed)) not in _calm:
         (folder / "calm").mkdir()
-        with Club(folder / "calm") as club:
+        with Club(folder / "calm", Tray) as club:
             begin(club, story, seed)
             play(club, story)
             _calm[key] = outcome(club)

@@ -1,8 +1,10 @@
 """Whole games in which the worker dies again and again. Each must end as the game does in which it never dies."""
 
+import json
 import multiprocessing
 import os
 import random
+import shutil
 import smtplib
 import sqlite3
 from collections import Counter
@@ -18,6 +20,8 @@ from stories import SHORT, begin, calm, demo, outcome, play, repeats
 from mailbot.runtime.restore import restore
 from mailbot.runtime.worker import Worker
 from mailbot.store import backups
+
+pytestmark = pytest.mark.servers
 
 WRITES = ("INSERT", "UPDATE", "DELETE")
 POINTS = {"after fetch", "before commit", "after commit", "before send", "after send", "before copy", "after copy"}
@@ -124,6 +128,19 @@ def test_crashes_while_a_restored_copy_catches_up(club):
         saboteur.make_pass()
     assert saboteur.crashes["after commit"] > 15
     assert (outcome(club), repeats(club)) == (calm(SHORT, club.folder), 0)
+
+
+def test_crashes_while_the_journal_of_format_1_is_read_again(club, format_1):
+    shutil.copy(format_1 / "restored.db", club.folder / "mailbot.db")
+    club.configure(trust="verified")
+    club.now = club.worker.db.execute("SELECT max(arrived) FROM mails").fetchone()[0]
+    club.worker.db.execute("DELETE FROM folders")  # they were another server's
+    saboteur = Saboteur(club, 1, 1)
+    with closing(saboteur.watcher):
+        saboteur.make_pass()
+    assert saboteur.crashes["after commit"] > 15
+    assert club.status == json.loads((format_1 / "status.json").read_text())["games"][0]
+    assert len({mail.raw for mail in club.since()}) == 1
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -7,7 +7,9 @@ import sys
 import threading
 import time
 from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
 
+import apscheduler.schedulers.base
 import pytest
 from dovecot import SPAM, dovecot, tls_club  # noqa: F401
 from helpers import Club, address
@@ -15,8 +17,12 @@ from servers import smtp_server
 
 from mailbot.mail.inbox.folders import Inbox
 from mailbot.mail.inbox.idle import Watch
+from mailbot.model.errors import MailboxTrouble, Problem
 from mailbot.runtime import schedule
+from mailbot.runtime.desk import at_the_desk
 from mailbot.runtime.worker import Worker
+
+pytestmark = pytest.mark.servers
 
 
 def eventually(condition):
@@ -78,6 +84,44 @@ def test_it_wakes_to_retry(tmp_path, monkeypatch):
         club.server.refuse = lambda to: refusals.pop() if refusals and to == address("Rudi") else None
         with running(club, monkeypatch):
             assert answered(club, "Rudi", "spy Alf")
+
+
+def test_a_command_at_the_desk_wakes_it(winter, monkeypatch):
+    with running(winter, monkeypatch):
+        assert answered(winter, "Rudi", "spy Alf")
+        with winter.worker.step() as unit:
+            at_the_desk(unit, None, "tell Uma: Wake up.")
+        assert eventually(lambda: "Wake up." in winter.since().to("Uma").text)
+
+
+def test_it_does_not_oversleep_when_the_wall_clock_jumps_back(winter, monkeypatch):
+    class Jumping(datetime):
+        back = timedelta()
+
+        @classmethod
+        def now(cls, zone=None):
+            return datetime.now(zone) - cls.back
+
+    monkeypatch.setattr(Inbox, "offers_idle", False)
+    for module in (schedule, apscheduler.schedulers.base):
+        monkeypatch.setattr(module, "datetime", Jumping)
+    with running(winter, monkeypatch, without_idle=0.1):
+        assert answered(winter, "Rudi", "spy Alf")
+        Jumping.back = timedelta(hours=5)
+        for name in ("Uma", "Nora"):
+            assert answered(winter, "Rudi", f"spy {name}")
+
+
+def test_it_outlives_a_server_that_fails_but_not_a_problem_that_will_not_pass(winter, monkeypatch):
+    errors = [Problem("There is no password."), MailboxTrouble("Not now.")]
+
+    def run_pass():
+        raise errors.pop()
+
+    monkeypatch.setattr(schedule, "_FIRST_BACK_OFF", 0.01)
+    monkeypatch.setattr(winter.worker, "run_pass", run_pass)
+    with pytest.raises(Problem, match="no password"):
+        schedule.keep_going(winter.worker)
 
 
 def test_idle_is_renewed_and_outlives_a_lost_connection(club, monkeypatch):

@@ -8,6 +8,8 @@ from servers import certificate, smtp_server
 
 from mailbot.tools.onboarding.doctor import Doctor
 
+pytestmark = pytest.mark.servers
+
 VOUCHED = {"Authentication-Results": "mx.google.com; dmarc=pass header.from=example.net"}
 
 

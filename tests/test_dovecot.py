@@ -6,6 +6,8 @@ from helpers import DAY, HOST
 
 from mailbot.model.errors import MailboxTrouble
 
+pytestmark = pytest.mark.servers
+
 
 @pytest.fixture
 def club(tls_club):  # noqa: F811

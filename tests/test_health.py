@@ -9,6 +9,8 @@ from helpers import HOST, HOUR, cli
 from mailbot.model.errors import Problem
 from mailbot.runtime.health import examine
 
+pytestmark = pytest.mark.servers
+
 
 def ailments(club):
     return [ailment.kind for ailment in examine(club.worker.config, club.now)]

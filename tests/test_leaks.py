@@ -17,9 +17,10 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from helpers import HOST, HOUR, Club, address, raw_mail
+from offline import Tray
 from twin_games import SECRETS, STAGES, game_file, hidden_deaths, random_twin, random_world
 
-from engine import judge
+from engine import judge, rulings
 from engine.orders import Refusal, Refused, spelled
 from mailbot.files.setups import shipped
 from mailbot.hosting import talk
@@ -53,6 +54,13 @@ COVERED = {
     "reminder": "A reminder:",
     "extension": "runs longer",
 }
+EVENTS = {
+    "question": "nothing else shows that it is yours",
+    "quit": "You have quit",
+    "final": "done for tonight",
+    "undo": "has reopened",
+    "end": "The host has ended the game.",
+}
 
 
 class Leak(AssertionError):
@@ -71,9 +79,9 @@ def masked(raw, commitment):
 
 def by_mail(world, stages, templates=None):
     """Play a world's first stages through the worker. For each, the masked mails that each address got."""
-    with TemporaryDirectory() as folder, Club(Path(folder)) as club:
-        if templates:
-            club.configure({"templates": str(templates)})
+    with TemporaryDirectory() as folder, Club(Path(folder), Tray) as club:
+        trust = "verified" if world.deal.eventful else "from"
+        club.configure({"templates": str(templates)} if templates else None, trust=trust)
         found = []
         for _, sent in zip(range(stages), _stages(club, world), strict=False):
             found.append({})
@@ -87,19 +95,30 @@ def by_mail(world, stages, templates=None):
 
 
 def _stages(club, world):
-    def send(mails):
+    verified = club.worker.config.mail.trust == "verified"
+
+    def send(mails, proven=verified):
         """All in one second, and each with an id that owes nothing to what others wrote."""
-        numbers = Counter()
+        latest = dict(club.server.sent)
         for sender, text in mails:
             numbers[sender] += 1
             headers = {"Message-ID": f"<{club.now:.0f}.{numbers[sender]}.{address(sender)}>"}
+            if proven:
+                headers["In-Reply-To"] = re.search(rb"Message-ID: (\S+)", latest[address(sender)])[1].decode()
             club.imap.deliver(raw_mail(sender, text, headers=headers, now=club.now), club.now)
         return club.run()
 
+    def ask(questions):
+        """Where proof is needed, the first two come without it, and are confirmed."""
+        unproven = questions[: 2 * verified]
+        sent = send(unproven, proven=False)
+        return sent + send([(sender, "yes") for sender, _ in unproven] + questions[len(unproven) :])
+
+    numbers = Counter()
     yield club.start(**game_file(world.deal))
     for turn, script in enumerate(world.scripts):
         club.now += 60
-        yield send([(HOST, " ".join(script.ruling))]) if script.ruling else []
+        yield send([(name, word) if word == "quit" else (HOST, f"{word} {name}") for word, name in script.rulings])
         club.now += 60
         sent = send(world.mails[turn])
         game = club.game
@@ -107,13 +126,16 @@ def _stages(club, world):
         for page, expected in ((game.book.now, planned.now), (game.book.early, planned.early)):
             assert spelled(game.setup, game.state, page) == spelled(world.deal.setup, game.state, expected)
         sent += club.wait(deadline - 2 * HOUR - club.now)
-        yield sent + send(script.questions)
-        sent = club.wait(deadline - club.now)
+        yield sent + ask(script.questions)
+        sent = send([(name, "final") for name in game.players]) if script.hasty else club.wait(deadline - club.now)
         if club.game.state.turn == turn:
             yield sent
             sent = club.wait(club.game.timer.deadline - club.now)
         else:
             yield []
+        for word in ("undo", "resolve") if script.undone and club.game.running else ():
+            club.now += 60
+            sent += send([(HOST, f"{word} {world.states[turn].phase}")])
         assert club.game.state.seats == world.truths[len(STAGES) * (turn + 1)][0].seats
         yield sent
 
@@ -155,9 +177,9 @@ def twin_of(world, secrets, rng):
     return twin, since
 
 
-def compare(name, seed, length, groups, templates=None):
+def compare(name, seed, length, groups, templates=None, eventful=False):
     """Raise Leak, or count the mails compared while a secret differed: by secret, and by what they were."""
-    world, counts = random_world(name, seed, length), Counter()
+    world, counts = random_world(name, seed, length, eventful), Counter()
     twins = [twin_of(world, secrets, random.Random(f"{name}/{seed}/{secrets}")) for secrets in groups]
     twins = [(twin, since, blind_stages(world, twin)) for twin, since in twins if since]
     ours = by_mail(world, max((max(blind.values()) for _, _, blind in twins), default=0), templates)
@@ -173,7 +195,7 @@ def compare(name, seed, length, groups, templates=None):
                 raise Leak("\n".join([where, str(world.deal.roles), str(twin.deal.roles), *list(diff)[:40]]))
             if changed := [secret for secret, start in since.items() if start <= stage]:
                 for mail in these:
-                    counts.update([*changed, *(kind for kind, words in COVERED.items() if words in mail)])
+                    counts.update([*changed, *(kind for kind, words in (COVERED | EVENTS).items() if words in mail)])
     return counts
 
 
@@ -187,6 +209,17 @@ def test_secrets_change_no_mail(name, request):
     secrets = {"roles", "hidden death", "team talk", *SECRETS_OF.get(name, ())}
     assert {secret: counts[secret] for secret in secrets if counts[secret] < 30} == {}
     assert [kind for kind in COVERED if not counts[kind]] == []
+
+
+@pytest.mark.parametrize("name", ["un-mafia-1", "un-mafia-2"])
+def test_secrets_change_no_mail_when_players_quit_and_the_host_steps_in(name, request):
+    if request.config.getoption("--long", False):
+        games = [compare(name, seed, 5, [[secret] for secret in SECRETS], eventful=True) for seed in (1, 2, 3)]
+    else:
+        games = [compare(name, 0, 1, [("outing", "roles", "team talk", "night orders")], eventful=True)]
+    counts = sum(games, Counter())
+    assert [secret for secret in ("outing", "roles", "team talk", "night orders") if counts[secret] < 30] == []
+    assert [kind for kind in EVENTS if not counts[kind]] == []
 
 
 def test_the_mask_hides_keys_and_nothing_else():
@@ -238,6 +271,16 @@ def test_finds_an_event_with_the_wrong_audience(monkeypatch):
     monkeypatch.setattr(dawn, "_trace", lambda night, action: replace(trace(night, action), seats=(action.aim,)))
     with pytest.raises(Leak, match="result of N1"):
         compare("nightshade", 0, 1, [["night orders"]])
+
+
+def test_finds_an_outing_that_is_made_public(monkeypatch):
+    def outed(*args, real=rulings.outed):
+        outcome = real(*args)
+        return replace(outcome, events=tuple(replace(event, audience="everyone") for event in outcome.events))
+
+    monkeypatch.setattr(rulings, "outed", outed)
+    with pytest.raises(Leak, match="ruling of N1"):
+        compare("un-mafia-1", 0, 1, [["outing"]], eventful=True)
 
 
 def test_finds_team_talk_that_others_hear(monkeypatch):

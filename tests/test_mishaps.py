@@ -20,6 +20,8 @@ from mailbot.model.errors import MailboxTrouble, Problem
 from mailbot.runtime.timekeeping import Timekeeper
 from mailbot.store.db import sole_worker
 
+pytestmark = pytest.mark.servers
+
 
 @contextmanager
 def unreliable(port, fault):

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from helpers import HOST, UN1, UN2, Club, address, cli
+from offline import Tray
 from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 
@@ -76,7 +77,7 @@ def finished(tmp_path_factory):
     """For each of three games, its folder, its pages and its closing mail."""
     found = {}
     for name in ("un-mafia-1", "un-mafia-2", "hostile"):
-        with Club(tmp_path_factory.mktemp(name)) as club:
+        with Club(tmp_path_factory.mktemp(name), Tray) as club:
             play_hostile(club) if name == "hostile" else play_demo(club, name)
             found[name] = club.folder, report(club), next(m for m in club.since() if "whole story" in m.subject)
     return found
@@ -119,7 +120,7 @@ def test_games_that_differ_only_in_secrets_give_the_same_bytes(tmp_path, monkeyp
     seen = []
     for n, (roles, secrets, night) in enumerate(twins):
         (tmp_path / str(n)).mkdir()
-        with Club(tmp_path / str(n)) as club:
+        with Club(tmp_path / str(n), Tray) as club:
             club.start(roles, setup="un-mafia-2", **secrets)
             club.orders(**night)
             assert club.status["orders"]

@@ -16,6 +16,8 @@ from mailbot.store import backups, schema
 from mailbot.store.db import open_database, sole_worker
 from mailbot.store.overview import overview
 
+pytestmark = pytest.mark.servers
+
 
 @pytest.fixture
 def command(club, monkeypatch):
@@ -170,6 +172,17 @@ def test_typed_commands_are_repeated_unless_they_are_dropped(winter, command, co
     sent = winter.run()
     assert ("Rudi" in winter.status["in_play"]) == drop
     assert [mail.to for mail in sent] == ["rudi@example.org"] * drop  # his order has fared differently
+
+
+def test_after_a_dropped_command_only_the_mail_that_it_changes_is_sent(winter, command, copy):
+    command("backup", copy)
+    command("modkill", "Rudi")
+    command("address", "Uma", "typo@example.org")
+    winter.orders(Nora="spy Alf", Jade="status", **{HOST: "announce: Hello."})
+    command("restore", copy, "--drop-commands")
+    sent = winter.run()
+    assert [mail.to for mail in sent] == ["jade@example.org", "uma@example.org"]
+    assert ("Rudi" in sent[0].text, "| Hello." in sent[1].text) == (True, True)
 
 
 def test_a_game_begun_since_the_copy_survives(winter, command, copy):

@@ -11,6 +11,8 @@ from mailbot.runtime.schedule import next_wait
 from mailbot.store import outbox
 from mailbot.store.outbox import Rank
 
+pytestmark = pytest.mark.servers
+
 PEOPLE = 14  # who get each result: the players, the backups and the host
 
 

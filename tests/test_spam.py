@@ -3,6 +3,8 @@
 import pytest
 from helpers import DAY
 
+pytestmark = pytest.mark.servers
+
 
 @pytest.mark.parametrize("folder", ["Junk", "spam", "[Gmail]/Spam", "Junk E-mail", "Courrier indésirable"])
 def test_a_usual_name_is_read(winter, folder):

@@ -12,6 +12,8 @@ from mailbot.files.game import load_game
 from mailbot.hosting import players
 from mailbot.model.errors import BadFile, MailboxTrouble
 
+pytestmark = pytest.mark.servers
+
 
 def mailbot(club, *arguments):
     return subprocess.run(

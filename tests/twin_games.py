@@ -1,6 +1,7 @@
 """A random game, and twins of it that differ in one secret. Each is planned in the engine, then played by mail."""
 
 import random
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 
@@ -20,7 +21,8 @@ NAMES = "Alf Chloe Dmitri Enzo Farah Gemma Hugo Irene Jade Kwame Lucia Nora Osca
 BACKUPS = ["Bruno", "Mirela"]
 WORDS = "amber basalt cedar dune ember fjord glacier harbour".split()
 STAGES = ("ruling", "orders", "extension", "result")  # of each phase, after the game's one opening stage
-SECRETS = ("roles", "hidden death", "variant", "team order", "team talk", "night orders", "day orders", "die", "goal")
+SECRETS = ("roles", "hidden death", "variant", "goal", "die", "outing")
+SECRETS += ("team order", "team talk", "night orders", "day orders")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Deal:
     roles: dict[str, str]
     seed: int
     goals: dict[str, str] = field(default_factory=dict)
+    eventful: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,13 @@ class Line:
 class Script:
     """What everyone writes in one phase."""
 
-    ruling: tuple[str, str] | None
+    rulings: list[tuple[str, str]]  # the host's, but for "quit"
     prober: int
     probes: list[list[Request]]
     lines: list[Line]
     questions: list[tuple[str, str]]
+    hasty: bool = False  # everyone says "final", so that the night ends early
+    undone: bool = False  # the host reopens the phase, and resolves it again
 
 
 @dataclass
@@ -89,24 +94,37 @@ def _mails(setup, state, script):
         yield from ((seat, written(setup, request), []) for request in requests if request not in orders)
 
 
+def _ruled(setup, outcome, word, player, known):
+    state, book = outcome.state, outcome.book
+    if word == "end":
+        return rulings.end(state)
+    if word == "modkill":
+        return rulings.modkill(setup, state, book, player)
+    if word == "outed":
+        with suppress(Refused):  # in a twin, that player may hold another role
+            outcome = rulings.outed(setup, state, book, player)
+            known.tell(player, "outed")
+        return outcome
+    known.substitute(player, state.backups[0])
+    return rulings.substitute(state, book, player, None, "host")
+
+
 def plan(deal, write, length):
     """Play in the engine. `write` gives each phase's script, or None to stop."""
     setup, chance = deal.setup, Chance(deal.seed)
     outcome = phases.begin(setup, list(deal.roles), BACKUPS, deal.roles, chance)
     world = World(deal, known := Knowledge(deal.name, setup, [*deal.roles, *BACKUPS]))
     world.end_stage(outcome.state, outcome.book)
-    while not outcome.state.over and outcome.state.turn < length and (script := write(outcome.state)):
+    while not outcome.state.over and outcome.state.turn <= length and (script := write(outcome.state)):
         state, book = outcome.state, outcome.book
         world.scripts.append(script)
         world.states.append(state)
-        match script.ruling:
-            case "modkill", player:
-                outcome = rulings.modkill(setup, state, book, player)
-            case "replace", player:
-                outcome = rulings.substitute(state, book, player, None, "host")
-                known.substitute(player, state.backups[0])
+        for word, player in script.rulings:
+            outcome = _ruled(setup, outcome, word, player, known)
         state, book, mails = outcome.state, outcome.book, []
-        world.end_stage(state, book)
+        world.end_stage(state, book, script.rulings)
+        if state.over:
+            break
         for seat, text, requests in _mails(setup, state, script):
             before, book = book, submit(setup, state, book, seat, requests).book if requests else book
             known.mail(state, state.name(seat), text, before, book)
@@ -114,7 +132,7 @@ def plan(deal, write, length):
         world.mails.append(mails)
         world.books.append(book)
         world.end_stage(state, book, mails)
-        known.publish("extended", too_few(setup, state, book))
+        known.publish("extended", too_few(setup, state, book) and not script.hasty)
         world.end_stage(state, book)
         outcome = phases.resolve(setup, state, book, chance)
         known.result(state, book, outcome)
@@ -165,7 +183,8 @@ def _probes(setup, state, rng):
     return [probes[start : start + size] for start in range(0, len(probes), size)]
 
 
-def random_world(name, seed, length):
+def random_world(name, seed, length, eventful=False):
+    """In an `eventful` one, mail needs proof, players quit and are outed, and the host undoes and ends the game."""
     rng = random.Random(f"{name}/{seed}")
     usual, other = ("chronological", "precedence") if name.startswith("un-") else ("precedence", "chronological")
     setup = random_setup(name, other if seed % 4 == 3 else usual, rng)
@@ -174,16 +193,27 @@ def random_world(name, seed, length):
     setup = replace(setup, deals=()) if name == "classic" else setup  # a closed game: the host fixes each role
 
     def write(state):
-        ruling = {1: "modkill", 2: "replace"}.get(state.turn) if state.backups else None
+        if state.turn == length:
+            return Script([("end", "")], 0, [], [], []) if eventful else None
+        ruling = {0: eventful and "quit", 1: "modkill", 2: "replace"}.get(state.turn) if state.backups else None
         target = rng.choice(state.in_play)
         prober = rng.choice([seat for seat in state.in_play if seat != target] or [target])
         # Everyone writes in every second phase, so that there are warnings but nobody loses a seat.
-        askers = [person for person in (*NAMES[: len(roles)], *BACKUPS) if state.turn % 2 or rng.random() < 0.3]
+        askers = [
+            person for person in (*NAMES[: len(roles)], *BACKUPS) if state.turn % 2 or eventful or rng.random() < 0.3
+        ]
         questions = [(person, rng.choice(["status", "status", "status\nhelp", "status\nrules"])) for person in askers]
-        ruling = ruling and (ruling, state.name(target))
-        return Script(ruling, prober, _probes(setup, state, rng), _lines(setup, state, rng), questions)
+        ruled = [(ruling, state.name(target))] if ruling else []
+        if not eventful:
+            return Script(ruled, prober, _probes(setup, state, rng), _lines(setup, state, rng), questions)
+        playing = [state.seats[seat] for seat in state.in_play if state.turn % 3 == 0]
+        ruled = [("outed", seat.player) for seat in playing if setup.roles[seat.role].outed] + ruled
+        hasty = state.phase.is_night and state.turn % 5 < 2
+        return Script(ruled, prober, [], _lines(setup, state, rng), questions, hasty, undone=state.turn % 3 == 0)
 
-    return plan(Deal(name, setup, dict(zip(NAMES, roles, strict=False)), rng.getrandbits(32)), write, length)
+    return plan(
+        Deal(name, setup, dict(zip(NAMES, roles, strict=False)), rng.getrandbits(32), {}, eventful), write, length
+    )
 
 
 def hidden_deaths(state):
@@ -215,6 +245,8 @@ def _redealt(world, secret, rng):
         key, goal = rng.choice(list(setup.roles[name].secret_goals.items()))
         setup = replace(setup, roles=setup.roles | {name: replace(setup.roles[name], secret_goals={key: goal})})
         return replace(deal, setup=setup, goals={name: key}), {}
+    if secret == "outing" and not any(setup.roles[role].outed for role in roles):
+        return None
     if secret == "die":
         return (replace(deal, seed=rng.getrandbits(32)), {}) if any(setup.roles[role].die for role in roles) else None
     return deal, {}
@@ -239,7 +271,8 @@ def random_twin(world, secret, rng):
         if rng.random() < 0.7:
             new = [x for x in _lines(deal.setup, state, rng) if x.about == secret and x.seat in changed]
             lines = new + [x for x in lines if x.about != secret or x.seat not in changed]
-        return replace(script, lines=lines)
+        ruled = [ruling for ruling in script.rulings if (ruling[0], secret) != ("outed", "outing")]
+        return replace(script, lines=lines, rulings=ruled)
 
     return plan(deal, write, len(world.scripts))
 

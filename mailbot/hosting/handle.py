@@ -1,7 +1,5 @@
 """The one way into a game, for every channel, the command line, a written game and a restore."""
 
-from contextlib import suppress
-
 from engine.orders import Refusal, Refused
 from mailbot.hosting import desk, players
 from mailbot.hosting.deadlines import do_due, end_early
@@ -20,8 +18,7 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
         raise TypeError(f"{command.kind} is no command of a {actor.kind}")
     unit.commands.append((actor, command, at))
     game = None if actor.game is None else unit.game(actor.game)
-    # Only a restore that has dropped commands can bring one from someone who is not, or cannot be, in the game.
-    with suppress(Refused):
+    try:
         match command, game:
             case HostCommand(), Game():
                 unit.done.append(desk.take(desk.Sitting(unit, game, at), command))
@@ -41,6 +38,8 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
                 unit.note(game, command.note)
             case _:
                 raise NotImplementedError(command.kind)
+    except Refused as refused:  # from someone who is not in the game, as after a restore that has dropped commands
+        unit.receipt.refused.append(refused.refusal)
 
 
 def report(unit: Unit, game: Game | None, note: Note, *, urgent: bool = False) -> None:

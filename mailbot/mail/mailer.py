@@ -1,8 +1,8 @@
 """Deliver notices by mail: word each, give it a key, and queue it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from mailbot.files.config import Config
 from mailbot.hosting.unit import Unit, notice_for
@@ -14,7 +14,7 @@ from mailbot.model.notices import Audience, KeysVoid, News, Notice, Received, Re
 from mailbot.model.records import Game, Question
 from mailbot.model.words import without_tokens
 from mailbot.render.blocks import BUTTONS, blocks
-from mailbot.render.notices import Wording
+from mailbot.render.notices import Attachment, Wording
 from mailbot.render.templates import render
 from mailbot.store import keys, outbox
 from mailbot.store.keys import Key
@@ -43,6 +43,9 @@ class Mailer:
         elif news:
             return self.queue(replace(notice, news=news), news.answer.asks if isinstance(news, Received) else None)
         return None
+
+    def reads_alike(self, one: Notice, other: Notice) -> bool:
+        return isinstance(one.news, KeysVoid) or self._words(one, "")[0] == self._words(other, "")[0]
 
     def write_back(self, game: Game | None, news: News, asks: Question | None = None) -> None:
         """To the address that the mail in hand claims to be from, which is told nothing of any seat."""
@@ -77,8 +80,8 @@ class Mailer:
     def _letter(self, notice: Notice, key: Key, thread: str | None) -> Letter:
         bot, table, answered = self.config.mail.address, notice.table, self.answering if notice.reply else Mail()
         parent = tokens.message_id(thread, bot) if thread else answered.message_id
-        values: dict[str, Any] = self._wording.values(notice) | {"thread": parent}
-        subject, _, text = render(f"mail/{notice.news.template}.txt", self.config.templates, **values).partition("\n")
+        words, attachments = self._words(notice, parent)
+        subject, _, text = words.partition("\n")
         text, title = without_tokens(text.strip()), "" if notice.reply else subject
         subject = f"[{table.name}] {subject}" if table else subject
         if answered.subject:  # some clients thread a reply only if it keeps the subject
@@ -96,9 +99,14 @@ class Mailer:
             # Its own id is there too, since Microsoft replaces Message-ID but leaves References alone.
             references=[*answered.references, *filter(None, [parent]), own_id],
             reply_to=tokens.reply_address(key.token, bot) if self.config.mail.plus_addressing else "",
-            attachments=values.get("attachments", ()),
+            attachments=attachments,
             html=self._html(title, text, buttons),
         )
+
+    def _words(self, notice: Notice, thread: str) -> tuple[str, Sequence[Attachment]]:
+        values = self._wording.values(notice)
+        text = render(f"mail/{notice.news.template}.txt", self.config.templates, thread=thread, **values)
+        return text, values.get("attachments", ())
 
     def _html(self, title: str, text: str, buttons: list[Panel]) -> str:
         """Where both parts would be too large, the buttons go first, and then the HTML: the text is complete."""

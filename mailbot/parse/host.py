@@ -109,8 +109,8 @@ def _masked(text: str, names: Sequence[str]) -> str:
 
 
 def _arguments(pattern: str, rest: str, names: Sequence[str]) -> dict[str, str] | None:
-    plain = " ".join(rest.removeprefix(":").removesuffix("[/b]").split())
-    if len(plain) > _LONGEST or (masked := _masked(plain, names)).endswith("?"):
+    plain = " ".join(rest.removeprefix(":").split())
+    if len(plain) > _LONGEST or (masked := _masked(plain, names).removesuffix("[/b]").rstrip()).endswith("?"):
         return None
     bare = re.sub(r'(?i)(?:,? ?\b(?:please|thanks|now)){0,2}[.!]?(?:\*\*|["”])?$', "", masked)
     found = re.fullmatch(pattern, bare, re.I)

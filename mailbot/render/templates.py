@@ -36,9 +36,15 @@ class _Loader(FileSystemLoader):
 _catalogue = cache(read_toml)
 
 
+class _Environment(Environment):
+    def make_globals(self, d: Any) -> dict[str, Any]:
+        """Jinja's own is a ChainMap, which it copies slowly for every template that a mail includes."""
+        return {**self.globals, **(d or {})}
+
+
 @cache
 def _environment(folder: str) -> Environment:
-    environment = Environment(
+    environment = _Environment(
         loader=_Loader([folder, _SHIPPED] if folder else _SHIPPED),
         autoescape=select_autoescape(("html", "svg")),
         undefined=StrictUndefined,

@@ -10,9 +10,11 @@ from mailbot.files.config import Config
 from mailbot.hosting.digest import post_of
 from mailbot.hosting.unit import Unit
 from mailbot.mail.mailer import Mailer
+from mailbot.model.notices import Notice
 from mailbot.render.posts import post_text
 from mailbot.store import games, journal, notices
 from mailbot.store.journal import Work
+from mailbot.store.notices import Stored
 
 
 @contextmanager
@@ -27,7 +29,7 @@ def working(db: Database, config: Config, work: Work) -> Iterator[Mailer]:
     finish(mailer, work, {})
 
 
-def finish(mailer: Mailer, work: Work, told: dict[notices.Stored, list[int]]) -> None:
+def finish(mailer: Mailer, work: Work, told: dict[int, Stored]) -> None:
     """`told` are the notices that this work gave the first time, if a restore is doing it again."""
     unit, db = mailer.unit, mailer.unit.db
     for game, phase_id, phase in unit.resolved:
@@ -36,11 +38,22 @@ def finish(mailer: Mailer, work: Work, told: dict[notices.Stored, list[int]]) ->
             db, phase_id, replace(phase, post=post_text(game.setup, post_of(phase), mailer.config.templates))
         )
     for notice in unit.notices:
-        if same := told.get(stored := notices.stored_form(notice)):
-            same.pop(0)
+        stored = notices.stored_form(notice)
+        if same := next((key for key, old in told.items() if _is_told(mailer, notice, stored, old)), None):
+            del told[same]
         else:
             notices.add(db, work.id, stored, mailer.deliver(notice))
-    for notice_id in (notice_id for left in told.values() for notice_id in left):
+    for notice_id in told:
         notices.withdraw(db, notice_id)
     for game in unit.games.values():
         games.save(db, game)
+
+
+def _is_told(mailer: Mailer, notice: Notice, stored: Stored, old: Stored) -> bool:
+    """A dropped command changes the facts in every later notice, but most do not show the ones that it changed."""
+    if (old.game, old.kind, old.news) != (stored.game, stored.kind, stored.news):
+        return False
+    if old == stored:
+        return True
+    then = notices.as_it_was(notice, old)
+    return then.audience.addresses == notice.audience.addresses and mailer.reads_alike(then, notice)

@@ -23,7 +23,9 @@ class Key:
 
 
 def add(db: Database, key: Key) -> None:
-    db.conn.execute("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?, ?, ?)", tuple(vars(key).values()))
+    """It is there already only if format 1 issued it, which kept no topic."""
+    query = "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET topic = max(topic, excluded.topic)"
+    db.conn.execute(query, tuple(vars(key).values()))
 
 
 def first_like(db: Database, key: Key) -> str | None:

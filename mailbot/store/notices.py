@@ -1,13 +1,13 @@
 """The notices of each unit of work, by which a restore knows what has been told already."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from mailbot.model.notices import Audience, Notice
 from mailbot.model.views import Table
-from mailbot.store.codec import encode
+from mailbot.store.codec import decode, encode
 
 
 class Stored(NamedTuple):
@@ -37,11 +37,14 @@ def add(db: Database, unit_id: int, notice: Stored, mail_id: int | None) -> None
     db.conn.execute("INSERT INTO notices VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", [unit_id, mail_id, *notice])
 
 
-def of_unit(db: Database, unit_id: int) -> dict[Stored, list[int]]:
-    found: dict[Stored, list[int]] = {}
-    for notice_id, _, _, *notice in db.execute("SELECT * FROM notices WHERE unit = ? ORDER BY id", [unit_id]):
-        found.setdefault(Stored(*notice), []).append(notice_id)
-    return found
+def of_unit(db: Database, unit_id: int) -> dict[int, Stored]:
+    rows = db.execute("SELECT * FROM notices WHERE unit = ? ORDER BY id", [unit_id])
+    return {notice_id: Stored(*notice) for notice_id, _, _, *notice in rows}
+
+
+def as_it_was(notice: Notice, stored: Stored) -> Notice:
+    """The same news, with the audience and the public facts that it had then."""
+    return replace(notice, audience=decode(Audience, stored.audience), table=decode(Table, stored.facts))
 
 
 def withdraw(db: Database, notice_id: int) -> None:
