@@ -1,3 +1,6 @@
+import gc
+import os
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -12,6 +15,16 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="run the seeded crash and leak tests over many more games")
 
 
+def pytest_configure():
+    if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 10**9:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")  # where syncing a database costs nothing
+
+
+def pytest_collection_finish():
+    gc.freeze()  # as the worker does, or the collector searches all that is loaded again and again
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture
 def club(request, tmp_path):
     """With real servers on loopback, if the test is marked `servers`."""
@@ -19,10 +32,23 @@ def club(request, tmp_path):
         yield club
 
 
+@pytest.fixture(scope="session")
+def dealt(tmp_path_factory):
+    """The database and the mails of a game that has just begun, made once."""
+    with Club(tmp_path_factory.mktemp("dealt"), Tray) as club:
+        club.start()
+        club.worker.db.execute("DELETE FROM folders")
+        club.worker.db.execute("VACUUM INTO ?", [str(club.folder / "dealt.db")])
+        return club.folder / "dealt.db", club.server.sent
+
+
 @pytest.fixture
-def winter(club):
+def winter(club, dealt):
     """A game of UN Mafia I on its first night."""
-    club.start()
+    shutil.copy(dealt[0], club.worker.config.database)
+    club.server.sent += dealt[1]
+    club.worker.start([])  # which notes where this inbox stands
+    club.run()
     return club
 
 

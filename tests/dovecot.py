@@ -7,6 +7,7 @@ import grp
 import os
 import pwd
 import shutil
+import signal
 import socket
 import ssl
 import subprocess
@@ -89,7 +90,7 @@ class Dovecot:
         self.cert = str(self.tokens.cert if self.tokens else certificate(self.home))
         with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
             self.imap_port, self.tls_port = one.getsockname()[1], other.getsockname()[1]
-        self._process = subprocess.Popen([PROGRAM, "-F", "-c", self._configure()])
+        self._process = subprocess.Popen([PROGRAM, "-F", "-c", self._configure()], start_new_session=True)
         for _ in range(1500):
             try:
                 with socket.create_connection(("127.0.0.1", self.imap_port), 20) as greeting:
@@ -104,7 +105,7 @@ class Dovecot:
         raise RuntimeError(f"Dovecot did not start.\n{log}")
 
     def __exit__(self, *error):
-        self._process.terminate()
+        os.killpg(self._process.pid, signal.SIGKILL)  # asked politely, it takes a second
         self._process.wait(30)
         shutil.rmtree(self.home, ignore_errors=True)
 

@@ -6,9 +6,10 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 from email.utils import formatdate, make_msgid
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import tomli_w
+import typer.testing
 from offline import OfflineWorker, Tray
 from typer.testing import CliRunner
 
@@ -63,6 +64,9 @@ def game_table(roles=UN1, **changes):
 def referee(folder, **table):
     """What `mailbot play --json` gives for a game file with these keys."""
     return as_json(play(load_game(write_toml(folder / "game.toml", {"seed": 1} | table))))
+
+
+typer.testing._get_command = cache(typer.testing._get_command)  # or each call would build every command anew
 
 
 def cli(*arguments, **options):

@@ -216,7 +216,7 @@ def test_secrets_change_no_mail_when_players_quit_and_the_host_steps_in(name, re
     if request.config.getoption("--long", False):
         games = [compare(name, seed, 5, [[secret] for secret in SECRETS], eventful=True) for seed in (1, 2, 3)]
     else:
-        games = [compare(name, 0, 1, [("outing", "roles", "team talk", "night orders")], eventful=True)]
+        games = [compare(name, 0, 1, [("outing", "roles"), ("team talk", "night orders")], eventful=True)]
     counts = sum(games, Counter())
     assert [secret for secret in ("outing", "roles", "team talk", "night orders") if counts[secret] < 30] == []
     assert [kind for kind in EVENTS if not counts[kind]] == []

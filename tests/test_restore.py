@@ -16,8 +16,6 @@ from mailbot.store import backups, schema
 from mailbot.store.db import open_database, sole_worker
 from mailbot.store.overview import overview
 
-pytestmark = pytest.mark.servers
-
 
 @pytest.fixture
 def command(club, monkeypatch):
@@ -150,6 +148,7 @@ def test_new_mail_and_old_keys_work_after_a_restore(club, command, copy):
     assert phase_in(backups.copies(database(club), "replaced")[0]) == "D1"
 
 
+@pytest.mark.servers
 def test_mail_that_had_not_left_still_leaves_once(winter, command, copy):
     winter.configure(smtp=f"smtp://127.0.0.1:{winter.server.imap_port}")
     for name in ("Rudi", "Nora"):
@@ -198,6 +197,7 @@ def test_a_game_begun_since_the_copy_survives(winter, command, copy):
 
 
 @pytest.mark.parametrize(("junk", "why"), [(None, "no database"), (b"x" * 9000, "could not be read")], ids=["", "junk"])
+@pytest.mark.servers
 def test_without_the_old_database_the_host_is_told_what_follows(club, command, copy, junk, why):
     begin(club, SHORT)
     command("backup", copy)
@@ -213,6 +213,7 @@ def test_without_the_old_database_the_host_is_told_what_follows(club, command, c
     assert club.run().to("Ann")
 
 
+@pytest.mark.servers
 def test_the_latest_copy_brings_back_a_lost_database(winter, command):
     winter.finish_phase(Chloe="invade Rudi")
     winter.mail("Uma", "vote Alf")

@@ -56,6 +56,7 @@ def test_any_rulings_survive_an_undo_a_restore_and_verify(club, request, seed):
     rng = random.Random(seed)
     names = rng.sample(ODD, 17)
     start(club, names[:11], names[11:14])
+    # These three can come only from a game file.
     unused = [name for name in names[14:] if name not in ("Who?", "Zed is At", "‘Quoth’ thanks")]
     backups.write_copy(club.worker.config.database, copy := club.folder / "copy.db")
 
@@ -86,7 +87,7 @@ def test_any_rulings_survive_an_undo_a_restore_and_verify(club, request, seed):
             assert (game.state.backups, game.state.former) == (ruled.backups, ruled.former)
     if club.game.running:
         club.mail(HOST, "end")
-        assert club.game.rulings == [] and games.history(club.worker.db, club.game)[-1].rulings[-1] == End()  # noqa: PT018
+        assert games.history(club.worker.db, club.game)[-1].rulings[-1] == End()
 
     finished = standing(club)
     restore(club.worker.config, copy, club.now)

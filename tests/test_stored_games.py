@@ -11,8 +11,6 @@ from mailbot.hosting.verify import verify
 from mailbot.mail.identify.tokens import message_id
 from mailbot.store.schema import FORMAT
 
-pytestmark = pytest.mark.servers
-
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_stored_game_is_played_to_its_end(club, version):

@@ -199,9 +199,8 @@ def random_world(name, seed, length, eventful=False):
         target = rng.choice(state.in_play)
         prober = rng.choice([seat for seat in state.in_play if seat != target] or [target])
         # Everyone writes in every second phase, so that there are warnings but nobody loses a seat.
-        askers = [
-            person for person in (*NAMES[: len(roles)], *BACKUPS) if state.turn % 2 or eventful or rng.random() < 0.3
-        ]
+        all_ask = state.turn % 2 or eventful
+        askers = [person for person in (*NAMES[: len(roles)], *BACKUPS) if all_ask or rng.random() < 0.3]
         questions = [(person, rng.choice(["status", "status", "status\nhelp", "status\nrules"])) for person in askers]
         ruled = [(ruling, state.name(target))] if ruling else []
         if not eventful:

@@ -19,9 +19,14 @@ from pymap.backend.dict import Config, Identity, Login
 from pymap.imap import IMAPServer
 from pymap.parsing.message import AppendMessage
 from pymap.user import Passwords, UserMetadata
+from pysasl import SASLAuth
 from pysasl.hashing import Cleartext
 
 T = TypeVar("T")
+
+
+class _Config(Config):
+    tls_auth = SASLAuth.defaults()  # pymap would search every installed package for these at each connection
 
 
 class _Gathering:
@@ -83,7 +88,7 @@ class MailServer:
         # The default password hash would make each login slow.
         settings: dict[str, Any] = {"hash_context": Cleartext(), "invalid_user_sleep": 0, "tls_enabled": False}
         settings |= {"demo_data": False, "demo_user": "", "demo_password": ""}
-        config = Config(Namespace(proxy_protocol=None), host="127.0.0.1", port=0, **settings)
+        config = _Config(Namespace(proxy_protocol=None), host="127.0.0.1", port=0, **settings)
         config.apply_context()
         login = Login(config)
         self._identity = Identity(self.account, login, None, frozenset())
