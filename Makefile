@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+unexport PYTHONDONTWRITEBYTECODE # many tests start a process, and each would compile everything again
 
 .PHONY: demo test lint lock
 

@@ -71,10 +71,13 @@ def usable(setup: Setup, state: State, seat: int) -> list[str]:
 
 
 def expected(setup: Setup, state: State) -> list[int]:
-    """The seats from which this phase expects an order."""
-    if state.phase.is_night:
-        return [seat for seat in state.in_play if usable(setup, state, seat)]
-    return [seat for seat in state.in_play if not state.banned(seat, "vote")]
+    """The seats from which this phase expects an order. It is asked after every mail, so the state remembers it."""
+    if not state.phase.is_night:
+        return [seat for seat in state.in_play if not state.banned(seat, "vote")]
+    asked_of, seats = vars(state).get("expected", (None, []))
+    if asked_of is not setup:
+        vars(state)["expected"] = setup, (seats := [seat for seat in state.in_play if usable(setup, state, seat)])
+    return list(seats)
 
 
 def reserved_backups(setup: Setup, state: State) -> int:

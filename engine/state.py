@@ -120,6 +120,7 @@ class State:
         state = object.__new__(State)
         values = vars(state)
         values.update(vars(self), **changes)
+        values.pop("expected", None)
         if "seats" in changes:
             values.pop("seat_of", None)
             values.pop("in_play", None)

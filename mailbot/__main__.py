@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import sqlite3
 import sys
@@ -15,6 +16,11 @@ def _run(words: list[str]) -> None:
         from mailbot.runtime.status import status
 
         print(status(Path("mailbot.toml"), as_json="--json" in words))
+    elif words == ["run", "--once"]:  # and cron gives this every minute
+        from mailbot.files.config import load_config
+        from mailbot.runtime.serve import run
+
+        run(load_config(Path("mailbot.toml")), once=True)
     else:
         from mailbot.cli import app
 
@@ -22,6 +28,7 @@ def _run(words: list[str]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # the default searches for garbage all through the imports, and after every few mails
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

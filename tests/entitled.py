@@ -53,7 +53,7 @@ class Knowledge:
 
     def card(self, state, i):
         own = state.seats[i]
-        mates = [(seat.player, seat.role) for seat in state.seats if team(own) and team(seat) == team(own)]
+        mates = [(seat.player, seat.role) for seat in state.seats if team(seat) == team(own)] if team(own) else []
         bequests = {kind(seat) for seat in state.seats if seat.dead} & set(self.setup.roles[own.role].inherits)
         return own.role, own.faction, own.secret_goal, mates, bequests
 

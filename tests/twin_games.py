@@ -73,7 +73,7 @@ class World:
 def written(setup, request):
     if request.word in ("say", "team"):
         return f"{request.word}: {request.text}"
-    forms = {ability.takes for ability in setup.abilities.values() if request.word in ability.words}
+    forms = {a.takes for a in setup.abilities.values() if request.word in a.words} if request.second else ()
     link = "to" if "P to Q" in forms else "and" if "P and Q" in forms else "by"
     parts = [request.word, request.target, request.second and f"{link} {request.second}"]
     parts += [request.role and ("as " if request.target else "") + request.role, request.number]

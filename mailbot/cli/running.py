@@ -1,6 +1,5 @@
 """Commands that run games by mail."""
 
-import logging
 import time
 from pathlib import Path
 from typing import Annotated
@@ -32,12 +31,9 @@ def run(
     config: ConfigPath = None,
 ) -> None:
     """Read the inbox, resolve what is due, and send."""
-    from mailbot.runtime.serve import serve
-    from mailbot.runtime.worker import Worker
+    from mailbot.runtime import serve
 
-    logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)
-    with Worker(configured(context, config), time.time) as worker:
-        serve(worker, once=once)
+    serve.run(configured(context, config), once=once, verbose=verbose)
 
 
 @app.command()

@@ -7,7 +7,7 @@ import os
 import shlex
 import subprocess
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -114,7 +114,7 @@ class Mailbox:
     def login(self) -> str:
         return self.user or self.address
 
-    @property
+    @cached_property
     def known_provider(self) -> str | None:
         """Whose server holds the mailbox. An address says so only if no other server is named."""
         if self.provider:

@@ -77,6 +77,7 @@ class Record:
     signup: Signup | None = None
     hosting: Hosting = field(default_factory=Hosting)
     story: str = ""  # the host's tale for the next post
+    people_stamp: int = field(default=0, compare=False)  # new whenever its people change, so that its text does too
 
 
 @dataclass
@@ -86,6 +87,7 @@ class Game(Record):
     id: int = 0
     setup: Setup = field(kw_only=True)
     people: list[Person] = field(kw_only=True)
+    stored_people: list[Person] = field(default_factory=list, compare=False, repr=False)  # as their rows stand
     written: bool = False  # played from a file: nobody is absent, and nobody needs an address
     rolls: dict[str, int] = field(default_factory=dict)  # the dice that such a file fixes
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -24,6 +25,7 @@ def phase(name: Any) -> str:
     return {"N": "Night ", "D": "Day "}[str(name)[0]] + str(name)[1:]
 
 
+@lru_cache(maxsize=256)
 def time(moment: float, zone: str) -> str:
     local = datetime.fromtimestamp(moment, ZoneInfo(zone))
     seconds = f":{local.second:02}" if local.second else ""

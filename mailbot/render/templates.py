@@ -27,7 +27,7 @@ class _Loader(FileSystemLoader):
         name, _, key = template.partition("#")
         for path in (path for folder in self.searchpath if (path := Path(folder, name)).is_file()):
             if not key:
-                return read_text(path), str(path), None
+                return path.read_text("utf-8") if path.is_relative_to(_SHIPPED) else read_text(path), str(path), None
             if key in (entries := _catalogue(path)):
                 return f"{entries[key]}\n", f"{path}#{key}", None
         raise TemplateNotFound(template)

@@ -7,6 +7,7 @@ import logging
 import signal
 import time
 
+from mailbot.files.config import Config
 from mailbot.runtime.timekeeping import Timekeeper
 from mailbot.runtime.worker import Worker
 from mailbot.store.db import sole_worker
@@ -19,6 +20,12 @@ class _Overdue(BaseException):
     """A server has kept us waiting after we were told to stop. No handler for a fault may swallow this."""
 
 
+def run(config: Config, *, once: bool, verbose: bool = False) -> None:
+    logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)
+    with Worker(config, time.time) as worker:
+        serve(worker, once=once)
+
+
 def serve(worker: Worker, *, once: bool) -> None:
     def give_up(*_: object) -> None:
         raise _Overdue
@@ -29,9 +36,8 @@ def serve(worker: Worker, *, once: bool) -> None:
             signal.alarm(_GRACE)
         worker.stopping = True
 
-    # What is loaded by now stays for good, and need not be searched for garbage after every few mails.
+    # What is loaded by now stays for good, and need not be searched for garbage again.
     gc.freeze()
-    gc.set_threshold(20_000)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
     try:

@@ -17,9 +17,9 @@ CREATE INDEX journal_pending ON journal (id) WHERE pending;
 INSERT INTO journal SELECT id, replace(kind, 'command', 'desk'), at, game, moment, mail, text, pending,
     pending OR kind != 'dropped' FROM steps;
 DROP TABLE steps;
-CREATE TABLE commands (id INTEGER PRIMARY KEY, unit INTEGER NOT NULL, game INTEGER, actor TEXT NOT NULL,
-    name TEXT NOT NULL, at INTEGER NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL);
-CREATE INDEX commands_unit ON commands (unit);
+CREATE TABLE commands (unit INTEGER NOT NULL, place INTEGER NOT NULL, game INTEGER, actor TEXT NOT NULL,
+    name TEXT NOT NULL, at INTEGER NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL,
+    PRIMARY KEY (unit, place)) WITHOUT ROWID;
 CREATE TABLE notices (id INTEGER PRIMARY KEY, unit INTEGER NOT NULL, mail INTEGER, game INTEGER NOT NULL,
     kind TEXT NOT NULL, audience TEXT NOT NULL, facts TEXT NOT NULL, news TEXT NOT NULL);
 CREATE INDEX notices_unit ON notices (unit);

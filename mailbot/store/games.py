@@ -22,7 +22,7 @@ from mailbot.store.codec import decode, encode
 _setups: dict[str, Setup] = {}  # by the hash of their text, so one cache can serve any database
 # Games as they were last saved, to spare parsing them again. One is handed out once, and only if the row still
 # has the same text, so a rollback or another process's write cannot leave a stale one in use.
-_saved: dict[int, tuple[str, Record]] = {}
+_saved: dict[int, tuple[str, Game]] = {}
 _MOST_SAVED = 1000
 
 
@@ -43,13 +43,15 @@ def setup_text(db: Database, key: str) -> str:
 
 def load(db: Database, game_id: int) -> Game:
     text = db.conn.execute("SELECT record FROM games WHERE id = ?", [game_id]).fetchone()[0]
-    saved_text, record = _saved.pop(game_id, ("", None))
-    if record is None or saved_text != text:
-        record = decode(Record, text)
+    saved_text, saved = _saved.pop(game_id, ("", None))
+    if saved and saved_text == text:
+        return saved
+    record = decode(Record, text)
     if record.setup_id not in _setups:
         _setups[record.setup_id] = decode(Setup, setup_text(db, record.setup_id))
-    own: dict[str, Any] = {"id": game_id, "setup": _setups[record.setup_id], "people": people.load(db, game_id)}
-    return Game(**vars(record) | own)
+    game = Game(**vars(record), id=game_id, setup=_setups[record.setup_id], people=[])
+    people.load(db, game)
+    return game
 
 
 def named(db: Database, name: str) -> int | None:
@@ -69,14 +71,15 @@ def add(db: Database, game: Game) -> None:
 
 def save(db: Database, game: Game) -> None:
     """The game must not be changed after this: it may be what the next `load` returns."""
+    people.save(db, game)
     text = encode(Record, game)
     due = min([*game.timer.alarms.values(), *([game.timer.deadline] if game.ticking else [])], default=None)
     hurry = (game.running and game.timer.forced) or (game.ticking and all_final(game.state, game.book))
-    db.conn.execute(
-        "UPDATE games SET over = ?, due = ?, hurry = ?, summary = ?, record = ? WHERE id = ?",
-        [game.state.over, due, hurry, json.dumps(summary(game)), text, game.id],
-    )
-    people.save(db, game)
+    db.conn.execute("UPDATE games SET summary = ?, record = ? WHERE id = ?", [json.dumps(summary(game)), text, game.id])
+    # Apart, and only if they differ: setting a column rewrites its index.
+    query = """UPDATE games SET (over, due, hurry) = (:over, :due, :hurry)
+        WHERE id = :id AND (over, due, hurry) IS NOT (:over, :due, :hurry)"""
+    db.conn.execute(query, {"over": game.state.over, "due": due, "hurry": hurry, "id": game.id})
     if len(_saved) < _MOST_SAVED:
         _saved[game.id] = text, game
 

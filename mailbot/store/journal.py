@@ -31,12 +31,13 @@ def add(db: Database, work: Work) -> int:
 
 
 def add_commands(db: Database, unit_id: int, commands: Iterable[tuple[Actor, Command, int]]) -> None:
-    rows = [(unit_id, by.game, by.kind, by.name, at, c.kind, encode(type(c), c)) for by, c, at in commands]
-    db.conn.executemany("INSERT INTO commands VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+    for place, (actor, command, at) in enumerate(commands):
+        row = [unit_id, place, actor.game, actor.kind, actor.name, at, command.kind, encode(type(command), command)]
+        db.conn.execute("INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def commands(db: Database, unit_id: int) -> list[tuple[Actor, Command, int]]:
-    query = "SELECT actor, game, name, at, kind, body FROM commands WHERE unit = ? ORDER BY id"
+    query = "SELECT actor, game, name, at, kind, body FROM commands WHERE unit = ? ORDER BY place"
     rows = db.execute(query, [unit_id]).fetchall()
     return [(Actor(by, game, name), decode(COMMANDS[by, kind], body), at) for by, game, name, at, kind, body in rows]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from sqlite_utils import Database
 
@@ -22,7 +22,9 @@ def positions(db: Database) -> dict[str, Position]:
 
 
 def set_position(db: Database, position: Position) -> None:
-    db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?)", astuple(position))
+    query = """INSERT INTO folders VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET validity = excluded.validity,
+        last_uid = excluded.last_uid, since = excluded.since, rereading = excluded.rereading"""
+    db.conn.execute(query, tuple(vars(position).values()))
 
 
 def remember_old(db: Database, keys: Iterable[str]) -> None:

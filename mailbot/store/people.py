@@ -1,33 +1,37 @@
 """Each game's people, and an index of the addresses that have a part in it."""
 
-from typing import Any
+import secrets
+from dataclasses import replace
 
 from sqlite_utils import Database
 
 from mailbot.model.records import Game, Person
 
 
-def _rows(db: Database, game_id: int) -> list[Any]:
-    return db.conn.execute("SELECT * FROM people WHERE game = ? ORDER BY place", [game_id]).fetchall()
+def _copy(person: Person) -> Person:
+    return replace(person, addresses=list(person.addresses))
 
 
-def load(db: Database, game_id: int) -> list[Person]:
-    return [_person(*row[2:]) for row in _rows(db, game_id)]
-
-
-def _person(name: Any, addresses: Any, *more: Any) -> Person:
-    zone, history_from, heard, last_order, spectator, quit, muted = more
-    return Person(name, addresses.split(), zone, history_from, heard, last_order, spectator > 0, quit > 0, muted > 0)
+def load(db: Database, game: Game) -> None:
+    rows = db.conn.execute("SELECT * FROM people WHERE game = ? ORDER BY place", [game.id])
+    game.people = [
+        Person(name, addresses.split(), zone, history_from, heard, last_order, *map(bool, flags))
+        for _, _, name, addresses, zone, history_from, heard, last_order, *flags in rows
+    ]
+    game.stored_people = list(map(_copy, game.people))
 
 
 def save(db: Database, game: Game) -> None:
     """Only the rows that have changed, which after most mails is one."""
-    stored = _rows(db, game.id)
-    rows = [(game.id, n, *(vars(p) | {"addresses": " ".join(p.addresses)}).values()) for n, p in enumerate(game.people)]
-    changed = [row for n, row in enumerate(rows) if stored[n : n + 1] != [row]]
-    db.conn.executemany("INSERT OR REPLACE INTO people VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", changed)
-    if len(rows) < len(stored):
-        db.table("people").delete_where("game = ? AND place >= ?", [game.id, len(rows)])
+    stored = game.stored_people
+    for place, person in enumerate(game.people):
+        if place >= len(stored) or vars(stored[place]) != vars(person):
+            row = [game.id, place, *(vars(person) | {"addresses": " ".join(person.addresses)}).values()]
+            db.conn.execute("INSERT OR REPLACE INTO people VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            stored[place : place + 1], game.people_stamp = [_copy(person)], secrets.randbits(62)
+    if len(game.people) < len(stored):
+        db.table("people").delete_where("game = ? AND place >= ?", [game.id, len(game.people)])
+        game.stored_people, game.people_stamp = stored[: len(game.people)], secrets.randbits(62)
 
 
 def index(db: Database, game: Game) -> None:
