@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE # many tests start a process, and each would compile everything again
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint lock lowest
 
 demo: .venv/installed
 	@$(BIN)/mailbot demo
@@ -22,6 +22,12 @@ lint: .venv/installed
 	$(BIN)/pip install --quiet --no-compile --requirement requirements-dev.lock --editable .
 	@touch $@
 
-# Needs uv: https://docs.astral.sh/uv/
+# These two need uv: https://docs.astral.sh/uv/
 lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate --output-file requirements-dev.lock
+
+lowest:
+	uv venv --clear --python 3.11 build/lowest
+	uv pip install --python build/lowest --resolution lowest-direct --editable .
+	uv pip install --python build/lowest hypothesis playwright pytest pytest-xdist
+	build/lowest/bin/pytest -n auto --dist worksteal

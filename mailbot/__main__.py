@@ -12,15 +12,17 @@ from mailbot.model.errors import Problem
 
 
 def _run(words: list[str]) -> None:
-    if words in (["status"], ["status", "--json"]):  # Typer takes longer to start than this takes to answer
+    """The commands that are given most often go without Typer, which takes as long to start as they take to run."""
+    named = words[-2:-1] == ["--config"]
+    command, config = (words[:-2], Path(words[-1])) if named else (words, Path("mailbot.toml"))
+    if command in (["status"], ["status", "--json"]):
         from mailbot.runtime.status import status
 
-        print(status(Path("mailbot.toml"), as_json="--json" in words))
-    elif words == ["run", "--once"]:  # and cron gives this every minute
-        from mailbot.files.config import load_config
+        print(status(config, as_json="--json" in command))
+    elif command == ["run", "--once"]:
         from mailbot.runtime.serve import run
 
-        run(load_config(Path("mailbot.toml")), once=True)
+        run(config, once=True)
     else:
         from mailbot.cli import app
 

@@ -4,6 +4,7 @@ import dataclasses
 import re
 import shlex
 import tomllib
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -70,3 +71,22 @@ def test_every_package_goes_into_the_wheel():
         for p in ROOT.glob(f"{top}/**/__init__.py")
     ]
     assert set(listed) == {*found, "mailbot.data", "mailbot.templates"}
+
+
+@pytest.mark.servers
+def test_the_python_page_names_what_there_is_and_its_examples_run(winter, monkeypatch):
+    for modules, names in re.findall(r"(?m)^\| (`.*?`) \| (`.*?`) \|", page("python")):
+        found = {name for module in re.findall(r"[\w.]+", modules) for name in vars(import_module(module))}
+        assert set(re.findall(r"\w+", names)) <= found
+    monkeypatch.chdir(winter.folder)
+    monkeypatch.setattr("time.time", lambda: winter.now)
+    winter.deliver("Rudi", "spy Alf")
+    for example in re.findall(r"```python\n(.*?)```", page("python"), re.S):
+        exec(example, {})
+    assert winter.status["orders"] == {"Rudi": ["spy Alf"]}
+
+
+def test_every_path_on_the_architecture_page_is_there():
+    paths = re.findall(r"`([\w./-]+(?:/|\.py|\.toml|\.txt|\.md))`", page("architecture"))
+    assert len(paths) > 60
+    assert [p for p in paths if not any((ROOT / top / p).exists() for top in (".", "mailbot", "mailbot/parse"))] == []

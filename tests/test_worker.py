@@ -3,9 +3,10 @@
 import socket
 import subprocess
 import sys
+import tomllib
 
 import pytest
-from helpers import BOT, HOST, PASSWORD, game_table, write_toml
+from helpers import BOT, HOST, PASSWORD, cli, game_table, write_toml
 from imapclient import IMAPClient
 
 from mailbot.files.game import load_game
@@ -126,3 +127,11 @@ def test_the_commands_run_a_game(club):
     club.deliver("Rudi", "spy Japan")
     assert mailbot(club, "--config", "mailbot.toml", "run", "--once").returncode == 0
     assert "Rudi: spy Japan" in mailbot(club, "status").stdout
+
+
+def test_status_finds_the_database_however_its_key_is_spelled(winter):
+    winter.configure({"Database": "mailbot.db"})
+    assert "Winter" in cli("status", "--config", winter.config).output
+    write_toml(winter.config, tomllib.loads(winter.config.read_text()) | {"databse": "other.db"})
+    with pytest.raises(BadFile, match='Did you mean "database"'):
+        cli("status", "--config", winter.config)

@@ -33,7 +33,7 @@ def run(
     """Read the inbox, resolve what is due, and send."""
     from mailbot.runtime import serve
 
-    serve.run(configured(context, config), once=once, verbose=verbose)
+    serve.run(config_path(context, config), once=once, verbose=verbose)
 
 
 @app.command()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
+from mailbot.files.shape import Shaper
 from mailbot.files.text import read_text, read_toml
 from mailbot.model.errors import BadFile, Problem
 from mailbot.model.providers import provider_of_address, provider_of_server
@@ -152,8 +153,6 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def load_config(path: Path) -> Config:
-    from mailbot.files.shape import Shaper  # pydantic is slow to import, and `status` can do without
-
     shaper, placed = Shaper(), partial(beside, path)
     config = shaper.build(Config, read_config(path))
     if config is None or shaper.faults:

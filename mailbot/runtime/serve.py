@@ -6,8 +6,9 @@ import gc
 import logging
 import signal
 import time
+from pathlib import Path
 
-from mailbot.files.config import Config
+from mailbot.files.config import load_config
 from mailbot.runtime.timekeeping import Timekeeper
 from mailbot.runtime.worker import Worker
 from mailbot.store.db import sole_worker
@@ -20,9 +21,9 @@ class _Overdue(BaseException):
     """A server has kept us waiting after we were told to stop. No handler for a fault may swallow this."""
 
 
-def run(config: Config, *, once: bool, verbose: bool = False) -> None:
+def run(config: Path, *, once: bool, verbose: bool = False) -> None:
     logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)
-    with Worker(config, time.time) as worker:
+    with Worker(load_config(config), time.time) as worker:
         serve(worker, once=once)
 
 
