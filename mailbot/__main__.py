@@ -1,7 +1,5 @@
 """The program's entry: it runs a command, and turns a problem into one helpful line."""
 
-from __future__ import annotations
-
 import gc
 import logging
 import sqlite3

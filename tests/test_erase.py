@@ -83,3 +83,13 @@ def test_a_game_is_not_erased_until_its_last_mail_has_left(winter):
     command(winter, "end")
     with pytest.raises(Problem, match="mail to send"):
         command(winter, "erase", "Winter")
+
+
+def test_an_address_goes_from_the_digests_of_other_games_too(winter):
+    winter.mail("Ben", "Is this the game?")
+    assert "ben@example.org" in winter.finish_phase().to(HOST).text
+    winter.start(FIVE, name="Spring", setup="classic")
+    command(winter, "end", "--game", "Spring")
+    winter.run()
+    command(winter, "erase", "Spring")
+    assert traces(winter.folder, "ben@") == []

@@ -291,3 +291,60 @@ def test_a_migration_that_fails_changes_nothing(winter, monkeypatch, failing):
             open_database(database(winter))
     winter.configure()
     assert "spy Alf" in winter.answer("Rudi", "spy Alf")
+
+
+def test_a_copy_of_a_restored_database_applies_nothing_twice(winter, command, copy):
+    command("backup", copy)
+    winter.mail("Rudi", "spy Alf")
+    winter.start(FIVE, name="Spring", setup="classic", host="other@example.org")
+    winter.mail("other@example.org", "extend 12h")
+    before = overview(str(database(winter)))
+    command("restore", copy)
+    command("backup", winter.folder / "second.db")
+    command("restore", winter.folder / "second.db")
+    assert not winter.run()
+    assert overview(str(database(winter))) == before
+
+
+def test_two_restores_in_a_row_lose_no_order_of_a_game_between_them(winter, command, copy):
+    command("backup", copy)
+    winter.start(FIVE, name="Spring", setup="classic")
+    command("backup", winter.folder / "second.db")
+    winter.mail("Ben", "vote Ann")
+    before = overview(str(database(winter)))
+    command("restore", winter.folder / "second.db")
+    command("restore", copy)
+    assert not winter.run()
+    assert overview(str(database(winter))) == before
+
+
+def test_an_unsent_alert_of_a_later_game_survives(winter, command, copy, monkeypatch):
+    command("backup", copy)
+    winter.start(FIVE, name="Spring", setup="classic")
+    with monkeypatch.context() as patch:
+        patch.setattr(winter.worker, "send", lambda: None)
+        winter.mail("mailer-daemon@example.org", "", headers={"X-Failed-Recipients": "ben@example.org"})
+    command("restore", copy)
+    (alert,) = winter.run()
+    assert "Ben at ben@example.org is failing" in alert.text
+
+
+def test_mail_is_its_true_senders_once_a_change_of_address_is_dropped(winter, command, copy):
+    command("backup", copy)
+    command("address", "Rudi", "typo@example.org")
+    winter.orders(Rudi="spy Alf", **{"typo@example.org": "quit"})
+    for _ in range(2):
+        command("restore", copy, "--drop-commands")
+        winter.run()
+        assert ("Rudi" in winter.status["in_play"], winter.status["orders"]) == (True, {"Rudi": ["spy Alf"]})
+    assert winter.since().to("Rudi").text.count("Recorded for Night 1: spy Alf") == 1
+
+
+def test_the_host_hears_of_a_sign_up_that_a_dropped_command_had_made_room_for(club, command, copy):
+    club.start(setup="c9", players={"Ann": "ann@example.org"}, backups=None, roles={}, signup={})
+    command("backup", copy)
+    command("drop", "Ann")
+    club.reply("Ann", club.mail("Ann", "join as Zoe")[0], "yes")
+    command("restore", copy, "--drop-commands")
+    assert "ann@example.org, and set it aside" in club.run().to(HOST).text
+    assert club.status["in_play"] == ["Ann"]

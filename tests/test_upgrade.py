@@ -78,6 +78,13 @@ def test_a_command_typed_before_the_upgrade_can_be_dropped(club, format_1):
     assert "Night 1 is over" not in "".join(mail.subject for mail in sent if mail.to != HOST)
 
 
+def test_what_comes_out_differently_when_old_words_are_read_again_is_told(club, format_1):
+    upgraded(club, format_1 / "live.db")
+    club.worker.db.execute("UPDATE journal SET text = text || char(10) || 'modkill Swati' WHERE text = 'modkill Who'")
+    restore(club.worker.config, format_1 / "copy.db", club.now)
+    assert club.run().to("Jade").text.count("Swati was removed") == 1
+
+
 def test_an_old_export_verifies_though_its_own_release_could_not_read_its_ruling(format_1):
     assert "host: modkill Who?" in (format_1 / "export.toml").read_text()
     assert len(verify(format_1 / "export.toml")) == 64

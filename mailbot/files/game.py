@@ -1,7 +1,5 @@
 """A game file, for `start`, `play` and `simulate` alike."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """A role as a game file names it: "Cop", an alias, or with limits in front, as in "2-shot Odd-night Cop"."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Read a roster as a spreadsheet saves it, or as someone pastes it."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

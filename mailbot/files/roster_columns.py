@@ -1,7 +1,5 @@
 """Tell which column of a roster is which: by its heading, or failing that by what it holds."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

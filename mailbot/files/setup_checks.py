@@ -1,7 +1,5 @@
 """The faults of a setup that no single key shows."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Load a setup: a shipped one, or a host's own, which may extend another."""
 
-from __future__ import annotations
-
 import os.path
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Read a file however an editor saved it."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 import unicodedata

@@ -1,7 +1,5 @@
 """The reminder and the early digest, which hang from a phase's deadline."""
 
-from __future__ import annotations
-
 from engine.book import missing
 from mailbot.hosting.clock import length_of
 from mailbot.hosting.unit import Unit

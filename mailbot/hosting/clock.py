@@ -1,7 +1,5 @@
 """When a phase ends. Times are seconds since the epoch."""
 
-from __future__ import annotations
-
 import math
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo

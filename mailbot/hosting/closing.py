@@ -1,7 +1,5 @@
 """Resolve a phase: store its outcome and tell of it, together."""
 
-from __future__ import annotations
-
 from engine import phases
 from engine.events import Event, private
 from engine.phases import Outcome

@@ -1,7 +1,5 @@
 """The hash, sent before the first night, that binds a game's chance and rules."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

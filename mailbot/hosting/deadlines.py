@@ -1,7 +1,5 @@
 """Do what the clock has made due. The caller has read every channel up to the moment that it names."""
 
-from __future__ import annotations
-
 from engine.book import all_final, too_few
 from mailbot.hosting.alarms import remind, set_deadline
 from mailbot.hosting.clock import later, length_of, next_deadline

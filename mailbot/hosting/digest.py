@@ -1,7 +1,5 @@
 """What the host is shown of a phase: everything."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Write a finished game as a game file that anyone can replay. It holds no address and no key."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

@@ -38,7 +38,7 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
                 unit.note(game, command.note)
             case _:
                 raise NotImplementedError(command.kind)
-    except Refused as refused:  # from someone who is not in the game, as after a restore that has dropped commands
+    except Refused as refused:  # it is from someone who is not in the game
         unit.receipt.refused.append(refused.refusal)
 
 

@@ -1,7 +1,5 @@
 """Enter one player's requests in a game, as of the time when they arrived."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

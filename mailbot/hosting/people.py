@@ -1,7 +1,5 @@
 """Add someone to a game, or take someone off who has no seat."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
@@ -67,7 +65,14 @@ def admit(unit: Unit, game: Game, part: Part, name: str, address: str, *, reply:
 
 
 def join(unit: Unit, game: Game, wish: Join) -> None:
-    person = admit(unit, game, wish.part, check_newcomer(game, wish.part, wish.name), wish.address, reply=True)
+    try:
+        name, address = check_newcomer(game, wish.part, wish.name), wish.address
+        if game.person_at(address):
+            raise Refused(Refusal("address_taken", name=address))
+    except Refused as refused:  # their channel has checked, but a restore may since have dropped what made room
+        unit.alert(game, Note("set_aside", wish.address, refused.refusal.reason))
+        return
+    person = admit(unit, game, wish.part, name, address, reply=True)
     unit.note(game, Note("signed_up", f"{person.name} at {wish.address}", wish.part))
     if not deal_if_full(unit, game) and wish.part == "join" and len(game.roster) == table_size(game):
         unit.alert(game, Note("backup_wanted"))

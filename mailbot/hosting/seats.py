@@ -1,7 +1,5 @@
 """Tell of a ruling, and replace players who have gone quiet or quit."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from engine.events import Event, private, public

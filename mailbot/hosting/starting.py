@@ -1,7 +1,5 @@
 """Make a game of a game file, deal, and hand out the cards."""
 
-from __future__ import annotations
-
 import secrets
 
 from engine import phases

@@ -1,7 +1,5 @@
 """Relay talk and votes, in batches, so that a lively day fits a provider's sending limit."""
 
-from __future__ import annotations
-
 from engine.day import count, votes_cast
 from engine.events import Event
 from engine.orders import NOBODY, Book, Refusal, Refused

@@ -1,7 +1,5 @@
 """Check an exported game against its commitment, by dealing and playing it again from the seed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What a player may know of a game. Nothing else of the state goes into a notice for them."""
 
-from __future__ import annotations
-
 from engine import limits
 from engine.book import is_short
 from engine.choices import legal_requests

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from engine.orders import Refusal
+from engine.orders import Refusal, Refused
 from mailbot.files.game import Given, Plan, seating
 from mailbot.hosting.handle import handle
 from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Receipt
 from mailbot.model.commands import Actor, CaughtUp, Command, Declined, Orders
-from mailbot.model.desk import As, Resolve, Ruling, Story, Unclear
+from mailbot.model.desk import DESK, Resolve, Ruling, Story, Unclear
 from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Resolved
 from mailbot.model.words import fold, suggest
 from mailbot.parse.grammar import parse
-from mailbot.parse.host import HostLine, bind, parse_host
+from mailbot.parse.host import HostLine, bind, parse_host, person_named
 from mailbot.parse.player import speaker_for
 from mailbot.parse.writing.quotes import new_writing
 from mailbot.store import games
@@ -67,13 +67,16 @@ def _read(game: Game, mails: Sequence[tuple[str, str]]) -> Said:
         if sender != "host":
             yield sender, _orders(game, sender, text)
         for line in parse_host(text, names=game.seated) if sender == "host" else ():
-            command = bind(line, game, _NOW)
-            if isinstance(command, As) and isinstance(line, HostLine):
-                yield command.name, _orders(game, command.name, line.text)
-            elif isinstance(command, Ruling | Story | Unclear):
-                yield sender, command
+            if isinstance(line, Refusal) or issubclass(DESK[line.word], Ruling | Story):
+                yield sender, bind(line, game, _NOW)
+            elif line.word != "as":
+                yield sender, Unclear(Refusal("mail_only"), source=line.source)
             else:
-                yield sender, Unclear(Refusal("mail_only"), source=command.source)
+                try:
+                    name = person_named(line.parts["name"], {fold(name): name for name in game.seated})
+                    yield name, _orders(game, name, line.text)
+                except Refused as refused:
+                    yield sender, Unclear(refused.refusal, source=line.source)
 
 
 def _orders(game: Game, name: str, text: str) -> Command:

@@ -1,7 +1,5 @@
 """The mailto: buttons of a mail: one for each order that its reader could send."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import groupby
 from urllib.parse import quote

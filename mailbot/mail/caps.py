@@ -1,7 +1,5 @@
 """Limits on mail to and from one address, so that a responder which ignores every convention runs dry."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from mailbot.hosting.handle import report

@@ -1,7 +1,5 @@
 """What a mail's body, subject or button says, as commands."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

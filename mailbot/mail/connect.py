@@ -1,7 +1,5 @@
 """What IMAP and SMTP connections share: checked certificates, and one clear line when they fail."""
 
-from __future__ import annotations
-
 import socket
 import ssl
 from functools import cache

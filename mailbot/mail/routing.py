@@ -1,7 +1,5 @@
 """Which game a mail is for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """Sign-ups: someone asks for a place, and confirms their address."""
 
-from __future__ import annotations
-
 import re
 
 from engine.orders import Refusal, Refused

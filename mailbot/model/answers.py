@@ -14,7 +14,7 @@ History = list[tuple[str, list[Event]]]  # what a seat has been told, phase by p
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Worded:
-    """A frozen dataclass whose fields are the values of one template."""
+    """A frozen dataclass whose fields are what one template is told. An answer's template gets it as `values`."""
 
     template: ClassVar[str]
 

@@ -1,7 +1,5 @@
 """Problems that the command line turns into a helpful line, and what is done with errors that nobody foresaw."""
 
-from __future__ import annotations
-
 import logging
 import sqlite3
 import traceback

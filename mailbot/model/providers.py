@@ -1,7 +1,5 @@
 """What is known of the common mail providers, from their documentation."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

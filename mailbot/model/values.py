@@ -1,7 +1,5 @@
 """Small values that files and mail commands share: lengths of time, zones, addresses, names."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 import zoneinfo

@@ -1,7 +1,5 @@
 """Compare words as people type them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Read one clause. It is an order only if it fits the grammar whole."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 

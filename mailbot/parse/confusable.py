@@ -1,7 +1,5 @@
 """Whether a name that someone signs up with could be taken for another."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from engine.setup import Setup

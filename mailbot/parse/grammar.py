@@ -1,7 +1,5 @@
 """Read a whole text: split it into clauses, and let each be doubted by those around it."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """How the words around an order cast doubt on it. Each rule can only turn an order into a question."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 

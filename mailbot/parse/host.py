@@ -1,7 +1,5 @@
 """The host's commands: one to a line, in the same words by mail and on the command line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace

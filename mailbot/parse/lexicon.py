@@ -1,7 +1,5 @@
 """The closed lists of words that the grammar knows. All are folded: lower case, no apostrophes."""
 
-from __future__ import annotations
-
 from engine.orders import COMMON_VERBS, NOBODY
 from engine.reasons import Reason
 from engine.setup import Setup

@@ -1,7 +1,5 @@
 """Forum markup and line breaks: what must be set aside or rejoined before the grammar looks."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """An order with a text, such as "message Japan: hello". The text is the rest of the line, and never holds orders."""
 
-from __future__ import annotations
-
 import re
 
 from engine.orders import Refusal, Refused, Request

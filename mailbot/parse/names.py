@@ -1,7 +1,5 @@
 """Match a written name: exactly or by alias, else by a unique beginning, else by a close spelling."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 

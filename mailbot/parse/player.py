@@ -1,7 +1,5 @@
 """From what a player wrote in a game to their commands."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused, Request

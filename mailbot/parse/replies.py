@@ -1,7 +1,5 @@
 """What is read without a game's vocabulary: an answer to a question, and a wish to sign up."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import cast

@@ -1,7 +1,5 @@
 """A time as a host writes it."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo

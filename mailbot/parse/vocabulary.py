@@ -1,7 +1,5 @@
 """The verbs and names of one game, and the words of a clause."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -4,8 +4,6 @@ A line "== So ==" is a heading, "- " begins an item, "| " begins a line of someo
 lines between two of "~~~" are to be copied as they are. All else is a paragraph.
 """
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 Kind = Literal["heading", "list", "quote", "verbatim", "paragraph", "buttons"]

@@ -1,7 +1,5 @@
 """The small tools that templates have, beside Jinja's own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache

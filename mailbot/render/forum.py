@@ -1,7 +1,5 @@
 """A plain text as forum markup, in which nobody's name or words can open a tag."""
 
-from __future__ import annotations
-
 import re
 
 from mailbot.render.blocks import blocks

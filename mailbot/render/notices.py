@@ -30,9 +30,8 @@ class Wording:
 
     def values(self, notice: Notice) -> dict[str, Any]:
         news, setup, table, reader = notice.news, notice.setup, notice.table, notice.audience
-        values = {"zone": reader.zone, "seat": reader.seat, **vars(news)}
-        if reader.name:
-            values["name"] = reader.name
+        named = {"name": reader.name} if reader.name else {}
+        values = {"zone": reader.zone, "seat": reader.seat, **named, **vars(news)}
         if setup is None or table is None:
             return values
         values |= {"setup": setup, "table": table}

@@ -1,7 +1,5 @@
 """The public post and the vote count, as a mail and a forum get them."""
 
-from __future__ import annotations
-
 from sqlite_utils import Database
 
 from engine.setup import Setup

@@ -1,7 +1,5 @@
 """Tell a phase as a short story. It is given public events only, so its wording can vary by nothing else."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence

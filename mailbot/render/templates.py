@@ -1,7 +1,5 @@
 """The shipped templates, with a host's own in front of them."""
 
-from __future__ import annotations
-
 import logging
 import re
 from functools import cache

@@ -1,7 +1,5 @@
 """Copy the database before a resolution, and again once its mails have left."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Erase a finished game's addresses and raw mail, in the database and in the copies beside it."""
 
-from __future__ import annotations
-
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass

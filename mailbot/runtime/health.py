@@ -1,7 +1,5 @@
 """Whether games are being served, from the database alone."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Remember since when something has been failing, and mail each host once if it lasts."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress

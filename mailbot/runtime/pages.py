@@ -1,7 +1,5 @@
 """Keep every game's pages current, for the worker."""
 
-from __future__ import annotations
-
 import logging
 import os
 import re

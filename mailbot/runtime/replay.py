@@ -10,8 +10,10 @@ from sqlite_utils import Database
 from mailbot.files.config import Config
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
+from mailbot.mail.incoming import receive
 from mailbot.mail.mailer import Mailer
-from mailbot.mail.read import read_headers
+from mailbot.mail.read import read_headers, read_mail
+from mailbot.model.commands import Actor, Command, Report
 from mailbot.model.errors import is_the_disks, log_fault
 from mailbot.model.notes import Note
 from mailbot.runtime.translate import translate
@@ -35,7 +37,7 @@ def replay(db: Database, config: Config) -> None:
             sender, raw = mails.stored(db, work.mail) if work.mail else ("", b"")
             try:
                 with db.atomic():
-                    _again(Mailer(Unit(db, work.at, config.mail.address), config, read_headers(raw)), work)
+                    _again(Mailer(Unit(db, work.at, config.mail.address), config, read_headers(raw)), work, raw)
             except Exception as error:
                 if is_the_disks(error):
                     raise
@@ -46,11 +48,28 @@ def replay(db: Database, config: Config) -> None:
     log.info("Did the %d things since the restored copy again.", len(pending))
 
 
-def _again(mailer: Mailer, work: Work) -> None:
+def _again(mailer: Mailer, work: Work, raw: bytes) -> None:
     unit = mailer.unit
     if work.origin == "start":  # its game has come whole from the replaced database
         people.index(unit.db, unit.game(work.game or 0))
         return
-    for command in journal.commands(unit.db, work.id) if work.origin != "dropped" else ():
-        handle(unit, *command)
+    commands = journal.commands(unit.db, work.id) if work.origin != "dropped" else []
+    if raw and _has_changed_hands(mailer, work, commands) and journal.follows_a_drop(unit.db, work):
+        receive(mailer, read_mail(raw), int(work.moment))
+        journal.replace_commands(unit.db, work.id, unit.commands)
+    else:
+        for command in commands:
+            handle(unit, *command)
     finish(mailer, work, notices.of_unit(unit.db, work.id))
+
+
+def _has_changed_hands(mailer: Mailer, work: Work, commands: list[tuple[Actor, Command, int]]) -> bool:
+    """Whether a mail's sender is no longer who they were taken for, as when a change of address has been dropped."""
+    unit, sender = mailer.unit, mailer.answering.sender or ""
+    for actor, command, _ in commands:
+        if actor.kind == "player":
+            person = unit.game(actor.game or 0).person_at(sender)
+            return person is None or person.name != actor.name
+        if isinstance(command, Report) and command.note.kind == "stranger":
+            return bool(sender and set(people.games_of(unit.db, sender)) - journal.begun_after(unit.db, work))
+    return False

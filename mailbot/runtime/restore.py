@@ -1,7 +1,5 @@
 """Put a copy in the database's place, without losing what has happened since or telling it twice."""
 
-from __future__ import annotations
-
 import shutil
 import sqlite3
 import tempfile

@@ -1,7 +1,5 @@
 """`mailbot run`: be the only worker, and stop cleanly when told to."""
 
-from __future__ import annotations
-
 import gc
 import logging
 import signal

@@ -1,7 +1,5 @@
 """A clock that does not follow a jump forward until the mail server has confirmed it."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 

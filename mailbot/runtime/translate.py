@@ -40,7 +40,7 @@ class _Recaller(Mailer):
         for mail_id in sorted(found.keys() - self.claimed):
             self.claimed.add(mail_id)
             return mail_id, replace(key, token=tokens_in(Mail(references=(found[mail_id],)))[0])
-        return None, key
+        return merge.NO_MAIL, key
 
 
 def translate(db: Database, config: Config) -> None:

@@ -10,7 +10,7 @@ from mailbot.files.config import Config
 from mailbot.hosting.digest import post_of
 from mailbot.hosting.unit import Unit
 from mailbot.mail.mailer import Mailer
-from mailbot.model.notices import Notice
+from mailbot.model.notices import Notice, Trouble
 from mailbot.render.posts import post_text
 from mailbot.store import games, journal, notices
 from mailbot.store.journal import Work
@@ -43,8 +43,9 @@ def finish(mailer: Mailer, work: Work, told: dict[int, Stored]) -> None:
             del told[same]
         else:
             notices.add(db, work.id, stored, mailer.deliver(notice))
-    for notice_id in told:
-        notices.withdraw(db, notice_id)
+    for notice_id, old in told.items():
+        if old.kind != Trouble.template:  # which is not told twice, and holds whatever became of the game
+            notices.withdraw(db, notice_id)
     for game in unit.games.values():
         games.save(db, game)
 

@@ -1,7 +1,5 @@
 """One pass: read the inbox, do whatever is due in order of time, and send."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Copies of the database: those that are taken by themselves, and those that the host asks for."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sqlite3

@@ -1,7 +1,5 @@
 """Open the database, and make transactions."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time

@@ -1,7 +1,5 @@
 """Take a game's addresses, keys and raw mail out of every table, and leave the record of its play."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any
@@ -49,6 +47,8 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
             OR game IS NULL AND {names_one.format("body")}""",
         f"DELETE FROM commands WHERE game = :game OR game IS NULL AND {names_one.format('body')}",
         *(f"DELETE FROM {table} WHERE game = :game" for table in ("members", "entries", "notices")),
+        # Other games' digests have shown the notes of no game.
+        "DELETE FROM notices WHERE EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(news), value))",
         "UPDATE journal SET text = '' WHERE game = :game",
     ):
         db.execute(statement, {"game": game, "gone": gone, "all": json.dumps(sorted(addresses))})

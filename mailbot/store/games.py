@@ -1,7 +1,5 @@
 """Load and save games, with their setups and their history."""
 
-from __future__ import annotations
-
 import json
 from datetime import datetime
 from hashlib import sha256
@@ -55,8 +53,7 @@ def load(db: Database, game_id: int) -> Game:
 
 
 def named(db: Database, name: str) -> int | None:
-    row = db.execute("SELECT id FROM games WHERE name = ?", [fold(name)]).fetchone()
-    return int(row[0]) if row else None
+    return next((row["id"] for row in db.table("games").rows_where("name = ?", [fold(name)], select="id")), None)
 
 
 def folded_names(db: Database, ids: list[int]) -> dict[int, str]:
@@ -140,7 +137,7 @@ def entries(db: Database, game: Game) -> list[tuple[int, Entry]]:
 
 
 def add_phase(db: Database, game: Game, phase: Resolved) -> int:
-    return db.execute("INSERT INTO phases VALUES (NULL, ?, 0, ?)", [game.id, encode(Resolved, phase)]).lastrowid or 0
+    return db.table("phases").insert({"game": game.id, "body": encode(Resolved, phase)}).last_rowid or 0
 
 
 def set_phase(db: Database, phase_id: int, phase: Resolved) -> None:
@@ -155,9 +152,9 @@ def undo_phase(db: Database, game: Game, turn: int) -> None:
     db.execute(
         "UPDATE phases SET undone = 1 WHERE id = (SELECT max(id) FROM phases WHERE game = ? AND NOT undone)", [game.id]
     )
-    db.execute("DELETE FROM entries WHERE game = ? AND turn >= ?", [game.id, turn])
+    db.table("entries").delete_where("game = ? AND turn >= ?", [game.id, turn])
 
 
 def history(db: Database, game: Game) -> list[Resolved]:
-    rows = db.execute("SELECT body FROM phases WHERE game = ? AND NOT undone ORDER BY id", [game.id])
-    return [decode(Resolved, body) for (body,) in rows]
+    rows = db.table("phases").rows_where("game = ? AND NOT undone", [game.id], order_by="id")
+    return [decode(Resolved, row["body"]) for row in rows]

@@ -54,14 +54,27 @@ def settle(db: Database, work: Work) -> bool:
     return db.execute("UPDATE journal SET pending = 0 WHERE id = ? AND pending", [work.id]).rowcount > 0
 
 
+def follows_a_drop(db: Database, work: Work) -> bool:
+    return db.table("journal").count_where("origin = 'dropped' AND id < ?", [work.id]) > 0
+
+
+def begun_after(db: Database, work: Work) -> set[int]:
+    return {row["game"] for row in db.table("journal").rows_where("origin = 'start' AND id > ?", [work.id])}
+
+
+def replace_commands(db: Database, unit_id: int, given: Iterable[tuple[Actor, Command, int]]) -> None:
+    db.table("commands").delete_where("unit = ?", [unit_id])
+    add_commands(db, unit_id, given)
+
+
 def latest_time(db: Database) -> float:
     """The furthest that the clock has lately been, which is ahead of it after it has jumped back."""
     query = "SELECT max(max(at, moment)) FROM (SELECT at, moment FROM journal ORDER BY id DESC LIMIT ?)"
     return float(db.execute(query, [_RECENT]).fetchone()[0] or 0)
 
 
-def last_id(db: Database, schema: str = "main") -> int:
-    return int(db.execute(f"SELECT coalesce(max(id), 0) FROM {schema}.journal").fetchone()[0])
+def last_id(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM journal").fetchone()[0])
 
 
 def games_since(db: Database, unit_id: int) -> set[int]:

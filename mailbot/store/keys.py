@@ -1,7 +1,5 @@
 """The key of each mail that was sent, the questions that wait for an answer, and counts of mail by address."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
@@ -45,11 +43,12 @@ def beginning(db: Database, prefix: str) -> list[Key]:
 
 
 def cancel(db: Database, addresses: Iterable[str]) -> None:
-    db.conn.executemany("DELETE FROM keys WHERE address = ?", [(address,) for address in addresses])
+    for address in addresses:
+        db.table("keys").delete_where("address = ?", [address])
 
 
 def ask(db: Database, question: Question) -> None:
-    db.execute("INSERT OR IGNORE INTO questions VALUES (?, ?, ?, ?)", astuple(question))
+    db.table("questions").insert(vars(question), ignore=True)
 
 
 def question(db: Database, key: Key) -> Question | None:
@@ -59,7 +58,7 @@ def question(db: Database, key: Key) -> Question | None:
 
 def settle(db: Database, asked: Question) -> None:
     """Close a question, under each key with which it was asked."""
-    db.execute("DELETE FROM questions WHERE (kind, arrived, held) = (?, ?, ?)", astuple(asked)[1:])
+    db.table("questions").delete_where("(kind, arrived, held) = (?, ?, ?)", astuple(asked)[1:])
 
 
 def count(db: Database, address: str, kind: str, now: float) -> int:

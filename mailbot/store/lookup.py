@@ -1,7 +1,5 @@
 """Find the game that a command means."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path

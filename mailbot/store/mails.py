@@ -1,7 +1,5 @@
 """The mail that came in, and how far each folder has been read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 

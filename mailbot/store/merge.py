@@ -1,5 +1,6 @@
 """Give a copy what a later state of the same database knows."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from mailbot.store import games, journal, notes
 from mailbot.store.db import transaction
 from mailbot.store.erasing import is_erased, scrub
 
+NO_MAIL = 0  # in place of a mail's id, for a notice that format 1 did not give
 _OF_A_GAME = ("members", "people", "entries", "phases", "talk", "notes")
 _OF_PROOF = ("keys", "questions", "counts")
 
@@ -34,7 +36,7 @@ def _replace(db: Database, *tables: str) -> None:
 
 def carry_over(db: Database, *, commands: bool) -> None:
     """Leave the copy's games as they are, with the work since then pending. What came and went by mail is fact."""
-    known, first = games.every(db), min([journal.last_id(db) + 1, *(work.id for work in journal.pending(db))])
+    known, last, undone = games.every(db), journal.last_id(db), [work.id for work in journal.pending(db)]
     found = [game for (game,) in db.execute("SELECT id FROM later.games")]
     erased = [game for game in known if is_erased(db, game, "later")]
     for game in erased:
@@ -47,8 +49,11 @@ def carry_over(db: Database, *, commands: bool) -> None:
         WHERE message_id != '' AND message_id NOT IN (SELECT message_id FROM main.outbox) ORDER BY id LIMIT 1""")
     _replace(db, "mails", "outbox", "folders", "journal", "commands", "notices")
     db.execute("INSERT OR IGNORE INTO main.keys SELECT * FROM later.keys")
-    skipped = f"origin != 'start' AND coalesce(game, 0) IN ({', '.join(map(str, whole))})"
-    db.execute(f"UPDATE main.journal SET pending = id >= ? AND NOT ({skipped})", [first])
+    # Either database may itself have been restored, and have work pending.
+    query = """UPDATE main.journal SET pending = CASE
+        WHEN game IN (SELECT value FROM json_each(:whole)) THEN pending OR origin = 'start' AND id > :last
+        ELSE id > :last OR id IN (SELECT value FROM json_each(:undone)) END"""
+    db.execute(query, {"whole": json.dumps(whole), "last": last, "undone": json.dumps(undone)})
     if not commands:
         db.execute("UPDATE main.journal SET origin = 'dropped' WHERE pending AND origin = 'desk'")
 
@@ -90,6 +95,7 @@ def only_the_journal_kept(db: Database) -> Iterator[None]:
     # A later game must not make mail ambiguous that came before it.
     db.execute("DELETE FROM members WHERE game IN (SELECT game FROM journal WHERE pending AND origin = 'start')")
     yield
+    db.table("notices").delete_where("mail = ?", [NO_MAIL])
     kept = {table: list(db.table(table).rows) for table in ("commands", "notices", *_OF_PROOF)}
     db.execute("ROLLBACK TO trial")
     for table, rows in kept.items():

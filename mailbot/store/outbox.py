@@ -1,7 +1,5 @@
 """Mail that is ready to leave. It is queued in the transaction that causes it, and sent later."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from enum import IntEnum

@@ -1,7 +1,5 @@
 """The host's view of all games, read from their summaries alone so that it is quick."""
 
-from __future__ import annotations
-
 import json
 from contextlib import closing
 from pathlib import Path

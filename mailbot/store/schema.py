@@ -1,7 +1,5 @@
 """The tables. A change is a new migration at the end; one that has been released is never edited."""
 
-from __future__ import annotations
-
 import secrets
 
 from sqlite_utils import Database, Migrations

@@ -1,7 +1,5 @@
 """What players said and how they voted, until it has been passed on."""
 
-from __future__ import annotations
-
 from sqlite_utils import Database
 
 from mailbot.model.records import Game, Remark

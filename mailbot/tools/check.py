@@ -1,7 +1,5 @@
 """Check files without knowing beforehand whether each is a setup or a game."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 

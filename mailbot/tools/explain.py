@@ -1,7 +1,5 @@
 """Show a host what is read from a saved mail, and why. Nothing is stored or sent."""
 
-from __future__ import annotations
-
 import time
 from contextlib import closing
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Referee the orders written in a game file, and tell what came of them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Commands that move a game through time."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

@@ -4,8 +4,6 @@ A sender's own such headers survive delivery, below the provider's. So only the 
 and no more of them than that provider writes.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import Literal

@@ -1,7 +1,5 @@
 """Whether a mail is from the address that it claims."""
 
-from __future__ import annotations
-
 import hmac
 import re
 from email.utils import getaddresses

@@ -1,7 +1,5 @@
 """How a key travels: in a mail's id, in its reply address, or in a button's subject."""
 
-from __future__ import annotations
-
 import hmac
 import re
 import secrets

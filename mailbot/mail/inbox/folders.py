@@ -1,7 +1,5 @@
 """Find the mail that is new since the stored positions, and fetch it in order of arrival."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Hear of new mail at once, by IDLE. This only wakes the worker, which reads on a connection of its own."""
 
-from __future__ import annotations
-
 import logging
 import re
 import socket

@@ -1,7 +1,5 @@
 """Connect to the IMAP server."""
 
-from __future__ import annotations
-
 import imaplib
 import socket
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Find the spam folder, where real mail lands too."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from mailbot.files.config import Mailbox

@@ -1,7 +1,5 @@
 """Log in by XOAUTH2. Tokens live in one owner-only file, and are kept nowhere else."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from typing import TypeVar

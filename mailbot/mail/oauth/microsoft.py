@@ -1,7 +1,5 @@
 """Microsoft's device flow and refresh, through its own library."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """Plain OAuth 2, as Google speaks it: consent once in a browser, then a refresh token."""
 
-from __future__ import annotations
-
 import secrets
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The token file."""
 
-from __future__ import annotations
-
 import json
 import os
 import tempfile

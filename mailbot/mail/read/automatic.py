@@ -5,8 +5,6 @@ Signs that people's mail carries too (X-Auto-Response-Suppress, List-Unsubscribe
 count alone. A responder that shows no sign is stopped by the cap on answers.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """Walks a mail's parts and gathers the lines of those that the sender wrote."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Recognises a bounce, and finds the addresses that are failing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 

@@ -4,8 +4,6 @@ Three are missing on purpose, because the sender's own writing often ends up ins
 moz-cite-prefix, Apple's AppleMailSignature and Gmail's gmail_extra. Their text is judged as plain text is.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Rejoins the lines of format=flowed text (RFC 3676)."""
 
-from __future__ import annotations
-
 
 def unflow(text: str, delete_space: bool) -> str:
     paragraphs: list[tuple[int, list[str]]] = []

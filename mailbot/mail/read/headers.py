@@ -4,8 +4,6 @@ Its functions are called one header at a time: its MailParser shows only the fir
 time on Received lines and attachments that nothing here needs.
 """
 
-from __future__ import annotations
-
 import re
 from datetime import UTC, datetime
 from email.errors import HeaderParseError

@@ -1,7 +1,5 @@
 """Judges HTML before it is parsed, because a parser's time and memory grow with the square of the nesting."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 

@@ -1,7 +1,5 @@
 """Reduces HTML to the lines that its reader sees, with red marked."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field, replace
 from itertools import groupby

@@ -1,7 +1,5 @@
 """How much of a mail is read. Each limit is above what people really send."""
 
-from __future__ import annotations
-
 from mailbot.mail.read.mail import Limit
 
 MAX_BYTES = 40_000_000  # 25 MiB of photos are 36 million bytes in base64

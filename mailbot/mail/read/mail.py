@@ -1,7 +1,5 @@
 """A mail, reduced to what the later stages need."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal

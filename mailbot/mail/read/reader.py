@@ -1,7 +1,5 @@
 """Puts the steps of reading together."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from email.parser import BytesHeaderParser
 

@@ -1,7 +1,5 @@
 """Whether an element's style makes its text red, struck out or hidden."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

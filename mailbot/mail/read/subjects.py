@@ -1,7 +1,5 @@
 """What a subject's prefix says about a mail."""
 
-from __future__ import annotations
-
 import re
 from typing import Literal
 

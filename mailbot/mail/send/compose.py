@@ -1,7 +1,5 @@
 """A mail as ready bytes, which send three times as fast as a message object."""
 
-from __future__ import annotations
-
 from base64 import encodebytes
 from binascii import b2a_qp
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Empty the outbox. Each mail is recorded as sent before the next leaves, so a crash repeats one at most."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from contextlib import suppress

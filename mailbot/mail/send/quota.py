@@ -1,7 +1,5 @@
 """Keep within the sending limits: so many in a rolling day, and so many in a minute."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

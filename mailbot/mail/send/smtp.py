@@ -1,7 +1,5 @@
 """Connect to the SMTP server, and hand it one mail."""
 
-from __future__ import annotations
-
 import base64
 import smtplib
 import socket

@@ -1,7 +1,5 @@
 """Recognises the line that a client puts above a quote: "On such a day, so-and-so wrote:"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

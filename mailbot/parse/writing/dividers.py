@@ -1,7 +1,5 @@
 """Recognises the header blocks and rules that stand above an unmarked quote, and the starts of signatures."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The lines that plain text and HTML are both reduced to before quotes are looked for."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """What mail clients write around a quote or as a signature, by language. All in lower case."""
 
-from __future__ import annotations
-
 
 def _listed(text: str) -> tuple[str, ...]:
     return tuple(phrase.strip() for phrase in text.replace("\n", ",").split(",") if phrase.strip())

@@ -4,8 +4,6 @@ A marked quote shows where it ends, so writing below it is kept. An unmarked one
 attribution, rule or header block is left out: a needless question is better than an old order given again.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby, islice
 

@@ -1,7 +1,5 @@
 """Quotes and strikes that a player types out, as on a forum: [quote], [s] and ~~."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Lay out the picture of a night: a row for each action, with an arrow from its actor to its target."""
 
-from __future__ import annotations
-
 import unicodedata
 from dataclasses import dataclass
 from statistics import median_low

@@ -1,7 +1,5 @@
 """What anyone may know of a game. Until its end, the pages are handed this and nothing else."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Make a game's pages, and put them in a folder."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """The secrets of a finished game, gathered for its page."""
 
-from __future__ import annotations
-
 import tempfile
 from collections import Counter
 from collections.abc import Sequence

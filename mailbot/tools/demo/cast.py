@@ -1,7 +1,5 @@
 """Seat made-up people at a setup."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import replace
 from itertools import count, islice

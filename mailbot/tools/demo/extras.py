@@ -1,7 +1,5 @@
 """Simulated players who send their orders by mail."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Show mails and posts in a terminal, wrapped to its width with hanging indents."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

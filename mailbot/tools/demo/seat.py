@@ -1,7 +1,5 @@
 """A person plays one seat from the terminal, and sees only that seat's mail."""
 
-from __future__ import annotations
-
 import sys
 
 from mailbot.files.game import Plan

@@ -3,8 +3,6 @@
 One account has a mailbox. Mail for anyone else is kept in `sent`.
 """
 
-from __future__ import annotations
-
 import asyncio
 import socket
 import threading

@@ -1,7 +1,5 @@
 """Play a game on the stage, from a script or with simulated players, and show it as it goes."""
 
-from __future__ import annotations
-
 import re
 import secrets
 from collections.abc import Iterable

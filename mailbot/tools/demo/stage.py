@@ -1,7 +1,5 @@
 """The real worker between the embedded servers, with a clock that can be moved on."""
 
-from __future__ import annotations
-
 import email
 import email.policy
 import re

@@ -1,7 +1,5 @@
 """Ask for what the flags of `mailbot init` left out."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Try a mailbox out. Nothing is changed in it, but for one mail from the bot to itself."""
 
-from __future__ import annotations
-
 import secrets
 import ssl
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Write a configuration and a game file, with comments."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """The policy `random`: the baseline for which exact odds are known."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from random import Random
 

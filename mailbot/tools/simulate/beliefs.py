@@ -1,7 +1,5 @@
 """What one player makes of their mails: who is who, and what they have achieved. A disguise fools them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache

@@ -3,8 +3,6 @@
 Only this file sees the state. A `Player` is given the values of `view.py` and the public rules.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from random import Random
 

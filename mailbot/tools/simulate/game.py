@@ -1,7 +1,5 @@
 """One whole game: a policy writes the orders, and the engine does the rest."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol

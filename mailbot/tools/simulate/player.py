@@ -1,7 +1,5 @@
 """A player who pursues the goal on their card, by rules of thumb that name no role."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations
 from random import Random

@@ -1,7 +1,5 @@
 """Turn a tally into chances, for the table, the JSON and the page alike."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from itertools import accumulate
 from math import sqrt

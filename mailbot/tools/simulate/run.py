@@ -1,7 +1,5 @@
 """Spread the games over the cores."""
 
-from __future__ import annotations
-
 import os
 import signal
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What to play: a game file, a setup file or a shipped setup's name."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from mailbot.files.game import GameFile, Plan, load_game

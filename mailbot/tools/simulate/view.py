@@ -1,7 +1,5 @@
 """All that reaches a player of the policy `goal`. It holds nothing that their mails would not."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from engine.events import Event
