@@ -24,6 +24,7 @@ from mailbot.tools.demo.server import MailServer
 from mailbot.tools.play import as_json, play
 
 BOT, HOST, PASSWORD = "un@example.org", "host@example.org", "correct horse"
+POLICY = email.policy.default.clone(header_factory=cache(email.policy.default.header_factory))  # each is slow to parse
 HOUR, DAY = 3600, 86_400
 UN1 = {
     "Chloe": "China", "Nora": "North Korea", "Alf": "Afghanistan", "Uma": "USA", "Rudi": "Russia", "Jade": "Japan",
@@ -88,7 +89,7 @@ class Sent:
 
     @cached_property
     def message(self):
-        return email.message_from_bytes(self.raw, policy=email.policy.default)
+        return email.message_from_bytes(self.raw, policy=POLICY)
 
     @property
     def subject(self):

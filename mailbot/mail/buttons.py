@@ -33,9 +33,10 @@ def _split(request: Request, order: str) -> tuple[str, str]:
 
 def panels(table: Table, orders: list[tuple[Request, str]], bot: str, token: str) -> list[Panel]:
     verbs: dict[str, list[tuple[str, str, str]]] = {}
+    opening = f"mailto:{quote(bot, safe='@')}?subject={quote(f'[{table.name}] {table.phase}: ', safe='')}"
     for request, order in orders:
-        subject = f"[{table.name}] {table.phase}: {order} mb.{button_token(token, request)}"
-        link = f"mailto:{quote(bot, safe='@')}?subject={quote(subject, safe='')}&body={quote(order, safe='')}"
+        words = quote(order, safe="")
+        link = f"{opening}{words}%20mb.{button_token(token, request)}&body={words}"
         lead, label = _split(request, order)
         verbs.setdefault(request.word if lead else "", []).append((lead, label, link))
     sizes = {verb: sum(len(link) + 6 * len(label) + _MARKUP for _, label, link in rows) for verb, rows in verbs.items()}

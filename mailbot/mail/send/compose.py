@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from email.header import Header
 from email.utils import formatdate
+from functools import lru_cache
 
 from mailbot.render.notices import Attachment
 
@@ -36,14 +37,17 @@ def _header_text(text: str) -> str:
     return Header(line, "utf-8", header_name="Subject").encode(linesep="\r\n")
 
 
+@lru_cache(maxsize=2)  # a large mail's two parts are made to be measured, and then again to be sent
 def _part(kind: str, text: str) -> bytes:
     body = b2a_qp(text.replace("\r", "").encode(errors="replace") + b"\n").replace(b"\n", b"\r\n")
     return f"Content-Type: {kind}; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n".encode() + body
 
 
-def fits(*texts: str) -> bool:
+def fits(text: str, html: str) -> bool:
     """Whether these parts, once encoded, stay under the size at which Gmail clips a mail."""
-    return sum(map(len, texts)) < _LARGEST // 13 or sum(len(_part("", text)) for text in texts) < _LARGEST
+    if len(text) + len(html) < _LARGEST // 13:
+        return True
+    return len(_part("text/plain", text)) + len(_part("text/html", html)) < _LARGEST
 
 
 def _attached(file: Attachment) -> bytes:
