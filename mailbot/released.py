@@ -65,6 +65,7 @@ MOVED = {
     "resolve.signups": "mail.signups",
     "resolve.speakers": "parse.player",
     "resolve.step": "hosting.unit hosting.views",
+    "resolve.talk": "hosting.talk parse.player",
     "send": "mail.send",
     "simulate": "tools.simulate",
     "status": "runtime.status",
