@@ -84,7 +84,7 @@ class Knowledge:
                     self.tell(state.name(i), sender, orders)
 
     def substitute(self, old, new):
-        self.tell(new, "history", list(self.stages[old]))
+        self.tell(new, "history", [*self.stages[old], list(self.fresh[old])])
 
     def result(self, dusk, book, outcome):
         after, rules = outcome.state, self.setup.rules
