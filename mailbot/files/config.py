@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from mailbot.files.shape import Shaper
-from mailbot.files.text import read_text, read_toml
+from mailbot.files.text import beside, read_text, read_toml
 from mailbot.model.errors import BadFile, Problem
 from mailbot.model.providers import provider_of_address, provider_of_server
 from mailbot.model.values import Address, Seconds
@@ -138,11 +138,6 @@ class Config:
     pages: str = ""  # a folder in which the worker keeps each game's web pages
     copies: Annotated[int, range(1, 10_001)] = 10  # how many are kept of each kind
     patience: Seconds = 600  # how long something may be late before that is trouble
-
-
-def beside(config: Path, name: str) -> str:
-    """The paths in a configuration are taken from its own folder."""
-    return name and str(config.parent / Path(name).expanduser())
 
 
 def read_config(path: Path) -> dict[str, Any]:

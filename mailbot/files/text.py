@@ -24,6 +24,11 @@ def decode(raw: bytes, source: Path | str = "the input") -> str:
     return unicodedata.normalize("NFC", re.sub(r"\r+\n|\r", "\n", text.replace("\ufeff", "").rstrip("\x1a\x00")))
 
 
+def beside(config: Path, name: str) -> str:
+    """The paths in a configuration are taken from its own folder."""
+    return name and str(config.parent / Path(name).expanduser())
+
+
 def read_text(path: Path) -> str:
     try:
         return decode(path.read_bytes(), path)

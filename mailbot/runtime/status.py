@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from mailbot.files.text import read_toml
+from mailbot.files.text import beside, read_toml
 from mailbot.store.overview import overview
 
 _KEYS = {"mail", "database", "templates", "pages", "copies", "patience"}
@@ -14,7 +14,7 @@ def _places(config: Path) -> list[str]:
     written = read_toml(config) if config.is_file() else {}
     names = [written.get("database") or "mailbot.db", written.get("templates", "")]
     if "mail" in written and written.keys() <= _KEYS and all(isinstance(name, str) for name in names):
-        return [name.strip() and str(config.parent / Path(name.strip()).expanduser()) for name in names]
+        return [beside(config, name.strip()) for name in names]
     from mailbot.files.config import load_config  # which understands an odd spelling, and names a fault
 
     return [(loaded := load_config(config)).database, loaded.templates]

@@ -36,7 +36,7 @@ def _replace(db: Database, *tables: str) -> None:
 
 def carry_over(db: Database, *, commands: bool) -> None:
     """Leave the copy's games as they are, with the work since then pending. What came and went by mail is fact."""
-    known, last, undone = games.every(db), journal.last_id(db), [work.id for work in journal.pending(db)]
+    known, last, waiting = games.every(db), journal.last_id(db), [work.id for work in journal.pending(db)]
     found = [game for (game,) in db.execute("SELECT id FROM later.games")]
     erased = [game for game in known if is_erased(db, game, "later")]
     for game in erased:
@@ -52,8 +52,8 @@ def carry_over(db: Database, *, commands: bool) -> None:
     # Either database may itself have been restored, and have work pending.
     query = """UPDATE main.journal SET pending = CASE
         WHEN game IN (SELECT value FROM json_each(:whole)) THEN pending OR origin = 'start' AND id > :last
-        ELSE id > :last OR id IN (SELECT value FROM json_each(:undone)) END"""
-    db.execute(query, {"whole": json.dumps(whole), "last": last, "undone": json.dumps(undone)})
+        ELSE id > :last OR id IN (SELECT value FROM json_each(:waiting)) END"""
+    db.execute(query, {"whole": json.dumps(whole), "last": last, "waiting": json.dumps(waiting)})
     if not commands:
         db.execute("UPDATE main.journal SET origin = 'dropped' WHERE pending AND origin = 'desk'")
 
