@@ -5,13 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from . import limits
-from .events import Event
+from . import ending, groups, limits
+from .chance import Chance
+from .day import is_hammered, votes_cast
+from .events import Event, heard_in_play
 from .judge import judge, recheck, verb_for
-from .orders import Book, Order, Page, Refusal, Refused, Request, spell
+from .kits import kits
+from .night import resolve_moment
+from .orders import Book, Order, Page, Refusal, Refused, Request, own_verbs, spell
 from .reasons import Reason
 from .setup import Setup
-from .state import State
+from .state import State, altered
+
+_NO_CHANCE = Chance(0)
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,7 @@ class Taken:
     request: Request
     order: Order | None = None
     early: bool = False
+    at_once: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,8 @@ class Answer:
     book: Book
     taken: tuple[Taken, ...] = ()
     refused: tuple[Refusal, ...] = ()
+    state: State | None = None  # if something has acted at once, the state to go on with
+    events: tuple[Event, ...] = ()  # and what came of that
 
 
 @dataclass
@@ -40,22 +49,28 @@ class _Entry:
     now: Page
     early: Page
     passed: bool
+    chance: Chance | None  # with none, what would act at once is only judged
+    events: list[Event] = field(default_factory=list)
     taken: list[Taken] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
 
     def take(self, request: Request) -> None:
         word, seat = request.word, self.seat
+        if self.events and (reason := _shut_out(self.state, seat)):
+            raise Refused(Refusal(reason))
         if word == "pass":
             self.now[seat] = tuple(order for order in self.now.get(seat, ()) if order.group)
             self.passed = True
         elif word == "unvote":
-            if self.state.phase.is_night:
+            if not self.state.phase.is_day:
                 raise Refused(Refusal("day_only", verb=word))
             self.withdraw("vote")
         elif word == "cancel":
             self.cancel(request.text)
-        elif word not in ("final", "extend"):
-            self.taken.append(self.place(request, judge(self.setup, self.state, seat, request)))
+        elif word not in ("final", "extend") and not _confirms(self.setup, self.state, seat, word):
+            order = judge(self.setup, self.state, seat, request)
+            instant = order.ability and self.setup.rule[order.ability].instant
+            self.taken.append((self.act if instant else self.place)(request, order))
             return
         self.taken.append(Taken(request))
 
@@ -74,29 +89,62 @@ class _Entry:
         if not self.withdraw(verb) and verb not in (None, "pass", "final", "extend"):
             raise Refused(Refusal("nothing_to_cancel", verb=verb or ""))
 
+    def act(self, request: Request, order: Order) -> Taken:
+        if self.chance:
+            state, events = resolve_moment(self.setup, self.state, {self.seat: (order,)}, self.chance, midway=True)
+            fallen, self.state = state.in_play != self.state.in_play, state
+            self.events += heard_in_play(events, state.in_play)
+            if fallen:
+                (self.now, lapsed), (self.early, more) = (sift(self.setup, state, p) for p in (self.now, self.early))
+                self.state, last = ending.settle(self.setup, state) if state.due is None else (state, [])
+                self.events += last or [*lapsed, *more]
+        return Taken(request, order, at_once=True)
+
     def place(self, request: Request, order: Order) -> Taken:
-        by_night = order.verb == "leave" or (
-            order.ability is not None and self.setup.abilities[order.ability].when == "night"
-        )
-        early = by_night and not self.state.phase.is_night
+        setup, state = self.setup, self.state
+        ability = setup.rule[order.ability] if order.ability else None
+        early = limits.is_early(ability, state) if ability else order.verb == "leave" and not state.phase.is_night
         page = self.early if early else self.now
+        if ability and (order.group or not ability.carries):
+            self.check_carrying(page, order)
         if order.group:
-            self.displace_group_order(page, order)
+            for sender in groups.sharers(setup, state, self.seat, order.ability):
+                if sender in page:
+                    page[sender] = tuple(o for o in page[sender] if not (o.group and o.ability == order.ability))
         before = page.get(self.seat, ())
-        own = [o for o in before if not o.group and o.verb != order.verb]
+        own = [o for o in before if not o.group]
         if not order.group:
-            own = [order] if order.verb == "leave" else [*(o for o in own if o.verb != "leave"), order]
-            most = self.setup.roles[self.state.seats[self.seat].role].max_orders
-            own = own[-most:] if most and by_night else own
+            # Of an ability that may be used several times, the latest orders stand that name different players.
+            twins = [o for o in own if o.verb == order.verb and (o.target, o.role) != (order.target, order.role)]
+            twins = twins[::-1][: ability.times - 1] if ability else []
+            others = [o for o in own if o in twins or o.verb not in (order.verb, "leave")]
+            own = [order] if order.verb == "leave" else [*others, order]
+            most = kits(setup, state)[self.seat].max_orders
+            own = own[-most:] if most and (early or state.phase.when == "night") else own
             self.passed &= early
         page[self.seat] = (*own, *[o for o in before if o.group], *([order] if order.group else []))
         return Taken(request, order, early)
 
-    def displace_group_order(self, page: Page, order: Order) -> None:
-        seats = self.state.seats
-        for sender, orders in page.items():
-            if seats[sender].faction == seats[self.seat].faction:
-                page[sender] = tuple(o for o in orders if not (o.group and o.verb == order.verb))
+    def check_carrying(self, page: Page, order: Order) -> None:
+        """Of a group's order and one of its carrier's that cannot go with it, the later is refused."""
+        rules = self.setup.rule
+
+        def carrier(shared: Order) -> int | None:
+            carried = shared.group and rules[shared.ability or ""].carrier
+            return (shared.seat if shared.second is None else shared.second) if carried else None
+
+        if order.group:
+            busy = carrier(order)
+            own = (
+                [o for o in page.get(busy, ()) if o.ability and not rules[o.ability].carries]
+                if busy is not None
+                else []
+            )
+        else:
+            busy = order.seat
+            own = [order for orders in page.values() for other in orders if carrier(other) == busy]
+        if own:
+            raise Refused(Refusal("cannot_carry", verb=own[0].verb, name=self.state.name(busy)))
 
     def repeated_set(self) -> tuple[str, ...]:
         """The verbs now standing for the night, if the role may not use that set again."""
@@ -108,13 +156,17 @@ class _Entry:
         return verbs if used else ()
 
 
-def own_verbs(orders: Sequence[Order]) -> tuple[str, ...]:
-    return tuple(sorted([order.verb for order in orders if not order.group]))
+def _confirms(setup: Setup, state: State, seat: int, word: str) -> bool:
+    return word == "confirm" and word not in kits(setup, state)[seat].meanings
 
 
-def _read(setup: Setup, state: State, book: Book, seat: int, requests: Sequence[Request]) -> _Entry:
-    entry = _Entry(setup, state, seat, dict(book.now), dict(book.early), seat in book.passed)
-    for request in requests:
+def _shut_out(state: State, seat: int) -> Reason | None:
+    return "game_over" if state.over else None if state.may_order(seat) else "out_of_play"
+
+
+def _read(setup: Setup, state: State, book: Book, seat: int, asked: Sequence[Request], chance: Chance | None) -> _Entry:
+    entry = _Entry(setup, state, seat, dict(book.now), dict(book.early), seat in book.passed, chance)
+    for request in asked:
         try:
             entry.take(request)
         except Refused as refused:
@@ -123,24 +175,48 @@ def _read(setup: Setup, state: State, book: Book, seat: int, requests: Sequence[
 
 
 def submit(
-    setup: Setup, state: State, book: Book, seat: int, requests: Sequence[Request], *, doubtful: bool = False
+    setup: Setup,
+    state: State,
+    book: Book,
+    seat: int,
+    requests: Sequence[Request],
+    *,
+    doubtful: bool = False,
+    chance: Chance | None = _NO_CHANCE,
+    hammer: bool = True,
 ) -> Answer:
-    """Apply one mail. `doubtful` says that it also held something that was not understood."""
-    if state.over or state.seats[seat].fate:
-        reason: Reason = "game_over" if state.over else "out_of_play"
+    """Apply one mail. `doubtful` says that it also held something that was not understood.
+
+    With `chance=None` it is a trial, in which nothing acts. With `hammer=False` no majority ends the day.
+    """
+    if (state.over or state.seats[seat].fate) and (reason := _shut_out(state, seat)):
         return Answer(book, refused=tuple(Refusal(reason, request.source) for request in requests))
-    if len(requests) == 1 and requests[0].word == "vote" and seat not in book.now and seat not in book.passed:
+    if book.hammered:
+        return Answer(book, refused=tuple(Refusal("late", r.source, name=str(state.phase)) for r in requests))
+    plain = len(requests) == 1 and requests[0].word == "vote" and not setup.times_votes
+    if plain and seat not in book.now and seat not in book.passed:
         return _first_vote(setup, state, book, seat, requests[0])
-    entry = _read(setup, state, book, seat, requests)
+    entry = _read(setup, state, book, seat, requests, chance)
     if verbs := entry.repeated_set():
-        culprits = [t.request for t in entry.taken if t.order and t.order.ability and not t.order.group]
-        entry = _read(setup, state, book, seat, [r for r in requests if r not in culprits])
+        culprits = [t.request for t in entry.taken if t.order and t.order.ability and not (t.order.group or t.at_once)]
+        entry = _read(setup, state, book, seat, [r for r in requests if r not in culprits], chance)
         entry.refused += [Refusal("same_set", request.source, names=verbs) for request in culprits]
-    final, extend = book.final, book.extend
+    final, extend, confirmed = book.final, book.extend, book.confirmed
     if final or extend or any(taken.order is None for taken in entry.taken):
-        final, extend = _signals(book, entry, doubtful)
+        final, extend, confirmed = _signals(book, entry, doubtful)
     passed = book.passed if entry.passed == (seat in book.passed) else book.passed ^ {seat}
-    return Answer(Book(entry.now, entry.early, passed, final, extend), tuple(entry.taken), tuple(entry.refused))
+    voted = _voters(book, entry) if setup.times_votes else ()
+    book = Book(entry.now, entry.early, passed, final, extend, confirmed, voted)
+    if setup.rules.hammer and hammer and chance and entry.taken:
+        book = under_the_hammer(setup, entry.state, book, chance)
+    acted = None if entry.state is state else entry.state
+    return Answer(book, tuple(entry.taken), tuple(entry.refused), acted, tuple(entry.events))
+
+
+def under_the_hammer(setup: Setup, state: State, book: Book, chance: Chance) -> Book:
+    """The book, closed if the votes in it end the day."""
+    ends = setup.rules.hammer and not state.over and is_hammered(setup, state, book.now, chance)
+    return replace(book, hammered=True) if ends else book
 
 
 def _first_vote(setup: Setup, state: State, book: Book, seat: int, request: Request) -> Answer:
@@ -150,19 +226,27 @@ def _first_vote(setup: Setup, state: State, book: Book, seat: int, request: Requ
         order = judge(setup, state, seat, request)
     except Refused as refused:
         return Answer(replace(book, final=final), refused=(replace(refused.refusal, source=request.source),))
-    now = {**book.now, seat: (order,)}
-    return Answer(Book(now, book.early, book.passed, final, book.extend), (Taken(request, order),))
+    return Answer(altered(book, now={**book.now, seat: (order,)}, final=final), (Taken(request, order),))
 
 
-def _signals(book: Book, entry: _Entry, doubtful: bool) -> tuple[frozenset[int], frozenset[int]]:
+def _voters(book: Book, entry: _Entry) -> tuple[int, ...]:
+    """To repeat a vote that stands is not to vote later."""
+    old, new = votes_cast(book.now), votes_cast(entry.now)
+    kept = [seat for seat in book.voted if seat in new and old.get(seat, -1) == new[seat]]
+    return (*kept, *(seat for seat in new if seat not in kept))
+
+
+def _signals(book: Book, entry: _Entry, doubtful: bool) -> tuple[frozenset[int], frozenset[int], frozenset[int]]:
     words = [(taken.request.word, taken.request.text) for taken in entry.taken]
-    me, trouble = {entry.seat}, doubtful or bool(entry.refused)
-    final = book.final - me if words or trouble else book.final
+    me, trouble, phase = {entry.seat}, doubtful or bool(entry.refused), entry.state.phase
+    final = book.final - me if trouble or set(words) - {("confirm", None)} else book.final
     # The night must not end under someone whose last attempt at an order failed.
-    if ("final", None) in words and ("cancel", "final") not in words and entry.state.phase.is_night and not trouble:
+    if ("final", None) in words and ("cancel", "final") not in words and phase.is_night and not trouble:
         final |= me
     extend = book.extend | me if ("extend", None) in words else book.extend
-    return final, extend - me if ("cancel", "extend") in words else extend
+    extend = extend - me if ("cancel", "extend") in words else extend
+    confirms = ("confirm", None) in words and phase.when == "pregame"
+    return final, extend.intersection(entry.state.in_play), book.confirmed | me if confirms else book.confirmed
 
 
 def is_short(setup: Setup, state: State, seat: int, orders: Sequence[Order]) -> bool:
@@ -173,9 +257,9 @@ def is_short(setup: Setup, state: State, seat: int, orders: Sequence[Order]) -> 
 
 def standing(setup: Setup, state: State, book: Book) -> Page:
     """The orders that would count if the phase ended now."""
-    page = {}
+    page, by_night = {}, state.phase.when == "night"
     for seat, orders in book.now.items():
-        if state.phase.is_night and is_short(setup, state, seat, orders):
+        if by_night and is_short(setup, state, seat, orders):
             orders = tuple(order for order in orders if order.group)
         if orders:
             page[seat] = orders
@@ -184,16 +268,37 @@ def standing(setup: Setup, state: State, book: Book) -> Page:
 
 def missing(setup: Setup, state: State, book: Book) -> list[int]:
     """The seats from which an order is expected and none stands."""
-    page = standing(setup, state, book)
-    return [seat for seat in limits.expected(setup, state) if seat not in page and seat not in book.passed]
+    page, excused = standing(setup, state, book), book.passed | book.confirmed
+    return [seat for seat in limits.expected(setup, state) if seat not in page and seat not in excused]
 
 
 def too_few(setup: Setup, state: State, book: Book) -> bool:
-    return 2 * len(missing(setup, state, book)) > len(limits.expected(setup, state))
+    """Never in a twilight, where that would tell whether anyone has a choice."""
+    return state.phase.kind != "T" and 2 * len(missing(setup, state, book)) > len(limits.expected(setup, state))
 
 
-def all_final(state: State, book: Book) -> bool:
-    return state.phase.is_night and book.final.issuperset(state.in_play)
+def ends_early(setup: Setup, state: State, book: Book) -> bool:
+    """Whether the phase need not wait for its deadline."""
+    if state.phase.when == "pregame":
+        return all(
+            seat in book.final or (seat in book.confirmed and not unordered(setup, state, book, seat))
+            for seat in state.in_play
+        )
+    return book.hammered or (state.phase.is_night and book.final.issuperset(state.in_play))
+
+
+def unordered(setup: Setup, state: State, book: Book, seat: int) -> list[str]:
+    """The abilities that a seat could still order in this phase, unless it has passed."""
+    verbs = kits(setup, state)[seat].verbs
+    return [
+        key
+        for key in (() if seat in book.passed else limits.usable(setup, state, seat))
+        if not any(
+            order.ability == key or (sender == seat and order.verb == verbs[key])
+            for sender in groups.sharers(setup, state, seat, key) or (seat,)
+            for order in book.now.get(sender, ())
+        )
+    ]
 
 
 def sift(setup: Setup, state: State, page: Page) -> tuple[Page, list[Event]]:
@@ -202,11 +307,11 @@ def sift(setup: Setup, state: State, page: Page) -> tuple[Page, list[Event]]:
     events = []
     for seat in sorted(page):
         for order in page[seat]:
-            sender = state.seats[seat]
-            refusal = recheck(setup, state, order) if sender.in_play else Refusal("sender_out", name=sender.player)
+            there = state.may_order(seat)
+            refusal = recheck(setup, state, order) if there else Refusal("sender_out", name=state.name(seat))
             if refusal is None:
                 kept[seat] = (*kept.get(seat, ()), order)
-            elif readers := state.members(sender.faction) if order.group else (seat,) * sender.in_play:
+            elif readers := (order.group and groups.sharers(setup, state, seat, order.ability)) or (seat,) * there:
                 text = spell(setup, state, order)
                 events.append(Event("lapsed", "seats", readers, target=refusal.name, text=text, outcome=refusal.reason))
     return kept, events

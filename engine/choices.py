@@ -7,8 +7,9 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from . import limits
-from .judge import judge
+from . import groups, limits
+from .judge import judge, options_of
+from .kits import kits
 from .orders import NOBODY, Refused, Request
 from .setup import Setup
 from .state import State
@@ -23,10 +24,10 @@ def legal_requests(setup: Setup, state: State, seat: int) -> list[Request]:
 
     An order with two spellings is there once: a carrier is named only if it is not the sender.
     """
-    if state.over or not state.seats[seat].in_play:
+    if state.over or not state.may_order(seat):
         return []
-    words = [*limits.usable(setup, state, seat), None]
-    return [request for key in dict.fromkeys(words) for request in requests_for(setup, state, seat, key)]
+    keys = [*limits.usable(setup, state, seat), None]
+    return list(dict.fromkeys(request for key in keys for request in requests_for(setup, state, seat, key)))
 
 
 def requests_for(setup: Setup, state: State, seat: int, key: str | None) -> list[Request]:
@@ -52,7 +53,7 @@ def random_request(
 def _slots(setup: Setup, state: State, seat: int, key: str | None) -> tuple[Sequence[Any], ...]:
     """What might go in each field of a Request, in the fields' order."""
     seats = state.seats
-    if key is None and state.phase.is_night:
+    if key is None and not state.phase.is_day:
         return (("leave",) * setup.rules.leaving,)
     playing = [seats[i].player for i in state.in_play]
     if key is None:
@@ -61,16 +62,16 @@ def _slots(setup: Setup, state: State, seat: int, key: str | None) -> tuple[Sequ
     form = ability.takes
     targets = playing if ability.targets == ("in_play",) else [other.player for other in seats]
     if ability.by_role and setup.rules.spy_by_nation and setup.rules.named_roles:
-        public = {other.role for other in seats if other.published}
-        targets = targets + [role for role in setup.dealt_roles if role not in public]
+        public = {other.public_role for other in seats}
+        targets = targets + [role for role in setup.listed_roles if role not in public]
     seconds: Sequence[str | None] = playing if "Q" in form else _UNUSED
     if ability.carrier:
-        seconds = [None, *(seats[i].player for i in state.members(seats[seat].faction) if i != seat)]
+        seconds = [None, *(seats[i].player for i in groups.sharers(setup, state, seat, key) if i != seat)]
     return (
-        (ability.verb,),
+        (kits(setup, state)[seat].verbs[key],),
         targets if "P" in form else _UNUSED,
         seconds,
-        setup.dealt_roles if "N" in form else _UNUSED,
+        (list(dict.fromkeys(options_of(state, ability))) or setup.listed_roles) if "N" in form else _UNUSED,
         (SOME_TEXT,) if "text" in form else _UNUSED,
         ability.numbers if form == "number" else _UNUSED,
     )

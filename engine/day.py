@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from .chance import Chance
+from .effects.harm import stand_in
 from .events import Event
-from .fates import bury
+from .fates import Deaths
 from .goals import met, own_goal
-from .orders import NOBODY, Order, Page
+from .night.aftermath import conclude
+from .night.board import Board
+from .orders import NOBODY, Page
 from .setup import Setup
-from .state import Deed, State, Use
+from .state import Deed, State, altered
 
 Votes = dict[int, int | None]  # None is a vote for no lynch
+Tally = dict[int | None, int]
+_LYNCH = frozenset(("lynch",))
 
 
 def votes_cast(page: Page) -> Votes:
@@ -31,72 +34,89 @@ def count(state: State, page: Page) -> list[Event]:
     ]
 
 
-def resolve_day(setup: Setup, state: State, page: Page, chance: Chance) -> tuple[State, list[Event]]:
-    cast = votes_cast(page)
-    events = count(state, page)
-    orders = [order for seat in sorted(page) for order in page[seat] if order.ability]
-    if len(orders) > 1:  # equals who move the same vote draw lots
-        orders.sort(key=lambda order: chance.number(f"day/{state.phase.number}/{state.name(order.seat)}"))
-    votes, deeds = _changed(setup, state, cast, orders, events)
-    weights = state.weights | {o.seat: o.number for o in orders if o.number is not None}
-    early_test = setup.rules.leaver_goal == "before_votes"
-    ready = _ready_to_leave(setup, state) if early_test else []
-    weights |= dict.fromkeys(ready if early_test else state.leaving, 0)
-
-    tally: dict[int | None, int] = {}
-    for seat, target in votes.items():
-        if weight := weights.get(seat, 1):
-            tally[target] = tally.get(target, 0) + weight
-    events += [Event("tally", "host", target=state.name(t) or NOBODY, number=n) for t, n in tally.items()]
-    victims = _victims(setup, state, tally, chance, events)
-
-    if "vote" in setup.counted_deeds:
-        deeds += [Deed(seat, "vote", target) for seat, target in cast.items() if target is not None]
-    if deeds or orders:
-        uses = tuple(Use(o.seat, o.ability, state.phase.number, o.target) for o in orders if o.ability)
-        state = state.but(deeds=state.deeds + tuple(deeds), uses=state.uses + uses)
-    state, deaths = bury(setup, state, victims, lynch=True)
-    if state.leaving:
-        state = _depart(state, ready if early_test else _ready_to_leave(setup, state), deaths)
-    return state, events + deaths
+def is_hammered(setup: Setup, state: State, page: Page, chance: Chance) -> bool:
+    """Whether someone, or nobody, has a majority of those who may vote."""
+    return state.phase.is_day and _is_majority(
+        state, _weighed(Board(setup, state, page, chance, voters=votes_cast(page)))
+    )
 
 
-def _changed(
-    setup: Setup, state: State, cast: Votes, orders: list[Order], events: list[Event]
-) -> tuple[Votes, list[Deed]]:
-    changers: dict[int, Order] = {}
-    for order in sorted(orders, key=lambda o: setup.abilities[o.ability or ""].priority):
-        if "change" in setup.abilities[order.ability or ""].does and order.target is not None and order.target in cast:
-            changers[order.target] = order
-    for voter, order in changers.items():
-        names = state.name(order.seat), state.name(voter), state.name(order.second)
+def resolve_day(
+    setup: Setup, state: State, page: Page, chance: Chance, voted: tuple[int, ...] = ()
+) -> tuple[State, list[Event]]:
+    cast, events = votes_cast(page), count(state, page)
+    board = Board(setup, state, page, chance, voters={seat: cast[seat] for seat in (*voted, *cast) if seat in cast})
+    tally = _weighed(board)
+    for voter, mover in board.changers.items():
+        names = state.name(mover.actor), state.name(voter), state.name(mover.second)
         events.append(Event("vote_changed", "host", (), *names))
-    deeds = [Deed(order.seat, "move", voter) for voter, order in changers.items() if order.second != cast[voter]]
-    return cast | {voter: order.second for voter, order in changers.items()}, deeds
+        if mover.second != cast[voter]:
+            board.credit(mover, "move", voter)
+    events += [Event("tally", "host", target=state.name(t) or NOBODY, number=n) for t, n in tally.items()]
+    if "vote" in setup.counted_deeds:
+        board.deeds += [Deed(seat, "vote", target) for seat, target in cast.items() if target is not None]
+    ready = _ready_to_leave(setup, state)
+    state, more = conclude(board, Deaths(_victims(board, tally, events), lynch=True))
+    events += [event for event in more if event.kind != "action"]
+    if state.leaving:
+        early_test = setup.rules.leaver_goal == "before_votes"
+        state = _depart(state, ready if early_test else _ready_to_leave(setup, state), events)
+    return state, events
 
 
-def _victims(
-    setup: Setup, state: State, tally: dict[int | None, int], chance: Chance, events: list[Event]
-) -> dict[int, tuple[str, ...]]:
+def _weighed(board: Board) -> Tally:
+    """What a player does to another's vote goes over what that player does to their own."""
+    setup, state = board.setup, board.state
+    acting = [action for action in board.actions if action.order and board.may_act(action)]
+    for action in acting:
+        board.carry_out(action)
+    board.apply(board.standing, "vote")
+    board.weights |= state.weights
+    board.apply(
+        sorted(acting, key=lambda action: action.aim != action.actor and "weight" in action.ability.does), "vote"
+    )
+    early_test = setup.rules.leaver_goal == "before_votes"
+    weights = board.weights | dict.fromkeys(_ready_to_leave(setup, state) if early_test else state.leaving, 0)
+    tally: Tally = {}
+    for seat, target in sorted(board.cast.items()):
+        if weight := weights.get(seat, 1):
+            target = board.changers[seat].second if seat in board.changers else target
+            tally[target] = tally.get(target, 0) + weight
+    for seat, extra in sorted(board.extra.items()):
+        tally[seat] = tally.get(seat, 0) + extra
+    return {target: weight for target, weight in tally.items() if weight > 0}
+
+
+def _is_majority(state: State, tally: Tally) -> bool:
+    return 2 * max(tally.values(), default=0) > sum(not state.banned(seat, "vote") for seat in state.in_play)
+
+
+def _victims(board: Board, tally: Tally, events: list[Event]) -> dict[int, tuple[str, ...]]:
+    state, rules, top = board.state, board.setup.rules, max(tally.values(), default=0)
     if condemned := [seat for seat in state.in_play if state.seats[seat].condemned]:
         return dict.fromkeys(condemned, ("outed",))
-    rules, top = setup.rules, max(tally.values(), default=0)
     leaders = sorted((target for target, weight in tally.items() if weight == top), key=lambda t: (t is None, t))
-    if rules.lynch == "majority" and 2 * top <= sum(not state.banned(seat, "vote") for seat in state.in_play):
+    if rules.lynch == "majority" and not _is_majority(state, tally):
         leaders = []
     if len(leaders) > 1:
         ties = rules.first_day_ties if state.phase.number == 1 and rules.first_day_ties else rules.ties
         if ties == "lot":
             tied = tuple(state.name(seat) or NOBODY for seat in leaders)
-            leaders = [chance.pick(f"lot/{state.phase}", leaders)]
+            leaders = [board.chance.pick(f"lot/{state.phase}", leaders)]
             events.append(Event("lot", "host", target=state.name(leaders[0]) or NOBODY, names=tied))
         elif ties == "nobody":
             leaders = []
-    victims: dict[int, tuple[str, ...]] = {seat: () for seat in leaders if seat is not None}
-    if not victims:
+    doomed = [seat for seat in leaders if seat is not None]
+    pardons = [(seat, hold) for seat in doomed for hold in board.lying("pardon", seat)[:1]]
+    for seat, pardon in pardons:
+        board.wear(pardon)
+        board.announce(pardon.action, pardon.effect, seat)
+        events.append(Event("pardoned", "host", (), state.name(pardon.action.actor), state.name(seat)))
+        doomed = []
+    if not doomed:
         # No reason is given: "a tie" beside an uneven count would betray a secret weight.
         events.append(Event("no_lynch"))
-    return victims
+    return {stand_in(board, seat, _LYNCH): () for seat in doomed}
 
 
 def _ready_to_leave(setup: Setup, state: State) -> list[int]:
@@ -107,8 +127,8 @@ def _depart(state: State, ready: list[int], events: list[Event]) -> State:
     seats, quiet = list(state.seats), state.quiet
     for i in state.leaving:
         if seats[i].in_play and i in ready:
-            seats[i], quiet = replace(seats[i], fate="left", out_turn=state.turn, won=True), -1
+            seats[i], quiet = altered(seats[i], fate="left", out_turn=state.turn, won=True), -1
             events.append(Event("left", target=seats[i].player))
         elif seats[i].in_play:
             events.append(Event("cannot_leave", "seats", (i,)))
-    return replace(state, seats=tuple(seats), quiet=quiet)
+    return state.but(seats=tuple(seats), quiet=quiet)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from .events import Event
 from .goals import met, own_goal
 from .setup import Setup
-from .state import State
+from .state import State, altered
 
 
 def settle(setup: Setup, state: State) -> tuple[State, list[Event]]:
@@ -30,7 +30,7 @@ def close(state: State, why: str) -> tuple[State, list[Event]]:
 def _crown(state: State, seats: Collection[int]) -> State:
     if not seats:
         return state
-    return state.but(seats=tuple(replace(s, won=True) if i in seats else s for i, s in enumerate(state.seats)))
+    return state.but(seats=tuple(altered(s, won=True) if i in seats else s for i, s in enumerate(state.seats)))
 
 
 def _survivors(setup: Setup, state: State) -> list[int]:

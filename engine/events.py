@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Kind = Literal[
     # Public
-    "died", "lynched", "no_lynch", "left", "votes", "shown", "replaced", "revealed", "game_over",
+    "died", "lynched", "no_lynch", "left", "votes", "shown", "replaced", "revealed", "game_over", "hint",
     # Results
     "learned_role", "learned_faction", "learned_aims", "learned_aimed_roles", "learned_visits", "learned_visitors",
     "learned_deeds", "learned_by_role", "guessed", "no_result", "alert", "message", "intercepted",
     "nothing_intercepted", "restricted", "leaving", "leave_void", "cannot_leave", "inherited", "rolled", "lapsed",
-    "outed", "recruited", "joined",
+    "outed", "recruited", "joined", "learned_power", "learned_modifiers", "learned_kinds", "learned_visitor_kinds",
+    "learned_visitor_powers", "answered", "told", "gained", "lost", "became", "entered", "unclaimed", "compelled",
     # For the host
-    "action", "tally", "vote_changed", "lot", "stalemate",
+    "action", "tally", "vote_changed", "lot", "stalemate", "pardoned", "stood_in",
 ]  # fmt: skip
 
 
@@ -34,7 +35,7 @@ class Event:
     verb: str = ""
     text: str = ""
     names: tuple[str, ...] = ()
-    number: int = 0
+    number: int = 0  # of an answer, its place among its reader's
     outcome: str = ""
     step: str = ""
 
@@ -45,6 +46,12 @@ def public(events: Iterable[Event]) -> list[Event]:
 
 def private(events: Iterable[Event], seat: int) -> list[Event]:
     return [event for event in events if seat in event.seats]
+
+
+def heard_in_play(events: Iterable[Event], living: Collection[int]) -> list[Event]:
+    """The dead are told nothing in private, however late in a phase they died."""
+    kept = ((event, tuple(seat for seat in event.seats if seat in living)) for event in events)
+    return [replace(e, seats=seats) if seats != e.seats else e for e, seats in kept if seats or not e.seats]
 
 
 def hosts_only(events: Iterable[Event]) -> list[Event]:

@@ -1,49 +1,97 @@
-"""Deaths and changes of seat, with what follows from them."""
+"""Deaths and changes of seat: what they show, and whether a twilight follows."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from .events import Event
+from . import limits
+from .conditions import Scene, holds, select
+from .events import Event, Kind
 from .setup import Setup
-from .state import Bequest, State
+from .state import Choosers, State, altered
+
+if TYPE_CHECKING:
+    from .night.board import Board
 
 
-def bury(
-    setup: Setup, state: State, causes: Mapping[int, tuple[str, ...]], *, lynch: bool = False, secret: bool = False
-) -> tuple[State, list[Event]]:
-    """Take the dead out of play, all at once, and pass on what they bequeath."""
-    if not causes:
-        return state, []
-    reveals = "nothing" if secret else setup.rules.lynch_reveals if lynch else setup.rules.night_reveals
-    seats, events = list(state.seats), []
-    for i in sorted(causes):
-        seat = seats[i]
-        published = seat.published or reveals == "role"
-        seats[i] = replace(seat, fate="lynched" if lynch else "killed", out_turn=state.turn, published=published)
-        role, faction = seat.role if reveals == "role" else "", seat.faction if reveals != "nothing" else ""
-        events.append(
-            Event("lynched" if lynch else "died", target=seat.player, role=role, faction=faction, names=causes[i])
-        )
-    next_night = state.night_number(setup) + state.phase.is_night
-    for i, heir in enumerate(seats):
-        if (inherits := setup.roles[heir.role].inherits) and heir.in_play:
-            # In the setup's order: the roster's would tell the heir which of two dead had which role.
-            for role in (role for role in inherits if any(seats[dead].holds(role) for dead in causes)):
-                have = [bequest.ability for bequest in seats[i].inherited]
-                gained = tuple(Bequest(key, next_night) for key in inherits[role] if key not in have)
-                seats[i] = replace(seats[i], inherited=seats[i].inherited + gained)
-                events.append(Event("inherited", "seats", (i,), role=role, names=inherits[role]))
-    return state.but(seats=tuple(seats), quiet=-1), events
+@dataclass(slots=True)
+class Deaths:
+    """Some that happen all at once."""
+
+    causes: Mapping[int, tuple[str, ...]]
+    lynch: bool = False
+    secret: bool = False  # they show nothing, whatever the rules
+
+
+def bury(board: Board, state: State, deaths: Deaths, events: list[Event]) -> State:
+    setup, seats, lynch = board.setup, list(state.seats), deaths.lynch
+    reveals = "nothing" if deaths.secret else setup.rules.lynch_reveals if lynch else setup.rules.night_reveals
+    for i in sorted(deaths.causes):
+        seat, shown = seats[i], _mask(board, i)
+        role = shown or seat.role
+        faction = "" if reveals == "nothing" else setup.roles[shown].faction if shown else seat.faction
+        role, epitaph = (setup.title_of(role), setup.roles[role].epitaph) if reveals == "role" else ("", "")
+        told = {"published": True, "shown": "" if role == seat.role else role} if role else {}
+        seats[i] = altered(seat, fate="lynched" if lynch else "killed", out_turn=state.turn, **told)
+        kind: Kind = "lynched" if lynch else "died"
+        events.append(Event(kind, target=seat.player, role=role, faction=faction, text=epitaph, names=deaths.causes[i]))
+    return state.but(seats=tuple(seats), quiet=-1)
+
+
+def _mask(board: Board, seat: int) -> str:
+    """The role that a death shows, if not the true one. The latest mask is outermost."""
+    for hold in reversed(board.lying("mask", seat)):
+        models = [board.state.seats[model].role for model in select(board.scene(hold.action), hold.effect.instead)]
+        if role := hold.effect.as_role or next(iter(models), ""):
+            return role
+    return ""
+
+
+def offer_twilight(setup: Setup, state: State, deaths: Deaths) -> State:
+    """Whether one follows must tell nothing that the deaths did not show. So one also follows where it only might."""
+    causes = ("death", "lynch") if deaths.lynch else ("death",)
+    offering = [key for key, rule in setup.rule.items() if rule.after in causes]
+    offering = [key for key in offering if setup.rule[key].works_on(state.in_cycle.number)]
+    choosers = _choosers(setup, state, list(deaths.causes), offering)
+    if choosers or any(_might_choose(setup, state, seat, offering) for seat in deaths.causes):
+        return state.but(due=(state.due or {}) | choosers)
+    return state
+
+
+def _might_choose(setup: Setup, state: State, seat: int, offering: list[str]) -> bool:
+    if not (shown := state.seats[seat].public_role):
+        return bool(offering) or setup.rules.twilights == "always"
+    alike = [name for name, role in setup.roles.items() if shown in (name, role.shown_as, role.title)]
+    if any(key in offering for name in alike for key in setup.led_to(setup.rules_of(name))):
+        return True
+    # Such a choice may also have been a secret gift, or lie behind another's mask.
+    given = (e.status for rule in setup.rule.values() for e in rule.effects if e.status and not e.announce and not e.on)
+    masked = any(effect.instead for rule in setup.rule.values() for effect in rule.effects if effect.do == "mask")
+    return bool(offering) and (masked or any(key in offering for name in given for key in setup.rules_of(name)))
+
+
+def offer_after_night(setup: Setup, state: State) -> State:
+    offering = [key for key, rule in setup.rule.items() if rule.after == "night" and rule.works_on(state.phase.number)]
+    choosers, due = _choosers(setup, state, list(state.in_play), offering), state.due
+    return state.but(due=(due or {}) | choosers) if choosers else state
+
+
+def _choosers(setup: Setup, state: State, seats: list[int], offering: list[str]) -> Choosers:
+    def has(seat: int, key: str) -> bool:
+        test = setup.rule[key].if_
+        left = key in limits.held(setup, state, seat) and limits.shots_left(setup, state, seat, key) != 0
+        return left and (test is None or holds(Scene(setup, state, seat, seat), test))
+
+    return {seat: keys for seat in seats if (keys := tuple(key for key in offering if has(seat, key)))}
 
 
 def reseat(state: State, seat: int, backup: str, why: str) -> tuple[State, Event]:
     """Give a seat to a backup."""
     old = state.seats[seat]
-    state = replace(
-        state,
-        seats=(*state.seats[:seat], replace(old, player=backup), *state.seats[seat + 1 :]),
+    state = state.but(
+        seats=(*state.seats[:seat], altered(old, player=backup), *state.seats[seat + 1 :]),
         backups=tuple(name for name in state.backups if name != backup),
         former={**state.former, old.player: seat},
     )

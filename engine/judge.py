@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from . import limits
+from . import groups, limits
+from .kits import kits
 from .orders import NOBODY, Order, Refusal, Refused, Request
 from .reasons import Reason
-from .setup import Ability, Setup
+from .rule import SPARE, Ability
+from .setup import Setup
 from .state import State
 
 _NO_TARGET: dict[str, Reason] = {"in_play": "target_in_play", "dead": "target_dead", "left": "target_left"}
@@ -19,22 +21,24 @@ def judge(setup: Setup, state: State, seat: int, request: Request) -> Order:
     if request.word == "leave":
         if not setup.rules.leaving:
             raise Refused(Refusal("no_leaving"))
+        if state.phase.when == "pregame":
+            raise Refused(Refusal("night_only", verb="leave"))
         return Order(seat, "leave")
-    key = _ability_for(setup, state, seat, request.word)
-    ability = setup.abilities[key]
+    key, kit = _ability_for(setup, state, seat, request), kits(setup, state)[seat]
+    ability, verb = setup.rule[key], kit.verbs[key]
     if not _has_form(ability, request):
-        raise Refused(Refusal("form", verb=ability.verb))
+        raise Refused(Refusal("form", verb=verb))
     target = second = None
     role = request.role
     if request.target is not None:
         if ability.by_role and setup.rules.spy_by_nation and _is_secret_role(setup, state, request.target):
             role = request.target
         else:
-            target = _seat(setup, state, request.target, ability.verb)
+            target = _seat(setup, state, request.target, verb)
     if request.second is not None:
-        second = _seat(setup, state, request.second, ability.verb)
-    group = key in limits.shared(setup, state, seat)
-    order = Order(seat, ability.verb, key, target, second, role, request.text, request.number, group)
+        second = _seat(setup, state, request.second, verb)
+    group = key in kit.shared and key not in kit.copies
+    order = Order(seat, verb, key, target, second, role, request.text, request.number, group)
     _check_arguments(setup, state, order, ability)
     return order
 
@@ -43,17 +47,14 @@ def recheck(setup: Setup, state: State, order: Order) -> Refusal | None:
     """Why an order that was accepted no longer holds, if it does not."""
     try:
         if order.ability is not None:
+            ability = setup.rule[order.ability]
             if order.ability not in limits.held(setup, state, order.seat) + limits.shared(setup, state, order.seat):
                 return Refusal("not_yours", verb=order.verb)
             if obstacle := limits.obstacle(setup, state, order.seat, order.ability):
                 return obstacle
-            if (
-                setup.abilities[order.ability].by_role
-                and order.role
-                and _published(setup, state, order.role) is not None
-            ):
+            if ability.by_role and order.role and _published(setup, state, order.role) is not None:
                 return Refusal("published", name=order.role)
-            _check_arguments(setup, state, order, setup.abilities[order.ability])
+            _check_arguments(setup, state, order, ability)
         elif order.target is not None:
             _check_candidate(state, order.target)
     except Refused as refused:
@@ -63,36 +64,56 @@ def recheck(setup: Setup, state: State, order: Order) -> Refusal | None:
 
 def verb_for(setup: Setup, state: State, seat: int, word: str) -> str:
     """The standard verb that a word means when this seat writes it."""
-    keys = _meanings(setup, state, seat, word)
-    return setup.abilities[keys[0]].verb if keys else word
+    kit = kits(setup, state)[seat]
+    return kit.verbs[kit.meanings[word][0]] if word in kit.meanings else word
 
 
 def phase_kind(setup: Setup, state: State, seat: int, word: str) -> str | None:
-    """Whether a word can only be meant for a night ("N") or a day ("D"), when this seat writes it."""
-    if keys := _meanings(setup, state, seat, word):
-        return "N" if setup.abilities[keys[0]].when == "night" else "D"
-    return {"vote": "D", "unvote": "D", "leave": "N", "final": "N"}.get(word)
+    """Whether a word can only be meant for a night ("N"), a day ("D") or a twilight ("T"), when this seat writes it."""
+    if keys := kits(setup, state)[seat].meanings.get(word):
+        kinds = {{"day": "D", "twilight": "T"}.get(when, "N") for key in keys for when in setup.rule[key].phases}
+        return kinds.pop() if len(kinds) == 1 else None
+    return {"vote": "D", "unvote": "D", "leave": "N", "final": "N", "confirm": "N"}.get(word)
 
 
-def _meanings(setup: Setup, state: State, seat: int, word: str) -> list[str]:
-    # A word that could ever mean the role's own ability never means the faction's.
-    own = [key for key in setup.ever(state.seats[seat].role) if word in setup.abilities[key].words]
-    return own or [key for key in limits.shared(setup, state, seat) if word in setup.abilities[key].words]
+def acts_at_once(setup: Setup, state: State, seat: int, word: str) -> bool:
+    """Whether an order with this word could have consequences before the phase ends."""
+    if word in ("vote", "unvote"):
+        return setup.rules.hammer
+    return any(setup.rule[key].instant for key in kits(setup, state)[seat].meanings.get(word, ()))
 
 
-def _ability_for(setup: Setup, state: State, seat: int, word: str) -> str:
-    keys = _meanings(setup, state, seat, word)
-    shared = limits.shared(setup, state, seat)
-    have = limits.held(setup, state, seat) + shared
-    refusal = Refusal("not_inherited" if keys else "not_yours", verb=word)
+def options_of(state: State, ability: Ability) -> list[str]:
+    return [name for option in ability.choices for name in (state.spare if option == SPARE else (option,))]
+
+
+def _ability_for(setup: Setup, state: State, seat: int, request: Request) -> str:
+    kit, word = kits(setup, state)[seat], request.word
+    if word in kit.unclear:
+        raise Refused(Refusal("which_role", verb=word, names=kit.unclear[word]))
+    keys, have, refusal = kit.meanings.get(word, ()), limits.held(setup, state, seat), None
+    if len(keys) > 1:
+        keys = _likeliest(setup, state, [key for key in keys if key in have or key in kit.shared] or keys, request)
     for key in keys:
-        if key in have:
-            obstacle = limits.obstacle(setup, state, seat, key)
-            if obstacle is None:
+        if key in have or key in kit.shared:
+            if (obstacle := limits.obstacle(setup, state, seat, key)) is None:
                 return key
             refusal = obstacle
-    instead = [setup.abilities[k].verb for k in shared if k not in keys and word in setup.abilities[k].words]
+    if refusal is None:
+        waits = any(key not in kit.own or key in (b.ability for b in state.seats[seat].inherited) for key in keys)
+        refusal = Refusal("not_inherited" if waits else "not_yours", verb=word)
+    instead = [kit.verbs[key] for key in kit.shared if key not in keys and word in setup.rule[key].words]
     raise Refused(replace(refusal, names=tuple(instead)))
+
+
+def _likeliest(setup: Setup, state: State, keys: list[str] | tuple[str, ...], request: Request) -> tuple[str, ...]:
+    """Of the abilities with one verb: that with the option which is named, that for this phase, that with no limit."""
+    offering = [key for key in keys if request.role in options_of(state, setup.rule[key])]
+    if not offering and request.role and all(setup.rule[key].choices for key in keys):
+        options = [option for key in keys for option in options_of(state, setup.rule[key])]
+        raise Refused(Refusal("bad_option", verb=request.word, names=tuple(options)))
+    now = state.phase.when
+    return tuple(sorted(offering or keys, key=lambda k: (now not in setup.rule[k].phases, bool(setup.rule[k].shots))))
 
 
 def _has_form(ability: Ability, request: Request) -> bool:
@@ -107,7 +128,7 @@ def _has_form(ability: Ability, request: Request) -> bool:
 
 
 def _published(setup: Setup, state: State, role: str) -> int | None:
-    holders = [i for i, seat in enumerate(state.seats) if seat.published and seat.role == role]
+    holders = [i for i, seat in enumerate(state.seats) if seat.public_role == role]
     return holders[0] if setup.rules.named_roles and len(holders) == 1 else None
 
 
@@ -130,9 +151,9 @@ def _seat(setup: Setup, state: State, name: str, verb: str) -> int:
 
 
 def _vote(setup: Setup, state: State, seat: int, request: Request) -> Order:
-    if state.phase.is_night:
+    if state.phase.kind != "D":
         raise Refused(Refusal("day_only", verb="vote"))
-    if state.banned(seat, "vote"):
+    if state.bans and state.banned(seat, "vote"):
         raise Refused(Refusal("banned", verb="vote"))
     if request.target is None or request.target == NOBODY:
         if not setup.rules.no_lynch:
@@ -140,6 +161,8 @@ def _vote(setup: Setup, state: State, seat: int, request: Request) -> Order:
         return Order(seat, "vote")
     target = _seat(setup, state, request.target, "vote")
     _check_candidate(state, target)
+    if target == seat and not setup.rules.self_votes:
+        raise Refused(Refusal("self", verb="vote"))
     return Order(seat, "vote", None, target)
 
 
@@ -152,7 +175,7 @@ def _check_in_play(state: State, seat: int, allowed: tuple[str, ...] = ("in_play
 
 def _check_candidate(state: State, seat: int) -> None:
     _check_in_play(state, seat)
-    if state.banned(seat, "candidacy"):
+    if state.bans and state.banned(seat, "candidacy"):
         raise Refused(Refusal("no_candidate", name=state.name(seat)))
 
 
@@ -160,11 +183,9 @@ def _check_arguments(setup: Setup, state: State, order: Order, ability: Ability)
     if order.target is not None:
         _check_target(setup, state, order, order.target, ability)
     if order.second is not None:
-        _check_second(state, order, order.second, ability)
-    if order.role is not None and order.role not in setup.roles:
-        raise Refused(Refusal("needs_role", verb=order.verb, name=order.role))
-    if "message" in ability.does and order.role == state.seats[order.seat].role:
-        raise Refused(Refusal("own_role", verb=order.verb))
+        _check_second(setup, state, order, order.second, ability)
+    if order.role is not None:
+        _check_role(setup, state, order, order.role, ability)
     if order.text is not None and not 0 < len(order.text) <= ability.max_length:
         reason: Reason = "too_long" if order.text else "no_text"
         raise Refused(Refusal(reason, verb=order.verb, number=len(order.text), limit=ability.max_length))
@@ -172,22 +193,37 @@ def _check_arguments(setup: Setup, state: State, order: Order, ability: Ability)
         raise Refused(Refusal("bad_number", verb=order.verb, names=tuple(map(str, ability.numbers))))
 
 
+def _check_role(setup: Setup, state: State, order: Order, role: str, ability: Ability) -> None:
+    if ability.choices:
+        if role not in (options := options_of(state, ability)):
+            raise Refused(Refusal("bad_option", verb=order.verb, names=tuple(dict.fromkeys(options))))
+    elif role not in setup.roles:
+        raise Refused(Refusal("needs_role", verb=order.verb, name=role))
+    elif "message" in ability.does and role == state.seats[order.seat].role:
+        raise Refused(Refusal("own_role", verb=order.verb))
+
+
 def _check_target(setup: Setup, state: State, order: Order, target: int, ability: Ability) -> None:
     _check_in_play(state, target, ability.targets)
     if target == order.seat and not ability.self_target:
         raise Refused(Refusal("self", verb=order.verb))
-    if not ability.repeat_target:
-        last = (state.night_number(setup) if ability.when == "night" else state.phase.number) - 1
-        if any((u.seat, u.ability, u.night, u.target) == (order.seat, order.ability, last, target) for u in state.uses):
+    if not ability.team_target and target in groups.teammates(setup, state, order.seat):
+        raise Refused(Refusal("teammate", verb=order.verb, name=state.name(target)))
+    if ability.new_target or not ability.repeat_target:
+        users = groups.sharers(setup, state, order.seat, order.ability) if order.group else (order.seat,)
+        uses = [u for u in state.uses if (u.ability, u.target) == (order.ability, target) and u.seat in users]
+        if uses and ability.new_target:
+            raise Refused(Refusal("old_target", verb=order.verb, name=state.name(target)))
+        if any(use.night == limits.number_for(setup, state, ability) - 1 for use in uses):
             raise Refused(Refusal("same_target", verb=order.verb, name=state.name(target)))
 
 
-def _check_second(state: State, order: Order, second: int, ability: Ability) -> None:
+def _check_second(setup: Setup, state: State, order: Order, second: int, ability: Ability) -> None:
     if "change" in ability.does:
         _check_candidate(state, second)
     _check_in_play(state, second)
     if ability.carrier:
-        if state.seats[second].faction != state.seats[order.seat].faction:
+        if second not in groups.sharers(setup, state, order.seat, order.ability):
             raise Refused(Refusal("carrier", name=state.name(second)))
         if second == order.target:
             raise Refused(Refusal("carrier_is_target", name=state.name(second)))

@@ -2,93 +2,125 @@
 
 from __future__ import annotations
 
+from . import groups
+from .kits import kits
 from .orders import Refusal
+from .reasons import Reason
+from .rule import Ability, When
 from .setup import Setup
 from .state import State
 
+_ONLY: dict[When, Reason] = {"day": "day_only", "twilight": "twilight_only", "pregame": "pregame_only"}
+
 
 def held(setup: Setup, state: State, seat: int) -> tuple[str, ...]:
-    """A seat's own abilities, with what it has inherited in time for tonight or the coming night."""
-    holder = state.seats[seat]
-    own = setup.roles[holder.role].abilities
-    if not holder.inherited:
-        return own
+    """A seat's own rules, with what it has inherited in time for tonight or the coming night."""
+    kit, inherited = kits(setup, state)[seat], state.seats[seat].inherited
+    if not inherited:
+        return kit.own
     night = state.night_number(setup)
-    return own + tuple(bequest.ability for bequest in holder.inherited if bequest.from_night <= night)
+    waiting = [bequest.ability for bequest in inherited if bequest.from_night > night]
+    return tuple(key for key in kit.own if key not in waiting or kit.copies[key] > 1)
 
 
 def shared(setup: Setup, state: State, seat: int) -> tuple[str, ...]:
-    return setup.factions[state.seats[seat].faction].abilities
+    return tuple(kits(setup, state)[seat].shared)
 
 
 def shots_left(setup: Setup, state: State, seat: int, key: str) -> int | None:
-    shots = setup.abilities[key].shots
-    if shots is None:
+    ability = setup.rule[key]
+    if ability.shots is None:
         return None
-    faction = state.seats[seat].faction
-    users = (
-        [i for i, s in enumerate(state.seats) if s.faction == faction] if key in shared(setup, state, seat) else [seat]
+    kit = kits(setup, state)[seat]
+    users = groups.members(setup, state, kit.shared[key]) if key in kit.shared else [seat]
+    keys = [other for other, a in setup.rule.items() if a.budget == ability.budget] if ability.budget else [key]
+    used = sum(use.ability in keys and use.seat in users for use in state.uses)
+    return max(0, ability.shots * kit.copies.get(key, 1) - used)
+
+
+def has_left(setup: Setup, state: State, seat: int, wanted: tuple[str, ...]) -> bool:
+    """Whether a seat has a use left of an ability with one of these names, verbs or effects."""
+    return any(
+        shots_left(setup, state, seat, key) != 0
+        for own in held(setup, state, seat) + shared(setup, state, seat)
+        for key in (own, *setup.rule[own].with_)
+        if key in wanted or setup.rule[key].verb in wanted or not setup.rule[key].does.isdisjoint(wanted)
     )
-    return shots - sum(use.ability == key and use.seat in users for use in state.uses)
+
+
+def is_early(ability: Ability, state: State) -> bool:
+    """Whether an order for it, sent now, would be for the coming night."""
+    return state.phase.when not in ability.phases and "night" in ability.phases and not state.phase.is_night
+
+
+def number_for(setup: Setup, state: State, ability: Ability) -> int:
+    """Of the night or the day in which an order for it would act."""
+    return state.night_number(setup) if is_early(ability, state) else state.in_cycle.number
 
 
 def obstacle(setup: Setup, state: State, seat: int, key: str) -> Refusal | None:
     """What keeps a seat from using an ability that it holds, whatever the target."""
-    ability = setup.abilities[key]
-    verb = ability.verb
+    ability, when = setup.rule[key], state.phase.when
+    role = setup.roles[state.seats[seat].role]
+    if ability.unlimited and when == "night" and when in ability.phases and not (state.bans or role.max_streak):
+        return None
+    verb, early = kits(setup, state)[seat].verbs.get(key, ""), is_early(ability, state)
     if ability.shots is not None and not shots_left(setup, state, seat, key):
         return Refusal("spent", verb=verb, limit=ability.shots)
-    if ability.when == "day":
-        if state.phase.is_night:
-            return Refusal("day_only", verb=verb)
-        if state.banned(seat, "orders"):
+    if early and not setup.rules.nights:
+        return Refusal("no_nights", verb=verb)
+    if when not in ability.phases and not (early and not ability.instant):
+        return Refusal(_ONLY.get(ability.phases[0], "night_only"), verb=verb)
+    if not ability.automatic:
+        if when == "twilight" and not early:
+            return None if key in state.choosing.get(seat, ()) else Refusal("twilight_only", verb=verb)
+        if state.banned(seat, "actions") or (state.banned(seat, "orders") and when == "day" and not early):
             return Refusal("banned", verb=verb)
-        if ability.after_quiet_night and state.stood and seat in state.stood[-1]:
-            return Refusal("busy_night", verb=verb)
-        return None if ability.works_on(state.phase.number) else Refusal("wrong_day", verb=verb)
-    if not ability.works_on(night := state.night_number(setup)):
-        return Refusal("wrong_night", verb=verb, number=night)
+    if refusal := _in_time(setup, state, seat, key, verb):
+        return refusal
     if ability.rolls and not state.phase.is_night:
         return Refusal("not_rolled", verb=verb)
     if ability.rolls and state.rolls.get(seat) not in ability.rolls:
         return Refusal("wrong_roll", verb=verb, number=state.rolls.get(seat, 0))
-    streak = setup.roles[state.seats[seat].role].max_streak
+    streak = role.max_streak if early or state.phase.is_night else None
     if streak and len(state.stood) >= streak and all(verb in past.get(seat, ()) for past in state.stood[-streak:]):
         return Refusal("streak", verb=verb, limit=streak)
     return None
 
 
+def _in_time(setup: Setup, state: State, seat: int, key: str, verb: str) -> Refusal | None:
+    ability = setup.rule[key]
+    number, by_day = number_for(setup, state, ability), state.phase.is_day and not is_early(ability, state)
+    if by_day and ability.after_quiet_night and state.stood and seat in state.stood[-1]:
+        return Refusal("busy_night", verb=verb)
+    if not ability.works_on(number):
+        return Refusal("wrong_day" if by_day else "wrong_night", verb=verb, number=number)
+    if ability.cooldown or ability.instant:
+        users = groups.sharers(setup, state, seat, key) or (seat,)
+        uses = [use for use in state.uses if use.ability == key and use.seat in users]
+        if ability.instant and sum(use.turn == state.turn for use in uses) >= ability.times:
+            return Refusal("used_now", verb=verb, limit=ability.times)
+        if any(0 < number - use.night <= ability.cooldown for use in uses):
+            return Refusal("resting", verb=verb, limit=ability.cooldown)
+    return None
+
+
 def usable(setup: Setup, state: State, seat: int) -> list[str]:
-    """The abilities, a faction's included, that a seat could order for this very phase."""
-    when = "night" if state.phase.is_night else "day"
-    return [
-        key
-        for key in held(setup, state, seat) + shared(setup, state, seat)
-        if (ability := setup.abilities[key]).when == when
-        and not ability.automatic
-        and not obstacle(setup, state, seat, key)
-    ]
+    """The abilities, a group's included, that a seat could order for this very phase."""
+    keys, when = kits(setup, state)[seat].ordered, state.phase.when
+    if keys and state.seats[seat].inherited:
+        have = held(setup, state, seat) + shared(setup, state, seat)
+        keys = tuple(key for key in keys if key in have)
+    return [key for key in keys if when in setup.rule[key].phases and not obstacle(setup, state, seat, key)]
 
 
 def expected(setup: Setup, state: State) -> list[int]:
     """The seats from which this phase expects an order. It is asked after every mail, so the state remembers it."""
-    if not state.phase.is_night:
-        return [seat for seat in state.in_play if not state.banned(seat, "vote")]
+    if state.phase.is_day:
+        return [seat for seat in state.in_play if not state.banned(seat, "vote")] if state.bans else [*state.in_play]
+    if state.phase.when != "night":
+        return list(state.in_play if state.phase.is_night else state.choosing)
     asked_of, seats = vars(state).get("expected", (None, []))
     if asked_of is not setup:
         vars(state)["expected"] = setup, (seats := [seat for seat in state.in_play if usable(setup, state, seat)])
     return list(seats)
-
-
-def reserved_backups(setup: Setup, state: State) -> int:
-    """How many backups must be kept for replacements that abilities may still cause.
-
-    A seat whose role died with it in secret still counts, or a substitution would give that role away.
-    """
-    return sum(
-        shots_left(setup, state, seat, key) or 0 if setup.abilities[key].shots else 1
-        for seat, holder in enumerate(state.seats)
-        if holder.in_play or not holder.published
-        for key in held(setup, state, seat)
-        if "replace" in setup.abilities[key].does
-    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .reasons import Reason
@@ -68,9 +69,16 @@ class Book:
     passed: frozenset[int] = frozenset()
     final: frozenset[int] = frozenset()
     extend: frozenset[int] = frozenset()
+    confirmed: frozenset[int] = frozenset()  # in a pregame
+    voted: tuple[int, ...] = ()  # the voters, the latest last, where the rules ask
+    hammered: bool = False
 
     def night_page(self, state: State) -> Page:
         return self.now if state.phase.is_night else self.early
+
+
+def own_verbs(orders: Sequence[Order]) -> tuple[str, ...]:
+    return tuple(sorted([order.verb for order in orders if not order.group]))
 
 
 def spell(setup: Setup, state: State, order: Order) -> str:
@@ -81,8 +89,10 @@ def spell(setup: Setup, state: State, order: Order) -> str:
     form = setup.abilities[order.ability].takes
     if form == "number":
         return f"{order.verb} {order.number}"
-    if form == "N: text":
-        return f"{order.verb} {order.role}: {order.text}"
+    if "text" in form:
+        return f"{order.verb} {order.role or target}: {order.text}"
+    if form == "N to P":
+        return f"{order.verb} {order.role} to {target}"
     if form == "P as N":
         return f"{order.verb} {target} as {order.role}"
     if order.second is not None:

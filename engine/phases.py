@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from . import ending
 from .book import sift, standing
 from .chance import Chance
+from .changes import expire
+from .compulsion import compel
 from .day import resolve_day
-from .events import Event
-from .night import resolve_night
+from .dealing import deal, possible_deals
+from .events import Event, heard_in_play
+from .fates import offer_after_night
+from .kits import kits
+from .night import resolve_moment, resolve_night
+from .night.aftermath import react, set_off
+from .night.board import Board
 from .orders import Book
 from .setup import Setup
-from .state import Phase, Seat, State
+from .state import Phase, State
+
+__all__ = ["Outcome", "begin", "possible_deals", "resolve"]
 
 
 @dataclass(frozen=True)
@@ -24,53 +32,84 @@ class Outcome:
     events: tuple[Event, ...]
 
 
-def possible_deals(setup: Setup, players: int, fixed: Mapping[str, str]) -> list[Counter[str]]:
-    """The setup's deals that seat this many players and hold the roles that the host fixed."""
-    wanted = Counter(fixed.values())
-    deals = [Counter(deal) for deal in setup.deals] or [wanted]
-    return [deal for deal in deals if deal.total() == players and wanted <= deal]
-
-
 def begin(
     setup: Setup, players: Sequence[str], backups: Sequence[str], fixed: Mapping[str, str], chance: Chance
 ) -> Outcome:
-    deal = chance.pick("variant", possible_deals(setup, len(players), fixed))
-    pile = chance.shuffled("deal", sorted((deal - Counter(fixed.values())).elements()))
-    seats = []
-    for i, player in enumerate(players):
-        name = fixed.get(player) or pile.pop()
-        role = setup.roles[name]
-        secret = chance.pick(f"goal/{i}", sorted(role.secret_goals)) if role.secret_goals else None
-        seats.append(Seat(player, name, role.faction, secret_goal=secret, kind=role.variant_of or ""))
-    first = Phase("N" if setup.rules.first_phase == "night" else "D", 1)
-    rolls, events = _roll(setup, first, seats, chance)
-    return Outcome(State(first, tuple(seats), tuple(backups), rolls=rolls), Book(), tuple(events))
+    seats, spare = deal(setup, players, fixed, chance)
+    first = Phase("N", 0) if setup.rules.pregame else Phase("N", 0).next(setup)
+    events: list[Event] = []
+    state = _trigger(setup, State(first, seats, tuple(backups), turn=-1, spare=spare), "start", chance, events)
+    events = [event for event in events if event.kind not in ("entered", "joined")]  # the cards say so
+    return _open(setup, state.but(turn=0), Book(), chance, events)
 
 
 def resolve(setup: Setup, state: State, book: Book, chance: Chance) -> Outcome:
-    page, by_night = standing(setup, state, book), state.phase.is_night
-    state, events = (resolve_night if by_night else resolve_day)(setup, state, page, chance)
-    state, last = ending.settle(setup, state)
-    if state.over:
-        events = [event for event in events if event.kind not in ("leaving", "restricted")]  # no day will follow
-        return Outcome(state.but(turn=state.turn + 1), Book(), (*events, *last))
-    phase, quiet = state.phase.next(setup), state.quiet + 1
-    if quiet and quiet % (2 * setup.rules.stalemate_cycles) == 0:
-        events.append(Event("stalemate", "host", number=quiet // 2))
-    if by_night:
-        return Outcome(state.but(phase=phase, turn=state.turn + 1, quiet=quiet, rolls={}), Book(), tuple(events))
-    rolls, told = _roll(setup, phase, state.seats, chance)
-    state = state.but(phase=phase, turn=state.turn + 1, quiet=quiet, rolls=rolls, bans={}, weights={}, leaving=())
+    state, events = _play(setup, state, book, chance)
+    when, turn = state.phase.when, state.turn + 1
+    if when == "day" and (state.restricted or state.weights or state.leaving):
+        state = state.but(restricted={}, weights={}, leaving=())
+    quiet = max(0, state.quiet + (when in ("night", "day")))
+    if state.due is not None and state.in_play:
+        twilights = (*state.twilights, state.in_cycle)
+        coming = {"phase": Phase("T", len(twilights)), "twilights": twilights, "choosing": state.due}
+    else:
+        state, last = ending.settle(setup, state)
+        if state.over:
+            events = [event for event in events if event.kind not in ("leaving", "restricted")]  # no day will follow
+            return Outcome(state.but(turn=turn, choosing={}), Book(), (*events, *last))
+        coming = {"phase": state.in_cycle.next(setup), "choosing": {}}
+    cycles, within = divmod(quiet, 1 + setup.rules.nights)
+    if cycles and not within and cycles % setup.rules.stalemate_cycles == 0 and when != "twilight":
+        events.append(Event("stalemate", "host", number=cycles))
+    state = state.but(turn=turn, quiet=quiet, rolls={}, bans={}, due=None, after_twilight=when == "twilight", **coming)
+    return _open(setup, state, book, chance, events)
+
+
+def _play(setup: Setup, state: State, book: Book, chance: Chance) -> tuple[State, list[Event]]:
+    page, phase, before = standing(setup, state, book), state.phase, state
+    page, events = compel(setup, state, page, chance) if setup.compels else (page, [])
+    if phase.is_day:
+        state, more = resolve_day(setup, state, page, chance, book.voted)
+    else:
+        state, more = (resolve_night if phase.is_night else resolve_moment)(setup, state, page, chance)
+    events += more
+    if setup.triggers or setup.compels or setup.statuses or any(seat.marks for seat in state.seats):
+        state = expire(setup, _trigger(setup, state, "closing", chance, events))
+        state = offer_after_night(setup, state) if phase.when == "night" else state
+        events = heard_in_play(events, {*before.in_play} - {i for i, seat in enumerate(state.seats) if seat.dead})
+    # In the roster's order, which tells nothing of which death followed from which.
+    deaths = iter(sorted((event for event in events if event.kind == "died"), key=lambda e: state.seat_of[e.target]))
+    return state, [next(deaths) if event.kind == "died" else event for event in events]
+
+
+def _open(setup: Setup, state: State, book: Book, chance: Chance, events: list[Event]) -> Outcome:
+    """`book` is the last phase's."""
+    state = _trigger(setup, state, "opening", chance, events)
+    if state.restricted or setup.statuses:
+        bound = {i: {*state.restricted.get(i, ()), *kit.bans} for i, kit in enumerate(kits(setup, state))}
+        state = state.but(bans={i: tuple(sorted(bans)) for i, bans in bound.items() if bans})
+    if state.phase.when != "night":
+        return Outcome(state, Book(early=book.early), tuple(events))
+    if rolls := _roll(setup, state, chance, events):
+        state = state.but(rolls=rolls)
     early, lapsed = sift(setup, state, book.early)
-    return Outcome(state, Book(early), (*events, *told, *lapsed))
+    return Outcome(state, Book(early), (*events, *lapsed))
 
 
-def _roll(setup: Setup, phase: Phase, seats: Sequence[Seat], chance: Chance) -> tuple[dict[int, int], list[Event]]:
-    rolls, events = {}, []
-    for i, seat in enumerate(seats if phase.is_night else ()):
-        role = setup.roles[seat.role]
-        if role.die and seat.in_play:
-            rolls[i] = roll = chance.roll(str(phase), i, role.die)
+def _trigger(setup: Setup, state: State, trigger: str, chance: Chance, events: list[Event]) -> State:
+    if trigger not in setup.triggers:
+        return state
+    set_off(board := Board(setup, state, {}, chance), trigger, {seat: [seat] for seat in state.in_play})
+    state, more = react(board)
+    events += more
+    return state
+
+
+def _roll(setup: Setup, state: State, chance: Chance, events: list[Event]) -> dict[int, int]:
+    rolls, night = {}, str(state.phase)
+    for i in state.in_play:
+        if (role := setup.roles[state.seats[i].role]).die:
+            rolls[i] = roll = chance.roll(night, i, role.die)
             keys = tuple(key for key in role.abilities if roll in setup.abilities[key].rolls)
-            events.append(Event("rolled", "seats", (i,), seat.player, number=roll, names=keys, step=str(phase)))
-    return rolls, events
+            events.append(Event("rolled", "seats", (i,), state.name(i), number=roll, names=keys, step=night))
+    return rolls

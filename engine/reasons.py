@@ -9,16 +9,18 @@ Reason = Literal[
     "nothing", "no_colon", "bad_zone", "aside", "in_talk", "quoted", "two_orders", "too_much",
     # Talk and sign-ups
     "silenced", "no_team", "team_gone", "already_in", "table_full", "confusable", "bad_name", "not_signed_up",
-    "name_like_order",
+    "name_like_order", "which_team", "chat_closed",
     # The sender
     "not_yours", "not_inherited", "out_of_play", "no_seat", "game_over", "late", "answered_late", "old_button", "rate",
     "superseded", "banned", "no_leaving", "nothing_to_cancel", "nothing_to_repeat", "lapsed_proposal",
+    "which_role", "found_late",
     # Limits
     "day_only", "wrong_night", "wrong_day", "spent", "not_rolled", "wrong_roll", "busy_night", "streak", "same_set",
-    "same_target", "too_long", "no_text", "bad_number",
+    "same_target", "too_long", "no_text", "bad_number", "bad_option", "night_only", "twilight_only", "pregame_only",
+    "no_nights", "used_now", "resting", "old_target", "cannot_carry",
     # The target
     "self", "own_role", "same_pair", "target_dead", "target_left", "target_in_play", "target_replaced", "not_seated",
-    "no_candidate", "must_name", "secret_role", "needs_role", "carrier", "carrier_is_target",
+    "no_candidate", "must_name", "secret_role", "needs_role", "carrier", "carrier_is_target", "teammate",
     # Why an order that stood has lapsed
     "published", "sender_out",
     # The host's commands

@@ -5,18 +5,23 @@ from __future__ import annotations
 from dataclasses import replace
 
 from . import ending
-from .book import sift
-from .events import Event
-from .fates import bury, reseat
+from .book import sift, under_the_hammer
+from .chance import Chance
+from .events import Event, heard_in_play
+from .fates import Deaths, reseat
+from .night.aftermath import conclude
+from .night.board import Board
 from .orders import Book, Refusal, Refused
 from .phases import Outcome
 from .setup import Setup
 from .state import State
 
 
-def modkill(setup: Setup, state: State, book: Book, player: str) -> Outcome:
-    state, events = bury(setup, state, {_seat(state, player): ("modkill",)}, secret=True)
-    return _sifted(setup, state, book, events)
+def modkill(setup: Setup, state: State, book: Book, player: str, chance: Chance | None = None) -> Outcome:
+    chance, death = chance or Chance(0), Deaths({_seat(state, player): ("modkill",)}, secret=True)
+    state, events = conclude(Board(setup, state, {}, chance), death, midway=True)
+    outcome = _sifted(setup, state, book, heard_in_play(events, state.in_play))
+    return replace(outcome, book=under_the_hammer(setup, state, replace(outcome.book, hammered=False), chance))
 
 
 def outed(setup: Setup, state: State, book: Book, player: str) -> Outcome:

@@ -1,138 +1,39 @@
-"""The vocabulary in which a setup is written. Each field is a key of the TOML file."""
+"""The vocabulary in which a setup is written, around that of its rules. Each field is a key of the TOML file."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-# The annotations say what a name must refer to, so that a reader of files can check it.
-RoleName = Annotated[str, "role"]
-FactionName = Annotated[str, "faction"]
-AbilityName = Annotated[str, "ability"]
-StepName = Annotated[str, "step"]
-Pierced = Annotated[str, "pierced"]  # a step, or "all"
-Who = Annotated[str, "who"]  # a role, a faction, or one of GROUPS
-Reader = Annotated[str, "reader"]  # a role, a faction, or one of READERS
-Count = Annotated[int, range(1, 10_000)]
+from . import shorthand
+from .rule import (
+    ALWAYS,
+    GROUPS,
+    READERS,
+    Ability,
+    AbilityName,
+    Ban,
+    Count,
+    DealtName,
+    Effect,
+    FactionName,
+    Goal,
+    GroupName,
+    Part,
+    Pierced,
+    RoleName,
+    When,
+    Who,
+)
 
-VOCABULARY = 1  # its version, which every stored setup and export carries
-GROUPS = ("self", "others", "anyone", "rivals")
-READERS = ("actor", "target", "everyone")
+__all__ = ["GROUPS", "READERS", "Ability", "Ban", "Count", "Effect", "Goal"]  # released under this module's name
 
-Form = Literal["", "P", "P as N", "P to Q", "P and Q", "N", "N: text", "number"]
-Ban = Literal["vote", "talk", "orders", "candidacy", "leave"]
-Fact = Literal["role", "faction", "aims", "aimed_roles", "visits", "visitors", "deeds"]
-Do = Literal[
-    "stop", "redirect", "swap", "protect", "guard", "foil", "cure", "disguise", "restrict",
-    "kill", "replace", "recruit", "inspect", "guess", "reveal", "alert",
-    "message", "intercept", "forge", "weight", "change",
-]  # fmt: skip
-DeedKind = Literal[
-    "kill", "save", "foil", "replace", "recruit", "inspect", "guess", "move", "stop",
-    "message", "unread_message", "vote", "use_inherited",
-]  # fmt: skip
+VOCABULARY = 2  # its version, which every stored setup and export carries. Each holds all that the last one did.
+
 Tie = Literal["nobody", "lot", "all"]
 Reveal = Literal["role", "faction", "nothing"]
-
-
-@dataclass(frozen=True)
-class Effect:
-    do: Do
-    announce: str = ""
-    to: tuple[Reader, ...] = ("actor",)
-    learn: tuple[Fact, ...] = ()
-    pierces: tuple[Pierced, ...] = ()
-    absorbs: Count | None = None
-    after: Annotated[int, range(0, 100)] = 0
-    bans: tuple[Ban, ...] = ()
-    as_role: RoleName | None = None
-    as_faction: FactionName | None = None
-    if_target: tuple[Who, ...] = ()
-    if_aimed_at: tuple[Who, ...] = ()
-    if_guessed: bool = False
-
-
-@dataclass(frozen=True)
-class Ability:
-    effects: tuple[Effect, ...]
-    verb: str = ""
-    synonyms: tuple[str, ...] = ()
-    label: str = ""
-    when: Literal["night", "day"] = "night"
-    step: StepName | None = None
-    takes: Form = "P"
-    passive: bool = False
-    trigger: Literal["targeted", "killed"] | None = None
-    carrier: bool = False
-    targets: tuple[Literal["in_play", "dead", "left"], ...] = ("in_play",)
-    self_target: bool = False
-    by_role: bool = False
-    numbers: tuple[Annotated[int, range(0, 100)], ...] = (0, 1, 2)
-    max_length: Count = 1000
-    priority: int = 0
-    shots: Count | None = None
-    nights: Literal["all", "odd", "even"] = "all"
-    only_nights: tuple[Count, ...] = ()
-    repeat_target: bool = True
-    rolls: tuple[Count, ...] = ()
-    after_quiet_night: bool = False
-
-    @cached_property
-    def does(self) -> frozenset[str]:
-        return frozenset(effect.do for effect in self.effects)
-
-    @cached_property
-    def interferes(self) -> bool:
-        return not self.does.isdisjoint(("stop", "redirect", "swap"))
-
-    @cached_property
-    def automatic(self) -> bool:
-        return self.passive or self.trigger is not None
-
-    @cached_property
-    def words(self) -> tuple[str, ...]:
-        return () if self.automatic else (self.verb, *self.synonyms)
-
-    def works_on(self, night: int) -> bool:
-        if self.only_nights and night not in self.only_nights:
-            return False
-        return self.nights == "all" or (night % 2 == 1) == (self.nights == "odd")
-
-
-@dataclass(frozen=True)
-class Goal:
-    """One condition. Exactly one of the keys above `count` says which kind."""
-
-    all: tuple[Goal, ...] = ()
-    any: tuple[Goal, ...] = ()
-    none: tuple[Goal, ...] = ()
-    sum: tuple[Goal, ...] = ()
-    dead: tuple[Who, ...] = ()
-    lynched: tuple[Who, ...] = ()
-    left: tuple[Who, ...] = ()
-    out: tuple[Who, ...] = ()
-    in_play: tuple[Who, ...] = ()
-    outlive: tuple[Who, ...] = ()
-    parity: bool = False
-    unused: AbilityName | None = None
-    did: DeedKind | None = None
-    count: Count | None = None
-    on: tuple[Who, ...] = ()
-    distinct: bool = False
-    later_lynched: bool = False
-    but: tuple[Who, ...] = ()
-
-    @cached_property
-    def who(self) -> tuple[str, ...]:
-        """Those whose fate this goal is about, if it is of that kind."""
-        return self.dead or self.lynched or self.left or self.out or self.in_play or self.outlive
-
-    def walk(self) -> Iterator[Goal]:
-        yield self
-        for part in (*self.all, *self.any, *self.none, *self.sum):
-            yield from part.walk()
 
 
 @dataclass(frozen=True)
@@ -151,19 +52,37 @@ class Kills:
     unseen: bool = False
 
 
-@dataclass(frozen=True)
-class Role:
-    faction: FactionName
+@dataclass(frozen=True, kw_only=True)
+class Bundle:
+    """The rules that come with a role or a status."""
+
     about: str = ""
-    aliases: tuple[str, ...] = ()
     abilities: tuple[AbilityName, ...] = ()
+    groups: tuple[GroupName, ...] = ()
+    tags: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()  # the roles that its holder counts as having
+    max_orders: Count | None = None
+
+
+@dataclass(frozen=True)
+class Status(Bundle):
+    bans: tuple[Ban, ...] = ()
+    disables: tuple[Part, ...] = ()
+    replaces: bool = False
+    secret: bool = False
+
+
+@dataclass(frozen=True)
+class Role(Bundle):
+    faction: FactionName
+    aliases: tuple[str, ...] = ()
     team: str = ""
+    outsider: bool = False
     disguises: tuple[Disguise, ...] = ()
     kills: Kills = Kills()
     die: Count | None = None
     inherits: dict[RoleName, tuple[AbilityName, ...]] = field(default_factory=dict)
     outed: Literal["lynch", "disinherit"] | None = None
-    max_orders: Count | None = None
     min_orders: Count = 1
     repeat_set: bool = True
     max_streak: Count | None = None
@@ -172,6 +91,13 @@ class Role:
     end_goal: Goal | None = None
     wins_at_once: bool = False
     variant_of: RoleName | None = None  # whatever names that role names this one too
+    title: str = ""  # what others learn it as, if its name holds a secret
+    power: str = ""  # its name without a side
+    modifiers: tuple[str, ...] = ()
+    believes: DealtName | None = None
+    shown_as: DealtName | None = None
+    epitaph: str = ""
+    unlisted: bool = False
 
 
 @dataclass(frozen=True)
@@ -181,18 +107,35 @@ class Faction:
     abilities: tuple[AbilityName, ...] = ()
     goal: Goal | None = None
     bystander: bool = False
+    reads_as: FactionName | None = None
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    knows: Literal["roles", "factions", "names"] = "names"
+    hours: tuple[When, ...] | None = None
+    abilities: tuple[AbilityName, ...] = ()
+    own: bool = False  # each who brings others into it has one of their own
 
 
 @dataclass(frozen=True)
 class Rules:
     resolution: Literal["chronological", "precedence"] = "precedence"
     first_phase: Literal["night", "day"] = "night"
+    nights: bool = True
+    pregame: bool = False
+    twilights: Literal["needed", "always"] = "needed"
+    hammer: bool = False
     lynch: Literal["plurality", "majority"] = "plurality"
     no_lynch: bool = False
+    self_votes: bool = True
     ties: Tie = "nobody"
     first_day_ties: Tie | None = None
     lynch_reveals: Reveal = "role"
     night_reveals: Reveal = "role"
+    chats: tuple[When, ...] = ALWAYS
+    closed: bool = False
     limits_count: Literal["carried_out", "sent"] = "carried_out"
     named_roles: bool = False
     spy_by_nation: bool = True
@@ -205,6 +148,22 @@ class Rules:
     replace_inactive: bool = True
 
 
+Deal = dict[DealtName, Count]
+
+
+@dataclass(frozen=True)
+class Lot:
+    """How the deals come about: from a pile of roles, or from letters that stand for some."""
+
+    players: Count
+    pile: Deal = field(default_factory=dict)
+    always: Deal = field(default_factory=dict)
+    draws: Annotated[int, range(0, 13)] = 0
+    letters: dict[str, Count] = field(default_factory=dict)
+    gives: dict[str, tuple[Deal, ...]] = field(default_factory=dict)
+    fill: DealtName | None = None
+
+
 @dataclass(frozen=True)
 class Setup:
     title: str
@@ -212,41 +171,75 @@ class Setup:
     factions: dict[str, Faction]
     roles: dict[str, Role]
     abilities: dict[str, Ability] = field(default_factory=dict)
-    deals: tuple[dict[RoleName, Count], ...] = ()
+    deals: tuple[Deal, ...] = ()
     rules: Rules = Rules()
     about: str = ""
     credit: str = ""
     role_word: str = "role"
     notes: tuple[str, ...] = ()
     story: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    statuses: dict[str, Status] = field(default_factory=dict)
+    groups: dict[str, Group] = field(default_factory=dict)
+    everyone: tuple[AbilityName, ...] = ()
+    odds: tuple[Annotated[int, range(1, 10**40)], ...] = ()
+    lot: Lot | None = None
+    library: bool = False
+
+    @cached_property
+    def rule(self) -> dict[str, Ability]:
+        """What the engine runs: each ability in the general vocabulary, and what roles' short keys stand for."""
+        implied = {key: rule for rules in self.implied.values() for key, rule in rules.items()}
+        return {key: shorthand.general(ability) for key, ability in self.abilities.items()} | implied
+
+    @cached_property
+    def implied(self) -> dict[str, dict[str, Ability]]:
+        return {name: rules for name, role in self.roles.items() if (rules := shorthand.implied(name, role))}
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """What has been worked out from this setup alone."""
+        return {}
 
     @cached_property
     def step_of(self) -> dict[str, int]:
-        """Each night ability's place in the order of steps."""
-        return {key: self.steps.index(a.step) for key, a in self.abilities.items() if a.step}
+        """Each rule's place in the order of steps."""
+        return {key: self.steps.index(rule.step) if rule.step else 0 for key, rule in self.rule.items()}
 
     @cached_property
-    def automatic(self) -> dict[str, tuple[str, ...]]:
-        """The passives and triggers of each role that has or may inherit any."""
-        found = {r: tuple(k for k in self.ever(r) if self.abilities[k].automatic) for r in self.roles}
-        return {role: keys for role, keys in found.items() if keys}
+    def triggers(self) -> frozenset[str]:
+        """What any rule waits for."""
+        return frozenset(wait for rule in self.rule.values() if (wait := rule.trigger or rule.after))
 
     @cached_property
-    def _goal_parts(self) -> tuple[Goal, ...]:
+    def _conditions(self) -> tuple[Goal, ...]:
         goals = [faction.goal for faction in self.factions.values()]
         for role in self.roles.values():
             goals += [role.goal, role.end_goal, *role.secret_goals.values()]
-        return tuple(part for goal in goals if goal for part in goal.walk())
+        of_rules = [part for rule in self.rule.values() for part in rule.conditions]
+        return (*(part for goal in goals if goal for part in goal.walk()), *of_rules)
 
     @cached_property
     def counted_deeds(self) -> frozenset[str]:
-        return frozenset(part.did for part in self._goal_parts if part.did)
+        return frozenset(part.did for part in self._conditions if part.did)
 
     @cached_property
     def counted_uses(self) -> frozenset[str]:
-        """The abilities whose uses a limit or a goal looks back at."""
-        limited = [key for key, ability in self.abilities.items() if ability.shots or not ability.repeat_target]
-        return frozenset(limited + [part.unused for part in self._goal_parts if part.unused])
+        """The abilities whose uses a limit or a condition looks back at."""
+        limited = [
+            key
+            for key, a in self.rule.items()
+            if a.shots or a.cooldown or a.instant or a.new_target or not a.repeat_target
+        ]
+        return frozenset(limited + [part.unused for part in self._conditions if part.unused])
+
+    @cached_property
+    def times_votes(self) -> bool:
+        """Whether it can matter who voted last."""
+        return self.rules.hammer or any("voters" in e.on for rule in self.rule.values() for e in rule.effects)
+
+    @cached_property
+    def compels(self) -> bool:
+        return any(rule.compulsive or rule.default for rule in self.rule.values())
 
     @cached_property
     def hostile(self) -> frozenset[str]:
@@ -258,12 +251,60 @@ class Setup:
         return frozenset(name for name, role in self.roles.items() if role.wins_at_once)
 
     @cached_property
+    def is_closed(self) -> bool:
+        """Whether the players are not told what the deal may hold."""
+        return self.rules.closed or not self.deals
+
+    @cached_property
     def dealt_roles(self) -> tuple[str, ...]:
-        """The roles that a player may expect to meet: all of them, where the host deals freely."""
-        made = {e.as_role for a in self.abilities.values() for e in a.effects if e.do == "recruit"}
-        return tuple(r for r in self.roles if not self.deals or r in made or any(r in d for d in self.deals))
+        """The roles that a player may expect to meet: all of them, where the deal is not published."""
+        if self.is_closed:
+            return tuple(self.roles)
+        dealt = {role for deal in self.deals for role in deal}
+        dealt |= {role for a in self.abilities.values() for e in a.effects for role in roles_made_by(a, e)}
+        return tuple(role for role in self.roles if role in dealt)
+
+    @cached_property
+    def listed_roles(self) -> tuple[str, ...]:
+        """Those of them that everyone is told of."""
+        roles = self.roles
+        return tuple(r for r in self.dealt_roles if not (self.is_closed and (roles[r].unlisted or roles[r].variant_of)))
+
+    def bundle(self, name: str) -> Bundle:
+        return self.statuses.get(name) or self.roles[name]
+
+    def title_of(self, role: str) -> str:
+        return self.roles[role].title or role
+
+    def rules_of(self, name: str) -> tuple[str, ...]:
+        """Those of a role or a status."""
+        return (*self.bundle(name).abilities, *self.implied.get(name, ()))
+
+    def group(self, name: str) -> Group:
+        """A faction's team and a role's are groups that need no table. One player's own has "#" and their seat."""
+        return self.groups.get(name.partition("#")[0]) or Group("roles")
+
+    def hours_of(self, group: str) -> tuple[When, ...]:
+        return self.rules.chats if (own := self.group(group).hours) is None else own
 
     def ever(self, role: str) -> tuple[str, ...]:
         """Every ability of its own that a role has or may come to have."""
-        card = self.roles[role]
-        return card.abilities + tuple(key for keys in card.inherits.values() for key in keys)
+        return tuple(key for key in self.led_to(self.rules_of(role)) if key in self.abilities)
+
+    def led_to(self, keys: Iterable[str]) -> list[str]:
+        """These rules, and those that they can bring to their own holder."""
+        found = list(dict.fromkeys(keys))
+        for key in found:
+            for effect in self.rule[key].effects if key in self.rule else ():
+                if effect.do == "give" and effect.on == ("self",):
+                    known = effect.status in self.statuses or effect.status in self.roles
+                    more = self.rules_of(effect.status) if effect.status and known else effect.abilities
+                    found += [other for other in more if other not in found]
+        return found
+
+
+def roles_made_by(ability: Ability, effect: Effect) -> Iterator[str]:
+    if effect.do in ("recruit", "become") and effect.as_role:
+        yield effect.as_role
+    elif effect.do in ("become", "claim"):
+        yield from ability.choices

@@ -4,14 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from .setup import Ban, Setup
+from .rule import Ban, When
+from .setup import Setup
+
+T = TypeVar("T")
+
+
+def altered(frozen: T, **changes: Any) -> T:
+    """`dataclasses.replace` at a fraction of the cost, for what caches nothing that could go stale."""
+    copy = object.__new__(type(frozen))
+    vars(copy).update(vars(frozen), **changes)
+    return copy
 
 
 @dataclass(frozen=True)
 class Phase:
-    kind: Literal["N", "D"]
+    """The pregame is night 0. Twilights are numbered as they happen."""
+
+    kind: Literal["N", "D", "T"]
     number: int
 
     def __str__(self) -> str:
@@ -21,19 +33,43 @@ class Phase:
     def is_night(self) -> bool:
         return self.kind == "N"
 
+    @property
+    def is_day(self) -> bool:
+        return self.kind == "D"
+
+    @cached_property
+    def when(self) -> When:
+        return "day" if self.kind == "D" else "twilight" if self.kind == "T" else "night" if self.number else "pregame"
+
     def next(self, setup: Setup) -> Phase:
-        closes_cycle = self.is_night == (setup.rules.first_phase == "day")
+        """Of a night or a day, and with no regard to twilights."""
+        rules = setup.rules
+        if not rules.nights or not self.number:
+            return Phase("N" if rules.nights and rules.first_phase == "night" else "D", self.number + 1)
+        closes_cycle = self.is_night == (rules.first_phase == "day")
         return Phase("D" if self.is_night else "N", self.number + closes_cycle)
 
     def previous(self, setup: Setup) -> Phase:
-        opens_cycle = self.is_night == (setup.rules.first_phase == "night")
-        return Phase("D" if self.is_night else "N", self.number - opens_cycle)
+        """Likewise."""
+        opens_cycle = not setup.rules.nights or self.is_night == (setup.rules.first_phase == "night")
+        number = self.number - opens_cycle
+        return Phase("D" if number and (self.is_night or not setup.rules.nights) else "N", number)
 
 
 @dataclass(frozen=True)
 class Bequest:
     ability: str
     from_night: int
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A status that a seat carries."""
+
+    name: str
+    since: int = 0  # the turn in which it was given
+    linked: int | None = None  # who gave it; or if its holder did, at whom that action was aimed
+    lasts: When | None = None  # to the end of the next such phase
 
 
 @dataclass(frozen=True)
@@ -49,7 +85,10 @@ class Seat:
     condemned: bool = False
     won: bool = False
     kind: str = ""  # the role of which this one is a variant, if any
-    was: tuple[str, ...] = ()  # roles lost by being recruited: a goal that names one still means this seat
+    was: tuple[str, ...] = ()  # roles that it has lost: a goal that names one still means this seat
+    marks: tuple[Mark, ...] = ()
+    groups: tuple[str, ...] = ()  # those that it has joined
+    shown: str = ""  # the role that its death showed, if not its own
 
     @property
     def in_play(self) -> bool:
@@ -59,8 +98,13 @@ class Seat:
     def dead(self) -> bool:
         return self.fate in ("killed", "lynched")
 
-    def answers_to(self, who: tuple[str, ...]) -> bool:
-        return self.faction in who or self.role in who or self.kind in who
+    @property
+    def public_role(self) -> str:
+        return (self.shown or self.role) if self.published else ""
+
+    @property
+    def first_role(self) -> str:
+        return self.was[0] if self.was else self.role
 
     def holds(self, role: str | None) -> bool:
         return role in (self.role, self.kind)
@@ -83,6 +127,23 @@ class Use:
     ability: str
     night: int
     target: int | None
+    turn: int = -1
+
+
+@dataclass(frozen=True)
+class Change:
+    """To what a seat is or has. It counts from the next phase."""
+
+    do: Literal["recruit", "become", "give", "take", "copy", "join"]
+    seat: int
+    by: int
+    name: str = ""  # a role, a status or a group
+    faction: str = ""
+    linked: int | None = None
+    lasts: When | None = None
+
+
+Choosers = dict[int, tuple[str, ...]]  # the abilities that each may use in a twilight
 
 
 @dataclass(frozen=True)
@@ -99,9 +160,16 @@ class State:
     delayed: tuple[Use, ...] = ()  # kills that land on a later night; `night` is when
     stood: tuple[dict[int, tuple[str, ...]], ...] = ()  # for each night, each seat's own verbs
     rolls: dict[int, int] = field(default_factory=dict)
-    bans: dict[int, tuple[Ban, ...]] = field(default_factory=dict)
+    bans: dict[int, tuple[Ban, ...]] = field(default_factory=dict)  # in this phase
     weights: dict[int, int] = field(default_factory=dict)
     leaving: tuple[int, ...] = ()
+    restricted: dict[int, tuple[Ban, ...]] = field(default_factory=dict)  # by last night, for the day
+    spare: tuple[str, ...] = ()  # the roles of a pile that were not dealt
+    pending: tuple[Change, ...] = ()  # brought about during this phase
+    due: Choosers | None = None  # a twilight follows this phase
+    choosing: Choosers = field(default_factory=dict)  # in this twilight
+    twilights: tuple[Phase, ...] = ()  # for each so far, the night or day that it follows
+    after_twilight: bool = False
 
     @cached_property
     def seat_of(self) -> dict[str, int]:
@@ -115,15 +183,19 @@ class State:
     def winners(self) -> list[str]:
         return [seat.player for seat in self.seats if seat.won]
 
+    @property
+    def in_cycle(self) -> Phase:
+        """This night or day, or the one that this twilight follows."""
+        return self.twilights[-1] if self.phase.kind == "T" else self.phase
+
     def but(self, **changes: Any) -> State:
-        """`dataclasses.replace` at a fraction of the cost, which every phase pays several times."""
-        state = object.__new__(State)
+        state = altered(self, **changes)
         values = vars(state)
-        values.update(vars(self), **changes)
         values.pop("expected", None)
         if "seats" in changes:
             values.pop("seat_of", None)
             values.pop("in_play", None)
+            values.pop("kits", None)
         return state
 
     def name(self, seat: int | None) -> str:
@@ -132,36 +204,20 @@ class State:
     def banned(self, seat: int, ban: Ban) -> bool:
         return ban in self.bans.get(seat, ())
 
+    def may_order(self, seat: int) -> bool:
+        return self.seats[seat].fate is None or seat in self.choosing
+
     def night_number(self, setup: Setup) -> int:
-        """Tonight's number, or by day the coming night's."""
-        return self.phase.number if self.phase.is_night else self.phase.next(setup).number
+        """Tonight's number, or else the coming night's."""
+        if self.phase.is_night:
+            return self.phase.number
+        coming = self.in_cycle.next(setup)
+        return coming.number if coming.is_night else coming.next(setup).number
 
     def night_name(self, setup: Setup) -> str:
         return f"N{self.night_number(setup)}"
 
-    def fits(self, seat: int, who: tuple[str, ...], own: int) -> bool:
-        """Whether a seat is among `who`, as seen from the seat `own`."""
-        held = self.seats[seat]
-        return held.answers_to(who) or "anyone" in who or ("self" if seat == own else "others") in who
-
-    def members(self, faction: str) -> tuple[int, ...]:
-        return tuple(i for i in self.in_play if self.seats[i].faction == faction)
-
-
-def among(setup: Setup, state: State, seat: int, who: tuple[str, ...], own: int) -> bool:
-    """`State.fits`, and "rivals" too, which only the setup can tell from bystanders."""
-    faction = state.seats[seat].faction
-    return state.fits(seat, who, own) or (
-        "rivals" in who and faction in setup.hostile and faction != state.seats[own].faction
-    )
-
-
-def team_of(setup: Setup, seat: Seat) -> str:
-    """The name of the group with which a seat may talk in private, or "" for none."""
-    return seat.faction if setup.factions[seat.faction].team else setup.roles[seat.role].team
-
-
-def teammates(setup: Setup, state: State, seat: int) -> tuple[int, ...]:
-    """The other seats of a seat's team, in play or not."""
-    team = team_of(setup, state.seats[seat])
-    return tuple(i for i, other in enumerate(state.seats) if team and i != seat and team_of(setup, other) == team)
+    def last_phase(self, setup: Setup) -> Phase:
+        if self.after_twilight:
+            return Phase("T", len(self.twilights) - (self.phase.kind == "T"))
+        return self.in_cycle if self.phase.kind == "T" else self.phase.previous(setup)

@@ -18,6 +18,7 @@ MOVED = {
     "fairness": "hosting",
     "faults": "model.errors",
     "files.checking": "tools.check",
+    "files.role_names": "files.composing",
     "files.values": "model.values",
     "identify": "mail.identify",
     "identify.tokens": "mail.identify.tokens model.words",

@@ -12,7 +12,7 @@ from engine.orders import Book, Request
 from engine.phases import Outcome
 from engine.setup import Rules, Setup
 from engine.state import State
-from mailbot.files.role_names import dealt_role
+from mailbot.files.composing import dealt_role
 from mailbot.files.setups import load_setup, locate, shipped
 
 OWN_SETUPS = Path(__file__).parent / "cases" / "setups"

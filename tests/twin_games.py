@@ -14,7 +14,7 @@ from engine.chance import Chance
 from engine.judge import judge
 from engine.orders import Refused, Request
 from engine.setup import Setup
-from mailbot.files.role_names import dealt_role
+from mailbot.files.composing import dealt_role
 from mailbot.parse.reader import MOST_ORDERS
 
 NAMES = "Alf Chloe Dmitri Enzo Farah Gemma Hugo Irene Jade Kwame Lucia Nora Oscar Priya Rudi Swati".split()

@@ -1,8 +1,8 @@
-"""Resolve a night.
+"""Play a round of actions: above all a night, but also a twilight, or an act that does not wait.
 
-Actions run in waves. Chronologically each step is a wave; by precedence the whole night is one.
+Actions run in waves. Chronologically each step is a wave; by precedence the whole round is one.
 In a wave, whatever stops or moves other actions is settled first (`interference`), then the rest
-takes hold (`effects`). What players learn is worked out at dawn (`results`).
+takes hold (`effects`). What players learn is worked out last (`results`).
 """
 
 from __future__ import annotations
@@ -14,33 +14,44 @@ from ..events import Event
 from ..orders import Page
 from ..setup import Setup
 from ..state import State
-from .board import Night
+from .aftermath import conclude
+from .board import Board
 from .dawn import dawn
 from .effects import take_hold
 from .interference import settle
 
 
 def resolve_night(setup: Setup, state: State, page: Page, chance: Chance | None = None) -> tuple[State, list[Event]]:
-    night = _play(Night(setup, state, page, chance=chance))
-    # A group action without a carrier fails if the whole faction is stopped, even at a later step.
+    chance = chance or Chance(0)
+    board = _play(Board(setup, state, page, chance, whole=True))
+    # A group action without a carrier fails if the whole group is stopped, even at a later step.
     # Playing the night once with it first shows which of those stops would survive it.
     halted = {
         action.order: stoppers
-        for action in night.actions
+        for action in board.actions
         if action.outcome == "done"
         and not action.carried
         and action.order
-        and (stoppers := night.faction_stopped(action))
+        and (stoppers := board.group_stopped(action))
     }
     if halted:
-        night = _play(Night(setup, state, page, halted, chance))
-    return dawn(night)
+        board = _play(Board(setup, state, page, chance, whole=True, halted=halted))
+    return dawn(board)
 
 
-def _play(night: Night) -> Night:
-    by_step = night.setup.rules.resolution == "chronological"
-    waves = [list(wave) for _, wave in groupby(night.actions, lambda action: action.step * by_step)]
-    for night.wave, wave in enumerate(waves):
-        settle(night, wave)
-        take_hold(night, wave)
-    return night
+def resolve_moment(
+    setup: Setup, state: State, page: Page, chance: Chance, *, midway: bool = False
+) -> tuple[State, list[Event]]:
+    """A twilight's orders, or `midway` through a phase, one that acts at once."""
+    return conclude(_play(Board(setup, state, page, chance)), midway=midway)
+
+
+def _play(board: Board) -> Board:
+    if board.setup.rules.resolution == "chronological":
+        waves = [list(wave) for _, wave in groupby(board.actions, lambda action: action.step)]
+    else:
+        waves = [list(board.actions)]
+    for board.wave, wave in enumerate(waves):
+        settle(board, wave)
+        take_hold(board, wave)
+    return board

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from .board import Action, Night
+from ..conditions import select
+from .board import Action, Board
 
 
-def settle(night: Night, wave: list[Action]) -> None:
+def settle(board: Board, wave: list[Action]) -> None:
     pending = [action for action in wave if action.ability.interferes and not action.overdue]
-    while pending := [action for action in pending if not action.acted and night.is_free(action)]:
-        ready = _next(pending) if len(pending) > 1 else pending
+    while pending := [action for action in pending if not action.outcome]:
+        # One that is stopped may yet be made unstoppable.
+        if not any("empower" in action.ability.does for action in pending):
+            pending = [action for action in pending if board.is_free(action)]
+        ready = [a for a in (_next(board, pending) if len(pending) > 1 else pending) if board.may_act(a)]
         for action in ready:
-            night.carry_out(action)
-        for action in ready:
-            _interfere(night, action)
+            board.carry_out(action)
+        board.apply(ready, "interfere")
 
 
-def _next(pending: list[Action]) -> list[Action]:
-    threats = _threats(pending)
+def _next(board: Board, pending: list[Action]) -> list[Action]:
+    threats = _threats(board, pending)
     if safe := [action for action in pending if not threats[action]]:
         return safe
     # Only loops are left. In each one that nothing outside it can touch, the earliest step acts as sent.
@@ -27,7 +30,7 @@ def _next(pending: list[Action]) -> list[Action]:
         if all(action in upstream[other] and action.step <= other.step for other in upstream[action])
     ]
     # Without the later steps, what is left of a loop may be a plain chain.
-    return _next(earliest) if 1 < len(earliest) < len(pending) else earliest
+    return _next(board, earliest) if 1 < len(earliest) < len(pending) else earliest
 
 
 def _upstream(action: Action, threats: dict[Action, list[Action]]) -> set[Action]:
@@ -40,26 +43,34 @@ def _upstream(action: Action, threats: dict[Action, list[Action]]) -> set[Action
     return found
 
 
-def _threats(pending: list[Action]) -> dict[Action, list[Action]]:
-    """For each action, the others that could still stop or move it."""
-    reach = _reach(pending)
-    on_actor: dict[int, list[Action]] = {}
-    on_target: dict[int, list[Action]] = {}
+def _threats(board: Board, pending: list[Action]) -> dict[Action, list[Action]]:
+    """For each action, the others that could still stop, move, spoil or strengthen it."""
+    reach = _reach(board, pending)
+    falling: dict[int, list[Action]] = {}
     for action in pending:
         for seat in reach[action]:
-            (on_target if "swap" in action.ability.does else on_actor).setdefault(seat, []).append(action)
+            falling.setdefault(seat, []).append(action)
     threats = {}
     for action in pending:
-        found = list(on_actor.get(action.actor, ())) if action.carried else []
-        if on_target and "swap" not in action.ability.does:
-            found += [swap for seat in reach[action] for swap in on_target.get(seat, ())]
-        threats[action] = [threat for threat in found if threat is not action]
+        on_actor = falling.get(action.actor, ()) if action.carried else ()
+        found = [other for other in on_actor if _bears(other, action, ("stop", "redirect", "empower"))]
+        ways = ("fail",) if "swap" in action.ability.does else ("fail", "swap")
+        for seat in reach[action] if action.target is not None else ():
+            found += [other for other in falling[seat] if _bears(other, action, ways)]
+        threats[action] = found
     return threats
 
 
-def _reach(pending: list[Action]) -> dict[Action, set[int]]:
+def _bears(threat: Action, action: Action, ways: tuple[str, ...]) -> bool:
+    return threat is not action and any(e.do in ways and action.yields_to(e) for e in threat.ability.effects)
+
+
+def _reach(board: Board, pending: list[Action]) -> dict[Action, set[int]]:
     """The seats that each action could yet fall on, given the moves that are still to come."""
     reach = {action: {action.aim} for action in pending}
+    for action in pending:
+        for effect in (effect for effect in action.ability.effects if effect.on):
+            reach[action].update(select(board.scene(action), effect.on, effect.but))
     swaps = [action for action in pending if "swap" in action.ability.does and action.second is not None]
     redirects = [action for action in pending if "redirect" in action.ability.does]
     for swap in swaps:
@@ -75,34 +86,3 @@ def _reach(pending: list[Action]) -> dict[Action, set[int]]:
                 if reach[action] & reach[swap]:
                     reach[action] |= reach[swap]
     return reach
-
-
-def _interfere(night: Night, action: Action) -> None:
-    for effect in action.ability.effects:
-        if effect.do in ("stop", "redirect", "swap") and night.applies(action, effect):
-            night.announce(action, effect, action.aim)
-            if effect.do == "stop":
-                night.stopped.setdefault(action.aim, action)
-                night.credit(action, "stop", action.aim)
-            elif effect.do == "redirect":
-                _redirect(night, action)
-            else:
-                _swap(night, action)
-
-
-def _redirect(night: Night, mover: Action) -> None:
-    for action in night.by_actor.get(mover.aim, ()):
-        outranked = action.moved_by and action.moved_by.ability.priority > mover.ability.priority
-        if not action.outcome and action.target is not None and not outranked:
-            action.moved_by = mover
-            if "redirect" in action.ability.does:
-                action.second = mover.second
-            else:
-                action.target = mover.second
-
-
-def _swap(night: Night, swap: Action) -> None:
-    other = {swap.target: swap.second, swap.second: swap.target}
-    for action in night.actions:
-        if action.order and not action.outcome and action.target in other and "swap" not in action.ability.does:
-            action.target, action.moved_by = other[action.target], swap

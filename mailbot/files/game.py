@@ -9,11 +9,13 @@ from typing import Annotated, Any, ClassVar
 from engine.orders import Request
 from engine.phases import possible_deals
 from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
-from mailbot.files.role_names import dealt_role
+from mailbot.files.composing import dealt_role
 from mailbot.files.setup_checks import goal_faults
 from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
+from mailbot.files.story_keys import story_faults
 from mailbot.files.text import read_toml
+from mailbot.files.wording import Wording, reworded
 from mailbot.model.desk import Ruling
 from mailbot.model.errors import BadFile
 from mailbot.model.values import Address, Clock, Hosting, Name, Signup, Zone
@@ -24,9 +26,9 @@ _LAST_PHASE = 999
 
 
 def _phase(text: str) -> str:
-    found = re.fullmatch(r"(n|d)(?:ight|ay)?0*([1-9]\d*)", fold(text))
-    if not found or int(found[2]) > _LAST_PHASE:
-        raise ValueError(f'"{text}" is not a phase. Write it like N1 or D2.')
+    found = re.fullmatch(r"(n|d|t)(?:ight|ay|wilight)?0*(\d{1,9})", "n0" if fold(text) == "pregame" else fold(text))
+    if not found or not (found[1] != "n") <= int(found[2]) <= _LAST_PHASE:
+        raise ValueError(f'"{text}" is not a phase. Write it like N1, D2 or T1.')
     return found[1].upper() + found[2]
 
 
@@ -107,6 +109,7 @@ class GameFile:
     roles: dict[Name, str] = field(default_factory=dict)
     deal: dict[str, Count] = field(default_factory=dict)
     story: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    wording: Wording = field(default_factory=Wording)
     goals: dict[str, Any] = field(default_factory=dict)
     orders: dict[PhaseName, Annotated[Any, _mails]] = field(default_factory=dict)
     rolls: dict[PhaseName, Count] = field(default_factory=dict)
@@ -151,7 +154,10 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
     setup, fixed = _roles(
         shaper, replace(source.setup, rules=rules, story=source.setup.story | file.story), file, whole
     )
-    plan = Plan(path, file, _goals(shaper, setup, file), clock, tuple(file.players or file.roles), fixed)
+    for place, fault in story_faults(setup, file.story):
+        shaper.fault(place, fault)
+    setup = reworded(_goals(shaper, setup, file), file.wording, shaper)
+    plan = Plan(path, file, setup, clock, tuple(file.players or file.roles), fixed)
     _check_people(shaper, plan, bot)
     if whole:
         _check_aliases(shaper, plan)
@@ -195,12 +201,12 @@ def _roles(shaper: Shaper, setup: Setup, file: GameFile, whole: bool) -> tuple[S
             fixed[player] = role
         elif whole:
             shaper.fault(f"roles.{key}", f"there is no such player. {suggest(key, file.players)}")
-    return replace(setup, deals=(dict(deal),)) if deal else setup, fixed
+    return replace(setup, deals=(dict(deal),), odds=(), lot=None) if deal else setup, fixed
 
 
 def _goals(shaper: Shaper, setup: Setup, file: GameFile) -> Setup:
     """Fix a role's secret goal by its name, or write it another."""
-    shaper.known = known_names(setup.steps, setup.factions, setup.roles, setup.abilities)
+    shaper.known = known_names(vars(setup))
     roles = dict(setup.roles)
     for written, value in file.goals.items():
         place = f"goals.{written}"
@@ -260,7 +266,7 @@ def _check_aliases(shaper: Shaper, plan: Plan) -> None:
 def _check_rolls(shaper: Shaper, plan: Plan) -> None:
     sides = min((role.die for role in plan.setup.roles.values() if role.die), default=0)
     for phase, roll in plan.file.rolls.items():
-        if phase.startswith("D"):
+        if not phase.startswith("N"):
             shaper.fault(f"rolls.{phase}", "a die is rolled at night. Name a night.")
         elif 0 < sides < roll:
             shaper.fault(f"rolls.{phase}", f"the die has {sides} sides. Write a number from 1 to {sides}.")

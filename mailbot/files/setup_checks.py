@@ -6,43 +6,29 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from engine.setup import GROUPS, READERS, Ability, Effect, Goal, Setup
+from engine.effects import SPECS
+from engine.rule import GROUPS, READERS, SPARE, Ability, Effect, Goal
+from engine.setup import Faction, Setup
+from mailbot.files.rule_checks import condition_faults, rule_faults
 from mailbot.files.shape import Shaper
+from mailbot.files.story_keys import story_faults
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import RESERVED
 
 Faults = Iterator[tuple[str, str]]
 
-_GOAL_KINDS = "all any none sum dead lynched left out in_play outlive parity unused did".split()
-_ANNOUNCED = ("stop", "redirect", "swap", "protect", "guard", "foil", "cure", "disguise", "restrict", "kill")
-_FORMS = {
-    "redirect": ("P to Q",),
-    "change": ("P to Q",),
-    "swap": ("P and Q",),
-    "guess": ("P as N",),
-    "message": ("N: text",),
-    "forge": ("N: text",),
-    "intercept": ("N",),
-    "weight": ("number",),
-    "foil": ("P",),
-}
-_OPTIONS = {
-    "announce": _ANNOUNCED,
-    "to": ("inspect", "guess", "reveal", "alert"),
-    "learn": ("inspect",),
-    "pierces": ("kill", "replace", "recruit"),
-    "absorbs": ("protect", "guard"),
-    "after": ("kill",),
-    "bans": ("restrict",),
-    "as_role": ("disguise", "recruit"),
-    "as_faction": ("disguise", "recruit"),
-}
-_NEEDS = {"inspect": ("learn",), "restrict": ("bans",), "disguise": ("as_role", "as_faction")}
-_DEED_EFFECTS = {
-    "save": ("protect", "guard", "cure"),
-    "move": ("redirect", "swap", "change"),
-    "unread_message": ("message",),
-}
+_KEPT = (*GROUPS[:4], *READERS, "")  # a setup's own names go before the other words for players
+_OF_THE_ORDER = (
+    "words",
+    "phases",
+    "takes",
+    "targets",
+    "self_target",
+    "shots",
+    "nights",
+    "only_nights",
+    "repeat_target",
+)
 
 
 def check_setup(setup: Setup, shaper: Shaper) -> None:
@@ -57,7 +43,9 @@ def check_setup(setup: Setup, shaper: Shaper) -> None:
     for place, message in (
         *_steps(setup),
         *_abilities(setup, faulty),
+        *_groups(setup),
         *_roles(setup),
+        *story_faults(setup, setup.story),
         *_goals(replace(setup, deals=()) if shaper.incomplete or lost else setup),
         *_names(setup),
         *_deals(setup),
@@ -76,55 +64,47 @@ def _steps(setup: Setup) -> Faults:
 def _abilities(setup: Setup, faulty: list[str]) -> Faults:
     for key, ability in setup.abilities.items():
         place = f"abilities.{key}"
-        if not ability.effects:
-            yield f"{place}.effects", 'this ability does nothing. Add an effect, such as { do = "kill" }.'
-        if ability.when == "night" and ability.step is None:
-            yield f"{place}.step", f"a night ability needs a step. Choose from: {', '.join(setup.steps)}."
-        if ability.when == "day" and (ability.automatic or ability.does - {"weight", "change"}):
-            yield (
-                f"{place}.when",
-                'by day there are only orders that "weight" or "change" a vote. Write when = "night".',
-            )
-        if ability.when == "night" and "change" in ability.does:
-            yield f"{place}.when", 'a vote can be changed only by day. Write when = "day".'
-        if ability.trigger and ability.passive:
-            yield f"{place}.passive", "a trigger needs no order as it is. Remove `passive`."
-        if ability.only_nights and not any(map(ability.works_on, ability.only_nights)):
-            yield f"{place}.only_nights", f"none of these is {ability.nights}. Change them, or `nights`."
-        if not ability.targets or not ability.numbers:
-            yield place, "an empty `targets` or `numbers` allows no order. Remove the key, or fill it."
-        if ability.trigger and ability.interferes:
-            yield f"{place}.trigger", "a trigger comes too late to stop or move an action. Use another effect."
-        if (ability.carrier and ability.takes != "P") or (ability.by_role and ability.takes != "P"):
-            yield f"{place}.takes", '`carrier` and `by_role` go with takes = "P". Change one of them.'
         for word in ability.words:
             if fold(word) in RESERVED or not fold(word):
                 yield f"{place}.verb", f'"{word}" is already a command, or is no word. Choose another.'
         # An effect that could not be read is not here, but still counts in the file.
         written = (n for n in count(1) if {f"{place}.effects[{n}]", f"{place}.effects[{n}].do"}.isdisjoint(faulty))
-        for n, effect in zip(written, ability.effects, strict=False):
-            yield from ((f"{place}.effects[{n}]", message) for message in _effect(ability, effect))
+        effects = [f"effects[{n}]" for n, _ in zip(written, ability.effects, strict=False)]
+        for where, message in rule_faults(setup, ability):
+            if where != "effects" or not any(other.startswith(f"{place}.") for other in faulty):
+                yield f"{place}.{effects[int(where)] if where.isdigit() else where}".rstrip("."), message
+        for where, effect in zip(effects, ability.effects, strict=True):
+            if side := _only_side(setup, key, effect):
+                fix = 'To change a role within a faction, use "become".'
+                yield f"{place}.{where}", f"whoever this can recruit is of the {side} already. {fix}"
+        if SPARE in ability.options and not (setup.lot and setup.lot.pile):
+            yield f"{place}.options", "only a [lot] with a `pile` leaves roles to spare. Add one, or list the options."
+        others = [setup.abilities[other] for other in ability.with_ if other in setup.abilities]
+        if any(other.with_ or not (other.automatic or other.takes == ability.takes) for other in others):
+            yield f"{place}.with", "each of these must need no order, or take the same one, and have no `with` itself."
+        sharing = [other for other in setup.abilities.values() if ability.budget and other.budget == ability.budget]
+        if ability.budget and (len(sharing) < 2 or len({other.shots for other in sharing}) > 1):
+            yield f"{place}.budget", "a budget is shared by abilities with the same `shots`. Give it to another such."
 
 
-def _effect(ability: Ability, effect: Effect) -> Iterator[str]:
-    forms, plain = _FORMS.get(effect.do), Effect(effect.do)
-    if forms and (ability.takes not in forms or ability.automatic):
-        yield f'"{effect.do}" needs an order of the form takes = "{forms[0]}". Set that on the ability.'
-    if effect.if_guessed and (ability.takes != "P as N" or ability.automatic):
-        yield '`if_guessed` needs a guess. Set takes = "P as N" on the ability.'
-    for option, owners in _OPTIONS.items():
-        if effect.do not in owners and getattr(effect, option) != getattr(plain, option):
-            yield f'`{option}` means nothing to "{effect.do}". Remove it, or use it with: {", ".join(owners)}.'
-    if (needs := _NEEDS.get(effect.do)) and not any(getattr(effect, option) for option in needs):
-        yield f'"{effect.do}" needs `{"` or `".join(needs)}`. Add it.'
-    if effect.do == "kill" and effect.announce and not effect.after:
-        yield "a death is announced as it is. To name its cause, give the ability a `label`."
-    if "candidacy" in effect.bans and not any(other.announce for other in ability.effects):
-        yield 'a refused vote would give this ban away. Make it public, with announce = "arrested" or the like.'
+def _only_side(setup: Setup, key: str, effect: Effect) -> str | None:
+    """The faction that a recruitment leads to, if it can only fall on those who are of it."""
+    holders = {role.faction for role in setup.roles.values() if key in role.abilities}
+    holders |= {name for name, faction in setup.factions.items() if key in faction.abilities}
+    sides = {effect.as_faction} if effect.as_faction else holders
+    named = effect.on or effect.if_target or (effect.if_.is_ if effect.if_ else ())
+    if effect.do != "recruit" or len(sides) != 1 or not named:
+        return None
+    own = {*sides, *(name for name, role in setup.roles.items() if role.faction in sides)}
+    return sides.pop() if own.union(("allies", "self") if holders == sides else ()).issuperset(named) else None
 
 
 def _can_meet(one: Ability, other: Ability) -> bool:
-    """Whether two abilities can be on offer in the same phase."""
+    """Whether one order could mean either of two abilities, with no role's name to tell them apart."""
+    if one.choices and other.choices and set(one.choices).isdisjoint(other.choices):
+        return False
+    if one.role != other.role or set(one.phases).isdisjoint(other.phases):
+        return False
     if one.rolls and other.rolls and not set(one.rolls) & set(other.rolls):
         return False
     return any(one.works_on(night) and other.works_on(night) for night in (1, 2, *one.only_nights, *other.only_nights))
@@ -138,31 +118,46 @@ def _clashes(setup: Setup, keys: tuple[str, ...]) -> Iterator[str]:
                 yield f'"{other_key}" and "{key}" share the verb "{min(both)}". Give one of them another `verb`.'
 
 
-def _roles(setup: Setup) -> Faults:
+def _groups(setup: Setup) -> Faults:
     for name, faction in setup.factions.items():
-        if faction.goal and any("self" in part.who or part.did or part.outlive for part in faction.goal.walk()):
+        if faction.goal and any("self" in p.who or (p.did and not p.of) or p.outlive for p in faction.goal.walk()):
             yield f"factions.{name}.goal", "`self`, `did` and `outlive` are about one player. Give this goal to a role."
-        yield from ((f"factions.{name}.abilities", clash) for clash in _clashes(setup, faction.abilities))
-        for key in (key for key in faction.abilities if key in setup.abilities):
-            if not faction.team:
-                yield (
-                    f"factions.{name}.team",
-                    "members are told of a group order, so they must know each other. Add team = true.",
-                )
-            if setup.abilities[key].automatic or setup.abilities[key].when == "day":
-                yield f"factions.{name}.abilities", f'a faction shares only night orders. Give "{key}" to its roles.'
+        if faction.abilities and not faction.team:
+            fix = "members are told of a group order, so they must know each other. Add team = true."
+            yield f"factions.{name}.team", fix
+    for section, owners in (("factions", setup.factions), ("groups", setup.groups)):
+        for name, owner in owners.items():
+            place = f"{section}.{name}.abilities"
+            yield from ((place, clash) for clash in _clashes(setup, owner.abilities))
+            for key in (key for key in owner.abilities if key in setup.abilities):
+                if setup.abilities[key].automatic or setup.abilities[key].after:
+                    yield place, f'a group shares only orders, and none in a twilight. Give "{key}" to its roles.'
+    for name, group in setup.groups.items():
+        holders = [other for other, own in (setup.roles | setup.statuses).items() if name in own.groups]
+        if group.own and holders:
+            yield f"groups.{name}.own", f'such a group can only be joined. Give {holders[0]} a rule that does "join".'
+        if "#" in name:
+            yield f"groups.{name}", 'no group can have "#" in its name. Rename it.'
+    for name, status in setup.statuses.items():
+        yield from ((f"statuses.{name}.abilities", clash) for clash in _clashes(setup, status.abilities))
+        shows = status.bans or status.groups or status.replaces
+        if status.secret and (shows or any(setup.abilities[k].words for k in status.abilities if k in setup.abilities)):
+            yield f"statuses.{name}.secret", "its holder must know of an order, a ban or a group. Remove `secret`."
+        if name in setup.roles:
+            yield f"statuses.{name}", "this is the name of a role too. Rename one."
+
+
+def _roles(setup: Setup) -> Faults:
     for name, role in setup.roles.items():
-        place, keys = f"roles.{name}", [key for key in setup.ever(name) if key in setup.abilities]
-        yield from ((f"{place}.abilities", clash) for clash in _clashes(setup, setup.ever(name)))
-        side = setup.factions.get(role.faction)
-        group_verbs = {setup.abilities[key].verb for key in (side.abilities if side else ()) if key in setup.abilities}
+        place, keys = f"roles.{name}", [*role.abilities, *(key for own in role.inherits.values() for key in own)]
+        keys = [key for key in dict.fromkeys(keys) if key in setup.abilities]
+        yield from ((f"{place}.abilities", clash) for clash in _clashes(setup, tuple(keys)))
+        side, words = setup.factions.get(role.faction), {word for key in keys for word in setup.abilities[key].words}
+        for key in (key for key in (side.abilities if side else ()) if key in setup.abilities):
+            if words and words.issuperset(shared := setup.abilities[key].words or ("",)):
+                yield f"{place}.abilities", f'one of these shares the verb "{shared[0]}" with the faction. Change it.'
         for key in keys:
             ability = setup.abilities[key]
-            if both := group_verbs & set(ability.words):
-                yield (
-                    f"{place}.abilities",
-                    f'"{key}" shares the verb "{min(both)}" with the faction. Give it another `verb`.',
-                )
             if ability.carrier:
                 yield f"{place}.abilities", f'"{key}" has a carrier, so it belongs to a faction. Move it there.'
             if ability.rolls and max(ability.rolls) > (role.die or 0):
@@ -170,6 +165,11 @@ def _roles(setup: Setup) -> Faults:
                     f"{place}.die",
                     f'"{key}" needs a roll of {max(ability.rolls)}. Give the role a die with that many sides.',
                 )
+        if role.outsider and side and not side.team:
+            yield f"{place}.outsider", f"the {role.faction} has no team to be outside of. Remove this."
+        if role.believes and _orders(setup, name) != _orders(setup, role.believes):
+            fix = "Give both the same side, goal, verbs and limits."
+            yield f"{place}.believes", f"a receipt or the card would show that this is no {role.believes}. {fix}"
         if role.wins_at_once and not (role.goal or role.secret_goals):
             yield f"{place}.goal", "`wins_at_once` needs a goal of the role's own. Add one."
         if role.min_orders > min(role.max_orders or role.min_orders, max(len(keys), 1)):
@@ -178,22 +178,24 @@ def _roles(setup: Setup) -> Faults:
             yield f"{place}.goal", "this role has no way to win. Give a `goal` to it or to its faction."
 
 
+def _orders(setup: Setup, name: str) -> list[object]:
+    role = setup.roles[name]
+    abilities = [a for key in role.abilities if (a := setup.abilities.get(key)) and not a.automatic]
+    return [role.faction, role.goal, *([getattr(a, key) for key in _OF_THE_ORDER] for a in abilities)]
+
+
 def goal_faults(setup: Setup, place: str, goal: Goal, role: str | None = None) -> Faults:
+    yield from ((place, fault) for fault in condition_faults(goal, goal=True))
     for part in goal.walk():
-        kinds = [kind for kind in _GOAL_KINDS if getattr(part, kind)]
-        if not kinds:
-            yield place, 'this goal names nobody and nothing. Write it like { dead = ["Cop"] }.'
-        elif len(kinds) > 1:
-            yield place, f"this goal has both `{kinds[0]}` and `{kinds[1]}`. Join them with all = [...] or any = [...]."
-        elif (part.on or part.distinct or part.later_lynched) and not part.did:
-            yield place, "`on`, `distinct` and `later_lynched` go with `did`. Remove them, or add it."
-        if part.but and not (part.who or part.did):
-            yield place, "`but` leaves out some of the players that a goal names. Move it beside them."
-        if (parts := part.all or part.any) and (part.count or 0) > len(parts):
-            yield place, f"{part.count} of {len(parts)} parts can never hold. Lower `count`."
         if part.left and not setup.rules.leaving:
             yield place, "nobody can leave in this setup. Use `dead` or `out`, or set leaving = true under [rules]."
-        if role and part.did and part.did not in ("vote", "use_inherited") and not _can_do(setup, role, part.did):
+        if (
+            role
+            and part.did
+            and not part.of
+            and part.did not in ("vote", "use_inherited")
+            and not _can_do(setup, role, part.did)
+        ):
             yield place, f'the role has no ability that can "{part.did}". Give it one, or change the goal.'
         who = part.dead or part.lynched or part.left or part.outlive or part.in_play or part.on
         if who and setup.deals and _most(setup, who) < (1 if part.did else part.count or 1):
@@ -202,17 +204,23 @@ def goal_faults(setup: Setup, place: str, goal: Goal, role: str | None = None) -
 
 def _can_do(setup: Setup, role: str, deed: str) -> bool:
     faction = setup.factions.get(setup.roles[role].faction)
-    keys = setup.ever(role) + (faction.abilities if faction else ())
-    return any(
-        key not in setup.abilities or setup.abilities[key].does & set(_DEED_EFFECTS.get(deed, (deed,))) for key in keys
+    keys = [*setup.ever(role), *setup.roles[role].abilities, *setup.everyone, *(faction.abilities if faction else ())]
+    keys += [key for group in setup.roles[role].groups for key in setup.group(group).abilities]
+    return bool(setup.statuses) or any(
+        key not in setup.abilities or any(deed in SPECS[do].deeds for do in setup.abilities[key].does) for key in keys
     )
 
 
 def _most(setup: Setup, who: tuple[str, ...]) -> int:
     """The most seats that `who` can mean in any one game."""
-    open_ended = set(GROUPS) & set(who) or any("recruit" in a.does for a in setup.abilities.values())
+    changes = any(not a.does.isdisjoint(("recruit", "become", "claim", "copy")) for a in setup.abilities.values())
+    open_ended = changes or not set(who) <= {*setup.roles, *setup.factions}
     roles = [
-        name for name, role in setup.roles.items() if open_ended or {name, role.faction, role.variant_of} & set(who)
+        name
+        for name, role in setup.roles.items()
+        if open_ended
+        or {name, role.faction, role.variant_of, *role.tags, *setup.factions.get(role.faction, Faction()).tags}
+        & set(who)
     ]
     return max(sum(deal.get(name, 0) for name in roles) for deal in setup.deals)
 
@@ -235,7 +243,7 @@ def _goals(setup: Setup) -> Faults:
 def _names(setup: Setup) -> Faults:
     for section, names in (("roles", setup.roles), ("factions", setup.factions)):
         for name in names:
-            if fold(name) in (*GROUPS, *READERS, ""):
+            if fold(name) in _KEPT:
                 yield f"{section}.{name}", "this name has a meaning of its own in a setup, or is no word. Rename it."
     owners: dict[str, str] = {}
     for name, role in setup.roles.items():
@@ -245,6 +253,8 @@ def _names(setup: Setup) -> Faults:
 
 
 def _deals(setup: Setup) -> Faults:
+    if setup.odds and len(setup.odds) != len(setup.deals):
+        yield "odds", f"there are {len(setup.deals)} deals. Give each of them one number."
     bystanders = setup.factions.keys() - setup.hostile
     for deal in setup.deals:
         factions = {setup.roles[name].faction for name in deal}

@@ -1,26 +1,26 @@
 """Load a setup: a shipped one, or a host's own, which may extend another."""
 
-import os.path
-import re
 from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from engine.setup import GROUPS, READERS, Ability, Count, Setup
-from mailbot.files.role_names import dealt_role
+from engine.kits import parts_of
+from engine.rule import READERS, SPARE, WORDS, Ability, ActionKind, Count, Do, Effect
+from engine.setup import Deal, Lot, Setup
+from mailbot.files.composing import dealt_role
+from mailbot.files.deals import drawn, lot_faults
+from mailbot.files.library import library
 from mailbot.files.setup_checks import check_setup
+from mailbot.files.setup_tables import DATA, Table, flattened, locate, shipped, with_verbs
 from mailbot.files.shape import Shaper
-from mailbot.files.text import read_toml
 from mailbot.model.errors import BadFile
 from mailbot.model.values import Clock
-from mailbot.model.words import find, fold, suggest
+from mailbot.model.words import find, fold
 
-Table = dict[str, Any]
-_LONGEST_CHAIN = 50
-_NAMED = ("factions", "abilities", "roles")
+__all__ = ["SetupFile", "known_names", "load_setup", "locate", "shipped"]
 
 
 @dataclass(frozen=True)
@@ -29,29 +29,8 @@ class SetupFile:
     clock: Table  # the keys of a Clock that the setup gives
 
 
-def _folder() -> Path:
-    return Path(str(resources.files("mailbot.data"))) / "setups"
-
-
-def shipped() -> list[str]:
-    return sorted(path.stem for path in _folder().glob("*.toml"))
-
-
-def locate(name: str, beside: Path = Path()) -> Path:
-    """The file that a `setup` or `extends` key means. Raises ValueError with the fix."""
-    if found := find(name, shipped()):
-        return _folder() / f"{found}.toml"
-    written = beside / os.path.expanduser(name.replace("\\", "/"))
-    for path in (str(written), f"{written}.toml"):
-        if os.path.isfile(path):  # which, unlike Path's, takes any name at all
-            return Path(path)
-    raise ValueError(
-        f'"{name}" is neither a shipped setup nor a file in {beside.resolve()}. {suggest(name, shipped())}'
-    )
-
-
 def load_setup(path: Path) -> SetupFile:
-    return _load_shipped(path) if path.parent == _folder() else _load(path)
+    return _load_shipped(path) if path.parent == DATA / "setups" else _load(path)
 
 
 @cache
@@ -59,73 +38,192 @@ def _load_shipped(path: Path) -> SetupFile:
     return _load(path)
 
 
-def known_names(steps: Any, factions: Any, roles: Any, abilities: Any) -> dict[str, list[str]]:
-    """What each kind of name in a setup may refer to."""
+def known_names(table: Mapping[str, Any], *, with_library: bool = False) -> dict[str, list[str]]:
+    """What each kind of name in a setup may refer to. `table` is the file's, or the `vars` of a setup."""
+
+    def entries(section: str) -> Mapping[str, Any]:
+        found = table.get(section)
+        return found if isinstance(found, dict) else {}
+
+    def written(key: str, *sections: str) -> list[str]:
+        every = (entry for section in sections for entry in entries(section).values())
+        values = (entry.get(key) if isinstance(entry, dict) else getattr(entry, key, None) for entry in every)
+        return [text.strip() for value in values for text in _listed(value) if isinstance(text, str) and text.strip()]
+
+    roles, factions, abilities = (list(entries(section)) for section in ("roles", "factions", "abilities"))
+    steps, stock = (
+        [str(step).strip() for step in _listed(table.get("steps"))],
+        library().setup if with_library else None,
+    )
+    parts = [*roles, *written("parts", "roles", "statuses"), *written("role", "abilities")]
+    parts += [part for name, role in stock.roles.items() for part in parts_of(name, role)] if stock else []
+    groups = [*entries("groups"), *written("team", "roles"), *(stock.groups if stock else ())]
+    names = [*roles, *factions, *(stock.factions if stock else ()), *entries("statuses"), *groups, *parts]
+    names += written("tags", "roles", "factions", "statuses")
+    taken = set(map(fold, (*roles, *factions)))
+    verbs, kinds = [word.lower() for word in (*abilities, *written("verb", "abilities"))], get_args(ActionKind)
     return {
-        "step": list(steps),
+        "step": steps,
         "pierced": [*steps, "all"],
-        "faction": list(factions),
-        "role": list(roles),
-        "ability": list(abilities),
-        "who": [*roles, *factions, *GROUPS],
-        "reader": [*roles, *factions, *READERS],
+        "faction": factions,
+        "role": roles,
+        "ability": abilities,
+        "group": [*groups, *factions],
+        "part": parts,
+        "who": [*(word for word in WORDS if word not in taken), *names],
+        "reader": [*READERS, *(word for word in WORDS if word not in taken), *names],
+        "label": [*kinds, *(f"group {kind}" for kind in kinds), "lynch", *verbs, *parts],
+        "power": [*abilities, *verbs, *get_args(Do)],
     }
+
+
+def _listed(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, list | tuple) else [value] if value else []
 
 
 def _load(path: Path) -> SetupFile:
     shaper = Shaper()
-    table = _extended(path, ())
+    table, places = flattened(path, shaper)
     clock = shaper.tidy(Clock, table.pop("clock", {}), "clock")
-    factions, abilities, roles = (dict(table[key]) if isinstance(table.get(key), dict) else {} for key in _NAMED)
-    _copy_likes(roles, "roles", shaper)
-    places: dict[str, str] = {}
-    for section, entries in (("factions", factions), ("roles", roles)):
-        for owner, entry in entries.items():
-            places |= _hoist_abilities(section, owner, entry, abilities)
-    _copy_likes(abilities, "abilities", shaper)
-    steps = table.get("steps")
-    steps = steps if isinstance(steps, list) else [steps] if steps else []
-    shaper.known = known_names([str(step).strip() for step in steps], factions, roles, abilities)
-    table |= {key: entries for key, entries in (("abilities", abilities), ("roles", roles)) if entries}
+    roles = table["roles"] if isinstance(table.get("roles"), dict) else {}
+    borrowed = {name: role.pop("has") for name, role in roles.items() if isinstance(role, dict) and "has" in role}
     deals = table.pop("deals", [dict.fromkeys(roles, 1)])
-    setup = shaper.build(Setup, table)
+    # Most setups name nothing of the library's in a rule, and need not wait for it to be read.
+    shaper.known, trial = known_names(table), Shaper(known_names(table))
+    if (setup := trial.build(Setup, table)) is None or trial.faults:
+        shaper.known = known_names(table, with_library=table.get("library") is True)
+        setup = shaper.build(Setup, table)
     if setup:
-        plain = {
-            key: _with_verb(a, a.effects[0].do if key in places and a.effects else key)
-            for key, a in setup.abilities.items()
-        }
-        setup = _dealt(replace(setup, abilities=plain), deals, shaper)
+        names = _Names(replace(setup, abilities=with_verbs(setup.abilities, places)), shaper)
+        setup = names.resolve(borrowed, deals)
         check_setup(setup, shaper)
     if shaper.faults or setup is None:
         raise BadFile(path, list(dict.fromkeys(_as_written(fault, places) for fault in shaper.faults)))
     return SetupFile(setup, clock)
 
 
-def _with_verb(ability: Ability, default: str) -> Ability:
-    verb, *synonyms = (word.lower() for word in (ability.verb or default, *ability.synonyms))
-    return replace(ability, verb=verb, synonyms=tuple(synonyms))
+class _Names:
+    """Where a setup names a role as a game file does: by an alias too, or with a side and modifiers."""
 
+    def __init__(self, setup: Setup, shaper: Shaper) -> None:
+        self.setup, self.shaper = setup, shaper
 
-def _dealt(setup: Setup, written: Any, shaper: Shaper) -> Setup:
-    """Add the deals, which name roles as a game file does: by an alias too, or with limits in front."""
-    deals = []
-    for n, table in enumerate(written if isinstance(written, list) else [written], 1):
-        place, known, deal = f"deals[{n}]", len(shaper.faults), Counter[str]()
-        counts, whole = shaper.tidy(dict[str, Count], table, place) or {}, True
-        for name, count in counts.items():
-            try:
-                setup, role = dealt_role(setup, name)
-                deal[role] += count
-            except ValueError as error:
-                whole = False
-                # A role that is left out for a fault of its own has been blamed already.
-                if not any(fold(name).endswith(fold(r)) for r in shaper.known["role"] if r not in setup.roles):
-                    shaper.fault(place, str(error))
-        if whole and len(shaper.faults) == known:
-            deals.append(dict(deal))
-        else:
-            shaper.incomplete = True
-    return replace(setup, deals=tuple(deals))
+    def resolve(self, borrowed: dict[str, Any], deals: Any) -> Setup:
+        written = self.setup
+        for name, parts in borrowed.items():
+            self._borrow(name, parts)
+        for key, ability in written.abilities.items():
+            self._change("abilities", key, self._ability(ability, f"abilities.{key}"))
+        for name, role in written.roles.items():
+            believes = self._role(role.believes, f"roles.{name}.believes")
+            shown_as = self._role(role.shown_as, f"roles.{name}.shown_as")
+            self._change("roles", name, replace(self.setup.roles[name], believes=believes, shown_as=shown_as))
+        used = {g for own in (*written.roles.values(), *written.statuses.values()) for g in own.groups}
+        used |= {effect.group for ability in written.abilities.values() for effect in ability.effects if effect.group}
+        for group in sorted(used - {*written.groups, *written.factions, *(r.team for r in written.roles.values())}):
+            self._change("groups", group, library().setup.group(group))
+        if written.lot:
+            return self._with_lot(written.lot)
+        tables = [self._deal(deal, f"deals[{n}]") for n, deal in enumerate(_listed(deals) if deals != {} else [{}], 1)]
+        return replace(self.setup, deals=tuple(deal for deal in tables if deal is not None))
+
+    def _change(self, section: str, name: str, entry: Any) -> None:
+        if getattr(self.setup, section).get(name) != entry:
+            self.setup = replace(self.setup, **{section: getattr(self.setup, section) | {name: entry}})
+
+    def _role(self, written: str | None, place: str) -> str | None:
+        if written is None:
+            return None
+        try:
+            self.setup, name = dealt_role(self.setup, written)
+        except ValueError as error:
+            # A role that is left out for a fault of its own has been blamed already.
+            lost = (role for role in self.shaper.known["role"] if role not in self.setup.roles)
+            if not any(fold(written).endswith(fold(role)) for role in lost):
+                self.shaper.fault(place, str(error))
+            self.shaper.unfilled.add(place.rpartition(".")[0])
+            return None
+        return name
+
+    def _borrow(self, name: str, parts: Any) -> None:
+        place = f"roles.{name}.has"
+        for written in self.shaper.tidy(tuple[str, ...], parts, place) or () if name in self.setup.roles else ():
+            if (other := self._role(written, place)) == name:
+                self.shaper.fault(place, "this is the role itself. Give the role another name, or remove this.")
+            elif other:
+                role, model = self.setup.roles[name], self.setup.roles[other]
+                lent = {f"{name} as {key}": self.setup.rule[key] for key in self.setup.rules_of(other)}
+                for key, rule in lent.items():
+                    self._change("abilities", key, replace(rule, role=rule.role or parts_of(other, model)[0]))
+                more: dict[str, Any] = {
+                    "abilities": (*role.abilities, *lent),
+                    "groups": (*role.groups, *model.groups, *filter(None, [model.team])),
+                    "parts": (*parts_of(name, role), *parts_of(other, model)),
+                    "tags": (*role.tags, *parts_of(other, model)),
+                    "max_orders": role.max_orders or model.max_orders,
+                    "outsider": role.outsider or model.outsider,
+                    "goal": role.goal or model.goal,
+                    "wins_at_once": role.wins_at_once or model.wins_at_once,
+                }
+                self._change("roles", name, replace(role, **more))
+
+    def _ability(self, ability: Ability, place: str) -> Ability:
+        effects = tuple(self._effect(effect, f"{place}.effects[{n}]") for n, effect in enumerate(ability.effects, 1))
+        options = ability.options
+        if any(effect.do == "become" and not effect.as_role for effect in effects):
+            options = self._roles(options, f"{place}.options", keep=lambda option: option == SPARE)
+        return replace(ability, effects=effects, options=options)
+
+    def _effect(self, effect: Effect, place: str) -> Effect:
+        if not (effect.status or effect.as_role or effect.pools):
+            return effect
+        status = effect.status and find(effect.status, self.setup.statuses)
+        return replace(
+            effect,
+            status=status or self._role(effect.status, f"{place}.status"),
+            as_role=self._role(effect.as_role, f"{place}.as_role"),
+            pools=tuple(self._roles(pool, f"{place}.pools") for pool in effect.pools),
+        )
+
+    def _roles(
+        self, written: Iterable[str], place: str, keep: Callable[[str], bool] = lambda _: False
+    ) -> tuple[str, ...]:
+        """Roles that a player names in an order, which takes them as they are written here too."""
+        names = []
+        for text in written:
+            if name := text if keep(text) else self._role(text, place):
+                names.append(name)
+                if (role := self.setup.roles.get(name)) and not find(text, (name, *role.aliases)):
+                    self._change("roles", name, replace(role, aliases=(*role.aliases, text)))
+        return tuple(names)
+
+    def _deal(self, written: Any, place: str) -> Deal | None:
+        known, deal = len(self.shaper.faults), Counter[str]()
+        counts = self.shaper.tidy(dict[str, Count], written, place) or {}
+        for text, count in counts.items():
+            deal[self._role(text, place) or ""] += count
+        if "" in deal or len(self.shaper.faults) > known:
+            self.shaper.incomplete = True
+            return None
+        return dict(deal)
+
+    def _with_lot(self, lot: Lot) -> Setup:
+        def deal(written: Deal, key: str) -> Deal:
+            return self._deal(written, f"lot.{key}") or {}
+
+        gives = {letter: tuple(deal(own, f"gives.{letter}") for own in deals) for letter, deals in lot.gives.items()}
+        pile, always, fill = deal(lot.pile, "pile"), deal(lot.always, "always"), self._role(lot.fill, "lot.fill")
+        lot = replace(lot, pile=pile, always=always, gives=gives, fill=fill)
+        if self.setup.odds:
+            self.shaper.fault("odds", "a lot has odds of its own. Remove these.")
+        if not any(fault.startswith("lot") for fault in self.shaper.faults):
+            for fault in lot_faults(lot):
+                self.shaper.fault("lot", fault)
+        if self.shaper.faults:
+            self.shaper.incomplete = True
+            return replace(self.setup, odds=())
+        deals, odds = drawn(lot)
+        return replace(self.setup, lot=lot, deals=deals, odds=odds)
 
 
 def _as_written(fault: str, places: dict[str, str]) -> str:
@@ -135,92 +233,3 @@ def _as_written(fault: str, places: dict[str, str]) -> str:
         if fault.startswith((f"abilities.{key}.", f"abilities.{key}:")):
             return place + fault.removeprefix(f"abilities.{key}")
     return fault
-
-
-def _lowered(table: Any) -> Any:
-    return (
-        {re.sub(r"[ -]", "_", key.lower()): value for key, value in table.items()} if isinstance(table, dict) else table
-    )
-
-
-def _extended(path: Path, chain: tuple[Path, ...]) -> Table:
-    table: Table = _lowered(read_toml(path))
-    for key in _NAMED:
-        if isinstance(table.get(key), dict):
-            table[key] = {name.strip(): _lowered(entry) for name, entry in table[key].items()}
-    table["title"] = table.get("title") or path.stem
-    if "extends" not in table:
-        return table
-    try:
-        parent = locate(str(table.pop("extends")), path.parent)
-    except ValueError as error:
-        raise BadFile(path, [f"extends: {error}"]) from None
-    if parent.resolve() in (*chain, path.resolve()):
-        raise BadFile(path, ["extends: this leads back to the same file. Extend a different setup."])
-    base = _extended(parent, (*chain, path.resolve()))
-    base.pop("about", None)
-    for key, value in table.items():
-        merges = (
-            key in (*_NAMED, "rules", "clock", "story") and isinstance(value, dict) and isinstance(base.get(key), dict)
-        )
-        base[key] = _merged(base[key], value, deep=key in _NAMED) if merges else value
-    return base
-
-
-def _merged(base: Table, changes: Table, *, deep: bool) -> Table:
-    merged = dict(base)
-    for written, value in changes.items():
-        key = find(written, base) or written
-        both = deep and isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = base[key] | value if both else value
-    return merged
-
-
-def _hoist_abilities(section: str, owner: str, entry: Any, abilities: Table) -> dict[str, str]:
-    """Give a name to each ability that is written out inside a role or a faction, and return their places."""
-    places = {}
-    if isinstance(entry, dict) and isinstance(entry.get("abilities"), list | dict):
-        listed = entry["abilities"] = (
-            list(entry["abilities"]) if isinstance(entry["abilities"], list) else [entry["abilities"]]
-        )
-        for n, item in enumerate(listed):
-            if isinstance(item, dict):
-                key = f"{owner} {n + 1}"
-                while find(key, abilities):  # a role and its faction may have one name
-                    key += "x"
-                listed[n], abilities[key], places[key] = key, _lowered(item), f"{section}.{owner}.abilities[{n + 1}]"
-    return places
-
-
-def _copy_likes(entries: Table, section: str, shaper: Shaper) -> None:
-    """Fill in each entry from the one that it is `like`, and add its `also` effects."""
-
-    def filled(name: str, chain: tuple[str, ...]) -> Any:
-        entry = entries[name]
-        if not isinstance(entry, dict) or "like" not in entry:
-            return entry
-        entry = entries[name] = dict(entry)
-        written = str(entry.pop("like"))
-        model = find(written, entries)
-        if model is None:
-            shaper.unfilled.add(f"{section}.{name}")
-            shaper.fault(
-                f"{section}.{name}.like", f'"{written}" is not among the {section}. {suggest(written, entries)}'
-            )
-        elif len(chain) > _LONGEST_CHAIN:
-            shaper.fault(f"{section}.{name}.like", "this is too long a chain of likenesses. Shorten it.")
-        elif model in (*chain, name):
-            shaper.fault(f"{section}.{name}.like", "this leads back to itself. Name another.")
-        elif isinstance(base := filled(model, (*chain, name)), dict):
-            inherited = {"verb": model} if section == "abilities" else {}
-            dropped = ("aliases", "about") if section == "roles" else ("synonyms", "label") if "verb" in entry else ()
-            entries[name] = entry = inherited | {k: v for k, v in base.items() if k not in dropped} | entry
-        if section == "abilities" and "also" in entry:
-            parts = entry.get("effects", []), entry.pop("also")
-            entry["effects"] = [effect for part in parts for effect in (part if isinstance(part, list) else [part])]
-        return entry
-
-    for name in list(entries):
-        filled(name, ())
-        if twin := next((other for other in entries if other < name and fold(other) == fold(name)), None):
-            shaper.fault(f"{section}.{name}", f'this reads the same as "{twin}". Rename one.')

@@ -27,10 +27,18 @@ _EXPECTED = {
     "bool": "true or false",
     "dict": "a table: a [heading] with key = value lines under it, or { key = value }",
 }
-_NOUNS = {"who": "role or faction", "reader": "role or faction", "pierced": "step"}
+_NOUNS = {
+    "who": "role or faction",
+    "reader": "role or faction",
+    "pierced": "step",
+    "part": "role",
+    "label": "kind of action, verb or role",
+    "power": "ability, verb or effect",
+}
 _DEEPEST = 24
+_KEYWORDS = {f"{word}_": word for word in ("if", "else", "is", "with")}  # no field can be called so
 # Keys that the reader of setups has taken out by now, but that a misspelling may have meant.
-_READ_EARLIER = {"Setup": ("extends", "clock"), "Ability": ("like", "also"), "Role": ("like",)}
+_READ_EARLIER = {"Setup": ("extends", "clock"), "Ability": ("like", "also"), "Role": ("like", "has")}
 _STAND_INS = {"Role": {"faction": ""}}  # for a faulty key, so that the rest of its table can still be checked
 
 
@@ -87,7 +95,7 @@ def _place(top: str, error: Any) -> str:
     path = list(error["loc"][:-2] if error["loc"][-1:] == ("[key]",) else error["loc"])
     if path and isinstance(path[-1], int) and error["type"] != "dict_type":
         path.pop()
-    return (top + "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path)).lstrip(".")
+    return (top + "".join(f"[{p + 1}]" if isinstance(p, int) else f".{_KEYWORDS.get(p, p)}" for p in path)).lstrip(".")
 
 
 def _complaint(error: Any) -> str:
@@ -146,7 +154,7 @@ def _spelled_keys(kind: Any, written: Any, info: Any) -> Any:
     if not isinstance(written, dict):
         return {kind.SHORT: written} if hasattr(kind, "SHORT") else written
     fields, table = {field.name: field for field in dataclasses.fields(kind)}, dict[str, Any]()
-    options = [*fields, *_READ_EARLIER.get(kind.__name__, ())]
+    options = [*(_KEYWORDS.get(name, name) for name in fields), *_READ_EARLIER.get(kind.__name__, ())]
     for name, value in written.items():
         if (key := find(name, fields)) is None:
             table[name] = _BadKey(f"there is no such key. {suggest(name, options)}", closest(name, options))
@@ -199,7 +207,8 @@ def _scalar(hint: type, value: Any) -> Any:
 
 def _obeying(rule: Any, value: Any, info: Any) -> Any:
     if isinstance(rule, str):
-        return _choice(value, info.context.known[rule], f"is no {_NOUNS.get(rule, rule)} of this setup")
+        known = info.context.known.get(rule)
+        return value if known is None else _choice(value, known, f"is no {_NOUNS.get(rule, rule)} of this setup")
     if isinstance(rule, range) and value not in rule:
         raise ValueError(f"{value} is out of range. Write a number from {rule.start} to {rule.stop - 1}.")
     return value if isinstance(rule, range) else rule(value)

@@ -44,12 +44,12 @@ def set_deadline(unit: Unit, game: Game, deadline: int) -> None:
 def remind(unit: Unit, game: Game) -> None:
     state, book = game.state, game.book
     expected = missing(game.setup, state, book)
-    for seat in state.in_play:
+    for seat in state.choosing if state.phase.kind == "T" else state.in_play:
         person = game.holder(seat)
         silent = person.heard < state.turn and not book.now.get(seat)
         waiting = tuple(game.proposals.get(person.name, ()))
         if waiting or ((silent or seat in expected) and not person.quit and seat not in book.final):
             at_risk = game.setup.rules.replace_inactive and state.turn - person.heard > 1
-            at_risk &= person.name not in game.timer.excused
+            at_risk &= person.name not in game.timer.excused and state.phase.kind != "T"
             asks = question_of(person.name, waiting[-1]) if waiting else None
             unit.tell(game, person, Reminder(at_risk, waiting, asks))

@@ -11,6 +11,8 @@ DAY = 86_400
 
 
 def length_of(clock: Clock, phase: Phase) -> int:
+    if phase.kind == "T":
+        return int(clock.twilight or max(1, clock.day // 2))
     return int(clock.night if phase.is_night else clock.day)
 
 

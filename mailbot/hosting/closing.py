@@ -17,7 +17,7 @@ from mailbot.store import games, talk
 
 def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
     """What would come of the phase if it ended now. Nothing is changed."""
-    if game.state.over:  # the host has ended it
+    if game.state.over:  # the host has ended it, or an order that acted at once
         outcome = Outcome(game.state, game.book, ())
     else:
         outcome = phases.resolve(game.setup, game.state, game.book, game.chance)
@@ -30,15 +30,22 @@ def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
 def close_phase(unit: Unit, game: Game) -> None:
     outcome, phase = foresee(unit, game)
     unit.resolved.append((game, games.add_phase(unit.db, game, phase), phase))
-    # After an early end the next phase ends when it would have. After the host's word, it is timed from then.
-    previous = min(game.timer.deadline, int(unit.now)) if game.timer.forced else game.timer.deadline
+    timer, hammered, when = game.timer, game.book.hammered, game.state.phase.when
+    # After a night that all have said `final` to, the day ends when it would have. Anything else is timed from now.
+    afresh = timer.forced or hammered or when == "pregame" or outcome.state.phase.kind == "T"
+    previous = min(timer.deadline, int(unit.now)) if afresh else timer.deadline
     for person in game.people:
-        if person.name in game.timer.excused:
+        if person.name in timer.excused:
             person.heard = max(person.heard, game.state.turn)
+        elif person.heard < game.state.turn and (
+            hammered or when == "twilight"
+        ):  # no whole phase, so it is not counted
+            person.heard += 1
     game.state, game.book, game.opening_book = outcome.state, outcome.book, outcome.book
     game.events, game.rulings, game.story, game.proposals = [], [], "", {}
     deadline = next_deadline(game.clock, previous, unit.now, length_of(game.clock, game.state.phase))
-    open_timer(unit, game, deadline, game.timer.opened)
+    open_timer(unit, game, deadline, timer.opened)
+    game.timer.previous_acted = timer.acted if hammered else 0
     for event in outcome.events:
         if event.kind == "replaced":
             new = game.person(event.second)
@@ -49,6 +56,7 @@ def close_phase(unit: Unit, game: Game) -> None:
     for person in game.listeners:
         seat = game.state.seat_of.get(person.name)
         playing = seat is not None and game.running and game.state.seats[seat].in_play
+        playing &= game.state.phase.kind != "T"
         news = PhaseEnded(
             ended=phase.state.phase,
             post=post,

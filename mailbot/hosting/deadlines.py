@@ -1,6 +1,6 @@
 """Do what the clock has made due. The caller has read every channel up to the moment that it names."""
 
-from engine.book import all_final, too_few
+from engine.book import too_few
 from mailbot.hosting.alarms import remind, set_deadline
 from mailbot.hosting.clock import later, length_of, next_deadline
 from mailbot.hosting.closing import close_phase, foresee
@@ -40,7 +40,7 @@ def _ring(unit: Unit, game: Game, alarm: str) -> None:
 def _deadline(unit: Unit, game: Game) -> None:
     timer = game.timer
     may_extend = timer.extensions < game.setup.rules.max_extensions and not timer.forced
-    if may_extend and not all_final(game.state, game.book) and too_few(game.setup, game.state, game.book):
+    if may_extend and not game.ends_early and too_few(game.setup, game.state, game.book):
         timer.extensions += 1
         move_deadline(unit, game, next_deadline(game.clock, timer.deadline, unit.now, game.clock.extension), "too_few")
         unit.tell_host(game, DeadlineMoved("too_few"))
@@ -61,7 +61,7 @@ def _finish(unit: Unit, game: Game) -> None:
 
 def end_early(unit: Unit, game: Game) -> None:
     """Asked only once everything new is read: until the night's end is announced, `final` can be taken back."""
-    if game.running and (game.timer.forced or (game.ticking and all_final(game.state, game.book))):
+    if game.running and (game.timer.forced or (game.ticking and game.ends_early)):
         _finish(unit, game)
 
 
@@ -72,7 +72,8 @@ def move_deadline(unit: Unit, game: Game, deadline: int, why: Why) -> None:
 
 def double_if_asked(unit: Unit, game: Game) -> None:
     timer = game.timer
-    if not timer.doubled and timer.closed is None and len(game.book.extend) >= game.setup.rules.extend_requests:
+    is_open = game.running and timer.closed is None and not game.book.hammered
+    if is_open and not timer.doubled and len(game.book.extend) >= game.setup.rules.extend_requests:
         timer.doubled = True
         move_deadline(unit, game, later(game.clock, timer.deadline, length_of(game.clock, game.state.phase)), "doubled")
         unit.tell_host(game, DeadlineMoved("doubled"))

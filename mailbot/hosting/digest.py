@@ -12,6 +12,7 @@ from engine.setup import Setup
 from engine.state import State
 from mailbot.hosting.proposals import still_open
 from mailbot.hosting.unit import Unit
+from mailbot.model.desk import Act, Ruling
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Digest, GoalLine, Post
 from mailbot.store import notes
@@ -27,14 +28,25 @@ def goal_lines(setup: Setup, state: State) -> list[GoalLine]:
 
 
 def digest_of(
-    setup: Setup, state: State, book: Book, after: State | None = None, events: Sequence[Event] = (), post: str = ""
+    setup: Setup,
+    state: State,
+    book: Book,
+    after: State | None = None,
+    events: Sequence[Event] = (),
+    post: str = "",
+    rulings: Sequence[Ruling] = (),
 ) -> Digest:
     """`state` and `book` are the phase as it stands, or stood at its deadline; `after` is what came of it."""
+    orders: dict[str, list[str]] = {}
+    for act in (ruling for ruling in rulings if isinstance(ruling, Act)):
+        orders.setdefault(act.name, []).append(act.order)
+    for name, own in spelled(setup, state, standing(setup, state, book) if after else book.now).items():
+        orders.setdefault(name, []).extend(own)
     return Digest(
         str(state.phase),
         after is not None,
         [] if state.over else [state.name(seat) for seat in missing(setup, state, book)],
-        spelled(setup, state, standing(setup, state, book) if after else book.now),
+        orders,
         {seat.player: seat.role for seat in state.seats},
         tuple(events),
         [([(after or state).name(seat) for seat in e.seats], e) for e in events if e.seats],
@@ -49,7 +61,7 @@ def post_of(phase: Resolved) -> Post:
 
 def open_count(game: Game) -> Post | None:
     """The votes so far, if a day is open."""
-    by_day = game.running and not game.state.phase.is_night
+    by_day = game.running and game.state.phase.is_day
     return Post(game.state.phase, tuple(count(game.state, game.book.now)), open=True) if by_day else None
 
 
@@ -58,9 +70,10 @@ def digest(unit: Unit, game: Game, phase: Resolved | None = None) -> tuple[Diges
     new, last = notes.since_digest(unit.db, game)
     trouble = sorted((note for note in new if note.kind != "command"), key=lambda note: note.kind == "stranger")
     if phase:
-        view = digest_of(game.setup, phase.state, phase.book, phase.after, phase.events)
+        view = digest_of(game.setup, phase.state, phase.book, phase.after, phase.events, rulings=phase.rulings)
     else:
-        view = digest_of(game.setup, game.state, game.book)
+        acted = game.events if any(isinstance(ruling, Act) for ruling in game.rulings) else []
+        view = digest_of(game.setup, game.state, game.book, events=acted, rulings=game.rulings)
     return replace(
         view,
         trouble=tuple(trouble[:_MOST_NOTES]),

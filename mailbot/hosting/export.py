@@ -11,11 +11,11 @@ from sqlite_utils import Database
 
 from engine.book import standing
 from engine.events import Event
-from engine.orders import Page, request_of, spelled
+from engine.orders import Page, request_of, spell
 from engine.setup import VOCABULARY
 from mailbot.files.game import Given
 from mailbot.files.shape import adapter
-from mailbot.model.desk import spell_ruling
+from mailbot.model.desk import Act, spell_ruling
 from mailbot.model.errors import Problem
 from mailbot.model.records import Game, Resolved
 from mailbot.store import games
@@ -40,24 +40,29 @@ def dice_of(events: Sequence[Event]) -> dict[str, list[int]]:
 
 
 def _counted(game: Game, phase: Resolved) -> Page:
-    return {} if phase.state.over else standing(game.setup, phase.state, phase.book)
+    """In the order in which they must be given again: where it can matter, the voters come last, as they voted."""
+    page, voted = {} if phase.state.over else standing(game.setup, phase.state, phase.book), phase.book.voted
+    return {seat: page[seat] for seat in (*sorted(page.keys() - voted), *voted) if seat in page}
 
 
 def spelled_orders(game: Game, history: Sequence[Resolved]) -> dict[str, list[str]]:
     """Each phase's commands, as the mails of a game file."""
     mails = {}
     for phase in history:
-        orders = spelled(game.setup, phase.state, _counted(game, phase))
+        orders = {
+            phase.state.name(seat): "\n\n".join(spell(game.setup, phase.state, order) for order in own)
+            for seat, own in _counted(game, phase).items()
+        }
         mails[str(phase.state.phase)] = [
-            *(f"host: {spell_ruling(ruling)}" for ruling in phase.rulings),
-            *(f"{name}: " + "\n\n".join(own) for name, own in orders.items()),
+            *(f"{r.name}: {r.order}" if isinstance(r, Act) else f"host: {spell_ruling(r)}" for r in phase.rulings),
+            *(f"{name}: {own}" for name, own in orders.items()),
         ]
     return mails
 
 
 def _commands(game: Game, phase: Resolved) -> Any:
     orders = {}
-    for seat, own in sorted(_counted(game, phase).items()):
+    for seat, own in _counted(game, phase).items():
         orders[phase.state.name(seat)] = tuple(request_of(game.setup, phase.state, order) for order in own)
     plain = adapter(Given).dump_python(Given(phase.rulings, orders), mode="json", exclude_defaults=True)
     for ruling, written in zip(phase.rulings, plain.get("rulings", ()), strict=True):
@@ -79,7 +84,7 @@ def export_text(db: Database, game: Game) -> str:
         "seed": game.seed,
         "rules": {key: value for key, value in asdict(game.setup.rules).items() if value is not None},
         "backups": {name: f"backup{n}@example.invalid" for n, name in enumerate(game.first_backups, 1)},
-        "roles": {name: seat.role for name, seat in zip(game.roster, dealt, strict=True)},
+        "roles": {name: seat.first_role for name, seat in zip(game.roster, dealt, strict=True)},
         "orders": spelled_orders(game, history),
         "rolls": {night: rolls[0] for night, rolls in dice.items() if len(rolls) == 1},
         "record": {

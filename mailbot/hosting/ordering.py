@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.book import Answer
+from engine.judge import acts_at_once
 from engine.orders import Refusal, Refused, Request, request_of, spell
 from mailbot.hosting import proposals, talk
 from mailbot.hosting.call import Call, obey
@@ -11,7 +12,7 @@ from mailbot.hosting.orders import enter
 from mailbot.hosting.proposals import Trial
 from mailbot.hosting.questions import ask
 from mailbot.model.answers import Plain, Proposed, Recorded
-from mailbot.model.commands import Accept, Dropped, Orders, Quit
+from mailbot.model.commands import Accept, Confirm, Dropped, Orders, Quit
 from mailbot.model.records import Game
 from mailbot.store import games
 
@@ -60,7 +61,7 @@ def _second_chances(game: Game, seat: int, requests: Sequence[Request], refused:
 def _may_propose(call: Call) -> bool:
     game = call.game
     overtaken = call.by_host or call.at < call.person.last_order or game.timer.is_closed_at(call.at)
-    return game.running and call.seat in game.state.in_play and not overtaken
+    return game.running and call.seat is not None and game.state.may_order(call.seat) and not overtaken
 
 
 def _judged(call: Call, likely: list[Request], unclear: list[Refusal]) -> tuple[Trial, list[Refusal], bool]:
@@ -92,7 +93,7 @@ def _is_again(call: Call, request: Request) -> bool:
 
 
 def _last_nights(call: Call) -> list[Request]:
-    nights = [phase for phase in games.history(call.unit.db, call.game) if phase.state.phase.is_night]
+    nights = [phase for phase in games.history(call.unit.db, call.game) if phase.state.phase.when == "night"]
     # A backup who came by an assassination gets the seat without its history.
     if call.seat is None or not nights or nights[-1].state.turn < call.person.history_from:
         return []
@@ -106,6 +107,7 @@ def _enter(
     call: Call, requests: Sequence[Request], at: int, *, doubtful: bool, written: Orders | None = None
 ) -> Answer:
     game, person, receipt, before = call.game, call.person, call.receipt, call.game.book
+    state, announced = game.state, game.timer.acted
     answers, unaware = (written.answers, written.unaware) if written else (None, False)
     entered = enter(
         call.unit,
@@ -118,21 +120,25 @@ def _enter(
         answers=answers,
         unaware=unaware,
     )
-    receipt.changed |= proposals.contents(game.book) != proposals.contents(before)
+    receipt.changed |= proposals.contents(game.book) != proposals.contents(before) or entered.state is not None
+    receipt.found_late |= bool(entered.taken) and at < announced and not call.by_host
     if any(
-        taken.request.word != "extend" and (taken.request.word != "final" or not doubtful) for taken in entered.taken
+        taken.request.word not in ("extend", "confirm") and (taken.request.word != "final" or not doubtful)
+        for taken in entered.taken
     ):
         proposals.drop(game, person.name, [old for old in game.proposals.get(person.name, ()) if old.at <= call.at])
     for taken in entered.taken:
         order = taken.order
         person.quit, person.last_order = False, max(person.last_order, at)
-        person.heard = max(person.heard, game.state.turn + taken.early)
+        person.heard = max(person.heard, state.turn + taken.early)
         if taken.request.word in ("vote", "unvote"):
             receipt.votes = talk.running_count(game)
-        phase = game.state.night_name(game.setup) if taken.early else str(game.state.phase)
+        phase = state.night_name(game.setup) if taken.early else str(state.phase)
         by_role = bool(order and order.role and taken.request.target and order.target is None)
-        spelling = spell(game.setup, game.state, order) if order else ""
-        receipt.recorded.append(Recorded(taken.request.word, phase, spelling, taken.request.text, by_role))
+        spelling = spell(game.setup, state, order) if order else ""
+        receipt.recorded.append(
+            Recorded(taken.request.word, phase, spelling, taken.request.text, by_role, taken.at_once)
+        )
     return entered
 
 
@@ -147,8 +153,29 @@ def _accept(command: Accept, call: Call) -> None:
     proposals.drop(game, call.person.name, [proposal])
     if proposal.orders == ("quit",):
         obey(Quit(), call)
+        return
+    # What acts at once counts from the yes, and the rest from when it was written.
+    now = [
+        r
+        for r in proposal.requests
+        if call.seat is not None and acts_at_once(game.setup, game.state, call.seat, r.word)
+    ]
+    for requests, at in (([r for r in proposal.requests if r not in now], proposal.at), (now, call.at)):
+        call.receipt.refused += _enter(call, requests, at, doubtful=False).refused if requests else ()
+
+
+@obey.register
+def _confirm(command: Confirm, call: Call) -> None:
+    game = call.game
+    if (
+        game.running
+        and game.state.phase.when == "pregame"
+        and call.seat is not None
+        and not game.timer.is_closed_at(call.at)
+    ):
+        _enter(call, [Request("confirm", source=command.source)], call.at, doubtful=False)
     else:
-        call.receipt.refused += _enter(call, proposal.requests, proposal.at, doubtful=False).refused
+        call.receipt.answers.append(Plain("noted"))
 
 
 @obey.register

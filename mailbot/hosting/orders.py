@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from engine.book import Answer, submit
-from engine.judge import phase_kind
+from engine import groups
+from engine.book import Answer, submit, under_the_hammer
+from engine.judge import acts_at_once, phase_kind, verb_for
+from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request
+from mailbot.hosting.acts import take_effect
 from mailbot.hosting.deadlines import double_if_asked
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
@@ -45,16 +49,19 @@ def enter(
         or (closed := _answered_phase(unit, game, seat, request, arrived, answers))
     }
     entry = Entry(seat, tuple(request for request in requests if request not in late), doubtful or bool(late))
-    before = game.book
+    before, timer = game.book, game.timer
     answer = _place(unit, game, entry, arrived) if entry.requests or (doubtful and not late) else Answer(before)
     game.book = answer.book
     if game.running:
         _tell_team(unit, game, seat, before)
         note_vote(unit, game, seat, before, arrived)
+        if answer.state or (game.book.hammered and not before.hammered):
+            take_effect(unit, game, answer, arrived)
         double_if_asked(unit, game)
-    return replace(
-        answer, refused=(*(Refusal("late", r.source, name=phase) for r, phase in late.items()), *answer.refused)
-    )
+    # It was in time, but what has been announced since is not undone.
+    in_time = timer.previous_opened <= arrived < timer.previous_acted or (before.hammered and arrived < timer.acted)
+    missed = (Refusal("found_late" if in_time else "late", r.source, name=phase) for r, phase in late.items())
+    return replace(answer, refused=(*missed, *answer.refused))
 
 
 def _closed_phase(
@@ -64,14 +71,15 @@ def _closed_phase(
     state, timer = game.state, game.timer
     if not game.running:
         return None
-    if timer.is_closed_at(arrived) and not by_host:
+    if game.book.hammered or (timer.is_closed_at(arrived) and not by_host):
         return str(state.phase)
     # If the phase seems to open in the future, the clock was wrong then, and its time proves nothing.
     if state.turn == 0 or (arrived >= timer.opened and not unaware) or unit.now < timer.opened:
         return None
-    if arrived >= timer.previous_opened and phase_kind(game.setup, state, seat, request.word) == state.phase.kind:
-        return None
-    return str(state.phase.previous(game.setup))
+    last, kind = state.last_phase(game.setup), phase_kind(game.setup, state, seat, request.word)
+    for_good = request.word not in ("vote", "unvote") and acts_at_once(game.setup, state, seat, request.word)
+    meant_for_this = kind == state.phase.kind != last.kind and not for_good
+    return None if meant_for_this and arrived >= timer.previous_opened else str(last)
 
 
 def _answered_phase(
@@ -87,16 +95,28 @@ def _answered_phase(
 
 
 def _place(unit: Unit, game: Game, entry: Entry, arrived: int) -> Answer:
-    setup, state = game.setup, game.state
-    key = games.add_entry(unit.db, game, arrived, entry)
-    if arrived >= game.timer.latest_entry:
-        game.timer.latest_entry = arrived
-        return submit(setup, state, game.book, entry.seat, entry.requests, doubtful=entry.doubtful)
-    # Found after mail that arrived later, as when it lay in spam: enter them all again, in their true order.
-    book, own = game.opening_book, Answer(game.book)
+    if arrived < game.timer.latest_entry:
+        return _put_in_its_place(unit, game, entry, arrived)
+    games.add_entry(unit.db, game, arrived, entry)
+    game.timer.latest_entry = arrived
+    how: dict[str, Any] = {"doubtful": entry.doubtful, "chance": game.chance, "hammer": not game.replayed}
+    return submit(game.setup, game.state, game.book, entry.seat, entry.requests, **how)
+
+
+def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int) -> Answer:
+    """Found after mail that arrived later, as when it lay in spam: enter them all again, in their true order.
+
+    That goes back only to the last death that was announced. Nothing acts on the way, and no hammer falls.
+    """
+    setup, state, settled = game.setup, game.state, game.timer.acted_entry
+    since = [other for key, other in games.entries(unit.db, game, arrived) if key <= settled]
+    stale = [request for request in entry.requests if any(_overtakes(game, e, entry.seat, request) for e in since)]
+    entry = replace(entry, requests=tuple(request for request in entry.requests if request not in stale))
+    key, book, own = games.add_entry(unit.db, game, arrived, entry), game.opening_book, Answer(game.book)
     for other_key, other in games.entries(unit.db, game):
-        answer = submit(setup, state, book, other.seat, other.requests, doubtful=other.doubtful)
-        book, own = answer.book, answer if other_key == key else own
+        if other_key > settled:
+            answer = submit(setup, state, book, other.seat, other.requests, doubtful=other.doubtful, chance=None)
+            book, own = answer.book, answer if other_key == key else own
     standing = (*book.now.get(entry.seat, ()), *book.early.get(entry.seat, ()))
     overtaken = {
         "pass": entry.seat not in book.passed,
@@ -104,23 +124,47 @@ def _place(unit: Unit, game: Game, entry: Entry, arrived: int) -> Answer:
         "unvote": any(order.verb == "vote" for order in standing),
         "cancel": bool(standing),
     }
-    lost = [t for t in own.taken if (t.order not in standing if t.order else overtaken.get(t.request.word))]
-    refused = (*own.refused, *(Refusal("superseded", taken.request.source) for taken in lost))
-    return Answer(book, tuple(taken for taken in own.taken if taken not in lost), refused)
+    waiting = [taken for taken in own.taken if not taken.at_once]
+    lost = [t for t in waiting if (t.order not in standing if t.order else overtaken.get(t.request.word))]
+    superseded = (Refusal("superseded", request.source) for request in (*stale, *(taken.request for taken in lost)))
+    acts = [taken.request for taken in own.taken if taken.at_once]
+    now = submit(setup, state, book, entry.seat, acts, chance=game.chance, hammer=False) if acts else Answer(book)
+    return replace(
+        now,
+        book=under_the_hammer(setup, now.state or state, now.book, game.chance),
+        taken=(*(taken for taken in waiting if taken not in lost), *now.taken),
+        refused=(*own.refused, *superseded, *now.refused),
+    )
 
 
-def _group_orders(game: Game, book: Book, members: tuple[int, ...]) -> list[Order]:
-    page = book.night_page(game.state)
-    return [order for member in members for order in page.get(member, ()) if order.group]
+def _overtakes(game: Game, later: Entry, seat: int, request: Request) -> bool:
+    """Whether a later mail may have taken a request's place. In doubt it has, and its sender is told."""
+    setup, state, kit = game.setup, game.state, kits(game.setup, game.state)[seat]
+
+    def slot(sender: int, word: str) -> str:
+        return "vote" if word == "unvote" else verb_for(setup, state, sender, word)
+
+    if request.word != "vote" and acts_at_once(setup, state, seat, request.word):
+        return False
+    key = next(iter(kit.meanings.get(request.word, ())), None)
+    if later.seat != seat:
+        theirs = kits(setup, state)[later.seat].meanings
+        sharing = later.seat in groups.sharers(setup, state, seat, key)
+        return sharing and any(key in theirs.get(other.word, ()) for other in later.requests)
+    slots, only_one = {slot(seat, other.word) for other in later.requests}, kit.max_orders and key in kit.own
+    sweeping = not {"pass", "cancel"}.isdisjoint((*slots, request.word))
+    return sweeping or slot(seat, request.word) in slots or bool(only_one and slots - {"vote", "final", "extend"})
+
+
+def _group_orders(game: Game, book: Book, group: str) -> list[Order]:
+    held = kits(game.setup, game.state)
+    orders = (order for page in (book.now, book.early) for own in page.values() for order in own if order.group)
+    return sorted((o for o in orders if held[o.seat].shared.get(o.ability or "") == group), key=lambda o: o.verb)
 
 
 def _tell_team(unit: Unit, game: Game, seat: int, before: Book) -> None:
-    faction = game.state.seats[seat].faction
-    if not game.setup.factions[faction].abilities:
-        return
-    members = game.state.members(faction)
-    orders = _group_orders(game, game.book, members)
-    if orders != _group_orders(game, before, members):
-        for member in members:
-            if member != seat:
-                unit.tell(game, game.holder(member), TeamOrder(game.state.name(seat), bool(orders)))
+    for group in dict.fromkeys(kits(game.setup, game.state)[seat].shared.values()):
+        if (orders := _group_orders(game, game.book, group)) != _group_orders(game, before, group):
+            for member in groups.playing(game.setup, game.state, group):
+                if member != seat:
+                    unit.tell(game, game.holder(member), TeamOrder(game.state.name(seat), bool(orders), group))

@@ -47,7 +47,7 @@ def check_newcomer(game: Game, part: Part, written: str) -> str:
     if (part == "join" and no_seat) or len(game.people) >= MOST_PEOPLE:
         raise Refused(Refusal("table_full"))
     others = [alias for owner, aliases in game.aliases.items() if fold(owner) != fold(name) for alias in aliases]
-    if other := confusable(name, [*(person.name for person in game.people), *others], game.setup):
+    if other := confusable(name, [*(person.name for person in game.people), *others], game.known_to()):
         raise Refused(Refusal("confusable", name=name, names=(other,)))
     return name
 

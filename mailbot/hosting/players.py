@@ -14,7 +14,6 @@ from mailbot.hosting.views import card_of
 from mailbot.model.answers import Gone, Plain, Said, Standing, Unsaid
 from mailbot.model.commands import (
     LONGEST_TALK,
-    Confirm,
     Declined,
     Dropped,
     NoOrder,
@@ -53,11 +52,6 @@ def _no_order(command: NoOrder, call: Call) -> None:
 
 
 @obey.register
-def _confirm(command: Confirm, call: Call) -> None:
-    call.receipt.answers.append(Plain("noted"))
-
-
-@obey.register
 def _declined(command: Declined, call: Call) -> None:
     call.receipt.refused.append(command.refusal)
 
@@ -87,23 +81,25 @@ def _talk(command: Talk, call: Call) -> None:
         with suppress(Refused):  # what could not be sent is not offered
             _offer(command, call)
         return
-    seat, text = _may_send(command, call), command.text
+    seat, text, chat = _may_send(command, call), command.text, ""
     if command.secret:
         _hold(command, call)
         return
     if seat is None:  # which counts as changing nothing, so that a flood of these runs out of receipts
         talk.ask_host(unit, game, call.person.name, text, call.at)
+    elif command.to == "team":
+        chat = talk.say_to_team(unit, game, seat, text, call.at, command.chat)
     else:
-        (talk.say_to_team if command.to == "team" else talk.say)(unit, game, seat, text, call.at)
-        receipt.changed = True
-    receipt.answers.append(Said(text, command.to, command.has_orders, command.left_out))
+        talk.say(unit, game, seat, text, call.at)
+    receipt.changed |= seat is not None
+    receipt.answers.append(Said(text, command.to, command.has_orders, command.left_out, chat))
 
 
 def _may_send(command: Talk, call: Call) -> int | None:
     """The seat that speaks; anyone may write to the host."""
     seat = None if command.to == "host" else talk.may_talk(call.game, call.person)
     if command.to == "team" and seat is not None:
-        talk.hearers(call.game, seat)
+        talk.chat_for(call.game, seat, command.chat)
     check_length(command.text, LONGEST_TALK)
     return seat
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from engine import limits
 from engine.book import Taken, submit
 from engine.judge import verb_for
+from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request, request_of, spell
 from mailbot.hosting.questions import Held, question
 from mailbot.model.commands import Accept, Choice, Dropped, Proposal
@@ -26,19 +27,19 @@ class Trial:
 
 def contents(book: Book) -> tuple[object, ...]:
     pages = [{order for orders in page.values() for order in orders} for page in (book.now, book.early)]
-    return (*pages, book.passed, book.final, book.extend)
+    return (*pages, book.passed, book.final, book.extend, book.confirmed)
 
 
 def try_out(game: Game, seat: int, requests: Sequence[Request]) -> Trial:
     setup, state, book = game.setup, game.state, game.book
     meant = (_aimed(game, seat, request) for request in requests)
-    answer = submit(setup, state, book, seat, [request for request in meant if request])
-    own = _standing(game, seat)
+    answer = submit(setup, state, book, seat, [request for request in meant if request], chance=None)
+    own, after = _standing(game, seat), (*answer.book.now.get(seat, ()), *answer.book.early.get(seat, ()))
     kept = [
         taken
         for taken in answer.taken
         if (taken.order not in own if taken.order else _changes(game, seat, taken.request))
-        and (taken.order is None or taken.order in (*answer.book.now.get(seat, ()), *answer.book.early.get(seat, ())))
+        and (taken.order is None or taken.at_once or taken.order in after)
     ]
     spelled = {_spelled(game, taken): taken for taken in kept}
     early = tuple(order for order, taken in spelled.items() if taken.early)
@@ -46,7 +47,7 @@ def try_out(game: Game, seat: int, requests: Sequence[Request]) -> Trial:
 
 
 def _changes(game: Game, seat: int, request: Request) -> bool:
-    return contents(submit(game.setup, game.state, game.book, seat, [request]).book) != contents(game.book)
+    return contents(submit(game.setup, game.state, game.book, seat, [request], chance=None).book) != contents(game.book)
 
 
 def _spelled(game: Game, taken: Taken) -> str:
@@ -80,31 +81,36 @@ def with_verb(game: Game, seat: int, choice: Choice) -> list[Request]:
     setup, state = game.setup, game.state
 
     def naming(keys: Sequence[str]) -> list[Request]:
-        verbs = dict.fromkeys(setup.abilities[key].verb for key in keys if setup.abilities[key].when == "night")
+        when, own = "night" if state.phase.is_day else state.phase.when, kits(setup, state)[seat].verbs
+        verbs = dict.fromkeys(own[key] for key in keys if when in (a := setup.rule[key]).phases and not a.instant)
         as_player = [Request(verb, choice.target, role=choice.role) for verb in verbs]
-        return as_player if choice.target not in setup.roles else [Request(verb, role=choice.target) for verb in verbs]
+        return (
+            as_player
+            if choice.target not in game.known_to(state.name(seat)).roles
+            else [Request(verb, role=choice.target) for verb in verbs]
+        )
 
     earlier = [request_of(setup, state, order) for order in _standing(game, seat)]
     earlier = earlier or [request for old in game.proposals.get(state.name(seat), ())[-1:] for request in old.requests]
     amended = [replace(old, target=choice.target, role=choice.role or old.role) for old in earlier if old.target]
     own, shared = naming(limits.held(setup, state, seat)), naming(limits.shared(setup, state, seat))
-    by_night = state.phase.is_night or choice.tonight or choice.role or choice.beside
+    by_night = not state.phase.is_day or choice.tonight or choice.role or choice.beside
     for options in (
         amended if choice.corrects else [],
         (shared if choice.together else own) if by_night else [Request("vote", choice.target)],
         (own if choice.together else shared) if by_night and not choice.beside else [],
     ):
         # An order that stands already still counts as one that could be meant.
-        if legal := [request for request in options if submit(setup, state, game.book, seat, [request]).taken]:
+        if legal := [r for r in options if submit(setup, state, game.book, seat, [r], chance=None).taken]:
             return legal if len(legal) == 1 else []
     return []
 
 
 def kindred(game: Game, seat: int, request: Request) -> list[Request]:
     """For a verb that a player does not have, their own of the same step: "kill" from one who assassinates."""
-    abilities = game.setup.abilities
+    abilities = game.known_to(game.state.name(seat)).abilities
     steps = {ability.step for ability in abilities.values() if request.word in ability.words and ability.step}
-    held = (abilities[key] for key in limits.held(game.setup, game.state, seat))
+    held = (abilities[key] for key in limits.held(game.setup, game.state, seat) if key in abilities)
     verbs = {ability.verb for ability in held if ability.step in steps and ability.words and ability.takes == "P"}
     return [replace(request, word=verbs.pop(), source="")] if len(verbs) == 1 and request.target else []
 

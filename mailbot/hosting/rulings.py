@@ -6,7 +6,8 @@ from engine import rulings
 from engine.events import Event
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
-from mailbot.model.desk import Backup, Drop, End, Modkill, Outed, Replace, Ruling
+from mailbot.files.game import backups_needed
+from mailbot.model.desk import Act, Backup, Drop, End, Modkill, Outed, Replace, Ruling
 from mailbot.model.records import Game
 from mailbot.model.words import find
 
@@ -33,7 +34,7 @@ def _rule(game: Game, book: Book, ruling: Ruling) -> Outcome:
         case End():
             return rulings.end(state)
         case Modkill(name):
-            return rulings.modkill(game.setup, state, book, name)
+            return rulings.modkill(game.setup, state, book, name, game.chance)
         case Outed(name):
             return rulings.outed(game.setup, state, book, name)
         case Backup(name):
@@ -47,4 +48,12 @@ def _rule(game: Game, book: Book, ruling: Ruling) -> Outcome:
                 # One who has left a seat knows its secrets, so that seat alone can be theirs again.
                 former = {other: seat for other, seat in state.former.items() if other != backup}
                 state = replace(state, former=former, backups=(backup, *state.backups))
-            return rulings.substitute(state, book, name, backup or None, why)
+            return rulings.substitute(state, book, name, backup or next(iter(spare_backups(game)), None), why)
+        case Act():  # it was made in a phase that is undone
+            raise Refused(Refusal("phase_gone"))
+
+
+def spare_backups(game: Game) -> list[str]:
+    """Those who may be given any seat. The first are kept for the roles that replace a player, used or not."""
+    special = game.first_backups[: backups_needed(game.setup, game.fixed)]
+    return [name for name in game.state.backups if name not in special]

@@ -3,8 +3,7 @@
 from typing import Literal
 
 from engine.events import Event, private, public
-from engine.limits import reserved_backups
-from mailbot.hosting.rulings import apply_ruling
+from mailbot.hosting.rulings import apply_ruling, spare_backups
 from mailbot.hosting.starting import send_card
 from mailbot.hosting.unit import Unit
 from mailbot.model.desk import Replace
@@ -32,7 +31,7 @@ def announce_ruling(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
 
 def substitute(unit: Unit, game: Game, player: str, why: Literal["quit", "inactive"]) -> tuple[Event, ...]:
     """Give a seat to the next backup that can be spared. With none, it idles, and the host is told."""
-    if len(game.state.backups) > reserved_backups(game.setup, game.state):
+    if spare_backups(game):
         events = apply_ruling(game, Replace(player, why=why))
         unit.note(game, Note("replaced_quit" if why == "quit" else "replaced_inactive", player, events[0].second))
         return events

@@ -3,7 +3,7 @@
 import secrets
 
 from engine import phases
-from engine.events import private
+from engine.events import private, public
 from engine.state import Phase, State
 from mailbot.files.game import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
@@ -76,7 +76,7 @@ def deal_if_full(unit: Unit, game: Game) -> bool:
     game.state, game.opening_events = opening.state, opening.events
     game.commitment = sealed(game, games.setup_text(unit.db, game.setup_id)).commitment
     open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), 0)
-    unit.tell_all(game, Opening(game.commitment))
+    unit.tell_all(game, Opening(game.commitment, tuple(public(opening.events))))
     for seat in game.state.in_play:
         game.holder(seat).heard = -1
         send_card(unit, game, seat)

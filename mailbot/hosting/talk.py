@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from engine import groups
+from engine.chats import is_open
 from engine.day import count, votes_cast
 from engine.events import Event
 from engine.orders import NOBODY, Book, Refusal, Refused
-from engine.state import team_of, teammates
 from mailbot.hosting.clock import length_of
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import Asked, Relay
@@ -36,21 +37,33 @@ def say(unit: Unit, game: Game, seat: int, text: str, at: int) -> None:
     _queue(unit, game, PUBLIC, Remark("say", game.state.name(seat), at, text))
 
 
-def hearers(game: Game, seat: int) -> tuple[str, ...]:
-    """The teammates who would read a seat's talk."""
-    state = game.state
-    if not team_of(game.setup, state.seats[seat]):
+def chat_for(game: Game, seat: int, wanted: str) -> tuple[str, str, tuple[str, ...]]:
+    """The chat that a seat's talk goes to: its name, its group and who would read it."""
+    setup, state = game.setup, game.state
+    if not (named := groups.chat_names(setup, state, seat)):
         raise Refused(Refusal("no_team"))
-    mates = tuple(state.name(mate) for mate in teammates(game.setup, state, seat) if state.seats[mate].in_play)
-    if not mates:
+    readers = {
+        name: tuple(state.name(mate) for mate in groups.playing(setup, state, group) if mate != seat)
+        for name, group in named.items()
+        if wanted in ("", group)
+    }
+    # Chats that have the same readers need not be told apart.
+    if len(set(readers.values())) != 1:
+        raise Refused(Refusal("which_team", names=tuple(named)))
+    name = next((name for name in readers if is_open(setup, state, named[name])), "")
+    if not any(readers.values()):
         raise Refused(Refusal("team_gone"))
-    return mates
+    if not name:
+        raise Refused(Refusal("chat_closed"))
+    return name, named[name], readers[name]
 
 
-def say_to_team(unit: Unit, game: Game, seat: int, text: str, at: int) -> None:
-    team, mates = team_of(game.setup, game.state.seats[seat]), hearers(game, seat)
+def say_to_team(unit: Unit, game: Game, seat: int, text: str, at: int, wanted: str = "") -> str:
+    """The chat's name, if the seat has several."""
+    name, group, mates = chat_for(game, seat, wanted)
     # Each team has its own room, or the pace of one's talk would tell of another's.
-    _queue(unit, game, f"{PUBLIC} {team}", Remark("team", game.state.name(seat), at, text, hearers=mates))
+    _queue(unit, game, f"{PUBLIC} {group}", Remark("team", game.state.name(seat), at, text, hearers=mates, chat=group))
+    return name if len(groups.chats(game.setup, game.state, seat)) > 1 else ""
 
 
 def note_vote(unit: Unit, game: Game, seat: int, before: Book, arrived: int) -> None:
@@ -118,8 +131,8 @@ def beside_news(unit: Unit, game: Game, person: Person | None, heard: list[Remar
     """The talk that can go with a card or a result. More goes ahead by itself, and waits if it must, as talk does."""
     if sum(map(_weight, heard)) <= _WITH_A_RESULT:
         return heard
-    for to_team in (False, True):
-        _pass_on(unit, game, person, [remark for remark in heard if (remark.kind == "team") == to_team], [])
+    for room in sorted({(remark.kind == "team", remark.chat) for remark in heard}):
+        _pass_on(unit, game, person, [remark for remark in heard if (remark.kind == "team", remark.chat) == room], [])
     return []
 
 

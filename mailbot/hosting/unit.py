@@ -61,6 +61,6 @@ def notice_for(game: Game, person: Person | None, news: News, *, reply: bool = F
     if person is None:
         return Notice(Audience("host", tuple(game.host), zone), news, game.id, table_of(game), setup, reply=reply)
     seat = state.seat_of.get(person.name)
-    view = None if seat is None else seat_view(setup, state, game.book, seat)
+    known, view = game.known_to(person.name), None if seat is None else seat_view(setup, state, game.book, seat)
     audience = Audience("person", tuple(person.addresses), person.timezone or zone, person.name, view)
-    return Notice(audience, news, game.id, table_of(game), setup, partial(choices_of, setup, state, seat), reply)
+    return Notice(audience, news, game.id, table_of(game), known, partial(choices_of, setup, state, seat), reply)

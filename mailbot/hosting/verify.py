@@ -40,7 +40,7 @@ def _faults(plan: Plan, record: GameRecord, seed: int, commitment: str | None) -
         yield "rules: these are not the rules, deal or goals that were committed to."
         return
     dealt = phases.begin(plan.setup, plan.players, backups, record.fixed, Chance(seed))
-    if {seat.player: seat.role for seat in dealt.state.seats} != plan.fixed:
+    if {seat.player: seat.first_role for seat in dealt.state.seats} != plan.fixed:
         yield "roles: this is not the deal that the seed gives."
     replay = host_written(replace(plan, file=replace(file, rolls={})), record.commands)
     game, history = replay.game, replay.history

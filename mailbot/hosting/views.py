@@ -1,54 +1,97 @@
 """What a player may know of a game. Nothing else of the state goes into a notice for them."""
 
-from engine import limits
+from dataclasses import replace
+
+from engine import groups, limits
 from engine.book import is_short
 from engine.choices import legal_requests
 from engine.goals import own_goal
 from engine.judge import judge
+from engine.kits import kit_of, kits
+from engine.knowledge import apparent, known_to
 from engine.orders import Book, Page, Request, spell
+from engine.rule import Ability
 from engine.setup import Setup
-from engine.state import State, team_of, teammates
+from engine.state import Seat, State
 from mailbot.model.records import Game
-from mailbot.model.views import Card, Out, SeatView, Table, Teammate
+from mailbot.model.views import Card, Circle, Out, SeatView, Table, Teammate
 
 
 def card_of(setup: Setup, state: State, seat: int) -> Card:
-    holder = state.seats[seat]
-    role, mates = (
-        setup.roles[holder.role],
-        teammates(setup, state, seat) if holder.in_play else (),
-    )  # the dead hear of no recruits
-    keys = role.abilities + tuple(bequest.ability for bequest in holder.inherited)
-    others = [state.name(other) for other in state.in_play if other != seat and other not in mates]
+    real = state.seats[seat]
+    known, holder = known_to(setup, real), apparent(setup, real)
+    kit, working = kit_of(setup, holder), kits(setup, state)[seat].own
+    keys = [key for key in kit.own if key in known.abilities and (key in working or holder.role != real.role)]
+    # A passive's shots are used up unseen: to show that would tell its holder of an attack.
+    spent = [key for key in kits(setup, state)[seat].ordered if limits.shots_left(setup, state, seat, key) == 0]
+    names = {group: name for name, group in groups.chat_names(setup, state, seat).items()}
+    circles = [_circle(setup, state, seat, group, names.get(group, group)) for group in kit.groups]
+    circles = circles if real.in_play else []  # the dead hear of no recruits
+    mates = {mate.player: mate for circle in circles for mate in circle.others if mate.role in setup.roles}
+    others = [name for other in state.in_play if other != seat and (name := state.name(other)) not in mates]
     return Card(
         holder.role,
-        role,
+        setup.roles[holder.role],
         holder.faction,
         own_goal(setup, holder),
-        [setup.abilities[key] for key in keys],
-        [setup.abilities[key] for key in limits.shared(setup, state, seat)],
-        # A passive's shots are used up unseen: to show that would tell its holder of an attack.
-        [
-            a
-            for key in keys
-            if not (a := setup.abilities[key]).automatic and limits.shots_left(setup, state, seat, key) == 0
-        ],
-        [Teammate(state.name(mate), state.seats[mate].role, state.seats[mate].in_play) for mate in mates],
-        [*others, "NAME", "NAME"][:2],
+        [known.abilities[key] for key in keys],
+        [known.abilities[key] for key in kit.shared],
+        _as_known(setup, real, spent),
+        list(mates.values()),
+        [*others[:2], "NAME", "NAME"][:2],
+        circles,
+        list(dict.fromkeys(mark.name for mark in holder.marks)),
+        kit.max_orders,
     )
 
 
+def _circle(setup: Setup, state: State, seat: int, group: str, name: str) -> Circle:
+    def known_as(mate: Seat) -> str:
+        knows, role = setup.group(group).knows, apparent(setup, mate).role
+        if knows != "roles":
+            return mate.faction if knows == "factions" else ""
+        # A team that comes with one role shows that role, and nothing else that a member has.
+        plain = (own for own in setup.listed_roles if (team := setup.roles[own].team) and group.startswith(team))
+        return setup.title_of(role if setup.roles[role].team == group else next(plain, role))
+
+    mates = [state.seats[mate] for mate in groups.members(setup, state, group) if mate != seat]
+    return Circle(name, [Teammate(mate.player, known_as(mate), mate.in_play) for mate in mates], setup.hours_of(group))
+
+
+def _as_known(setup: Setup, seat: Seat, keys: list[str]) -> list[Ability]:
+    """One who believes that they have another role knows its abilities, which take the same orders."""
+    if not keys:
+        return []
+    known, role = known_to(setup, seat), setup.roles[seat.role]
+    twins = {setup.abilities[key].verb: key for key in setup.roles[role.believes].abilities} if role.believes else {}
+    return [
+        known.abilities[twins.get(setup.abilities[key].verb, key) if key in role.abilities else key] for key in keys
+    ]
+
+
+def usable_by(setup: Setup, state: State, seat: int) -> list[Ability]:
+    return _as_known(setup, state.seats[seat], limits.usable(setup, state, seat) if state.may_order(seat) else [])
+
+
 def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
-    holder = state.seats[seat]
+    holder, held = state.seats[seat], kits(setup, state)
 
     def own(page: Page) -> list[str]:
         return [spell(setup, state, order) for order in page.get(seat, ())]
 
     def from_team(page: Page) -> list[tuple[str, str]]:
-        senders = [s for s in sorted(page) if s != seat and holder.in_play and state.seats[s].faction == holder.faction]
-        return [(state.name(s), spell(setup, state, order)) for s in senders for order in page[s] if order.group]
+        shared = held[seat].shared if holder.in_play else {}
+        orders = [
+            order for sender in sorted(page) if shared and sender != seat for order in page[sender] if order.group
+        ]
+        ours = [o for o in orders if shared.get(key := o.ability or "") == held[o.seat].shared.get(key, "")]
+        # Under the reader's own verb for it, since the sender's could tell of the sender's role.
+        return [
+            (state.name(o.seat), spell(setup, state, replace(o, verb=held[seat].verbs[o.ability or ""]))) for o in ours
+        ]
 
     short = is_short(setup, state, seat, book.night_page(state).get(seat, ()))
+    chats = tuple(groups.chat_names(setup, state, seat))
     return SeatView(
         holder.in_play,
         own(book.now),
@@ -58,14 +101,17 @@ def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
         seat in book.passed,
         seat in book.final,
         setup.roles[holder.role].min_orders if short else 0,
-        not state.phase.is_night and not state.banned(seat, "vote"),
-        [setup.abilities[key] for key in limits.usable(setup, state, seat)],
-        bool(team_of(setup, holder)),
+        state.phase.is_day and not state.banned(seat, "vote"),
+        usable_by(setup, state, seat),
+        bool(chats),
+        chats,
+        seat in state.choosing,
+        seat in book.confirmed,
     )
 
 
 def out_of_play(state: State) -> list[Out]:
-    return [Out(seat.player, seat.fate, seat.role if seat.published else "") for seat in state.seats if seat.fate]
+    return [Out(seat.player, seat.fate, seat.public_role) for seat in state.seats if seat.fate]
 
 
 def table_of(game: Game) -> Table:
@@ -78,21 +124,22 @@ def table_of(game: Game) -> Table:
         is_night=state.phase.is_night,
         deadline=timer.deadline,
         paused=timer.paused is not None,
-        closed=timer.closed is not None,
+        closed=timer.closed is not None or game.book.hammered,
         over=state.over,
         in_play=list(game.players),
         out=out_of_play(state),
         backups=state.backups,
         turn=state.turn,
         overdue=timer.overdue,
+        when=state.phase.when,
     )
 
 
 def choices_of(setup: Setup, state: State, seat: int | None) -> list[tuple[Request, str]]:
     """Each order that needs no text, and its spelling. `judge` reads only public facts and the seat's own card."""
-    if seat is None or state.over or not state.seats[seat].in_play:
+    if seat is None or state.over or not state.may_order(seat):
         return []
     legal = [request for request in legal_requests(setup, state, seat) if request.text is None]
-    signals = ("pass", "final") if state.phase.is_night else ("pass",)
+    signals = {"night": ("pass", "final"), "day": ("pass",), "pregame": ("confirm",)}.get(state.phase.when, ())
     orders = [(request, spell(setup, state, judge(setup, state, seat, request))) for request in legal]
     return orders + [(Request(word), word) for word in signals]

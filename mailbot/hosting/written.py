@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from engine.orders import Refusal
+from engine.state import State
 from mailbot.files.game import Given, Plan, seating
 from mailbot.hosting.handle import desk_answer, handle
 from mailbot.hosting.proposals import still_open
@@ -34,6 +35,7 @@ class Hosted:
     game: Game
     history: list[Resolved]
     refused: list[list[tuple[str, Refusal]]]  # for each phase
+    dealt: State
     proposed: list[dict[str, list[str]]]  # likewise, the last of each player's that awaited a yes at its end
 
 
@@ -86,7 +88,8 @@ def host_written(plan: Plan, commands: dict[str, Given] | None = None) -> Hosted
     to_come, refused, proposed = {*(commands or mails)}, [], []
     with closing(open_in_memory()) as db:
         game = create(unit := Unit(db, _NOW), plan, written=True)
-        while to_come and game.running:
+        game.replayed, dealt = bool(commands), game.state
+        while game.running and any(_can_come(game, phase) for phase in to_come):
             to_come.discard(phase := str(game.state.phase))
             table, given = _Table(unit, game), (commands or {}).get(phase, Given())
             for ruling in given.rulings:
@@ -100,14 +103,24 @@ def host_written(plan: Plan, commands: dict[str, Given] | None = None) -> Hosted
             if game.running:
                 handle(unit, Actor("host", game.id), Resolve(phase), _NOW)
                 handle(unit, Actor("bot", game.id), CaughtUp(), _NOW)
-        return Hosted(game, games.history(db, game), refused, proposed)
+        return Hosted(game, games.history(db, game), refused, dealt, proposed)
+
+
+def _can_come(game: Game, phase: str) -> bool:
+    """A twilight may never open, and must not keep the game going for ever."""
+    return phase[0] != "T" or str(game.state.phase) == phase or game.state.quiet < 2
 
 
 def written_mails(plan: Plan, people: Sequence[str]) -> dict[str, list[tuple[str, str]]]:
     """Each phase's mails, as sender and text."""
     senders = {fold(name): name for name in (*people, "host")}
     mails: dict[str, list[tuple[str, str]]] = {phase: [] for phase in plan.file.orders}
-    faults = []
+    rules = plan.setup.rules
+    faults = [
+        f"orders.{phase}: this game has no such phase. Remove it, or change `pregame` or `nights` under [rules]."
+        for phase in mails
+        if (not rules.pregame if phase == "N0" else phase[0] == "N" and not rules.nights)
+    ]
     for phase, entries in plan.file.orders.items():
         for entry in entries:
             colons = [i for i, char in enumerate(entry[:80]) if char in ":："]

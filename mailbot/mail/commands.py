@@ -66,7 +66,7 @@ def pressed(unit: Unit, game: Game, mail: Mail) -> Key | None:
     if not button_in(mail) or not (person := game.person_at(mail.sender or "")):
         return None
     # The subject names its phase, and must be read as of that one.
-    label = re.search(r"\b[ND]\d+(?=:)", bare_subject(mail, game.name))
+    label = re.search(r"\b[NDT]\d+(?=:)", bare_subject(mail, game.name))
     speaker = replace(speaker_for(game, person.name), phase=label[0] if label else "")
     return button_pressed(unit.db, mail, game, read_orders(speaker, game.name, mail)[0])
 

@@ -52,7 +52,7 @@ class Mailer:
     def write_back(self, game: Game | None, news: News, asks: Question | None = None, *, to: str = "") -> None:
         """To the address that the mail in hand claims to be from, or `to` another. It is told nothing of any seat."""
         audience = Audience("address", (to or self.answering.sender or "",))
-        public = notice_for(game, None, news) if game else Notice(audience, news)
+        public = replace(notice_for(game, None, news), setup=game.known_to()) if game else Notice(audience, news)
         self.queue(replace(public, audience=audience, reply=True), asks)
 
     def queue(self, notice: Notice, asks: Question | None = None) -> int | None:
@@ -63,7 +63,7 @@ class Mailer:
         address = self.answering.sender if notice.reply and self.answering.sender in addresses else addresses[0]
         turn = notice.table.turn if notice.table else 0
         key = Key(tokens.new_token(), notice.game, address, turn, int(self.unit.now), topic_of(news))
-        thread = keys.first_like(db, key) if key.topic in THREADS else None
+        thread = keys.first_like(db, key) if key.subject in THREADS else None
         posted = self.post(notice, key, thread)
         for _, key in posted:
             keys.add(db, key)

@@ -40,6 +40,7 @@ class Said(Worded, template="said"):
     to: Audience
     has_orders: bool
     left_out: tuple[str, ...] = ()
+    chat: str = ""
 
 
 class Unsaid(Worded, template="unsaid"):
@@ -68,6 +69,7 @@ class Recorded:
     order: str = ""
     text: str | None = None
     by_role: bool = False
+    at_once: bool = False
 
 
 @dataclass
@@ -79,6 +81,7 @@ class Receipt:
     skipped: tuple[str, ...] = ()
     changed: bool = False
     votes: list[Event] = field(default_factory=list)
+    found_late: bool = False  # it arrived before something that has been announced, and counts from after that
     asks: Question | None = None  # what a yes in reply to it would release
     still_asking: bool = False  # this and the next are for the channel to say
     from_subject: bool = False

@@ -125,6 +125,7 @@ class Talk(PlayerCommand, kind="talk"):
     why: Secrecy = "order"
     offered: bool = False  # its writer did not say that it is talk, and is asked
     left_out: tuple[str, ...] = ()  # the kinds of text that were taken out of it
+    chat: str = ""  # the group, where its writer has named or answered one
 
 
 class SetZone(PlayerCommand, kind="timezone"):

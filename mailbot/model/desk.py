@@ -6,7 +6,7 @@ A group of a form's pattern fills the field of its name. A field's annotation sa
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, Literal
 
-from engine.orders import Refusal
+from engine.orders import Refusal, Request
 from mailbot.model.commands import AnyPlayers, Command
 
 Seated = Annotated[str, "seated"]  # someone who has, had or waits for a seat
@@ -15,7 +15,7 @@ Phase = Annotated[str, "phase"]
 Text = Annotated[str, "text"]
 LeftOut = tuple[str, ...]  # the kinds of text that were taken out of one
 
-_PHASE = r"(?P<phase>(?:n(?:ight)?|d(?:ay)?) ?\d{1,3})"
+_PHASE = r"(?P<phase>(?:n(?:ight)?|d(?:ay)?|t(?:wilight)?) ?\d{1,3})"
 _NAME = r"(?P<name>.+)"
 _WHO = r"(?P<name>.+?)(?::| is| to| at| =)? "
 _ADDRESS = r"(?P<address><?[^ ]+@.+)"
@@ -83,7 +83,7 @@ class Resume(HostCommand, form=Form("resume", "(?:the game)?", "clock")):
     """Start the clock again."""
 
 
-_EXTEND = rf"(?:(?:{_PHASE}|the deadline|the night|the day) )?(?:by )?(?P<length>\d.*)"
+_EXTEND = rf"(?:(?:{_PHASE}|the deadline|the night|the day|the twilight|the pregame) )?(?:by )?(?P<length>\d.*)"
 
 
 class Extend(HostCommand, form=Form("extend 12h", _EXTEND, "clock")):
@@ -213,7 +213,16 @@ class Drop(HostCommand, form=Form("drop NAME", _NAME, "people", needs_play=False
     name: Known
 
 
-Ruling = Replace | Modkill | Outed | Backup | Drop | End  # those that change the game itself, and so are in its record
+class Act(HostCommand, kind="act"):
+    """A player's order that acted at once. No host writes it: it is here to keep its place among the rulings."""
+
+    name: str
+    request: Request
+    order: str  # spelled
+
+
+# Those that change the game itself, and so are in its record.
+Ruling = Replace | Modkill | Outed | Backup | Drop | End | Act
 AnyHosts = (
     Ruling | Unclear | Help | Status | ShowDigest | Log | Preview | Pause | Resume | Extend | Deadline | Resolve
     | Approve | Undo | As | Tell | Announce | Story | Address | Player | Spectator
@@ -230,5 +239,7 @@ class Propose(HostCommand, kind="propose"):
 
 def spell_ruling(ruling: Ruling) -> str:
     """For people to read."""
+    if isinstance(ruling, Act):
+        return f"as {ruling.name}: {ruling.order}"
     backup = f" with {ruling.backup}" if isinstance(ruling, Replace) else ""
     return ruling.kind if isinstance(ruling, End) else f"{ruling.kind} {ruling.name}{backup}"

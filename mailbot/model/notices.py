@@ -62,6 +62,7 @@ class CalledOff(News, template="called_off"):
 
 class Opening(News, template="opening"):
     commitment: str
+    news: tuple[Event, ...] = ()
 
 
 class HostOpening(News, template="host_opening"):
@@ -91,6 +92,7 @@ class DeskAnswer(News, template="desk"):
 class TeamOrder(News, template="team_order"):
     sender: str
     order: bool
+    group: str = ""
 
 
 class Relay(News, template="talk"):

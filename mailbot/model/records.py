@@ -6,8 +6,10 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Literal
 
+from engine.book import ends_early
 from engine.chance import Chance
 from engine.events import Event
+from engine.knowledge import known_to
 from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
 from engine.state import Phase, State
@@ -51,6 +53,9 @@ class Timer:
     given: int = 0  # how far off the deadline was when it was set
     chosen: bool = False  # the host named it
     excused: list[str] = field(default_factory=list)  # players whose silence in this phase shows nothing
+    acted: int = 0  # when the latest mail arrived that has brought about a death, or ended the day
+    acted_entry: int = 0  # the last entry that was made before that was told
+    previous_acted: int = 0  # when the last phase's hammer fell
 
     @property
     def ringing(self) -> dict[str, int]:
@@ -103,6 +108,7 @@ class Game(Record):
     stored_people: list[Person] = field(default_factory=list, compare=False, repr=False)  # as their rows stand
     written: bool = False  # played from a file: nobody is absent, and nobody needs an address
     rolls: dict[str, int] = field(default_factory=dict)  # the dice that such a file fixes
+    replayed: bool = False  # it is given only the orders that stood at each phase's end, so none of them ends one
 
     @property
     def chance(self) -> Chance:
@@ -130,6 +136,15 @@ class Game(Record):
     def seated(self) -> list[str]:
         """Every name that an order might hold."""
         return [*(seat.player for seat in self.state.seats), *self.state.former, *self.state.backups]
+
+    @property
+    def ends_early(self) -> bool:
+        return ends_early(self.setup, self.state, self.book)
+
+    def known_to(self, name: str = "") -> Setup:
+        """As much of the setup as this person, or else the public, may know."""
+        seat = self.state.seat_of.get(name)
+        return self.setup if self.state.over else known_to(self.setup, None if seat is None else self.state.seats[seat])
 
     def copy(self) -> Game:
         frozen = (self.setup, self.state, self.book, self.opening_book, self.opening_events)
@@ -179,6 +194,7 @@ class Remark:
     text: str = ""  # or whom the vote is for
     count: int = 0  # the votes on that player, this one included
     hearers: tuple[str, ...] = ()  # of team talk: those who were in play when it was said
+    chat: str = ""  # and its group
 
 
 # The first five hold a mail or a text, and the others hold commands.

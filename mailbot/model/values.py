@@ -82,6 +82,7 @@ Name = Annotated[str, name]
 class Clock:
     night: Seconds = 86_400
     day: Seconds = 86_400
+    twilight: Seconds = None  # half a day
     extension: Seconds = 86_400
     ends_at: Annotated[str, hour] = "any"
     timezone: Zone = "UTC"

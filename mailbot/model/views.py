@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from engine.events import Event
 from engine.goals import Progress
-from engine.setup import Ability, Goal, Role
+from engine.rule import Ability, Goal, When
+from engine.setup import Role
 from engine.state import Phase
 from mailbot.model.notes import Note
 from mailbot.model.values import Clock
@@ -13,8 +14,17 @@ from mailbot.model.values import Clock
 @dataclass(frozen=True)
 class Teammate:
     player: str
-    role: str
+    role: str  # or as much as their group tells of it: a faction, or nothing
     in_play: bool
+
+
+@dataclass(frozen=True)
+class Circle:
+    """A group, as one of its members sees it."""
+
+    name: str
+    others: list[Teammate]
+    hours: tuple[When, ...]
 
 
 @dataclass(frozen=True)
@@ -27,7 +37,10 @@ class Card:
     group_abilities: list[Ability]
     spent: list[Ability]
     teammates: list[Teammate]
-    examples: list[str]  # two names to show orders with
+    examples: list[str]  # two names with which a host's own template may show orders
+    circles: list[Circle] = field(default_factory=list)
+    statuses: list[str] = field(default_factory=list)
+    max_orders: int | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +58,9 @@ class SeatView:
     may_vote: bool
     usable: list[Ability]
     has_team: bool
+    chats: tuple[str, ...] = ()
+    chooses: bool = False  # in this twilight, dead or alive
+    confirmed: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +88,7 @@ class Table:
     backups: tuple[str, ...]
     turn: int
     overdue: bool = False  # its deadline has come, and waits for mail that has not left
+    when: When = "night"
 
 
 @dataclass(frozen=True)

@@ -87,18 +87,30 @@ def _withdrawal(speaker: Speaker, verb: str, words: list[Word]) -> Taken:
 
 
 def _form(speaker: Speaker, request: Request, form: str, words: list[Word]) -> Taken | None:
-    if form == "P":
+    if form in ("P", "P: text"):
         found = player(speaker, words)
         return Taken(replace(request, target=found.name), found.size, found.exact)
     if form in ("N", "N: text"):
-        found = role(speaker, words)
+        found = role(speaker, words, request.word)
         return Taken(replace(request, role=found.name), found.size, found.exact)
     if form == "number":
         start = int(words[0].key == "x" and len(words) > 1)
         written = words[start].text.lower().strip("x")
         number = int(written) if re.fullmatch(r"-?[0-9]{1,6}", written) else NUMBERS.get(written)
         return None if number is None else Taken(replace(request, number=number), start + 1)
+    if form == "N to P":
+        return _gift(speaker, request, words)
     return _pair(speaker, request, form, words) if form in LINKS else None
+
+
+def _gift(speaker: Speaker, request: Request, words: list[Word]) -> Taken | None:
+    skip = int(words[0].key in ("a", "an", "my") and len(words) > 1)
+    what = role(speaker, words[skip:], request.word)
+    rest = skip + what.size + (link := phrase_at(keys_of(words), skip + what.size, LINKS["N to P"]))
+    if not (link and words[rest:]):
+        return None
+    whom = player(speaker, words[rest:])
+    return Taken(replace(request, role=what.name, target=whom.name), rest + whom.size, what.exact and whom.exact)
 
 
 def _pair(speaker: Speaker, request: Request, form: str, words: list[Word]) -> Taken | None:
@@ -114,7 +126,7 @@ def _pair(speaker: Speaker, request: Request, form: str, words: list[Word]) -> T
                 first = player(speaker, words[:i], possessive=keys[i] == "vote")
                 if after(keys[:i], CLOSERS, first.size) < i:
                     continue
-                second = role(speaker, right) if form == "P as N" else player(speaker, right)
+                second = role(speaker, right, request.word) if form == "P as N" else player(speaker, right)
             except Refused as refused:
                 doubt = doubt or refused
                 continue
@@ -134,10 +146,10 @@ def player(speaker: Speaker, words: list[Word], *, possessive: bool = False) -> 
     return _name(words, targets)
 
 
-def role(speaker: Speaker, words: list[Word]) -> _Name:
-    """A role; or a player who is named exactly, so that the refusal can say why that will not do."""
-    vocabulary = speaker.vocabulary
-    return _exact(words, vocabulary.people | vocabulary.roles) or _name(words, vocabulary.roles)
+def role(speaker: Speaker, words: list[Word], verb: str = "") -> _Name:
+    """An option or a role; or a player who is named exactly, so that the refusal can say why that will not do."""
+    vocabulary, options = speaker.vocabulary, speaker.vocabulary.options.get(verb, {})
+    return _exact(words, vocabulary.people | vocabulary.roles | options) or _name(words, options or vocabulary.roles)
 
 
 def _exact(words: list[Word], names: dict[str, str]) -> _Name | None:

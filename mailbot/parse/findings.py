@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
+from engine.kits import kit_of
 from engine.orders import Refusal, Request
+from engine.state import Seat
 from mailbot.parse.hedges import Doubt
 from mailbot.parse.lexicon import HARMLESS, SIGNALS
 from mailbot.parse.vocabulary import Speaker
@@ -58,18 +60,22 @@ class Finding:
             self.found.doubt = doubt
 
 
+SEVERAL = "several"  # the slot of what may be ordered more than once
+
+
 def slot_of(speaker: Speaker, word: str) -> str:
     """Orders for one slot replace each other. "team" begins the name of one that a group shares."""
-    setup = speaker.vocabulary.setup
-    role = setup.roles.get(speaker.role)
-    own = [setup.abilities[key] for key in setup.ever(speaker.role)] if role else []
-    shared = [setup.abilities[key] for faction in setup.factions.values() for key in faction.abilities]
-    for ability in (*own, *shared, *setup.abilities.values()):
-        if word in ability.words:
-            if any(ability is other for other in shared) and not any(ability is other for other in own):
+    setup, role = speaker.vocabulary.setup, speaker.vocabulary.setup.roles.get(speaker.role)
+    kit = kit_of(setup, speaker.seat or Seat(speaker.name, speaker.role, role.faction)) if role else None
+    shared = [key for faction in setup.factions.values() for key in faction.abilities]
+    shared += [key for group in setup.groups.values() for key in group.abilities]
+    for key in (*(kit.meanings.get(word, ()) if kit else ()), *shared, *setup.abilities):
+        if word in (ability := setup.abilities[key]).words:
+            own = kit is not None and key in kit.verbs and key not in kit.shared
+            if key in shared and not own:
                 return f"team {ability.verb}"
-            only_one = role and role.max_orders == 1 and ability.when == "night" and ability in own
-            return "night" if only_one else ability.verb
+            only_one = kit and own and kit.max_orders == 1 and "night" in ability.phases and not ability.instant
+            return SEVERAL if ability.times > 1 else "night" if only_one else ability.verb
     return "vote" if word == "unvote" else word
 
 
@@ -85,7 +91,7 @@ def _clash(speaker: Speaker, first: Found, second: Found) -> bool:
     if second.verb == "cancel" and second.request:
         return second.request.text is None or slot_of(speaker, second.request.text) == slots[0]
     if slots[0] == slots[1]:
-        return True
+        return slots[0] != SEVERAL
     acts = [slot for slot in slots if slot not in ("quit", "rekey") and not slot.startswith("team")]
     apart = "vote" in slots and "pass" not in slots
     return len(acts) == 2 and any(slot in _SOLITARY for slot in slots) and not apart

@@ -33,7 +33,7 @@ class Reading:
 
 
 def parse(speaker: Speaker, text: str, *, wrapped: bool = True) -> Reading:
-    reader, (above, talk) = Reader(speaker), split_talk(text)
+    reader, (above, talk) = Reader(speaker), split_talk(text, speaker)
     lines = lines_of(above[:MOST_CHARACTERS])
     # Where a client may have broken the line, a "say:" that was typed in mid-line would look the same.
     sure = not (talk and talk.word == "say" and wrapped and lines and was_wrapped(lines[-1].text, talk.source))

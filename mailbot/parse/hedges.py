@@ -37,7 +37,7 @@ class Doubt:
 UNSURE = Doubt("unclear")
 TALK = Doubt("nothing", likely=False)  # it speaks of an order and gives none, so there is nothing to refuse
 
-PHASE_LABEL = re.compile(r"\b(n|d)(?:ight |ay )?(\d{1,3})\b")
+PHASE_LABEL = re.compile(r"\b(n|d|t)(?:ight |ay |wilight )?(\d{1,3})\b")
 CORRECTS = CHANGING | words("actually rather correction edit typo make mean meant instead")
 _SOFTENERS = words("think guess suppose reckon")
 _LISTENERS = words("you guys everyone people")

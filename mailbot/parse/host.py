@@ -64,7 +64,7 @@ def _likely_orders(game: Game, command: HostCommand | None) -> As | None:
     if not isinstance(command, As) or len(command.commands) > 1 or not isinstance(own := command.commands[0], Orders):
         return None
     meant = tuple(request for request in own.likely if request.word not in ("quit", "cancel") and request.text is None)
-    spelled = "; ".join(written(request, vocabulary_of(game)) for request in meant)
+    spelled = "; ".join(written(request, vocabulary_of(game, command.name)) for request in meant)
     entered = As(command.name, (Orders(meant),), source=f"as {command.name}: {spelled}")
     return entered if meant and not own.requests else None
 

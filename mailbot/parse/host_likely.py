@@ -37,7 +37,7 @@ _LENGTH = re.compile(
 )
 _TIME = re.compile(r"(?i)\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b|\bnoon\b")
 _DAY = re.compile(r"(?i)\b(?:today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d{4}-\d\d-\d\d)\b")
-_PHASE = re.compile(r"\b[nd](?:ight |ay )?\d{1,3}\b")
+_PHASE = re.compile(r"\b[ndt](?:ight |ay |wilight )?\d{1,3}\b")
 _EVERYONE = r"(?:every(?:one|body)|all|the (?:players|table))"
 _SPEECH = re.compile(
     rf"(?i)\b(?:(?P<word>announce(?:ment)?|story)(?: (?:to {_EVERYONE}|for [\w ]{{1,24}}(?=:)|this))?"
@@ -111,7 +111,7 @@ def _spelled(game: Game, word: str, keys: list[str], at: int, sentence: str, nam
     rest, backups = keys[at + 1 : at + 4], game.state.backups
     player = next((name for name in names if name not in backups), "")
     phase, length = _PHASE.search(" ".join(keys)), _LENGTH.search(" ".join(keys))
-    of_a_phase = _PHASE.search(" ".join(rest)) or not {"night", "day", "phase"}.isdisjoint(rest)
+    of_a_phase = _PHASE.search(" ".join(rest)) or not {"night", "day", "twilight", "pregame", "phase"}.isdisjoint(rest)
     if DESK[word].form.topic == "look":
         return word if keys[at] == word and not _ASKING.isdisjoint(keys[:at]) and word != "help" else ""
     if word in ("extend", "deadline"):

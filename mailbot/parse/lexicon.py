@@ -95,6 +95,7 @@ NO_VOTE = NO_LYNCH | words("noelimination noelim noexecution")
 LINKS = {
     "P as N": phrases("as, is, =, :, as being, to be"),
     "P to Q": phrases("to, onto, ->, vote to"),
+    "N to P": phrases("to, ->"),
     "P and Q": phrases("and, with, &"),
     "P by Q": phrases("by, via, carried by, carrier"),
 }

@@ -34,7 +34,9 @@ def split_message(speaker: Speaker, masked: str, start: int, end: int) -> tuple[
         if given or _described(speaker, head):
             return colon.start(), colon.end(), True
     # With no colon, the text begins after the addressee.
-    roles = names_in(speaker, words := words_of(masked[start:end]), vocabulary.roles)
+    roles = names_in(
+        speaker, words := words_of(masked[start:end]), vocabulary.roles if vocabulary.message_verb else None
+    )
     cut = start
     for word in words[: roles[0][2]] if roles else ():
         cut = max(cut, masked.find(word.text, cut, end) + len(word.text))

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from engine.groups import chat_names
+from engine.knowledge import apparent
 from engine.orders import Refusal, Refused, Request
 from mailbot.model.commands import (
     AnyPlayers,
@@ -29,19 +31,24 @@ _PUBLIC_WORDS = HARMLESS | {"vote", "unvote", "extend"}
 _SHOWN = 200
 
 
-def vocabulary_of(game: Game) -> Vocabulary:
-    people = tuple(person.name for person in game.people if not person.spectator)
-    if (key := (game.setup_id, people, *game.aliases.items())) not in _vocabularies:
+def vocabulary_of(game: Game, name: str = "") -> Vocabulary:
+    """It has only the words that this person, or else the public, may know to be in the game."""
+    people, setup = tuple(person.name for person in game.people if not person.spectator), game.known_to(name)
+    # A vocabulary keeps its setup alive, so that the id stays that one's.
+    if (key := (id(setup), people, *game.aliases.items())) not in _vocabularies:
         if len(_vocabularies) == _MOST_VOCABULARIES:
             _vocabularies.clear()
-        _vocabularies[key] = Vocabulary(game.setup, people, game.aliases)
+        _vocabularies[key] = Vocabulary(setup, people, game.aliases)
     return _vocabularies[key]
 
 
 def speaker_for(game: Game, name: str) -> Speaker:
-    state, seat = game.state, game.state.seat_of.get(name)
-    role = "" if seat is None else state.seats[seat].role
-    return Speaker(vocabulary_of(game), name, str(state.phase), state.night_name(game.setup), role)
+    setup, state, seat = game.setup, game.state, game.state.seat_of.get(name)
+    speaker = Speaker(vocabulary_of(game, name), name, str(state.phase), state.night_name(setup))
+    if seat is None:
+        return speaker
+    own = apparent(setup, state.seats[seat])
+    return replace(speaker, role=own.role, seat=own, chats=chat_names(setup, state, seat))
 
 
 def orders_of(reading: Reading) -> Orders:
@@ -74,7 +81,7 @@ def _command(speaker: Speaker, request: Request) -> AnyPlayers:
                 return SetZone(zone(text))
             except ValueError:
                 return Declined(Refusal("bad_zone", request.source, name=text, names=(likely_zone(text),)))
-    return talk_of(speaker, AUDIENCES[word], text)
+    return replace(talk_of(speaker, AUDIENCES[word], text), chat=request.target or "")
 
 
 def talk_of(speaker: Speaker, to: Audience, text: str) -> Talk:

@@ -24,6 +24,7 @@ class Context:
     replies_go: Audience | None = None  # it said so
     offer_to: Audience | None = "host"  # for whom any other prose is offered; with none, it is part of an answer
     confidential: bool = False  # it was private, and promised that a reply would be
+    chat: str = ""  # the group whose talk it was
 
 
 def commands_in(speaker: Speaker, reading: Reading, text: str, context: Context) -> list[PlayerCommand]:
@@ -49,7 +50,8 @@ def commands_in(speaker: Speaker, reading: Reading, text: str, context: Context)
     commands += [talk_of(speaker, to, text)] if to else others
     if not (acts or to):
         commands.append(_no_order(speaker, reading, text))
-    return [*commands, *_offer(speaker, reading, text, context, acts=acts, relayed=bool(to))]
+    commands += _offer(speaker, reading, text, context, acts=acts, relayed=bool(to))
+    return [replace(c, chat=c.chat or context.chat) if isinstance(c, Talk) and c.to == "team" else c for c in commands]
 
 
 def _without_advice(reading: Reading, text: str) -> Reading:

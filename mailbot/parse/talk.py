@@ -4,7 +4,10 @@ import re
 
 from engine.orders import Request
 from mailbot.model.commands import LONGEST_TALK, Audience
+from mailbot.model.words import find, fold
+from mailbot.parse.lexicon import words
 from mailbot.parse.markup import lines_of, without_bullet
+from mailbot.parse.vocabulary import Speaker
 
 AUDIENCES: dict[str, Audience] = {"say": "everyone", "team": "team", "ask": "host"}
 
@@ -15,6 +18,12 @@ _LABEL = re.compile(
     r"\*{0,2}(?:\[/b\])? ?[:：](?:\*\*|\[/b\])?",
     re.I,
 )
+_NAMED = re.compile(
+    r"[\s*#]{0,9}(?:\[b\])?(?:to )?team (?P<name>[^\s:：*\[]+(?: [^\s:：*\[]+){0,2})"
+    r"\*{0,2}(?:\[/b\])? ?[:：](?:\*\*|\[/b\])?",
+    re.I,
+)
+_OF_AN_ORDER = words("order orders action target choice pick move decision plan")
 _HOST = r"(?:the |my |our |dear )?(?:host|mod|moderator|gm|referee|bot|mailbot)"
 _TEAM = r"(?:the |my |our )?(?:team|team ?mates?|partners?|baddies|allies)"
 _OPENING = r"(?:^|[.!?] |\(|\[)[\W_]{0,9}(?:(?:p\W?s|btw|also|and|oh|hey|hi|psst)\W{1,3}){0,2}"
@@ -40,18 +49,30 @@ def talk_label(text: str, start: int = 0) -> tuple[str, int] | None:
     return (label.lastgroup or "", label.end()) if label else None
 
 
-def split_talk(text: str) -> tuple[str, Request | None]:
+def _chat_label(speaker: Speaker, line: str) -> tuple[str, int] | None:
+    """The group that a "team NAME:" means, and where its text begins. A name that is none of them stands for itself."""
+    if not speaker.chats or not (label := _NAMED.match(line)):
+        return None
+    name, keys = label["name"], [fold(word) for word in label["name"].split()]
+    if meant := find(name, speaker.chats) or find(f"{name}s", speaker.chats):
+        return speaker.chats[meant], label.end()
+    is_order = any(key in _OF_AN_ORDER or speaker.vocabulary.verbs_at(keys, at) for at, key in enumerate(keys))
+    return None if is_order else (f"{name}?", label.end())
+
+
+def split_talk(text: str, speaker: Speaker | None = None) -> tuple[str, Request | None]:
     """What stands above the first line that begins with a label, and the talk: all the rest, with its line breaks."""
     offset = 0
     for raw in text.splitlines(keepends=True):
         if ":" in raw or "：" in raw:
             line = without_bullet(lines_of(raw[:_LONGEST_LABEL])[0].text)
-            if label := talk_label(line):
+            chat = None if (label := talk_label(line)) or not speaker else _chat_label(speaker, line)
+            if label := label or (chat and ("team", chat[1])):
                 lines = [line.text for line in lines_of(text[offset : offset + 10 * LONGEST_TALK])]
                 said = (
                     "\n".join([without_bullet(lines[0])[label[1] :], *lines[1:]]) + text[offset + 10 * LONGEST_TALK :]
                 )
-                return text[:offset], Request(label[0], text=said.strip(), source=line.strip())
+                return text[:offset], Request(label[0], chat and chat[0], text=said.strip(), source=line.strip())
         offset += len(raw)
     return text, None
 

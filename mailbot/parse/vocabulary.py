@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
+from engine.rule import SPARE
 from engine.setup import Setup
+from engine.state import Seat
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import CHANGING, SPELLINGS, YIELDING, Phrase, phrases
 from mailbot.parse.markup import STYLE
@@ -85,17 +87,20 @@ class Vocabulary:
         # Where roles are spoken of as players are, a name must be told from both.
         self.targets = self.roles | self.people if setup.rules.named_roles else self.people
         self.forms: dict[str, set[str]] = {}
+        self.options: dict[str, dict[str, str]] = {}  # what each verb's N may be, beside a role
         for ability in setup.abilities.values():
             for word in ability.words:
+                self.options.setdefault(word, {}).update({fold(own): own for own in ability.choices if own != SPARE})
                 self.forms.setdefault(word, set()).update(
                     (ability.takes, "P by Q") if ability.carrier else (ability.takes,)
                 )
-        self.text_verbs = {word for word, forms in self.forms.items() if "N: text" in forms}
+        self.text_verbs = {word for word, forms in self.forms.items() if {"N: text", "P: text"} & forms}
         self.verbs = _verb_table(tuple((word, forms != {""}) for word, forms in self.forms.items()))
         if not YIELDING.isdisjoint(self.people):
             self.verbs = {p: word for p, word in self.verbs.items() if word not in self.people or word in self.forms}
         self._first_words = {phrase[0] for phrase in self.verbs}
-        self.message_verb = next((a.verb for a in setup.abilities.values() if "message" in a.does and a.words), "")
+        to_roles = (ability for ability in setup.abilities.values() if ability.takes == "N: text")
+        self.message_verb = next((a.verb for a in to_roles if "message" in a.does and a.words), "")
         spellings_of_texts = (phrase for phrase, word in self.verbs.items() if word in self.text_verbs)
         self.text_words = {word for phrase in spellings_of_texts for word in phrase[-1:]} - {"is", "goes", "target"}
         self.longest_verb = max(map(len, self.verbs))
@@ -129,6 +134,8 @@ class Speaker:
     phase: str = ""
     night: str = ""  # tonight, or by day the coming night
     role: str = ""  # if it is known, two verbs of which it may use only one are seen to clash
+    seat: Seat | None = None  # as they know it: with what they have beside that role
+    chats: Mapping[str, str] = field(default_factory=dict)  # their groups, by name
 
     def others(self, *but: str | None) -> set[str]:
         """The folded names of everyone else."""

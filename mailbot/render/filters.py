@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
+from engine.shorthand import own_condition
 from mailbot.render.forum import bbcode, markdown
 from mailbot.render.story import tale
 
@@ -23,7 +24,7 @@ def count(number: int, noun: str) -> str:
 
 
 def phase(name: Any) -> str:
-    return {"N": "Night ", "D": "Day "}[str(name)[0]] + str(name)[1:]
+    return {"N": "Night ", "D": "Day ", "T": "Twilight "}[str(name)[0]] + str(name)[1:]
 
 
 @lru_cache(maxsize=256)
@@ -62,5 +63,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "time": _time_as_of_now,
     "or": lambda items: listed(items, "or"),
     "sentence": lambda text: f"{text[:1].upper()}{text[1:]}.",
-    **{tool.__name__: tool for tool in (count, phase, length_of_time, quote, lookup, bbcode, markdown, tale)},
+    **{
+        tool.__name__: tool
+        for tool in (count, phase, length_of_time, quote, lookup, bbcode, markdown, tale, own_condition)
+    },
 }

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from engine.knowledge import known_to
 from engine.setup import Setup
 from mailbot.hosting.digest import digest_of, post_of
 from mailbot.model.answers import Digested, Done
@@ -42,7 +43,7 @@ class Wording:
             values["digest"] = self._digest(values["digest"], setup, table)
         match news:
             case Opening() | HostOpening():
-                rules = {"setup": setup, "clock": table.clock}
+                rules = {"setup": known_to(setup, None), "clock": table.clock}
                 values["rules"] = self._once(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
             case PhaseEnded():
                 values["post"] = self._once(news.post, lambda: post_text(setup, news.post, self.templates))
@@ -78,6 +79,6 @@ class Wording:
             attachments.append(Attachment("story.html", "text/html; charset=utf-8", page.encode()))
         except Exception as error:  # which must not keep a game from ending
             log_fault(f"The closing mail of game {news.game.id} goes without its page", error)
-        phases = [digest_of(setup, phase.state, phase.book, phase.after, phase.events) for phase in news.history]
+        phases = [digest_of(setup, p.state, p.book, p.after, p.events, rulings=p.rulings) for p in news.history]
         size = len(ascii([digest.orders for digest in phases]))  # a player's messages are among them
         return {"phases": phases if size <= _MOST_ORDERS else [], "attachments": attachments}

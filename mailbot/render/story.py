@@ -10,10 +10,10 @@ from engine.events import Event
 _BLANK = re.compile(r"\{(player|other|number)\}")
 
 
-def _keys(event: Event) -> list[str]:
+def _keys(event: Event, by_day: bool) -> list[str]:
     """The names of the wordings that fit an event, the most exact first."""
     if event.kind in ("died", "lynched"):
-        return [*(f"{event.kind} {cause}" for cause in event.names), event.kind]
+        return [*(f"{event.kind} {cause}" for cause in event.names), *[f"{event.kind} by day"] * by_day, event.kind]
     if event.kind == "shown":
         return [f"shown {event.text}", f"shown {event.verb}"]
     return [f"{event.kind} {event.text}", event.kind]
@@ -21,10 +21,12 @@ def _keys(event: Event) -> list[str]:
 
 def tale(events: Sequence[Event], phase: str, *wordings: Mapping[str, Sequence[str]]) -> str:
     """`wordings` are tried in order. Each line is plain text with blanks, and is never run as a template."""
-    happened = [(_keys(e), e.target or e.player, e.second) for e in events if e.kind != "votes"]
-    opening = (["night" if phase.startswith("N") else "day"], "", "")
+    when = {"D": "day", "T": "twilight"}.get(phase[0], "pregame" if phase == "N0" else "night")
+    told = [e for e in events if e.kind not in ("votes", "hint", "told")]
+    happened = [(_keys(e, phase[0] != "N"), e.target or e.player, e.second) for e in told]
+    opening = ([when], "", "")
     sentences, used = list[str](), Counter[str]()
-    for keys, player, other in (opening, *(happened or [(["quiet"], "", "")])):
+    for keys, player, other in (opening, *(happened or [(["quiet"], "", "")] * (when == "night"))):
         lines = next((table[key] for table in wordings for key in keys if key in table), ())
         if not lines:
             continue

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from sqlite_utils import Database
 
-from engine.book import all_final, missing
+from engine.book import missing
 from engine.orders import spelled
 from engine.setup import VOCABULARY, Setup
 from mailbot.model.errors import StoreTrouble
@@ -74,7 +74,7 @@ def save(db: Database, game: Game) -> None:
     due = min(
         [*timer.ringing.values(), *([timer.deadline] if game.ticking and not timer.overdue else [])], default=None
     )
-    hurry = (game.running and timer.forced) or (game.ticking and all_final(game.state, game.book))
+    hurry = (game.running and timer.forced) or (game.ticking and game.ends_early)
     db.conn.execute("UPDATE games SET summary = ?, record = ? WHERE id = ?", [json.dumps(summary(game)), text, game.id])
     # Apart, and only if they differ: setting a column rewrites its index.
     query = """UPDATE games SET (over, due, hurry, waiting) = (:over, :due, :hurry, :waiting)
@@ -141,11 +141,14 @@ def add_entry(db: Database, game: Game, arrived: int, entry: Entry) -> int:
     return db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", values).lastrowid or 0
 
 
-def entries(db: Database, game: Game) -> list[tuple[int, Entry]]:
-    rows = db.execute(
-        "SELECT id, body FROM entries WHERE game = ? AND turn = ? ORDER BY arrived, id", [game.id, game.state.turn]
-    )
-    return [(key, decode(Entry, body)) for key, body in rows]
+def entries(db: Database, game: Game, after: int = -1) -> list[tuple[int, Entry]]:
+    """The open phase's, in the order of their arrival, if that was `after` some moment."""
+    query = "SELECT id, body FROM entries WHERE game = ? AND turn = ? AND arrived > ? ORDER BY arrived, id"
+    return [(key, decode(Entry, body)) for key, body in db.execute(query, [game.id, game.state.turn, after])]
+
+
+def last_entry(db: Database) -> int:
+    return int(db.conn.execute("SELECT coalesce(max(id), 0) FROM entries").fetchone()[0])
 
 
 def add_phase(db: Database, game: Game, phase: Resolved) -> int:

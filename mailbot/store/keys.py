@@ -8,6 +8,7 @@ from sqlite_utils import Database
 from mailbot.model.records import Question
 
 _DAY = 86_400
+IN_CHAT = "\n"  # in a topic, before the group that it is of
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Key:
     turn: int
     issued: int
     topic: str = ""  # what its mail was about, where that decides who reads a reply
+
+    @property
+    def subject(self) -> str:
+        return self.topic.partition(IN_CHAT)[0]
 
 
 def add(db: Database, key: Key) -> None:

@@ -3,7 +3,9 @@
 import math
 from dataclasses import replace
 
-from engine.orders import Refusal, Refused
+from engine.day import is_hammered
+from engine.orders import Book, Refusal, Refused
+from engine.state import State
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, later, length_of, on_the_hour
 from mailbot.hosting.closing import close_phase
@@ -14,7 +16,7 @@ from mailbot.hosting.talk import relay, rooms_waiting
 from mailbot.model.answers import Closed, Reopened
 from mailbot.model.desk import Approve, Deadline, End, Extend, Pause, Resolve, Resume, Undo, spell_ruling
 from mailbot.model.notices import CalledOff, DeadlineMoved
-from mailbot.model.records import Game
+from mailbot.model.records import Game, Resolved
 from mailbot.store import games
 
 _FURTHEST = 366 * 86_400
@@ -37,8 +39,8 @@ def _check_open(at: Sitting, phase: str, *, to_close: bool = False) -> None:
     if timer.opened > at.unit.now:
         _forget_the_future(at.game, int(at.unit.now))
     elif not phase and state.turn and at.arrived < timer.opened:
-        raise Refused(Refusal("phase_gone", name=str(state.phase.previous(at.game.setup))))
-    if timer.forced and not to_close:
+        raise Refused(Refusal("phase_gone", name=str(state.last_phase(at.game.setup))))
+    if (timer.forced or at.game.book.hammered) and not to_close:
         raise Refused(Refusal("closing", name=str(state.phase)))
 
 
@@ -119,8 +121,7 @@ def _undo(command: Undo, at: Sitting) -> Reopened:
     for room in rooms_waiting(game):
         relay(unit, game, room)
     games.undo_phase(unit.db, game, phase.state.turn)
-    # Nobody is `final` any more, or the night would close again at once.
-    game.state, game.book = replace(phase.state, over=False), replace(phase.book, final=frozenset(), extend=frozenset())
+    game.state, game.book = _reopened(game, phase, history[-2].after if len(history) > 1 else None)
     game.opening_book, game.story, game.proposals = game.book, phase.story, {}
     game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
     game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
@@ -138,3 +139,14 @@ def _undo(command: Undo, at: Sitting) -> Reopened:
     open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
     unit.tell_all(game, DeadlineMoved("undone"))
     return Reopened(command.phase, lost, [name for name in game.state.backups if name in phase.after.seat_of])
+
+
+def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State, Book]:
+    """Without what would close it again at once: `final`, `confirm` and the vote that was the hammer."""
+    won = [seat.won for seat in opened.seats] if opened else [False] * len(phase.state.seats)
+    seats = tuple(replace(seat, won=had) for seat, had in zip(phase.state.seats, won, strict=True))
+    state, now, voted = replace(phase.state, over=False, seats=seats), dict(phase.book.now), list(phase.book.voted)
+    while game.setup.rules.hammer and voted and is_hammered(game.setup, state, now, game.chance):
+        last = voted.pop()
+        now[last] = tuple(order for order in now.get(last, ()) if order.verb != "vote")
+    return state, Book(now, phase.book.early, phase.book.passed, voted=tuple(voted))

@@ -3,8 +3,9 @@
 from engine.orders import Refused
 from mailbot.hosting import players
 from mailbot.hosting.desk.sitting import Sitting, obey
+from mailbot.hosting.orders import enter
 from mailbot.model.answers import Entered, Receipt
-from mailbot.model.desk import Announce, As, Story, Tell
+from mailbot.model.desk import Act, Announce, As, Story, Tell
 from mailbot.model.notices import FromHost, Received
 
 
@@ -17,6 +18,12 @@ def _as(command: As, at: Sitting) -> Entered:
         raise Refused(receipt.refused[0])
     at.unit.tell(at.game, person, Received(receipt, by_host=True))
     return Entered(person.name, receipt)
+
+
+@obey.register
+def _act(command: Act, at: Sitting) -> None:
+    for refusal in enter(at.unit, at.game, command.name, [command.request], at.arrived, doubtful=False).refused:
+        raise Refused(refusal)
 
 
 @obey.register

@@ -77,12 +77,12 @@ def _yes_pressed(db: Database, mail: Mail) -> Key | None:
 
 def button_pressed(db: Database, mail: Mail, game: Game, reading: Reading) -> Key | None:
     """The key of the mail whose button this is, if it was the sender's and says that button's order and no more."""
-    shown = button_in(mail)
-    if shown is None or len(reading.requests) != 1 or reading.commands or reading.unclear or reading.red:
+    shown, said = button_in(mail), (*reading.requests, *reading.commands)
+    if shown is None or len(said) != 1 or reading.unclear or reading.red:
         return None
     for key in keys_behind_button(db, mail):
         own = key.game == game.id and is_senders(key, mail, game)
-        if own and hmac.compare_digest(shown, button_token(key.token, reading.requests[0])):
+        if own and hmac.compare_digest(shown, button_token(key.token, said[0])):
             return key
     return None
 

@@ -4,19 +4,14 @@ import unicodedata
 from dataclasses import dataclass
 from statistics import median_low
 
+from engine.effects import SPECS
 from engine.events import Event
 from engine.setup import Setup
 from engine.state import State
 from mailbot.model.records import Resolved
 
 _FAILED = {"stopped", "actor_gone", "protected", "guarded", "foiled", "missed", "already_dead", "no_backup", "cured"}
-_FAILED |= {"undelivered", "forged"}
-_KINDS = {
-    "harm": {"kill", "replace", "recruit"},
-    "hinder": {"stop", "redirect", "swap", "restrict", "forge"},
-    "help": {"protect", "guard", "foil", "cure"},
-    "learn": {"inspect", "guess", "intercept"},
-}
+_FAILED |= {"undelivered", "forged", "failed", "unmet"}
 
 
 @dataclass(frozen=True)
@@ -38,8 +33,11 @@ class Row:
 
 def rows_of(setup: Setup, phase: Resolved) -> list[Row]:
     actions = [event for event in phase.events if event.kind == "action"]
-    fates = {event.target: event.kind for event in phase.events[phase.ruled :] if event.kind in ("died", "replaced")}
-    roles = {seat.player: seat.role for seat in phase.state.seats}
+    caused = (
+        e for n, e in enumerate(phase.events) if n >= phase.ruled or (e.kind == "died" and e.names != ("modkill",))
+    )
+    fates = {event.target: event.kind for event in caused if event.kind in ("died", "replaced")}
+    roles = {name: phase.state.seats[i].role for name, i in (phase.state.former | phase.state.seat_of).items()}
     # The actions on one target are drawn together, with it in the middle, so that no two arrows cross.
     first_aims = [_aim(phase.state, event) for event in actions]
     actions.sort(key=lambda event: first_aims.index(_aim(phase.state, event)))
@@ -69,7 +67,8 @@ def _aim(state: State, event: Event) -> str:
 def _kind(setup: Setup, event: Event) -> str:
     for key, ability in setup.abilities.items():
         if (ability.verb or ability.label or key, ability.step or "") == (event.verb, event.step):
-            return next((kind for kind, effects in _KINDS.items() if effects & ability.does), "other")
+            tones = {SPECS[do].tone for do in ability.does}
+            return next((tone for tone in ("harm", "hinder", "help", "learn") if tone in tones), "other")
     return "other"
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from engine.day import count
 from engine.events import Event, public
+from engine.knowledge import known_to
 from engine.setup import Goal, Setup
 from mailbot.model.records import Game, Resolved
 from mailbot.render.blocks import Block, blocks
@@ -55,9 +56,9 @@ class Public:
 
 
 def public_facts(game: Game, history: Sequence[Resolved], templates: str) -> Public:
-    state, timer, setup = game.state, game.timer, _without_secret_goals(game.setup)
-    news = public(game.events)
-    by_day = game.running and not state.phase.is_night
+    state, timer, setup = game.state, game.timer, _without_secret_goals(known_to(game.setup, None))
+    news = public((*(() if state.turn else game.opening_events), *game.events))
+    by_day = game.running and state.phase.is_day
     return Public(
         game.name,
         setup.title,
@@ -65,7 +66,7 @@ def public_facts(game: Game, history: Sequence[Resolved], templates: str) -> Pub
         timer.deadline if game.ticking and timer.closed is None and not timer.overdue else 0,
         game.clock.timezone,
         timer.paused is not None,
-        timer.closed is not None,
+        timer.closed is not None or game.book.hammered,
         state.over,
         _players(game, [*(event for phase in history for event in public(phase.events)), *news]),
         state.backups,
@@ -94,7 +95,7 @@ def _players(game: Game, events: list[Event]) -> list[Player]:
         Player(
             seat.player,
             seat.fate or "",
-            seat.role if seat.published else "",
+            seat.public_role,
             factions.get(seat.player, ""),
             tuple(name for name, had in game.state.former.items() if had == i),
         )

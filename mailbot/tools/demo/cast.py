@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import count, islice
 
 from engine.setup import Setup
+from mailbot.files.composing import dealt_role
 from mailbot.files.game import Contact, GameFile, Plan, backups_needed
-from mailbot.files.role_names import dealt_role
 from mailbot.model.errors import Problem
 from mailbot.model.words import fold, suggest
 from mailbot.parse.lexicon import name_clash
@@ -41,7 +41,7 @@ def cast(plan: Plan, seed: int, seat: str | None) -> Plan:
         if role not in dealt and not variants:
             raise Problem(f"--seat: {setup.title} deals no {role}. {suggest('', dealt)}")
         role = role if role in dealt else variants[0]
-    setup = replace(setup, deals=deals)
+    setup = setup if setup.deals else replace(setup, deals=deals)
     size = next(sum(deal.values()) for deal in deals if role is None or role in deal)
     names = _names(setup, size + backups_needed(setup, {}))
     file = GameFile(plan.file.setup, seed=seed, backups=_contacts(names[size:]))

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from random import Random
 
 from engine import limits
-from engine.book import submit
+from engine.book import submit, unordered
 from engine.choices import random_request, requests_for
 from engine.events import Event
+from engine.groups import teammates
+from engine.kits import kits
 from engine.orders import Book, Request
 from engine.setup import Setup
-from engine.state import State, teammates
+from engine.state import State
 
 _LEAVES = 0.5
 _TRIES = 20  # at a set of orders, for a role that may not repeat one
@@ -19,34 +21,51 @@ class AtRandom:
     def __init__(self, setup: Setup, seed: int) -> None:
         self.setup, self.rng = setup, Random(seed)
         self.vote: list[Request] = []
+        self.to_act: set[int] = set()  # at once, today
 
     def hear(self, state: State, events: Sequence[Event]) -> None:
-        # Separate random votes would tie, or miss a majority. One shared draw is what makes the lynch uniform.
-        candidates = [] if state.phase.is_night else [s for s in state.in_play if not state.banned(s, "candidacy")]
-        self.vote = [Request("vote", state.name(self.rng.choice(candidates)))] if candidates else []
+        self.vote = []
 
     def writers(self, state: State) -> Sequence[int]:
-        if state.phase.is_night:  # a faction's first writer sends its kill, and so carries it
+        if state.phase.is_night:  # a group's first writer sends its kill, and so carries it
             return self.rng.sample(state.in_play, len(state.in_play))
-        return limits.expected(self.setup, state)
+        acting = self._acting(state)  # they go first, and then vote with the rest
+        return [*self.rng.sample(acting, len(acting)), *limits.expected(self.setup, state)]
+
+    def _acting(self, state: State) -> list[int]:
+        ordered = [(seat, kit.ordered) for seat, kit in enumerate(kits(self.setup, state)) if kit.ordered]
+        self.to_act = {
+            seat for seat, keys in ordered if state.phase.is_day and any(self.setup.rule[k].instant for k in keys)
+        }
+        return sorted(self.to_act)
 
     def mail(self, state: State, book: Book, seat: int) -> list[Request]:
-        if not state.phase.is_night:
-            return self.vote
+        if state.phase.is_day and seat not in self.to_act:
+            return self._vote(state)
         usable, shared = limits.usable(self.setup, state, seat), limits.shared(self.setup, state, seat)
+        if state.phase.is_day:
+            self.to_act.remove(seat)
+            return self._drawn(state, seat, [key for key in usable if self.setup.rule[key].instant])
         requests = self._own(state, book, seat, [key for key in usable if key not in shared])
         if shared:
-            sent = {o.ability for mate in state.members(state.seats[seat].faction) for o in book.now.get(mate, ())}
-            requests += self._drawn(state, seat, [key for key in usable if key in shared and key not in sent])
+            requests += self._drawn(state, seat, [k for k in unordered(self.setup, state, book, seat) if k in shared])
         return requests
 
+    def _vote(self, state: State) -> list[Request]:
+        """Separate random votes would tie, or miss a majority. One shared draw is what makes the lynch uniform."""
+        if not self.vote and (candidates := [s for s in state.in_play if not state.banned(s, "candidacy")]):
+            self.vote = [Request("vote", state.name(self.rng.choice(candidates)))]
+        return self.vote
+
     def _own(self, state: State, book: Book, seat: int, keys: list[str]) -> list[Request]:
-        if self.setup.rules.leaving and (not keys or self.rng.random() < _LEAVES):
+        if self.setup.rules.leaving and state.phase.when == "night" and (not keys or self.rng.random() < _LEAVES):
             return [Request("leave")]
-        role = self.setup.roles[state.seats[seat].role]
+        role, most = self.setup.roles[state.seats[seat].role], kits(self.setup, state)[seat].max_orders
         for _ in range(_TRIES if keys else 0):
-            requests = self._drawn(state, seat, self.rng.sample(keys, min(len(keys), role.max_orders or len(keys))))
-            if role.repeat_set or not submit(self.setup, state, book, seat, requests).refused:
+            requests = self._drawn(
+                state, seat, self.rng.sample(keys, min(len(keys), (state.phase.when == "night" and most) or len(keys)))
+            )
+            if role.repeat_set or not submit(self.setup, state, book, seat, requests, chance=None).refused:
                 return requests
         return []
 

@@ -6,6 +6,7 @@ from functools import cache
 from random import Random
 from typing import Literal
 
+from engine.effects import SPECS
 from engine.events import Event
 from engine.goals import met
 from engine.orders import Request
@@ -16,13 +17,6 @@ from mailbot.tools.simulate.view import News
 # What is known of a seat: its role, its faction, and roles that it has not. Most seats share theirs, and so their odds.
 Clues = tuple[str | None, str | None, tuple[str, ...]]
 
-# The deeds that an effect can earn.
-_DEEDS = {
-    **{do: (do,) for do in ("kill", "foil", "replace", "recruit", "inspect", "guess", "stop")},
-    **dict.fromkeys(("protect", "guard", "cure"), ("save",)),
-    **dict.fromkeys(("redirect", "swap", "change"), ("move",)),
-    "message": ("message", "unread_message"),
-}
 _UNANSWERED = ("move", "message", "unread_message", "stop", "recruit")  # nobody says whether these worked
 _FATES: dict[str, Literal["killed", "lynched", "left"]] = {"died": "killed", "lynched": "lynched", "left": "left"}
 _TELLING = frozenset((*_FATES, "revealed", "guessed", "learned_role", "learned_faction"))
@@ -30,7 +24,19 @@ _TELLING = frozenset((*_FATES, "revealed", "guessed", "learned_role", "learned_f
 
 @cache
 def deeds_of(effects: frozenset[str]) -> tuple[str, ...]:
-    return tuple(sorted({kind for do in effects for kind in _DEEDS.get(do, ())}))
+    return tuple(sorted({kind for do in effects for kind in SPECS[do].deeds}))
+
+
+def _shares(setup: Setup) -> dict[tuple[str, int], float]:
+    """In how many of all games there are just so many of a role."""
+    shares: dict[tuple[str, int], float] = setup.memo.setdefault("shares", {})
+    if not shares:
+        deals = (dict.fromkeys(setup.listed_roles, 1),) if setup.is_closed else setup.deals
+        odds = setup.odds if setup.odds and not setup.is_closed else [1] * len(deals)
+        for deal, weight in zip(deals, odds, strict=True):
+            for held in deal.items():
+                shares[held] = shares.get(held, 0) + weight / sum(odds)
+    return shares
 
 
 @dataclass(frozen=True)
@@ -91,7 +97,7 @@ class Beliefs:
             self.fates[seat] = _FATES[event.kind]
         if event.kind == "guessed" and event.outcome == "wrong":
             self.is_not[seat] = (*self.is_not.get(seat, ()), event.role)
-        elif event.role:
+        elif event.role in self.setup.roles:
             self.roles[seat] = event.role
         if event.faction:
             self.factions[seat] = event.faction
@@ -122,14 +128,11 @@ class Beliefs:
 
     def _unaccounted(self) -> dict[str, float]:
         """How many of each role are still to be found, on average over the deals."""
-        deals = self.setup.deals or (dict.fromkeys(self.setup.roles, 1),)
         found, pool = Counter(self.roles.values()), dict[str, float]()
-        for deal in deals:
-            for role, copies in deal.items():
-                # Where the host deals freely, to meet one townie says nothing of the next.
-                left = copies - found[role] if self.setup.deals else copies
-                if left > 0:
-                    pool[role] = pool.get(role, 0) + left / len(deals)
+        for (role, copies), share in _shares(self.setup).items():
+            # Where the host deals freely, to meet one townie says nothing of the next.
+            if (left := copies if self.setup.is_closed else copies - found[role]) > 0:
+                pool[role] = pool.get(role, 0) + left * share
         return pool
 
     def options(self, seat: int) -> dict[str, float]:
@@ -147,7 +150,7 @@ class Beliefs:
                 and (side := self.setup.roles[role].faction) != met_all
                 and faction in (None, side)
             }
-            fits = fits or dict.fromkeys(self.setup.dealt_roles, 1)  # a disguise has left the sums wrong
+            fits = fits or dict.fromkeys(self.setup.listed_roles, 1)  # a disguise has left the sums wrong
             total = sum(fits.values())
             self._options[clues] = {role: copies / total for role, copies in fits.items()}
         return self._options[clues]
@@ -156,7 +159,7 @@ class Beliefs:
         """Whether another player with this role is among those that a goal names."""
         card = self.setup.roles[role]
         rival = card.faction != self.card.faction and card.faction in self.setup.hostile
-        names = (role, card.faction, card.variant_of, "anyone", "others", "rivals" if rival else "")
+        names = (role, card.faction, card.variant_of, *card.tags, "anyone", "others", "rivals" if rival else "")
         return any(name in names for name in who)
 
     def odds(self, seat: int, who: tuple[str, ...]) -> float:

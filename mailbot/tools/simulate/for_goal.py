@@ -6,14 +6,14 @@ Only this file sees the state. A `Player` is given the values of `view.py` and t
 from collections.abc import Sequence
 from random import Random
 
-from engine import limits
 from engine.day import count
 from engine.events import Event
 from engine.judge import judge
+from engine.kits import kits
 from engine.orders import Book, Refused, Request
 from engine.setup import Setup
 from engine.state import State
-from mailbot.hosting.views import card_of
+from mailbot.hosting.views import card_of, usable_by
 from mailbot.tools.simulate.player import Player
 from mailbot.tools.simulate.view import News, Standing
 
@@ -24,15 +24,18 @@ def news_for(setup: Setup, state: State, seat: int, events: Sequence[Event]) -> 
         tuple(event for event in events if event.audience == "everyone" or seat in event.seats),
         tuple(holder.player for holder in state.seats),
         state.phase.is_night,
-        tuple(setup.abilities[key] for key in limits.usable(setup, state, seat)),
+        tuple(usable_by(setup, state, seat)),
+        state.phase.when,
     )
 
 
-def standing_for(state: State, book: Book, seat: int) -> Standing:
-    if not state.phase.is_night:
-        return Standing(tuple(count(state, book.now)), ())
-    faction = state.members(state.seats[seat].faction)
-    return Standing((), tuple(order.verb for mate in faction for order in book.now.get(mate, ()) if order.group))
+def standing_for(setup: Setup, state: State, book: Book, seat: int) -> Standing:
+    held = kits(setup, state)
+    shared = (o for orders in book.now.values() for o in orders if o.group and (o.ability or "") in held[seat].shared)
+    ours = (
+        o.ability or "" for o in shared if held[o.seat].shared[o.ability or ""] == held[seat].shared[o.ability or ""]
+    )
+    return Standing(tuple(count(state, book.now)), tuple(held[seat].verbs[key] for key in ours))
 
 
 class ForGoal:
@@ -42,7 +45,7 @@ class ForGoal:
         self.posts: list[Event] = []
 
     def hear(self, state: State, events: Sequence[Event]) -> None:
-        for seat in state.in_play:
+        for seat in filter(state.may_order, range(len(state.seats))):
             name, heard = state.name(seat), events
             if name not in self.players:  # a backup has read the posts, but not the seat's past results
                 self.players[name] = Player(self.setup, name, Random(self.rng.getrandbits(64)))
@@ -51,7 +54,7 @@ class ForGoal:
         self.posts += [event for event in events if event.audience == "everyone"]
 
     def writers(self, state: State) -> Sequence[int]:
-        seats = self.rng.sample(state.in_play, len(state.in_play))
+        seats = list(state.choosing) if state.phase.kind == "T" else self.rng.sample(state.in_play, len(state.in_play))
         return sorted(seats, key=lambda seat: not self.players[state.name(seat)].has_a_lead())
 
     def mail(self, state: State, book: Book, seat: int) -> list[Request]:
@@ -59,7 +62,7 @@ class ForGoal:
         # A refusal holds only public facts and the sender's own, so trying the next wish is what anyone could do.
         firsts = [
             next((request for request in ranked if self._legal(state, seat, request)), None)
-            for ranked in player.wishes(standing_for(state, book, seat))
+            for ranked in player.wishes(standing_for(self.setup, state, book, seat))
         ]
         requests = [request for request in firsts if request]
         player.sent(requests)

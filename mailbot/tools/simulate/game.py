@@ -1,7 +1,7 @@
 """One whole game: a policy writes the orders, and the engine does the rest."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from engine import phases
@@ -48,9 +48,11 @@ def outcomes(table: Table, new_policy: NewPolicy, seed: int) -> Iterator[Outcome
     policy = new_policy(setup, seed)
     yield (outcome := phases.begin(setup, table.players, table.backups, table.fixed, chance))
     while not outcome.state.over and not is_stalemate(outcome.events):
-        state, book = outcome.state, outcome.book
+        state, book, acted = outcome.state, outcome.book, tuple[Event, ...]()
         policy.hear(state, outcome.events)
         for seat in policy.writers(state):
-            if requests := policy.mail(state, book, seat):
-                book = submit(setup, state, book, seat, requests).book
-        yield (outcome := phases.resolve(setup, state, book, chance))
+            if not (book.hammered or state.over) and state.may_order(seat) and (sent := policy.mail(state, book, seat)):
+                answer = submit(setup, state, book, seat, sent, chance=chance)
+                state, book, acted = answer.state or state, answer.book, acted + answer.events
+        outcome = Outcome(state, book, ()) if state.over else phases.resolve(setup, state, book, chance)
+        yield (outcome := replace(outcome, events=(*acted, *outcome.events)) if acted else outcome)

@@ -6,7 +6,8 @@ from random import Random
 
 from engine.choices import SOME_TEXT
 from engine.orders import Request
-from engine.setup import Ability, Goal, Setup
+from engine.rule import SPARE, Ability, Goal
+from engine.setup import Setup
 from mailbot.tools.simulate.beliefs import Beliefs, deeds_of
 from mailbot.tools.simulate.view import News, Standing
 
@@ -15,8 +16,8 @@ Ranked = list[tuple[float, Request]]  # the ways to give one order, each with it
 _GOAL = 3  # what serving the goal is worth, where hurting a rival is worth 1
 _SURE = 0.9
 _GUESSES = 6  # imagined deals, to judge whether to leave
-_HARMS = frozenset(("kill", "stop", "restrict", "redirect", "foil", "replace"))
-_HELPS = frozenset(("protect", "guard", "cure"))
+_HARMS = frozenset(("kill", "die", "stop", "restrict", "redirect", "foil", "replace", "votes", "expose"))
+_HELPS = frozenset(("protect", "guard", "cure", "pardon", "elect", "empower"))
 
 
 def _pursued(goal: Goal | None) -> Iterator[Goal]:
@@ -65,9 +66,12 @@ class Player:
         shared = self.news.card.group_abilities
         own = [ability for ability in self.news.usable if ability not in shared]
         orders = [self._ranked(a) for a in self.news.usable if a in shared and a.verb not in standing.team_verbs]
-        if not self.news.is_night:
+        if self.news.when == "day":
             votes = self._votes(standing)
-            orders += [votes, *(self._ranked(ability, votes[0][1].target if votes else None) for ability in own)]
+            every = [(a, self._ranked(a, votes[0][1].target if votes else None)) for a in own]
+            orders += [votes, *(ways for a, ways in every if ways and (ways[0][0] > 0 or not a.instant))]
+        elif self.news.when != "night":
+            orders += [ways for ability in own if (ways := self._ranked(ability)) and ways[0][0] > 0]
         elif self._should_leave(idle=not own):
             orders.append([(1, Request("leave"))])
         else:
@@ -95,8 +99,8 @@ class Player:
         return False
 
     def _best_set(self, orders: list[Ranked]) -> tuple[Ranked, ...]:
-        role = self.news.card.role
-        sets = combinations(orders, min(len(orders), role.max_orders or len(orders)))
+        role, most = self.news.card.role, self.news.card.max_orders
+        sets = combinations(orders, min(len(orders), most or len(orders)))
         for chosen in sorted(sets, key=lambda chosen: -sum(ranked[0][0] for ranked in chosen)):
             verbs = frozenset(ranked[0][1].word for ranked in chosen)
             if role.repeat_set or verbs not in self.used_sets:
@@ -136,9 +140,9 @@ class Player:
     def _worth(self, ability: Ability, seat: int, role: str | None = None) -> float:
         beliefs, does, harm = self.beliefs, ability.does, self.harm[seat]
         earned = self._earns(deeds_of(does), seat, role)
-        if "kill" in does:
-            if role:
-                return earned + harm * beliefs.options(seat)[role]
+        if "kill" in does or does == {"die"}:
+            if role in beliefs.options(seat):
+                return earned + harm * beliefs.options(seat)[role or ""]
             # Whoever has nothing to gain by a death holds fire until the target is likelier foe than friend.
             return earned + harm + self.accusers.get(seat, 0) * (harm >= _SURE) - 0.5
         if does & {"inspect", "guess"}:
@@ -156,7 +160,14 @@ class Player:
         if form == "":
             return [(0.5, Request(verb))]
         if form == "number":
-            return [(0.5, Request(verb, number=max(ability.numbers)))]
+            number = self.rng.choice(ability.numbers) if "queue" in ability.does else max(ability.numbers)
+            return [(0.5, Request(verb, number=number))]
+        if ability.choices:  # of a spare role, only the judge knows whether it is one
+            options = self.setup.listed_roles if SPARE in ability.choices else ability.choices
+            targets: list[str | None] = [names[seat] for seat in seats] if "P" in form else [None]
+            return self._sorted(
+                [(0.5, Request(verb, self.rng.choice(targets), role=own)) for own in options if targets]
+            )
         if "P" not in form:
             return self._to_roles(ability)
         if "in_play" not in ability.targets:
@@ -171,7 +182,10 @@ class Player:
             seconds = [victim] if victim else [names[foe] for foe in foes[:2]]
             pairs = [(seat, second) for seat in seats for second in seconds if second != names[seat]]
             return self._sorted([(self._worth(ability, s), Request(verb, names[s], second)) for s, second in pairs])
-        return self._sorted([(self._worth(ability, seat), Request(verb, names[seat])) for seat in seats])
+        if form == "N to P":
+            return []
+        text = SOME_TEXT if "text" in form else None
+        return self._sorted([(self._worth(ability, seat), Request(verb, names[seat], text=text)) for seat in seats])
 
     def _wanted(self, ability: Ability) -> tuple[str, ...]:
         """Those on whom the goal would have this ability used."""
@@ -187,7 +201,7 @@ class Player:
         beliefs, text = self.beliefs, SOME_TEXT if "text" in ability.takes else None
         wanted = self._wanted(ability)
         gone = {beliefs.roles.get(seat) for seat in beliefs.fates}
-        worths = {r: (r not in gone) * (0.5 + _GOAL * beliefs.fits(r, wanted)) for r in self.setup.dealt_roles}
+        worths = {r: (r not in gone) * (0.5 + _GOAL * beliefs.fits(r, wanted)) for r in self.setup.listed_roles}
         return self._sorted([(worth, Request(ability.verb, role=role, text=text)) for role, worth in worths.items()])
 
     def _sorted(self, ranked: Ranked) -> Ranked:

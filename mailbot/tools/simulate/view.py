@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.events import Event
-from engine.setup import Ability
+from engine.rule import Ability, When
 from mailbot.model.views import Card
 
 
@@ -16,6 +16,7 @@ class News:
     roster: tuple[str, ...]  # every seat's player, in play or not
     is_night: bool
     usable: tuple[Ability, ...]  # of the card, what can be ordered in this phase
+    when: When = "night"
 
 
 @dataclass(frozen=True)
@@ -23,4 +24,4 @@ class Standing:
     """What others have ordered so far in the phase, as far as the reader is shown it."""
 
     votes: tuple[Event, ...]  # the public count, most first
-    team_verbs: tuple[str, ...]  # the faction's shared orders
+    team_verbs: tuple[str, ...]  # its groups' shared orders

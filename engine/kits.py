@@ -1,0 +1,132 @@
+"""All that a seat is and has, from its role, its faction, its statuses and its groups."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from .rule import Ban
+from .setup import Bundle, Role, Setup, Status
+from .state import Seat, State
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Kit:
+    """Seats that are alike share one."""
+
+    names: frozenset[str]  # to which it answers, where a rule says whom
+    parts: frozenset[str]  # the roles that it has
+    vanilla: bool
+    own: tuple[str, ...]  # its rules
+    copies: dict[str, int]  # of each: a second gift brings more shots
+    part_of: dict[str, str]  # the role to which each rule belongs
+    carried_by: dict[str, str]  # the status that brought a rule
+    groups: tuple[str, ...]
+    shared: dict[str, str]  # its groups' abilities, each with its group
+    ordered: tuple[str, ...]  # of its own and its groups' abilities, those that take an order
+    automatic: tuple[str, ...]  # and of its own, those that take none
+    meanings: dict[str, tuple[str, ...]]  # the abilities that a word can mean, now or later
+    unclear: dict[str, tuple[str, ...]]  # the words that two of its roles share, and what to write for each
+    verbs: dict[str, str]  # with which it orders each ability
+    bans: tuple[Ban, ...]
+    max_orders: int | None
+
+
+def kits(setup: Setup, state: State) -> list[Kit]:
+    """Each seat's. They are asked for all the time, so the state remembers them."""
+    known: tuple[Setup, list[Kit]] | None = state.__dict__.get("kits")
+    if known is None or known[0] is not setup:
+        known = state.__dict__["kits"] = setup, [kit_of(setup, seat) for seat in state.seats]
+    return known[1]
+
+
+def kit_of(setup: Setup, seat: Seat) -> Kit:
+    key: tuple[object, ...] = (seat.role, seat.faction)
+    if seat.marks or seat.groups or seat.inherited:
+        key += (tuple([mark.name for mark in seat.marks]), seat.groups, tuple([b.ability for b in seat.inherited]))
+    kit: Kit | None = setup.memo.get(key)
+    if kit is None:
+        kit = setup.memo[key] = _gather(setup, seat)
+    return kit
+
+
+def parts_of(name: str, bundle: Bundle) -> tuple[str, ...]:
+    return bundle.parts or ((bundle.variant_of or name,) if isinstance(bundle, Role) else ())
+
+
+def is_vanilla(setup: Setup, name: str) -> bool:
+    """A side and nothing more."""
+    role = setup.roles[name]
+    more = setup.rules_of(name) or role.groups or role.team or role.outsider or role.goal or role.secret_goals
+    return not more or "vanilla" in role.tags
+
+
+def _gather(setup: Setup, seat: Seat) -> Kit:
+    role, faction = setup.roles[seat.role], setup.factions[seat.faction]
+    held = [(seat.role, role), *((mark.name, setup.bundle(mark.name)) for mark in seat.marks)]
+    statuses = [bundle for _, bundle in held if isinstance(bundle, Status)]
+    disabled = {part for status in statuses for part in status.disables}
+    working = held[any(status.replaces for status in statuses) :]
+    own, part_of, carried_by = list[str](), dict[str, str](), dict[str, str]()
+    for name, bundle in working:
+        for key in setup.led_to(now := setup.rules_of(name)):
+            rule = setup.rule[key]
+            part_of.setdefault(key, part := rule.role or next(iter(parts_of(name, bundle)), name))
+            if key in now and (part not in disabled or rule.fixed):
+                own.append(key)
+                carried_by |= {key: name} if bundle is not role else {}
+    own += [*(bequest.ability for bequest in seat.inherited), *setup.everyone]
+    groups = [seat.faction] if faction.team and not role.outsider else []
+    for _, bundle in working:
+        groups += [bundle.team, *bundle.groups] if isinstance(bundle, Role) and bundle.team else bundle.groups
+    groups = list(dict.fromkeys((*groups, *seat.groups)))
+    shared: dict[str, str] = {}
+    for group in groups:
+        for key in (*(faction.abilities if group == seat.faction else ()), *setup.group(group).abilities):
+            shared.setdefault(key, group)
+    copies, has_second_role = Counter(own), len(held) > 1 + len(statuses)
+    meanings, unclear, verbs = _words(setup, [*dict.fromkeys((*part_of, *copies))], shared, part_of, copies)
+    names = [seat.faction, *faction.tags, seat.kind or role.variant_of or seat.role]
+    names += [word for name, bundle in held for word in (name, *bundle.tags)]
+    return Kit(
+        frozenset([*names, *(group.partition("#")[0] for group in groups if group not in setup.roles)]),
+        frozenset(part for name, bundle in working for part in parts_of(name, bundle)) - disabled,
+        is_vanilla(setup, seat.role),
+        tuple(copies),
+        dict(copies),
+        part_of,
+        carried_by,
+        tuple(groups),
+        shared,
+        tuple(key for key in dict.fromkeys((*copies, *shared)) if not setup.rule[key].automatic),
+        tuple(key for key in copies if setup.rule[key].automatic),
+        meanings,
+        unclear,
+        verbs,
+        tuple(ban for status in statuses for ban in status.bans),
+        next((bundle.max_orders for _, bundle in working if bundle.max_orders), 1 if has_second_role else None),
+    )
+
+
+def _words(
+    setup: Setup, ever: list[str], shared: dict[str, str], part_of: dict[str, str], held: dict[str, int]
+) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]], dict[str, str]]:
+    meanings: dict[str, tuple[str, ...]] = {}
+    for key in ever:
+        for word in setup.rule[key].words:
+            meanings[word] = (*meanings.get(word, ()), key)
+    verbs, unclear = {key: setup.rule[key].verb for key in ever}, {}
+    for word, keys in list(meanings.items()):
+        named = {key: part_of[key].lower() for key in keys if key in held and key in part_of}
+        if len(set(named.values())) > 1:
+            unclear[word] = tuple(dict.fromkeys(named.values()))
+            for key, name in named.items():
+                meanings[name] = tuple(other for other in named if named[other] == name)
+                verbs[key] = name if verbs[key] == word else verbs[key]
+    unclear = {word: names for word, names in unclear.items() if word not in names}
+    taken = set(meanings)
+    for key in shared:  # a word that could ever mean the role's own ability never means a group's
+        free = [word for word in setup.rule[key].words if word not in taken]
+        meanings |= {word: (*meanings.get(word, ()), key) for word in free}
+        verbs.setdefault(key, free[0] if free else setup.rule[key].verb)
+    return meanings, unclear, verbs

@@ -1,0 +1,112 @@
+"""As much of a setup as one seat, or the public, may know. What is said to a player is made from this alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from .kits import Kit, kit_of
+from .setup import Setup, roles_made_by
+from .state import Seat, altered
+
+
+@dataclass
+class _Reach:
+    """All that some roles and statuses bring with them."""
+
+    setup: Setup
+    bundles: set[str] = field(default_factory=set)
+    abilities: set[str] = field(default_factory=set)
+    factions: set[str] = field(default_factory=set)
+    groups: set[str] = field(default_factory=set)
+
+    def bundle(self, name: str) -> None:
+        if name in self.bundles:
+            return
+        self.bundles.add(name)
+        self.rules(self.setup.rules_of(name))
+        for group in self.setup.bundle(name).groups:
+            self.group(group)
+        if role := self.setup.roles.get(name):
+            self.faction(role.faction)
+
+    def faction(self, name: str) -> None:
+        if name not in self.factions:
+            self.factions.add(name)
+            self.rules(self.setup.factions[name].abilities)
+            self.group(name)
+
+    def group(self, name: str) -> None:
+        if (name := name.partition("#")[0]) not in self.groups:
+            self.groups.add(name)
+            self.rules(self.setup.group(name).abilities)
+
+    def rules(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            if key in self.abilities:
+                continue
+            self.abilities.add(key)
+            self.rules((rule := self.setup.rule[key]).with_)
+            for effect in rule.effects:
+                self.rules(effect.abilities)
+                for name in (effect.status, *roles_made_by(rule, effect)):
+                    if name in self.setup.roles or name in self.setup.statuses:
+                        self.bundle(name)
+                if effect.group:
+                    self.group(effect.group)
+
+
+def apparent(setup: Setup, seat: Seat) -> Seat:
+    """A seat as its holder takes it to be."""
+    marks = tuple(mark for mark in seat.marks if not getattr(setup.bundle(mark.name), "secret", False))
+    return altered(seat, role=setup.roles[seat.role].believes or seat.role, marks=marks)
+
+
+def known_to(setup: Setup, seat: Seat | None) -> Setup:
+    """Without what a closed game does not publish, and with each ability under the verb by which the seat orders it."""
+    seat = seat and apparent(setup, seat)
+    kit = kit_of(setup, seat) if seat else None
+    known: Setup | None = setup.memo.get(("known", kit))
+    if known is None:
+        known = setup.memo["known", kit] = _with_verbs(_without_secrets(setup, seat, kit), kit)
+    return known
+
+
+def _without_secrets(setup: Setup, seat: Seat | None, kit: Kit | None) -> Setup:
+    if not setup.is_closed:
+        return setup
+    listed, secret = _Reach(setup), _Reach(setup)
+    for name in setup.roles:
+        (listed if name in setup.listed_roles else secret).bundle(name)
+    listed.rules(setup.everyone)
+    if seat and kit:
+        public = set(listed.bundles), set(listed.abilities), set(listed.factions), set(listed.groups)
+        for name in (seat.role, *(mark.name for mark in seat.marks)):
+            listed.bundle(name)
+        listed.faction(seat.faction)
+        listed.rules((*kit.shared, *(bequest.ability for bequest in seat.inherited)))
+        for group in kit.groups:
+            listed.group(group)
+        if public == (listed.bundles, listed.abilities, listed.factions, listed.groups):
+            return known_to(setup, None)
+    hidden = secret.bundles - listed.bundles
+    return replace(
+        setup,
+        roles={name: role for name, role in setup.roles.items() if name not in hidden},
+        statuses={name: status for name, status in setup.statuses.items() if name not in hidden},
+        abilities={k: a for k, a in setup.abilities.items() if k in listed.abilities or k not in secret.abilities},
+        factions={n: f for n, f in setup.factions.items() if n in listed.factions or n not in secret.factions},
+        groups={n: g for n, g in setup.groups.items() if n in listed.groups or n not in secret.groups},
+        deals=(),
+        odds=(),
+        lot=None,
+    )
+
+
+def _with_verbs(setup: Setup, kit: Kit | None) -> Setup:
+    changed = {
+        key: replace(ability, verb=verb, synonyms=tuple(word for word in ability.words if word != verb))
+        for key, verb in (kit.verbs.items() if kit else ())
+        if (ability := setup.abilities.get(key)) and ability.verb != verb
+    }
+    return replace(setup, abilities=setup.abilities | changed) if changed else setup

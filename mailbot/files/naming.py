@@ -1,0 +1,184 @@
+"""Read a role's name as hosts write it: a side, modifiers and roles, as in "Town Macho Odd-Night Cop"."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from engine.kits import is_vanilla
+from engine.setup import Setup
+from mailbot.files.library import Naming, library
+from mailbot.model.words import closest, fold, suggest
+
+_TOKEN = re.compile(r"[(\[](.*?)(?:[)\]]\s*$|[)\]](?![^(\[]*[)\]])|$)|[^\W\d_]+|\d+")
+_NUMBERS = {word: str(n) for n, word in enumerate("one two three four five six seven eight nine ten".split(), 1)}
+_LONGEST, _MOST_WORDS = 400, 6
+_VOWELS = frozenset("aeiouy")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One role of a name, with what was written about it."""
+
+    name: str
+    own: bool  # it is the setup's, and not the library's
+    modifiers: tuple[tuple[str, int], ...] = ()  # each with its N
+    roles: tuple["Piece", ...] = ()  # its detail
+    text: str = ""
+    number: int = 0  # of its group
+
+
+@dataclass
+class Name:
+    side: str = ""
+    third_party: bool = False
+    vanilla: str = ""  # a role that is a side and no more
+    pieces: list[Piece] = field(default_factory=list)
+    loose: list[tuple[str, int]] = field(default_factory=list)  # modifiers with no role after them
+
+
+def written_out(modifier: tuple[str, int]) -> str:
+    return modifier[0].replace("{N}", str(modifier[1]))
+
+
+def exact_role(setup: Setup, written: str) -> str | None:
+    if written in setup.roles:
+        return written
+    folded = fold(written)
+    return next((name for name, role in setup.roles.items() if folded in map(fold, (name, *role.aliases))), None)
+
+
+def read_name(setup: Setup, written: str, *, sided: bool = False) -> Name:
+    """Raises ValueError with the fix."""
+    tokens, name, at = list(_TOKEN.finditer(written[:_LONGEST])), Name(), 0
+    words = ["(" if token[1] is not None else _NUMBERS.get(fold(token[0]), fold(token[0])) for token in tokens]
+    known = _phrases(setup)
+    if not tokens or len(written) > _LONGEST:
+        raise _unknown(setup, written, written, known)
+    while at < len(words):
+        if words[at] == "(":
+            _bracket(setup, name, tokens[at][1], sided or bool(name.side))
+            at += 1
+            continue
+        whole = None if name.side or name.pieces else exact_role(setup, written[tokens[at].start() :])
+        kind, found, size, number = ("own", whole, len(words), 0) if whole else _phrase(words[at:], known)
+        if kind == "modifier":
+            name.loose.append((found, number))
+        elif kind in ("own", "library"):
+            _add_role(setup, name, Piece(found, kind == "own", tuple(name.loose)))
+        elif kind == "side" and name.side in ("", found):
+            name.side = found
+        elif kind == "side":
+            raise ValueError(f'"{written}" has two sides, {name.side} and {found}. Remove one.')
+        elif not kind and words[at].isdigit() and name.pieces and not name.pieces[-1].number:
+            name.pieces[-1] = replace(name.pieces[-1], number=int(words[at][:3]))
+        elif not kind:
+            raise _unknown(setup, written, tokens[at][0], known)
+        name.third_party |= kind == "no side"
+        at += size
+    if not setup.library and (name.side or len(name.pieces) > 1):
+        raise _unknown(setup, written, written, known)
+    if sided or name.side or name.vanilla:
+        name.pieces = [_with_side(piece) for piece in name.pieces] if setup.library else name.pieces
+    return name
+
+
+def naming_of(piece: Piece) -> Naming:
+    return Naming() if piece.own else library().grammar.names.get(piece.name, Naming())
+
+
+def _add_role(setup: Setup, name: Name, piece: Piece) -> None:
+    source = setup if piece.own else library().setup
+    if is_vanilla(source, piece.name) and not source.roles[piece.name].abilities and naming_of(piece) == Naming():
+        name.vanilla = piece.name
+        return
+    name.loose = []
+    if naming_of(piece).detail == "before" and name.pieces and not piece.modifiers:
+        before = name.pieces.pop()
+        piece = replace(piece, modifiers=before.modifiers, roles=(replace(before, modifiers=()),))
+    name.pieces.append(piece)
+
+
+def _bracket(setup: Setup, name: Name, inside: str, sided: bool) -> None:
+    last = name.pieces[-1] if name.pieces and not name.loose else None
+    detail = naming_of(last).detail if last and not (last.roles or last.text) else None
+    if last and detail == "text":
+        name.pieces[-1] = replace(last, text=" ".join(inside.split()))
+        return
+    inner = read_name(setup, inside, sided=sided)
+    if last and detail and inner.pieces and not (inner.loose or inner.side):
+        name.pieces[-1] = replace(last, roles=tuple(inner.pieces))
+    elif not detail:  # as in "Town (Cop, Doctor)" or "Cop (1-shot)"
+        name.side, name.vanilla = name.side or inner.side, name.vanilla or inner.vanilla
+        for piece in inner.pieces:
+            _add_role(setup, name, replace(piece, modifiers=(*name.loose, *piece.modifiers)))
+        name.loose += inner.loose
+
+
+def _with_side(piece: Piece) -> Piece:
+    names = library().grammar.names
+    twin = next((name for name, naming in names.items() if fold(naming.sided) == fold(piece.name)), None)
+    piece = replace(piece, roles=tuple(map(_with_side, piece.roles)))
+    return replace(piece, name=twin, own=False) if twin else piece
+
+
+def _spelling(folded: str) -> str:
+    """Alike for the British and the American, and for a letter that is doubled or not."""
+    return re.sub(r"([^\d])\1", r"\1", folded.replace("our", "or").replace("z", "s"))
+
+
+def _phrases(setup: Setup) -> dict[str, tuple[str, str]]:
+    """Each spelling, with what it is and its proper name. Later entries go before earlier ones."""
+    grammar, sources = library().grammar, [("library", library().setup)] * setup.library + [("own", setup)]
+    found = {w: ("modifier", name) for name, m in grammar.modifiers.items() for w in (name, *m.aliases)}
+    found |= dict.fromkeys(grammar.no_side, ("no side", "")) | dict.fromkeys(grammar.plain, ("plain", ""))
+    sides = {w: ("side", n) for _, s in sources for n, side in s.factions.items() for w in (n, *side.aliases)}
+    found |= sides
+    for kind, source in sources:
+        for name, role in source.roles.items():
+            if kind == "library" and grammar.names.get(name, Naming()).sided:
+                continue
+            if role.unlisted and role.power:  # it was put together from the others
+                continue
+            for word in (name, *role.aliases):
+                side, _, rest = word.rpartition(" ")
+                if not (side in sides and rest in source.roles) and not (word in sides and not source.rules_of(name)):
+                    found[word] = kind, name
+    exact = {fold(word.replace("{N}", "0")): meaning for word, meaning in found.items()}
+    return {_spelling(word): meaning for word, meaning in exact.items()} | exact
+
+
+def _phrase(words: list[str], known: dict[str, tuple[str, str]]) -> tuple[str, str, int, int]:
+    """The longest that begins these words: what it is, its name, its size and its N."""
+    runs = [words[:size] for size in range(min(len(words), _MOST_WORDS), 0, -1) if "(" not in words[:size]]
+    for run in runs:
+        numbers = [int(word[:4]) for word in run if word.isdigit()]
+        for key in ("".join(run), "".join("0" if word.isdigit() else word for word in run)):
+            if (found := known.get(key) or known.get(_spelling(key))) and all(numbers):
+                return *found, len(run), numbers[0] if numbers else 0
+    for run in runs:
+        if len(near := {found for key, found in known.items() if _is_slip(_spelling("".join(run)), key)}) == 1:
+            return *near.pop(), len(run), 0
+    return "", "", 1, 0
+
+
+def _is_slip(written: str, meant: str) -> bool:
+    """Only what cannot be another word: a "Defective Cop" is no Detective, nor a "Farmer" a Framer."""
+    if len(meant) < 6 or abs(len(written) - len(meant)) > 1 or not (written + meant).isalpha():
+        return False
+    at = next((i for i, pair in enumerate(zip(written, meant, strict=False)) if pair[0] != pair[1]), len(meant) - 1)
+    rest, wanted = written[at:], meant[at:]
+    if rest[1:] == wanted[1:] and {rest[:1], wanted[:1]} <= _VOWELS:
+        return True
+    lost_or_swapped = rest == wanted[1:] or rest[1:] == wanted or rest[1::-1] + rest[2:] == wanted
+    return len(meant) > 7 and at > 0 and lost_or_swapped
+
+
+def _unknown(setup: Setup, written: str, word: str, known: dict[str, tuple[str, str]]) -> ValueError:
+    listed = [name for name, role in setup.roles.items() if not role.unlisted]
+    if not setup.library:
+        return ValueError(f'"{written}" is no role of {setup.title}. {suggest(word, listed)}')
+    close = closest(word, [*listed, *(name for _, name in known.values() if name and "{" not in name)])
+    fix = (
+        f'Did you mean "{close}"?' if close else "docs/roles.md lists the words that are, and a setup can add its own."
+    )
+    which = "" if fold(word) == fold(written) else f': "{word}" is not known'
+    return ValueError(f'"{written[:_LONGEST]}" is no role of {setup.title}{which}. {fix}')

@@ -1,0 +1,160 @@
+"""A setup's file as one table: with what it extends, and each ability under a name and filled in from its model."""
+
+import os.path
+import re
+from dataclasses import replace
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from engine.rule import ALWAYS, Ability
+from mailbot.files.shape import Shaper
+from mailbot.files.text import read_toml
+from mailbot.model.errors import BadFile
+from mailbot.model.words import find, fold, suggest
+
+Table = dict[str, Any]
+DATA = Path(str(resources.files("mailbot.data")))
+NAMED = ("factions", "abilities", "roles", "statuses", "groups", "modifiers")
+_LONGEST_CHAIN = 50
+_OF_ONE_ROLE = ("aliases", "about", "tags", "power", "epitaph")
+# Words that were written for one rule must not stay with another.
+_OUTDATES = {"says": {"effects", "also", "if", "takes", "trigger", "passive", "beats"}, "about": {"abilities"}}
+
+
+def shipped() -> list[str]:
+    return sorted(path.stem for path in (DATA / "setups").glob("*.toml"))
+
+
+def locate(name: str, beside: Path = Path()) -> Path:
+    """The file that a `setup` or `extends` key means. Raises ValueError with the fix."""
+    if found := find(name.lower(), shipped()):
+        return DATA / "setups" / f"{found}.toml"
+    written = beside / os.path.expanduser(name.replace("\\", "/"))
+    for path in (str(written), f"{written}.toml"):
+        if os.path.isfile(path):  # which, unlike Path's, takes any name at all
+            return Path(path)
+    raise ValueError(
+        f'"{name}" is neither a shipped setup nor a file in {beside.resolve()}. {suggest(name, shipped())}'
+    )
+
+
+def flattened(path: Path, shaper: Shaper) -> tuple[Table, dict[str, str]]:
+    """The table, and for each ability that was written in place, where."""
+    table = _extended(path, ())
+    named = {key: dict(table[key]) if isinstance(table.get(key), dict) else {} for key in NAMED}
+    abilities, places = named["abilities"], dict[str, str]()
+    _copy_likes(named["roles"], "roles", shaper)
+    for section in (section for section in NAMED if section != "abilities"):
+        for owner, entry in named[section].items():
+            places |= _hoist_abilities(section, owner, entry, abilities)
+    _copy_likes(abilities, "abilities", shaper)
+    for entry in (entry for entry in abilities.values() if isinstance(entry, dict) and "when" not in entry):
+        if "after" in entry or (entry.get("passive") is True and "step" not in entry):
+            entry["when"] = "twilight" if "after" in entry else list(ALWAYS)
+    return table | {key: entries for key, entries in named.items() if entries}, places
+
+
+def with_verbs(abilities: dict[str, Ability], places: dict[str, str]) -> dict[str, Ability]:
+    """An ability is ordered by its name, or if it has none, by its first effect's."""
+    found = {}
+    for key, ability in abilities.items():
+        default = ability.effects[0].do if key in places and ability.effects else key
+        verb, *synonyms = (word.lower() for word in (ability.verb or default, *ability.synonyms))
+        found[key] = replace(ability, verb=verb, synonyms=tuple(synonyms))
+    return found
+
+
+def _lowered(table: Any) -> Any:
+    return (
+        {re.sub(r"[ -]", "_", key.lower()): value for key, value in table.items()} if isinstance(table, dict) else table
+    )
+
+
+def _extended(path: Path, chain: tuple[Path, ...]) -> Table:
+    table: Table = _lowered(read_toml(path))
+    for key in NAMED:
+        if isinstance(table.get(key), dict):
+            table[key] = {name.strip(): _lowered(entry) for name, entry in table[key].items()}
+    table["title"] = table.get("title") or path.stem
+    if "extends" not in table:
+        return table
+    try:
+        parent = locate(str(table.pop("extends")), path.parent)
+    except ValueError as error:
+        raise BadFile(path, [f"extends: {error}"]) from None
+    if parent.resolve() in (*chain, path.resolve()):
+        raise BadFile(path, ["extends: this leads back to the same file. Extend a different setup."])
+    base = _extended(parent, (*chain, path.resolve()))
+    base.pop("about", None)
+    for key, value in table.items():
+        merges = (
+            key in (*NAMED, "rules", "clock", "story") and isinstance(value, dict) and isinstance(base.get(key), dict)
+        )
+        base[key] = _merged(base[key], value, deep=key in NAMED) if merges else value
+    for key in {"odds", "lot"} - table.keys() if "deals" in table or "lot" in table else ():
+        base.pop(key, None)
+    return base
+
+
+def _merged(base: Table, changes: Table, *, deep: bool) -> Table:
+    merged = dict(base)
+    for written, value in changes.items():
+        key = find(written, base) or written
+        both = deep and isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _changed(base[key], value) if both else value
+    return merged
+
+
+def _changed(base: Table, changes: Table) -> Table:
+    return {key: value for key, value in base.items() if _OUTDATES.get(key, set()).isdisjoint(changes)} | changes
+
+
+def _hoist_abilities(section: str, owner: str, entry: Any, abilities: Table) -> dict[str, str]:
+    """Give a name to each ability that is written out inside a role or a faction, and return their places."""
+    places = {}
+    if isinstance(entry, dict) and isinstance(entry.get("abilities"), list | dict):
+        listed = entry["abilities"] = (
+            list(entry["abilities"]) if isinstance(entry["abilities"], list) else [entry["abilities"]]
+        )
+        for n, item in enumerate(listed):
+            if isinstance(item, dict):
+                key = f"{owner} {n + 1}"
+                while find(key, abilities):  # a role and its faction may have one name
+                    key += "x"
+                listed[n], abilities[key], places[key] = key, _lowered(item), f"{section}.{owner}.abilities[{n + 1}]"
+    return places
+
+
+def _copy_likes(entries: Table, section: str, shaper: Shaper) -> None:
+    """Fill in each entry from the one that it is `like`, and add its `also` effects."""
+
+    def filled(name: str, chain: tuple[str, ...]) -> Any:
+        entry = entries[name]
+        if not isinstance(entry, dict) or "like" not in entry:
+            return entry
+        entry = entries[name] = dict(entry)
+        written = str(entry.pop("like"))
+        model = find(written, entries)
+        if model is None:
+            shaper.unfilled.add(f"{section}.{name}")
+            shaper.fault(
+                f"{section}.{name}.like", f'"{written}" is not among the {section}. {suggest(written, entries)}'
+            )
+        elif len(chain) > _LONGEST_CHAIN:
+            shaper.fault(f"{section}.{name}.like", "this is too long a chain of likenesses. Shorten it.")
+        elif model in (*chain, name):
+            shaper.fault(f"{section}.{name}.like", "this leads back to itself. Name another.")
+        elif isinstance(base := filled(model, (*chain, name)), dict):
+            inherited = {"verb": model} if section == "abilities" else {}
+            dropped = _OF_ONE_ROLE if section == "roles" else ("synonyms", "label") if "verb" in entry else ()
+            entries[name] = entry = inherited | _changed({k: v for k, v in base.items() if k not in dropped}, entry)
+        if section == "abilities" and "also" in entry:
+            parts = entry.get("effects", []), entry.pop("also")
+            entry["effects"] = [effect for part in parts for effect in (part if isinstance(part, list) else [part])]
+        return entry
+
+    for name in list(entries):
+        filled(name, ())
+        if twin := next((other for other in entries if other < name and fold(other) == fold(name)), None):
+            shaper.fault(f"{section}.{name}", f'this reads the same as "{twin}". Rename one.')
