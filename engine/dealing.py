@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -34,7 +33,8 @@ def deal(
     """The seats, and what is left of the setup's pile."""
     fitting = _fitting(setup, len(players), fixed)
     bounds = list(accumulate(odds for _, odds in fitting))
-    drawn = fitting[bisect(bounds, chance.number("variant") % bounds[-1])][0]
+    number = chance.number("variant") % bounds[-1]
+    drawn = next(deal for (deal, _), bound in zip(fitting, bounds, strict=True) if number < bound)
     pile = chance.shuffled("deal", sorted((drawn - Counter(fixed.values())).elements()))
     seats = []
     for i, player in enumerate(players):

@@ -124,3 +124,17 @@ def expected(setup: Setup, state: State) -> list[int]:
     if asked_of is not setup:
         vars(state)["expected"] = setup, (seats := [seat for seat in state.in_play if usable(setup, state, seat)])
     return list(seats)
+
+
+def reserved_backups(setup: Setup, state: State) -> int:
+    """How many backups must be kept for replacements that abilities may still cause.
+
+    A seat whose role died with it in secret still counts, or a substitution would give that role away.
+    """
+    return sum(
+        shots_left(setup, state, seat, key) or 0 if setup.rule[key].shots else 1
+        for seat, holder in enumerate(state.seats)
+        if holder.in_play or not holder.published
+        for key in held(setup, state, seat)
+        if "replace" in setup.rule[key].does
+    )

@@ -146,6 +146,7 @@ class Rules:
     extend_requests: Count = 4
     stalemate_cycles: Count = 3
     replace_inactive: bool = True
+    special_backup: bool = False
 
 
 Deal = dict[DealtName, Count]

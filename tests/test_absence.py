@@ -34,8 +34,8 @@ def test_silence_earns_a_warning_and_then_a_backup_with_the_seats_history(winter
     winter.finish_phase(Rudi="spy Nora")
     assert "A warning" in without_rudi(winter).to("Rudi").text
     sent = without_rudi(winter)
-    assert "your target is North Korea" in sent.to("Bruno").text
-    assert "Bruno takes the seat of Rudi" in sent.to("Uma").text
+    assert "your target is North Korea" in sent.to("Mirela").text
+    assert "Mirela takes the seat of Rudi" in sent.to("Uma").text
     assert "Rudi sent nothing" in sent.to(HOST).text
 
 
@@ -50,7 +50,7 @@ def test_an_early_order_counts_for_its_night(winter):
 def test_the_last_backup_is_kept_for_the_assassin_unless_the_host_says(club):
     club.start(backups={"Bruno": "bruno@example.org"})
     without_rudi(club)
-    assert "last backup is kept" in without_rudi(club).to(HOST).text
+    assert "is kept for" in without_rudi(club).to(HOST).text
     assert "it idles" in club.answer("Uma", "quit")
     club.mail(HOST, "replace Rudi")
     assert "Bruno" in club.status["in_play"]
@@ -59,10 +59,24 @@ def test_the_last_backup_is_kept_for_the_assassin_unless_the_host_says(club):
 def test_a_quit_is_no_death_and_the_backup_catches_up_with_the_team(winter):
     winter.mail("Chloe", "invade Uma\nteam: lighthouse")
     sent = winter.mail("Chloe", "I quit")
-    assert all(words in sent.to("Bruno").text for words in ("You are China", "lighthouse", "invade Uma"))
+    assert all(words in sent.to("Mirela").text for words in ("You are China", "lighthouse", "invade Uma"))
     assert len(winter.status["in_play"]) == 11
     winter.mail("Chloe", "quit")
     assert not winter.finish_phase().to("Chloe")
+
+
+def test_the_special_backup_gets_no_other_seat_even_once_the_shot_is_spent(club):
+    club.start(backups={"Bruno": "bruno@example.org"})
+    club.finish_phase(Jade="assassinate Rudi", Audrey="imprison Rudi")
+    assert "it idles" in club.answer("Carl", "quit")
+    assert club.status["backups"] == ["Bruno"]
+
+
+def test_without_that_rule_only_as_many_are_kept_as_may_still_be_needed(club):
+    club.start(rules={"special_backup": False})
+    club.mail("Carl", "quit")
+    assert "it idles" in club.answer("Uma", "quit")
+    assert club.status["backups"] == ["Mirela"]
 
 
 @pytest.mark.parametrize("victim", ["Jade", "Rudi"])

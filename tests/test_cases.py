@@ -7,9 +7,10 @@ A case lists phases. Each has `orders`, a mail apiece, and what must come of the
     post, told.NAME                  words in the post or in NAME's results; "!word" must be absent
     standing.NAME, at_most.NAME      NAME's orders at the deadline: just these, or none but these
     meant.NAME                       these stand or are proposed, and no others stand
+    answers.NAME, chats.NAME         exactly these
     roll                             the die, which otherwise shows 6
 
-It may also set `rules`, `roles` and `goals`, and expect `over` and `winners`.
+It may also set `setup`, `rules`, `roles` and `goals`, and expect `over`, `winners` and words in `card.NAME`.
 """
 
 import re
@@ -38,11 +39,11 @@ def assert_words(text, words):
     ],
 )
 def test_case(tmp_path, sheet, case):
-    phases = {key: value for key, value in case.items() if re.fullmatch(r"[ND]\d+", key)}
-    own_setup = CASES / "setups" / sheet["setup"]
+    phases = {key: value for key, value in case.items() if re.fullmatch(r"[NDT]\d+", key)}
+    own_setup = CASES / "setups" / (setup := case.get("setup", sheet["setup"]))
     result = referee(
         tmp_path,
-        setup=str(own_setup) if own_setup.exists() else sheet["setup"],
+        setup=str(own_setup) if own_setup.exists() else setup,
         roles=case.get("roles", sheet.get("roles")),
         backups=sheet.get("backups"),
         rules=case.get("rules"),
@@ -69,5 +70,9 @@ def test_case(tmp_path, sheet, case):
         for name, orders in want.get("meant", {}).items():
             standing, proposed = (set(got[key].get(name, [])) for key in ("orders", "proposed"))
             assert standing <= set(orders) <= standing | proposed
+        for key in ("answers", "chats"):
+            assert {name: got[key].get(name, []) for name in want.get(key, {})} == want.get(key, {})
+    for name, words in case.get("card", {}).items():
+        assert_words(result["cards"][name], words)
     assert result["over"] == case.get("over", False)
     assert sorted(result["winners"]) == sorted(case.get("winners", result["winners"]))

@@ -181,9 +181,9 @@ def test_a_late_extend_does_not_move_the_next_phase(club):
 
 
 def test_those_who_had_gone_can_come_back(winter):
-    winter.orders(Rudi="quit", Mirela="quit")
-    winter.mail(HOST, "replace Bruno with Rudi\nbackup Mirela mirela@example.org")
-    assert ("Rudi" in winter.status["in_play"], winter.status["backups"]) == (True, ["Mirela"])
+    winter.orders(Rudi="quit", Bruno="quit")
+    winter.mail(HOST, "replace Mirela with Rudi\nbackup Bruno bruno@example.org")
+    assert ("Rudi" in winter.status["in_play"], winter.status["backups"]) == (True, ["Bruno"])
     winter.finish_phase(Chloe="invade Carl")
     winter.mail("Carl", "quit")
     assert "reopened" in winter.mail(HOST, "undo N1").to("Carl").text

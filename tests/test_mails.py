@@ -11,7 +11,7 @@ def test_a_card_teaches_its_own_orders_and_names_only_teammates(club):
     sent = club.start()
     card = sent.to("Nora")[-1].text
     assert all(
-        words in card for words in ("You are North Korea", "South Korea is dead", "Chloe is China", '"invade Uma"')
+        words in card for words in ("You are North Korea", "South Korea is dead", "Chloe is China", '"invade NAME"')
     )
     assert "Your team" not in sent.to("Rudi")[-1].text
     assert "You are a backup" in sent.to("Bruno").text

@@ -23,7 +23,9 @@ NATIONS += ["Canada", "Sweden"]
 def start(club, players, spare):
     addresses = {name: f"p{n}@example.org" for n, name in enumerate([*players, *spare])}
     listed = {"players": {name: addresses[name] for name in players}, "backups": {n: addresses[n] for n in spare}}
-    club.start(dict(zip(players, NATIONS, strict=True)), rules={"replace_inactive": False}, **listed)
+    club.start(
+        dict(zip(players, NATIONS, strict=True)), rules={"replace_inactive": False, "special_backup": False}, **listed
+    )
 
 
 def standing(club):

@@ -65,7 +65,10 @@ def test_all_words_can_be_said():
         return getattr(_environment("").get_template(f"words/{catalogue}.txt").module, macro)(value, SETUP).strip()
 
     names = {"inherited": ("shield",), "rolled": (), "restricted": ("vote",)}
-    events = [Event(kind, role="USA", outcome="done", step="N1", names=names.get(kind, ())) for kind in get_args(Kind)]
+    events = [
+        Event(kind, role="USA", text="some words", outcome="done", step="N1", names=names.get(kind, ()))
+        for kind in get_args(Kind)
+    ]
     refusals = [Refusal(reason, name="N1", names=("N2",)) for reason in get_args(Reason)]
     notes = [Note(kind, "Rudi", "join", refusals[0]) for kind in get_args(NoteKind)]
     for catalogue, macro, values in (
@@ -141,8 +144,8 @@ def test_a_stored_field_that_is_not_known_is_an_error_and_loses_no_mail(winter, 
 
 def test_a_setup_in_a_newer_vocabulary_is_refused(winter, monkeypatch):
     monkeypatch.setattr(games, "_setups", {})
-    winter.worker.db.execute("UPDATE setups SET vocabulary = 2")
-    with pytest.raises(StoreTrouble, match="vocabulary 2"):
+    winter.worker.db.execute("UPDATE setups SET vocabulary = 3")
+    with pytest.raises(StoreTrouble, match="vocabulary 3"):
         games.load(winter.worker.db, 1)
 
 
@@ -156,7 +159,7 @@ def export(winter):
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
-        (lambda record: record.update(vocabulary=2), "newer mailbot"),
+        (lambda record: record.update(vocabulary=3), "newer mailbot"),
         (lambda record: record["commands"]["D1"]["rulings"][0].update(mood=1), "record.commands"),
         (lambda record: record["commands"]["N1"]["orders"].pop("Sonia"), "not the commands under"),
         (lambda record: record["commands"]["N1"]["orders"].update(Zed=[{"word": "pass"}]), "Zed"),
@@ -164,7 +167,7 @@ def export(winter):
     ],
 )
 def test_an_export_holds_its_commands_and_vocabulary(tmp_path, export, change, fault):
-    assert export["record"]["vocabulary"] == 1
+    assert export["record"]["vocabulary"] == 2
     assert export["record"]["commands"]["D1"] == {"rulings": [{"kind": "modkill", "name": "Alf"}, {"kind": "end"}]}
     assert verify(write_toml(tmp_path / "export.toml", export))
     change(export["record"])

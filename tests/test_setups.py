@@ -15,6 +15,7 @@ from engine import phases
 from engine import setup as vocabulary
 from engine.chance import Chance
 from mailbot.files.game import load_game
+from mailbot.files.library import library
 from mailbot.files.setups import load_setup, locate, shipped
 from mailbot.model.errors import BadFile
 from mailbot.render.templates import render
@@ -40,9 +41,9 @@ def faults(folder, text):
 
 
 def test_no_role_is_named_in_the_engine():
-    names = {name for setup in shipped() for name in load_setup(locate(setup)).setup.roles}
-    # These two are also the plain words for whoever inherits and whoever is left at the end.
-    pattern = "|".join(name if name in ("Heir", "Survivor") else f"(?i:{name.replace(' ', '.?')})" for name in names)
+    names = {name for setup in shipped() for name in load_setup(locate(setup)).setup.roles} | {*library().setup.roles}
+    plain_words = ("Heir", "Survivor", "Visitor")  # also for whoever inherits, is left at the end, or visits
+    pattern = "|".join(n if n in plain_words else f"(?i:{'.?'.join(map(re.escape, n.split()))})" for n in names)
     found = {
         path.name: re.findall(rf"(?<![A-Za-z])(?:{pattern})s?(?![a-z])", path.read_text("utf-8")) for path in ENGINE
     }

@@ -11,7 +11,7 @@ from helpers import cli
 from random_games import SETUPS, random_setup
 
 from engine.book import submit
-from engine.state import teammates
+from engine.groups import teammates
 from mailbot.model.errors import Problem
 from mailbot.tools.simulate import for_goal
 from mailbot.tools.simulate.at_random import AtRandom

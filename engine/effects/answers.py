@@ -149,11 +149,11 @@ def _facts(board: Board, action: Action, effect: Effect, learn: Fact, seat: int)
             return listed(seen.ability.action_kind for seen in board.seen(action, effect, on=seat))
         case "visitor_powers":
             visitors = {seen.actor for seen in board.seen(action, effect, on=seat)}
-            return [Event(kind, verb=verb, names=tuple(sorted(_power(board, visitor) for visitor in visitors)))]
+            return [Event(kind, verb=verb, names=tuple(sorted(_power(board, other) for other in visitors)))]
     deeds = [
         Event(kind, verb=verb, text=a.verb, role=a.role or "" if a.target is None else "",
               names=tuple(state.name(s) for s in (a.target, a.second) if s is not None))
-        for a in board.seen(action, effect, by=seat)
+        for a in board.by_actor.get(seat, ()) if a.acted and not a.hidden and effect.meets(a.labels)
     ]  # fmt: skip
     deeds += [Event(kind, verb=verb, text="leave") for order in board.page.get(seat, ()) if order.verb == "leave"]
     return deeds or [Event(kind, verb=verb)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..events import Event
 from ..rule import Effect
 from ..state import Change
-from .harm import is_shielded
+from .harm import is_protected
 from .registry import ANY_TIME, NIGHT, effect
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @effect("recruit", "change", ANY_TIME, "as_role as_faction pierces", tone="harm", deeds="recruit")
 def _recruit(board: Board, action: Action, effect: Effect, seat: int) -> None:
-    if not is_shielded(board, action, effect, seat):
+    if not is_protected(board, action, effect, seat):
         faction = effect.as_faction or board.state.seats[action.actor].faction
         board.changes.append(Change("recruit", seat, action.actor, effect.as_role or "", faction))
 

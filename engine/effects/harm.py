@@ -44,7 +44,7 @@ def _die(board: Board, action: Action, effect: Effect, victim: int) -> None:
 
 @effect("replace", "change", NIGHT, "pierces", tone="harm", deeds="replace")
 def _replace(board: Board, action: Action, effect: Effect, seat: int) -> None:
-    if is_shielded(board, action, effect, seat):
+    if is_protected(board, action, effect, seat):
         return
     if board.is_dying(seat) or not board.state.seats[seat].in_play:
         action.outcome = "already_dead"
@@ -68,11 +68,11 @@ def stand_in(board: Board, victim: int, labels: frozenset[str]) -> int:
     return victim
 
 
-def is_shielded(board: Board, action: Action, effect: Effect, seat: int) -> bool:
+def is_protected(board: Board, action: Action, effect: Effect, seat: int) -> bool:
     """For what a protection stops without being spent on it."""
-    if shields := _shields(board, action, _of(board, seat), _pierced(action, effect)):
-        action.outcome, action.by = "protected", tuple(shield.action.actor for shield in shields)
-    return bool(shields)
+    if covers := _covers(board, action, _of(board, seat), _pierced(action, effect)):
+        action.outcome, action.by = "protected", tuple(cover.action.actor for cover in covers)
+    return bool(covers)
 
 
 def _pierced(action: Action, effect: Effect) -> tuple[str, ...]:
@@ -83,33 +83,33 @@ def _of(board: Board, seat: int) -> list[Hold]:
     return [*board.lying("protect", seat), *(hold for hold in board.lying("guard", seat) if not hold.effect.outgoing)]
 
 
-def _shields(board: Board, action: Action, holds: list[Hold], pierces: tuple[str, ...]) -> list[Hold]:
-    """The shields that get the credit for stopping a kill: those of the earliest step."""
-    shields = [s for s in holds if s.action.ability.step not in pierces and s.effect.meets(action.labels)]
-    if not shields or "all" in pierces:
+def _covers(board: Board, action: Action, holds: list[Hold], pierces: tuple[str, ...]) -> list[Hold]:
+    """The protections that get the credit for stopping a kill: those of the earliest step."""
+    covers = [s for s in holds if s.action.ability.step not in pierces and s.effect.meets(action.labels)]
+    if not covers or "all" in pierces:
         return []
-    first = min(shield.action.step for shield in shields)
-    shields = [shield for shield in shields if shield.action.step == first]
-    endless = [shield for shield in shields if shield.effect.absorbs is None and shield.effect.do == "protect"]
-    return endless or [min(shields, key=lambda shield: shield.action.rank)]
+    first = min(cover.action.step for cover in covers)
+    covers = [cover for cover in covers if cover.action.step == first]
+    endless = [cover for cover in covers if cover.effect.absorbs is None and cover.effect.do == "protect"]
+    return endless or [min(covers, key=lambda cover: cover.action.rank)]
 
 
 def _get_through(board: Board, action: Action, effect: Effect, victim: int) -> int:
-    """Whom a kill hits once shields and guards have had their say, or -1."""
+    """Whom a kill hits once protections and guards have had their say, or -1."""
     pierces = _pierced(action, effect)
     decoys = [hold for hold in board.lying("guard", action.actor) if hold.effect.outgoing and action.carried]
-    while shields := _shields(board, action, decoys, pierces) or _shields(board, action, _of(board, victim), pierces):
+    while covers := _covers(board, action, decoys, pierces) or _covers(board, action, _of(board, victim), pierces):
         if exposed := [hold for hold in board.lying("expose", victim) if hold.effect.meets(action.labels)]:
             board.wear(exposed[0])
             break
-        for shield in shields:
-            board.wear(shield)
-            shield.action.outcome = "worked"
-            board.credit(shield.action, "save", victim)
-            board.announce(shield.action, shield.effect, victim)
-        action.by, decoys = tuple(shield.action.actor for shield in shields), []
-        if shields[0].effect.do == "protect":
+        for cover in covers:
+            board.wear(cover)
+            cover.action.outcome = "worked"
+            board.credit(cover.action, "save", victim)
+            board.announce(cover.action, cover.effect, victim)
+        action.by, decoys = tuple(cover.action.actor for cover in covers), []
+        if covers[0].effect.do == "protect":
             action.outcome = "protected"
             return -1
-        action.outcome, victim = "guarded", shields[0].action.actor
+        action.outcome, victim = "guarded", covers[0].action.actor
     return victim

@@ -19,7 +19,6 @@ _UNNAMED = "kill"  # the cause of a death that gives nothing away
 def conclude(board: Board, deaths: Deaths | None = None, *, midway: bool = False) -> tuple[State, list[Event]]:
     """`deaths` are those that no action caused. `midway` through a phase, changes wait for its end."""
     setup, before, changed = board.setup, board.state, list[Event]()
-    events = [_trace(board, a) for a in board.actions if a.order or a.target is not None or a.outcome == "worked"]
     deeds, uses, state = len(board.deeds), len(board.uses), before
     if deeds or uses:
         state = state.but(deeds=state.deeds + tuple(board.deeds), uses=state.uses + tuple(board.uses))
@@ -41,12 +40,13 @@ def conclude(board: Board, deaths: Deaths | None = None, *, midway: bool = False
     learned = results(board) if board.actions else []
     if len(board.deeds) > deeds or len(board.uses) > uses:
         state = state.but(deeds=state.deeds + tuple(board.deeds[deeds:]), uses=state.uses + tuple(board.uses[uses:]))
+    events = [_trace(board, a) for a in board.actions if a.order or a.target is not None or a.outcome == "worked"]
     events += board.noted
     # What reads alike is shown once, so that the post does not tell how many did it.
     shown = {(target, wording): do for _, target, do, wording in sorted(board.shown)}
     events += [Event("shown", target=before.name(i) if i >= 0 else "", verb=do, text=t) for (i, t), do in shown.items()]
     events += [event for event in changed if not event.seats or not board.gone.issuperset(event.seats)]
-    return _publish(state, learned), events + learned
+    return _publish(before, state, learned), events + learned
 
 
 def set_off(
@@ -122,8 +122,8 @@ def _trace(board: Board, action: Action) -> Event:
     )  # fmt: skip
 
 
-def _publish(state: State, events: list[Event]) -> State:
-    exposed = {event.player for event in events if event.kind == "revealed" and event.audience == "everyone"}
+def _publish(before: State, state: State, events: list[Event]) -> State:
+    exposed = {before.seat_of[e.player] for e in events if e.kind == "revealed" and e.audience == "everyone"}
     if not exposed:
         return state
-    return state.but(seats=tuple(altered(s, published=True) if s.player in exposed else s for s in state.seats))
+    return state.but(seats=tuple(altered(s, published=True) if i in exposed else s for i, s in enumerate(state.seats)))

@@ -12,7 +12,7 @@ from ..effects import SPECS, STAGES, Hold
 from ..events import Event
 from ..kits import kits
 from ..orders import Order, Page
-from ..rule import Ability, Ban, Effect
+from ..rule import BY_ACTIONS, Ability, Ban, Effect
 from ..setup import Setup
 from ..state import Change, Deed, State, Use
 
@@ -134,7 +134,7 @@ class Board:
                 rule = setup.rule[key]
                 if state.seats[seat].fate and not (rule.standing and rule.does == {"disguise"}):
                     continue  # of one who is out, only the disguise remains
-                waits = rule.trigger in ("targeted", "killed") and (whole or self.page)
+                waits = rule.trigger in BY_ACTIONS and (whole or self.page)
                 if rule.standing or waits or (rule.passive and whole):
                     self._add_automatic(seat, key)
         for due in state.delayed if whole else ():
@@ -246,7 +246,7 @@ class Board:
     def carry_out(self, action: Action) -> None:
         action.acted, action.outcome, action.wave = True, "done", self.wave
         if action.ability.passive and not action.overdue and action.ability.does.isdisjoint(("protect", "guard")):
-            self.spend(action)  # a shield is spent only by a kill that it stops
+            self.spend(action)  # a protection is spent only by a kill that it stops
         if action.order:
             if self.setup.rules.limits_count == "carried_out":
                 self.spend(action)

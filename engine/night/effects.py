@@ -16,7 +16,7 @@ def take_hold(board: Board, wave: list[Action]) -> None:
         if not action.acted and action not in group:
             board.carry_out(action)
     for trigger in [action for action in wave if action.waits]:
-        acting += _set_off(board, trigger, _visitors(board, trigger.actor))
+        acting += _set_off(board, trigger, _visitors(board, trigger))
     board.apply([action for action in acting if action not in group], "mark")
     for action in group:
         _carry_or_foil(board, action)
@@ -36,12 +36,14 @@ def take_hold(board: Board, wave: list[Action]) -> None:
     board.gone.update(board.killed, board.dying, board.replaced)
 
 
-def _visitors(board: Board, seat: int) -> list[int]:
+def _visitors(board: Board, trigger: Action) -> list[int]:
+    """The second player of a pair is visited, but not targeted."""
+    seat, reach = trigger.actor, 2 if trigger.ability.trigger == "visited" else 1
     return [
         actor
         for actor, actions in board.by_actor.items()
         if actor != seat
-        and any(seat in a.visits and (a.acted or (not a.outcome and board.may_act(a))) for a in actions)
+        and any(seat in a.visits[:reach] and (a.acted or (not a.outcome and board.may_act(a))) for a in actions)
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from engine.effects import SPECS
 from engine.kits import is_vanilla, parts_of
-from engine.rule import Ability
+from engine.rule import BY_ACTIONS, Ability
 from engine.setup import Kills, Role, Setup
 from engine.shorthand import all_of
 from mailbot.files.library import Modifier, Naming, library
@@ -20,7 +20,7 @@ _BEARS_ON: dict[str, tuple[Callable[[Ability], bool], str]] = {
     "rule": (lambda a: True, "has no ability of its own to limit"),
     "order": (lambda a: not a.automatic, "takes no order, so this means nothing"),
     "target": (lambda a: not a.automatic and "P" in a.takes, "names no target, so this limit means nothing"),
-    "passive": (lambda a: a.automatic and "night" in a.phases and a.trigger in (None, "targeted", "killed"),
+    "passive": (lambda a: a.automatic and "night" in a.phases and a.trigger in (None, *BY_ACTIONS),
                 "has nothing that works by itself at night"),
 }  # fmt: skip
 
@@ -274,6 +274,7 @@ class _Workshop:
             1 if len(orders) > 1 < len(made.roles) else base.max_orders,
         )
         armed = {other for rule in rules.values() for other in rule.with_}
+        plain = base.variant_of or naming_of(pieces[0]).sided or pieces[0].name
         powers = [self._power(piece) for piece in pieces]
         role = replace(
             base,
@@ -287,7 +288,7 @@ class _Workshop:
             tags=tuple(sorted({*made.parts, *(tag for own in made.roles for tag in own.tags)} - {"vanilla"})),
             outsider=any(role.outsider for role in made.roles),
             max_orders=most,
-            variant_of=(base.variant_of or naming_of(pieces[0]).sided or pieces[0].name) if len(pieces) == 1 and key != pieces[0].name else None,
+            variant_of=plain if len(pieces) == 1 and key != plain else None,
             title="" if title == key else title,
             power=" ".join(filter(None, powers)) or key,
             modifiers=tuple(sorted(set(map(written_out, made.modifiers)))),

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 
-from engine.setup import Deal, Lot
+from engine.setup import Deal, Lot, Setup
 
 _MOST_DRAWS = 20_000  # that are worked out
 
@@ -25,7 +26,7 @@ def lot_faults(lot: Lot) -> Iterator[str]:
         yield "a letter gives a list of deals: for none of it, for one, and so on. Fill it."
     elif _size(lot) > _MOST_DRAWS:
         yield f"this can fall in more than {_MOST_DRAWS} ways. Draw less, or from fewer kinds."
-    elif any(sum(deal.values()) != lot.players for deal in drawn(lot)[0]):
+    elif any(sum(deal.values()) != lot.players for deal in _drawn(lot)[0]):
         yield f"some draws give more roles than {lot.players}. Raise `players`, or give fewer."
 
 
@@ -39,7 +40,13 @@ def _fewer(lot: Lot) -> int:
     return min(lot.players - sum(lot.always.values()), sum(lot.pile.values()) - lot.players)
 
 
-def drawn(lot: Lot) -> tuple[tuple[Deal, ...], tuple[int, ...]]:
+def with_deals(setup: Setup) -> Setup:
+    """A setup is stored without the deals of its lot, which can be hundreds. So their order here never changes."""
+    deals, odds = _drawn(setup.lot) if setup.lot else (setup.deals, setup.odds)
+    return replace(setup, deals=deals, odds=odds)
+
+
+def _drawn(lot: Lot) -> tuple[tuple[Deal, ...], tuple[int, ...]]:
     odds = Counter[tuple[tuple[str, int], ...]]()
     for deal, ways in _from_pile(lot) if lot.pile else _from_letters(lot):
         if ways:

@@ -10,6 +10,7 @@ from engine.orders import Request
 from engine.phases import possible_deals
 from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
 from mailbot.files.composing import dealt_role
+from mailbot.files.deals import lot_faults, with_deals
 from mailbot.files.setup_checks import goal_faults
 from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
@@ -145,7 +146,7 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
     if file is None:
         raise BadFile(path, shaper.faults)
     try:
-        source = _recorded_setup(file.record) if file.record else load_setup(locate(file.setup, path.parent))
+        source = recorded_setup(file.record) if file.record else load_setup(locate(file.setup, path.parent))
     except ValueError as error:
         raise BadFile(path, [*shaper.faults, f"setup: {error}"]) from None
     whole = not any(fault.startswith(("players", "roles", "backups", "host", "name")) for fault in shaper.faults)
@@ -169,11 +170,14 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
     return plan
 
 
-def _recorded_setup(record: GameRecord) -> SetupFile:
+def recorded_setup(record: GameRecord) -> SetupFile:
     try:
-        return SetupFile(adapter(Setup).validate_json(record.setup, extra="forbid"), {})
+        setup: Setup | None = adapter(Setup).validate_json(record.setup, extra="forbid")
     except ValueError:
-        raise ValueError("the copy under [record] is damaged. Export the game again.") from None
+        setup = None
+    if setup is None or (setup.lot and any(lot_faults(setup.lot))):
+        raise ValueError("the copy under [record] is damaged. Export the game again.")
+    return SetupFile(with_deals(setup), {})
 
 
 def _clock(shaper: Shaper, defaults: dict[str, Any], written: dict[str, Any]) -> Clock:

@@ -7,7 +7,7 @@ from dataclasses import fields
 from engine.effects import SPECS
 from engine.effects.answers import BLANKS, OF_THE_NIGHT
 from engine.effects.registry import Place
-from engine.rule import OF_A_RULE, TIMELESS, Ability, Condition, Effect
+from engine.rule import BY_ACTIONS, OF_A_RULE, TIMELESS, Ability, Condition, Effect
 from engine.setup import Setup
 
 Faults = Iterator[tuple[str, str]]  # each place is a key of the ability, or the number of an effect
@@ -32,7 +32,7 @@ _PLAIN = Ability()
 def places_of(ability: Ability) -> set[Place]:
     if ability.standing:
         return {"standing"}
-    if ability.trigger not in (None, "targeted", "killed"):
+    if ability.trigger not in (None, *BY_ACTIONS):
         return {"reaction"}
     by_day: Place = "moment" if ability.instant or ability.trigger else "count"
     by_night: Place = "moment" if ability.instant else "night"
@@ -77,7 +77,7 @@ def _timing(setup: Setup, a: Ability) -> Faults:
             "only_nights",
             f"none of these is {a.nights if a.nights != 'all' else 'late enough'}. Change them, or `nights`.",
         )
-    if a.trigger in ("targeted", "killed") and a.interferes:
+    if a.trigger in BY_ACTIONS and a.interferes:
         yield "trigger", "a trigger comes too late to stop or move an action. Use another effect."
     if a.trigger in ("start", "opening") and "die" in a.does:
         yield "trigger", 'nobody dies as a phase opens. Write trigger = "closing".'

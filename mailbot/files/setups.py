@@ -11,7 +11,7 @@ from engine.kits import parts_of
 from engine.rule import READERS, SPARE, WORDS, Ability, ActionKind, Count, Do, Effect
 from engine.setup import Deal, Lot, Setup
 from mailbot.files.composing import dealt_role
-from mailbot.files.deals import drawn, lot_faults
+from mailbot.files.deals import lot_faults, with_deals
 from mailbot.files.library import library
 from mailbot.files.setup_checks import check_setup
 from mailbot.files.setup_tables import DATA, Table, flattened, locate, shipped, with_verbs
@@ -222,8 +222,7 @@ class _Names:
         if self.shaper.faults:
             self.shaper.incomplete = True
             return replace(self.setup, odds=())
-        deals, odds = drawn(lot)
-        return replace(self.setup, lot=lot, deals=deals, odds=odds)
+        return with_deals(replace(self.setup, lot=lot))
 
 
 def _as_written(fault: str, places: dict[str, str]) -> str:

@@ -27,7 +27,7 @@ def story_faults(setup: Setup, story: Mapping[str, Sequence[str]]) -> Iterator[t
             yield f"story.{key}", f"no post of this game can have such a line. {suggest(key, known)}"
             continue
         allowed = (*known[key], "number")
-        for blank in dict.fromkeys(blank for line in lines for blank in re.findall(r"\{([^{}]*)\}", line)):
+        for blank in dict.fromkeys(blank for line in lines for blank in re.findall(r"\{([A-Za-z_ ]+)\}", line)):
             if blank not in allowed:
                 choices = ", ".join(f"{{{own}}}" for own in allowed)
                 yield f"story.{key}", f"{{{blank}}} stands for nothing here. Choose from: {choices}."

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from engine import rulings
 from engine.events import Event
+from engine.limits import reserved_backups
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
-from mailbot.files.game import backups_needed
 from mailbot.model.desk import Act, Backup, Drop, End, Modkill, Outed, Replace, Ruling
 from mailbot.model.records import Game
 from mailbot.model.words import find
@@ -54,6 +54,8 @@ def _rule(game: Game, book: Book, ruling: Ruling) -> Outcome:
 
 
 def spare_backups(game: Game) -> list[str]:
-    """Those who may be given any seat. The first are kept for the roles that replace a player, used or not."""
-    special = game.first_backups[: backups_needed(game.setup, game.fixed)]
-    return [name for name in game.state.backups if name not in special]
+    """Those who may be given a seat without the host's word."""
+    setup, waiting = game.setup, game.state.backups
+    if setup.rules.special_backup:
+        return [name for name in waiting if name not in game.first_backups[:1]]
+    return list(waiting[: max(0, len(waiting) - reserved_backups(setup, game.state))])

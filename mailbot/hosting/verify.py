@@ -6,9 +6,7 @@ from pathlib import Path
 
 from engine import phases
 from engine.chance import Chance
-from engine.setup import Setup
-from mailbot.files.game import GameRecord, Plan, load_game
-from mailbot.files.shape import adapter
+from mailbot.files.game import GameRecord, Plan, load_game, recorded_setup
 from mailbot.hosting.commitment import Sealed
 from mailbot.hosting.export import dice_of, outcome_of, spelled_orders
 from mailbot.hosting.written import host_written
@@ -36,7 +34,7 @@ def _faults(plan: Plan, record: GameRecord, seed: int, commitment: str | None) -
     ):
         yield "the salt, seed, setup, roster and fixed roles do not hash to the commitment. One has been changed."
         return
-    if plan.setup != adapter(Setup).validate_json(record.setup):
+    if plan.setup != recorded_setup(record).setup:
         yield "rules: these are not the rules, deal or goals that were committed to."
         return
     dealt = phases.begin(plan.setup, plan.players, backups, record.fixed, Chance(seed))

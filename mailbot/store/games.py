@@ -11,6 +11,7 @@ from sqlite_utils import Database
 from engine.book import missing
 from engine.orders import spelled
 from engine.setup import VOCABULARY, Setup
+from mailbot.files.deals import with_deals
 from mailbot.model.errors import StoreTrouble
 from mailbot.model.records import Entry, Game, Record, Resolved
 from mailbot.model.words import fold
@@ -25,7 +26,8 @@ _MOST_SAVED = 1000
 
 
 def store_setup(db: Database, setup: Setup) -> str:
-    body = encode(Setup, setup)
+    """Without its defaults, so none of those may ever change."""
+    body = encode(Setup, setup, exclude_defaults=True, exclude={"deals", "odds"} if setup.lot else None)
     key = sha256(body.encode()).hexdigest()
     _setups[key] = setup
     db.table("setups").insert({"id": key, "body": body, "vocabulary": VOCABULARY}, ignore=True)
@@ -46,7 +48,7 @@ def load(db: Database, game_id: int) -> Game:
         return saved
     record = decode(Record, text)
     if record.setup_id not in _setups:
-        _setups[record.setup_id] = decode(Setup, setup_text(db, record.setup_id))
+        _setups[record.setup_id] = with_deals(decode(Setup, setup_text(db, record.setup_id)))
     game = Game(**vars(record), id=game_id, setup=_setups[record.setup_id], people=[])
     people.load(db, game)
     return game
