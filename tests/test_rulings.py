@@ -23,9 +23,8 @@ NATIONS += ["Canada", "Sweden"]
 def start(club, players, spare):
     addresses = {name: f"p{n}@example.org" for n, name in enumerate([*players, *spare])}
     listed = {"players": {name: addresses[name] for name in players}, "backups": {n: addresses[n] for n in spare}}
-    club.start(
-        dict(zip(players, NATIONS, strict=True)), rules={"replace_inactive": False, "special_backup": False}, **listed
-    )
+    rules = {"replace_inactive": False, "special_backup": False}
+    club.start(dict(zip(players, NATIONS, strict=True)), rules=rules, **listed)
 
 
 def standing(club):

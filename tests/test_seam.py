@@ -65,10 +65,8 @@ def test_all_words_can_be_said():
         return getattr(_environment("").get_template(f"words/{catalogue}.txt").module, macro)(value, SETUP).strip()
 
     names = {"inherited": ("shield",), "rolled": (), "restricted": ("vote",)}
-    events = [
-        Event(kind, role="USA", text="some words", outcome="done", step="N1", names=names.get(kind, ()))
-        for kind in get_args(Kind)
-    ]
+    facts = {"role": "USA", "text": "some words", "outcome": "done", "step": "N1"}
+    events = [Event(kind, names=names.get(kind, ()), **facts) for kind in get_args(Kind)]
     refusals = [Refusal(reason, name="N1", names=("N2",)) for reason in get_args(Reason)]
     notes = [Note(kind, "Rudi", "join", refusals[0]) for kind in get_args(NoteKind)]
     for catalogue, macro, values in (

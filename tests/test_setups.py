@@ -11,7 +11,7 @@ from typing import Literal, get_args, get_origin, get_type_hints
 import pytest
 from helpers import cli, referee
 
-from engine import phases
+from engine import phases, rule
 from engine import setup as vocabulary
 from engine.chance import Chance
 from mailbot.files.game import load_game
@@ -63,33 +63,44 @@ def test_the_vocabulary_page_has_every_key_and_choice():
     def choices(hint):
         return get_args(hint) if get_origin(hint) is Literal else [c for arg in get_args(hint) for c in choices(arg)]
 
-    words = {*vocabulary.GROUPS, *vocabulary.READERS, "extends", "clock", "like", "also"}
-    for kind in filter(dataclasses.is_dataclass, vars(vocabulary).values()):
+    words = {*rule.WORDS, *rule.READERS, "has", "extends", "clock", "like", "also"}
+    for kind in filter(dataclasses.is_dataclass, (vars(vocabulary) | vars(rule)).values()):
         for key, hint in get_type_hints(kind).items():
-            words |= {key, *choices(hint)}
+            words |= {key.rstrip("_"), *choices(hint)}
     page = (ROOT / "docs" / "vocabulary.md").read_text(encoding="utf-8")
     assert [word for word in sorted(words - {""}) if not re.search(rf"`{re.escape(word)}(`| =)", page)] == []
 
 
-def test_the_classic_page_has_every_role():
-    page = (ROOT / "docs" / "classic.md").read_text(encoding="utf-8")
-    assert [role for role in load_setup(locate("nightshade")).setup.roles if role not in page] == []
+def test_the_list_of_roles_is_the_generated_one():
+    assert (ROOT / "docs" / "roles.md").read_text(encoding="utf-8") == cli("roles").output, (
+        "mailbot roles > docs/roles.md"
+    )
+
+
+def test_every_shipped_setup_is_on_a_page_and_has_plain_words():
+    page = (ROOT / "docs" / "setups.md").read_text(encoding="utf-8")
+    assert [name for name in shipped() if f"`{name}`" not in page] == ["classic", "un-mafia-1", "un-mafia-2"]
+    for setup in (library().setup, *(load_setup(locate(name)).setup for name in shipped())):
+        roles = [role for name in setup.dealt_roles if not (role := setup.roles[name]).believes]
+        keys = [key for own in (*roles, *setup.statuses.values(), *setup.groups.values()) for key in own.abilities]
+        goals = [own.goal for own in (*roles, *setup.factions.values()) if own.goal and own.goal.in_play != ("self",)]
+        assert [key for key in (*keys, *setup.everyone) if not setup.abilities[key].says] == []
+        assert [goal for goal in goals if not goal.says] == []
 
 
 def test_the_guide_plays_as_it_says(tmp_path):
     for name, text in EXAMPLES.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
     assert "a sound setup" in cli("check", tmp_path / "moor.toml").output
-    (night,) = as_json(play(load_game(tmp_path / "rehearsal.toml")))["phases"]
-    assert (night["dead"], night["refused"]) == (["Gus", "Hugo"], [])
-    assert "Wolf" in night["private"]["Sara"]
+    _, night, day = as_json(play(load_game(tmp_path / "rehearsal.toml")))["phases"]
+    assert (night["answers"]["Sara"], day["dead"], night["refused"] + day["refused"]) == ([True], ["Gus"], [])
     (fault,) = faults(tmp_path, MOOR.replace('step = "kill"\n', 'step = "kil"\n'))
     assert fault[fault.index("moor.toml") :] in GUIDE
 
 
 @pytest.mark.parametrize("keys", re.findall(r"(?m)^\| .* \| `(.*effects.*)` \|$", GUIDE))
 def test_the_guides_other_powers_load(tmp_path, keys):
-    role = f'[roles.Odd]\nfaction = "Mafia"\nabilities = [{{ verb = "zap", step = "other", {keys} }}]'
+    role = f'[roles.Odd]\nfaction = "Mafia"\nabilities = [{{ verb = "zap", {keys} }}]'
     setup = loaded(tmp_path, f"{MOOR}\n{role}")
     assert setup.abilities[setup.roles["Odd"].abilities[0]].verb == "zap"
 
@@ -99,8 +110,8 @@ WRONG = [
     ('nights = "even"', 'nights = "evens"', ["abilities.maul.nights", 'Did you mean "even"']),
     ('faction = "Wild"', 'faction = "Wilde"', ["roles.Wolf.faction", 'Did you mean "Wild"']),
     ('["Seer", "Wolf"]', '["Sear", "Wolf"]', ["roles.Widow.goal.outlive", 'Did you mean "Seer"']),
-    ('"killed", step', '"kiled", step', ["roles.Hunter.abilities[1].trigger", 'Did you mean "killed"']),
-    ("Townie = 2", "Twonie = 2", ["deals[1]", 'Did you mean "Townie"']),
+    ('"lynched"', '"linched"', ["roles.Martyr.abilities[1].trigger", 'Did you mean "lynched"']),
+    ("Townie = 1", "Twonie = 1", ["deals[1]", 'Did you mean "Townie"']),
     ("night_reveals", "night_reveal", ["rules.night_reveal", 'Did you mean "night_reveals"']),
     ('["maul"]', '["maul", "protect", { like = "block", verb = "protect" }]', ["roles.Wolf.abilities", "share"]),
 ]
@@ -117,7 +128,11 @@ WRONG = [
         ('["Seer", "Wolf"]', '["Cop"]', ["roles.Widow.goal", "no deal has"]),
         ('outlive = ["Seer", "Wolf"]', 'did = "kill"', ["roles.Widow.goal", "no ability that can"]),
         ('in_play = ["Wild"]', 'in_play = ["self"]', ["factions.Wild.goal", "one player"]),
-        (', learn = ["role"]', "", ["abilities.scry.effects[1]", "needs `learn`"]),
+        (
+            ', ask = { can = "kill" }, answers = ["has blood in mind", "is harmless"]',
+            "",
+            ["abilities.scry.effects[1]", "needs `learn`"],
+        ),
         ('step = "inspect"\n', "", ["abilities.scry.step", "needs a step"]),
         ('step = "inspect"\n', 'like = "investgate"\n', ["abilities.scry.like", 'Did you mean "investigate"']),
         ('effects = [{ do = "inspect"', 'effect = [{ do = "inspect"', ["abilities.scry.effect:", '"effects"']),
@@ -135,7 +150,7 @@ def test_one_slip_is_one_fault_with_its_place_and_fix(tmp_path, old, new, words)
 
 
 def test_every_fault_is_named_at_once(tmp_path):
-    text = MOOR.replace('["role"] }', '["role"] }, { do = "disguise" }')
+    text = MOOR.replace('harmless"] }', 'harmless"] }, { do = "disguise" }')
     for old, new, _ in WRONG:
         text = text.replace(old, new)
     found = faults(tmp_path, text)

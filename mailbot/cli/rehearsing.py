@@ -98,3 +98,11 @@ def setups(
     except ValueError as error:
         raise Problem(str(error)) from None
     print(render("parts/rules.txt", setup=source.setup, clock=Clock(**source.clock)))
+
+
+@app.command()
+def roles() -> None:
+    """List the roles and modifiers that a classic game can deal."""
+    from mailbot.tools.catalogue import catalogue
+
+    print(catalogue())

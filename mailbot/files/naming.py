@@ -176,9 +176,9 @@ def _unknown(setup: Setup, written: str, word: str, known: dict[str, tuple[str, 
     listed = [name for name, role in setup.roles.items() if not role.unlisted]
     if not setup.library:
         return ValueError(f'"{written}" is no role of {setup.title}. {suggest(word, listed)}')
-    close = closest(word, [*listed, *(name for _, name in known.values() if name and "{" not in name)])
+    close = closest(word, [*listed, *(name for _, name in known.values() if name and "{" not in name)], 0.75)
     fix = (
-        f'Did you mean "{close}"?' if close else "docs/roles.md lists the words that are, and a setup can add its own."
+        f'Did you mean "{close}"?' if close else "`mailbot roles` lists the words that are, and a setup can add a role."
     )
     which = "" if fold(word) == fold(written) else f': "{word}" is not known'
     return ValueError(f'"{written[:_LONGEST]}" is no role of {setup.title}{which}. {fix}')

@@ -23,9 +23,9 @@ def find(name: str, options: Iterable[str]) -> str | None:
     return name if name in options else next((option for option in options if fold(option) == fold(name)), None)
 
 
-def closest(name: str, options: Iterable[str]) -> str | None:
+def closest(name: str, options: Iterable[str], likeness: float = 0.6) -> str | None:
     folded = {fold(option): option for option in options}
-    return next((folded[close] for close in get_close_matches(fold(name), folded, 1, 0.6)), None)
+    return next((folded[close] for close in get_close_matches(fold(name), folded, 1, likeness)), None)
 
 
 def suggest(name: str, options: Iterable[str]) -> str:
