@@ -96,7 +96,7 @@ def _victims(board: Board, tally: Tally, events: list[Event]) -> dict[int, tuple
     if condemned := [seat for seat in state.in_play if state.seats[seat].condemned]:
         return dict.fromkeys(condemned, ("outed",))
     leaders = sorted((target for target, weight in tally.items() if weight == top), key=lambda t: (t is None, t))
-    if rules.lynch == "majority" and not _is_majority(state, tally):
+    if rules.lynch == "none" or (rules.lynch == "majority" and not _is_majority(state, tally)):
         leaders = []
     if len(leaders) > 1:
         ties = rules.first_day_ties if state.phase.number == 1 and rules.first_day_ties else rules.ties
@@ -113,7 +113,7 @@ def _victims(board: Board, tally: Tally, events: list[Event]) -> dict[int, tuple
         board.announce(pardon.action, pardon.effect, seat)
         events.append(Event("pardoned", "host", (), state.name(pardon.action.actor), state.name(seat)))
         doomed = []
-    if not doomed:
+    if not doomed and rules.lynch != "none":
         # No reason is given: "a tie" beside an uneven count would betray a secret weight.
         events.append(Event("no_lynch"))
     return {stand_in(board, seat, _LYNCH): () for seat in doomed}

@@ -151,6 +151,8 @@ def _seat(setup: Setup, state: State, name: str, verb: str) -> int:
 
 
 def _vote(setup: Setup, state: State, seat: int, request: Request) -> Order:
+    if setup.rules.lynch == "none":
+        raise Refused(Refusal("no_votes"))
     if state.phase.kind != "D":
         raise Refused(Refusal("day_only", verb="vote"))
     if state.bans and state.banned(seat, "vote"):

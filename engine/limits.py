@@ -116,6 +116,8 @@ def usable(setup: Setup, state: State, seat: int) -> list[str]:
 
 def expected(setup: Setup, state: State) -> list[int]:
     """The seats from which this phase expects an order. It is asked after every mail, so the state remembers it."""
+    if state.phase.is_day and setup.rules.lynch == "none":
+        return []
     if state.phase.is_day:
         return [seat for seat in state.in_play if not state.banned(seat, "vote")] if state.bans else [*state.in_play]
     if state.phase.when != "night":

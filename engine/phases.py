@@ -74,7 +74,7 @@ def _play(setup: Setup, state: State, book: Book, chance: Chance) -> tuple[State
         state, more = (resolve_night if phase.is_night else resolve_moment)(setup, state, page, chance)
     events += more
     if setup.triggers or setup.compels or setup.statuses or any(seat.marks for seat in state.seats):
-        state = expire(setup, _trigger(setup, state, "closing", chance, events))
+        state = expire(setup, _trigger(setup, state, "closing", chance, events, before))
         state = offer_after_night(setup, state) if phase.when == "night" else state
         events = heard_in_play(events, {*before.in_play} - {i for i, seat in enumerate(state.seats) if seat.dead})
     # In the roster's order, which tells nothing of which death followed from which.
@@ -96,10 +96,14 @@ def _open(setup: Setup, state: State, book: Book, chance: Chance, events: list[E
     return Outcome(state, Book(early), (*events, *lapsed))
 
 
-def _trigger(setup: Setup, state: State, trigger: str, chance: Chance, events: list[Event]) -> State:
+def _trigger(
+    setup: Setup, state: State, trigger: str, chance: Chance, events: list[Event], since: State | None = None
+) -> State:
+    """Only the rules that have been held `since` then."""
     if trigger not in setup.triggers:
         return state
-    set_off(board := Board(setup, state, {}, chance), trigger, {seat: [seat] for seat in state.in_play})
+    held = {seat: list(kit.own) for seat, kit in enumerate(kits(setup, since or state))}
+    set_off(board := Board(setup, state, {}, chance), trigger, {seat: [seat] for seat in state.in_play}, held)
     state, more = react(board)
     events += more
     return state

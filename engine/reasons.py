@@ -13,7 +13,7 @@ Reason = Literal[
     # The sender
     "not_yours", "not_inherited", "out_of_play", "no_seat", "game_over", "late", "answered_late", "old_button", "rate",
     "superseded", "banned", "no_leaving", "nothing_to_cancel", "nothing_to_repeat", "lapsed_proposal",
-    "which_role", "found_late",
+    "which_role", "no_votes", "found_late",
     # Limits
     "day_only", "wrong_night", "wrong_day", "spent", "not_rolled", "wrong_roll", "busy_night", "streak", "same_set",
     "same_target", "too_long", "no_text", "bad_number", "bad_option", "night_only", "twilight_only", "pregame_only",

@@ -24,7 +24,19 @@ Count = Annotated[int, range(1, 10_000)]
 
 GROUPS = ("self", "others", "anyone", "rivals", "allies", "vanilla", "chatting", "partners")
 # These mean someone only while a rule is carried out, and the last five only once a night's actions have met.
-OF_A_RULE = ("target", "second", "named", "linked", "voters", "visitors", "visited", "aimed", "killed", "surviving")
+OF_A_RULE = (
+    "target",
+    "second",
+    "named",
+    "linked",
+    "picked",
+    "voters",
+    "visitors",
+    "visited",
+    "aimed",
+    "killed",
+    "surviving",
+)
 WORDS = (*GROUPS, *OF_A_RULE)
 READERS = ("actor", "target", "everyone")
 SPARE = "spare"  # among options, it stands for the roles that were not dealt
@@ -126,6 +138,7 @@ class Effect:
     but: tuple[Who, ...] = ()
     where: Condition | None = None
     pick: Literal["lot", "first", "last"] | None = None
+    count: Count = 1
     # What: each effect takes only some of these
     announce: str = ""
     to: tuple[Reader, ...] = ("actor",)
@@ -213,6 +226,11 @@ class Ability:
     @cached_property
     def interferes(self) -> bool:
         return not self.does.isdisjoint(INTERFERING)
+
+    @cached_property
+    def has_other_ways(self) -> bool:
+        """Whether it can hit, although a kill or the like of its has missed."""
+        return any(effect.else_ or effect.do in ("die", "give") for effect in self.effects)
 
     @cached_property
     def automatic(self) -> bool:

@@ -127,7 +127,7 @@ class Rules:
     pregame: bool = False
     twilights: Literal["needed", "always"] = "needed"
     hammer: bool = False
-    lynch: Literal["plurality", "majority"] = "plurality"
+    lynch: Literal["plurality", "majority", "none"] = "plurality"
     no_lynch: bool = False
     self_votes: bool = True
     ties: Tie = "nobody"

@@ -1,11 +1,12 @@
 """What the rules let each person know: the yardstick of the leak test.
 
-It restates docs/un-mafia.md and docs/classic.md. From the engine it takes only what happened, as the host sees it. It
+It restates the rules of the setups in RESTATED. From the engine it takes only what happened, as the host sees it. It
 never reads an event's audience, an effect's readers, a view or a template, since those are what is on trial.
 """
 
 from collections import defaultdict
 
+RESTATED = ("c9", "classic", "cop-13er", "matrix6", "mountainous", "nightshade", "un-mafia-1", "un-mafia-2")
 TEAMS = ("Secret Alliance", "Mafia", "Cult", "Mason")
 KILLS = ("kill", "invade", "rid", "poison")
 READS_AS = {"Miller": "Mafia", "Godfather": "Town", "Serial Killer": "Town", "Jester": "Town", "Survivor": "Town"}
@@ -154,7 +155,7 @@ class _Night:
         for a in self.done:
             if a.verb in SHOWN.get(self.name, ()) or (a.verb, a.outcome) == ("save", "worked"):
                 yield a.verb, a.target
-            if (a.verb, a.outcome) == ("guess", "worked"):
+            if (a.verb, a.outcome) == ("guess", "worked") or (a.verb, self.name) == ("spy", "un-mafia-2"):
                 yield a.verb
             if a.verb == "block" and (self.seat[a.player].role, self.seat[a.target].role) == ("Afghanistan", "USA"):
                 yield "Afghanistan", a.player

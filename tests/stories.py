@@ -38,6 +38,23 @@ CHATTY = {
         "N2": ["host: That will do.\nend", "host: Re: yes"],
     },
 }
+# A pregame, chats, a shot by day, a hammer and a twilight.
+LIVELY = {
+    "roles": FIVE
+    | {"Ann": "Mafia Neighbor", "Ben": "Dayvig", "Cat": "Vengeful Neighbor", "Fay": "goon", "Gil": "townie"},
+    "setup": "classic",
+    "rules": {"pregame": True, "first_phase": "day", "hammer": True},
+    "orders": {
+        "N0": [f"{name}: confirm" for name in (*FIVE, "Fay", "Gil")],
+        "D1": [
+            *("Ann: team Neighbors: Hello.", "Ben: I might shoot Dan", "Ben: Re: yes"),
+            *("Ann: vote Cat", "Fay: vote Cat", "Eve: vote Cat", "Gil: vote Cat", "Eve: unvote"),
+        ],
+        "T1": ["Cat: shoot Fay"],
+        "N1": ["Ann: kill Eve"],
+        "D2": ["Ben: shoot Ann"],
+    },
+}
 
 
 def demo(name):
@@ -47,7 +64,7 @@ def demo(name):
 def begin(club, story, seed=None):
     """With one salt for every run, so that their mails can be compared."""
     changes = {"setup": story["setup"], "seed": seed or story.get("seed", 1), "backups": story.get("backups")}
-    path = write_toml(club.folder / "game.toml", game_table(story["roles"], **changes))
+    path = write_toml(club.folder / "game.toml", game_table(story["roles"], rules=story.get("rules"), **changes))
     with patch.object(starting, "secrets", SimpleNamespace(token_hex=lambda size: "5a" * size)):
         club.worker.start([load_game(path, by_mail=True)])
 

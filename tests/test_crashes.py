@@ -16,7 +16,7 @@ import pytest
 from helpers import BOT, DAY, HOST, HOUR, Club, address
 from imapclient import IMAPClient
 from short_lived import one_pass
-from stories import CHATTY, SHORT, begin, calm, demo, outcome, play, repeats
+from stories import CHATTY, LIVELY, SHORT, begin, calm, demo, outcome, play, repeats
 from unruly import CURSE, Unruly, gmails_limit
 
 from mailbot.runtime.restore import restore
@@ -116,6 +116,11 @@ def test_a_crash_at_every_point_of_questions_and_their_answers(club):
     assert set(sabotaged(club, CHATTY, 1)) == POINTS
     told = club.since().text
     assert all(words in told for words in ("Ben votes for Ann", "| It is.", "Night 2: investigate Cat", "has ended"))
+
+
+def test_a_crash_at_every_point_of_what_acts_at_once(club):
+    assert set(sabotaged(club, LIVELY, 1)) == POINTS
+    assert [seat.player for seat in club.game.state.seats if seat.dead] == ["Ann", "Cat", "Dan", "Eve", "Fay"]
 
 
 def stormy(folder, share):

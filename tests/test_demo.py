@@ -94,7 +94,7 @@ def test_a_seat_is_dealt_the_role_asked_for(setup, seat, role):
     assert any(role in deal and sum(deal.values()) == len(plan.players) for deal in plan.setup.deals)
 
 
-@pytest.mark.parametrize(("setup", "seat", "words"), [("un-mafia-1", "Russa", '"Russia"'), ("c9", "Ninja", '"Doctor"')])
+@pytest.mark.parametrize(("setup", "seat", "words"), [("un-mafia-1", "Rusia", '"Russia"'), ("c9", "Ninja", '"Doctor"')])
 def test_a_seat_that_is_not_dealt_is_refused(tmp_path, setup, seat, words):
     with pytest.raises(Problem, match=words):
         cli("demo", "--setup", setup, "--seat", seat, "--out", tmp_path)

@@ -11,18 +11,18 @@ import re
 from collections import Counter
 from dataclasses import replace
 from difflib import unified_diff
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from entitled import RESTATED
 from helpers import DAY, HOST, HOUR, Club, address, raw_mail
 from offline import Tray
 from twin_games import SECRETS, STAGES, game_file, hidden_deaths, random_twin, random_world
 
 from engine import judge, rulings
+from engine.night import aftermath
 from engine.orders import Refusal, Refused, spelled
-from mailbot.files.setups import shipped
 from mailbot.hosting import talk
 from mailbot.mail import mailer
 
@@ -209,7 +209,7 @@ def compare(name, seed, length, groups, templates=None, eventful=False):
     return counts
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", RESTATED)
 def test_secrets_change_no_mail(name, request):
     if request.config.getoption("--long", False):
         games = [compare(name, seed, 10, [[secret] for secret in SECRETS]) for seed in (1, 2, 3)]
@@ -276,9 +276,8 @@ def test_finds_a_leak_outside_the_plain_text(part, monkeypatch):
 
 
 def test_finds_an_event_with_the_wrong_audience(monkeypatch):
-    dawn = import_module("engine.night.dawn")
-    trace = dawn._trace
-    monkeypatch.setattr(dawn, "_trace", lambda night, action: replace(trace(night, action), seats=(action.aim,)))
+    trace = aftermath._trace
+    monkeypatch.setattr(aftermath, "_trace", lambda board, action: replace(trace(board, action), seats=(action.aim,)))
     with pytest.raises(Leak, match="result of N1"):
         compare("nightshade", 0, 1, [["night orders"]])
 

@@ -105,6 +105,7 @@ def test_the_guides_other_powers_load(tmp_path, keys):
     assert setup.abilities[setup.roles["Odd"].abilities[0]].verb == "zap"
 
 
+ASKING = ', ask = { can = "kill" }, answers = ["has blood in mind", "is harmless"]'
 WRONG = [
     ('do = "inspect"', 'do = "inspekt"', ["abilities.scry.effects[1].do", 'Did you mean "inspect"']),
     ('nights = "even"', 'nights = "evens"', ["abilities.maul.nights", 'Did you mean "even"']),
@@ -126,13 +127,9 @@ WRONG = [
         ('"classic"', '"~nobody-at-all/\\u0000"', ["extends", "neither"]),
         ('["Seer", "Wolf"]', "[]", ["roles.Widow.goal", "names nobody"]),
         ('["Seer", "Wolf"]', '["Cop"]', ["roles.Widow.goal", "no deal has"]),
-        ('outlive = ["Seer", "Wolf"]', 'did = "kill"', ["roles.Widow.goal", "no ability that can"]),
+        ('outlive = ["Seer", "Wolf"]', 'did = "foil"', ["roles.Widow.goal", "no ability that can"]),
         ('in_play = ["Wild"]', 'in_play = ["self"]', ["factions.Wild.goal", "one player"]),
-        (
-            ', ask = { can = "kill" }, answers = ["has blood in mind", "is harmless"]',
-            "",
-            ["abilities.scry.effects[1]", "needs `learn`"],
-        ),
+        (ASKING, "", ["abilities.scry.effects[1]", "needs `learn`"]),
         ('step = "inspect"\n', "", ["abilities.scry.step", "needs a step"]),
         ('step = "inspect"\n', 'like = "investgate"\n', ["abilities.scry.like", 'Did you mean "investigate"']),
         ('effects = [{ do = "inspect"', 'effect = [{ do = "inspect"', ["abilities.scry.effect:", '"effects"']),

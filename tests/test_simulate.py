@@ -77,8 +77,8 @@ def test_a_seed_gives_one_answer_on_any_number_of_cores(policy):
 @pytest.mark.parametrize("name", SETUPS)
 def test_every_order_is_legal_and_no_team_kills_its_own(name, policy):
     def watch(state, book, seat, requests):
-        answer = submit(table.setup, state, book, seat, requests)
-        assert not answer.refused
+        answer = submit(table.setup, state, book, seat, requests, chance=None)
+        assert {refusal.reason for refusal in answer.refused} <= {"cannot_carry"}  # which only two orders together show
         for order in (taken.order for taken in answer.taken if taken.order.ability):
             if "kill" in table.setup.abilities[order.ability].does:
                 assert order.target not in teammates(table.setup, state, seat)

@@ -107,8 +107,9 @@ def _ruled(setup, outcome, word, player, known):
             outcome = rulings.outed(setup, state, book, player)
             known.tell(player, "outed")
         return outcome
-    known.substitute(player, state.backups[0])
-    return rulings.substitute(state, book, player, None, "host")
+    backup = state.backups[-1] if setup.rules.special_backup else state.backups[0]
+    known.substitute(player, backup)
+    return rulings.substitute(state, book, player, backup, "host")
 
 
 def plan(deal, write, length):

@@ -41,6 +41,7 @@ class Action:
     rank: int = 0
     wave: int = 0
     answers: int = 0  # given so far
+    picked: tuple[int, ...] = ()
     outcome: str = ""
     by: tuple[int, ...] = ()  # the seats that the outcome is due to
     moved_by: Action | None = None
@@ -272,7 +273,7 @@ class Board:
                 if action.overdue or self.applies(action, effect):
                     for seat in self.falls_on(action, effect) if effect.on and not action.overdue else (action.aim,):
                         SPECS[effect.do].apply(self, action, effect, seat)
-                elif effect.do in _MISSED and not action.failed and not action.ability.effects[-1].else_:
+                elif effect.do in _MISSED and not action.failed and not action.ability.has_other_ways:
                     action.outcome = "missed"
 
     def applies(self, action: Action, effect: Effect) -> bool:
@@ -291,8 +292,14 @@ class Board:
             away = [seat for seat in seats if any(hold.effect.absolute for hold in self.lying("fail", seat))]
             seats = [seat for seat in seats if seat not in away or seat == action.actor or seat in action.visits]
         if effect.pick == "lot":
-            return sorted(seats, key=lambda seat: self.lot(f"pick/{self.state.name(action.actor)}", seat))[:1]
-        return seats[:1] if effect.pick == "first" else seats[-1:] if effect.pick else seats
+            # It passes over those for whom the same change is in store already, while there are others.
+            taken = [c.seat for c in self.changes if c.do == effect.do and (c.do != "give" or c.name == effect.status)]
+            draw = f"pick/{action.key}/{action.ability.effects.index(effect)}/{self.state.name(action.actor)}"
+            seats.sort(key=lambda seat: (seat in taken, self.lot(draw, seat)))
+        if effect.pick:
+            seats = seats[-effect.count :] if effect.pick == "last" else seats[: effect.count]
+            action.picked += tuple(seats)
+        return seats
 
     def in_order(self, action: Action, words: tuple[str, ...], seats: list[int]) -> list[int]:
         """Word by word: voters as they voted, the holders of a status as they got it, and equals by lot."""
@@ -390,6 +397,8 @@ class Board:
             case "linked":
                 status = self.kits[action.actor].carried_by.get(action.key)
                 return [m.linked for m in state.seats[action.actor].marks if m.name == status and m.linked is not None]
+            case "picked":
+                return list(action.picked)
             case "voters":
                 return [voter for voter, target in self.cast.items() if target == subject]
             case "visitors":

@@ -59,7 +59,9 @@ def read_name(setup: Setup, written: str, *, sided: bool = False) -> Name:
             at += 1
             continue
         whole = None if name.side or name.pieces else exact_role(setup, written[tokens[at].start() :])
-        kind, found, size, number = ("own", whole, len(words), 0) if whole else _phrase(words[at:], known)
+        kind, found, size, number = (
+            ("own", whole, len(words), 0) if whole else _phrase(words[at:], known, setup.library)
+        )
         if kind == "modifier":
             name.loose.append((found, number))
         elif kind in ("own", "library"):
@@ -143,18 +145,18 @@ def _phrases(setup: Setup) -> dict[str, tuple[str, str]]:
                 if not (side in sides and rest in source.roles) and not (word in sides and not source.rules_of(name)):
                     found[word] = kind, name
     exact = {fold(word.replace("{N}", "0")): meaning for word, meaning in found.items()}
-    return {_spelling(word): meaning for word, meaning in exact.items()} | exact
+    return {_spelling(word): meaning for word, meaning in exact.items() if setup.library} | exact
 
 
-def _phrase(words: list[str], known: dict[str, tuple[str, str]]) -> tuple[str, str, int, int]:
+def _phrase(words: list[str], known: dict[str, tuple[str, str]], lenient: bool) -> tuple[str, str, int, int]:
     """The longest that begins these words: what it is, its name, its size and its N."""
     runs = [words[:size] for size in range(min(len(words), _MOST_WORDS), 0, -1) if "(" not in words[:size]]
     for run in runs:
         numbers = [int(word[:4]) for word in run if word.isdigit()]
         for key in ("".join(run), "".join("0" if word.isdigit() else word for word in run)):
-            if (found := known.get(key) or known.get(_spelling(key))) and all(numbers):
+            if (found := known.get(key) or (known.get(_spelling(key)) if lenient else None)) and all(numbers):
                 return *found, len(run), numbers[0] if numbers else 0
-    for run in runs:
+    for run in runs if lenient else ():
         if len(near := {found for key, found in known.items() if _is_slip(_spelling("".join(run)), key)}) == 1:
             return *near.pop(), len(run), 0
     return "", "", 1, 0

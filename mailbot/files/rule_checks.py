@@ -15,7 +15,7 @@ Faults = Iterator[tuple[str, str]]  # each place is a key of the ability, or the
 _KINDS = (
     "all any none sum dead lynched left out in_play outlive parity unused did is_ has can chose during chance".split()
 )
-_OF_ANY_EFFECT = "do if_ else_ upon if_target if_aimed_at if_guessed on but where pick".split()
+_OF_ANY_EFFECT = "do if_ else_ upon if_target if_aimed_at if_guessed on but where pick count".split()
 _OF_AN_ORDER = "at_once with_ team_target options compulsive default times new_target carries".split()
 _OF_A_TARGET = ("team_target", "new_target")
 _AFTER_THE_ACTIONS = ("visitors", "visited", "killed", "surviving")
@@ -112,7 +112,10 @@ def _order(a: Ability) -> Faults:
     if a.default and a.default not in a.choices:
         yield "default", "this is none of the ability's `options`. Write one of those."
     if (a.compulsive or a.default) and (a.instant or "text" in a.takes):
-        yield "compulsive", "nobody can be made to write a text, or to act at once. Remove this."
+        yield (
+            "compulsive",
+            "nobody can be made to write a text, or to act at once. Remove this, or make it two abilities.",
+        )
     if not a.carries and "night" not in a.phases:
         yield "carries", "a group's order is carried at night. Remove this."
     if a.times > 1 and not a.instant and a.takes in ("", "number"):
@@ -180,6 +183,10 @@ def _whom_and_if(ability: Ability, effect: Effect, before: Effect | None) -> Ite
         yield f'"{effect.do}" cannot fall on others. Remove `on`.'
     if (effect.but or effect.where or effect.pick) and not effect.on:
         yield "`but`, `where` and `pick` narrow down `on`. Add that, or remove them."
+    if effect.count > 1 and not effect.pick:
+        yield "`count` is how many to `pick`. Add that, or remove it."
+    if "picked" in (*effect.on, *effect.but) and not any(other.pick for other in ability.effects):
+        yield '"picked" means those whom another effect of this ability has picked. Give one a `pick`.'
     if effect.else_ and not (before and (before.if_ or before.if_target or before.if_aimed_at or before.if_guessed)):
         yield "`else` follows an effect that has an `if`. Put one before it."
     if effect.if_guessed and (ability.takes != "P as N" or ability.automatic):

@@ -70,7 +70,8 @@ def _abilities(setup: Setup, faulty: list[str]) -> Faults:
         # An effect that could not be read is not here, but still counts in the file.
         written = (n for n in count(1) if {f"{place}.effects[{n}]", f"{place}.effects[{n}].do"}.isdisjoint(faulty))
         effects = [f"effects[{n}]" for n, _ in zip(written, ability.effects, strict=False)]
-        for where, message in rule_faults(setup, ability):
+        unsure = any(f"{place}.{own}" in faulty for own in ("trigger", "when", "passive", "after", "takes", "options"))
+        for where, message in () if unsure else rule_faults(setup, ability):
             if where != "effects" or not any(other.startswith(f"{place}.") for other in faulty):
                 yield f"{place}.{effects[int(where)] if where.isdigit() else where}".rstrip("."), message
         for where, effect in zip(effects, ability.effects, strict=True):
@@ -132,6 +133,8 @@ def _groups(setup: Setup) -> Faults:
             for key in (key for key in owner.abilities if key in setup.abilities):
                 if setup.abilities[key].automatic or setup.abilities[key].after:
                     yield place, f'a group shares only orders, and none in a twilight. Give "{key}" to its roles.'
+                elif setup.abilities[key].times > 1 and not setup.abilities[key].instant:
+                    yield place, f'of a group\'s orders for "{key}" only the latest stands. Make it two abilities.'
     for name, group in setup.groups.items():
         holders = [other for other, own in (setup.roles | setup.statuses).items() if name in own.groups]
         if group.own and holders:
@@ -158,6 +161,9 @@ def _roles(setup: Setup) -> Faults:
                 yield f"{place}.abilities", f'one of these shares the verb "{shared[0]}" with the faction. Change it.'
         for key in keys:
             ability = setup.abilities[key]
+            never = ability.phases == ("night",) and not setup.rules.nights and not ability.automatic
+            if never and setup.deals and name in setup.dealt_roles:
+                yield f"{place}.abilities", f'"{key}" is for the night, and there is none. Write when = "day".'
             if ability.carrier:
                 yield f"{place}.abilities", f'"{key}" has a carrier, so it belongs to a faction. Move it there.'
             if ability.rolls and max(ability.rolls) > (role.die or 0):
@@ -206,7 +212,11 @@ def _can_do(setup: Setup, role: str, deed: str) -> bool:
     faction = setup.factions.get(setup.roles[role].faction)
     keys = [*setup.ever(role), *setup.roles[role].abilities, *setup.everyone, *(faction.abilities if faction else ())]
     keys += [key for group in setup.roles[role].groups for key in setup.group(group).abilities]
-    return bool(setup.statuses) or any(
+    effects = [effect for ability in setup.abilities.values() for effect in ability.effects]
+    gifts = [name for e in effects for name in (e.status, *(role for pool in e.pools for role in pool)) if name]
+    keys += [key for name in gifts for key in setup.bundle(name).abilities]
+    keys += setup.abilities if any(effect.do == "copy" for effect in effects) else ()
+    return any(
         key not in setup.abilities or any(deed in SPECS[do].deeds for do in setup.abilities[key].does) for key in keys
     )
 

@@ -19,7 +19,7 @@ NAMED = ("factions", "abilities", "roles", "statuses", "groups", "modifiers")
 _LONGEST_CHAIN = 50
 _OF_ONE_ROLE = ("aliases", "about", "tags", "power", "epitaph")
 # Words that were written for one rule must not stay with another.
-_OUTDATES = {"says": {"effects", "also", "if", "takes", "trigger", "passive", "beats"}, "about": {"abilities"}}
+_OUTDATES = {"says": {"effects", "also", "if", "takes", "trigger", "passive"}, "about": {"abilities"}}
 
 
 def shipped() -> list[str]:

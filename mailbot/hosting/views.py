@@ -101,7 +101,7 @@ def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
         seat in book.passed,
         seat in book.final,
         setup.roles[holder.role].min_orders if short else 0,
-        state.phase.is_day and not state.banned(seat, "vote"),
+        state.phase.is_day and seat in limits.expected(setup, state),
         usable_by(setup, state, seat),
         bool(chats),
         chats,

@@ -4,7 +4,7 @@ import re
 
 from engine.orders import Request
 from mailbot.model.commands import LONGEST_TALK, Audience
-from mailbot.model.words import find, fold
+from mailbot.model.words import fold
 from mailbot.parse.lexicon import words
 from mailbot.parse.markup import lines_of, without_bullet
 from mailbot.parse.vocabulary import Speaker
@@ -49,13 +49,17 @@ def talk_label(text: str, start: int = 0) -> tuple[str, int] | None:
     return (label.lastgroup or "", label.end()) if label else None
 
 
+def _stem(name: str) -> str:
+    return re.sub(r"s(?=\d*$)", "", fold(name).replace("our", "or"))
+
+
 def _chat_label(speaker: Speaker, line: str) -> tuple[str, int] | None:
     """The group that a "team NAME:" means, and where its text begins. A name that is none of them stands for itself."""
     if not speaker.chats or not (label := _NAMED.match(line)):
         return None
     name, keys = label["name"], [fold(word) for word in label["name"].split()]
-    if meant := find(name, speaker.chats) or find(f"{name}s", speaker.chats):
-        return speaker.chats[meant], label.end()
+    if group := {_stem(own): group for own, group in speaker.chats.items()}.get(_stem(name)):
+        return group, label.end()
     is_order = any(key in _OF_AN_ORDER or speaker.vocabulary.verbs_at(keys, at) for at, key in enumerate(keys))
     return None if is_order else (f"{name}?", label.end())
 

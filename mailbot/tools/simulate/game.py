@@ -54,5 +54,9 @@ def outcomes(table: Table, new_policy: NewPolicy, seed: int) -> Iterator[Outcome
             if not (book.hammered or state.over) and state.may_order(seat) and (sent := policy.mail(state, book, seat)):
                 answer = submit(setup, state, book, seat, sent, chance=chance)
                 state, book, acted = answer.state or state, answer.book, acted + answer.events
-        outcome = Outcome(state, book, ()) if state.over else phases.resolve(setup, state, book, chance)
+        outcome = (
+            Outcome(state.but(turn=state.turn + 1), book, ())
+            if state.over
+            else phases.resolve(setup, state, book, chance)
+        )
         yield (outcome := replace(outcome, events=(*acted, *outcome.events)) if acted else outcome)
