@@ -117,6 +117,7 @@ class _Entry:
             # Of an ability that may be used several times, the latest orders stand that name different players.
             twins = [o for o in own if o.verb == order.verb and (o.target, o.role) != (order.target, order.role)]
             twins = twins[::-1][: ability.times - 1] if ability else []
+            twins += [o for o in own if ability and ability.choices and o.ability not in (None, order.ability)]
             others = [o for o in own if o in twins or o.verb not in (order.verb, "leave")]
             own = [order] if order.verb == "leave" else [*others, order]
             most = kits(setup, state)[self.seat].max_orders

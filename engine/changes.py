@@ -31,6 +31,9 @@ def bring_about(
             deeds += [Deed(change.by, "recruit", change.seat)] * ("recruit" in setup.counted_deeds)
             if seat.faction == change.faction:
                 continue
+        turned = seat.faction != state.seats[change.seat].faction and seat.role != state.seats[change.seat].role
+        if change.do == "join" and turned and not setup.group(change.name).own:  # it was meant for who they were
+            continue
         if (changed := _changed(setup, state.turn, seat, change)) != seat:
             seats[change.seat] = changed
             made.append(change)
@@ -63,8 +66,9 @@ def _changed(setup: Setup, turn: int, seat: Seat, change: Change) -> Seat:
         return altered(seat, faction=faction)
     # What others have done to the seat stays with it. The roles that it was given go with its own.
     marks = tuple(m for m in seat.marks if m.name in setup.statuses and not setup.statuses[m.name].parts)
+    joined = seat.groups if faction == seat.faction else tuple(g for g in seat.groups if setup.group(g).own)
     kind, was = setup.roles[name].variant_of or "", tuple(filter(None, (*seat.was, seat.role, seat.kind)))
-    return Seat(seat.player, name, faction, won=seat.won, kind=kind, was=was, marks=marks, groups=seat.groups)
+    return Seat(seat.player, name, faction, won=seat.won, kind=kind, was=was, marks=marks, groups=joined)
 
 
 def _told(
@@ -90,7 +94,8 @@ def _told(
             yield Event("lost", "seats", me, names=(change.name,))
         else:
             shown = change.name if isinstance(bundle, Status) else setup.roles[change.name].believes or change.name
-            yield Event("gained", "seats", me, role=shown, names=setup.rules_of(shown), outcome=change.lasts or "")
+            keys = tuple(key for key in setup.rules_of(shown) if key in now.own or shown != change.name)
+            yield Event("gained", "seats", me, role=shown, names=keys, outcome=change.lasts or "")
     if moved == {"give"} and (lost := before.parts - now.parts):
         yield Event("lost", "seats", me, names=tuple(sorted(lost)))
     for group, mates in new.items():

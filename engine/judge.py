@@ -89,7 +89,7 @@ def options_of(state: State, ability: Ability) -> list[str]:
 
 def _ability_for(setup: Setup, state: State, seat: int, request: Request) -> str:
     kit, word = kits(setup, state)[seat], request.word
-    if word in kit.unclear:
+    if word in kit.unclear and seat not in state.choosing:
         raise Refused(Refusal("which_role", verb=word, names=kit.unclear[word]))
     keys, have, refusal = kit.meanings.get(word, ()), limits.held(setup, state, seat), None
     if len(keys) > 1:
@@ -100,7 +100,7 @@ def _ability_for(setup: Setup, state: State, seat: int, request: Request) -> str
                 return key
             refusal = obstacle
     if refusal is None:
-        waits = any(key not in kit.own or key in (b.ability for b in state.seats[seat].inherited) for key in keys)
+        waits = any(key not in setup.rules_of(state.seats[seat].role) for key in keys)
         refusal = Refusal("not_inherited" if waits else "not_yours", verb=word)
     instead = [kit.verbs[key] for key in kit.shared if key not in keys and word in setup.rule[key].words]
     raise Refused(replace(refusal, names=tuple(instead)))
@@ -212,8 +212,7 @@ def _check_target(setup: Setup, state: State, order: Order, target: int, ability
     if not ability.team_target and target in groups.teammates(setup, state, order.seat):
         raise Refused(Refusal("teammate", verb=order.verb, name=state.name(target)))
     if ability.new_target or not ability.repeat_target:
-        users = groups.sharers(setup, state, order.seat, order.ability) if order.group else (order.seat,)
-        uses = [u for u in state.uses if (u.ability, u.target) == (order.ability, target) and u.seat in users]
+        uses = [use for use in limits.uses_of(setup, state, order.seat, order.ability or "") if use.target == target]
         if uses and ability.new_target:
             raise Refused(Refusal("old_target", verb=order.verb, name=state.name(target)))
         if any(use.night == limits.number_for(setup, state, ability) - 1 for use in uses):

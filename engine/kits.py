@@ -72,14 +72,14 @@ def _gather(setup: Setup, seat: Seat) -> Kit:
         for key in setup.led_to(now := setup.rules_of(name)):
             rule = setup.rule[key]
             part_of.setdefault(key, part := rule.role or next(iter(parts_of(name, bundle)), name))
-            if key in now and (part not in disabled or rule.fixed):
+            if key in now and (disabled.isdisjoint((part, name)) or rule.fixed):
                 own.append(key)
                 carried_by |= {key: name} if bundle is not role else {}
     own += [*(bequest.ability for bequest in seat.inherited), *setup.everyone]
     groups = [seat.faction] if faction.team and not role.outsider else []
     for _, bundle in working:
         groups += [bundle.team, *bundle.groups] if isinstance(bundle, Role) and bundle.team else bundle.groups
-    groups = list(dict.fromkeys((*groups, *seat.groups)))
+    groups = [group for group in dict.fromkeys((*groups, *seat.groups)) if group.rstrip(" 0123456789") not in disabled]
     shared: dict[str, str] = {}
     for group in groups:
         for key in (*(faction.abilities if group == seat.faction else ()), *setup.group(group).abilities):
@@ -111,13 +111,16 @@ def _gather(setup: Setup, seat: Seat) -> Kit:
 def _words(
     setup: Setup, ever: list[str], shared: dict[str, str], part_of: dict[str, str], held: dict[str, int]
 ) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]], dict[str, str]]:
-    meanings: dict[str, tuple[str, ...]] = {}
+    rule, meanings = setup.rule, dict[str, tuple[str, ...]]()
     for key in ever:
-        for word in setup.rule[key].words:
+        # The verb of another role's ability, or of a group's, goes before a mere synonym.
+        others = [other for other in (*ever, *shared) if other in shared or part_of.get(other) != part_of.get(key)]
+        verbs_of_others = {rule[other].verb for other in others if rule[other].words and key in part_of}
+        for word in (word for word in rule[key].words if word == rule[key].verb or word not in verbs_of_others):
             meanings[word] = (*meanings.get(word, ()), key)
-    verbs, unclear = {key: setup.rule[key].verb for key in ever}, {}
+    verbs, unclear = {key: rule[key].verb for key in ever}, {}
     for word, keys in list(meanings.items()):
-        named = {key: part_of[key].lower() for key in keys if key in held and key in part_of}
+        named = {key: part_of[key].lower() for key in keys if key in held and key in part_of and not rule[key].after}
         if len(set(named.values())) > 1:
             unclear[word] = tuple(dict.fromkeys(named.values()))
             for key, name in named.items():
@@ -125,8 +128,8 @@ def _words(
                 verbs[key] = name if verbs[key] == word else verbs[key]
     unclear = {word: names for word, names in unclear.items() if word not in names}
     taken = set(meanings)
-    for key in shared:  # a word that could ever mean the role's own ability never means a group's
-        free = [word for word in setup.rule[key].words if word not in taken]
+    for key in shared:  # any other word that could ever mean the role's own ability never means a group's
+        free = [word for word in rule[key].words if word not in taken]
         meanings |= {word: (*meanings.get(word, ()), key) for word in free}
-        verbs.setdefault(key, free[0] if free else setup.rule[key].verb)
+        verbs.setdefault(key, free[0] if free else rule[key].verb)
     return meanings, unclear, verbs

@@ -8,7 +8,7 @@ from .orders import Refusal
 from .reasons import Reason
 from .rule import Ability, When
 from .setup import Setup
-from .state import State
+from .state import State, Use
 
 _ONLY: dict[When, Reason] = {"day": "day_only", "twilight": "twilight_only", "pregame": "pregame_only"}
 
@@ -29,13 +29,21 @@ def shared(setup: Setup, state: State, seat: int) -> tuple[str, ...]:
 
 def shots_left(setup: Setup, state: State, seat: int, key: str) -> int | None:
     ability = setup.rule[key]
-    if ability.shots is None:
+    if ability.shots is None and ability.own_shots is None:
         return None
-    kit = kits(setup, state)[seat]
-    users = groups.members(setup, state, kit.shared[key]) if key in kit.shared else [seat]
-    keys = [other for other, a in setup.rule.items() if a.budget == ability.budget] if ability.budget else [key]
-    used = sum(use.ability in keys and use.seat in users for use in state.uses)
-    return max(0, ability.shots * kit.copies.get(key, 1) - used)
+    used, copies = (
+        [use.ability for use in uses_of(setup, state, seat, key)],
+        kits(setup, state)[seat].copies.get(key, 1),
+    )
+    limits = ((ability.shots, len(used)), (ability.own_shots, used.count(key)))
+    return max(0, min(shots * copies - spent for shots, spent in limits if shots))
+
+
+def uses_of(setup: Setup, state: State, seat: int, key: str) -> list[Use]:
+    """Those that count against a seat's limits on an ability: its group's too, and those of the same budget."""
+    group, keys = kits(setup, state)[seat].shared.get(key), setup.counted_with(key)
+    users = groups.members(setup, state, group) if group else [seat]
+    return [use for use in state.uses if use.ability in keys and use.seat in users]
 
 
 def has_left(setup: Setup, state: State, seat: int, wanted: tuple[str, ...]) -> bool:
@@ -65,8 +73,8 @@ def obstacle(setup: Setup, state: State, seat: int, key: str) -> Refusal | None:
     if ability.unlimited and when == "night" and when in ability.phases and not (state.bans or role.max_streak):
         return None
     verb, early = kits(setup, state)[seat].verbs.get(key, ""), is_early(ability, state)
-    if ability.shots is not None and not shots_left(setup, state, seat, key):
-        return Refusal("spent", verb=verb, limit=ability.shots)
+    if shots_left(setup, state, seat, key) == 0:
+        return Refusal("spent", verb=verb, limit=ability.shots or 0)
     if early and not setup.rules.nights:
         return Refusal("no_nights", verb=verb)
     if when not in ability.phases and not (early and not ability.instant):
@@ -96,8 +104,7 @@ def _in_time(setup: Setup, state: State, seat: int, key: str, verb: str) -> Refu
     if not ability.works_on(number):
         return Refusal("wrong_day" if by_day else "wrong_night", verb=verb, number=number)
     if ability.cooldown or ability.instant:
-        users = groups.sharers(setup, state, seat, key) or (seat,)
-        uses = [use for use in state.uses if use.ability == key and use.seat in users]
+        uses = uses_of(setup, state, seat, key)
         if ability.instant and sum(use.turn == state.turn for use in uses) >= ability.times:
             return Refusal("used_now", verb=verb, limit=ability.times)
         if any(0 < number - use.night <= ability.cooldown for use in uses):

@@ -27,6 +27,7 @@ GROUPS = ("self", "others", "anyone", "rivals", "allies", "vanilla", "chatting",
 OF_A_RULE = (
     "target",
     "second",
+    "targets",
     "named",
     "linked",
     "picked",
@@ -207,7 +208,8 @@ class Ability:
     default: str = ""
     # Its limits
     shots: Count | None = None
-    budget: str = ""
+    budget: str = ""  # abilities with the same count each other's uses
+    own_shots: Count | None = None
     times: Count = 1
     cooldown: Annotated[int, range(0, 100)] = 0
     nights: Literal["all", "odd", "even"] = "all"
@@ -271,7 +273,15 @@ class Ability:
     @cached_property
     def unlimited(self) -> bool:
         """Whether nothing of its own can stand in its way, in a phase that it is for."""
-        limits = self.shots or self.cooldown or self.only_nights or self.rolls or self.after_quiet_night or self.instant
+        limits = (
+            self.shots
+            or self.own_shots
+            or self.cooldown
+            or self.only_nights
+            or self.rolls
+            or self.after_quiet_night
+            or self.instant
+        )
         return not limits and self.nights == "all" and self.from_night == 1
 
     def works_on(self, night: int) -> bool:

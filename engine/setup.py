@@ -229,7 +229,7 @@ class Setup:
         limited = [
             key
             for key, a in self.rule.items()
-            if a.shots or a.cooldown or a.instant or a.new_target or not a.repeat_target
+            if a.shots or a.own_shots or a.cooldown or a.instant or a.new_target or not a.repeat_target
         ]
         return frozenset(limited + [part.unused for part in self._conditions if part.unused])
 
@@ -273,6 +273,11 @@ class Setup:
 
     def bundle(self, name: str) -> Bundle:
         return self.statuses.get(name) or self.roles[name]
+
+    def counted_with(self, key: str) -> list[str]:
+        """The rules whose uses count against this one's limits."""
+        budget = self.rule[key].budget
+        return [other for other, rule in self.rule.items() if rule.budget == budget] if budget else [key]
 
     def title_of(self, role: str) -> str:
         return self.roles[role].title or role

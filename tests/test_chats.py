@@ -48,7 +48,7 @@ def test_an_order_for_the_team_is_no_chat(street):
 def test_one_who_joins_is_told_how_to_talk_and_reads_nothing_from_before(street):
     street.mail("Ned", "team: Anyone there?")
     told = street.finish_phase(Ned="neighborize Toni").to("Toni").text
-    assert "You are now one of the Neighborhood, with Ned" in told
+    assert "You have joined the Neighborhood, with Ned" in told
     street.mail("Toni", "team: Hello, neighbour.")
     assert (readers(street, "Hello, neighbour."), "Anyone there?" in told) == (["Ned", "Toni"], False)
 

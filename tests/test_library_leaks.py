@@ -25,11 +25,18 @@ from engine.chats import is_open
 from engine.day import votes_cast
 from engine.events import private, public
 from engine.kits import kits
+from mailbot.files import game as game_files
 from mailbot.files.setups import load_setup, locate, shipped
 from mailbot.hosting.views import choices_of
 from mailbot.store import games
 
 STEPS = ("probes", "orders", "votes", "deadline")
+
+
+@pytest.fixture(autouse=True)
+def _any_deal_will_do(monkeypatch):
+    """Even a random one in which a Companion has nobody to know."""
+    monkeypatch.setattr(game_files, "_check_promises", lambda shaper, plan: None)
 
 
 def knows(club, person):

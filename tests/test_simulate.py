@@ -143,7 +143,9 @@ def one_side_thinks(who):
             self.random.hear(state, events)
 
         def mail(self, state, book, seat):
-            return (self.goal if state.seats[seat].answers_to(who) else self.random).mail(state, book, seat)
+            return (
+                self.goal if state.seats[seat].faction in who or state.seats[seat].role in who else self.random
+            ).mail(state, book, seat)
 
     return Mixed
 

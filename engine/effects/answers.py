@@ -132,7 +132,10 @@ def _facts(board: Board, action: Action, effect: Effect, learn: Fact, seat: int)
         case "power":
             return [Event(kind, verb=verb, role=_power(board, seat))]
         case "modifiers":
-            return listed(board.setup.roles[state.seats[seat].role].modifiers)
+            had = (state.seats[seat].role, *(mark.name for mark in state.seats[seat].marks))
+            return listed(
+                word for name in had if name in board.setup.roles for word in board.setup.roles[name].modifiers
+            )
         case "aims":
             return players(board.aims(seat))
         case "aimed_roles":

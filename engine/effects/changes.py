@@ -48,8 +48,9 @@ def _take(board: Board, action: Action, effect: Effect, seat: int) -> None:
 
 @effect("copy", "change", ANY_TIME, "lasts")
 def _copy(board: Board, action: Action, effect: Effect, seat: int) -> None:
-    role = board.state.seats[seat].role
-    board.changes.append(Change("copy", action.actor, action.actor, role, linked=seat, lasts=effect.lasts))
+    model = board.state.seats[seat]
+    for role in (model.role, *(mark.name for mark in model.marks if mark.name in board.setup.roles)):
+        board.changes.append(Change("copy", action.actor, action.actor, role, linked=seat, lasts=effect.lasts))
 
 
 @effect("join", "change", ANY_TIME, "group", needs="group")

@@ -30,7 +30,9 @@ def _kill(board: Board, action: Action, effect: Effect, victim: int) -> None:
         board.delayed.append(Use(action.actor, action.key, board.number + effect.after, victim))
         board.announce(action, effect, victim)
         return
-    victim = stand_in(board, victim, action.labels)
+    other = stand_in(board, victim, action.labels) if board.holds else victim
+    if other != victim and (victim := _get_through(board, action, effect, other)) < 0:
+        return
     board.killed.setdefault(victim, []).append(action)
     board.credit(action, "kill", victim)
 

@@ -35,8 +35,9 @@ def conclude(board: Board, deaths: Deaths | None = None, *, midway: bool = False
     if state.pending and not midway:
         state = _change(board, state, deaths, changed)
     if deaths.causes:
-        state = _fall(board, state, deaths, changed, midway)
+        state = _fall(board, state, deaths, changed)
         board.gone.update(deaths.causes, board.dying)
+        state = state if midway else _change(board, state, deaths, changed)
     learned = results(board) if board.actions else []
     if len(board.deeds) > deeds or len(board.uses) > uses:
         state = state.but(deeds=state.deeds + tuple(board.deeds[deeds:]), uses=state.uses + tuple(board.uses[uses:]))
@@ -89,7 +90,7 @@ def _change(board: Board, state: State, deaths: Deaths, events: list[Event]) -> 
     return state
 
 
-def _fall(board: Board, state: State, deaths: Deaths, events: list[Event], midway: bool) -> State:
+def _fall(board: Board, state: State, deaths: Deaths, events: list[Event]) -> State:
     """Nobody dies twice, so however deaths set each other off, this ends."""
     setup, dead = board.setup, sorted(deaths.causes)
     state = bury(board, state, deaths, events)
@@ -99,7 +100,7 @@ def _fall(board: Board, state: State, deaths: Deaths, events: list[Event], midwa
     for own, others in (("lynched", "lynch"), ("died", "death"))[not deaths.lynch :]:
         set_off(after, own, {seat: [seat] for seat in dead})
         set_off(after, others, dict.fromkeys(state.in_play, dead))
-    state, more = react(after, midway=midway)
+    state, more = react(after, midway=True)
     events += more
     board.dying |= after.dying
     return state

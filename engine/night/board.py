@@ -224,6 +224,8 @@ class Board:
             action.outcome, action.by = "stopped", (hold.action.actor,)
         elif action.actor in self.gone:
             action.outcome = "actor_gone"
+        elif self.state.bans and self.state.banned(action.actor, "actions"):  # a carrier, whose team may not know
+            action.outcome = "unmet"
         return not action.outcome
 
     def may_act(self, action: Action) -> bool:
@@ -253,12 +255,12 @@ class Board:
                 self.spend(action)
             if any(bequest.ability == action.key for bequest in self.state.seats[action.actor].inherited):
                 self.credit(action, "use_inherited", action.target)
-            for seat in action.visits if self.holds else ():
-                for hold in self.lying("fail", seat):
-                    if not action.failed and hold.action is not action and action.yields_to(hold.effect):
-                        action.failed, action.outcome, action.by = True, "failed", (hold.action.actor,)
-                        self.wear(hold)
-                        self.announce(hold.action, hold.effect, seat)
+        for seat in action.visits if self.holds and (action.order or action.ability.trigger in BY_ACTIONS) else ():
+            for hold in self.lying("fail", seat) if not action.overdue else ():
+                if not action.failed and hold.action is not action and action.yields_to(hold.effect):
+                    action.failed, action.outcome, action.by = True, "failed", (hold.action.actor,)
+                    self.wear(hold)
+                    self.announce(hold.action, hold.effect, seat)
 
     # What they do
 
@@ -389,6 +391,8 @@ class Board:
         match word:
             case "target":
                 return [action.aim]
+            case "targets":
+                return list(action.visits)
             case "second":
                 return [] if action.second is None else [action.second]
             case "named":

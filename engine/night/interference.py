@@ -50,15 +50,24 @@ def _threats(board: Board, pending: list[Action]) -> dict[Action, list[Action]]:
     for action in pending:
         for seat in reach[action]:
             falling.setdefault(seat, []).append(action)
-    threats = {}
+    threats, strengthening = {}, [action for action in pending if "empower" in action.ability.does]
     for action in pending:
         on_actor = falling.get(action.actor, ()) if action.carried else ()
         found = [other for other in on_actor if _bears(other, action, ("stop", "redirect", "empower"))]
         ways = ("fail",) if "swap" in action.ability.does else ("fail", "swap")
         for seat in reach[action] if action.target is not None else ():
             found += [other for other in falling[seat] if _bears(other, action, ways)]
-        threats[action] = found
+        threats[action] = found + [other for other in strengthening if _may_spare(board, other, action, reach)]
     return threats
+
+
+def _may_spare(board: Board, strength: Action, mover: Action, reach: dict[Action, set[int]]) -> bool:
+    """Whether one action may yet make immovable what another would move."""
+    if strength is mover:
+        return False
+    aims = {action.target for seat in reach[strength] for action in board.by_actor.get(seat, ())}
+    swapped = "swap" in mover.ability.does and not reach[mover].isdisjoint(aims)
+    return swapped or ("redirect" in mover.ability.does and not reach[mover].isdisjoint(reach[strength]))
 
 
 def _bears(threat: Action, action: Action, ways: tuple[str, ...]) -> bool:

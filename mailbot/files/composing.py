@@ -4,25 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
-from engine.effects import SPECS
 from engine.kits import is_vanilla, parts_of
-from engine.rule import BY_ACTIONS, Ability
+from engine.rule import Ability
 from engine.setup import Kills, Role, Setup
-from engine.shorthand import all_of
-from mailbot.files.library import Modifier, Naming, library
-from mailbot.files.naming import Name, Piece, exact_role, naming_of, read_name, written_out
-from mailbot.files.rule_checks import rule_faults
+from mailbot.files.library import Naming, library
+from mailbot.files.modifying import check_together, modified, on_one_budget, shots_in
+from mailbot.files.naming import Modified, Name, Piece, exact_role, naming_of, read_name, sides_of, written_out
 
 T = TypeVar("T")
 _ONE_TO_A_SEAT = ("goal", "secret_goals", "end_goal", "die", "outed", "believes", "max_streak")
 _LOWERED: dict[str, Any] = {"disguises": (), "kills": Kills(), "inherits": {}, "shown_as": None, "team": ""}
-_BEARS_ON: dict[str, tuple[Callable[[Ability], bool], str]] = {
-    "rule": (lambda a: True, "has no ability of its own to limit"),
-    "order": (lambda a: not a.automatic, "takes no order, so this means nothing"),
-    "target": (lambda a: not a.automatic and "P" in a.takes, "names no target, so this limit means nothing"),
-    "passive": (lambda a: a.automatic and "night" in a.phases and a.trigger in (None, *BY_ACTIONS),
-                "has nothing that works by itself at night"),
-}  # fmt: skip
 
 
 def dealt_role(setup: Setup, written: str) -> tuple[Setup, str]:
@@ -54,6 +45,10 @@ def shown(piece: Piece, *, secrets: bool = True) -> str:
     return " ".join([*map(written_out, piece.modifiers), name, *[str(piece.number)] * bool(piece.number)])
 
 
+def _groups_of(role: Role) -> list[str]:
+    return [*role.groups, *filter(None, [role.team])]
+
+
 @dataclass
 class _Made:
     """What the pieces of one name add up to."""
@@ -62,7 +57,7 @@ class _Made:
     roles: list[Role] = field(default_factory=list)
     groups: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
-    modifiers: list[tuple[str, int]] = field(default_factory=list)
+    modifiers: list[Modified] = field(default_factory=list)
 
 
 class _Workshop:
@@ -73,7 +68,7 @@ class _Workshop:
         pieces, loose = list(name.pieces), list(name.loose)
         if len(pieces) == 1 and loose:
             pieces, loose = [replace(pieces[0], modifiers=(*pieces[0].modifiers, *loose))], []
-        side, usual = self._sides(name, written)
+        side, usual = sides_of(self.setup, name, written)
         if not pieces:
             pieces, loose, usual = [self._vanilla(side, name, written, tuple(loose))], [], side
         elif misplaced := [m for m in loose if self.grammar.modifiers[m[0]].needs != "nothing"]:
@@ -88,7 +83,7 @@ class _Workshop:
             return existing
         made = _Made()
         for piece in pieces:
-            self._make(piece, made, ())
+            self._make(piece, made)
         if len(set(pieces)) < len(pieces):
             raise ValueError(f'"{written}" has one role twice. Remove one.')
         self._add_role(key, side, made, pieces, " ".join([*lead, *(shown(piece, secrets=False) for piece in pieces)]))
@@ -100,26 +95,7 @@ class _Workshop:
     def _leaves(self, pieces: list[Piece] | tuple[Piece, ...]) -> list[Piece]:
         return [leaf for piece in pieces for leaf in (piece, *self._leaves(piece.roles))]
 
-    def _sides(self, name: Name, written: str) -> tuple[str, str]:
-        """The side that is meant, and the one that these roles would have by themselves."""
-        factions, third = self.stock.factions | self.setup.factions, self.grammar.third_parties
-        roles = [self._source(piece).roles[piece.name] for piece in name.pieces]
-        own = [role.faction for role in roles if role.goal or role.secret_goals or role.faction in third]
-        usual = next(iter(own or [r.faction for r in roles if r.faction != self.grammar.usual_side]), "")
-        usual = usual or (roles[0].faction if roles else "")
-        plain = (self.stock.roles | self.setup.roles)[name.vanilla].faction if name.vanilla else ""
-        side = name.side or plain or usual or self.grammar.usual_side
-        if plain and plain != side and not (factions[plain].team and factions[side].team):
-            raise ValueError(f'"{written}" has two sides: a {name.vanilla} is of the {plain}. Remove one.')
-        if any(other != side for other in own):
-            raise ValueError(f'"{written}" holds a role that has a side of its own, {own[-1]}. Remove the other.')
-        if name.third_party and not (own or side in third):
-            raise ValueError(f'"{written}" does not say which third party. Add one, such as "Serial Killer".')
-        if not (own or factions[side].goal or not self.setup.library):
-            raise ValueError(f'"{written}" has no way to win. Add a role of the {side} that has a goal.')
-        return side, usual
-
-    def _vanilla(self, side: str, name: Name, written: str, modifiers: tuple[tuple[str, int], ...]) -> Piece:
+    def _vanilla(self, side: str, name: Name, written: str, modifiers: tuple[Modified, ...]) -> Piece:
         for own, source in [(True, self.setup), (False, self.stock)][: 1 + self.setup.library]:
             roles = [role for role in source.roles if source.roles[role].faction == side and is_vanilla(source, role)]
             if roles and (name.side or name.vanilla or not modifiers or self._stand_alone(modifiers)):
@@ -127,49 +103,64 @@ class _Workshop:
         example = f"{written_out(modifiers[0]) if modifiers else side} Cop"
         raise ValueError(f'"{written}" names no role. Add one, as in "{example}".')
 
-    def _stand_alone(self, modifiers: tuple[tuple[str, int], ...]) -> bool:
+    def _stand_alone(self, modifiers: tuple[Modified, ...]) -> bool:
         return all(self.grammar.modifiers[name].needs == "nothing" for name, _ in modifiers)
 
-    def _make(self, piece: Piece, made: _Made, implied: tuple[tuple[str, int], ...]) -> None:
+    def _make(self, piece: Piece, made: _Made, implied: tuple[Modified, ...] = ()) -> None:
         """`implied` are modifiers that it has from a list that it stands in. Those that are written go before them."""
-        naming, source = naming_of(piece), self._source(piece)
-        role, made.modifiers = source.roles[piece.name], [*made.modifiers, *piece.modifiers]
+        naming, role = naming_of(piece), self._source(piece).roles[piece.name]
+        check_together(piece.modifiers)
         if (naming.detail and not (piece.roles or piece.text)) or (naming.detail == "role" and len(piece.roles) > 1):
             raise ValueError(f'{piece.name} needs its detail. Write it like "{naming.example}".')
+        if len(set(piece.roles)) < len(piece.roles):
+            raise ValueError(f'"{shown(piece)}" has one role twice. Remove one, or write it like "2-shot Cop".')
+        made.modifiers += piece.modifiers
+        several = not piece.own and (naming.each or sum(not self.stock.rule[k].fixed for k in role.abilities) > 1)
+        waits = any(self.grammar.modifiers[name].wraps == "as_gift" for name, _ in piece.modifiers)
+        if not several or waits or (role.abilities and all(self.stock.rule[key].automatic for key in role.abilities)):
+            self._make_rules(piece, made, implied)
+            return
+        earlier, made.rules, shots = made.rules, {}, shots_in(piece.modifiers)
+        self._make_rules(replace(piece, modifiers=tuple(m for m in piece.modifiers if m not in shots)), made, implied)
+        made.rules = earlier | on_one_budget(made.rules, piece.modifiers, shown(piece))
+
+    def _make_rules(self, piece: Piece, made: _Made, implied: tuple[Modified, ...]) -> None:
+        naming, role = naming_of(piece), self._source(piece).roles[piece.name]
         each = tuple(read_name(self.setup, naming.each).loose) if naming.each else ()
         if naming.means or (each and not role.abilities):
             made.parts.append(piece.name)
             for inner in read_name(self.setup, naming.means).pieces if naming.means else piece.roles:
                 self._make(replace(inner, modifiers=(*piece.modifiers, *inner.modifiers)), made, each or implied)
             return
-        taken = {name for name, _ in piece.modifiers}
-        modifiers = [*piece.modifiers, *(modifier for modifier in implied if modifier[0] not in taken)]
+        modifiers = [*piece.modifiers, *(modifier for modifier in implied if modifier[0] not in dict(piece.modifiers))]
         parts, label = parts_of(piece.name, role), shown(replace(piece, modifiers=tuple(modifiers)))
         made.parts += parts
         if gift := next((m for m in modifiers if self.grammar.modifiers[m[0]].wraps == "as_gift"), None):
-            rest = [m for m in modifiers if m != gift]
-            own = tuple(m for m in rest if not self._stand_alone((m,)))
+            if not (self._source(piece).rules_of(piece.name) or role.groups or role.team):
+                raise ValueError(f'"{gift[0]}" needs a role with a power after it. Write it like "{gift[0]} Cop".')
+            own = tuple(m for m in modifiers if m != gift and not self._stand_alone((m,)))
             words = {"{X}": parts[0], "{GIFT}": self._gift(replace(piece, modifiers=own))}
             rules = self._filled(self.stock, self.grammar.modifiers[gift[0]].abilities, words)
-            modifiers, role = [m for m in rest if m not in own], Role(role.faction)
+            modifiers, role = [m for m in modifiers if m != gift and m not in own], Role(role.faction)
         else:
-            rules = self._rules(piece, role, each)
-            groups = [*role.groups, *filter(None, [role.team])]
-            if piece.number and len(groups) != 1:
-                raise ValueError(
-                    f"{piece.name} is in no group that {piece.number} could be the number of. Remove that."
-                )
-            if piece.number:
-                old, groups = groups[0], [f"{groups[0]} {piece.number}"]
-                rules = {k: rewritten(a, lambda text: groups[0] if text == old else text) for k, a in rules.items()}
-                if model := self.setup.groups.get(old) or source.groups.get(old):
-                    self.setup = replace(self.setup, groups={groups[0]: model} | self.setup.groups)
-            made.groups += groups
+            rules = self._in_groups(piece, role, self._rules(piece, role, each), made)
         rules = {key: replace(rule, role=rule.role or parts[0]) for key, rule in rules.items()}
-        made.rules |= self._modified(rules, modifiers, piece.name, label)
+        made.rules |= modified(self.setup, rules, modifiers, piece.name, label)
         made.roles.append(role)
 
-    def _rules(self, piece: Piece, role: Role, each: tuple[tuple[str, int], ...]) -> dict[str, Ability]:
+    def _in_groups(self, piece: Piece, role: Role, rules: dict[str, Ability], made: _Made) -> dict[str, Ability]:
+        groups = _groups_of(role)
+        if not piece.number:
+            made.groups += groups
+            return rules
+        if len(groups) != 1:
+            raise ValueError(f"{piece.name} is in no group that {piece.number} could be the number of. Remove that.")
+        made.groups.append(numbered := f"{groups[0]} {piece.number}")
+        if model := self.setup.groups.get(groups[0]) or self._source(piece).groups.get(groups[0]):
+            self.setup = replace(self.setup, groups={numbered: model} | self.setup.groups)
+        return {key: rewritten(rule, lambda text: numbered if text in groups else text) for key, rule in rules.items()}
+
+    def _rules(self, piece: Piece, role: Role, each: tuple[Modified, ...]) -> dict[str, Ability]:
         source = self._source(piece)
         rules = self._filled(source, () if piece.roles else role.abilities, {"{X}": piece.text} if piece.text else {})
         for item in piece.roles:
@@ -177,11 +168,12 @@ class _Workshop:
                 raise ValueError(
                     f'{piece.name} goes by a role, whatever its modifiers. Write "{naming_of(piece).example}".'
                 )
-            meant = read_name(self.setup, naming_of(item).means).pieces[0] if naming_of(item).means else item
-            part = parts_of(meant.name, self._source(meant).roles[meant.name])[0]
+            parts = parts_of(item.name, model := self._source(item).roles[item.name])
+            part = item.name if item.name in parts else parts[0]
             shots = tuple(m for m in each if m[0] not in dict(item.modifiers))
             gift = self._gift(replace(item, modifiers=(*shots, *item.modifiers))) if each else ""
-            filled = self._filled(source, role.abilities, {"{X}": shown(item) if each else part, "{GIFT}": gift})
+            words = {"{X}": shown(item) if each else part, "{GIFT}": gift, "{ITS GROUP}": (*_groups_of(model), part)[0]}
+            filled = self._filled(source, role.abilities, words)
             rules |= {f"{key} {shown(item)}": rule for key, rule in filled.items()}
         # What a role's short keys stand for is limited only if the role has nothing else.
         implied = source.implied.get(piece.name, {}).items()
@@ -210,45 +202,6 @@ class _Workshop:
 
     def _gift(self, piece: Piece) -> str:
         return self.role(Name(pieces=[piece]), shown(piece))
-
-    def _modified(
-        self, rules: dict[str, Ability], modifiers: list[tuple[str, int]], name: str, label: str
-    ) -> dict[str, Ability]:
-        """By their new keys. Those that an order only arms come after it, and are not the role's own."""
-        own, setters = {f"{label}: {key}": rule for key, rule in rules.items()}, dict[str, str]()
-        for word, n in sorted(modifiers, key=lambda modifier: not self.grammar.modifiers[modifier[0]].wraps):
-            modifier, said = self.grammar.modifiers[word], written_out((word, n))
-            changes = modifier.set | ({modifier.number: (n,) if "nights" in modifier.number else n} if n else {})
-            for key in changes or (word,):
-                if key in setters:
-                    raise ValueError(f'"{setters[key]}" and "{said}" cannot both hold. Remove one.')
-                setters[key] = said
-            added = {f"{label}: {k}": a for k, a in self._filled(self.stock, modifier.abilities, {}).items()}
-            if modifier.needs == "nothing":
-                own |= {key: replace(rule, role=word, fixed=True) for key, rule in added.items()}
-                continue
-            fits, complaint = _BEARS_ON[modifier.needs]
-            armed = {key for rule in own.values() for key in rule.with_}
-            keys = [key for key, rule in own.items() if fits(rule) and not rule.fixed and key not in armed]
-            if not keys:
-                raise ValueError(f'{name} {complaint}. Write "{name}" without "{said}".')
-            if modifier.wraps:
-                own |= {key: replace(rule, with_=tuple(keys), role=own[keys[0]].role) for key, rule in added.items()}
-                continue
-            changed = {key: _with(own[key], modifier, changes) for key in keys}
-            faults = [fault for rule in changed.values() for _, fault in rule_faults(self.setup, rule)]
-            if not (changes or modifier.if_ or modifier.also) and all(
-                changed[k].effects == own[k].effects for k in keys
-            ):
-                faults.append("it meets no other action.")
-            if faults := [
-                f for f in faults if not any(f == old for k in keys for _, old in rule_faults(self.setup, own[k]))
-            ]:
-                raise ValueError(
-                    f'{name} cannot be "{said}": {faults[0].partition(". ")[0].rstrip(".")}. Remove that word.'
-                )
-            own |= changed
-        return own
 
     def _add_groups(self, names: list[str]) -> None:
         groups = {name: self.stock.groups[name] for name in names if name in self.stock.groups}
@@ -309,11 +262,3 @@ class _Workshop:
         is_plain = is_vanilla(source, piece.name) and naming_of(piece) == Naming()
         name = "" if is_plain else source.roles[piece.name].power or piece.name
         return shown(piece, secrets=False).replace(piece.name, name, 1).strip()
-
-
-def _with(rule: Ability, modifier: Modifier, changes: dict[str, Any]) -> Ability:
-    effects = [
-        replace(e, spares=e.spares + modifier.spares) if "spares" in SPECS[e.do].options else e for e in rule.effects
-    ]
-    says = f"{rule.says} {modifier.adds}".strip() if rule.says else ""
-    return replace(rule, **changes, effects=(*effects, *modifier.also), if_=all_of(rule.if_, modifier.if_), says=says)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
+from engine.chance import Chance
+from engine.events import private
 from engine.orders import Request
-from engine.phases import possible_deals
+from engine.phases import begin, possible_deals
 from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
 from mailbot.files.composing import dealt_role
 from mailbot.files.deals import lot_faults, with_deals
@@ -165,6 +167,8 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
     _check_rolls(shaper, plan)
     if whole and not any(fault.startswith(("roles", "deal")) for fault in shaper.faults):
         _check_table(shaper, plan, by_mail)
+    if not shaper.faults and not file.record:
+        _check_promises(shaper, plan)
     if shaper.faults:
         raise BadFile(path, shaper.faults)
     return plan
@@ -310,6 +314,23 @@ def _check_table(shaper: Shaper, plan: Plan, by_mail: bool) -> None:
         shaper.fault(
             "roles", f"no deal of {setup.title} has these roles: there is too much of {', '.join(spare)}. Change that."
         )
+
+
+def _check_promises(shaper: Shaper, plan: Plan) -> None:
+    """A card that promises a name must have one to give, as far as that can be told before the deal."""
+    setup, players = plan.setup, seating(plan)[0]
+    deals = possible_deals(setup, len(players), plan.fixed) if "start" in setup.triggers else []
+    if len(deals) != 1:
+        return
+    opening = begin(setup, players, (), plan.fixed, Chance(0))
+    for i, seat in enumerate(opening.state.seats):
+        rules = [setup.rule[key] for key in setup.rules_of(seat.role) if setup.rule[key].trigger == "start"]
+        names = [
+            e for rule in rules for e in rule.effects if e.do == "tell" and e.on and e.to == ("actor",) and not e.if_
+        ]
+        if names and not private(opening.events, i) and setup.roles[seat.role].unlisted:
+            fault = f"{seat.role} is to be told of a player, and this deal has none who fits. Add one, or change it."
+            shaper.fault("deal" if plan.file.deal else "roles", fault)
 
 
 def seating(plan: Plan) -> tuple[list[str], list[str]]:

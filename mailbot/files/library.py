@@ -28,6 +28,7 @@ class Modifier:
     wraps: Literal["as_gift", "as_armed"] | None = None  # those take the place of the role's
     max_orders: int | None = None
     combines: bool = False
+    opposite: str = ""  # with which it cannot stand
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Naming:
     example: str = ""
     each: str = ""  # the modifier that each of those roles gets
     means: str = ""
+    one_side: bool = False  # what it tells would be false of any other
     sided: str = ""  # the name that means this role once a side is written, and the setup's own otherwise
 
 

@@ -8,10 +8,12 @@ from engine.setup import Setup
 from mailbot.files.library import Naming, library
 from mailbot.model.words import closest, fold, suggest
 
-_TOKEN = re.compile(r"[(\[](.*?)(?:[)\]]\s*$|[)\]](?![^(\[]*[)\]])|$)|[^\W\d_]+|\d+")
+_TOKEN = re.compile(r"[(\[](.*?)(?:[)\]]\s*$|[)\]](?![^(\[]*[)\]])|$)|[^\W\d_]+|\d+|[,/;+&]")
 _NUMBERS = {word: str(n) for n, word in enumerate("one two three four five six seven eight nine ten".split(), 1)}
 _LONGEST, _MOST_WORDS = 400, 6
 _VOWELS = frozenset("aeiouy")
+
+Modified = tuple[str, int]  # a modifier's name, and its N
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Piece:
 
     name: str
     own: bool  # it is the setup's, and not the library's
-    modifiers: tuple[tuple[str, int], ...] = ()  # each with its N
+    modifiers: tuple[Modified, ...] = ()
     roles: tuple["Piece", ...] = ()  # its detail
     text: str = ""
     number: int = 0  # of its group
@@ -32,10 +34,10 @@ class Name:
     third_party: bool = False
     vanilla: str = ""  # a role that is a side and no more
     pieces: list[Piece] = field(default_factory=list)
-    loose: list[tuple[str, int]] = field(default_factory=list)  # modifiers with no role after them
+    loose: list[Modified] = field(default_factory=list)  # modifiers with no role after them
 
 
-def written_out(modifier: tuple[str, int]) -> str:
+def written_out(modifier: Modified) -> str:
     return modifier[0].replace("{N}", str(modifier[1]))
 
 
@@ -49,16 +51,19 @@ def exact_role(setup: Setup, written: str) -> str | None:
 def read_name(setup: Setup, written: str, *, sided: bool = False) -> Name:
     """Raises ValueError with the fix."""
     tokens, name, at = list(_TOKEN.finditer(written[:_LONGEST])), Name(), 0
-    words = ["(" if token[1] is not None else _NUMBERS.get(fold(token[0]), fold(token[0])) for token in tokens]
+    words = ["(" if token[1] is not None else _NUMBERS.get(fold(token[0]), fold(token[0]) or ",") for token in tokens]
     known = _phrases(setup)
     if not tokens or len(written) > _LONGEST:
         raise _unknown(setup, written, written, known)
     while at < len(words):
-        if words[at] == "(":
-            _bracket(setup, name, tokens[at][1], sided or bool(name.side))
+        if words[at] in ("(", ","):
+            if words[at] == "(":
+                _bracket(setup, name, tokens[at][1], sided or bool(name.side))
             at += 1
             continue
-        whole = None if name.side or name.pieces else exact_role(setup, written[tokens[at].start() :])
+        whole = (
+            None if name.side or name.pieces or "," in words[at:] else exact_role(setup, written[tokens[at].start() :])
+        )
         kind, found, size, number = (
             ("own", whole, len(words), 0) if whole else _phrase(words[at:], known, setup.library)
         )
@@ -66,12 +71,10 @@ def read_name(setup: Setup, written: str, *, sided: bool = False) -> Name:
             name.loose.append((found, number))
         elif kind in ("own", "library"):
             _add_role(setup, name, Piece(found, kind == "own", tuple(name.loose)))
-        elif kind == "side" and name.side in ("", found):
-            name.side = found
         elif kind == "side":
-            raise ValueError(f'"{written}" has two sides, {name.side} and {found}. Remove one.')
-        elif not kind and words[at].isdigit() and name.pieces and not name.pieces[-1].number:
-            name.pieces[-1] = replace(name.pieces[-1], number=int(words[at][:3]))
+            _set_side(name, found)
+        elif not kind and words[at].isdigit() and len(words[at]) < 3 and name.pieces and not name.pieces[-1].number:
+            name.pieces[-1] = replace(name.pieces[-1], number=int(words[at]))
         elif not kind:
             raise _unknown(setup, written, tokens[at][0], known)
         name.third_party |= kind == "no side"
@@ -85,6 +88,35 @@ def read_name(setup: Setup, written: str, *, sided: bool = False) -> Name:
 
 def naming_of(piece: Piece) -> Naming:
     return Naming() if piece.own else library().grammar.names.get(piece.name, Naming())
+
+
+def sides_of(setup: Setup, name: Name, written: str) -> tuple[str, str]:
+    """The side that is meant, and the one that these roles would have by themselves."""
+    stock, grammar = library().setup, library().grammar
+    factions, third = stock.factions | setup.factions, grammar.third_parties
+    roles = [((setup if piece.own else stock).roles[piece.name], naming_of(piece)) for piece in name.pieces]
+    alone = [role.faction for role, _ in roles if role.goal or role.secret_goals or role.faction in third]
+    bound = [*alone, *(role.faction for role, naming in roles if naming.one_side)]
+    usual = (*bound, *sorted((role.faction for role, _ in roles), key=lambda side: side == grammar.usual_side), "")[0]
+    plain = (stock.roles | setup.roles)[name.vanilla].faction if name.vanilla else ""
+    side = name.side or plain or usual or grammar.usual_side
+    if plain and plain != side and not (factions[plain].team and factions[side].team):
+        raise ValueError(f'"{written}" has two sides: a {name.vanilla} is of the {plain}. Remove one.')
+    if other := next((other for other in bound if other != side), None):
+        raise ValueError(f'"{written}" holds a role that can only be of one side, {other}. Remove the other.')
+    if any(role.outsider for role, _ in roles) and not factions[side].team:
+        raise ValueError(f'"{written}" stands outside a team, and the {side} has none. Write another side.')
+    if name.third_party and not (alone or side in third):
+        raise ValueError(f'"{written}" does not say which third party. Add one, such as "Serial Killer".')
+    if setup.library and not (alone or factions[side].goal or setup.rules.survivors_win == "all"):
+        raise ValueError(f'"{written}" has no way to win. Add a role of the {side} that has a goal.')
+    return side, usual
+
+
+def _set_side(name: Name, side: str) -> None:
+    if name.side not in ("", side):
+        raise ValueError(f"this has two sides, {name.side} and {side}. Remove one.")
+    name.side = side
 
 
 def _add_role(setup: Setup, name: Name, piece: Piece) -> None:
@@ -109,7 +141,8 @@ def _bracket(setup: Setup, name: Name, inside: str, sided: bool) -> None:
     if last and detail and inner.pieces and not (inner.loose or inner.side):
         name.pieces[-1] = replace(last, roles=tuple(inner.pieces))
     elif not detail:  # as in "Town (Cop, Doctor)" or "Cop (1-shot)"
-        name.side, name.vanilla = name.side or inner.side, name.vanilla or inner.vanilla
+        _set_side(name, inner.side or name.side)
+        name.vanilla = name.vanilla or inner.vanilla
         for piece in inner.pieces:
             _add_role(setup, name, replace(piece, modifiers=(*name.loose, *piece.modifiers)))
         name.loose += inner.loose
@@ -150,9 +183,9 @@ def _phrases(setup: Setup) -> dict[str, tuple[str, str]]:
 
 def _phrase(words: list[str], known: dict[str, tuple[str, str]], lenient: bool) -> tuple[str, str, int, int]:
     """The longest that begins these words: what it is, its name, its size and its N."""
-    runs = [words[:size] for size in range(min(len(words), _MOST_WORDS), 0, -1) if "(" not in words[:size]]
+    runs = [words[:size] for size in range(min(len(words), _MOST_WORDS), 0, -1) if {"(", ","}.isdisjoint(words[:size])]
     for run in runs:
-        numbers = [int(word[:4]) for word in run if word.isdigit()]
+        numbers = [int(word) if len(word) < 3 else 0 for word in run if word.isdigit()]
         for key in ("".join(run), "".join("0" if word.isdigit() else word for word in run)):
             if (found := known.get(key) or (known.get(_spelling(key)) if lenient else None)) and all(numbers):
                 return *found, len(run), numbers[0] if numbers else 0

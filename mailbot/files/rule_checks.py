@@ -81,9 +81,11 @@ def _timing(setup: Setup, a: Ability) -> Faults:
         yield "trigger", "a trigger comes too late to stop or move an action. Use another effect."
     if a.trigger in ("start", "opening") and "die" in a.does:
         yield "trigger", 'nobody dies as a phase opens. Write trigger = "closing".'
-    if a.budget and not a.shots:
-        yield "budget", "a budget is of shots. Add `shots`."
-    if (a.shots or a.cooldown) and a.standing and not a.does.isdisjoint(("open", "close", "mask")):
+    if a.budget and not (a.shots or a.cooldown or a.instant or a.new_target or not a.repeat_target):
+        yield "budget", "this has no limit for a budget to share. Add one, such as `shots`."
+    if a.own_shots and not a.budget:
+        yield "own_shots", "this goes with a `budget`. Write `shots`."
+    if (a.shots or a.own_shots or a.cooldown) and a.standing and not a.does.isdisjoint(("open", "close", "mask")):
         yield "shots", "such a rule is never used up. Remove the limit."
     if a.cooldown and (a.after or a.trigger in TIMELESS):
         yield "cooldown", "only what belongs to a night or a day can rest. Remove this."

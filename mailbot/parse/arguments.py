@@ -149,7 +149,10 @@ def player(speaker: Speaker, words: list[Word], *, possessive: bool = False) -> 
 def role(speaker: Speaker, words: list[Word], verb: str = "") -> _Name:
     """An option or a role; or a player who is named exactly, so that the refusal can say why that will not do."""
     vocabulary, options = speaker.vocabulary, speaker.vocabulary.options.get(verb, {})
-    return _exact(words, vocabulary.people | vocabulary.roles | options) or _name(words, options or vocabulary.roles)
+    known = {alias: name for alias, name in vocabulary.roles.items() if name in options.values()}
+    return _exact(words, vocabulary.people | vocabulary.roles | options) or _name(
+        words, options | known or vocabulary.roles
+    )
 
 
 def _exact(words: list[Word], names: dict[str, str]) -> _Name | None:
