@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..conditions import select
+from ..rule import INTERFERING
 from .board import Action, Board
 
 
@@ -78,7 +79,7 @@ def _reach(board: Board, pending: list[Action]) -> dict[Action, set[int]]:
     """The seats that each action could yet fall on, given the moves that are still to come."""
     reach = {action: {action.aim} for action in pending}
     for action in pending:
-        for effect in (effect for effect in action.ability.effects if effect.on):
+        for effect in (effect for effect in action.ability.effects if effect.on and effect.do in INTERFERING):
             reach[action].update(select(board.scene(action), effect.on, effect.but))
     swaps = [action for action in pending if "swap" in action.ability.does and action.second is not None]
     redirects = [action for action in pending if "redirect" in action.ability.does]
