@@ -38,6 +38,14 @@ class Answer:
     state: State | None = None  # if something has acted at once, the state to go on with
     events: tuple[Event, ...] = ()  # and what came of that
 
+    @property
+    def adjourns(self) -> bool:
+        return _adjourned(self.events)
+
+
+def _adjourned(events: Sequence[Event]) -> bool:
+    return any(event.kind == "adjourned" for event in events)
+
 
 @dataclass
 class _Entry:
@@ -58,6 +66,8 @@ class _Entry:
         word, seat = request.word, self.seat
         if self.events and (reason := _shut_out(self.state, seat)):
             raise Refused(Refusal(reason))
+        if self.events and _adjourned(self.events):
+            raise Refused(Refusal("late", name=str(self.state.phase)))
         if word == "pass":
             self.now[seat] = tuple(order for order in self.now.get(seat, ()) if order.group)
             self.passed = True
@@ -188,7 +198,7 @@ def submit(
 ) -> Answer:
     """Apply one mail. `doubtful` says that it also held something that was not understood.
 
-    With `chance=None` it is a trial, in which nothing acts. With `hammer=False` no majority ends the day.
+    With `chance=None` it is a trial, in which nothing acts. With `hammer=False` nothing ends the day.
     """
     if (state.over or state.seats[seat].fate) and (reason := _shut_out(state, seat)):
         return Answer(book, refused=tuple(Refusal(reason, request.source) for request in requests))
@@ -210,6 +220,8 @@ def submit(
     book = Book(entry.now, entry.early, passed, final, extend, confirmed, voted)
     if setup.rules.hammer and hammer and chance and entry.taken:
         book = under_the_hammer(setup, entry.state, book, chance)
+    if hammer and entry.events and _adjourned(entry.events) and not entry.state.over:
+        book = replace(book, hammered=True)
     acted = None if entry.state is state else entry.state
     return Answer(book, tuple(entry.taken), tuple(entry.refused), acted, tuple(entry.events))
 

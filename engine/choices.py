@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import product
-from math import prod
+from itertools import product, starmap
+from math import inf, prod
 from typing import Any
 
 from . import groups, limits
 from .judge import judge, options_of
 from .kits import kits
-from .orders import NOBODY, Refused, Request
+from .orders import NOBODY, Order, Refused, Request
 from .setup import Setup
 from .state import State
 
@@ -24,10 +24,20 @@ def legal_requests(setup: Setup, state: State, seat: int) -> list[Request]:
 
     An order with two spellings is there once: a carrier is named only if it is not the sender.
     """
-    if state.over or not state.may_order(seat):
-        return []
-    keys = [*limits.usable(setup, state, seat), None]
-    return list(dict.fromkeys(request for key in keys for request in requests_for(setup, state, seat, key)))
+    return list(legal_orders(setup, state, seat))
+
+
+def legal_orders(setup: Setup, state: State, seat: int, most: float = inf) -> dict[Request, Order]:
+    """The same, with what each is taken for. An ability with over `most` ways loses its carriers, or is left out."""
+    found: dict[Request, Order] = {}
+    for key in () if state.over or not state.may_order(seat) else (*limits.usable(setup, state, seat), None):
+        slots = _slots(setup, state, seat, key)
+        if key and setup.abilities[key].carrier and prod(map(len, slots)) > most:
+            slots = (*slots[:2], _UNUSED)
+        for request in starmap(Request, product(*slots)) if prod(map(len, slots)) <= most else ():
+            if order := _accepted(setup, state, seat, request):
+                found[request] = order
+    return found
 
 
 def requests_for(setup: Setup, state: State, seat: int, key: str | None) -> list[Request]:
@@ -77,9 +87,8 @@ def _slots(setup: Setup, state: State, seat: int, key: str | None) -> tuple[Sequ
     )
 
 
-def _accepted(setup: Setup, state: State, seat: int, request: Request) -> bool:
+def _accepted(setup: Setup, state: State, seat: int, request: Request) -> Order | None:
     try:
-        judge(setup, state, seat, request)
+        return judge(setup, state, seat, request)
     except Refused:
-        return False
-    return True
+        return None

@@ -8,7 +8,7 @@ from typing import Literal
 
 Kind = Literal[
     # Public
-    "died", "lynched", "no_lynch", "left", "votes", "shown", "replaced", "revealed", "game_over", "hint",
+    "died", "lynched", "no_lynch", "left", "votes", "shown", "replaced", "revealed", "game_over", "hint", "adjourned",
     # Results
     "learned_role", "learned_faction", "learned_aims", "learned_aimed_roles", "learned_visits", "learned_visitors",
     "learned_deeds", "learned_by_role", "guessed", "no_result", "alert", "message", "intercepted",

@@ -60,7 +60,7 @@ Do = Literal[
     "protect", "guard", "expose", "substitute", "foil", "cure", "hide", "disguise", "mask", "restrict", "open", "close",
     "kill", "die", "replace", "recruit", "become", "give", "take", "copy", "join", "queue", "claim",
     "inspect", "guess", "reveal", "alert", "tell", "message", "intercept", "forge",
-    "weight", "votes", "change", "pardon", "elect", "nothing",
+    "weight", "votes", "change", "pardon", "elect", "adjourn", "nothing",
 ]  # fmt: skip
 DeedKind = Literal[
     "kill", "attack", "save", "foil", "replace", "recruit", "inspect", "guess", "move", "stop",

@@ -19,9 +19,10 @@ from .state import State
 
 def modkill(setup: Setup, state: State, book: Book, player: str, chance: Chance | None = None) -> Outcome:
     chance, death = chance or Chance(0), Deaths({_seat(state, player): ("modkill",)}, secret=True)
+    adjourned = book.hammered and not under_the_hammer(setup, state, replace(book, hammered=False), chance).hammered
     state, events = conclude(Board(setup, state, {}, chance), death, midway=True)
     outcome = _sifted(setup, state, book, heard_in_play(events, state.in_play))
-    return replace(outcome, book=under_the_hammer(setup, state, replace(outcome.book, hammered=False), chance))
+    return replace(outcome, book=under_the_hammer(setup, state, replace(outcome.book, hammered=adjourned), chance))
 
 
 def outed(setup: Setup, state: State, book: Book, player: str) -> Outcome:

@@ -118,6 +118,26 @@ def test_a_shot_that_ends_the_game_can_be_verified_and_undone(club):
     assert (club.status["over"], club.status["winners"]) == (False, [])
 
 
+def test_a_shot_that_ends_the_day_leaves_the_votes_before_it_to_be_counted(club):
+    (club.folder / "own.toml").write_text(
+        'extends = "classic"\n[roles.Sheriff]\nfaction = "Town"\n'
+        'abilities = [{ verb = "shoot", when = "day", effects = [{ do = "kill" }, { do = "adjourn" }] }]\n'
+    )
+    club.start(SEVEN | {"Dee": "Sheriff", "Hugo": "Townie"}, setup="own.toml", rules={"first_phase": "day"})
+    club.mail("Toni", "vote Gus")
+    club.deliver("Dee", "shoot Uma\nvote Toni")
+    sent = club.mail("Gus", "vote Toni")
+    assert (club.status["phase"], set(SEVEN) - set(club.status["in_play"])) == ("N1", {"Uma", "Gus"})
+    assert "That ended the day." in sent.to("Tess")[-1].text
+    club.mail(HOST, "undo D1")
+    club.mail("Toni", "vote Hugo")
+    club.mail(HOST, "resolve D1")
+    assert set(SEVEN) - set(club.status["in_play"]) == {"Uma", "Hugo"}
+    club.mail(HOST, "end")
+    (club.folder / "export.toml").write_text(export_text(club.worker.db, club.game), encoding="utf-8")
+    assert verify(club.folder / "export.toml", club.game.commitment)
+
+
 def test_an_undo_withdraws_the_hammering_vote(club):
     start(club)
     hammer(club)

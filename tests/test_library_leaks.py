@@ -53,6 +53,9 @@ def knows(club, person):
         own.faction,
         [replace(e, seats=()) for e in private(events, seat)],
     ]
+    if public(game.events):  # everyone sees when that happened: before their own mail, or after
+        actors = [state.seat_of[event.player] for event in game.events if event.kind == "action"]
+        facts.append([(actor < seat, actor == seat) for actor in actors])
     for group in kit.groups if own.in_play else ():
         shown = {"roles": "role", "factions": "faction", "names": "player"}[setup.group(group).knows]
         members = groups.members(setup, state, group)

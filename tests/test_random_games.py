@@ -156,7 +156,20 @@ def test_a_draw_can_give_any_legal_request_and_no_other():
 
 # What may reach a player who did not ask for it, by the verb of the action on them or on a teammate.
 UNASKED = {"patrol", "trap", "imprison", "spy", "greet", "vend", "message", "write", "block"}
-PUBLIC = {"died", "lynched", "no_lynch", "left", "votes", "shown", "replaced", "revealed", "game_over", "hint", "told"}
+PUBLIC = {
+    "died",
+    "lynched",
+    "no_lynch",
+    "left",
+    "votes",
+    "shown",
+    "replaced",
+    "revealed",
+    "game_over",
+    "hint",
+    "told",
+    "adjourned",
+}
 
 
 def test_an_answer_goes_only_to_whoever_asked_or_was_meant_to_hear(games):
@@ -167,7 +180,8 @@ def test_an_answer_goes_only_to_whoever_asked_or_was_meant_to_hear(games):
             assert (event.audience == "everyone") <= (event.kind in PUBLIC)
             if event.kind == "told" and event.audience == "everyone":
                 roles = [game.setup.roles[seat.role] for seat in turn.outcome.state.seats if seat.player in event.text]
-                assert game.setup.title == "Classic" or any("Innocent Child" in role.parts for role in roles)
+                own_words = game.setup.title in ("Classic", "Popcorn Mafia")
+                assert own_words or any("Innocent Child" in role.parts for role in roles)
             if event.kind.startswith("learned") or event.kind in ("answered", "guessed", "no_result", "message"):
                 (reader,) = map(state.name, event.seats)
                 asked = any(action.player == reader for action in actions) or state.phase.when == "pregame"

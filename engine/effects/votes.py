@@ -1,9 +1,10 @@
-"""Effects on a day's votes. They are secret, and take hold when the votes are counted."""
+"""Effects on a day's votes. All but the one that ends the day are secret, and take hold at the count."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..events import Event
 from ..rule import Effect
 from ..state import Change
 from .registry import effect
@@ -47,3 +48,9 @@ def _elect(board: Board, action: Action, effect: Effect, seat: int) -> None:
     if action is max(ballots, key=lambda ballot: (named.count(ballot.aim), board.lot("election", ballot.aim))):
         board.changes.append(Change("give", seat, seat, effect.status or "", lasts=effect.lasts))
         board.announce(action, effect, seat)
+
+
+@effect("adjourn", "inform", ("moment",), aimed=False)
+def _adjourn(board: Board, action: Action, effect: Effect, seat: int) -> None:
+    """`engine/book.py` closes the day upon this."""
+    board.told.append(Event("adjourned"))

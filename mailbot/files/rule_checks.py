@@ -152,6 +152,8 @@ def _effect(setup: Setup, ability: Ability, effect: Effect) -> Iterator[str]:
         yield 'no vote weighs less than nothing. To take votes off a player, use "votes".'
     if SPECS[do].stage == "vote" and ability.standing and "day" not in ability.phases:
         yield 'votes are counted by day. Write when = "day".'
+    if do == "adjourn" and (ability.phases != ("day",) or ability.automatic):
+        yield 'only an order by day can end the day. Write when = "day".'
     if do == "become" and not (effect.as_role or ("N" in ability.takes and ability.options)):
         yield '"become" needs `as_role`, or an order with `options` that are roles. Add one.'
     if do == "give" and (

@@ -12,6 +12,7 @@ from engine.rule import READERS, SPARE, WORDS, Ability, ActionKind, Count, Do, E
 from engine.setup import Deal, Lot, Setup
 from mailbot.files.composing import dealt_role
 from mailbot.files.deals import lot_faults, with_deals
+from mailbot.files.idle import idle_faults
 from mailbot.files.library import library
 from mailbot.files.setup_checks import check_setup
 from mailbot.files.setup_tables import DATA, Table, flattened, locate, shipped, with_verbs
@@ -36,6 +37,11 @@ def load_setup(path: Path) -> SetupFile:
 @cache
 def _load_shipped(path: Path) -> SetupFile:
     return _load(path)
+
+
+def checked_setup(path: Path) -> Setup:
+    """As `check` reads it, which also refuses what would only do nothing."""
+    return _load(path, strict=True).setup
 
 
 def known_names(table: Mapping[str, Any], *, with_library: bool = False) -> dict[str, list[str]]:
@@ -81,7 +87,7 @@ def _listed(value: Any) -> Iterable[Any]:
     return value if isinstance(value, list | tuple) else [value] if value else []
 
 
-def _load(path: Path) -> SetupFile:
+def _load(path: Path, *, strict: bool = False) -> SetupFile:
     shaper = Shaper()
     table, places = flattened(path, shaper)
     clock = shaper.tidy(Clock, table.pop("clock", {}), "clock")
@@ -97,6 +103,9 @@ def _load(path: Path) -> SetupFile:
         names = _Names(replace(setup, abilities=with_verbs(setup.abilities, places)), shaper)
         setup = names.resolve(borrowed, deals)
         check_setup(setup, shaper)
+        for key in table.get("abilities", ()) if strict and not shaper.faults else ():
+            for place, fault in idle_faults(setup, key):
+                shaper.fault(f"abilities.{key}.{place}", fault)
     if shaper.faults or setup is None:
         raise BadFile(path, list(dict.fromkeys(_as_written(fault, places) for fault in shaper.faults)))
     return SetupFile(setup, clock)

@@ -129,9 +129,11 @@ def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int) -> Ans
     superseded = (Refusal("superseded", request.source) for request in (*stale, *(taken.request for taken in lost)))
     acts = [taken.request for taken in own.taken if taken.at_once]
     now = submit(setup, state, book, entry.seat, acts, chance=game.chance, hammer=False) if acts else Answer(book)
+    # An export has a day's acts before its votes, whenever those were cast.
+    book = replace(now.book, hammered=True) if now.adjourns and not game.replayed else now.book
     return replace(
         now,
-        book=under_the_hammer(setup, now.state or state, now.book, game.chance),
+        book=under_the_hammer(setup, now.state or state, book, game.chance),
         taken=(*(taken for taken in waiting if taken not in lost), *now.taken),
         refused=(*own.refused, *superseded, *now.refused),
     )

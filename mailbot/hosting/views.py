@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from engine import groups, limits
 from engine.book import is_short
-from engine.choices import legal_requests
+from engine.choices import legal_orders
 from engine.goals import own_goal
-from engine.judge import judge
 from engine.kits import kit_of, kits
 from engine.knowledge import apparent, known_to
 from engine.orders import Book, Page, Request, spell
@@ -15,6 +14,8 @@ from engine.setup import Setup
 from engine.state import Seat, State
 from mailbot.model.records import Game
 from mailbot.model.views import Card, Circle, Out, SeatView, Table, Teammate
+
+_MOST_CHOICES = 400  # for one verb: no mail has room for more buttons
 
 
 def card_of(setup: Setup, state: State, seat: int) -> Card:
@@ -139,7 +140,7 @@ def choices_of(setup: Setup, state: State, seat: int | None) -> list[tuple[Reque
     """Each order that needs no text, and its spelling. `judge` reads only public facts and the seat's own card."""
     if seat is None or state.over or not state.may_order(seat):
         return []
-    legal = [request for request in legal_requests(setup, state, seat) if request.text is None]
+    legal = legal_orders(setup, state, seat, _MOST_CHOICES).items()
     signals = {"night": ("pass", "final"), "day": ("pass",), "pregame": ("confirm",)}.get(state.phase.when, ())
-    orders = [(request, spell(setup, state, judge(setup, state, seat, request))) for request in legal]
+    orders = [(request, spell(setup, state, order)) for request, order in legal if request.text is None]
     return orders + [(Request(word), word) for word in signals]

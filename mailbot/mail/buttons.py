@@ -1,6 +1,7 @@
 """The mailto: buttons of a mail: one for each order that its reader could send."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from urllib.parse import quote
 
@@ -27,6 +28,11 @@ class Panel:
     rows: list[Row]
 
 
+@lru_cache(maxsize=4096)  # at a large table, most orders are in many mails
+def _quoted(order: str) -> str:
+    return quote(order, safe="")
+
+
 def _split(request: Request, order: str) -> tuple[str, str]:
     """An order as its row's words and its button's."""
     lone = request.target or request.role or ("" if request.number is None else str(request.number))
@@ -41,7 +47,7 @@ def panels(
     verbs: dict[str, list[tuple[str, str, str]]] = {}
     opening = f"mailto:{quote(bot, safe='@')}?subject={quote(f'[{table.name}] {table.phase}: ', safe='')}"
     for request, order in orders:
-        words = quote(order, safe="")
+        words = _quoted(order)
         link = f"{opening}{words}%20mb.{button_token(token, request)}&body={words}"
         lead, label = _split(request, order)
         verbs.setdefault(request.word if lead else "", []).append((lead, label, link))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mailbot.files.config import load_config
 from mailbot.files.game import load_game
-from mailbot.files.setups import load_setup, locate, shipped
+from mailbot.files.setups import checked_setup, locate, shipped
 from mailbot.files.text import read_toml
 from mailbot.model.errors import BadFile, Problem
 from mailbot.model.words import find, fold
@@ -29,9 +29,10 @@ def _check(path: Path) -> str:
     if "mail" in keys:
         return f"a sound configuration for {load_config(path).mail.address}. `mailbot doctor` tries it out."
     if not keys & {"setup", "players", "host", "orders", "backups"}:
-        setup = load_setup(path).setup
+        setup = checked_setup(path)
         return f"a sound setup, {setup.title}, with {len(setup.dealt_roles)} roles."
     plan = load_game(path, by_mail="host" in keys and not keys & {"orders", "rolls"})
+    checked_setup(locate(plan.file.setup, path.parent))
     if plan.file.orders:
         play(plan)
     return f"a sound game of {plan.setup.title}."

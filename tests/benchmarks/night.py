@@ -102,9 +102,9 @@ def main():
         print(f"{name:20} {statistics.median(seconds) * 1e6:7.0f} µs")
     missed = False
     for ours, base, most in [
-        ("night of 11", "mafia, night of 11", 0.5),
+        ("night of 11", "mafia, night of 11", 0.3),
         ("night of 110", "night of 11", 10),
-        ("whole game of 11", "mafia, night of 11", 10),
+        ("whole game of 11", "mafia, night of 11", 3),
     ]:
         ratio = statistics.median(a / b for a, b in zip(times[ours], times[base], strict=True))
         missed |= ratio > most
