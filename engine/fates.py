@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from . import limits
 from .conditions import Scene, holds, select
 from .events import Event, Kind
+from .kits import with_kits_of
 from .setup import Setup
 from .state import Choosers, State, altered
 
@@ -37,7 +38,7 @@ def bury(board: Board, state: State, deaths: Deaths, events: list[Event]) -> Sta
         seats[i] = altered(seat, fate="lynched" if lynch else "killed", out_turn=state.turn, **told)
         kind: Kind = "lynched" if lynch else "died"
         events.append(Event(kind, target=seat.player, role=role, faction=faction, text=epitaph, names=deaths.causes[i]))
-    return state.but(seats=tuple(seats), quiet=-1)
+    return with_kits_of(state, state.but(seats=tuple(seats), quiet=-1))
 
 
 def _mask(board: Board, seat: int) -> str:

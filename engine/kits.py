@@ -40,6 +40,12 @@ def kits(setup: Setup, state: State) -> list[Kit]:
     return known[1]
 
 
+def with_kits_of(before: State, after: State) -> State:
+    """After a change of seats that touches no kit, such as a death."""
+    after.__dict__["kits"] = before.__dict__.get("kits")
+    return after
+
+
 def kit_of(setup: Setup, seat: Seat) -> Kit:
     key: tuple[object, ...] = (seat.role, seat.faction)
     if seat.marks or seat.groups or seat.inherited:

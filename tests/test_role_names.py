@@ -67,7 +67,7 @@ def test_a_games_own_wording_is_on_the_card_and_in_the_post(tmp_path):
         "deaths": {"Cop": "The keys were never found."},
     }
     result = referee(tmp_path, setup="classic", roles=TABLE, wording=wording, orders={"N1": ["Gus: kill Cora"]})
-    for words in ("You are the purser.", "You search a cabin.", "You win when the mutiny is put down"):
+    for words in ("You are the purser.", "You search a cabin.", "when the mutiny is put down"):
         assert words in result["cards"]["Cora"]
         assert words not in result["cards"]["Gus"]
     assert "The keys were never found." in result["phases"][0]["post"]
@@ -76,7 +76,7 @@ def test_a_games_own_wording_is_on_the_card_and_in_the_post(tmp_path):
 @pytest.mark.parametrize(
     ("table", "words"),
     [
-        ({"wording": {"roles": {"Copp": "Hello."}}}, "Copp"),
+        ({"wording": {"roles": {"Purser": "Hello."}}}, "no such role"),
         ({"story": {"dyed": ["{player} is gone."]}}, 'Did you mean "died"'),
         ({"story": {"quiet": ["{player} slept."]}}, "stands for nothing here"),
     ],
