@@ -34,12 +34,11 @@ def close_phase(unit: Unit, game: Game) -> None:
     # After a night that all have said `final` to, the day ends when it would have. Anything else is timed from now.
     afresh = timer.forced or hammered or when == "pregame" or outcome.state.phase.kind == "T"
     previous = min(timer.deadline, int(unit.now)) if afresh else timer.deadline
+    cut_short = hammered or when == "twilight"  # which is not counted as a phase of silence
     for person in game.people:
         if person.name in timer.excused:
             person.heard = max(person.heard, game.state.turn)
-        elif person.heard < game.state.turn and (
-            hammered or when == "twilight"
-        ):  # no whole phase, so it is not counted
+        elif cut_short and person.heard < game.state.turn:
             person.heard += 1
     game.state, game.book, game.opening_book = outcome.state, outcome.book, outcome.book
     game.events, game.rulings, game.story, game.proposals = [], [], "", {}
