@@ -122,6 +122,10 @@ class _Entry:
                 if sender in page:
                     page[sender] = tuple(o for o in page[sender] if not (o.group and o.ability == order.ability))
         before = page.get(self.seat, ())
+        if not before:
+            page[self.seat] = (order,)
+            self.passed &= early or order.group
+            return Taken(request, order, early)
         own = [o for o in before if not o.group]
         if not order.group:
             # Of an ability that may be used several times, the latest orders stand that name different players.
@@ -212,12 +216,12 @@ def submit(
         culprits = [t.request for t in entry.taken if t.order and t.order.ability and not (t.order.group or t.at_once)]
         entry = _read(setup, state, book, seat, [r for r in requests if r not in culprits], chance)
         entry.refused += [Refusal("same_set", request.source, names=verbs) for request in culprits]
-    final, extend, confirmed = book.final, book.extend, book.confirmed
-    if final or extend or any(taken.order is None for taken in entry.taken):
+    if book.final or book.extend or any(taken.order is None for taken in entry.taken):
         final, extend, confirmed = _signals(book, entry, doubtful)
+        book = altered(book, final=final, extend=extend, confirmed=confirmed)
     passed = book.passed if entry.passed == (seat in book.passed) else book.passed ^ {seat}
     voted = _voters(book, entry) if setup.times_votes else ()
-    book = Book(entry.now, entry.early, passed, final, extend, confirmed, voted)
+    book = altered(book, now=entry.now, early=entry.early, passed=passed, voted=voted)
     if setup.rules.hammer and hammer and chance and entry.taken:
         book = under_the_hammer(setup, entry.state, book, chance)
     if hammer and entry.events and _adjourned(entry.events) and not entry.state.over:

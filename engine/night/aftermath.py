@@ -13,6 +13,7 @@ from ..state import State, altered
 from .board import Action, Board
 from .results import results
 
+_ACTION = Event("action", "host")
 _UNNAMED = "kill"  # the cause of a death that gives nothing away
 
 
@@ -113,14 +114,18 @@ def _label(action: Action) -> str:
 def _trace(board: Board, action: Action) -> Event:
     """The host's account of one action. `text` names whoever moved it."""
     name = board.state.name
-    return Event(
-        "action", "host", (), name(action.actor), name(action.target), name(action.second), action.role or "",
+    return altered(
+        _ACTION,
+        player=name(action.actor),
+        target=name(action.target),
+        second=name(action.second),
+        role=action.role or "",
         verb=action.ability.verb or _label(action),
         text=name(action.moved_by.actor) if action.moved_by and action.was_moved else "",
-        names=tuple([name(seat) for seat in action.by]),
+        names=tuple(map(name, action.by)),
         outcome="landed" if action.overdue and action.outcome == "done" else action.outcome,
         step=action.ability.step or "",
-    )  # fmt: skip
+    )
 
 
 def _publish(before: State, state: State, events: list[Event]) -> State:
