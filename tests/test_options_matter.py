@@ -48,7 +48,7 @@ OPTIONS = {
     "status": ["marked", "muted"], "abilities": [("stab",)], "lasts": ["day"], "group": ["Club", "Mafia"],
     "pools": [(("Busy", "Boss"),), (("Busy",), ("Boss",))], "number": [3, 0],
 }  # fmt: skip
-# These wait for something that this table has not: a rule that is gained later, an earlier delayed kill, and so on.
+# Not shown here, since this table lacks what they wait for, such as a rule that is gained later or gained twice.
 ELSEWHERE = {"a twilight's order": ("tell shots",), "start": ("take", "tell shots"), "a pregame's order": ("foil",)}
 OF_ANY_EFFECT = {
     "if_": {"if_": TOWN},

@@ -9,12 +9,14 @@ from random_games import MIX, SETUPS, played_out, random_game
 
 from engine import limits, phases
 from engine.book import submit
-from engine.choices import legal_requests, random_request, requests_for
+from engine.chance import Chance
+from engine.choices import legal_orders, legal_requests, random_request, requests_for
 from engine.events import Event
 from engine.knowledge import known_to
 from engine.orders import Book, Request
 from engine.setup import Setup
 from engine.state import State
+from mailbot.files.setups import load_setup, locate
 from mailbot.files.shape import adapter
 from mailbot.hosting.views import card_of
 from mailbot.render.templates import render
@@ -143,6 +145,16 @@ def test_the_listed_requests_are_the_ones_that_are_taken(games):
             for request in [*rng.sample(legal, min(len(legal), 8)), *sent, *votes]:
                 taken = submit(setup, state, Book(), seat, [request], chance=None).taken
                 assert (request in legal) == any(t.order and not t.early for t in taken)
+
+
+def test_with_too_many_ways_a_group_order_first_loses_its_carriers_and_then_is_left_out():
+    setup = load_setup(locate("classic")).setup
+    roles = {f"P{n}": "Goon" if n < 3 else "Townie" for n in range(9)}
+    state = phases.begin(setup, list(roles), (), roles, Chance(1)).state
+    every = legal_requests(setup, state, 0)
+    own = [request for request in every if request.second is None]
+    assert 0 < len(own) < len(every)
+    assert [list(legal_orders(setup, state, 0, most)) for most in (27, 26, 8)] == [every, own, []]
 
 
 def test_a_draw_can_give_any_legal_request_and_no_other():
