@@ -150,7 +150,7 @@ def compare(folder, name, seed, phases):
 @pytest.mark.parametrize("name", [name for name in shipped() if name not in RESTATED])
 def test_who_has_which_role_changes_no_mail(tmp_path, name, request):
     counts, seed, (least, phases) = Counter(), 0, (1000, 6) if request.config.getoption("--long", False) else (120, 3)
-    while counts.total() < least and (seed := seed + 1) < 60:
+    while counts.total() < least and (seed := seed + 1) < 100:
         counts += compare(tmp_path, name, seed, phases)
     assert counts.total() >= least
 
