@@ -21,15 +21,16 @@ def play(files: GameFiles, as_json: AsJson = False) -> None:
 
 @app.command()
 def demo(
-    setup: Annotated[str, typer.Option(help="The setup to play: a shipped one, or a file.")] = "un-mafia-1",
+    setup: Annotated[str, typer.Option(help="A shipped setup or a file.", show_default="un-mafia-1")] = "",
     seat: Annotated[str | None, typer.Option(metavar="ROLE", help="Play this role yourself.")] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the deal, and what simulated players do.")] = None,
     out: Annotated[Path, typer.Option(help="The folder in which to leave every mail.")] = Path("demo-mail"),
+    thread: Annotated[bool, typer.Option("--thread", help="Play the days on a mailing list.")] = False,
 ) -> None:
     """Play a whole game by mail, through a mail server on this machine."""
     from mailbot.tools.demo.show import run_demo
 
-    run_demo(setup, out, seat, seed)
+    run_demo(setup or ("classic" if thread else "un-mafia-1"), out, seat, seed, thread=thread)
 
 
 @app.command()

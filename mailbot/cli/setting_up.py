@@ -2,6 +2,7 @@
 
 import os
 import time
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,7 @@ def init(
     setup: Annotated[str | None, typer.Option(help="A shipped setup, or a file.", show_default="un-mafia-1")] = None,
     roster: Annotated[str | None, typer.Option(help="A CSV file of players, or - for standard input.")] = None,
     timezone: Annotated[str | None, typer.Option(help="The zone of the deadlines, like Europe/Berlin.")] = None,
+    thread: Annotated[str | None, typer.Option(help="The game's mailing list, or its topic on a forum.")] = None,
     provider: Annotated[str | None, typer.Option(help="gmail, microsoft, fastmail, icloud, yahoo or other.")] = None,
     imap: Annotated[str | None, typer.Option(help="The IMAP server, if the provider is not known.")] = None,
     smtp: Annotated[str | None, typer.Option(help="The SMTP server, if the provider is not known.")] = None,
@@ -34,7 +36,7 @@ def init(
     from mailbot.tools.onboarding.asking import Interview
 
     of_mailbox = {"address": address, "provider": provider, "imap": imap, "smtp": smtp, "client_id": client_id}
-    of_game = {"host": host, "name": name, "setup": setup, "roster": roster, "timezone": timezone}
+    of_game = {"host": host, "name": name, "setup": setup, "roster": roster, "timezone": timezone, "thread": thread}
     path = config_path(context, config)
     keep = path.exists() and not force and not any(of_mailbox.values())  # a second game in the same mailbox
     if path.resolve() == game.resolve():
@@ -92,14 +94,17 @@ def login(
 def doctor(
     context: typer.Context,
     wait: Annotated[int, typer.Option(min=0, help="How many seconds to wait for the test mail.")] = 60,
+    game: Annotated[Path | None, typer.Option(help="A game file, for its thread.", show_default="game.toml")] = None,
     config: ConfigPath = None,
 ) -> None:
-    """Test the login, TLS, a round trip, the provider's header and the clock, and say how to mend each."""
+    """Test the login, TLS, a round trip, the provider's header, the clock and the thread, and say how to mend each."""
     from mailbot.render.templates import render
     from mailbot.tools.onboarding.doctor import Doctor
+    from mailbot.tools.onboarding.thread_doctor import examine_threads
 
     settings, failed = configured(context, config), False
-    for finding in Doctor(settings, time.time, time.sleep, wait).examine():
+    doctor = Doctor(settings, time.time, time.sleep, wait)
+    for finding in chain(doctor.examine(), examine_threads(doctor, game, config_path(context, config).parent)):
         print(render("cli/doctor.txt", settings.templates, f=finding, mail=settings.mail, **finding.facts), flush=True)
         failed |= finding.state == "fail"
     raise typer.Exit(int(failed))

@@ -18,10 +18,11 @@ from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
 from mailbot.files.story_keys import story_faults
 from mailbot.files.text import read_toml
+from mailbot.files.venue import checked_venue
 from mailbot.files.wording import Wording, reworded
 from mailbot.model.desk import Ruling
 from mailbot.model.errors import BadFile
-from mailbot.model.values import Address, Clock, Hosting, Name, Signup, Zone
+from mailbot.model.values import Address, Clock, Hosting, Name, Signup, Venue, Zone
 from mailbot.model.words import find, fold, suggest
 from mailbot.parse.lexicon import name_clash
 
@@ -116,6 +117,7 @@ class GameFile:
     goals: dict[str, Any] = field(default_factory=dict)
     orders: dict[PhaseName, Annotated[Any, _mails]] = field(default_factory=dict)
     rolls: dict[PhaseName, Count] = field(default_factory=dict)
+    thread: Venue | None = None
 
 
 @dataclass(frozen=True)
@@ -160,6 +162,8 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
     for place, fault in story_faults(setup, file.story):
         shaper.fault(place, fault)
     setup = reworded(_goals(shaper, setup, file), file.wording, shaper)
+    if file.thread:
+        file = replace(file, thread=checked_venue(shaper, file.thread, path, _addresses(file, bot), by_mail=by_mail))
     plan = Plan(path, file, setup, clock, tuple(file.players or file.roles), fixed)
     _check_people(shaper, plan, bot)
     if whole:
@@ -182,6 +186,11 @@ def recorded_setup(record: GameRecord) -> SetupFile:
     if setup is None or (setup.lot and any(lot_faults(setup.lot))):
         raise ValueError("the copy under [record] is damaged. Export the game again.")
     return SetupFile(with_deals(setup), {})
+
+
+def _addresses(file: GameFile, bot: str) -> set[str]:
+    people = (*file.players.values(), *file.backups.values(), *file.spectators.values())
+    return {bot, *file.host, *(address for contact in people for address in contact.address)}
 
 
 def _clock(shaper: Shaper, defaults: dict[str, Any], written: dict[str, Any]) -> Clock:

@@ -4,8 +4,9 @@ from engine import phases
 from engine.events import Event, private
 from engine.phases import Outcome
 from mailbot.hosting.alarms import open_timer
+from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import length_of, next_deadline
-from mailbot.hosting.digest import digest, goal_lines, post_of
+from mailbot.hosting.digest import digest, final_post, goal_lines, post_of
 from mailbot.hosting.export import export_text
 from mailbot.hosting.seats import replace_absent, silent_phases, welcome_backups
 from mailbot.hosting.talk import beside_news, hears
@@ -22,9 +23,8 @@ def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
     else:
         outcome = phases.resolve(game.setup, game.state, game.book, game.chance)
     events, ruled = (*game.events, *outcome.events), len(game.events)
-    return outcome, Resolved(
-        game.state, game.book, outcome.state, events, "", int(unit.now), ruled, tuple(game.rulings), game.story
-    )
+    rest = ruled, tuple(game.rulings), game.story, dict(game.marks)
+    return outcome, Resolved(game.state, game.book, outcome.state, events, "", int(unit.now), *rest)
 
 
 def close_phase(unit: Unit, game: Game) -> None:
@@ -35,13 +35,14 @@ def close_phase(unit: Unit, game: Game) -> None:
     afresh = timer.forced or hammered or when == "pregame" or outcome.state.phase.kind == "T"
     previous = min(timer.deadline, int(unit.now)) if afresh else timer.deadline
     cut_short = hammered or when == "twilight"  # which is not counted as a phase of silence
+    unseen = game.on_a_forum and not cut_short and timer.read < min(timer.closed or timer.deadline, unit.now) - 1
     for person in game.people:
-        if person.name in timer.excused:
+        if unseen or person.name in timer.excused:
             person.heard = max(person.heard, game.state.turn)
         elif cut_short and person.heard < game.state.turn:
             person.heard += 1
     game.state, game.book, game.opening_book = outcome.state, outcome.book, outcome.book
-    game.events, game.rulings, game.story, game.proposals = [], [], "", {}
+    game.events, game.rulings, game.story, game.proposals, game.marks = [], [], "", {}, {}
     deadline = next_deadline(game.clock, previous, unit.now, length_of(game.clock, game.state.phase))
     open_timer(unit, game, deadline, timer.opened)
     game.timer.previous_acted = timer.acted if hammered else 0
@@ -52,6 +53,9 @@ def close_phase(unit: Unit, game: Game) -> None:
     substitutions = replace_absent(unit, game)
     welcome_backups(unit, game, (*outcome.events, *substitutions))
     remarks, post = talk.take_waiting(unit.db, game), post_of(phase)
+    spoken = tuple(remark for remark in remarks if remark.kind == "say")
+    publish(unit, game, "result", ended=final_post(unit.db, game, phase), news=substitutions, remarks=spoken)
+    remarks = [remark for remark in remarks if remark.kind == "team"] if game.thread else remarks
     for person in game.listeners:
         seat = game.state.seat_of.get(person.name)
         playing = seat is not None and game.running and game.state.seats[seat].in_play

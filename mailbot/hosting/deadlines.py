@@ -2,6 +2,7 @@
 
 from engine.book import too_few
 from mailbot.hosting.alarms import remind, set_deadline
+from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import later, length_of, next_deadline
 from mailbot.hosting.closing import close_phase, foresee
 from mailbot.hosting.digest import digest
@@ -16,6 +17,8 @@ def do_due(unit: Unit, game: Game, until: float) -> None:
     if game.ticking and timer.deadline <= until:
         if timer.waiting:
             timer.overdue = True
+        elif game.on_a_forum and game.state.phase.is_day and timer.read < timer.deadline and not timer.forced:
+            timer.unread = True
         else:
             _deadline(unit, game)
     while due := [(at, alarm) for alarm, at in game.timer.ringing.items() if at <= until]:
@@ -68,6 +71,7 @@ def end_early(unit: Unit, game: Game) -> None:
 def move_deadline(unit: Unit, game: Game, deadline: int, why: Why) -> None:
     set_deadline(unit, game, deadline)
     unit.tell_all(game, DeadlineMoved(why))
+    publish(unit, game, "deadline", why=why)
 
 
 def double_if_asked(unit: Unit, game: Game) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sqlite_utils import Database
+
 from engine.book import missing, standing
 from engine.day import count
 from engine.events import Event, public
@@ -10,6 +12,7 @@ from engine.goals import standing_of
 from engine.orders import Book, spelled
 from engine.setup import Setup
 from engine.state import State
+from mailbot.hosting.counting import count_of, outlook_of
 from mailbot.hosting.proposals import still_open
 from mailbot.hosting.unit import Unit
 from mailbot.model.desk import Act, Ruling
@@ -59,10 +62,20 @@ def post_of(phase: Resolved) -> Post:
     return Post(phase.state.phase, tuple(public(phase.events)), phase.story)
 
 
-def open_count(game: Game) -> Post | None:
-    """The votes so far, if a day is open."""
-    by_day = game.running and game.state.phase.is_day
-    return Post(game.state.phase, tuple(count(game.state, game.book.now)), open=True) if by_day else None
+def final_post(db: Database, game: Game, phase: Resolved) -> Post:
+    """With a day's whole count, as a thread wants it."""
+    return replace(post_of(phase), count=count_of(db, game, phase.state, phase.book, phase.marks))
+
+
+def forum_post(db: Database, game: Game, phase: Resolved | None) -> Post | None:
+    """A resolved phase's, and if it is the last, how the next stands; or with none, the open day's count."""
+    if phase:
+        follows = game.state.turn == phase.after.turn and (game.state.over or phase.state.turn < game.state.turn)
+        return replace(final_post(db, game, phase), outlook=outlook_of(db, game) if follows else None)
+    if game.running and game.state.phase.is_day:
+        votes = tuple(count(game.state, game.book.now))
+        return Post(game.state.phase, votes, open=True, outlook=outlook_of(db, game))
+    return None
 
 
 def digest(unit: Unit, game: Game, phase: Resolved | None = None) -> tuple[Digest, int]:
@@ -79,6 +92,6 @@ def digest(unit: Unit, game: Game, phase: Resolved | None = None) -> tuple[Diges
         trouble=tuple(trouble[:_MOST_NOTES]),
         more_trouble=max(0, len(trouble) - _MOST_NOTES),
         commands=tuple(note for note in new if note.kind == "command")[-_MOST_NOTES:],
-        public=post_of(phase) if phase else open_count(game),
+        public=forum_post(unit.db, game, phase),
         proposed={name: [", ".join(p.orders) for p in own] for name, own in still_open(game).items()},
     ), last

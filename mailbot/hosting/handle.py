@@ -3,8 +3,10 @@
 from engine.orders import Refusal, Refused
 from mailbot.hosting import desk, players, waiting
 from mailbot.hosting.deadlines import do_due, end_early
+from mailbot.hosting.hammer import read_up_to
 from mailbot.hosting.people import join, recognise
 from mailbot.hosting.questions import Held, question
+from mailbot.hosting.talk import hold, relay
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import (
     Actor,
@@ -12,11 +14,14 @@ from mailbot.model.commands import (
     CaughtUp,
     Command,
     Delayed,
+    HoldTalk,
     Join,
+    PassOn,
     PlayerCommand,
     Recognised,
     Reply,
     Report,
+    ThreadRead,
     Tick,
     Unreached,
 )
@@ -44,6 +49,12 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
                 _reply(unit, game, command.to)
             case Tick(), Game():
                 do_due(unit, game, at)
+            case ThreadRead(), Game():
+                read_up_to(unit, game, at)
+            case PassOn(), Game():
+                relay(unit, game, command.room)
+            case HoldTalk(), Game():
+                hold(game, command.room)
             case CaughtUp(), Game():
                 end_early(unit, game)
             case Delayed(), Game():

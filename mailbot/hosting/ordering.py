@@ -12,7 +12,7 @@ from mailbot.hosting.orders import enter
 from mailbot.hosting.proposals import Trial
 from mailbot.hosting.questions import ask
 from mailbot.model.answers import Plain, Proposed, Recorded
-from mailbot.model.commands import Accept, Confirm, Dropped, Orders, Quit
+from mailbot.model.commands import Accept, Confirm, Dropped, Mark, Orders, Quit
 from mailbot.model.records import Game
 from mailbot.store import games
 
@@ -34,7 +34,7 @@ def _orders(command: Orders, call: Call) -> None:
     if command.red and game.state.phase.is_night and all(request.word != "final" for request in requests):
         requests.append(Request("final", source=command.requests[-1].source))
     trial, unclear, doubtful = _judged(call, likely, unclear)
-    entered = _enter(call, requests, call.at, doubtful=doubtful, written=command)
+    entered = enter_for(call, requests, call.at, doubtful=doubtful, written=command)
     receipt.refused += dict.fromkeys((*entered.refused, *unclear))
     if call.seat is None or not (trial.requests or entered.refused) or not _may_propose(call):
         return
@@ -103,8 +103,14 @@ def _last_nights(call: Call) -> list[Request]:
     return [request_of(call.game.setup, night.state, order) for order in night.book.now.get(call.seat, ())]
 
 
-def _enter(
-    call: Call, requests: Sequence[Request], at: int, *, doubtful: bool, written: Orders | None = None
+def enter_for(
+    call: Call,
+    requests: Sequence[Request],
+    at: int,
+    *,
+    doubtful: bool,
+    written: Orders | None = None,
+    mark: Mark | None = None,
 ) -> Answer:
     game, person, receipt, before = call.game, call.person, call.receipt, call.game.book
     state, announced = game.state, game.timer.acted
@@ -119,6 +125,7 @@ def _enter(
         by_host=call.by_host,
         answers=answers,
         unaware=unaware,
+        mark=mark,
     )
     receipt.changed |= proposals.contents(game.book) != proposals.contents(before) or entered.state is not None
     receipt.found_late |= bool(entered.taken) and at < announced and not call.by_host
@@ -161,7 +168,7 @@ def _accept(command: Accept, call: Call) -> None:
         if call.seat is not None and acts_at_once(game.setup, game.state, call.seat, r.word)
     ]
     for requests, at in (([r for r in proposal.requests if r not in now], proposal.at), (now, call.at)):
-        call.receipt.refused += _enter(call, requests, at, doubtful=False).refused if requests else ()
+        call.receipt.refused += enter_for(call, requests, at, doubtful=False).refused if requests else ()
 
 
 @obey.register
@@ -173,7 +180,7 @@ def _confirm(command: Confirm, call: Call) -> None:
         and call.seat is not None
         and not game.timer.is_closed_at(call.at)
     ):
-        _enter(call, [Request("confirm", source=command.source)], call.at, doubtful=False)
+        enter_for(call, [Request("confirm", source=command.source)], call.at, doubtful=False)
     else:
         call.receipt.answers.append(Plain("noted"))
 

@@ -11,8 +11,10 @@ from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request
 from mailbot.hosting.acts import take_effect
 from mailbot.hosting.deadlines import double_if_asked
+from mailbot.hosting.hammer import awaits_forum, note_mark
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
+from mailbot.model.commands import Mark
 from mailbot.model.notices import TeamOrder
 from mailbot.model.records import Entry, Game
 from mailbot.store import games
@@ -32,6 +34,8 @@ def enter(
     by_host: bool = False,
     answers: int | None = None,
     unaware: bool = False,
+    mark: Mark | None = None,
+    hammer: bool = True,
 ) -> Answer:
     """`answers` is the turn of the message to which they reply. Who is `unaware` has not been told of this phase."""
     seat = game.state.seat_of.get(name)
@@ -48,13 +52,16 @@ def enter(
         if (closed := _closed_phase(unit, game, seat, request, arrived, by_host, unaware))
         or (closed := _answered_phase(unit, game, seat, request, arrived, answers))
     }
-    entry = Entry(seat, tuple(request for request in requests if request not in late), doubtful or bool(late))
+    entry = Entry(seat, tuple(request for request in requests if request not in late), doubtful or bool(late), mark)
     before, timer = game.book, game.timer
-    answer = _place(unit, game, entry, arrived) if entry.requests or (doubtful and not late) else Answer(before)
+    hammer &= not (game.replayed or awaits_forum(game))
+    answer = _place(unit, game, entry, arrived, hammer) if entry.requests or (doubtful and not late) else Answer(before)
     game.book = answer.book
     if game.running:
         _tell_team(unit, game, seat, before)
-        note_vote(unit, game, seat, before, arrived)
+        if (mark or game.marks) and any(taken.request.word == "vote" for taken in answer.taken):
+            note_mark(game.marks, name, mark)
+        note_vote(unit, game, seat, before, arrived, posted=mark is not None)
         if answer.state or (game.book.hammered and not before.hammered):
             take_effect(unit, game, answer, arrived)
         double_if_asked(unit, game)
@@ -94,26 +101,28 @@ def _answered_phase(
     return str(closed.state.phase) if kind == closed.state.phase.kind and arrived < closed.at + _JUST_CLOSED else None
 
 
-def _place(unit: Unit, game: Game, entry: Entry, arrived: int) -> Answer:
+def _place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> Answer:
     if arrived < game.timer.latest_entry:
-        return _put_in_its_place(unit, game, entry, arrived)
+        return _put_in_its_place(unit, game, entry, arrived, hammer)
     games.add_entry(unit.db, game, arrived, entry)
     game.timer.latest_entry = arrived
-    how: dict[str, Any] = {"doubtful": entry.doubtful, "chance": game.chance, "hammer": not game.replayed}
-    return submit(game.setup, game.state, game.book, entry.seat, entry.requests, **how)
+    how: dict[str, Any] = {"doubtful": entry.doubtful, "chance": game.chance, "hammer": hammer}
+    answer = submit(game.setup, game.state, game.book, entry.seat, entry.requests, **how)
+    adjourned = answer.adjourns and not (hammer or game.replayed or (answer.state or game.state).over)
+    return replace(answer, book=replace(answer.book, hammered=True)) if adjourned else answer
 
 
-def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int) -> Answer:
+def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> Answer:
     """Found after mail that arrived later, as when it lay in spam: enter them all again, in their true order.
 
     That goes back only to the last death that was announced. Nothing acts on the way, and no hammer falls.
     """
     setup, state, settled = game.setup, game.state, game.timer.acted_entry
-    since = [other for key, other in games.entries(unit.db, game, arrived) if key <= settled]
+    since = [other for key, _, other in games.entries(unit.db, game, arrived) if key <= settled]
     stale = [request for request in entry.requests if any(_overtakes(game, e, entry.seat, request) for e in since)]
     entry = replace(entry, requests=tuple(request for request in entry.requests if request not in stale))
     key, book, own = games.add_entry(unit.db, game, arrived, entry), game.opening_book, Answer(game.book)
-    for other_key, other in games.entries(unit.db, game):
+    for other_key, _, other in games.entries(unit.db, game):
         if other_key > settled:
             answer = submit(setup, state, book, other.seat, other.requests, doubtful=other.doubtful, chance=None)
             book, own = answer.book, answer if other_key == key else own
@@ -133,7 +142,7 @@ def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int) -> Ans
     book = replace(now.book, hammered=True) if now.adjourns and not game.replayed else now.book
     return replace(
         now,
-        book=under_the_hammer(setup, now.state or state, book, game.chance),
+        book=under_the_hammer(setup, now.state or state, book, game.chance) if hammer else book,
         taken=(*(taken for taken in waiting if taken not in lost), *now.taken),
         refused=(*own.refused, *superseded, *now.refused),
     )

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting import ordering, talk  # noqa: F401  (the first adds its commands to `obey`)
+from mailbot.hosting import ordering, posting, talk  # noqa: F401  (the first two add their commands to `obey`)
 from mailbot.hosting.call import Call, obey
 from mailbot.hosting.people import dismiss
 from mailbot.hosting.questions import Held, ask, ask_afterwards, question

@@ -24,6 +24,7 @@ def apply_ruling(game: Game, ruling: Ruling) -> tuple[Event, ...]:
         new = game.person(ruling.backup)
         new.history_from, new.heard = game.person(ruling.name).history_from, game.state.turn
         new.quit = new.muted = False
+        game.marks = {new.name if voter == ruling.name else voter: mark for voter, mark in game.marks.items()}
     game.rulings.append(replace(ruling, source=""))
     return outcome.events
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from engine.events import Event, private, public
+from mailbot.hosting.bulletins import publish
 from mailbot.hosting.rulings import apply_ruling, spare_backups
 from mailbot.hosting.starting import send_card
 from mailbot.hosting.unit import Unit
@@ -27,6 +28,8 @@ def announce_ruling(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
         own = [] if seat is None else private(events, seat)
         if own or public(events):
             unit.tell(game, person, RulingMade(public(events), own))
+    if public(events):
+        publish(unit, game, "news", news=tuple(public(events)))
 
 
 def substitute(unit: Unit, game: Game, player: str, why: Literal["quit", "inactive"]) -> tuple[Event, ...]:

@@ -7,6 +7,7 @@ from engine.events import private, public
 from engine.state import Phase, State
 from mailbot.files.game import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
+from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import first_deadline, length_of
 from mailbot.hosting.commitment import Sealed
 from mailbot.hosting.digest import digest_of
@@ -18,7 +19,7 @@ from mailbot.model.errors import BadFile
 from mailbot.model.notices import HostOpening, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
 from mailbot.model.values import Signup
-from mailbot.store import games, talk
+from mailbot.store import games, talk, threads
 
 _TALK_CAUGHT_UP = 30
 
@@ -28,6 +29,10 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
     file = plan.file
     if games.named(unit.db, file.name) is not None:
         raise BadFile(plan.path, [f'name: there is already a game called "{file.name}". Give this one another name.'])
+    if file.thread and file.thread.address in threads.followed(unit.db):
+        raise BadFile(
+            plan.path, ["thread: a game that is not over is played there. Give this one a thread of its own."]
+        )
     if written:
         roster, backups = seating(plan)
         people = [Person(name, []) for name in roster + backups]
@@ -49,6 +54,7 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         signup=None if written else file.signup or (None if roster else Signup()),
         hosting=file.hosting,
         aliases=plan.aliases,
+        thread=None if written else file.thread,
         setup=plan.setup,
         written=written,
         rolls=file.rolls if written else {},
@@ -80,6 +86,7 @@ def deal_if_full(unit: Unit, game: Game) -> bool:
     for seat in game.state.in_play:
         game.holder(seat).heard = -1
         send_card(unit, game, seat)
+    publish(unit, game, "opening", news=tuple(public(opening.events)), text=game.commitment)
     unit.tell_host(game, HostOpening(game.commitment, digest_of(game.setup, game.state, game.book)))
     return True
 

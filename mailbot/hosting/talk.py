@@ -1,12 +1,14 @@
-"""Relay talk and votes, in batches, so that a lively day fits a provider's sending limit."""
+"""Relay talk and votes, in batches: to each player, or once to the game's thread."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from engine import groups
 from engine.chats import is_open
 from engine.day import count, votes_cast
 from engine.events import Event
 from engine.orders import NOBODY, Book, Refusal, Refused
+from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import length_of
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import Asked, Relay
@@ -14,7 +16,8 @@ from mailbot.model.records import Game, Person, Remark
 from mailbot.store import talk
 from mailbot.store.talk import ASKS, PUBLIC
 
-_PUBLIC_BATCHES, _TEAM_BATCHES = 10, 40  # in a phase, at most; a team is few people
+_PUBLIC_BATCHES, _TEAM_BATCHES = 10, 40  # in a phase, unless a channel can afford more; a team is few people
+_UNSEEN = 300  # seconds for which what came by mail may stay unknown to a thread
 _HEAVIEST = 30_000  # bytes of talk in one mail, which holds it twice: as text and as HTML
 _WITH_A_RESULT = 8000  # the same in a mail that has other news
 
@@ -34,7 +37,8 @@ def may_talk(game: Game, person: Person) -> int:
 
 
 def say(unit: Unit, game: Game, seat: int, text: str, at: int) -> None:
-    _queue(unit, game, PUBLIC, Remark("say", game.state.name(seat), at, text))
+    game.said += 1
+    _queue(unit, game, PUBLIC, Remark("say", game.state.name(seat), at, text, number=game.said))
 
 
 def chat_for(game: Game, seat: int, wanted: str) -> tuple[str, str, tuple[str, ...]]:
@@ -66,14 +70,14 @@ def say_to_team(unit: Unit, game: Game, seat: int, text: str, at: int, wanted: s
     return name if len(groups.chats(game.setup, game.state, seat)) > 1 else ""
 
 
-def note_vote(unit: Unit, game: Game, seat: int, before: Book, arrived: int) -> None:
+def note_vote(unit: Unit, game: Game, seat: int, before: Book, arrived: int, *, posted: bool) -> None:
     old, new = votes_cast({seat: before.now.get(seat, ())}), votes_cast(game.book.now)
     if seat in new and old != {seat: new[seat]}:
         total = list(new.values()).count(new[seat])
         remark = Remark("vote", game.state.name(seat), arrived, game.state.name(new[seat]) or NOBODY, total)
-        _queue(unit, game, PUBLIC, remark)
+        _queue(unit, game, PUBLIC, replace(remark, posted=posted))
     elif old and seat not in new:
-        _queue(unit, game, PUBLIC, Remark("unvote", game.state.name(seat), arrived))
+        _queue(unit, game, PUBLIC, Remark("unvote", game.state.name(seat), arrived, posted=posted))
 
 
 def ask_host(unit: Unit, game: Game, name: str, text: str, at: int) -> None:
@@ -91,7 +95,17 @@ def _queue(unit: Unit, game: Game, room: str, remark: Remark) -> None:
     talk.add(unit.db, game, room, remark)
     batches = _PUBLIC_BATCHES if room == PUBLIC else _TEAM_BATCHES
     pause = game.hosting.talk_every or length_of(game.clock, game.state.phase) // batches
-    game.timer.alarms.setdefault(room, max(remark.at, game.timer.relayed.get(room, 0) + pause))
+    earliest = remark.at
+    if game.thread and room == PUBLIC:
+        earliest = int(unit.now) + 1  # so that the count waits for the posts that were read with this one
+        pause = pause if remark.posted or game.hosting.talk_every else min(pause, _UNSEEN)
+    due = max(earliest, game.timer.relayed.get(room, 0) + pause)
+    if room not in game.timer.alarms or (game.thread and due < game.timer.alarms[room]):
+        game.timer.alarms[room] = due
+
+
+def hold(game: Game, room: str) -> None:
+    game.timer.alarms[room] = game.timer.deadline + 1
 
 
 def hears(game: Game, person: Person, remark: Remark) -> bool:
@@ -137,13 +151,20 @@ def beside_news(unit: Unit, game: Game, person: Person | None, heard: list[Remar
 
 
 def relay(unit: Unit, game: Game, room: str) -> None:
+    game.timer.alarms.pop(room, None)
+    if game.thread and room == PUBLIC and game.book.hammered:  # the day's post is about to say it all
+        return
     remarks = talk.take_waiting(unit.db, game, room)
     game.timer.relayed[room] = int(unit.now)
-    game.timer.alarms.pop(room, None)
     if room.startswith(ASKS):
         for batch in _in_batches(remarks):
             texts = tuple(remark.text for remark in batch)
             unit.tell_host(game, Asked(batch[0].who, "\n\n".join(texts), texts if len(texts) > 1 else ()))
+        return
+    if game.thread and room == PUBLIC:
+        said = [remark for remark in remarks if remark.kind == "say"]
+        for batch in list(_in_batches(said)) or [said] * bool(remarks):
+            publish(unit, game, "count", remarks=tuple(batch))
         return
     votes = running_count(game) if room == PUBLIC else []
     for person in game.listeners:

@@ -125,7 +125,7 @@ def table_of(game: Game) -> Table:
         is_night=state.phase.is_night,
         deadline=timer.deadline,
         paused=timer.paused is not None,
-        closed=timer.closed is not None or game.book.hammered,
+        closed=timer.closed is not None or game.book.hammered or timer.unread,
         over=state.over,
         in_play=list(game.players),
         out=out_of_play(state),
@@ -133,6 +133,7 @@ def table_of(game: Game) -> Table:
         turn=state.turn,
         overdue=timer.overdue,
         when=state.phase.when,
+        thread=game.thread.address if game.thread else "",
     )
 
 

@@ -11,6 +11,7 @@ from mailbot.mail.commands import from_host, from_player, read_orders
 from mailbot.mail.identify.sender import as_a_reply, is_senders, open_question
 from mailbot.mail.mailer import Mailer
 from mailbot.mail.other_address import is_same_mailbox
+from mailbot.mail.pacing import needs_no_receipt
 from mailbot.mail.read import read_headers, read_mail
 from mailbot.mail.read.mail import Mail
 from mailbot.mail.replying import Thread
@@ -85,6 +86,8 @@ class Conversation:
             self.decline(Refusal("answered_late", "yes"))
         else:
             self.give(getattr(held_by(asked), said), self.arrived)
+        if said == "no" and asked.kind == "post":
+            report(unit, game, Note("disowned", self.sender), urgent=True)
         if said == "no" and not self.actor.name:
             self.decline(Refusal("host_dropped"))
         if not is_all_courtesy(own := _unquoted(rest), self.actor.name):
@@ -149,7 +152,8 @@ class Conversation:
             receipt = replace(unit.receipt, from_subject=self.from_subject)
             if self.still_open and not receipt.asks:
                 self._ask_again(receipt, self.still_open)
-            instead[reply] = Received(receipt, last_answer=left == 0)
+            spared = needs_no_receipt(unit.db, self.game, self.actor.name, receipt, self.mailer.config.mail, unit.now)
+            instead[reply] = None if spared and left else Received(receipt, last_answer=left == 0)
 
     def _ask_again(self, receipt: Receipt, asked: Question) -> None:
         first = held_by(asked).yes[0] if asked.kind == "order" else None

@@ -19,6 +19,7 @@ from mailbot.model.notices import (
 )
 from mailbot.store.outbox import Label, Rank, Tells
 
+LAST_HOUR = 3600
 SUPERSEDED = (Received.template, TeamOrder.template)  # each shows what stands, as the next one does
 
 
@@ -30,6 +31,11 @@ def rank_of(notice: Notice) -> Rank:
     return Rank.ANSWER if can_wait or notice.reply else Rank.RESULT
 
 
+def talk_cause(game: int | None, chat: str) -> str:
+    """How the cause of a room's batches begins."""
+    return f"team {game} {chat}: " if chat else f"talk {game} "
+
+
 def label_of(unit: Unit, notice: Notice, correspondent: str) -> Label:
     """`correspondent` wrote the mail in hand, or if there is none, will read this one."""
     news, cause = notice.news, correspondent
@@ -38,7 +44,9 @@ def label_of(unit: Unit, notice: Notice, correspondent: str) -> Label:
         said = Counter[str]()
         for remark in news.remarks:
             said[remark.who] += len(remark.text)
-        cause = f"talk {notice.game} {said.most_common(1)[0][0]}"
+        cause = talk_cause(notice.game, news.remarks[0].chat) + said.most_common(1)[0][0]
+        if notice.table and notice.table.when == "day" and 0 < notice.table.deadline - unit.now <= LAST_HOUR:
+            cause += f" {int(unit.now)}"  # room has been kept for these, and their pace is all the limit that they need
     elif isinstance(news, Asked) and notice.game in unit.games:
         cause = next((p.addresses[0] for p in unit.games[notice.game].people if p.name == news.who), cause)
     return Label(news.template, _tells(unit, notice), cause)

@@ -47,7 +47,7 @@ class Mailer:
         return None
 
     def reads_alike(self, one: Notice, other: Notice) -> bool:
-        return isinstance(one.news, KeysVoid) or self._words(one, "")[0] == self._words(other, "")[0]
+        return isinstance(one.news, KeysVoid) or self.words(one, "")[0] == self.words(other, "")[0]
 
     def write_back(self, game: Game | None, news: News, asks: Question | None = None, *, to: str = "") -> None:
         """To the address that the mail in hand claims to be from, or `to` another. It is told nothing of any seat."""
@@ -75,7 +75,7 @@ class Mailer:
         """Each mail's id and key. There are several only if the words are too many for one."""
         parent = tokens.message_id(thread, self.config.mail.address) if thread else ""
         parent = parent or (self.answering.message_id if notice.reply else "")
-        words, attachments = self._words(notice, parent)
+        words, attachments = self.words(notice, parent)
         subject, _, text = words.partition("\n")
         pieces, posted = in_pieces(without_tokens(text.strip())), list[tuple[int | None, Key]]()
         if (count := len(pieces)) > 1:
@@ -111,15 +111,15 @@ class Mailer:
             # Its own id is there too, since Microsoft replaces Message-ID but leaves References alone.
             references=[*answered.references, *filter(None, [parent]), own_id],
             reply_to=tokens.reply_address(key.token, bot) if self.config.mail.plus_addressing else "",
-            html=self._html(title, text, buttons),
+            html=self.html(title, text, buttons),
         )
 
-    def _words(self, notice: Notice, thread: str) -> tuple[str, Sequence[Attachment]]:
+    def words(self, notice: Notice, thread: str) -> tuple[str, Sequence[Attachment]]:
         values = self._wording.values(notice)
         text = render(f"mail/{notice.news.template}.txt", self.config.templates, thread=thread, **values)
         return text, values.get("attachments", ())
 
-    def _html(self, title: str, text: str, buttons: list[Panel]) -> str:
+    def html(self, title: str, text: str, buttons: list[Panel]) -> str:
         """Where both parts would be too large, the buttons go first, and then the HTML: the text is complete."""
         shape = blocks(text)
         for offered in (buttons, []) if buttons else ([],):

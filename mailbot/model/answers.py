@@ -5,7 +5,8 @@ from typing import Any, ClassVar, Literal, dataclass_transform
 
 from engine.events import Event
 from engine.orders import Refusal
-from mailbot.model.commands import Audience, Proposal, Secrecy
+from mailbot.model.commands import Audience, Mark, Proposal, Secrecy
+from mailbot.model.desk import CountLine
 from mailbot.model.notes import Note
 from mailbot.model.records import Question
 from mailbot.model.views import Card, Digest
@@ -86,6 +87,7 @@ class Receipt:
     still_asking: bool = False  # this and the next are for the channel to say
     from_subject: bool = False
     new_address: str = ""
+    post: Mark | None = None  # it is about a post in the thread
 
     @property
     def parts(self) -> list[tuple[str, Answer]]:
@@ -119,6 +121,13 @@ class Reopened(Worded):
 class Entered(Worded):
     name: str
     receipt: Receipt
+
+
+class Counted(Worded):
+    """For each line of a pasted count, what became of each vote in it."""
+
+    lines: list[tuple[CountLine, list[tuple[str, str | None, Refusal | bool]]]]  # a bool says whether it changed
+    hammered: bool
 
 
 class Ruled(Worded):

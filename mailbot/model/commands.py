@@ -84,6 +84,23 @@ class Orders(PlayerCommand, kind="orders"):
     unaware: bool = False  # the open phase's opening has not left for their writer
 
 
+@dataclass(frozen=True)
+class Mark:
+    """Where a vote was posted."""
+
+    at: int
+    post: str = ""  # its number, which a list's posts lack
+    link: str = ""
+
+
+class Posted(PlayerCommand, kind="posted"):
+    """A post in the game's thread, and the votes in it."""
+
+    mark: Mark
+    votes: tuple[Request, ...] = ()
+    unclear: tuple[Refusal, ...] = ()
+
+
 class Accept(PlayerCommand, kind="accept"):
     proposal: Proposal
 
@@ -146,7 +163,23 @@ class Join(Command, kind="join", actor="newcomer"):
 
 
 class Tick(Command, kind="tick", actor="bot"):
-    """Every channel has been read up to this command's time."""
+    """The mailbox has been read up to this command's time."""
+
+
+class ThreadRead(Command, kind="thread_read", actor="bot"):
+    """The game's forum has been, too."""
+
+
+class PassOn(Command, kind="pass_on", actor="bot"):
+    """A channel can afford to send this room's talk now."""
+
+    room: str
+
+
+class HoldTalk(Command, kind="hold_talk", actor="bot"):
+    """The channel has no room for a batch, so the talk gathers until it has, or goes with the phase's result."""
+
+    room: str
 
 
 class CaughtUp(Command, kind="caught_up", actor="bot"):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, Literal
 
 from engine.orders import Refusal, Request
-from mailbot.model.commands import AnyPlayers, Command
+from mailbot.model.commands import AnyPlayers, Command, Mark
 
 Seated = Annotated[str, "seated"]  # someone who has, had or waits for a seat
 Known = Annotated[str, "known"]  # anyone in the game
@@ -25,7 +25,7 @@ _ADDRESS = r"(?P<address><?[^ ]+@.+)"
 class Form:
     example: str  # its first word is the command's
     pattern: str | None  # what may follow that word; None for a colon and a text
-    topic: Literal["look", "clock", "phases", "speak", "rulings", "people"]
+    topic: Literal["look", "clock", "phases", "speak", "rulings", "people", "thread"]
     needs_play: bool = True
     shell: bool = True  # whether `mailbot WORD` gives it; `mailbot host WORD` always does
 
@@ -213,6 +213,42 @@ class Drop(HostCommand, form=Form("drop NAME", _NAME, "people", needs_play=False
     name: Known
 
 
+@dataclass(frozen=True)
+class CountLine:
+    """One line of a pasted count."""
+
+    source: str
+    votes: tuple[tuple[str, str | None], ...] = ()  # each voter and their target; with none, they are not voting
+    refusal: Refusal | None = None
+    mark: Mark | None = None
+
+
+class Votes(HostCommand, form=Form("votes: NAME (2): NAME, NAME", None, "thread")):
+    """Enter a pasted vote count."""
+
+    lines: Annotated[tuple[CountLine, ...], "count"]
+    posters: tuple[str, ...] = field(default=(), kw_only=True)  # who are seen to be active
+
+
+_THREAD = r"(?:is |to |at )?(?P<address>none|off|[^ ]+[./@][^ ]+)"
+
+
+class MoveThread(HostCommand, form=Form("thread https://forum.example.org/t/42", _THREAD, "thread", needs_play=False)):
+    """Follow another topic or list, or none."""
+
+    address: str
+
+
+_ALIAS = r"(?P<name>.+?) ?(?::| is| as|=) (?P<alias>.+)"
+
+
+class Alias(HostCommand, form=Form("alias NAME is forum_name", _ALIAS, "thread", needs_play=False)):
+    """Give a player another name, such as the one on the forum."""
+
+    name: Known
+    alias: str
+
+
 class Act(HostCommand, kind="act"):
     """A player's order that acted at once. No host writes it: it is here to keep its place among the rulings."""
 
@@ -225,7 +261,7 @@ class Act(HostCommand, kind="act"):
 Ruling = Replace | Modkill | Outed | Backup | Drop | End | Act
 AnyHosts = (
     Ruling | Unclear | Help | Status | ShowDigest | Log | Preview | Pause | Resume | Extend | Deadline | Resolve
-    | Approve | Undo | As | Tell | Announce | Story | Address | Player | Spectator
+    | Approve | Undo | As | Tell | Announce | Story | Address | Player | Spectator | Votes | MoveThread | Alias
 )  # fmt: skip
 
 

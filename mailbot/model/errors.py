@@ -23,6 +23,16 @@ class MailboxTrouble(Problem):
     """A mail server cannot be reached, or will not let us in. Worth trying again."""
 
 
+class ForumTrouble(Problem):
+    """A forum cannot be read, or written to."""
+
+    def __init__(self, text: str, *, passing: bool = False, wait: int = 0, gone: bool = False) -> None:
+        super().__init__(text)
+        self.passing = passing  # it may mend itself
+        self.wait = wait  # seconds for which the site has asked to be left alone
+        self.gone = gone  # that page is not there, though another may be
+
+
 class StoreTrouble(Problem):
     """The database cannot be used as it is."""
 

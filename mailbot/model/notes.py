@@ -9,7 +9,9 @@ NoteKind = Literal[
     "refused", "no_order", "stranger", "replaced_inactive", "replaced_quit", "idle_inactive", "idle_quit", "quit",
     "gone", "signed_up", "signup_unanswered", "backup_wanted", "held", "forged", "disowned", "capped", "flood",
     "set_aside", "undeliverable", "stuck", "command", "unreached", "unfetched", "failing_domain",
-    "other_address", "new_address",
+    "other_address", "new_address", "thread_unread", "thread_holds", "post_edited", "vote_edited",
+    "post_stranger", "post_unproven", "post_lost", "post_lookalike", "post_aside", "topic_stuck",
+    "undated_start", "undated_end", "thread_left",
 ]  # fmt: skip
 
 

@@ -15,7 +15,7 @@ from mailbot.model.answers import Done, History, Receipt, Worded
 from mailbot.model.commands import Part, Proposal
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Question, Remark, Resolved
-from mailbot.model.views import Card, Digest, GoalLine, Post, SeatView, Table
+from mailbot.model.views import Card, Digest, GoalLine, Outlook, Post, SeatView, Table
 
 
 class News(Worded):
@@ -24,7 +24,7 @@ class News(Worded):
 
 @dataclass(frozen=True)
 class Audience:
-    kind: Literal["person", "host", "address"]  # an address alone is a channel's own correspondent
+    kind: Literal["person", "host", "address", "thread"]  # an address alone is a channel's own correspondent
     addresses: tuple[str, ...]
     zone: str = "UTC"
     name: str = ""
@@ -108,7 +108,7 @@ class Asked(News, template="ask"):
 
 
 class FromHost(News, template="from_host"):
-    kind: Literal["announce", "tell", "address"]
+    kind: Literal["announce", "tell", "address", "thread"]
     text: str = ""
 
 
@@ -128,6 +128,21 @@ Why = Literal["too_few", "doubled", "paused", "resumed", "host", "undone", "late
 
 class DeadlineMoved(News, template="extended"):
     why: Why
+
+
+About = Literal["opening", "result", "count", "news", "deadline", "announce"]
+
+
+class Bulletin(News, template="bulletin"):
+    """For the game's thread, and so for anyone at all."""
+
+    about: About
+    outlook: Outlook
+    ended: Post | None = None
+    news: tuple[Event, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    text: str = ""  # the host's words, or in the opening the commitment
+    why: Why | None = None
 
 
 class PhaseEnded(News, template="phase"):

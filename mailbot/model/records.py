@@ -13,9 +13,9 @@ from engine.knowledge import known_to
 from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
 from engine.state import Phase, State
-from mailbot.model.commands import Awaited, Proposal
+from mailbot.model.commands import Awaited, Mark, Proposal
 from mailbot.model.desk import Ruling
-from mailbot.model.values import Clock, Hosting, Signup
+from mailbot.model.values import Clock, Hosting, Signup, Venue
 
 
 @dataclass
@@ -56,6 +56,8 @@ class Timer:
     acted: int = 0  # when the latest mail arrived that has brought about a death, or ended the day
     acted_entry: int = 0  # the last entry that was made before that was told
     previous_acted: int = 0  # when the last phase's hammer fell
+    read: int = 0  # how far the game's forum is known to have been read
+    unread: bool = False  # the deadline has come, and the forum has not been read past it
 
     @property
     def ringing(self) -> dict[str, int]:
@@ -95,6 +97,9 @@ class Record:
     story: str = ""  # the host's tale for the next post
     aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
     proposals: dict[str, list[Proposal]] = field(default_factory=dict)  # by player, the latest last
+    thread: Venue | None = None
+    marks: dict[str, Mark] = field(default_factory=dict)  # by voter, where the votes that stand were posted
+    said: int = 0  # the number of the latest public remark
     people_stamp: int = field(default=0, compare=False)  # new whenever its people change, so that its text does too
 
 
@@ -141,6 +146,11 @@ class Game(Record):
     def ends_early(self) -> bool:
         return ends_early(self.setup, self.state, self.book)
 
+    @property
+    def on_a_forum(self) -> bool:
+        """Whether posts may lie unread. A list's come in by mail, in their turn."""
+        return self.thread is not None and bool(self.thread.url)
+
     def known_to(self, name: str = "") -> Setup:
         """As much of the setup as this person, or else the public, may know."""
         seat = self.state.seat_of.get(name)
@@ -169,6 +179,7 @@ class Entry:
     seat: int
     requests: tuple[Request, ...]
     doubtful: bool = False
+    mark: Mark | None = None
 
 
 @dataclass(frozen=True)
@@ -184,6 +195,7 @@ class Resolved:
     ruled: int = 0  # how many of the events came of the host's rulings, before the deadline
     rulings: tuple[Ruling, ...] = ()
     story: str = ""
+    marks: dict[str, Mark] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -195,10 +207,12 @@ class Remark:
     count: int = 0  # the votes on that player, this one included
     hearers: tuple[str, ...] = ()  # of team talk: those who were in play when it was said
     chat: str = ""  # and its group
+    number: int = 0  # of public talk
+    posted: bool = False  # the vote was cast in the thread
 
 
 # The first five hold a mail or a text, and the others hold commands.
-QuestionKind = Literal["sender", "address", "game", "say", "join", "order", "talk", "offer", "desk"]
+QuestionKind = Literal["sender", "address", "game", "say", "join", "order", "talk", "offer", "desk", "post"]
 
 
 @dataclass(frozen=True)

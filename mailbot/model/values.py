@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from mailbot.model.words import fold
 from mailbot.model.zones import zone
@@ -71,6 +72,31 @@ def name(text: str) -> str:
     return written
 
 
+def web_address(text: str) -> str:
+    """The value is not repeated, since someone may have put a password in it."""
+    written = text.strip().removeprefix("<").removesuffix(">").partition("#")[0]
+    written = written if "://" in written else f"https://{written}"
+    try:
+        parts = urlsplit(written)
+        fits = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:
+        fits = False
+    if not fits or len(written.split()) > 1 or not written.isprintable():
+        raise ValueError('this is not a web address, or has a login in it. Copy it from the browser: "https://...".')
+    return written
+
+
+def is_same_site(home: str, url: str) -> bool:
+    """A site may add or drop its "www", and move to TLS."""
+    try:
+        old, new = urlsplit(home), urlsplit(url)
+        hosts = {(parts.hostname or "").removeprefix("www.") for parts in (old, new)}
+        plain = "@" not in new.netloc and new.scheme in (old.scheme, "https")
+        return len(hosts) == 1 and old.port == new.port and plain
+    except ValueError:
+        return False
+
+
 Seconds = Annotated[Any, seconds]
 SecondsOrOff = Annotated[Any, seconds_or_off]
 Zone = Annotated[str, zone]
@@ -103,3 +129,28 @@ class Hosting:
     digest: SecondsOrOff = None
     approve: SecondsOrOff = None  # how long a result waits for the host
     talk_every: Seconds = None
+
+
+@dataclass(frozen=True)
+class Venue:
+    """A game's public thread: a mailing list, or a forum's topic."""
+
+    list: Annotated[str, address] = ""
+    url: Annotated[str, web_address] = ""
+    look_every: Seconds = 180
+    cookie_file: str = ""
+    api_key_file: str = ""  # with this and the next, the bot posts on Discourse
+    api_user: str = "mailbot"
+    close_at_night: bool = False
+
+    @property
+    def address(self) -> str:
+        return self.list or self.url
+
+
+def venue_at(text: str) -> Venue:
+    if "@" in text and "/" not in text:
+        return Venue(list=address(text))
+    if "." not in text and "/" not in text:
+        raise ValueError(f'"{text}" is neither a list nor a topic. Write "game@lists.example.org" or "https://...".')
+    return Venue(url=web_address(text))

@@ -7,6 +7,7 @@ from engine.goals import Progress
 from engine.rule import Ability, Goal, When
 from engine.setup import Role
 from engine.state import Phase
+from mailbot.model.commands import Mark
 from mailbot.model.notes import Note
 from mailbot.model.values import Clock
 
@@ -89,6 +90,32 @@ class Table:
     turn: int
     overdue: bool = False  # its deadline has come, and waits for mail that has not left
     when: When = "night"
+    thread: str = ""  # the address of the game's list or topic
+
+
+@dataclass(frozen=True)
+class Count:
+    """A day's votes as cast, by public facts alone."""
+
+    wagons: dict[str, list[str]]  # each target's voters, the most first
+    idle: list[str]  # who could vote, and do not
+    marks: dict[str, Mark] = field(default_factory=dict)
+    barred: list[str] = field(default_factory=list)  # who are known to have no vote
+    mailed: bool = False  # a vote with no mark came by mail, and not in the thread
+
+    @property
+    def majority(self) -> int:
+        return (sum(map(len, self.wagons.values())) + len(self.idle)) // 2 + 1
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """How the open phase stands, for the foot of a post."""
+
+    table: Table
+    count: Count | None  # by day
+    hammer: bool
+    replaced: list[tuple[str, str]]  # each player who has left a seat, and who has it now
 
 
 @dataclass(frozen=True)
@@ -99,6 +126,8 @@ class Post:
     events: tuple[Event, ...]
     story: str = ""
     open: bool = False
+    count: Count | None = None  # of a day that has ended
+    outlook: Outlook | None = None
 
 
 @dataclass(frozen=True)

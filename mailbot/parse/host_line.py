@@ -10,6 +10,7 @@ from mailbot.model.desk import DESK, HostCommand, Unclear
 from mailbot.model.records import Game
 from mailbot.model.values import seconds
 from mailbot.model.words import fold
+from mailbot.parse.counts import count_lines
 from mailbot.parse.grammar import parse
 from mailbot.parse.markup import STYLE, without_bullet
 from mailbot.parse.names import match
@@ -17,7 +18,7 @@ from mailbot.parse.player import check_length, commands_of, speaker_for
 from mailbot.parse.times import moment
 
 LONGEST_LINE, LONGEST_TEXT = 300, 20_000
-WHOLE_REST = ("announce", "story")
+WHOLE_REST = ("announce", "story", "votes")
 SYNONYMS = {"announcement": "announce", "unpause": "resume"}
 
 
@@ -46,6 +47,8 @@ def read_line(line: str, names: Sequence[str] = ()) -> HostLine | Refusal | None
     colon = _masked(rest[:LONGEST_LINE], names).find(":")
     if colon >= 0 and bool(name := rest[:colon].strip()) != (word in WHOLE_REST):
         return HostLine(word, shown, {"name": name}, rest[colon + 1 :].strip())
+    if word == "votes":  # with no colon, it is only how a sentence begins
+        return HostLine(word, shown) if not rest.strip("*") else None
     if word in WHOLE_REST or len(source.split()) < 7:  # a longer "as" or "tell" is only how a sentence begins
         return Refusal("host_stopped", shown, name=form.example)
     return None
@@ -103,6 +106,9 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
             return tuple(re.split(r",? and |[, ]+", written))
         case ["text"]:
             return check_length(written, LONGEST_TEXT)
+        case ["count"]:
+            people = spellings(game, game.seated)
+            return count_lines(check_length(written, LONGEST_TEXT), lambda words: person_named(words, people))
         case ["orders"]:
             speaker = speaker_for(game, name)
             reading = parse(speaker, check_length(written, LONGEST_TEXT), wrapped=False)

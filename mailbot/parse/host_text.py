@@ -26,7 +26,9 @@ def extent(word: str, lines: Sequence[str], first: int, command: Command, aside:
     read: list[int] = []
     asides: list[int] = []
     for n in range(first + 1, len(lines)):
-        if (own := command(lines[n])) and speaks(own) and word not in WHOLE_REST:
+        if (own := command(lines[n])) and own.word == "votes":  # which heads many a list within a text
+            continue
+        if own and speaks(own) and word not in WHOLE_REST:
             return Extent(n, tuple(sorted(read + asides)))
         asides += [n] if not own and aside(lines[n]) else []
         read += [n] if own and (own.parts or speaks(own)) else []

@@ -4,11 +4,15 @@ A line "== So ==" is a heading, "- " begins an item, "| " begins a line of someo
 lines between two of "~~~" are to be copied as they are. All else is a paragraph.
 """
 
+import re
 from typing import Literal, NamedTuple
 
 Kind = Literal["heading", "list", "quote", "verbatim", "paragraph", "buttons"]
 FENCE = "~~~"
 BUTTONS = "~~buttons~~"  # the line at which an HTML part has its buttons; the plain part leaves it out
+
+_BYLINE = re.compile(r"(#\d+ )?\*(.+)\*( · .*)")
+_LINK = re.compile(r"(#\d+) <(https?://[^\s<>\[\]()\"\\]+)>")
 
 
 class Block(NamedTuple):
@@ -43,3 +47,18 @@ def blocks(text: str) -> list[Block]:
             found[-1].lines.append(line)
         last = kind
     return found
+
+
+class Span(NamedTuple):
+    text: str
+    bold: bool = False
+    link: str = ""
+
+
+def spans(line: str) -> list[Span]:
+    """The parts of a line that is nobody's own words: "#3 *Rudi* · ..." is a byline, and "#17 <https://...>" a link."""
+    if byline := _BYLINE.fullmatch(line):
+        return [Span(byline[1] or ""), Span(byline[2], bold=True), Span(byline[3])]
+    first, *rest = _LINK.split(line)
+    linked = zip(rest[::3], rest[1::3], rest[2::3], strict=True)
+    return [Span(first), *(span for text, link, after in linked for span in (Span(text, link=link), Span(after)))]

@@ -10,6 +10,7 @@ from jinja2 import pass_context
 from jinja2.runtime import Context
 
 from engine.shorthand import own_condition
+from mailbot.render.blocks import spans
 from mailbot.render.forum import bbcode, markdown
 from mailbot.render.story import tale
 
@@ -44,6 +45,10 @@ def _time_as_of_now(context: Context, moment: float, zone: str) -> str:
     return time(moment, zone, datetime.fromtimestamp(now, ZoneInfo(zone)).year if now else 0)
 
 
+def short_time(moment: float, zone: str) -> str:
+    return f"{datetime.fromtimestamp(moment, ZoneInfo(zone)):%a %H:%M}"
+
+
 def length_of_time(seconds: int) -> str:
     size, unit = next(pair for pair in ((3600, "hour"), (60, "minute"), (1, "second")) if seconds % pair[0] == 0)
     return count(seconds // size, unit)
@@ -65,6 +70,18 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "sentence": lambda text: f"{text[:1].upper()}{text[1:]}.",
     **{
         tool.__name__: tool
-        for tool in (count, phase, length_of_time, quote, lookup, bbcode, markdown, tale, own_condition)
+        for tool in (
+            count,
+            phase,
+            short_time,
+            length_of_time,
+            quote,
+            spans,
+            lookup,
+            bbcode,
+            markdown,
+            tale,
+            own_condition,
+        )
     },
 }

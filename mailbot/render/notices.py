@@ -9,9 +9,9 @@ from engine.setup import Setup
 from mailbot.hosting.digest import digest_of, post_of
 from mailbot.model.answers import Digested, Done
 from mailbot.model.errors import log_fault
-from mailbot.model.notices import Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
+from mailbot.model.notices import Bulletin, Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
 from mailbot.model.views import Digest, Table
-from mailbot.render.posts import post_text, to_paste
+from mailbot.render.posts import post_text, to_paste, vote_lines
 from mailbot.render.templates import render
 
 _MOST_ORDERS = 30_000  # characters in the closing mail's body; its attachments have them all
@@ -47,11 +47,23 @@ class Wording:
                 values["rules"] = self._once(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
             case PhaseEnded():
                 values["post"] = self._once(news.post, lambda: post_text(setup, news.post, self.templates))
+            case Bulletin():
+                values |= self._bulletin(news, setup, table)
             case DeskAnswer():
                 values["done"] = [self._done(done, setup, table) for done in news.done]
             case Closing():
                 values |= self._once(news, lambda: self._closing(news, setup))
         return values
+
+    def _bulletin(self, news: Bulletin, setup: Setup, table: Table) -> dict[str, Any]:
+        count, ended = news.outlook.count, news.ended
+        return {
+            "votes": vote_lines(count, table.clock.timezone, self.templates) if count else [],
+            "post": to_paste(table, setup, ended, "", self.templates) if ended else "",
+            "rules": render("parts/rules.txt", self.templates, setup=setup, clock=table.clock)
+            if news.about == "opening"
+            else "",
+        }
 
     def _once(self, of: object, make: Callable[[], Any]) -> Any:
         if id(of) not in self._made:
@@ -62,7 +74,7 @@ class Wording:
         if (post := digest.public) is None:
             return digest
         text = "" if post.open else post_text(setup, post, self.templates)
-        return replace(digest, post=text, paste=to_paste(table.name, setup, post, text, self.templates))
+        return replace(digest, post=text, paste=to_paste(table, setup, post, text, self.templates, self.now))
 
     def _done(self, done: Done, setup: Setup, table: Table) -> Done:
         if not isinstance(done.result, Digested):

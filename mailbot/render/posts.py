@@ -1,12 +1,16 @@
 """The public post and the vote count, as a mail and a forum get them."""
 
+from dataclasses import replace
+
 from sqlite_utils import Database
 
+from engine.events import Event
 from engine.setup import Setup
-from mailbot.hosting.digest import open_count, post_of
+from mailbot.hosting.digest import forum_post
+from mailbot.hosting.views import table_of
 from mailbot.model.errors import Problem
 from mailbot.model.records import Game, Resolved
-from mailbot.model.views import Post
+from mailbot.model.views import Count, Post, Table
 from mailbot.model.words import find, suggest
 from mailbot.render.templates import render
 from mailbot.store import games
@@ -16,23 +20,42 @@ def post_text(setup: Setup, post: Post, templates: str = "") -> str:
     return render("parts/post.txt", templates, setup=setup, phase=post.phase, events=post.events, story=post.story)
 
 
-def to_paste(name: str, setup: Setup, post: Post, text: str, templates: str) -> str:
-    votes = {"votes": post.events} if post.open else {}
-    return render("parts/forum.txt", templates, name=name, setup=setup, phase=post.phase, post=text, **votes)
+def vote_lines(count: Count, zone: str, templates: str = "") -> list[Event]:
+    """A count's wagons, with where each vote was cast."""
+
+    def cast(voter: str) -> str:
+        return render(
+            "parts/cast.txt", templates, voter=voter, mark=count.marks.get(voter), mailed=count.mailed, zone=zone
+        )
+
+    return [Event("votes", target=on, names=tuple(map(cast, own)), number=len(own)) for on, own in count.wagons.items()]
 
 
-def forum_text(game: Game, templates: str, phase: Resolved | None) -> str:
+def to_paste(table: Table, setup: Setup, post: Post, text: str, templates: str, now: float = 0) -> str:
+    """`text` is the post as it was first worded, which serves unless its votes have posts to show."""
+    zone, ended, outlook = table.clock.timezone, post.count, post.outlook
+    if ended and (ended.marks or ended.mailed or not text):
+        others = tuple(event for event in post.events if event.kind != "votes")
+        text = post_text(setup, replace(post, events=(*others, *vote_lines(ended, zone, templates))), templates)
+    elif not (text or post.open):
+        text = post_text(setup, post, templates)
+    votes = vote_lines(outlook.count, zone, templates) if outlook and outlook.count else []
+    values = {"post": text, "votes": votes, "ended": ended, "outlook": outlook, "zone": zone, "now": now}
+    return render("parts/forum.txt", templates, name=table.name, setup=setup, phase=post.phase, **values)
+
+
+def forum_text(db: Database, game: Game, templates: str, phase: Resolved | None) -> str:
     """A resolved phase's post; or with none, the open day's count, which at night is nothing."""
-    post = post_of(phase) if phase else open_count(game)
-    return to_paste(game.name, game.setup, post, phase.post if phase else "", templates) if post else ""
+    post = forum_post(db, game, phase)
+    return to_paste(table_of(game), game.setup, post, phase.post if phase else "", templates) if post else ""
 
 
 def posts(db: Database, game: Game, templates: str, wanted: str | None) -> str:
     """One phase's text; by default the latest post, and the count if a day is open."""
     history = games.history(db, game)
-    texts = {str(phase.state.phase): forum_text(game, templates, phase) for phase in history}
+    texts = {str(phase.state.phase): forum_text(db, game, templates, phase) for phase in history}
     latest = list(texts.values())[-1:]
-    if running := forum_text(game, templates, None):
+    if running := forum_text(db, game, templates, None):
         texts[str(game.state.phase)] = running
         latest.append(running)
     if not texts:

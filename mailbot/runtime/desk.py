@@ -20,5 +20,9 @@ def run_commands(unit: Unit, game: Game, text: str, arrived: int) -> None:
 def at_the_desk(unit: Unit, name: str | None, text: str, templates: str = "") -> tuple[str, bool]:
     """The answer, and whether something was refused."""
     run_commands(unit, game := choose(unit.db, name), text, int(unit.now))
+    return answer_at_the_desk(unit, game, templates)
+
+
+def answer_at_the_desk(unit: Unit, game: Game, templates: str) -> tuple[str, bool]:
     values = Wording(templates, unit.now).values(notice_for(game, None, desk_answer(unit)))
     return render("parts/desk.txt", templates, **values), not unit.done or any(done.refusal for done in unit.done)

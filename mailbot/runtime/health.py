@@ -10,7 +10,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from mailbot.files.config import Config
-from mailbot.store import failing, games, outbox, undelivered
+from mailbot.store import failing, games, outbox, threads, undelivered
 from mailbot.store.db import mark, open_database
 from mailbot.store.overview import waiting_games
 
@@ -37,7 +37,7 @@ def examine(config: Config, now: float) -> list[Ailment] | None:
         if not games.every(db):
             return None
         found = [*_inbox(db, config, now), *_deadlines(db, config, now), *_outbox(db, config, now)]
-        found += [*_waiting(db, config, now), *_owed(db, now)]
+        found += [*_waiting(db, config, now), *_owed(db, now), *_forums(db, config, now)]
         return found + [Ailment(kind) for kind in ("copy", "clock") if mark(db, f"trouble:{kind}") is not None]
 
 
@@ -73,6 +73,15 @@ def _waiting(db: Database, config: Config, now: float) -> Iterator[Ailment]:
     for game_id, summary in waiting_games(db).items():
         if summary["waiting"]["why"] not in ("queued", "limit") or outbox.unsent(db, now - config.patience, game_id)[0]:
             yield Ailment("waiting", name=summary["name"], game=summary)
+
+
+def _forums(db: Database, config: Config, now: float) -> Iterator[Ailment]:
+    for address, game_id in threads.followed(db).items():
+        topic, game = threads.topic(db, game_id, address), games.load(db, game_id)
+        if topic.failing and (topic.told or now - topic.failing > config.patience or game.timer.unread):
+            yield Ailment("forum", _minutes(now - topic.failing), game.name, cause=topic.trouble)
+        elif game.timer.unread and topic.doubt == game.timer.deadline:
+            yield Ailment("undated", _minutes(now - topic.doubt), game.name)
 
 
 def _owed(db: Database, now: float) -> Iterator[Ailment]:

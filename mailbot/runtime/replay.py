@@ -10,10 +10,9 @@ from sqlite_utils import Database
 from mailbot.files.config import Config
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
-from mailbot.mail.incoming import receive
 from mailbot.mail.mailer import Mailer
 from mailbot.mail.read import read_headers, read_mail
-from mailbot.model.commands import Actor, Command, Recognised, Report
+from mailbot.model.commands import Actor, Command, Posted, Recognised, Report
 from mailbot.model.errors import is_the_disks, log_fault
 from mailbot.model.notes import Note
 from mailbot.runtime.translate import translate
@@ -21,6 +20,7 @@ from mailbot.runtime.work import finish, working
 from mailbot.store import journal, mails, notices, people
 from mailbot.store.db import transaction
 from mailbot.store.journal import Work
+from mailbot.thread.lists import receive
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def _has_changed_hands(mailer: Mailer, work: Work, commands: list[tuple[Actor, C
     """Whether a mail's sender is no longer who they were taken for, as when a change of address has been dropped."""
     unit, sender = mailer.unit, mailer.answering.sender or ""
     for actor, command, _ in commands:
-        if isinstance(command, Recognised):  # its sender was never taken for a player by their address
+        if isinstance(command, Recognised | Posted):  # its sender was never taken for a player by their address
             return False
         if actor.kind == "player":
             person = unit.game(actor.game or 0).person_at(sender)

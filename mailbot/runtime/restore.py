@@ -12,7 +12,7 @@ from sqlite_utils import Database
 from mailbot.files.config import Config
 from mailbot.model.errors import Problem, StoreTrouble
 from mailbot.runtime.translate import translate
-from mailbot.store import backups, journal, outbox
+from mailbot.store import backups, bulletins, journal, outbox
 from mailbot.store.db import create_private, mark, open_database, set_mark, sole_worker, transaction
 from mailbot.store.erasing import compact
 from mailbot.store.merge import beside, carry_over, carry_proofs
@@ -105,6 +105,7 @@ def _prepare(db: Database, result: Restored, send_unsent: bool) -> None:
         # From here on its journal is not that of any other copy.
         set_mark(db, "lineage", new_lineage())
         result.unsent = outbox.unsent(db)[0]
+        bulletins.doubt_all(db)
         if not send_unsent:
             outbox.give_up(db, "restored")
     pending = journal.pending(db)

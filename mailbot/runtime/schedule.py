@@ -1,6 +1,7 @@
 """When a pass runs. The database is the clock; APScheduler wakes the worker to look at it."""
 
 import logging
+import math
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -125,4 +126,6 @@ def next_wait(worker: Worker) -> float | None:
         waits.append(max(due - now, _GLANCE))
     if (chance := next_chance(worker.db, worker.config.mail, now)) is not None:
         waits.append(max(chance - now, _BETWEEN_RETRIES))
+    if (other := min(worker.next_talk, worker.forums.soonest)) < math.inf:
+        waits.append(max(other - now, _BETWEEN_RETRIES))
     return min(waits, default=None)

@@ -1,6 +1,7 @@
 """The sending half of a pass, and what the games and their hosts must hear of it."""
 
 import logging
+import math
 from collections.abc import Callable
 
 from sqlite_utils import Database
@@ -13,15 +14,16 @@ from mailbot.mail.bounced import report_failing
 from mailbot.mail.labels import SUPERSEDED
 from mailbot.mail.letters import AccountCheck, NearLimit
 from mailbot.mail.mailer import unqueued
+from mailbot.mail.pacing import must_hold, next_batch
 from mailbot.mail.send.blame import LONGEST_WAIT, Ledger
 from mailbot.mail.send.compose import trimmed
 from mailbot.mail.send.deliver import Round
 from mailbot.mail.send.quota import DAY, FLOOD, Quota, Usage, in_order
-from mailbot.model.commands import Actor
+from mailbot.model.commands import Actor, HoldTalk, PassOn
 from mailbot.model.errors import Problem, is_the_disks, log_fault
 from mailbot.runtime import outages
 from mailbot.runtime.work import working
-from mailbot.store import games, outbox, undelivered
+from mailbot.store import games, outbox, talk, undelivered
 from mailbot.store.db import mark, set_mark, transaction
 from mailbot.store.failing import ACCOUNT
 from mailbot.store.journal import Work
@@ -49,6 +51,25 @@ def tend_clocks(db: Database, config: Config, now: float, only: int | None = Non
                 raise
             log_fault(f"The clock of game {game_id} could not be set by its mail", error)
     return told
+
+
+def pass_talk_on(db: Database, config: Config, now: float) -> float:
+    """Whatever talk the limits can bear now. Says when more may go."""
+    if not (rooms := talk.rooms_with_talk(db)):
+        return math.inf
+    quota, soonest = Quota(db, config.mail, now), math.inf
+    for game_id, room in rooms:
+        try:
+            if (due := next_batch(db, game := games.load(db, game_id), room, quota, now)) > now:
+                soonest = min(soonest, due)
+            if due <= now or must_hold(game, room, quota):
+                with transaction(db), working(db, config, Work("bot", now)) as mailer:
+                    handle(mailer.unit, Actor("bot", game_id), PassOn(room) if due <= now else HoldTalk(room), int(now))
+        except Exception as error:  # a fault in one game holds up no other
+            if is_the_disks(error):
+                raise
+            log_fault(f"The talk of game {game_id} could not be passed on", error)
+    return soonest
 
 
 class Sender:

@@ -1,7 +1,7 @@
 """Finish a unit of work: journal its commands, hand its notices to their channel, and save its games."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 
 from sqlite_utils import Database
@@ -15,6 +15,9 @@ from mailbot.render.posts import post_text
 from mailbot.store import games, journal, notices
 from mailbot.store.journal import Work
 from mailbot.store.notices import Stored
+from mailbot.thread.publishing import deliver
+
+Working = Callable[[Work], AbstractContextManager[Mailer]]  # a unit of work in a transaction of its own
 
 
 @contextmanager
@@ -41,6 +44,8 @@ def finish(mailer: Mailer, work: Work, told: dict[int, Stored]) -> None:
         stored = notices.stored_form(notice)
         if same := next((key for key, old in told.items() if _is_told(mailer, notice, stored, old)), None):
             del told[same]
+        elif notice.audience.kind == "thread":
+            deliver(mailer, notice, notices.add(db, work.id, stored, None))
         else:
             notices.add(db, work.id, stored, mailer.deliver(notice))
     for notice_id, old in told.items():
@@ -52,7 +57,7 @@ def finish(mailer: Mailer, work: Work, told: dict[int, Stored]) -> None:
 
 def _is_told(mailer: Mailer, notice: Notice, stored: Stored, old: Stored) -> bool:
     """A dropped command changes the facts in every later notice, but most do not show the ones that it changed."""
-    if (old.game, old.kind, old.news) != (stored.game, stored.kind, stored.news):
+    if not notices.has_same_news(old, stored):
         return False
     if old == stored:
         return True

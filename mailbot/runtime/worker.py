@@ -1,6 +1,7 @@
 """One pass: read the inbox, do whatever is due in order of time, and send."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,7 +20,7 @@ from mailbot.hosting.unit import Unit
 from mailbot.mail.aside import set_aside, set_unfetched_aside
 from mailbot.mail.inbox.folders import Arrival, Inbox
 from mailbot.mail.inbox.session import Moved, NothingFetched
-from mailbot.mail.incoming import Fate, receive
+from mailbot.mail.incoming import Fate
 from mailbot.mail.letters import AccountCheck, ClockCheck
 from mailbot.mail.mailer import Mailer
 from mailbot.mail.read import read_headers, read_mail
@@ -31,14 +32,17 @@ from mailbot.model.notices import Audience, News, Notice
 from mailbot.runtime import outages
 from mailbot.runtime.copying import Copier
 from mailbot.runtime.pages import keep_current
+from mailbot.runtime.posting import Poster
 from mailbot.runtime.replay import replay
-from mailbot.runtime.sending import Sender, tend_clocks
+from mailbot.runtime.sending import Sender, pass_talk_on, tend_clocks
+from mailbot.runtime.threads import Forums
 from mailbot.runtime.timekeeping import Timekeeper
 from mailbot.runtime.work import working
 from mailbot.store import games, journal, mails, notes
 from mailbot.store.db import mark, open_database, set_mark, transaction
 from mailbot.store.journal import Work
 from mailbot.store.mails import Position
+from mailbot.thread.lists import receive
 
 log = logging.getLogger(__name__)
 _MOST_SURVEYS = 3
@@ -54,6 +58,7 @@ class Worker:
         self.stopping = False
         self.retrying = False  # the last pass stopped at a mail that it could not fetch
         self._stuck: set[int] = set()  # games whose due work raised in this pass
+        self.next_talk = math.inf  # when some that waits may go
         self._surveyed = 0.0
         self._copier, self._disk = Copier(config), outages.DiskWatch(config)
         self._asked_the_time = False
@@ -70,6 +75,10 @@ class Worker:
     def db(self) -> Database:
         return open_database(self.config.database)
 
+    @cached_property
+    def forums(self) -> Forums:
+        return Forums(self.db, self.config, lambda: self.clock(), self._working)
+
     @contextmanager
     def _working(self, work: Work) -> Iterator[Mailer]:
         with self._copier.transaction(self.db, work.at), working(self.db, self.config, work) as mailer:
@@ -79,6 +88,7 @@ class Worker:
     def step(self, command: str = "") -> Iterator[Unit]:
         """A unit of work for the host's desk. `command` is what was typed, for a restore to show."""
         replay(self.db, self.config)
+        self.forums.before_the_desk()
         with self._working(work := Work("desk", self.clock())) as mailer:
             yield mailer.unit
             if obeyed := [done.source for done in mailer.unit.done if not done.refusal]:
@@ -99,6 +109,8 @@ class Worker:
                 with working(self.db, self.config, work := Work("start", now)) as mailer:
                     work.game = create(mailer.unit, plan).id
         self._tend_clocks()
+        if any(plan.file.thread for plan in plans):  # what is there by now is older than the game
+            self.forums.look(self.clock(), lambda: self.stopping)
 
     def _present(self) -> tuple[list[Position], set[str]]:
         try:
@@ -156,10 +168,14 @@ class Worker:
             read_at, was_connected = self.clock(), self.inbox.connected
             self._tend_clocks()
             try:
+                self.forums.look(read_at, lambda: self.stopping)
                 if self._take_new_mail(read_at):
+                    self.forums.look(read_at, lambda: self.stopping)  # a mail may have made a majority
                     self._catch_up(read_at)
                     for game_id in games.in_a_hurry(self.db):
-                        self._advance(game_id, None)
+                        self._advance(game_id, read_at, early=True)
+                    self.forums.tell_of_holds()
+                    self.next_talk = pass_talk_on(self.db, self.config, self.clock())
                     set_mark(self.db, "read", read_at)
                 return
             except Moved:
@@ -174,7 +190,7 @@ class Worker:
     def _take_new_mail(self, read_at: float) -> bool:
         stored = mails.positions(self.db)
         # A glance will do, unless a phase may close on the strength of it.
-        due = games.due_by(self.db, read_at) or games.in_a_hurry(self.db)
+        due = games.due_by(self.db, read_at) or games.in_a_hurry(self.db) or self.forums.may_close(read_at)
         if not due and 0 <= read_at - self._surveyed < _SURVEY_EVERY and self.inbox.is_quiet(stored):
             return True
         self.inbox.session.unfetched = unfetched = mails.failed_fetches(self.db)
@@ -198,8 +214,7 @@ class Worker:
             elif mails.is_old(self.db, arrival.key):
                 mails.set_position(self.db, arrival.position)
             else:
-                self._catch_up(arrived)
-                self._take(arrival, arrived)
+                self._take(arrival, arrived, read_at)
             del arrival  # or it would stay in memory while the next is fetched
             if self.stopping:
                 return False
@@ -223,16 +238,18 @@ class Worker:
             mails.set_position(self.db, arrival.position)
         return True
 
-    def _take(self, arrival: Arrival, arrived: int) -> None:
-        mail = Mail(stored=arrival.raw[:_KEPT_OF_A_BAD_MAIL])
+    def _take(self, arrival: Arrival, arrived: int, read_at: float) -> None:
+        mail, aside = Mail(stored=arrival.raw[:_KEPT_OF_A_BAD_MAIL]), None
         try:
             mail = read_mail(arrival.raw) if arrival.whole else read_headers(arrival.raw)
-            self._store(arrival, arrived, mail, receive)
         except Exception as error:
-            if is_the_disks(error):
-                raise
-            log_fault("A mail was set aside", error)
-            self._store(arrival, arrived, mail, partial(set_aside, type(error).__name__))
+            aside = _aside_for(error)
+        self.forums.look_before(mail.senders, arrived, read_at, lambda: self.stopping)
+        self._catch_up(arrived)
+        try:
+            self._store(arrival, arrived, mail, aside or receive)
+        except Exception as error:
+            self._store(arrival, arrived, mail, _aside_for(error))
 
     def _store(self, arrival: Arrival, arrived: int, mail: Mail, take: Callable[[Mailer, Mail, int], Fate]) -> None:
         key = _fingerprint(mail, arrival.arrived)
@@ -245,18 +262,33 @@ class Worker:
             mails.set_position(self.db, arrival.position)
 
     def _catch_up(self, until: float) -> None:
+        """The forums' posts and the deadlines, in order of time."""
+        forums = self.forums
+        while forums.waiting and forums.waiting[0].at <= until:
+            self._ring((post := forums.waiting.popleft()).at)
+            if forums.holds(post):
+                forums.release(post.at)
+                self._ring(post.at)
+                if forums.holds(post):
+                    continue
+            forums.take(post)
+        self._ring(until)
+        if forums.release(until):
+            self._ring(until)
+
+    def _ring(self, until: float) -> None:
         for game_id in games.due_by(self.db, until):
             tend_clocks(self.db, self.config, self.clock(), game_id)  # its mail may have bounced since the pass began
             self._advance(game_id, until)
 
-    def _advance(self, game_id: int, until: float | None) -> None:
-        """Do what is due by then, or with no time end the phase early. A fault in one game holds up no other."""
+    def _advance(self, game_id: int, until: float, *, early: bool = False) -> None:
+        """Do what is due by then, or end the phase `early`. A fault in one game holds up no other."""
         if game_id in self._stuck:
             return
         try:
-            with self._working(Work("early" if until is None else "due", self.clock(), game_id, until or 0)) as mailer:
-                command = CaughtUp() if until is None else Tick()
-                handle(mailer.unit, Actor("bot", game_id), command, int(until or mailer.unit.now))
+            with self._working(Work("early" if early else "due", self.clock(), game_id, until)) as mailer:
+                self.forums.vouch(mailer.unit, game_id, until)
+                handle(mailer.unit, Actor("bot", game_id), CaughtUp() if early else Tick(), int(until))
         except Exception as error:
             if is_the_disks(error):
                 raise
@@ -268,6 +300,9 @@ class Worker:
                     report(mailer.unit, game, note, urgent=True)
 
     def send(self) -> None:
+        poster = Poster(self.db, self.config, self.clock, self._working)
+        poster.post(lambda: self.stopping)
+        self.forums.soonest = min(self.forums.soonest, poster.soonest)
         self._tend_clocks()
         for _ in range(2):  # the second time, word of a deadline that the first has moved
             self._deliver()
@@ -279,6 +314,13 @@ class Worker:
 
     def _tend_clocks(self) -> bool:
         return tend_clocks(self.db, self.config, self.clock())
+
+
+def _aside_for(error: Exception) -> Callable[[Mailer, Mail, int], Fate]:
+    if is_the_disks(error):
+        raise error
+    log_fault("A mail was set aside", error)
+    return partial(set_aside, type(error).__name__)
 
 
 def _fingerprint(mail: Mail, arrived: int) -> str:

@@ -9,6 +9,7 @@ from sqlite_utils import Database
 from mailbot.store.db import set_mark
 from mailbot.store.outbox import ERASED
 
+_DELETED = ("members", "entries", "notices", "topics", "posts", "bulletins")
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
@@ -48,7 +49,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
         f"""DELETE FROM notes WHERE game = :game AND json_extract(body, '$.kind') != 'command'
             OR game IS NULL AND {names_one.format("body")}""",
         f"DELETE FROM commands WHERE game = :game OR game IS NULL AND {names_one.format('body')}",
-        *(f"DELETE FROM {table} WHERE game = :game" for table in ("members", "entries", "notices")),
+        *(f"DELETE FROM {table} WHERE game = :game" for table in _DELETED),
         # Other games' digests have shown the notes of no game.
         "DELETE FROM notices WHERE EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(news), value))",
         """UPDATE outbox SET raw = x'' WHERE sent IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(:gone)
@@ -66,7 +67,9 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
         record, summary = json.loads(row["record"]), _blanked(json.loads(row["summary"]))
         # The setup's name is part of the commitment, whatever it looks like.
         record = _blanked(record) | {"setup_name": record["setup_name"], "host": [ERASED], "signup": None}
-        db.table("games").update(game, {"record": json.dumps(record), "summary": json.dumps(summary)})
+        record["thread"] = None
+        summary.pop("thread", None)
+        db.table("games").update(game, {"record": json.dumps(record), "summary": json.dumps(summary), "thread": ""})
         set_mark(db, f"erased:{game}", 1)
 
 

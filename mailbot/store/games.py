@@ -63,7 +63,9 @@ def folded_names(db: Database, ids: list[int]) -> dict[int, str]:
 
 
 def add(db: Database, game: Game) -> None:
-    game.id = db.execute("INSERT INTO games VALUES (NULL, ?, 0, NULL, 0, '', '', 0)", [fold(game.name)]).lastrowid or 0
+    game.id = (
+        db.execute("INSERT INTO games VALUES (NULL, ?, 0, NULL, 0, '', '', 0, '')", [fold(game.name)]).lastrowid or 0
+    )
     game.last_note = notes.last_id(db)
     people.index(db, game)
 
@@ -73,16 +75,15 @@ def save(db: Database, game: Game) -> None:
     people.save(db, game)
     text = encode(Record, game)
     timer = game.timer
-    due = min(
-        [*timer.ringing.values(), *([timer.deadline] if game.ticking and not timer.overdue else [])], default=None
-    )
+    falls = game.ticking and not (timer.overdue or timer.unread)
+    due = min([*timer.ringing.values(), *([timer.deadline] if falls else [])], default=None)
     hurry = (game.running and timer.forced) or (game.ticking and game.ends_early)
     db.conn.execute("UPDATE games SET summary = ?, record = ? WHERE id = ?", [json.dumps(summary(game)), text, game.id])
     # Apart, and only if they differ: setting a column rewrites its index.
-    query = """UPDATE games SET (over, due, hurry, waiting) = (:over, :due, :hurry, :waiting)
-        WHERE id = :id AND (over, due, hurry, waiting) IS NOT (:over, :due, :hurry, :waiting)"""
+    query = """UPDATE games SET (over, due, hurry, waiting, thread) = (:over, :due, :hurry, :waiting, :thread)
+        WHERE id = :id AND (over, due, hurry, waiting, thread) IS NOT (:over, :due, :hurry, :waiting, :thread)"""
     values = {"over": game.state.over, "due": due, "hurry": hurry, "waiting": bool(timer.waiting), "id": game.id}
-    db.conn.execute(query, values)
+    db.conn.execute(query, values | {"thread": game.thread.address if game.thread else ""})
     if len(_saved) < _MOST_SAVED:
         _saved[game.id] = text, game
 
@@ -104,6 +105,7 @@ def summary(game: Game) -> dict[str, Any]:
         "over": state.over,
         "winners": state.winners,
         **({"waiting": {"for": game.timer.waiting}} if game.timer.waiting else {}),
+        **({"thread": {"address": game.thread.address, "unread": game.timer.unread}} if game.thread else {}),
     }
 
 
@@ -143,10 +145,10 @@ def add_entry(db: Database, game: Game, arrived: int, entry: Entry) -> int:
     return db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", values).lastrowid or 0
 
 
-def entries(db: Database, game: Game, after: int = -1) -> list[tuple[int, Entry]]:
-    """The open phase's, in the order of their arrival, if that was `after` some moment."""
-    query = "SELECT id, body FROM entries WHERE game = ? AND turn = ? AND arrived > ? ORDER BY arrived, id"
-    return [(key, decode(Entry, body)) for key, body in db.execute(query, [game.id, game.state.turn, after])]
+def entries(db: Database, game: Game, after: int = -1) -> list[tuple[int, int, Entry]]:
+    """The open phase's that arrived `after` some moment, in that order, each with its id and its time."""
+    query = "SELECT id, arrived, body FROM entries WHERE game = ? AND turn = ? AND arrived > ? ORDER BY arrived, id"
+    return [(key, at, decode(Entry, body)) for key, at, body in db.execute(query, [game.id, game.state.turn, after])]
 
 
 def last_entry(db: Database) -> int:

@@ -52,6 +52,10 @@ def cancel(db: Database, addresses: Iterable[str]) -> None:
         db.table("keys").delete_where("address = ?", [address])
 
 
+def void(db: Database, tokens: Iterable[str]) -> None:
+    db.conn.executemany("DELETE FROM keys WHERE token = ?", [(token,) for token in tokens])
+
+
 def ask(db: Database, question: Question) -> None:
     db.table("questions").insert(vars(question), ignore=True)
 

@@ -13,6 +13,7 @@ from mailbot.store.erasing import is_erased, scrub
 
 NO_MAIL = 0  # in place of a mail's id, for a notice that format 1 did not give
 _OF_A_GAME = ("members", "people", "entries", "phases", "talk", "notes")
+_OF_THREADS = ("topics", "posts", "bulletins")
 _OF_PROOF = ("keys", "questions", "counts")
 
 
@@ -47,7 +48,7 @@ def carry_over(db: Database, *, commands: bool) -> None:
     db.execute("INSERT OR REPLACE INTO main.marks SELECT * FROM later.marks")
     db.execute("""INSERT OR REPLACE INTO main.marks SELECT 'unclaimed', id FROM later.outbox
         WHERE message_id != '' AND message_id NOT IN (SELECT message_id FROM main.outbox) ORDER BY id LIMIT 1""")
-    _replace(db, "mails", "outbox", "failing", "folders", "journal", "commands", "notices")
+    _replace(db, "mails", "outbox", "failing", "folders", "journal", "commands", "notices", *_OF_THREADS)
     db.execute("INSERT OR IGNORE INTO main.keys SELECT * FROM later.keys")
     # Either database may itself have been restored, and have work pending.
     query = """UPDATE main.journal SET pending = CASE

@@ -1,12 +1,14 @@
 """The notices of each unit of work, by which a restore knows what has been told already."""
 
+import json
 from dataclasses import fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
 from mailbot.model.notices import Audience, Notice
 from mailbot.model.views import Table
+from mailbot.store import bulletins
 from mailbot.store.codec import decode, encode
 
 
@@ -32,9 +34,22 @@ def stored_form(notice: Notice) -> Stored:
     )
 
 
-def add(db: Database, unit_id: int, notice: Stored, mail_id: int | None) -> None:
+def has_same_news(old: Stored, new: Stored) -> bool:
+    """A copy may be from before talk was numbered, and before a post had its whole count."""
+
+    def as_then(found: dict[str, Any]) -> dict[str, Any]:
+        later = ("number",) if "who" in found else ("count", "outlook") if "events" in found else ()
+        return {key: value for key, value in found.items() if key not in later}
+
+    if (old.game, old.kind) != (new.game, new.kind):
+        return False
+    return old.news == new.news or json.loads(old.news) == json.loads(new.news, object_hook=as_then)
+
+
+def add(db: Database, unit_id: int, notice: Stored, mail_id: int | None) -> int:
     """`mail_id` is the mail that delivers it, whose row in the outbox says when it has."""
-    db.conn.execute("INSERT INTO notices VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", [unit_id, mail_id, *notice])
+    values = [unit_id, mail_id, *notice]
+    return db.conn.execute("INSERT INTO notices VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
 
 
 def of_unit(db: Database, unit_id: int) -> dict[int, Stored]:
@@ -50,5 +65,5 @@ def as_it_was(notice: Notice, stored: Stored) -> Notice:
 def withdraw(db: Database, notice_id: int) -> None:
     """It tells of something that has not happened after all. If it has left, it is kept, as something told."""
     query = "DELETE FROM outbox WHERE (retry IS NOT NULL OR owed) AND id = (SELECT mail FROM notices WHERE id = ?)"
-    if db.execute(query, [notice_id]).rowcount:
+    if db.execute(query, [notice_id]).rowcount or bulletins.withdraw(db, notice_id):
         db.table("notices").delete(notice_id)

@@ -1,5 +1,7 @@
 """What players said and how they voted, until it has been passed on."""
 
+from collections import Counter
+
 from sqlite_utils import Database
 
 from mailbot.model.records import Game, Remark
@@ -31,3 +33,30 @@ def public_words(db: Database, game: Game) -> list[str]:
     """What has been said to everyone, and passed on."""
     query = "SELECT json_extract(body, '$.text') FROM talk WHERE game = ? AND waiting = 0 AND room = ?"
     return [text for (text,) in db.execute(query, [game.id, PUBLIC])]
+
+
+def public_by_turn(db: Database, game: Game) -> list[tuple[int, Remark]]:
+    query = (
+        "SELECT turn, body FROM talk WHERE game = ? AND room = ? AND json_extract(body, '$.kind') = 'say' ORDER BY id"
+    )
+    return [(turn, decode(Remark, body)) for turn, body in db.execute(query, [game.id, PUBLIC])]
+
+
+def rooms_with_talk(db: Database) -> list[tuple[int, str]]:
+    """Each game and room in which something waits for players to hear it."""
+    query = "SELECT DISTINCT game, room FROM talk INDEXED BY talk_waiting WHERE waiting AND room GLOB ?"
+    return db.conn.execute(query, [f"{PUBLIC}*"]).fetchall()
+
+
+def has_words_waiting(db: Database, game: Game, room: str, other_than: str = "") -> bool:
+    """Beside votes."""
+    query = """SELECT 1 FROM talk WHERE waiting AND game = ? AND room = ?
+        AND json_extract(body, '$.kind') IN ('say', 'team') AND json_extract(body, '$.who') != ?"""
+    return db.execute(query, [game.id, room, other_than]).fetchone() is not None
+
+
+def count_since(db: Database, game: Game, room: str, moment: float) -> Counter[str]:
+    """By their kind."""
+    query = """SELECT json_extract(body, '$.kind'), count(*) FROM talk
+        WHERE game = ? AND room = ? AND json_extract(body, '$.at') > ? GROUP BY 1"""
+    return Counter(dict(db.execute(query, [game.id, room, moment]).fetchall()))

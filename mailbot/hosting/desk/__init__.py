@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting.desk import clock, looking, people, speaking  # noqa: F401  (each adds its commands to `obey`)
+from mailbot.hosting.desk import clock, looking, people, speaking, thread  # noqa: F401  (each adds its commands to `obey`)
 from mailbot.hosting.desk.sitting import Sitting, obey
 from mailbot.model.answers import Done
 from mailbot.model.desk import DESK, HostCommand, Propose, Unclear

@@ -7,6 +7,7 @@ from engine.day import is_hammered
 from engine.orders import Book, Refusal, Refused
 from engine.state import State
 from mailbot.hosting.alarms import open_timer
+from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import first_deadline, later, length_of, on_the_hour
 from mailbot.hosting.closing import close_phase
 from mailbot.hosting.deadlines import move_deadline
@@ -122,7 +123,7 @@ def _undo(command: Undo, at: Sitting) -> Reopened:
         relay(unit, game, room)
     games.undo_phase(unit.db, game, phase.state.turn)
     game.state, game.book = _reopened(game, phase, history[-2].after if len(history) > 1 else None)
-    game.opening_book, game.story, game.proposals = game.book, phase.story, {}
+    game.opening_book, game.story, game.proposals, game.marks = game.book, phase.story, {}, dict(phase.marks)
     game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
     game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
     lost = []
@@ -138,6 +139,7 @@ def _undo(command: Undo, at: Sitting) -> Reopened:
         person.heard = max(person.heard, game.state.turn - 1)
     open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
     unit.tell_all(game, DeadlineMoved("undone"))
+    publish(unit, game, "deadline", why="undone")
     return Reopened(command.phase, lost, [name for name in game.state.backups if name in phase.after.seat_of])
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.desk.sitting import Sitting, obey
+from mailbot.hosting.hammer import awaits_forum, judge_after_ruling
 from mailbot.hosting.people import admit, check_address, check_newcomer, dismiss, forget_dropped
 from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.seats import announce_ruling
@@ -20,8 +21,12 @@ _PARTS: dict[type, Part] = {Player: "join", Backup: "backup", Spectator: "specta
 
 @obey.register
 def _ruling(command: Replace | Modkill | Outed, at: Sitting) -> Ruled:
-    announce_ruling(at.unit, at.game, apply_ruling(at.game, command))
-    return Ruled(spell_ruling(at.game.rulings[-1]))
+    game, was_open = at.game, not at.game.book.hammered
+    events = apply_ruling(game, command)
+    if isinstance(command, Modkill) and was_open and awaits_forum(game):
+        judge_after_ruling(game, at.arrived)
+    announce_ruling(at.unit, game, events)
+    return Ruled(spell_ruling(game.rulings[-1]))
 
 
 @obey.register

@@ -2,6 +2,7 @@
 
 from engine.orders import Refused
 from mailbot.hosting import players
+from mailbot.hosting.bulletins import publish
 from mailbot.hosting.desk.sitting import Sitting, obey
 from mailbot.hosting.orders import enter
 from mailbot.model.answers import Entered, Receipt
@@ -28,7 +29,9 @@ def _act(command: Act, at: Sitting) -> None:
 
 @obey.register
 def _announce(command: Announce, at: Sitting) -> None:
-    at.unit.tell_all(at.game, FromHost("announce", command.text))
+    publish(at.unit, at.game, "announce", text=command.text)
+    if not (at.game.thread and at.game.thread.list):
+        at.unit.tell_all(at.game, FromHost("announce", command.text))
 
 
 @obey.register

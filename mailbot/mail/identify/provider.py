@@ -105,13 +105,27 @@ def verdict(mail: Mail, provider: str | None) -> Verdict:
     ]
     if any(outcome == "fail" for outcome, _ in dmarc):
         return "fail"
+    return "pass" if dmarc == [("pass", domain)] or _is_signed_for(domain, found) else None
+
+
+def vouches_for(mail: Mail, provider: str | None, domain: str) -> bool:
+    """Whether a mail has come through a domain's own servers, whoever its From names."""
+    found = results(mail, provider)
+    passed = [
+        in_punycode(about.get("header.from" if method == "dmarc" else "smtp.mailfrom", "")).rpartition("@")[2]
+        for method, outcome, about in found
+        if method in ("dmarc", "spf") and outcome == "pass"
+    ]
+    return domain in passed or _is_signed_for(domain, found)
+
+
+def _is_signed_for(domain: str, found: list[Result]) -> bool:
     signers = [
         in_punycode(properties.get("header.d") or properties.get("header.i", "")).rpartition("@")[2]
         for method, outcome, properties in found
         if (method, outcome) == ("dkim", "pass")
     ]
-    aligned = any("." in signer and f".{domain}".endswith(f".{signer}") for signer in signers)
-    return "pass" if dmarc == [("pass", domain)] or aligned else None
+    return any("." in signer and f".{domain}".endswith(f".{signer}") for signer in signers)
 
 
 def asks_no_action(mail: Mail, provider: str | None) -> bool:

@@ -97,11 +97,11 @@ def proof(mailbox: Mailbox, mail: Mail, arrived: int, game: Game | None, shown: 
     if any(is_live(key, game, arrived) for key in own):
         return "key"
     if said == "pass":
-        return "provider" if _is_for_us(mail, mailbox.address, arrived) else "replay"
+        return "provider" if is_for(mail, mailbox.address, arrived) else "replay"
     return "lapsed" if own else "unproven"
 
 
-def _is_for_us(mail: Mail, bot: str, arrived: int) -> bool:
+def is_for(mail: Mail, reader: str, arrived: int) -> bool:
     """A signature also holds on a copy that a rival was sent and passes on.
 
     Headers can be added above the signed ones, so none may be there twice, and Cc, which is
@@ -113,5 +113,5 @@ def _is_for_us(mail: Mail, bot: str, arrived: int) -> bool:
     addressees = [
         address.lower() for _, address in getaddresses([value for name, value in mail.headers if name == "to"])
     ]
-    to_us = bot in addressees or bot in (re.sub(r"\+[^@]*@", "@", address) for address in addressees)
+    to_us = reader in addressees or reader in (re.sub(r"\+[^@]*@", "@", address) for address in addressees)
     return to_us and -_FURTHEST_AHEAD <= arrived - mail.date.timestamp() <= _OLDEST

@@ -164,6 +164,7 @@ def _enter(page: _Page, node: LexborNode, outer: Look, sheet: Sheet) -> list[tup
         outer = replace(outer, indented=found is not WRAPPER)
     style = sheet.style_of(tag, attributes) if attributes or sheet.rules else {}
     hidden = "hidden" in attributes or (bool(style) and styles.is_hidden(style))
+    hidden |= tag == "details" and "open" not in attributes
     if hidden or tag in _STRUCK or (style and styles.is_struck(style)):
         page.leave_out("hidden" if hidden else "struck", node.text(separator=" "))
         if not hidden and (tag in _BLOCKS or node.css_first("br, div, p, li")):

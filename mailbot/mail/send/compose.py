@@ -28,6 +28,7 @@ class Letter:
     reply_to: str = ""
     attachments: Sequence[Attachment] = ()
     html: str = ""
+    to_a_list: bool = False  # which may drop whatever says that a machine sent it
 
 
 def _header_text(text: str) -> str:
@@ -106,6 +107,11 @@ def compose(letter: Letter) -> bytes:
     references[1 : 1 - _MOST_REFERENCES] = []
     while len(references) > 2 and sum(map(len, references)) > _LONGEST_THREAD:
         del references[1 if len(references) > 3 else 0]
+    automatic = {
+        "Auto-Submitted": "auto-replied" if letter.in_reply_to else "auto-generated",
+        "X-Auto-Response-Suppress": "DR, RN, NRN, OOF, AutoReply",  # "All" would take bounces too
+        "x-ms-reactions": "disallow",
+    }
     headers = {
         "From": f"mailbot <{letter.sender}>",
         "To": letter.recipient,
@@ -115,9 +121,7 @@ def compose(letter: Letter) -> bytes:
         "Message-ID": letter.message_id,
         "In-Reply-To": letter.in_reply_to,
         "References": "\r\n ".join(references),
-        "Auto-Submitted": "auto-replied" if letter.in_reply_to else "auto-generated",
-        "X-Auto-Response-Suppress": "DR, RN, NRN, OOF, AutoReply",  # "All" would take bounces too
-        "x-ms-reactions": "disallow",
+        **({} if letter.to_a_list else automatic),
         "MIME-Version": "1.0",
     }
     head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value).encode()

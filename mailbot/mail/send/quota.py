@@ -62,19 +62,23 @@ class Quota:
         results = sum(people.get(game, 0) * (_SPARE_ROUNDS + math.ceil(2 * DAY / cycles[game])) for game in cycles)
         self._next_results = min(sum(people.values()), int(daily * _MOST_RESERVED))
         self._reserve = min(results, int(daily * _MOST_RESERVED))
-        self._free = daily - self._reserve - self._used.total()
+        self.shared = daily - self._reserve  # by answers and talk
+        self.free = self.shared - self._used.total()
 
     def spend(self, rank: int, cause: str) -> None:
         self._day.append(self._now)
         self._minute.append(self._now)
         if rank != Rank.RESULT:
             self._used[cause] += 1
-            self._free -= 1
+            self.free -= 1
+
+    def used_by(self, beginning: str) -> int:
+        return sum(count for cause, count in self._used.items() if cause.startswith(beginning))
 
     def has_room_today(self, rank: int, cause: str) -> bool:
         if not (daily := self.limits.daily) or rank == Rank.RESULT:
             return not daily or len(self._day) < daily
-        return len(self._day) < daily - self._next_results and 2 * self._used[cause] < self._free
+        return len(self._day) < daily - self._next_results and 2 * self._used[cause] < self.free
 
     def allows(self, rank: int, cause: str) -> bool:
         return len(self._minute) < (self.limits.per_minute or math.inf) and self.has_room_today(rank, cause)
@@ -84,7 +88,7 @@ class Quota:
         if len(self._minute) + count > (self.limits.per_minute or math.inf):
             return True
         daily = self.limits.daily
-        return daily is not None and count > min(self._free, daily - self._next_results - len(self._day))
+        return daily is not None and count > min(self.free, daily - self._next_results - len(self._day))
 
     def opens(self, rank: int, cause: str) -> int:
         """The earliest that there may be room for such a mail; 0 if there is now."""

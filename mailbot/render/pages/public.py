@@ -7,9 +7,11 @@ from engine.day import count
 from engine.events import Event, public
 from engine.knowledge import known_to
 from engine.setup import Goal, Setup
-from mailbot.model.records import Game, Resolved
+from mailbot.model.records import Game, Remark, Resolved
 from mailbot.render.blocks import Block, blocks
 from mailbot.render.templates import render
+
+Said = Sequence[tuple[int, Remark]]  # each with its turn
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,10 @@ class Public:
     posts: list[Post]
     rules: list[Block]
     commitment: str
+    talk: dict[str, list[Remark]]  # what was said to everyone, by phase
 
 
-def public_facts(game: Game, history: Sequence[Resolved], templates: str) -> Public:
+def public_facts(game: Game, history: Sequence[Resolved], templates: str, said: Said = ()) -> Public:
     state, timer, setup = game.state, game.timer, _without_secret_goals(known_to(game.setup, None))
     news = public((*(() if state.turn else game.opening_events), *game.events))
     by_day = game.running and state.phase.is_day
@@ -75,7 +78,15 @@ def public_facts(game: Game, history: Sequence[Resolved], templates: str) -> Pub
         [_post(phase) for phase in history],
         blocks(render("parts/rules.txt", templates, setup=setup, clock=game.clock)),
         game.commitment,
+        _talk(game, history, said),
     )
+
+
+def _talk(game: Game, history: Sequence[Resolved], said: Said) -> dict[str, list[Remark]]:
+    phases, talk = {phase.state.turn: str(phase.state.phase) for phase in history}, dict[str, list[Remark]]()
+    for turn, remark in said:
+        talk.setdefault(phases.get(turn, str(game.state.phase)), []).append(remark)
+    return talk
 
 
 def sentence(event: Event, setup: Setup, templates: str) -> str:

@@ -17,7 +17,7 @@ from mailbot.render.pages.picture import clip
 from mailbot.render.pages.public import public_facts
 from mailbot.render.pages.whole import whole_story
 from mailbot.render.templates import render
-from mailbot.store import games
+from mailbot.store import games, talk
 
 _OURS = "<!-- mailbot report -->"
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
@@ -27,7 +27,7 @@ _INDENT = re.compile(r"\n\s+")
 def pages_of(db: Database, game: Game, templates: str) -> dict[str, str]:
     """Each file's text. The story is on index.html alone, so after an undo the public page takes its place."""
     history = games.history(db, game)
-    facts = public_facts(game, history, templates)
+    facts = public_facts(game, history, templates, talk.public_by_turn(db, game))
     if game.state.over and game.state.seats:
         whole = whole_story(game, history, export_text(db, game), templates)
         index = _page("story", templates, game=facts, whole=whole, clip=clip, alone=False)

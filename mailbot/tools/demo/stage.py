@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from pathlib import Path
@@ -24,6 +24,11 @@ from mailbot.store import games
 from mailbot.tools.demo.server import MailServer
 
 BOT = "mailbot@example.org"
+LIST, THE_LIST = "mafia@lists.example.org", "the list"
+_LIST_HEADERS = (
+    f"Authentication-Results: mx.google.com; dkim=pass header.i=@lists.example.org\r\nList-Post: <mailto:{LIST}>\r\n"
+    "List-Id: <mafia.lists.example.org>\r\nPrecedence: list\r\n"
+)
 _MARK = ".mailbot-demo"
 
 
@@ -53,16 +58,24 @@ class Stage:
 
     def write(self, name: str, text: str) -> list[Delivered]:
         """Reply to the bot as this person, and return what it sends."""
-        game, parent, message = self.game, self.latest[name], EmailMessage()
+        return self._send(name, text, self.latest[name], BOT)
+
+    def post(self, name: str, text: str) -> list[Delivered]:
+        """The same on the list."""
+        return self._send(name, text, self.latest[THE_LIST], LIST)
+
+    def _send(self, name: str, text: str, parent: EmailMessage, to: str) -> list[Delivered]:
+        game, message = self.game, EmailMessage()
         message["From"] = game.host[0] if name == "host" else game.person(name).addresses[0]
-        message["To"], message["Subject"] = BOT, "Re: " + parent["Subject"].removeprefix("Re: ")
+        message["To"], message["Subject"] = to, "Re: " + parent["Subject"].removeprefix("Re: ")
         message["Date"], message["Message-ID"] = formatdate(self.now), make_msgid(domain="example.org")
         message["In-Reply-To"] = parent["Message-ID"]
         message.set_content(text)
         self.now += 60
         with smtplib.SMTP("127.0.0.1", self.server.smtp_port, "localhost", timeout=30) as smtp:
             smtp.send_message(message)
-        self._keep(name, "sent", message)
+        if to == BOT:
+            self._keep(name, "sent", message)
         return self.run()
 
     def wait_for_deadline(self) -> list[Delivered]:
@@ -70,14 +83,28 @@ class Stage:
         return self.run()
 
     def run(self) -> list[Delivered]:
+        self._carry_posts()
         self.worker.run_pass()
-        game, delivered = self.game, []
+        game, delivered = self.game, self._carry_posts()
         for address, raw in self.server.sent:
             person = game.person_at(address)
             name = person.name if person else "host"
             self.latest[name] = message = email.message_from_bytes(raw, policy=email.policy.default)
             delivered.append(Delivered(name, message["Subject"], self._keep(name, "got", message)))
         self.server.sent.clear()
+        return delivered
+
+    def _carry_posts(self) -> list[Delivered]:
+        """As a list would, whose provider vouches for it. It returns the bot's own."""
+        delivered = []
+        for raw in [raw for address, raw in self.server.sent if address == LIST]:
+            self.server.sent.remove((LIST, raw))
+            self.server.deliver(_LIST_HEADERS.encode() + raw)
+            message = email.message_from_bytes(raw, policy=email.policy.default)
+            text = self._keep(THE_LIST, "post", message)
+            if BOT in message["From"]:
+                self.latest[THE_LIST] = message
+                delivered.append(Delivered(THE_LIST, message["Subject"], text))
         return delivered
 
     def _keep(self, name: str, way: str, message: EmailMessage) -> str:
@@ -106,12 +133,13 @@ def _clear(out: Path) -> None:
 
 
 @contextmanager
-def staged(out: Path) -> Iterator[Stage]:
+def staged(out: Path, *, thread: bool = False) -> Iterator[Stage]:
     _clear(out)
     stage, secret = Stage(out), secrets.token_hex()
     with tempfile.TemporaryDirectory() as folder, MailServer(BOT, secret, lambda: stage.now) as stage.server:
         Path(folder, "password").write_text(secret)
         imap, smtp = f"imap://127.0.0.1:{stage.server.imap_port}", f"smtp://127.0.0.1:{stage.server.smtp_port}"
         mailbox = Mailbox(BOT, imap, smtp, password_file=f"{folder}/password")
+        mailbox = replace(mailbox, provider="gmail", daily_limit=0) if thread else mailbox
         with Worker(Config(mailbox, f"{folder}/demo.db"), lambda: stage.now) as stage.worker:
             yield stage

@@ -85,7 +85,8 @@ class Interview:
         address = self.ask("host", host)
         name, setup = self.ask("name", values.name, "Mafia"), self.ask("setup", _setup, "un-mafia-1")
         zone = self.ask("timezone", zones.zone, load_setup(locate(setup)).clock.get("timezone", "UTC"))
-        return NewGame(name, setup, address, zone, self._roster())
+        roster = self._roster()
+        return NewGame(name, setup, address, zone, roster, self.ask("thread", _thread, ""))
 
     def _roster(self) -> Roster:
         given = self.ask("roster", str, "")
@@ -100,6 +101,10 @@ class Interview:
         if self.flags.get("roster") or _is_file(path) or not any(mark in given for mark in "@,;\t"):
             return read_roster(read_text(path), path)
         return read_roster(f"{given}\n{_pasted()}", "the roster")  # pasted without saying so first
+
+
+def _thread(text: str) -> str:
+    return text and values.venue_at(text).address
 
 
 def _is_file(path: Path) -> bool:

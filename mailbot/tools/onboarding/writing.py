@@ -31,6 +31,7 @@ class NewGame:
     host: str
     timezone: str | None = None
     roster: Roster = field(default_factory=Roster)
+    thread: str = ""
 
 
 @dataclass(frozen=True)

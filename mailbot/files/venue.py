@@ -1,0 +1,86 @@
+"""A game file's [thread] table, and the files of secrets that it names."""
+
+import os
+import re
+from collections.abc import Container
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from mailbot.files.config import is_loopback
+from mailbot.files.shape import Shaper
+from mailbot.files.text import beside, read_text
+from mailbot.model.errors import BadFile
+from mailbot.model.values import Venue
+
+DISCOURSE_TOPIC = re.compile(
+    r"(?P<root>https?://[^?]+?)/t/(?:[^/?]*[^/?\d][^/?]*/)?(?P<id>\d+)(?:/\d+|/last|/posts)?(?:\.json)?/?(?:\?.*)?"
+)
+_LEAST_BETWEEN_LOOKS = 60  # seconds
+_OF_A_FORUM = ("cookie_file", "api_key_file", "close_at_night")
+
+
+def checked_venue(shaper: Shaper, venue: Venue, path: Path, taken: Container[str], *, by_mail: bool) -> Venue:
+    """With its files' whole paths, since the worker may run in another folder. `taken` are people's addresses."""
+    if any(fault.startswith("thread") for fault in shaper.faults):
+        return venue
+    files = {key: getattr(venue, key) for key in ("cookie_file", "api_key_file")}
+    venue = replace(venue, **{key: os.path.abspath(beside(path, name)) for key, name in files.items() if name})  # type: ignore[arg-type]
+    if bool(venue.list) == bool(venue.url):
+        shaper.fault("thread", 'write one of list = "game@lists.example.org" and url = "https://...".')
+    elif venue.list:
+        for key in (key for key in _OF_A_FORUM if getattr(venue, key)):
+            shaper.fault(f"thread.{key}", "this is for a forum, and the thread is a list. Remove it.")
+        if venue.list in taken:
+            shaper.fault("thread.list", f"{venue.list} is the bot's or a person's address. Give the list's own.")
+    else:
+        _check_forum(shaper, venue, by_mail)
+    return venue
+
+
+def _check_forum(shaper: Shaper, venue: Venue, by_mail: bool) -> None:
+    site = urlsplit(venue.url).hostname or ""
+    if venue.look_every < _LEAST_BETWEEN_LOOKS and not is_loopback(site):
+        shaper.fault("thread.look_every", 'that would burden the forum. Write "1m" or more.')
+    if (venue.cookie_file or venue.api_key_file) and not may_hold_secrets(venue.url):
+        shaper.fault("thread.url", 'a cookie or a key travels only over TLS. Begin the address with "https://".')
+    if venue.api_key_file and not DISCOURSE_TOPIC.fullmatch(venue.url):
+        shaper.fault("thread.api_key_file", "the bot posts only on Discourse, where a topic's address holds /t/.")
+    if not re.fullmatch("[!-~]+", venue.api_user):
+        shaper.fault("thread.api_user", "write the bot's user name on the forum, in ASCII and with no space.")
+    if venue.close_at_night and not venue.api_key_file:
+        shaper.fault("thread.close_at_night", "the bot can do that only on Discourse, with an `api_key_file`.")
+    try:
+        if by_mail:
+            credentials(venue)
+    except BadFile as bad:
+        shaper.fault("thread", str(bad))
+
+
+def may_hold_secrets(url: str) -> bool:
+    return url.startswith("https:") or is_loopback(urlsplit(url).hostname or "")
+
+
+def credentials(venue: Venue) -> dict[str, str]:
+    """As headers. They are read when they are needed, so that a file can be renewed while the worker runs."""
+    headers = {}
+    if venue.cookie_file:
+        headers["Cookie"] = _cookie(Path(venue.cookie_file), urlsplit(venue.url).hostname or "")
+    if venue.api_key_file:
+        headers |= {"Api-Key": read_text(Path(venue.api_key_file)).strip(), "Api-Username": venue.api_user}
+        if not re.fullmatch("[!-~]+", headers["Api-Key"]):
+            raise BadFile(venue.api_key_file, ["this holds no API key. Put the key in it, and nothing else."])
+    return headers
+
+
+def _cookie(path: Path, site: str) -> str:
+    """From the header as a browser shows it, a pair on each line, or a cookies.txt, of which only this site's go."""
+    pairs = []
+    for line in map(str.strip, read_text(path).replace("#HttpOnly_", "").split("\n")):
+        if fields := re.fullmatch(r"\.?(\S+)\s+(?:TRUE|FALSE)\s+\S+\s+\S+\s+\S+\s+(\S+)\s*(.*)", line):
+            pairs += [f"{fields[2]}={fields[3]}"] * f".{site}".endswith(f".{fields[1]}")
+        elif "=" in line and not line.startswith("#"):
+            pairs.append(re.sub(r"(?i)^cookie:\s*", "", line).rstrip(";"))
+    if not re.fullmatch("[ -~]+", cookie := "; ".join(pairs)):
+        raise BadFile(path, [f'this holds no cookie for {site}. Write it like "name=value; other=value".'])
+    return cookie

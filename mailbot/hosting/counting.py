@@ -1,0 +1,60 @@
+"""The vote count as anyone may know it. Secret weights and secret bans are no part of it."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlite_utils import Database
+
+from engine.day import count, votes_cast
+from engine.events import Event
+from engine.orders import NOBODY, Book
+from engine.setup import Setup
+from engine.state import State
+from mailbot.hosting.views import table_of
+from mailbot.model.commands import Mark
+from mailbot.model.records import Game
+from mailbot.model.views import Count, Outlook
+from mailbot.store import games
+
+
+def count_of(db: Database, game: Game, state: State, book: Book, marks: Mapping[str, Mark]) -> Count | None:
+    """Of the open phase or an earlier one, if that is a day with a vote."""
+    if not state.seats or not state.phase.is_day or game.setup.rules.lynch == "none":
+        return None
+    wagons = {event.target: list(event.names) for event in count(state, book.now)}
+    voters = [voter for own in wagons.values() for voter in own]
+    barred = _known_to_be_barred(db, game, state) if state.bans else []
+    idle = [name for name in map(state.name, state.in_play) if name not in (*voters, *barred)]
+    return Count(wagons, idle, {voter: marks[voter] for voter in voters if voter in marks}, barred, bool(game.thread))
+
+
+def vote_of(state: State, book: Book, seat: int | None) -> str | None:
+    """Whom a seat's vote is on, as a request would name them."""
+    cast = votes_cast(book.now)
+    return state.name(cast[seat]) or NOBODY if seat in cast else None
+
+
+def outlook_of(db: Database, game: Game) -> Outlook:
+    state = game.state
+    votes = count_of(db, game, state, game.book, game.marks) if game.running else None
+    replaced = [(name, state.name(seat)) for name, seat in state.former.items() if seat in state.in_play]
+    return Outlook(table_of(game), votes, game.setup.rules.hammer, replaced)
+
+
+def _known_to_be_barred(db: Database, game: Game, state: State) -> list[str]:
+    nights = [p for p in games.history(db, game) if p.state.phase.is_night and p.state.turn < state.turn]
+    shown = [event for night in nights[-1:] for event in night.events if event.kind == "shown"]
+    seats = (seat for seat in state.in_play if state.banned(seat, "vote"))
+    return [state.name(s) for s in seats if _shows_a_ban(game.known_to(), shown, _holders(state, s))]
+
+
+def _holders(state: State, seat: int) -> list[str]:
+    return [state.name(seat), *(name for name, had in state.former.items() if had == seat)]
+
+
+def _shows_a_ban(setup: Setup, shown: Sequence[Event], names: Sequence[str]) -> bool:
+    """Whether something was announced of a player that, by the public rules, always costs the vote."""
+    for word in {event.text for event in shown if event.target in names}:
+        causes = [own.effects for own in setup.abilities.values() if any(e.announce == word for e in own.effects)]
+        if causes and all(any("vote" in e.bans and not (e.if_ or e.on) for e in effects) for effects in causes):
+            return True
+    return False

@@ -1,0 +1,79 @@
+"""The bot's own posts. One is open until the forum has taken it, or the list has sent it back."""
+
+from dataclasses import astuple, dataclass
+
+from sqlite_utils import Database
+
+from mailbot.model.values import Venue
+from mailbot.store.codec import decode, encode
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    game: int
+    notice: int
+    turn: int
+    token: str  # by which it is known again; it is public, and proves nothing
+    queued: int
+    venue: Venue
+    subject: str = ""
+    text: str = ""
+    mail: int | None = None  # that takes it to a list
+    closed: bool | None = None  # it is no post, but closes or opens the topic
+    after: int | None = None  # it has been tried, and if it got there, stands after this post
+    retry: int = 0
+
+
+_COLUMNS = "game, notice, turn, token, queued, venue, subject, text, mail, closed, after, retry"
+
+
+def add(db: Database, post: Outgoing) -> None:
+    values = list(astuple(post))
+    values[5] = encode(Venue, post.venue)
+    db.execute(f"INSERT INTO bulletins ({_COLUMNS}, open) VALUES ({', '.join('?' * len(values))}, 1)", values)
+
+
+def _where(db: Database, condition: str, *values: object) -> list[Outgoing]:
+    query = f"SELECT {_COLUMNS} FROM bulletins WHERE {condition} ORDER BY id"
+    rows = db.conn.execute(query, values).fetchall()
+    return [Outgoing(*row[:5], decode(Venue, row[5]), *row[6:]) for row in rows]  # type: ignore[call-arg]
+
+
+def for_forums(db: Database) -> list[Outgoing]:
+    return _where(db, "open AND mail IS NULL")
+
+
+def not_back(db: Database, sent_by: float) -> list[Outgoing]:
+    """Those for a list that had left by then, or that have been given up."""
+    gone = "SELECT 1 FROM outbox WHERE outbox.id = mail AND retry IS NULL AND coalesce(sent, 0) <= ?"
+    return _where(db, f"open AND EXISTS ({gone})", sent_by)
+
+
+def first_of_phase(db: Database, game: int, turn: int, venue: Venue) -> Outgoing | None:
+    return next(iter(_where(db, "game = ? AND turn = ? AND venue = ?", game, turn, encode(Venue, venue))), None)
+
+
+def note_try(db: Database, post: Outgoing, after: int) -> None:
+    db.execute("UPDATE bulletins SET after = ? WHERE open AND token = ?", [after, post.token])
+
+
+def put_off(db: Database, post: Outgoing, retry: float) -> None:
+    db.execute("UPDATE bulletins SET retry = ? WHERE open AND token = ?", [int(retry), post.token])
+
+
+def close(db: Database, token: str) -> None:
+    db.execute("UPDATE bulletins SET open = 0, text = '' WHERE open AND token = ?", [token])
+
+
+def doubt_all(db: Database) -> None:
+    """Nobody knows whether they got there, so each is looked for before it is sent."""
+    db.execute("UPDATE bulletins SET after = 0 WHERE open AND after IS NULL")
+
+
+def withdraw(db: Database, notice: int) -> bool:
+    """Whether none of a notice's posts had left."""
+    unsent = "DELETE FROM outbox WHERE retry IS NOT NULL AND id IN (SELECT mail FROM bulletins WHERE notice = ?)"
+    db.execute(unsent, [notice])
+    query = """DELETE FROM bulletins WHERE notice = ? AND open AND after IS NULL
+        AND NOT EXISTS (SELECT 1 FROM outbox WHERE outbox.id = mail)"""
+    return db.execute(query, [notice]).rowcount > 0

@@ -1,0 +1,93 @@
+"""A mail that a game's list has carried. It is public, so nothing is taken from it but a vote."""
+
+import re
+
+from mailbot.hosting.handle import report
+from mailbot.hosting.questions import Held, question
+from mailbot.mail import incoming
+from mailbot.mail.caps import allowance
+from mailbot.mail.identify.provider import verdict, vouches_for
+from mailbot.mail.identify.sender import is_for
+from mailbot.mail.identify.tokens import tokens_in
+from mailbot.mail.incoming import Fate
+from mailbot.mail.mailer import Mailer
+from mailbot.mail.read.mail import Mail
+from mailbot.model.commands import Dropped, Mark, Posted, Show
+from mailbot.model.notes import Note
+from mailbot.model.records import Game, Person
+from mailbot.store import bulletins, keys, threads
+from mailbot.store.threads import Seen
+from mailbot.thread.letters import DidYouPost
+from mailbot.thread.list_headers import authors_of, came_by_a_list, list_of, own_token
+from mailbot.thread.posts import give_post, read_post
+
+_KEY = re.compile(rb"\bmb\.([0-9a-f]{32})\b")
+
+
+def receive(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
+    """As a post if it is one, and otherwise as private mail."""
+    unit = mailer.unit
+    if mail.automatic not in (None, "bulk") or (not mail.automatic and mail.recipients == (unit.bot,)):
+        return incoming.receive(mailer, mail, arrived)
+    if token := own_token(mail, unit.bot):
+        bulletins.close(unit.db, token)
+        return None, "own"
+    followed = threads.followed(unit.db)
+    if (address := list_of(mail, followed)) is None or unit.bot in mail.senders:
+        return incoming.receive(mailer, mail, arrived)
+    # Whoever answers a private mail on the list has shown its keys to everyone.
+    keys.void(unit.db, [*tokens_in(mail), *(own.decode() for own in _KEY.findall(mail.stored)[:100])])
+    _take(mailer, game := unit.game(followed[address]), mail, arrived, address)
+    return game.id, "post"
+
+
+def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) -> None:
+    unit, authors = mailer.unit, authors_of(mail, address)
+    owners = [game.person_at(author) for author in authors]
+    person = next(filter(None, reversed(owners)), None)
+    posted = read_post(game, person.name if person else "", mail.text, Mark(arrived), wrapped=mail.wrapped)
+    if person is None:
+        if posted.votes and set(authors).isdisjoint((*game.host, unit.bot)):
+            report(unit, game, Note("post_stranger", ", ".join(authors)[:200] or "someone whom the list does not name"))
+        return
+    is_wrapped = not mail.text and any(own.text == "message/rfc822" for own in mail.skipped)
+    if mail.over_limit or is_wrapped:
+        cause = "the list has wrapped it as an attachment" if is_wrapped else "it is too large"
+        report(unit, game, Note("set_aside", person.name, cause), urgent=True)
+    believed = all(owner is person for owner in owners) and _is_vouched_for(mailer, mail, arrived, address)
+    if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived), believed):
+        return
+    if believed or not (posted.votes or posted.unclear):
+        give_post(unit, game, person, posted)
+    else:
+        give_post(unit, game, person, Posted(posted.mark))
+        _ask(mailer, game, person, posted)
+
+
+def _is_vouched_for(mailer: Mailer, mail: Mail, arrived: int, address: str) -> bool:
+    mailbox, domain = mailer.config.mail, address.partition("@")[2]
+    if mailbox.trust == "from" or (came_by_a_list(mail) and vouches_for(mail, mailbox.known_provider, domain)):
+        return True
+    # An author's signature holds on any mail of theirs, which a rival could dress up as a post.
+    meant = is_for(mail, address, arrived) or is_for(mail, mailbox.address, arrived)
+    return meant and authors_of(mail, address) == [mail.sender] and verdict(mail, mailbox.known_provider) == "pass"
+
+
+def _is_new(mailer: Mailer, post: Seen, believed: bool) -> bool:
+    """A reply to all comes twice, and perhaps only one copy has proof."""
+    db, proven = mailer.unit.db, f"{post.author} {post.post}"
+    key = proven if believed else f"{proven}?"
+    if post.post and threads.seen(db, post.game, post.thread, (proven, key)):
+        return False
+    if post.post:
+        threads.add(db, Seen(post.game, post.thread, key, post.author, post.at), waiting=False)
+    return True
+
+
+def _ask(mailer: Mailer, game: Game, person: Person, posted: Posted) -> None:
+    if person.name in game.players and allowance(mailer.unit, game, person.addresses[0], "questions") >= 0:
+        report(mailer.unit, game, Note("post_unproven", person.name))
+        shown = "\n".join([vote.source for vote in posted.votes[-5:]] + [own.source for own in posted.unclear[-5:]])
+        # A copy with proof may count meanwhile, so a "no" is answered with the votes that stand.
+        asked = question("post", posted.mark.at, Held(person.name, shown, (posted,), (Dropped(), Show("count"))))
+        mailer.write_back(game, DidYouPost(shown), asked, to=person.addresses[0])

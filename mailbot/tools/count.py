@@ -1,0 +1,146 @@
+"""`mailbot count`: the votes in a thread's posts, as cast. It needs no mailbox, and knows no role."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from engine.orders import NOBODY, Refusal, Request
+from engine.setup import Setup
+from mailbot.files.text import read_text
+from mailbot.model import values
+from mailbot.model.commands import Mark
+from mailbot.model.errors import Problem
+from mailbot.model.values import Venue, is_same_site
+from mailbot.model.views import Count
+from mailbot.model.words import fold
+from mailbot.parse.posts import votes_in
+from mailbot.parse.vocabulary import Speaker, Vocabulary
+from mailbot.thread.forum import discourse
+from mailbot.thread.forum.pages import Page, Post, read_page
+from mailbot.thread.forum.walk import MOST_PAGES, walk
+from mailbot.thread.forum.web import Site
+from mailbot.thread.posts import by_handle, handle_of
+
+
+@dataclass(frozen=True)
+class Electorate:
+    setup: Setup
+    players: Sequence[str] = ()  # with none, whoever has posted
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    hammer: bool = False
+
+
+@dataclass
+class Tally:
+    posts: list[Post]
+    players: list[str]
+    votes: dict[str, str] = field(default_factory=dict)  # the latest last
+    marks: dict[str, Mark] = field(default_factory=dict)  # of each player's last vote or unvote
+    posters: set[str] = field(default_factory=set)
+    unclear: list[tuple[Post, Refusal]] = field(default_factory=list)
+    hammer: tuple[str, Post] | None = None
+
+    @property
+    def count(self) -> Count:
+        ranked = Counter(self.votes.values()).most_common()
+        wagons = {target: [voter for voter, on in self.votes.items() if on == target] for target, _ in ranked}
+        return Count(wagons, [name for name in self.players if name not in self.votes], self.marks)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "posts": [{"id": post.id, "author": post.author, "text": post.text} for post in self.posts],
+            "votes": self.votes,
+            "unclear": [{"post": post.id, "author": post.author, "text": own.source} for post, own in self.unclear],
+            "hammer": self.hammer and {"target": self.hammer[0], "post": self.hammer[1].id},
+        }
+
+
+def read_sources(sources: Sequence[str], venue: Venue, on_page: Callable[[Page], None]) -> list[Page]:
+    """`venue` has the cookie or key, for its own site or, if it names none, for any."""
+    pages = []
+    for source in sources:
+        for page in _fetched(source, venue) if "://" in source else _saved(Path(source)):
+            on_page(page)
+            pages.append(page)
+    return pages
+
+
+def _saved(path: Path) -> list[Page]:
+    if path.is_dir():
+        files = sorted(own for own in path.iterdir() if own.suffix.lower() in (".html", ".htm", ".json"))
+        if not files:
+            raise Problem(f"{path} holds no saved page. Save each page of the topic there, as HTML.")
+        return [page for own in files for page in _saved(own)]
+    text = read_text(path)
+    if "multipart/related" in text[:2000].lower():
+        raise Problem(f'{path} is a web archive. Save the page again, as "HTML only".')
+    return [discourse.read_json(text, str(path))[0] if text.lstrip().startswith("{") else read_page(text, str(path))]
+
+
+def _fetched(source: str, venue: Venue) -> Iterator[Page]:
+    try:
+        url = values.web_address(source)
+    except ValueError as error:
+        raise Problem(f"The source: {error}") from None
+    with closing(
+        Site(replace(venue, url=url) if not venue.url or is_same_site(venue.url, url) else Venue(url=url))
+    ) as site:
+        for number, (page, _) in enumerate(walk(site)):
+            if number == MOST_PAGES:
+                raise Problem(f"That topic has over {MOST_PAGES} pages. Give the address of the day's first page.")
+            yield page
+
+
+def in_order(pages: Sequence[Page], first: str = "") -> list[Post]:
+    """Each post once, from the post `first` on. Pages may be named in any order, and Discourse's may run backwards."""
+    posts: dict[str, Post] = {}
+    for page in sorted((page for page in pages if page.posts), key=lambda page: max(int(p.id) for p in page.posts)):
+        for post in sorted(page.posts, key=lambda post: int(post.id)) if page.engine == discourse.NAME else page.posts:
+            posts.setdefault(post.id, post)
+    if first and first not in posts:
+        known = f"Their numbers run from {next(iter(posts))} to {next(reversed(posts))}" if posts else "They are empty"
+        raise Problem(f"--from: these pages have no post {first}. {known}; a post's own link shows its number.")
+    ordered = list(posts.values())
+    return ordered[list(posts).index(first) :] if first else ordered
+
+
+def _authors(posts: Sequence[Post]) -> list[str]:
+    return sorted({handle_of(p.author): p.author for p in reversed(posts) if fold(p.author)}.values(), key=fold)
+
+
+def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) -> Tally:
+    """With no players given, an author of `earlier` posts alone is in play once someone votes for them."""
+    found = Tally(posts, list(among.players) or _authors(posts))
+    known = list(among.players) or _authors([*posts, *earlier])
+    names, vocabulary = by_handle(known, among.aliases), Vocabulary(among.setup, known, among.aliases)
+    for post in posts:
+        if name := names.get(handle_of(post.author)):
+            found.posters.add(name)
+            votes, unclear = votes_in(Speaker(vocabulary, name), post.marked)
+            found.players += sorted({vote.target or "" for vote in votes}.intersection(known).difference(found.players))
+            refused = [own for vote in votes if (own := _cast(found, among.setup, name, vote, post))]
+            found.unclear += [(post, refusal) for refusal in (*refused, *unclear)]
+            if among.hammer and votes and (target := found.votes.get(name)) and _has_a_majority(found, target):
+                found.hammer = target, post
+                break
+    return found
+
+
+def _cast(found: Tally, setup: Setup, voter: str, vote: Request, post: Post) -> Refusal | None:
+    if vote.target == NOBODY and not setup.rules.no_lynch:
+        return Refusal("must_name", vote.source)
+    if vote.target == voter and not setup.rules.self_votes:
+        return Refusal("self", vote.source, "vote")
+    if vote.target not in (None, NOBODY, *found.players):  # a role, in a game that speaks of them as of players
+        return Refusal("unknown_name", vote.source, "vote", vote.target or "")
+    found.votes.pop(voter, None)
+    found.votes |= {voter: vote.target} if vote.target else {}
+    found.marks[voter] = Mark(post.at or 0, post.id, post.link)
+    return None
+
+
+def _has_a_majority(found: Tally, target: str) -> bool:
+    return 2 * list(found.votes.values()).count(target) > len(found.players)

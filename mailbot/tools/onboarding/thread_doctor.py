@@ -1,0 +1,75 @@
+"""Try the games' threads. Nothing is posted, since everyone would read it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from mailbot.files.game import load_game
+from mailbot.mail.identify.provider import vouches_for
+from mailbot.mail.inbox.folders import Inbox
+from mailbot.mail.inbox.session import Moved
+from mailbot.mail.read import read_headers
+from mailbot.model.errors import BadFile, Problem
+from mailbot.model.values import Venue
+from mailbot.store import games, threads
+from mailbot.store.db import open_database
+from mailbot.thread.forum.walk import walk
+from mailbot.thread.forum.web import Site
+from mailbot.thread.list_headers import came_by_a_list, list_of
+from mailbot.thread.posts import by_handle, handle_of
+from mailbot.tools.onboarding.doctor import Doctor, Finding
+
+_PAGES_TRIED, _MAILS_SAMPLED = 3, 100
+
+
+def examine_threads(doctor: Doctor, game: Path | None, folder: Path) -> Iterator[Finding]:
+    """That of a game file; with none named, those of the games in play, or else of game.toml."""
+    found: list[tuple[Venue | None, Sequence[str], Mapping[str, Sequence[str]]]] = []
+    if game is None and Path(doctor.config.database).exists():
+        with closing(open_database(doctor.config.database)) as db:
+            running = [games.load(db, key) for key in threads.followed(db).values()]
+        found = [(own.thread, own.players, own.aliases) for own in running]
+    path = game or next((own for own in (Path("game.toml"), folder / "game.toml") if own.is_file()), None)
+    if path and not found:
+        try:
+            plan = load_game(path)
+            found = [(plan.file.thread, plan.players, plan.aliases)]
+        except BadFile as bad:
+            yield Finding("fail" if game else "note", "thread_untested", {"problem": str(bad)})
+    for venue, players, aliases in found:
+        if venue:
+            yield from _list(doctor, venue.list) if venue.list else _forum(venue, players, aliases)
+
+
+def _forum(venue: Venue, players: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
+    try:
+        with closing(Site(venue)) as site:
+            pages = [page for page, _ in islice(walk(site), _PAGES_TRIED)]
+    except Problem as problem:
+        yield Finding("fail", "thread_unread", {"problem": str(problem)})
+        return
+    posts, names = [post for page in pages for post in page.posts], by_handle(players, aliases)
+    yield Finding("ok", "topic", {"engine": pages[0].engine, "posts": len(posts), "venue": venue})
+    if any(post.at is None for post in posts):
+        yield Finding("note", "inexact_times")
+    if others := list(dict.fromkeys(post.author for post in posts if handle_of(post.author) not in names)):
+        yield Finding("note", "other_authors", {"names": others[:20]})
+
+
+def _list(doctor: Doctor, address: str) -> Iterator[Finding]:
+    try:
+        with closing(Inbox(doctor.mail)) as inbox:
+            inbox.present_positions()
+            latest = [read_headers(raw) for raw in inbox.latest_headers(_MAILS_SAMPLED)]
+    except (Problem, Moved) as problem:
+        yield Finding("note", "thread_untested", {"problem": str(problem)})
+        return
+    mails = [mail for mail in latest if came_by_a_list(mail) and list_of(mail, [address])]
+    mailbox, domain = doctor.mail, address.partition("@")[2]
+    if not mails:
+        yield Finding("note", "list_unseen", {"address": address})
+    elif mailbox.trust == "from" or any(vouches_for(mail, mailbox.known_provider, domain) for mail in mails):
+        yield Finding("ok", "list", {"address": address})
+    else:
+        yield Finding("note", "list_unproven", {"address": address})
