@@ -5,6 +5,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from forum import Forum
 from helpers import Club
 from offline import Tray
 
@@ -58,3 +59,10 @@ def format_1(tmp_path_factory):
     with tarfile.open(Path(__file__).parent / "fixtures/format-1-upgrade.tar.xz") as archive:
         archive.extractall(folder := tmp_path_factory.mktemp("format-1"), filter="data")
     return folder
+
+
+@pytest.fixture
+def forum(request, club):
+    """phpBB, unless the test is parametrized with an engine."""
+    with Forum(lambda: club.now, getattr(request, "param", "phpBB")) as forum:
+        yield forum

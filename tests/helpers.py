@@ -105,6 +105,9 @@ class Sent:
 
 
 class Mails(list):
+    def __add__(self, more):
+        return Mails([*self, *more])
+
     def to(self, name):
         return Mails(mail for mail in self if mail.to == address(name))
 

@@ -41,10 +41,8 @@ class OfflineWorker(Worker):
         self.tray.unread.sort(key=lambda mail: mail[0])
         while self.tray.unread:
             arrived, raw = self.tray.unread[0]
-            self._catch_up(min(arrived, int(read_at)))
-            self._take(
-                Arrival(position=INBOX, arrived=arrived, raw=raw, whole=True, key=""), min(arrived, int(read_at))
-            )
+            arrival = Arrival(position=INBOX, arrived=arrived, raw=raw, whole=True, key="")
+            self._take(arrival, min(arrived, int(read_at)), read_at)
             del self.tray.unread[0]
         return True
 

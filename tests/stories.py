@@ -61,9 +61,9 @@ def demo(name):
     return tomllib.loads((SCRIPTS / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def begin(club, story, seed=None):
+def begin(club, story, seed=None, **changes):
     """With one salt for every run, so that their mails can be compared."""
-    changes = {"setup": story["setup"], "seed": seed or story.get("seed", 1), "backups": story.get("backups")}
+    changes |= {"setup": story["setup"], "seed": seed or story.get("seed", 1), "backups": story.get("backups")}
     path = write_toml(club.folder / "game.toml", game_table(story["roles"], rules=story.get("rules"), **changes))
     with patch.object(starting, "secrets", SimpleNamespace(token_hex=lambda size: "5a" * size)):
         club.worker.start([load_game(path, by_mail=True)])

@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import random
+import re
 import shutil
 import smtplib
 import sqlite3
@@ -13,15 +14,18 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from forum import Forum, thread_table
 from helpers import BOT, DAY, HOST, HOUR, Club, address
 from imapclient import IMAPClient
+from lists import LIST, post
 from short_lived import one_pass
-from stories import CHATTY, LIVELY, SHORT, begin, calm, demo, outcome, play, repeats
+from stories import CHATTY, FIVE, LIVELY, SHORT, begin, calm, demo, outcome, play, repeats
 from unruly import CURSE, Unruly, gmails_limit
 
 from mailbot.runtime.restore import restore
 from mailbot.runtime.worker import Worker
 from mailbot.store import backups
+from mailbot.thread.forum.web import Site
 
 pytestmark = pytest.mark.servers
 
@@ -67,6 +71,8 @@ class Saboteur:
     def at_work(self):
         outer, send, fetch, place = self, smtplib.SMTP.sendmail, IMAPClient.fetch, backups.put_in_place
 
+        request = Site.request
+
         class Connection(sqlite3.Connection):
             def execute(self, sql, *values):
                 call = partial(super().execute, sql, *values)
@@ -86,6 +92,7 @@ class Saboteur:
             patch.setattr(smtplib.SMTP, "sendmail", sendmail)
             patch.setattr(IMAPClient, "fetch", lambda *args: self.around("fetch", partial(fetch, *args), str(args[2])))
             patch.setattr(backups, "put_in_place", lambda *args: self.around("copy", partial(place, *args)))
+            patch.setattr(Site, "request", lambda *args: self.around(args[1], partial(request, *args), args[2]))
             yield
 
     def make_pass(self):
@@ -170,6 +177,49 @@ def test_a_crash_at_every_point_of_a_providers_misbehaviour(tmp_path):
     assert all(
         words in told for words in ("no longer holds", "is failing", "would not hand", "address too", "and now?")
     )
+
+
+def in_a_thread(folder, kind, share):
+    """Votes by post and by mail, an unclear one, a hammer, a night, and a day that ends at its deadline."""
+    folder.mkdir()
+    with Club(folder) as club, Forum(lambda: club.now, "phpBB" if kind == "list" else kind, 2) as forum:
+        thread = {"list": LIST} if kind == "list" else thread_table(club, forum, close_at_night=kind == "Discourse")
+        begin(club, {"roles": FIVE, "setup": "classic", "rules": {"first_phase": "day", "hammer": True}}, thread=thread)
+        saboteur = Saboteur(club, share, 1)
+
+        def later(seconds, **votes):
+            for name, target in votes.items():
+                if kind == "list":
+                    post(club, name, f"Vote: {target}", headers={"Message-ID": f"<{club.now}@x>"})
+                else:
+                    forum.post(name, f"Vote: {target}", at=club.now + 1)
+                    club.now += 1
+            for step in (seconds, 60):
+                club.now += step
+                saboteur.make_pass()
+
+        with closing(saboteur.watcher):
+            later(0)
+            later(200, Ann="Dan", Ben="Zork")
+            club.deliver("Eve", "say: By mail.\nVote: Dan")
+            later(400)
+            later(200, Cat="Dan", Dan="Ann")
+            later(DAY)
+            later(DAY)
+            later(club.deadline - club.now, Ben="Ann", Cat="Ann")
+        posted = [re.sub(r"\(mailbot \w+\)", "", body) for body in forum.own_posts]
+        found = repr((outcome(club), posted, forum.closed, club.status["winners"]))
+        return found.replace(forum.root, ""), saboteur.crashes
+
+
+@pytest.mark.parametrize(
+    ("kind", "points"),
+    [("list", POINTS), ("phpBB", {"after GET"}), ("Discourse", {"before POST", "after POST", "after PUT"})],
+)
+def test_a_crash_at_every_point_of_a_game_in_a_thread(tmp_path, kind, points):
+    (wanted, _), (got, crashes) = in_a_thread(tmp_path / "calm", kind, 0), in_a_thread(tmp_path / "crashing", kind, 1)
+    assert got == wanted
+    assert (set(crashes) >= points, wanted.endswith("['Ben', 'Cat', 'Dan', 'Eve'])")) == (True, True)
 
 
 @pytest.mark.parametrize("setup", ["un-mafia-1", "un-mafia-2"])

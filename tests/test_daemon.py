@@ -161,7 +161,11 @@ def mailbot_run(club):
 
 def ends_cleanly(process):
     process.send_signal(signal.SIGTERM)
-    log = process.communicate(timeout=60)[1]
+    try:
+        log = process.communicate(timeout=10)[1]
+    except subprocess.TimeoutExpired:  # Python misses a signal that comes just as it begins to wait, until it wakes
+        process.send_signal(signal.SIGTERM)
+        log = process.communicate(timeout=60)[1]
     return process.returncode == 0 and b"Traceback" not in log
 
 

@@ -98,3 +98,9 @@ def test_a_seat_is_dealt_the_role_asked_for(setup, seat, role):
 def test_a_seat_that_is_not_dealt_is_refused(tmp_path, setup, seat, words):
     with pytest.raises(Problem, match=words):
         cli("demo", "--setup", setup, "--seat", seat, "--out", tmp_path)
+
+
+def test_the_demo_plays_a_game_on_a_list(tmp_path):
+    shown = cli("demo", "--thread", "--out", tmp_path / "mails").output
+    assert ("posts:" in shown, "to make a majority" in shown, "The game is over" in shown) == (True, True, True)
+    assert list((tmp_path / "mails/thelist").glob("*-post-*.txt"))

@@ -15,7 +15,7 @@ from mailbot.cli import app
 from mailbot.files.config import Config, Mailbox
 from mailbot.files.game import GameFile, Hosting, Signup, load_game
 from mailbot.model.desk import DESK
-from mailbot.model.values import Clock
+from mailbot.model.values import Clock, Venue
 from mailbot.parse.lexicon import COMMANDS
 
 ROOT = Path(__file__).parent.parent
@@ -34,7 +34,8 @@ def test_every_command_is_in_the_manual():
 
 
 @pytest.mark.parametrize(
-    ("name", "tables"), [("game-file", [GameFile, Clock, Hosting, Signup]), ("mailbox", [Config, Mailbox])]
+    ("name", "tables"),
+    [("game-file", [GameFile, Clock, Hosting, Signup]), ("mailbox", [Config, Mailbox]), ("threads", [Venue])],
 )
 def test_every_key_is_on_its_page(name, tables):
     keys = [field.name for table in tables for field in dataclasses.fields(table)]

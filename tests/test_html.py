@@ -113,7 +113,7 @@ def test_no_name_opens_a_tag_on_a_forum(club):
     )
     assert set(re.findall(r"\[/?([^\]]*)\]", bbcode)) == {"b", "list", "*"}
     rendered = LexborHTMLParser(MarkdownIt().render(markdown))
-    assert {node.tag for node in rendered.css("body *")} == {"p", "strong", "ul", "li"}
+    assert {node.tag for node in rendered.css("body *")} == {"p", "strong", "ul", "li", "br"}
     assert all(name in rendered.body.text() for name in HOSTILE)
     for markup in (bbcode, markdown):
         assert cli("post", "--config", club.config).output.count(markup.strip()) == 1

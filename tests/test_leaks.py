@@ -17,16 +17,17 @@ from tempfile import TemporaryDirectory
 import pytest
 from entitled import RESTATED
 from helpers import DAY, HOST, HOUR, Club, address, raw_mail
+from lists import LIST, headers_of
 from offline import Tray
 from twin_games import SECRETS, STAGES, game_file, hidden_deaths, random_twin, random_world
 
 from engine import judge, rulings
 from engine.night import aftermath
 from engine.orders import Refusal, Refused, spelled
-from mailbot.hosting import talk
+from mailbot.hosting import bulletins, talk
 from mailbot.mail import mailer
 
-KEY = re.compile(r"mb\.[0-9a-f]{32,}")
+KEY = re.compile(r"mb\.[0-9a-f]{32,}|post\.[0-9a-f]{12}")
 ENOUGH, MOST_TRIES = 3, 30  # twins that last the whole game, and tries to find them
 # The quick run changes several secrets in one twin. The long run has a twin for each.
 DEALT = ("hidden death", "roles", "variant", "goal")
@@ -66,6 +67,7 @@ EVENTS = {
     "outage": "was held up on its way out",
     "end": "The host has ended the game.",
 }
+THREAD = {"count": "the votes so far", "post": "Replies to this are public", "answer": "about your post"}
 
 
 class Leak(AssertionError):
@@ -82,24 +84,25 @@ def masked(raw, commitment):
     return KEY.sub("KEY", "\n".join(text)).replace(commitment, "COMMITMENT")
 
 
-def by_mail(world, stages, templates=None):
+def by_mail(world, stages, templates=None, listed=False):
     """Play a world's first stages through the worker. For each, the masked mails that each address got."""
     with TemporaryDirectory() as folder, Club(Path(folder), Tray) as club:
         trust = "verified" if world.deal.eventful else "from"
         club.configure({"templates": str(templates)} if templates else None, trust=trust)
         found = []
-        for _, sent in zip(range(stages), _stages(club, world), strict=False):
+        for _, sent in zip(range(stages), _stages(club, world, listed), strict=False):
             found.append({})
             game = club.game
             for mail in sent:
                 if mail.to != HOST:
                     found[-1].setdefault(mail.to, []).append(masked(mail.raw, game.commitment))
-            for mails in found[-1].values() if game.state.over else ():
+            for mails in (found[-1][to] for to in found[-1].keys() - {LIST} if game.state.over):
                 assert 'filename="game.toml"' in mails.pop(), "the last mail is the closing one, which reveals all"
         return found
 
 
-def _stages(club, world):
+def _stages(club, world, listed):
+    """If the game is `listed`, every order is posted on its list too, the secret ones included."""
     verified = club.worker.config.mail.trust == "verified"
 
     def send(mails, proven=verified, elsewhere=False):
@@ -122,11 +125,16 @@ def _stages(club, world):
         return sent + send(answers + questions[len(answers) :])
 
     numbers = Counter()
-    yield club.start(**game_file(world.deal))
+    yield club.start(**game_file(world.deal), thread={"list": LIST} if listed else None)
     for turn, script in enumerate(world.scripts):
         club.now += 60
         yield send([(name, word) if word == "quit" else (HOST, f"{word} {name}") for word, name in script.rulings])
         club.now += 60
+        for sender, text in world.mails[turn] * listed:
+            numbers[sender] += 1
+            headers = headers_of(address(sender)) | {"Message-ID": f"<post.{numbers[sender]}.{address(sender)}>"}
+            raw = raw_mail(sender, text.replace("\ncancel", "\nunvote"), headers=headers, now=club.now)
+            club.imap.deliver(raw, club.now)
         sent = send(world.mails[turn])
         game = club.game
         deadline, planned = game.timer.deadline, world.books[turn]
@@ -187,14 +195,15 @@ def twin_of(world, secrets, rng):
     return twin, since
 
 
-def compare(name, seed, length, groups, templates=None, eventful=False):
+def compare(name, seed, length, groups, templates=None, eventful=False, listed=False):
     """Raise Leak, or count the mails compared while a secret differed: by secret, and by what they were."""
     world, counts = random_world(name, seed, length, eventful), Counter()
     twins = [twin_of(world, secrets, random.Random(f"{name}/{seed}/{secrets}")) for secrets in groups]
     twins = [(twin, since, blind_stages(world, twin)) for twin, since in twins if since]
-    ours = by_mail(world, max((max(blind.values()) for _, _, blind in twins), default=0), templates)
+    ours = by_mail(world, max((max(blind.values()) for _, _, blind in twins), default=0), templates, listed)
     for twin, since, blind in twins:
-        theirs = by_mail(twin, max(blind.values()), templates)
+        theirs = by_mail(twin, max(blind.values()), templates, listed)
+        blind[LIST] = max(blind.values())  # it may learn nothing that anyone may not
         for stage, person in sorted((stage, person) for person, stop in blind.items() for stage in range(stop)):
             these, those = (mails[stage].get(address(person), []) for mails in (ours, theirs))
             if these != those:
@@ -205,7 +214,9 @@ def compare(name, seed, length, groups, templates=None, eventful=False):
                 raise Leak("\n".join([where, str(world.deal.roles), str(twin.deal.roles), *list(diff)[:40]]))
             if changed := [secret for secret, start in since.items() if start <= stage]:
                 for mail in these:
-                    counts.update([*changed, *(kind for kind, words in (COVERED | EVENTS).items() if words in mail)])
+                    counts.update(
+                        [*changed, *(kind for kind, words in (COVERED | EVENTS | THREAD).items() if words in mail)]
+                    )
     return counts
 
 
@@ -230,6 +241,25 @@ def test_secrets_change_no_mail_when_players_quit_and_the_host_steps_in(name, re
     counts = sum(games, Counter())
     assert [secret for secret in ("outing", "roles", "team talk", "night orders") if counts[secret] < 30] == []
     assert [kind for kind in EVENTS if not counts[kind]] == []
+
+
+@pytest.mark.parametrize("name", ["un-mafia-1", "un-mafia-2", "matrix6"])
+def test_secrets_change_nothing_in_a_thread_nor_in_the_answer_to_a_post(name, request):
+    long = request.config.getoption("--long", False)
+    groups = [[secret] for secret in SECRETS] if long else [DEALT, SENT]
+    counts = sum(
+        (compare(name, seed, 6 if long else 3, groups, listed=True) for seed in range(1 + 2 * long)), Counter()
+    )
+    assert [kind for kind in THREAD if not counts[kind]] == []
+
+
+def test_finds_a_secret_in_a_thread(monkeypatch):
+    def outlook_of(db, game, real=bulletins.outlook_of):
+        return replace(real(db, game), replaced=[(game.state.seats[n].role, "hint") for n in game.state.in_play])
+
+    monkeypatch.setattr(bulletins, "outlook_of", outlook_of)
+    with pytest.raises(Leak, match=f"reached {LIST}"):
+        compare("c9", 0, 0, [["roles"]], listed=True)
 
 
 def test_the_mask_hides_keys_and_nothing_else():

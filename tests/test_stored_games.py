@@ -1,6 +1,7 @@
 """Every release opens and finishes a game that was stored in each earlier format."""
 
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,22 +10,29 @@ from helpers import BOT, HOST
 from mailbot.hosting.export import export_text
 from mailbot.hosting.verify import verify
 from mailbot.mail.identify.tokens import message_id
+from mailbot.store.db import open_database
 from mailbot.store.schema import FORMAT
+
+
+def columns(db):
+    return {table.name: list(table.columns_dict) for table in db.tables}
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_stored_game_is_played_to_its_end(club, version):
     shutil.copy(Path(__file__).parent / "fixtures" / f"format-{version}.sqlite", club.folder / "mailbot.db")
     db = club.worker.db
+    with closing(open_database(club.folder / "new.db")) as new:
+        assert columns(db) == columns(new)
     club.now = db.execute("SELECT max(arrived) + 1 FROM mails").fetchone()[0]
     assert (club.status["phase"], "Carl" in club.status["in_play"]) == ("D1", False)
 
-    (receipt,) = club.run()
+    (receipt,) = [mail for mail in club.run() if mail.subject.startswith("Re:")]
     assert (receipt.to, "vote Chloe" in receipt.text) == ("rudi@example.org", True)
     (token,) = db.execute("SELECT token FROM questions").fetchone()
     club.mail("Sonia", "yes", headers={"In-Reply-To": message_id(token, BOT)})
     assert club.status["orders"] == {name: ["vote Chloe"] for name in ("Uma", "Rudi", "Sonia")}
-    assert "This waits to be passed on." in club.wait(club.deadline - club.now - 60).to("Jade").text
+    assert "This waits to be passed on." in club.since().to("Jade").text
 
     for _ in range(30):
         if club.status["over"]:

@@ -31,6 +31,7 @@ def test_team_talk_reaches_teammates_in_play(winter):
 
 
 def test_an_assassinated_baddies_backup_hears_nothing_from_before(winter):
+    winter.configure(daily_limit=500)
     winter.mail("Chloe", "team: first")
     winter.now = winter.deadline - 30
     winter.mail("Chloe", "team: second")
@@ -81,7 +82,9 @@ def test_every_vote_reaches_everyone_as_cast_in_one_thread(winter):
     assert (second[0].message["In-Reply-To"], second[0].subject) == (first[0].message["Message-ID"], first[0].subject)
 
 
+@pytest.mark.servers
 def test_a_lively_day_fits_500_mails_and_all_of_it_is_delivered(winter):
+    winter.configure(daily_limit=500)
     winter.finish_phase()
     start, names = len(winter.server.sent), list(UN1)
     step = (winter.deadline - winter.now) // 181 - 1

@@ -42,7 +42,7 @@ def test_the_game_goes_on_where_it_stood(club, format_1, way):
     upgraded(club, format_1 / ("restored.db" if way.startswith("restore") else "live.db"))
     if way in ("upgrade, then restore", "restore on both sides"):
         assert restore(club.worker.config, format_1 / "copy.db", club.now).commands == ["modkill Who"]
-    (unsent,) = club.run()
+    (unsent,) = [mail for mail in club.run() if "Hello" in mail.text]
     assert (unsent.to, "vote Chloe" in unsent.text) == ("rudi@example.org", True)
     assert games_of(club) == json.loads((format_1 / "status.json").read_text())["games"]
     assert club.game.rulings == [Modkill("Who?"), Replace("Stand By Me", "Bruno"), Backup("Quentin")]
@@ -125,6 +125,7 @@ def test_a_hosts_copies_of_every_old_template_still_get_their_values(tmp_path, f
     for theirs, ours in zip(old, new, strict=True):
         values = r"\b(?:Ann|Ben|Cat|Dan|Eve|Sam|Bruno|Zed|Goon|Cop|Townie|\d+)\b|(?m:^\| .*)"
         assert set(re.findall(values, theirs)) <= set(re.findall(values, ours))
+        ours = ours.partition("== For the forum")[0]  # the shipped post goes on to the next phase
         assert set(re.findall(r"\b(?:Ann|Ben|Cat|Dan|Eve|\d+)\b", ours)) <= set(re.findall(r"\w+", theirs))
 
 

@@ -1,0 +1,180 @@
+"""A forum on loopback, in the markup of any engine that mailbot reads, with one topic that a test can post in."""
+
+import json
+import threading
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+from markdown_it import MarkdownIt
+
+KEY = "SECRET-key"
+
+
+@dataclass(frozen=True)
+class Theme:
+    page: str
+    post: str
+    quote: str
+    edited: str
+    exact: bool = True  # its times are
+
+
+THEMES = {
+    "phpBB": Theme(
+        '<html><body id="phpbb">{posts}<div class="post">Buy now! <div class="content">Vote: Uma</div></div>{next}',
+        """<div id="p{id}" class="post"><dl class="postprofile"><dt><a class="username">{author}</a></dt></dl>
+        <p class="author"><time datetime="{iso}">then</time></p><div class="content">{body}</div>{edited}
+        <div class="signature">{signature}</div></div>""",
+        "<blockquote><div><cite>Nora wrote:</cite>{}</div></blockquote>",
+        '<div class="notice">Last edited</div>',
+    ),
+    "XenForo": Theme(
+        '<html id="XF"><body>{posts}{next}',
+        """<article class="message message--post" data-content="post-{id}" data-author="{author}">
+        <time datetime="{iso}"></time><div class="message-body"><div class="bbWrapper">{body}</div></div>{edited}
+        <aside class="message-signature"><div class="bbWrapper">{signature}</div></aside></article>""",
+        '<div class="bbCodeBlock bbCodeBlock--quote">{}</div>',
+        '<div class="message-lastEdit"><time datetime="2040-01-01T00:00:00Z"></time></div>',
+    ),
+    "XenForo 1": Theme(
+        '<html id="XenForo"><body><ol>{posts}</ol>{next}',
+        """<li id="post-{id}" class="message" data-author="{author}">
+        <blockquote class="messageText">{body}</blockquote>{edited}<div class="signature">{signature}</div>
+        <abbr data-time="{unix}">then</abbr></li>""",
+        '<div class="bbCodeQuote">{}</div>',
+        '<div class="editDate"><abbr data-time="2200000000"></abbr></div>',
+    ),
+    "vBulletin": Theme(
+        '<html id="vbulletin_html"><body><ol>{posts}</ol>{next}',
+        """<li id="post_{id}" class="postcontainer"><span class="postdate">Today, 09:15 PM</span>
+        <a class="username">{author}</a><blockquote class="postcontent">{body}</blockquote>{edited}
+        <blockquote class="signaturecontainer">{signature}</blockquote></li>""",
+        '<div class="bbcode_quote">{}</div>',
+        '<blockquote class="postcontent lastedited">Last edited</blockquote>',
+        exact=False,
+    ),
+    "Invision": Theme(
+        '<html><head>{next_link}</head><body class="ipsApp">{posts}',
+        """<article id="elComment_{id}"><h3 class="cAuthorPane_author"><a>{author}</a></h3><time datetime="{iso}">
+        </time><div data-role="commentContent">{body}{edited}</div>
+        <div data-role="memberSignature">{signature}</div></article>""",
+        '<div class="ipsQuote">{}</div>',
+        "<span data-excludequote>Edited by Nora</span>",
+    ),
+    "Discourse": Theme("", "", '<aside class="quote"><blockquote>{}</blockquote></aside>', ""),
+}
+
+
+@dataclass
+class Written:
+    id: int
+    author: str
+    body: str
+    at: float
+    edited: bool = False
+
+
+class Forum:
+    """`trouble` is the status, text and headers of every answer, or a function that may give them for a request."""
+
+    def __init__(self, clock, engine="phpBB", per_page=5):
+        self.clock, self.engine, self.per_page, self.theme = clock, engine, per_page, THEMES[engine]
+        self.posts, self.asked, self.trouble, self.closed = [], [], None, False
+        self.cookie, self.bytes = None, 0
+        self.post("The host", "<b>Vote: Rudi</b> is how you vote.", at=clock() - 86_400)
+
+    def __enter__(self):
+        forum = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.sent = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
+                forum.asked.append(self)
+                trouble = forum.trouble(self) if callable(forum.trouble) else forum.trouble
+                status, text, *headers = trouble or forum.answer(self)
+                self.send_response(status)
+                for name, value in ({"Content-Type": "text/html; charset=utf-8"} | dict(*headers)).items():
+                    self.send_header(name, value)
+                self.send_header("Content-Length", len(body := text if isinstance(text, bytes) else text.encode()))
+                self.end_headers()
+                self.wfile.write(body)
+                forum.bytes += len(body)
+
+            do_POST = do_PUT = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.handle_error = lambda *_: None  # a visitor may hang up
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self.root = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = self.root + ("/t/the-game/7" if self.engine == "Discourse" else "/viewtopic.php?t=7")
+        return self
+
+    def __exit__(self, *error):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def post(self, author, body, at=None):
+        number = self.posts[-1].id + 1 if self.posts else 1
+        self.posts.append(written := Written(number, author, body, self.clock() if at is None else at))
+        return written
+
+    @property
+    def own_posts(self):
+        return [post.body for post in self.posts if post.author == "mailbot"]
+
+    def page(self, start=0):
+        if self.engine == "Discourse":
+            later = [post for post in self.posts[max(0, start - 50) : start + 50] if post.id > start]
+            return json.dumps({"post_stream": {"posts": list(map(_as_json, later[: self.per_page]))}})
+        start = min(start, (len(self.posts) - 1) // self.per_page * self.per_page)  # as phpBB does
+        more = f'rel="next" href="viewtopic.php?t=7&amp;sid={"f" * 32}&amp;start={start + self.per_page}"'
+        is_last = start + self.per_page >= len(self.posts)
+        links = {"next": f"<a {more}>Next</a>", "next_link": f"<link {more}>"}
+        posts = "".join(map(self._markup, self.posts[start : start + self.per_page]))
+        return self.theme.page.format(posts=posts, **(dict.fromkeys(links, "") if is_last else links))
+
+    def _markup(self, post):
+        values = {"author": escape(post.author), "iso": _iso(post.at), "unix": int(post.at)}
+        values |= {"edited": self.theme.edited * post.edited, "signature": "<b>Vote: Swati</b>"}
+        return self.theme.post.format(**vars(post) | values)
+
+    def answer(self, request):
+        url = urlsplit(request.path)
+        query = dict(parse_qsl(url.query))
+        if self.cookie and request.headers["Cookie"] != self.cookie:
+            return 200, '<html><form><input name="user"><input type="password"></form>'
+        if request.command == "GET":
+            known = url.path == "/t/7/posts.json" and query["asc"] == "true" if "post_number" in query else "t" in query
+            return (200, self.page(int(query.get("start") or query.get("post_number") or 0))) if known else (404, "")
+        if request.headers["Api-Key"] != KEY:
+            return 403, '{"errors": ["You are not permitted."]}'
+        if url.path == "/t/7/status.json":
+            self.closed = {"true": True, "false": False}[request.sent["enabled"]]
+        elif (url.path, request.sent["topic_id"]) == ("/posts.json", 7) and len(request.sent["raw"]) <= 32_000:
+            self.post(request.headers["Api-Username"], MarkdownIt().render(request.sent["raw"]))
+        else:
+            return 422, '{"errors": ["Body is too long."]}'
+        return 200, "{}"
+
+
+def _iso(moment):
+    return datetime.fromtimestamp(int(moment), UTC).isoformat()
+
+
+def _as_json(post):
+    values = {"id": 900 + post.id, "post_number": post.id, "username": post.author, "cooked": post.body}
+    return values | {"created_at": _iso(post.at), "version": 1 + post.edited, "post_type": 1}
+
+
+def thread_table(club, forum, **keys):
+    """On Discourse, the bot has a key."""
+    if forum.engine == "Discourse":
+        (club.folder / "discourse.key").write_text(KEY + "\n")
+        keys["api_key_file"] = "discourse.key"
+    return {"url": forum.url} | keys
