@@ -230,7 +230,7 @@ def test_a_count_must_be_positive(flag):
     assert flag in result.output
 
 
-if __name__ == "__main__":  # the comparison of the policies in docs/balance.md
+if __name__ == "__main__":  # the comparison of the policies in docs/rehearsal.md
     for name in ("un-mafia-1", "un-mafia-2", "cop-13er"):
         table = table_of(plan_for(name))
         for faction in dict.fromkeys(table.setup.roles[role].faction for role in table.setup.dealt_roles):
