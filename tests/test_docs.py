@@ -44,8 +44,8 @@ def test_every_key_is_on_its_page(name, tables):
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for target, anchor in re.findall(r'(?:\]\(|src=")([\w./-]+)(?:#([\w-]+))?[)"]', PAGES[path]):
-        linked = (path.parent / target).resolve()
+    for target, anchor in re.findall(r'(?:\]\(|src=")([\w./-]*)(?:#([\w-]+))?[)"]', PAGES[path]):
+        linked = (path.parent / target).resolve() if target else path
         assert linked.exists(), target
         assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", linked.read_text(encoding="utf-8"))
     assert path.name == "README.md" or f"docs/{path.name}" in PAGES[ROOT / "README.md"]
@@ -75,14 +75,18 @@ def test_every_package_goes_into_the_wheel():
 
 
 @pytest.mark.servers
-def test_the_python_page_names_what_there_is_and_its_examples_run(winter, monkeypatch):
-    for modules, names in re.findall(r"(?m)^\| (`.*?`) \| (`.*?`) \|", page("python")):
+def test_the_python_section_names_what_there_is_and_its_examples_run(winter, monkeypatch):
+    _, section = page("architecture").split("### From Python\n")
+    rows = re.findall(r"(?m)^\| (`.*?`) \| (`.*?`) \|", section)
+    examples = re.findall(r"```python\n(.*?)```", section, re.S)
+    assert rows and examples
+    for modules, names in rows:
         found = {name for module in re.findall(r"[\w.]+", modules) for name in vars(import_module(module))}
         assert set(re.findall(r"\w+", names)) <= found
     monkeypatch.chdir(winter.folder)
     monkeypatch.setattr("time.time", lambda: winter.now)
     winter.deliver("Rudi", "spy Alf")
-    for example in re.findall(r"```python\n(.*?)```", page("python"), re.S):
+    for example in examples:
         exec(example, {})
     assert winter.status["orders"] == {"Rudi": ["spy Alf"]}
 
