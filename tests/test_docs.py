@@ -79,7 +79,8 @@ def test_the_python_section_names_what_there_is_and_its_examples_run(winter, mon
     _, section = page("architecture").split("### From Python\n")
     rows = re.findall(r"(?m)^\| (`.*?`) \| (`.*?`) \|", section)
     examples = re.findall(r"```python\n(.*?)```", section, re.S)
-    assert rows and examples
+    assert rows
+    assert examples
     for modules, names in rows:
         found = {name for module in re.findall(r"[\w.]+", modules) for name in vars(import_module(module))}
         assert set(re.findall(r"\w+", names)) <= found
