@@ -34,7 +34,7 @@ def bring_about(
         turned = seat.faction != state.seats[change.seat].faction and seat.role != state.seats[change.seat].role
         if change.do == "join" and turned and not setup.group(change.name).own:  # it was meant for who they were
             continue
-        if (changed := _changed(setup, state.turn, seat, change)) != seat:
+        if (changed := changed_by(setup, state.turn, seat, change)) != seat:
             seats[change.seat] = changed
             made.append(change)
             if change.do == "copy":  # with only the shots that were left
@@ -46,10 +46,10 @@ def bring_about(
         own = [change for change in made if change.seat == i]
         events += _told(setup, after, i, before[i], own, falling)
         gained[i] = [key for key in kits(setup, after)[i].own if key not in before[i].own]
-    return _forgetting(setup, state, after), gained
+    return forgetting(setup, state, after), gained
 
 
-def _changed(setup: Setup, turn: int, seat: Seat, change: Change) -> Seat:
+def changed_by(setup: Setup, turn: int, seat: Seat, change: Change) -> Seat:
     name = change.name
     if change.do == "join":
         return seat if name in kit_of(setup, seat).groups else altered(seat, groups=(*seat.groups, name))
@@ -68,7 +68,8 @@ def _changed(setup: Setup, turn: int, seat: Seat, change: Change) -> Seat:
     marks = tuple(m for m in seat.marks if m.name in setup.statuses and not setup.statuses[m.name].parts)
     joined = seat.groups if faction == seat.faction else tuple(g for g in seat.groups if setup.group(g).own)
     kind, was = setup.roles[name].variant_of or "", tuple(filter(None, (*seat.was, seat.role, seat.kind)))
-    return Seat(seat.player, name, faction, won=seat.won, kind=kind, was=was, marks=marks, groups=joined)
+    kept_of_it = Seat(seat.player, name, faction, won=seat.won, marks=marks, groups=joined, dealt=seat.dealt)
+    return altered(kept_of_it, kind=kind, was=was)
 
 
 def _told(
@@ -115,10 +116,10 @@ def expire(setup: Setup, state: State) -> State:
         else seat
         for seat in state.seats
     ]
-    return _forgetting(setup, state, state.but(seats=tuple(seats)))
+    return forgetting(setup, state, state.but(seats=tuple(seats)))
 
 
-def _forgetting(setup: Setup, before: State, after: State) -> State:
+def forgetting(setup: Setup, before: State, after: State) -> State:
     """A gift that is gone takes its uses along, so that the next one is whole."""
     held = kits(setup, after)
     gone = [(i, key) for i, kit in enumerate(kits(setup, before)) for key in kit.carried_by if key not in held[i].own]

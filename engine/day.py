@@ -93,6 +93,10 @@ def _is_majority(state: State, tally: Tally) -> bool:
 
 def _victims(board: Board, tally: Tally, events: list[Event]) -> dict[int, tuple[str, ...]]:
     state, rules, top = board.state, board.setup.rules, max(tally.values(), default=0)
+    if state.verdict is not None:
+        ruled: dict[int, tuple[str, ...]] = {seat: ("host",) for seat in state.verdict if state.seats[seat].in_play}
+        events += [] if ruled else [Event("no_lynch", text="host")]
+        return ruled
     if condemned := [seat for seat in state.in_play if state.seats[seat].condemned]:
         return dict.fromkeys(condemned, ("outed",))
     leaders = sorted((target for target, weight in tally.items() if weight == top), key=lambda t: (t is None, t))

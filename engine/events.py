@@ -9,12 +9,14 @@ from typing import Literal
 Kind = Literal[
     # Public
     "died", "lynched", "no_lynch", "left", "votes", "shown", "replaced", "revealed", "game_over", "hint", "adjourned",
+    "revived", "unrevived",
     # Results
     "learned_role", "learned_faction", "learned_aims", "learned_aimed_roles", "learned_visits", "learned_visitors",
     "learned_deeds", "learned_by_role", "guessed", "no_result", "alert", "message", "intercepted",
     "nothing_intercepted", "restricted", "leaving", "leave_void", "cannot_leave", "inherited", "rolled", "lapsed",
     "outed", "recruited", "joined", "learned_power", "learned_modifiers", "learned_kinds", "learned_visitor_kinds",
     "learned_visitor_powers", "answered", "told", "gained", "lost", "became", "entered", "unclaimed", "compelled",
+    "recast", "granted", "withdrawn", "acquitted", "parted", "mate_recast", "reinstated",
     # For the host
     "action", "tally", "vote_changed", "lot", "stalemate", "pardoned", "stood_in",
 ]  # fmt: skip
@@ -29,7 +31,7 @@ class Event:
     seats: tuple[int, ...] = ()  # the readers, for one player or a faction
     player: str = ""
     target: str = ""
-    second: str = ""
+    second: str = ""  # of a result, whom its reader's order named
     role: str = ""
     faction: str = ""
     verb: str = ""

@@ -48,8 +48,9 @@ def with_kits_of(before: State, after: State) -> State:
 
 def kit_of(setup: Setup, seat: Seat) -> Kit:
     key: tuple[object, ...] = (seat.role, seat.faction)
-    if seat.marks or seat.groups or seat.inherited:
+    if seat.marks or seat.groups or seat.inherited or seat.withheld:
         key += (tuple([mark.name for mark in seat.marks]), seat.groups, tuple([b.ability for b in seat.inherited]))
+        key += seat.withheld
     kit: Kit | None = setup.memo.get(key)
     if kit is None:
         kit = setup.memo[key] = _gather(setup, seat)
@@ -58,6 +59,12 @@ def kit_of(setup: Setup, seat: Seat) -> Kit:
 
 def parts_of(name: str, bundle: Bundle) -> tuple[str, ...]:
     return bundle.parts or ((bundle.variant_of or name,) if isinstance(bundle, Role) else ())
+
+
+def word_for(setup: Setup, key: str, part_of: dict[str, str]) -> str:
+    """By which the host gives or takes a rule: its verb, or if it takes no order, the role that it is a part of."""
+    rule = setup.rule[key]
+    return (rule.role or part_of.get(key) or key) if rule.automatic else rule.verb
 
 
 def is_vanilla(setup: Setup, name: str) -> bool:
@@ -82,6 +89,8 @@ def _gather(setup: Setup, seat: Seat) -> Kit:
                 own.append(key)
                 carried_by |= {key: name} if bundle is not role else {}
     own += [*(bequest.ability for bequest in seat.inherited), *setup.everyone]
+    gifts = {key for status in statuses if status.gift for key in status.abilities}
+    own = [key for key in own if key in gifts or word_for(setup, key, part_of) not in seat.withheld]
     groups = [seat.faction] if faction.team and not role.outsider else []
     for _, bundle in working:
         groups += [bundle.team, *bundle.groups] if isinstance(bundle, Role) and bundle.team else bundle.groups
@@ -89,9 +98,11 @@ def _gather(setup: Setup, seat: Seat) -> Kit:
     shared: dict[str, str] = {}
     for group in groups:
         for key in (*(faction.abilities if group == seat.faction else ()), *setup.group(group).abilities):
-            shared.setdefault(key, group)
+            if word_for(setup, key, {}) not in seat.withheld:
+                shared.setdefault(key, group)
     copies, has_second_role = Counter(own), len(held) > 1 + len(statuses)
-    meanings, unclear, verbs = _words(setup, [*dict.fromkeys((*part_of, *copies))], shared, part_of, copies)
+    of_roles = {key: part for key, part in part_of.items() if key not in gifts}  # a gift needs no word of its own
+    meanings, unclear, verbs = _words(setup, [*dict.fromkeys((*part_of, *copies))], shared, of_roles, copies)
     names = [seat.faction, *faction.tags, seat.kind or role.variant_of or seat.role]
     names += [word for name, bundle in held for word in (name, *bundle.tags)]
     return Kit(

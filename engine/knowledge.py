@@ -73,11 +73,17 @@ def known_to(setup: Setup, seat: Seat | None) -> Setup:
 
 
 def _without_secrets(setup: Setup, seat: Seat | None, kit: Kit | None) -> Setup:
-    if not setup.is_closed:
+    closed = setup.is_closed
+    # In an open game, only what the host has ruled into it is a secret.
+    dealt = set() if closed else {role for deal in setup.deals for role in deal}
+    unlisted = {name for name, role in setup.roles.items() if role.unlisted and name not in dealt}
+    unlisted = setup.roles.keys() - set(setup.listed_roles) if closed else unlisted
+    gifts = [name for name, status in setup.statuses.items() if status.gift]
+    if not (closed or unlisted or gifts):
         return setup
     listed, secret = _Reach(setup), _Reach(setup)
-    for name in setup.roles:
-        (listed if name in setup.listed_roles else secret).bundle(name)
+    for name in (*setup.roles, *gifts):
+        (secret if name in unlisted or name in gifts else listed).bundle(name)
     listed.rules(setup.everyone)
     if seat and kit:
         public = set(listed.bundles), set(listed.abilities), set(listed.factions), set(listed.groups)
@@ -97,9 +103,9 @@ def _without_secrets(setup: Setup, seat: Seat | None, kit: Kit | None) -> Setup:
         abilities={k: a for k, a in setup.abilities.items() if k in listed.abilities or k not in secret.abilities},
         factions={n: f for n, f in setup.factions.items() if n in listed.factions or n not in secret.factions},
         groups={n: g for n, g in setup.groups.items() if n in listed.groups or n not in secret.groups},
-        deals=(),
-        odds=(),
-        lot=None,
+        deals=() if closed else setup.deals,
+        odds=() if closed else setup.odds,
+        lot=None if closed else setup.lot,
     )
 
 

@@ -46,8 +46,8 @@ def begin(
 def resolve(setup: Setup, state: State, book: Book, chance: Chance) -> Outcome:
     state, events = _play(setup, state, book, chance)
     when, turn = state.phase.when, state.turn + 1
-    if when == "day" and (state.restricted or state.weights or state.leaving):
-        state = state.but(restricted={}, weights={}, leaving=())
+    if when == "day" and (state.restricted or state.weights or state.leaving or state.verdict is not None):
+        state = state.but(restricted={}, weights={}, leaving=(), verdict=None)
     quiet = max(0, state.quiet + (when in ("night", "day")))
     if state.due is not None and state.in_play:
         twilights = (*state.twilights, state.in_cycle)
@@ -86,11 +86,10 @@ def _open(setup: Setup, state: State, book: Book, chance: Chance, events: list[E
     """`book` is the last phase's."""
     state = _trigger(setup, state, "opening", chance, events)
     if state.restricted or setup.statuses:
-        bound = {i: {*state.restricted.get(i, ()), *kit.bans} for i, kit in enumerate(kits(setup, state))}
-        state = state.but(bans={i: tuple(sorted(bans)) for i, bans in bound.items() if bans})
+        state = with_bans(setup, state)
     if state.phase.when != "night":
         return Outcome(state, Book(early=book.early), tuple(events))
-    if rolls := _roll(setup, state, chance, events):
+    if rolls := roll_dice(setup, state, state.in_play, chance, events):
         state = state.but(rolls=rolls)
     early, lapsed = sift(setup, state, book.early)
     return Outcome(state, Book(early), (*events, *lapsed))
@@ -109,9 +108,14 @@ def _trigger(
     return state
 
 
-def _roll(setup: Setup, state: State, chance: Chance, events: list[Event]) -> dict[int, int]:
+def with_bans(setup: Setup, state: State) -> State:
+    bound = {i: {*state.restricted.get(i, ()), *kit.bans} for i, kit in enumerate(kits(setup, state))}
+    return state.but(bans={i: tuple(sorted(bans)) for i, bans in bound.items() if bans})
+
+
+def roll_dice(setup: Setup, state: State, seats: Sequence[int], chance: Chance, events: list[Event]) -> dict[int, int]:
     rolls, night = {}, str(state.phase)
-    for i in state.in_play:
+    for i in seats:
         if (role := setup.roles[state.seats[i].role]).die:
             rolls[i] = roll = chance.roll(night, i, role.die)
             keys = tuple(key for key in role.abilities if roll in setup.abilities[key].rolls)

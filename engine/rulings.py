@@ -11,34 +11,46 @@ from .events import Event, heard_in_play
 from .fates import Deaths, reseat
 from .night.aftermath import conclude
 from .night.board import Board
-from .orders import Book, Refusal, Refused
+from .orders import NOBODY, Book, Refusal, Refused
 from .phases import Outcome
 from .setup import Setup
 from .state import State
 
 
 def modkill(setup: Setup, state: State, book: Book, player: str, chance: Chance | None = None) -> Outcome:
-    chance, death = chance or Chance(0), Deaths({_seat(state, player): ("modkill",)}, secret=True)
+    chance, death = chance or Chance(0), Deaths({seat_in_play(state, player): ("modkill",)}, secret=True)
+    after, events = conclude(Board(setup, state, {}, chance), death, midway=True)
+    return judged_anew(setup, state, book, sifted(setup, after, book, heard_in_play(events, after.in_play)), chance)
+
+
+def lynch(state: State, book: Book, player: str) -> Outcome:
+    """Settle whom the day's end takes. No vote, pardon or stand-in changes that."""
+    if not state.phase.is_day:
+        raise Refused(Refusal("day_only", verb="lynch"))
+    return Outcome(state.but(verdict=() if player == NOBODY else (seat_in_play(state, player),)), book, ())
+
+
+def judged_anew(setup: Setup, state: State, book: Book, outcome: Outcome, chance: Chance) -> Outcome:
+    """Another table may have a majority, or have lost one. A day that an ability has ended stays so."""
     adjourned = book.hammered and not under_the_hammer(setup, state, replace(book, hammered=False), chance).hammered
-    state, events = conclude(Board(setup, state, {}, chance), death, midway=True)
-    outcome = _sifted(setup, state, book, heard_in_play(events, state.in_play))
-    return replace(outcome, book=under_the_hammer(setup, state, replace(outcome.book, hammered=adjourned), chance))
+    book = under_the_hammer(setup, outcome.state, replace(outcome.book, hammered=adjourned), chance)
+    return replace(outcome, book=book)
 
 
 def outed(setup: Setup, state: State, book: Book, player: str) -> Outcome:
-    i = _seat(state, player)
+    i = seat_in_play(state, player)
     seat = state.seats[i]
     penalty = setup.roles[seat.role].outed
     if penalty is None:
         raise Refused(Refusal("no_outing", name=player))
     seat = replace(seat, condemned=True) if penalty == "lynch" else replace(seat, inherited=())
     state = replace(state, seats=(*state.seats[:i], seat, *state.seats[i + 1 :]))
-    return _sifted(setup, state, book, [Event("outed", "seats", (i,), outcome=penalty)])
+    return sifted(setup, state, book, [Event("outed", "seats", (i,), outcome=penalty)])
 
 
 def substitute(state: State, book: Book, player: str, backup: str | None, why: str) -> Outcome:
     """Give a seat, with its history and its standing orders, to a backup: the first, if none is named."""
-    seat = _seat(state, player)
+    seat = seat_in_play(state, player)
     if not state.backups:
         raise Refused(Refusal("no_backup"))
     if backup is not None and backup not in state.backups:
@@ -53,14 +65,14 @@ def end(state: State) -> Outcome:
     return Outcome(state, Book(), tuple(events))
 
 
-def _seat(state: State, player: str) -> int:
+def seat_in_play(state: State, player: str) -> int:
     seat = state.seat_of.get(player)
     if seat is None or not state.seats[seat].in_play:
         raise Refused(Refusal("not_in_play", name=player))
     return seat
 
 
-def _sifted(setup: Setup, state: State, book: Book, events: list[Event]) -> Outcome:
+def sifted(setup: Setup, state: State, book: Book, events: list[Event]) -> Outcome:
     now, lapsed = sift(setup, state, book.now)
     early, lapsed_early = sift(setup, state, book.early)
     book = replace(book, now=now, early=early, extend=book.extend.intersection(state.in_play))

@@ -70,6 +70,7 @@ class Status(Bundle):
     disables: tuple[Part, ...] = ()
     replaces: bool = False
     secret: bool = False
+    gift: bool = False  # one use of an ability, from the host; only its holders know that the game has it
 
 
 @dataclass(frozen=True)

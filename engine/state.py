@@ -89,6 +89,8 @@ class Seat:
     marks: tuple[Mark, ...] = ()
     groups: tuple[str, ...] = ()  # those that it has joined
     shown: str = ""  # the role that its death showed, if not its own
+    dealt: str = ""  # its first role, once the host has given it another
+    withheld: tuple[str, ...] = ()  # the verbs and the roles' powers that the host has taken from it
 
     @property
     def in_play(self) -> bool:
@@ -104,7 +106,7 @@ class Seat:
 
     @property
     def first_role(self) -> str:
-        return self.was[0] if self.was else self.role
+        return self.dealt or (self.was[0] if self.was else self.role)
 
     def holds(self, role: str | None) -> bool:
         return role in (self.role, self.kind)
@@ -170,6 +172,7 @@ class State:
     choosing: Choosers = field(default_factory=dict)  # in this twilight
     twilights: tuple[Phase, ...] = ()  # for each so far, the night or day that it follows
     after_twilight: bool = False
+    verdict: tuple[int, ...] | None = None  # whom the host has ruled that this day lynches, whatever the votes
 
     @cached_property
     def seat_of(self) -> dict[str, int]:

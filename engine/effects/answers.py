@@ -75,10 +75,10 @@ def _tell(board: Board, action: Action, effect: Effect, seat: int) -> None:
 
 
 def _pass_on(board: Board, action: Action, effect: Effect, seat: int, facts: list[Event]) -> None:
-    """An actor hears of "your target", so that a redirect does not show. Others need the name."""
+    """An actor hears the name that they sent, so that a redirect does not show. Others hear on whom it fell."""
     for fact in facts:
         named = altered(fact, target=board.state.name(seat), number=_ANOTHERS)
-        own = altered(named if effect.on else fact, number=board.next_answer(action))
+        own = altered(named if effect.on else fact, number=board.next_answer(action), second=action.named(board.state))
         _send(board, action, effect, seat, named, own)
 
 
@@ -90,7 +90,8 @@ def _send(board: Board, action: Action, effect: Effect, seat: int, fact: Event, 
     readers = {asker, seat if "target" in effect.to else -1} - {-1}
     readers.update(among(board.scene(action), others, board.state.in_play) if others else ())
     for reader in sorted(readers):
-        board.told.append(altered(own if own and reader == asker else fact, audience="seats", seats=(reader,)))
+        told = own if own and reader == asker else altered(fact, player=fact.target) if own and reader == seat else fact
+        board.told.append(altered(told, audience="seats", seats=(reader,)))
 
 
 def _appearance(board: Board, action: Action, seat: int) -> tuple[str, str]:

@@ -76,6 +76,12 @@ class Action:
             self.target != sent.target or ("redirect" in self.ability.does and self.second != sent.second)
         )
 
+    def named(self, state: State) -> str:
+        """The one player or role at whom its order was aimed, as it was sent."""
+        if self.order is None or "Q" in self.ability.takes:
+            return ""
+        return state.name(self.order.target) or self.order.role or ""
+
     def yields_to(self, effect: Effect) -> bool:
         return (effect.absolute or _BEATEN_BY.get(effect.do) not in self.beats) and effect.meets(self.labels)
 

@@ -15,8 +15,10 @@ def results(board: Board) -> list[Event]:
         if STAGES["inform"].isdisjoint(action.ability.does) or action.overdue:
             continue
         if action.order and (action.failed or not action.acted) and _asks(action):
-            place = board.next_answer(action)
-            board.told.append(Event("no_result", "seats", (action.actor,), verb=action.verb, number=place))
+            place, named = board.next_answer(action), action.named(board.state)
+            board.told.append(
+                Event("no_result", "seats", (action.actor,), second=named, verb=action.verb, number=place)
+            )
         if action.acted and action.target is None and action.ability.by_role:
             board.told.append(_spy_on_role(board, action))
         elif action.acted:

@@ -1,0 +1,97 @@
+"""Take back one ruling, with all that it set off, and leave whatever has happened since."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from . import groups
+from .book import submit
+from .chance import Chance
+from .events import Event
+from .mending import mended
+from .orders import Book, Order, request_of, spell
+from .phases import Outcome
+from .rulings import judged_anew
+from .setup import Setup
+from .state import Change, Seat, State, Use, altered
+
+T = TypeVar("T")
+
+_HEAPS = ("inherited", "marks", "groups", "withheld")  # of which a seat may have gained more since
+_CARD = ("role", "faction", "kind", "secret_goal", "was", "dealt")
+_TOGETHER = (("fate", "out_turn"), _CARD, ("condemned",), ("won",))
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What one ruling changed."""
+
+    turn: int
+    seats: dict[int, tuple[Seat, Seat]]  # before and after
+    uses: tuple[Use, ...] = ()  # that it brought about
+    forgotten: tuple[Use, ...] = ()  # those of a gift that it took
+    pending: tuple[Change, ...] = ()
+    lapsed: tuple[Order, ...] = ()
+
+
+def trace_of(state: State, book: Book, outcome: Outcome) -> Trace:
+    after = outcome.state
+    seats = {i: pair for i, pair in enumerate(zip(state.seats, after.seats, strict=True)) if pair[0] != pair[1]}
+    uses, forgotten = _without(after.uses, state.uses), _without(state.uses, after.uses)
+    standing = {(order.seat, order.ability or order.verb) for order in _orders(outcome.book)}
+    lapsed = tuple(order for order in _orders(book) if (order.seat, order.ability or order.verb) not in standing)
+    return Trace(state.turn, seats, uses, forgotten, _without(after.pending, state.pending), lapsed)
+
+
+def take_back(setup: Setup, state: State, book: Book, trace: Trace, chance: Chance) -> Outcome:
+    """Within its own phase, the orders that it made lapse stand again."""
+    seats = tuple(_reverted(seat, *trace.seats[i]) if i in trace.seats else seat for i, seat in enumerate(state.seats))
+    uses, pending = (*_without(state.uses, trace.uses), *trace.forgotten), _without(state.pending, trace.pending)
+    outcome = mended(setup, state, state.but(seats=seats, uses=uses, pending=pending), book, chance)
+    after, events = outcome.state, list(outcome.events)
+    restored = replace(outcome.book, hammered=False)
+    for order in trace.lapsed if trace.turn == state.turn else ():
+        request = request_of(setup, after, order)
+        answer = submit(setup, after, restored, order.seat, [request], chance=None)
+        # Not in the place of anything that has been sent since.
+        displaces = order.seat in restored.passed or _without(_orders(restored), _orders(answer.book))
+        if answer.taken and not displaces and order not in _orders(restored):
+            restored = replace(answer.book, final=restored.final)
+            readers = groups.sharers(setup, after, order.seat, order.ability) if order.group else (order.seat,)
+            events.append(Event("reinstated", "seats", readers, text=spell(setup, after, order)))
+    return judged_anew(setup, state, book, Outcome(after, restored, tuple(events)), chance)
+
+
+def _orders(book: Book) -> tuple[Order, ...]:
+    return tuple(order for page in (book.now, book.early) for own in page.values() for order in own)
+
+
+def _without(items: tuple[T, ...], gone: tuple[T, ...]) -> tuple[T, ...]:
+    """One for each, in their order."""
+    left, kept = Counter(gone), []
+    for item in items:
+        left[item] -= 1
+        kept += [item] * (left[item] < 0)
+    return tuple(kept)
+
+
+def _reverted(now: Seat, before: Seat, after: Seat) -> Seat:
+    """What has been changed again since is left as it is. What a death has shown cannot be hidden again."""
+    changes: dict[str, Any] = {}
+    for names in _TOGETHER:
+        if getattr(now, names[0]) == getattr(after, names[0]) and _differ(before, after, names):
+            changes |= {name: getattr(before, name) for name in names}
+    if changes.get("role", now.role) != now.role:  # what was public of the one role says nothing of the other
+        changes |= {"published": before.published, "shown": before.shown}
+    for name in _HEAPS:
+        old, new = getattr(before, name), getattr(after, name)
+        changes[name] = (*_without(getattr(now, name), _without(new, old)), *_without(old, new))
+    if "fate" in changes and before.in_play and now.out_turn != after.out_turn:  # they have been back, and died again
+        del changes["fate"], changes["out_turn"]
+    return altered(now, **changes)
+
+
+def _differ(one: Seat, other: Seat, names: tuple[str, ...]) -> bool:
+    return any(getattr(one, name) != getattr(other, name) for name in names)
