@@ -13,7 +13,7 @@ Words = Annotated[list[str] | None, typer.Argument(metavar="WORDS...", show_defa
 Markup = Literal["bbcode", "markdown", "text"]
 
 
-@app.command(rich_help_panel="The host's desk")
+@app.command()
 def host(context: typer.Context, words: Words = None, game: GameName = None, config: ConfigPath = None) -> None:
     """Give any command of the desk as you would mail it: host backup Bruno bruno@example.org"""
     from mailbot.runtime.desk import at_the_desk
@@ -35,7 +35,7 @@ def _add(command: type[HostCommand]) -> None:
 
     about = about if form.example == form.word else f"{about.rstrip('.')}: {form.example}"
     for name in dict.fromkeys((form.word, opening)):
-        app.command(name, help=about, hidden=name != form.word, rich_help_panel="The host's desk")(run)
+        app.command(name, help=about, hidden=name != form.word)(run)
 
 
 for _command in DESK.values():
@@ -52,6 +52,7 @@ def post(
     config: ConfigPath = None,
 ) -> None:
     """Print the latest public post and the vote count, as BBCode and as Markdown."""
+    from mailbot.render.blocks import OWN
     from mailbot.render.forum import bbcode, markdown
     from mailbot.render.posts import posts
     from mailbot.render.templates import render
@@ -63,7 +64,7 @@ def post(
     if markup is None:
         print(render("parts/paste.txt", settings.templates, paste=text))
     else:
-        print(text if markup == "text" else bbcode(text) if markup == "bbcode" else markdown(text))
+        print(text.replace(OWN, "") if markup == "text" else bbcode(text) if markup == "bbcode" else markdown(text))
 
 
 @app.command()
@@ -92,7 +93,9 @@ def verify(
     commitment: Annotated[str | None, typer.Option(help="The hash in your opening mail, to be compared too.")] = None,
 ) -> None:
     """Replay an exported game, and check its deal, dice and lots against its commitment."""
+    from mailbot.hosting.verify import rulings_in
     from mailbot.hosting.verify import verify as verified
     from mailbot.render.templates import render
 
-    print(render("cli/verified.txt", commitment=verified(file, commitment), compared=commitment is not None))
+    sealed = verified(file, commitment)
+    print(render("cli/verified.txt", commitment=sealed, compared=commitment is not None, rulings=rulings_in(file)))

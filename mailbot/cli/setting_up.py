@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +22,7 @@ def init(
     roster: Annotated[str | None, typer.Option(help="A CSV file of players, or - for standard input.")] = None,
     timezone: Annotated[str | None, typer.Option(help="The zone of the deadlines, like Europe/Berlin.")] = None,
     thread: Annotated[str | None, typer.Option(help="The game's mailing list, or its topic on a forum.")] = None,
+    host_plays: Annotated[bool, typer.Option("--host-plays", help="Take a seat yourself, and see no secret.")] = False,
     provider: Annotated[str | None, typer.Option(help="gmail, microsoft, fastmail, icloud, yahoo or other.")] = None,
     imap: Annotated[str | None, typer.Option(help="The IMAP server, if the provider is not known.")] = None,
     smtp: Annotated[str | None, typer.Option(help="The SMTP server, if the provider is not known.")] = None,
@@ -30,6 +32,7 @@ def init(
     config: ConfigPath = None,
 ) -> None:
     """Write mailbot.toml and a game file. With --address, only what has no default is asked."""
+    from mailbot.files.setups import load_setup, locate
     from mailbot.model.errors import Problem
     from mailbot.render.templates import render
     from mailbot.tools.onboarding import writing
@@ -48,10 +51,12 @@ def init(
     interview = Interview(of_mailbox | of_game, thorough=not (host if keep else address) and roster != "-")
     mailbox = None if keep else interview.mailbox()
     new = interview.game(mailbox.address if mailbox else configured(context, config).mail.address)
+    new = replace(new, host_plays=host_plays)
     if mailbox:
         writing.write(path, writing.config_text(mailbox), force)
     writing.write(game, writing.game_text(new, game), force)
-    print(render("init/done.txt", m=mailbox, g=new, seating=writing.seat(new), config=path, game=game))
+    chosen = {"g": new, "seating": writing.seat(new), "setup": load_setup(locate(new.setup)).setup}
+    print(render("init/done.txt", m=mailbox, config=path, game=game, **chosen))
     if new.roster.entrants and (faults := writing.faults(path, game)):
         raise Problem(f"\nMend this before `mailbot start`:\n{faults}")
 

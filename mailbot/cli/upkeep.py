@@ -8,10 +8,8 @@ import typer
 
 from mailbot.cli.app import ConfigPath, app, configured
 
-_PANEL = "Upkeep"
 
-
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def backup(
     context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="The file to write, or a folder for it.")] = None,
@@ -39,7 +37,7 @@ def backup(
     print(render("cli/backup.txt", settings.templates, file=file))
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def restore(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A copy of the database.")],
@@ -61,7 +59,7 @@ def restore(
     print(render("cli/restore.txt", settings.templates, **values))
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def erase(
     context: typer.Context, name: Annotated[str, typer.Argument(help="A game that is over.")], config: ConfigPath = None
 ) -> None:
@@ -73,7 +71,7 @@ def erase(
     print(render("cli/erase.txt", settings.templates, e=erased(settings.database, name)))
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def health(context: typer.Context, config: ConfigPath = None) -> None:
     """Exit non-zero if the inbox has not been read lately, a deadline is overdue or the outbox is stuck."""
     from mailbot.render.templates import render

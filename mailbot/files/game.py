@@ -118,6 +118,7 @@ class GameFile:
     orders: dict[PhaseName, Annotated[Any, _mails]] = field(default_factory=dict)
     rolls: dict[PhaseName, Count] = field(default_factory=dict)
     thread: Venue | None = None
+    cohosts: tuple[Address, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -165,6 +166,7 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
     if file.thread:
         file = replace(file, thread=checked_venue(shaper, file.thread, path, _addresses(file, bot), by_mail=by_mail))
     plan = Plan(path, file, setup, clock, tuple(file.players or file.roles), fixed)
+    _check_hosts(shaper, file, bot)
     _check_people(shaper, plan, bot)
     if whole:
         _check_aliases(shaper, plan)
@@ -190,7 +192,7 @@ def recorded_setup(record: GameRecord) -> SetupFile:
 
 def _addresses(file: GameFile, bot: str) -> set[str]:
     people = (*file.players.values(), *file.backups.values(), *file.spectators.values())
-    return {bot, *file.host, *(address for contact in people for address in contact.address)}
+    return {bot, *file.host, *file.cohosts, *(address for contact in people for address in contact.address)}
 
 
 def _clock(shaper: Shaper, defaults: dict[str, Any], written: dict[str, Any]) -> Clock:
@@ -244,11 +246,29 @@ def _goals(shaper: Shaper, setup: Setup, file: GameFile) -> Setup:
     return replace(setup, roles=roles)
 
 
+def _check_hosts(shaper: Shaper, file: GameFile, bot: str) -> None:
+    for key, addresses in (("host", file.host), ("cohosts", file.cohosts)):
+        if bot in addresses:
+            shaper.fault(key, f"{bot} is the bot's own address. Give one at which a person reads the digests.")
+    for address in set(file.host) & set(file.cohosts):
+        shaper.fault("cohosts", f"{address} is the host's address. Remove it from one of the two.")
+    listed = (("players", file.players), ("backups", file.backups), ("spectators", file.spectators))
+    places = [f"{key}.{name}" for key, own in listed for name in own if set(own[name].address) & set(file.host)]
+    for place in places[1:] if file.hosting.host_plays else ():
+        shaper.fault(place, f"this has an address of the host's, and so has {places[0]}. The host can have one seat.")
+    for place in () if file.hosting.host_plays else places:
+        shaper.fault(
+            place,
+            "this is also the address of the host, who sees every role. Give each an address of their own, "
+            "or to host and play, put host_plays = true under [hosting].",
+        )
+    if file.hosting.host_plays and file.hosting.approve and not file.cohosts:
+        shaper.fault("hosting.approve", "a host who plays cannot be shown a result. Remove this, or add `cohosts`.")
+
+
 def _check_people(shaper: Shaper, plan: Plan, bot: str) -> None:
     file, names = plan.file, dict[str, str]()
-    owners = dict.fromkeys(file.host, "the host, who does not play") | {bot: "the bot itself"}
-    if bot in file.host:
-        shaper.fault("host", f"{bot} is the bot's own address. Give one at which a person reads the digests.")
+    owners = dict.fromkeys(file.cohosts, "a cohost, who sees every role") | {bot: "the bot itself"}
     seated = ("players" if file.players else "roles", {name: file.players.get(name) for name in plan.players})
     for section, people in (seated, ("backups", file.backups), ("spectators", file.spectators)):
         for name, contact in people.items():

@@ -7,8 +7,29 @@ from engine.effects import SPECS
 from engine.setup import Setup
 from mailbot.model.words import suggest
 
-_OF_NOBODY = ("night", "day", "twilight", "pregame", "quiet", "no_lynch", "game_over", "game_over host", "shown foil")
-_OF_A_PLAYER = ("died", "died modkill", "died by day", "lynched", "lynched outed", "left", "revealed")
+_OF_NOBODY = (
+    "night",
+    "day",
+    "twilight",
+    "pregame",
+    "quiet",
+    "no_lynch",
+    "no_lynch host",
+    "game_over",
+    "game_over host",
+    "shown foil",
+)
+_OF_A_PLAYER = (
+    "died",
+    "died modkill",
+    "died by day",
+    "lynched",
+    "lynched outed",
+    "lynched host",
+    "left",
+    "revealed",
+    "revived",
+)
 _OF_TWO = ("replaced", "replaced host", "replaced quit", "replaced inactive")
 
 

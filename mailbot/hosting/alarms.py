@@ -1,6 +1,7 @@
 """The reminder and the early digest, which hang from a phase's deadline."""
 
 from engine.book import missing
+from mailbot.hosting.absence import has_something_to_order, is_at_risk
 from mailbot.hosting.clock import length_of
 from mailbot.hosting.proposals import question_of
 from mailbot.hosting.talk import relay, rooms_waiting
@@ -47,10 +48,15 @@ def remind(unit: Unit, game: Game) -> None:
     expected = missing(game.setup, state, book)
     for seat in state.choosing if state.phase.kind == "T" else state.in_play:
         person = game.holder(seat)
-        silent = person.heard < state.turn and not book.now.get(seat)
-        waiting = tuple(game.proposals.get(person.name, ()))
-        if waiting or ((silent or seat in expected) and not person.quit and seat not in book.final):
-            at_risk = game.setup.rules.replace_inactive and state.turn - person.heard > 1
-            at_risk &= person.name not in game.timer.excused and state.phase.kind != "T"
-            asks = question_of(person.name, waiting[-1]) if waiting else None
-            unit.tell(game, person, Reminder(at_risk, waiting, asks))
+        silent = person.heard < state.turn and not book.now.get(seat) and has_something_to_order(game, seat)
+        if game.proposals.get(person.name) or (
+            (silent or seat in expected) and not person.quit and seat not in book.final
+        ):
+            unit.tell(game, person, reminder_for(game, seat))
+
+
+def reminder_for(game: Game, seat: int, *, prodded: bool = False) -> Reminder:
+    name = game.state.name(seat)
+    waiting = tuple(game.proposals.get(name, ()))
+    at_risk = is_at_risk(game, seat) and name not in game.timer.excused
+    return Reminder(at_risk, waiting, question_of(name, waiting[-1]) if waiting else None, prodded)

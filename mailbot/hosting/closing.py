@@ -1,18 +1,23 @@
 """Resolve a phase: store its outcome and tell of it, together."""
 
+from dataclasses import replace
+
 from engine import phases
 from engine.events import Event, private
 from engine.phases import Outcome
+from mailbot.hosting.absence import count_silence, has_forfeited, is_at_risk
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import length_of, next_deadline
 from mailbot.hosting.digest import digest, final_post, goal_lines, post_of
 from mailbot.hosting.export import export_text
-from mailbot.hosting.seats import replace_absent, silent_phases, welcome_backups
+from mailbot.hosting.seats import replace_absent, welcome_backups
 from mailbot.hosting.talk import beside_news, hears
 from mailbot.hosting.unit import Unit
+from mailbot.model.notes import Note
 from mailbot.model.notices import Closing, HostDigest, PhaseEnded
 from mailbot.model.records import Game, Resolved
+from mailbot.model.views import Digest
 from mailbot.store import games, talk
 
 
@@ -27,6 +32,34 @@ def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
     return outcome, Resolved(game.state, game.book, outcome.state, events, "", int(unit.now), *rest)
 
 
+def forecast(unit: Unit, game: Game) -> Digest:
+    """The digest that the host would get if the phase ended now, with the seats that would change hands."""
+    (outcome, phase), trial = foresee(unit, game), game.copy()
+    substitutions, notes = _turn_over(trial, outcome, unit.now)
+    view = _with_seats(digest(unit, game, phase, coming=notes)[0], trial, substitutions)
+    return replace(view, too_few=not game.timer.held and game.would_be_extended)
+
+
+def _turn_over(game: Game, outcome: Outcome, now: float) -> tuple[tuple[Event, ...], list[Note]]:
+    turn = game.state.turn
+    count_silence(game, now)
+    game.state, game.book, game.opening_book = outcome.state, outcome.book, outcome.book
+    game.events, game.rulings, game.story, game.proposals, game.marks = [], [], "", {}, {}
+    for event in outcome.events:
+        if event.kind == "replaced":
+            new = game.person(event.second)
+            new.history_from, new.heard = turn, turn
+    return replace_absent(game)
+
+
+def _with_seats(view: Digest, game: Game, substitutions: tuple[Event, ...]) -> Digest:
+    state = game.state
+    warned = [state.name(seat) for seat in state.in_play if is_at_risk(game, seat) and not has_forfeited(game, seat)]
+    return replace(
+        view, replacements=substitutions, warned=tuple(warned), follows="" if state.over else str(state.phase)
+    )
+
+
 def close_phase(unit: Unit, game: Game) -> None:
     outcome, phase = foresee(unit, game)
     unit.resolved.append((game, games.add_phase(unit.db, game, phase), phase))
@@ -34,23 +67,12 @@ def close_phase(unit: Unit, game: Game) -> None:
     # After a night that all have said `final` to, the day ends when it would have. Anything else is timed from now.
     afresh = timer.forced or hammered or when == "pregame" or outcome.state.phase.kind == "T"
     previous = min(timer.deadline, int(unit.now)) if afresh else timer.deadline
-    cut_short = hammered or when == "twilight"  # which is not counted as a phase of silence
-    unseen = game.on_a_forum and not cut_short and timer.read < min(timer.closed or timer.deadline, unit.now) - 1
-    for person in game.people:
-        if unseen or person.name in timer.excused:
-            person.heard = max(person.heard, game.state.turn)
-        elif cut_short and person.heard < game.state.turn:
-            person.heard += 1
-    game.state, game.book, game.opening_book = outcome.state, outcome.book, outcome.book
-    game.events, game.rulings, game.story, game.proposals, game.marks = [], [], "", {}, {}
+    substitutions, notes = _turn_over(game, outcome, unit.now)
     deadline = next_deadline(game.clock, previous, unit.now, length_of(game.clock, game.state.phase))
     open_timer(unit, game, deadline, timer.opened)
     game.timer.previous_acted = timer.acted if hammered else 0
-    for event in outcome.events:
-        if event.kind == "replaced":
-            new = game.person(event.second)
-            new.history_from, new.heard = phase.state.turn, phase.state.turn
-    substitutions = replace_absent(unit, game)
+    for note in notes:
+        unit.note(game, note)
     welcome_backups(unit, game, (*outcome.events, *substitutions))
     remarks, post = talk.take_waiting(unit.db, game), post_of(phase)
     spoken = tuple(remark for remark in remarks if remark.kind == "say")
@@ -58,21 +80,19 @@ def close_phase(unit: Unit, game: Game) -> None:
     remarks = [remark for remark in remarks if remark.kind == "team"] if game.thread else remarks
     for person in game.listeners:
         seat = game.state.seat_of.get(person.name)
-        playing = seat is not None and game.running and game.state.seats[seat].in_play
-        playing &= game.state.phase.kind != "T"
         news = PhaseEnded(
             ended=phase.state.phase,
             post=post,
             events=[] if seat is None else private(outcome.events, seat),
             fate=_fate(person.name, (*outcome.events, *substitutions)),
             news=substitutions,
-            at_risk=playing and silent_phases(game, seat or 0) > 0 and not person.quit,
+            at_risk=is_at_risk(game, seat),
             remarks=beside_news(unit, game, person, [remark for remark in remarks if hears(game, person, remark)]),
         )
         unit.tell(game, person, news)
     view, game.last_note = digest(unit, game, phase)
     said = beside_news(unit, game, None, [remark for remark in remarks if remark.kind == "say"])
-    unit.tell_host(game, HostDigest(view, said))
+    unit.tell_host(game, HostDigest(_with_seats(view, game, substitutions), said))
     if game.state.over:
         _reveal(unit, game)
 
@@ -83,7 +103,7 @@ def _reveal(unit: Unit, game: Game) -> None:
     history, export = games.history(unit.db, game), export_text(unit.db, game)
     news = Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, export)
     unit.tell_all(game, news)
-    unit.tell_host(game, news)
+    unit.tell_host_too(game, news)
 
 
 def _fate(name: str, events: tuple[Event, ...]) -> str | None:

@@ -1,10 +1,9 @@
 """Do what the clock has made due. The caller has read every channel up to the moment that it names."""
 
-from engine.book import too_few
 from mailbot.hosting.alarms import remind, set_deadline
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import later, length_of, next_deadline
-from mailbot.hosting.closing import close_phase, foresee
+from mailbot.hosting.closing import close_phase, forecast
 from mailbot.hosting.digest import digest
 from mailbot.hosting.talk import is_room, relay, rooms_waiting
 from mailbot.hosting.unit import Unit
@@ -42,11 +41,10 @@ def _ring(unit: Unit, game: Game, alarm: str) -> None:
 
 def _deadline(unit: Unit, game: Game) -> None:
     timer = game.timer
-    may_extend = timer.extensions < game.setup.rules.max_extensions and not timer.forced
-    if may_extend and not game.ends_early and too_few(game.setup, game.state, game.book):
+    if game.would_be_extended:
         timer.extensions += 1
         move_deadline(unit, game, next_deadline(game.clock, timer.deadline, unit.now, game.clock.extension), "too_few")
-        unit.tell_host(game, DeadlineMoved("too_few"))
+        unit.tell_host_too(game, DeadlineMoved("too_few"))
     else:
         _finish(unit, game)
 
@@ -59,7 +57,7 @@ def _finish(unit: Unit, game: Game) -> None:
     timer.held, timer.closed = True, min(timer.deadline, int(unit.now))
     timer.alarms = {room: timer.alarms[room] for room in rooms_waiting(game)}
     timer.alarms["release"] = release = int(unit.now) + game.hosting.approve
-    unit.tell_host(game, Approval(digest(unit, game, foresee(unit, game)[1])[0], release))
+    unit.tell_host(game, Approval(forecast(unit, game), release))
 
 
 def end_early(unit: Unit, game: Game) -> None:
@@ -80,4 +78,4 @@ def double_if_asked(unit: Unit, game: Game) -> None:
     if is_open and not timer.doubled and len(game.book.extend) >= game.setup.rules.extend_requests:
         timer.doubled = True
         move_deadline(unit, game, later(game.clock, timer.deadline, length_of(game.clock, game.state.phase)), "doubled")
-        unit.tell_host(game, DeadlineMoved("doubled"))
+        unit.tell_host_too(game, DeadlineMoved("doubled"))

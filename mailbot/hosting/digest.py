@@ -8,14 +8,16 @@ from sqlite_utils import Database
 from engine.book import missing, standing
 from engine.day import count
 from engine.events import Event, public
-from engine.goals import standing_of
+from engine.goals import own_goal, standing_of
 from engine.orders import Book, spelled
 from engine.setup import Setup
 from engine.state import State
 from mailbot.hosting.counting import count_of, outlook_of
 from mailbot.hosting.proposals import still_open
+from mailbot.hosting.trouble import sort_notes
 from mailbot.hosting.unit import Unit
-from mailbot.model.desk import Act, Ruling
+from mailbot.model.desk import Act, Replace, Ruling, spell_ruling
+from mailbot.model.notes import Note
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Digest, GoalLine, Post
 from mailbot.store import notes
@@ -25,9 +27,24 @@ _MOST_NOTES = 60
 
 def goal_lines(setup: Setup, state: State) -> list[GoalLine]:
     return [
-        GoalLine(seat.player, seat.role, seat.fate, seat.won, seat.secret_goal, standing_of(setup, state, i))
+        GoalLine(
+            seat.player,
+            seat.role,
+            seat.fate,
+            seat.won,
+            seat.secret_goal,
+            standing_of(setup, state, i),
+            bool(own_goal(setup, seat)),
+        )
         for i, seat in enumerate(state.seats)
     ]
+
+
+def spelled_rulings(rulings: Sequence[Ruling]) -> tuple[str, ...]:
+    """The host's own, without what players or the rule on absence brought about."""
+    return tuple(
+        spell_ruling(r) for r in rulings if not isinstance(r, Act) and not (isinstance(r, Replace) and r.why != "host")
+    )
 
 
 def digest_of(
@@ -45,16 +62,18 @@ def digest_of(
         orders.setdefault(act.name, []).append(act.order)
     for name, own in spelled(setup, state, standing(setup, state, book) if after else book.now).items():
         orders.setdefault(name, []).extend(own)
+    cut_short = state.over or book.hammered or state.verdict is not None
     return Digest(
         str(state.phase),
         after is not None,
-        [] if state.over else [state.name(seat) for seat in missing(setup, state, book)],
+        [] if cut_short else [state.name(seat) for seat in missing(setup, state, book)],
         orders,
         {seat.player: seat.role for seat in state.seats},
         tuple(events),
         [([(after or state).name(seat) for seat in e.seats], e) for e in events if e.seats],
         post,
         goal_lines(setup, after or state),
+        rulings=spelled_rulings(rulings),
     )
 
 
@@ -78,19 +97,24 @@ def forum_post(db: Database, game: Game, phase: Resolved | None) -> Post | None:
     return None
 
 
-def digest(unit: Unit, game: Game, phase: Resolved | None = None) -> tuple[Digest, int]:
-    """The digest of a phase that has ended or is foreseen, or of the open one; and the last note in it."""
+def digest(unit: Unit, game: Game, phase: Resolved | None = None, coming: Sequence[Note] = ()) -> tuple[Digest, int]:
+    """The digest of a phase that has ended or is foreseen, or of the open one; and the last note in it.
+
+    `coming` are the notes that a foreseen end would make.
+    """
     new, last = notes.since_digest(unit.db, game)
-    trouble = sorted((note for note in new if note.kind != "command"), key=lambda note: note.kind == "stranger")
     if phase:
         view = digest_of(game.setup, phase.state, phase.book, phase.after, phase.events, rulings=phase.rulings)
     else:
-        acted = game.events if any(isinstance(ruling, Act) for ruling in game.rulings) else []
-        view = digest_of(game.setup, game.state, game.book, events=acted, rulings=game.rulings)
+        view = digest_of(game.setup, game.state, game.book, events=game.events, rulings=game.rulings)
+    ended = phase is not None and (phase.state.turn < game.state.turn or game.state.over)
+    trouble, noted = sort_notes(unit.db, game, new, view.missing, ended=ended)
+    trouble += [note for note in coming if note.kind.startswith("idle") and note not in trouble]
     return replace(
         view,
         trouble=tuple(trouble[:_MOST_NOTES]),
         more_trouble=max(0, len(trouble) - _MOST_NOTES),
+        noted=tuple(noted[:_MOST_NOTES]),
         commands=tuple(note for note in new if note.kind == "command")[-_MOST_NOTES:],
         public=forum_post(unit.db, game, phase),
         proposed={name: [", ".join(p.orders) for p in own] for name, own in still_open(game).items()},

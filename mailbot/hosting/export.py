@@ -23,7 +23,9 @@ from mailbot.store import games
 
 def outcome_of(events: Sequence[Event]) -> dict[str, Any]:
     """The facts of a phase that a replay must reproduce."""
+    revived = [e.target for e in events if e.kind == "revived"]
     return {
+        **({"revived": revived} if revived else {}),
         "dead": [e.target for e in events if e.kind in ("died", "lynched")],
         "left": [e.target for e in events if e.kind == "left"],
         "replaced": {e.target: e.second for e in events if e.kind == "replaced"},

@@ -7,8 +7,9 @@ from mailbot.hosting.hammer import read_up_to
 from mailbot.hosting.people import join, recognise
 from mailbot.hosting.questions import Held, question
 from mailbot.hosting.talk import hold, relay
-from mailbot.hosting.unit import Unit
+from mailbot.hosting.unit import Unit, desk_notice, notice_for
 from mailbot.model.commands import (
+    COHOST,
     Actor,
     Announced,
     CaughtUp,
@@ -40,13 +41,13 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
     try:
         match command, game:
             case HostCommand(), Game():
-                unit.done.append(desk.take(desk.Sitting(unit, game, at), command))
+                unit.done.append(desk.take(desk.Sitting(unit, game, at, actor.name == COHOST), command))
             case PlayerCommand(), Game():
                 players.take(players.Call(unit, game, _speaker(unit, game, actor.name), at, unit.receipt), command)
             case Join(), Game():
                 join(unit, game, command)
             case Reply(), Game():
-                _reply(unit, game, command.to)
+                _reply(unit, game, command)
             case Tick(), Game():
                 do_due(unit, game, at)
             case ThreadRead(), Game():
@@ -86,20 +87,23 @@ def _speaker(unit: Unit, game: Game, name: str) -> Person:
     return unit.speaker
 
 
-def _reply(unit: Unit, game: Game, name: str) -> None:
-    if name:
+def _reply(unit: Unit, game: Game, command: Reply) -> None:
+    if name := command.to:
         for refusal in unit.receipt.refused:
             unit.note(game, Note("refused", name, refusal=refusal))
         unit.tell(game, _speaker(unit, game, name), Received(unit.receipt), reply=True)
+    elif command.cohost:  # the channel answers whichever of them wrote
+        addresses = [address for own in game.cohosts for address in own]
+        unit.notices.append(desk_notice(game, addresses, desk_answer(unit), reply=True))
     else:
-        unit.tell(game, None, desk_answer(unit), reply=True)
+        unit.notices.append(notice_for(game, None, desk_answer(unit, as_a_player=game.host_plays), reply=True))
 
 
-def desk_answer(unit: Unit) -> DeskAnswer:
+def desk_answer(unit: Unit, *, as_a_player: bool = False) -> DeskAnswer:
     whole: list[Refusal] = [done.refusal for done in unit.done if done.refusal and not done.source]
     asks = None
     if offers := [done.result for done in unit.done if isinstance(done.result, Propose)]:
         yes = tuple(command for offer in offers for command in offer.commands)
         shown = " ".join(command.source for command in yes)
         asks = question("desk", int(unit.now), Held("", shown, yes, command=offers[0].otherwise))
-    return DeskAnswer([done for done in unit.done if done.source or not done.refusal], whole, asks)
+    return DeskAnswer([done for done in unit.done if done.source or not done.refusal], whole, asks, as_a_player)

@@ -23,7 +23,6 @@ _WORTH_SAYING = ("condition", "old_button", "too_much")  # even where the order 
 @obey.register
 def _orders(command: Orders, call: Call) -> None:
     game, person, receipt = call.game, call.person, call.receipt
-    person.heard = max(person.heard, game.state.turn)
     requests, unclear = _expanded(call, command.requests), list(command.unclear)
     if len(requests) < len(command.requests):
         unclear.append(Refusal("nothing_to_repeat", command.requests[0].source))
@@ -152,7 +151,6 @@ def enter_for(
 @obey.register
 def _accept(command: Accept, call: Call) -> None:
     game, proposal = call.game, command.proposal
-    call.person.heard = max(call.person.heard, game.state.turn)
     if proposal not in game.proposals.get(call.person.name, ()):
         raise Refused(Refusal("lapsed_proposal"))
     if game.timer.is_closed_at(call.at):

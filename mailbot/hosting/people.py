@@ -30,9 +30,15 @@ def check_address(unit: Unit, game: Game, written: str, owner: Person | None = N
         address = values.address(written)
     except ValueError:
         raise Refused(Refusal("bad_address", name=written)) from None
-    if address in (*game.host, unit.bot) or game.person_at(address) not in (None, owner):
+    hosts = game.desk_of(address) and not (game.host_plays and address in game.host and _may_be_the_host(game, owner))
+    if hosts or address == unit.bot or game.person_at(address) not in (None, owner):
         raise Refused(Refusal("address_taken", name=address))
     return address
+
+
+def _may_be_the_host(game: Game, person: Person | None) -> bool:
+    """A newcomer may, but nobody else's place can be made the host's by a change of address."""
+    return person is game.playing_host
 
 
 def check_newcomer(game: Game, part: Part, written: str) -> str:
@@ -59,7 +65,7 @@ def admit(unit: Unit, game: Game, part: Part, name: str, address: str, *, reply:
         apply_ruling(game, Backup(name))
     elif part == "backup":
         game.state = replace(game.state, backups=(*game.state.backups, name))
-    game.people.append(person := Person(name, [address], spectator=part == "spectate"))
+    game.people.append(person := Person(name, game.with_the_hosts([address]), spectator=part == "spectate"))
     people.index(unit.db, game)
     unit.tell(game, person, Welcome(part, table_size(game), backups_wanted(game), game.commitment), reply=reply)
     return person
@@ -82,7 +88,8 @@ def join(unit: Unit, game: Game, wish: Join) -> None:
 def recognise(unit: Unit, game: Game, command: Recognised) -> None:
     if command.keep:
         person = game.person(command.name) if command.name else None
-        (person.addresses if person else game.host).append(check_address(unit, game, command.address))
+        known = person.addresses if person else game.desk_of(command.known_as) or game.host
+        known.append(check_address(unit, game, command.address, person))
         people.index(unit.db, game)
         unit.note(game, Note("new_address", command.name or "You", command.address))
         unit.receipt.new_address, unit.receipt.changed = command.address, True

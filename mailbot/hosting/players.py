@@ -13,11 +13,13 @@ from mailbot.hosting.starting import past_results
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import Gone, Plain, Said, Standing, Unsaid
 from mailbot.model.commands import (
+    DEAD,
     LONGEST_TALK,
     Declined,
     Dropped,
     NoOrder,
     PlayerCommand,
+    Posted,
     Quit,
     Rekey,
     SetZone,
@@ -32,6 +34,8 @@ __all__ = ["Call", "obey", "take"]
 
 
 def take(call: Call, command: PlayerCommand) -> None:
+    if not isinstance(command, Posted):  # which may be from an earlier phase
+        call.person.heard = max(call.person.heard, call.game.state.turn)
     try:
         obey(command, call)
     except Refused as refused:
@@ -40,7 +44,7 @@ def take(call: Call, command: PlayerCommand) -> None:
 
 @obey.register
 def _no_order(command: NoOrder, call: Call) -> None:
-    call.person.heard, receipt = max(call.person.heard, call.game.state.turn), call.receipt
+    receipt = call.receipt
     if receipt.recorded or receipt.refused or receipt.answers:
         return
     receipt.skipped = command.skipped
@@ -81,31 +85,34 @@ def _talk(command: Talk, call: Call) -> None:
         with suppress(Refused):  # what could not be sent is not offered
             _offer(command, call)
         return
-    seat, text, chat = _may_send(command, call), command.text, ""
-    if command.secret:
+    _check(command, call)
+    name, text, chat = call.person.name, command.text, ""
+    if command.secret and (game.running or command.why != "order"):  # once it is over, no order is a secret
         _hold(command, call)
         return
-    if seat is None:  # which counts as changing nothing, so that a flood of these runs out of receipts
-        talk.ask_host(unit, game, call.person.name, text, call.at)
+    if command.to == "host":  # which counts as changing nothing, so that a flood of these runs out of receipts
+        talk.ask_host(unit, game, name, text, call.at)
     elif command.to == "team":
-        chat = talk.say_to_team(unit, game, seat, text, call.at, command.chat)
+        chat = talk.say_to_team(unit, game, name, text, call.at, command.chat)
     else:
-        talk.say(unit, game, seat, text, call.at)
-    receipt.changed |= seat is not None
-    receipt.answers.append(Said(text, command.to, command.has_orders, command.left_out, chat))
+        talk.say(unit, game, name, text, call.at)
+    receipt.changed |= command.to != "host"
+    receipt.answers.append(Said(text, command.to, command.has_orders and call.game.running, command.left_out, chat))
 
 
-def _may_send(command: Talk, call: Call) -> int | None:
-    """The seat that speaks; anyone may write to the host."""
-    seat = None if command.to == "host" else talk.may_talk(call.game, call.person)
-    if command.to == "team" and seat is not None:
-        talk.chat_for(call.game, seat, command.chat)
+def _check(command: Talk, call: Call) -> None:
+    game = call.game
+    if command.to != "host":
+        talk.check_may_talk(game, call.person, call.at, command.chat if command.to == "team" else "")
+    elif game.host_plays and not game.cohosts:
+        raise Refused(Refusal("host_would_read"))
+    if command.to == "team":
+        talk.chat_for(game, call.person.name, command.chat)
     check_length(command.text, LONGEST_TALK)
-    return seat
 
 
 def _offer(command: Talk, call: Call) -> None:
-    _may_send(command, call)
+    _check(command, call)
     if not call.receipt.asks:
         _hold(command, call)
     elif command.to != "host":
@@ -114,7 +121,7 @@ def _offer(command: Talk, call: Call) -> None:
 
 def _hold(command: Talk, call: Call) -> None:
     held = Held(call.person.name, "", (replace(command, secret=(), offered=False),), (Dropped(),))
-    shown = Unsaid(command.text, command.secret, command.to, command.why, command.left_out)
+    shown = Unsaid(command.text, command.secret, command.to, command.why, command.left_out, command.chat == DEAD)
     ask(call.receipt, shown, question("talk" if command.secret else "offer", call.at, held))
 
 
@@ -138,8 +145,9 @@ def _quit(command: Quit, call: Call) -> None:
         return
     receipt.changed |= not person.quit
     person.quit = True
-    events = substitute(unit, game, person.name, "quit")
+    events, note = substitute(game, person.name, "quit")
+    unit.note(game, note)
     announce_ruling(unit, game, events)
     if receipt.changed:
-        unit.tell_host(game, Trouble(Note("quit", person.name, events[0].second if events else "")))
+        unit.tell_host(game, Trouble(Note("quit", person.name, events[0].second if events else "")), public=True)
     receipt.answers.append(Gone("replaced" if events else "idle"))

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from mailbot.model.answers import Answer, Proposed, Receipt, Unsaid
-from mailbot.model.commands import Accept, Dropped, Orders, Posted, Show, Talk
+from mailbot.model.commands import Accept, Consent, Dropped, Orders, Posted, Show, Talk
 from mailbot.model.desk import AnyHosts
 from mailbot.model.records import Question, QuestionKind
 from mailbot.store.codec import decode, encode
 
-Answering = tuple[Accept | Dropped | Orders | Posted | Show | Talk | AnyHosts, ...]
+Answering = tuple[Accept | Consent | Dropped | Orders | Posted | Show | Talk | AnyHosts, ...]
 
 
 @dataclass(frozen=True)

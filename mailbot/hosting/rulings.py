@@ -2,13 +2,33 @@
 
 from dataclasses import replace
 
-from engine import rulings
+from engine import mending, rulings
 from engine.events import Event
 from engine.limits import reserved_backups
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
-from mailbot.model.desk import Act, Backup, Drop, End, Modkill, Outed, Replace, Ruling
-from mailbot.model.records import Game
+from engine.setup import Setup
+from engine.undoing import take_back, trace_of
+from mailbot.hosting.amending import completed
+from mailbot.model.desk import (
+    Act,
+    Backup,
+    Drop,
+    End,
+    Give,
+    Lynch,
+    Modkill,
+    Outed,
+    Recast,
+    Replace,
+    Retract,
+    Revive,
+    Ruling,
+    Take,
+    Undoable,
+    retraction_of,
+)
+from mailbot.model.records import Game, Mend
 from mailbot.model.words import find
 
 
@@ -16,28 +36,60 @@ def apply_ruling(game: Game, ruling: Ruling) -> tuple[Event, ...]:
     """Change the game and its record, or raise Refused and change nothing. Nobody is told yet."""
     if game.state.over:
         raise Refused(Refusal("game_over"))
-    outcome, game.opening_book = _rule(game, game.book, ruling), _rule(game, game.opening_book, ruling).book
-    game.state, game.book = outcome.state, outcome.book
+    ruling, setup, added = completed(game, ruling)
+    outcome, opening = (_rule(game, setup, book, ruling, added) for book in (game.book, game.opening_book))
+    if isinstance(ruling, Recast | Give) and setup is not game.setup:
+        game.additions.append((game.state.turn, ruling.addition))
+    trace = trace_of(game.state, game.book, outcome)
+    game.setup, game.state, game.book, game.opening_book = setup, outcome.state, outcome.book, opening.book
     game.events += outcome.events
-    if isinstance(ruling, Replace):
-        ruling = replace(ruling, backup=outcome.events[0].second)  # for "the next" may be another after an undo
-        new = game.person(ruling.backup)
-        new.history_from, new.heard = game.person(ruling.name).history_from, game.state.turn
-        new.quit = new.muted = False
-        game.marks = {new.name if voter == ruling.name else voter: mark for voter, mark in game.marks.items()}
+    for event in (event for event in outcome.events if event.kind == "replaced"):
+        _hand_over(game, event.target, event.second)
+        if isinstance(ruling, Replace):
+            ruling = replace(ruling, backup=event.second)  # for "the next" may be another after an undo
+    if isinstance(ruling, Retract):
+        standing_mend(game, ruling).undone = game.state.turn
+    elif isinstance(ruling, Undoable):
+        game.mends.append(Mend(retraction_of(ruling), trace))
     game.rulings.append(replace(ruling, source=""))
     return outcome.events
 
 
-def _rule(game: Game, book: Book, ruling: Ruling) -> Outcome:
-    state = game.state
+def _hand_over(game: Game, old: str, backup: str) -> None:
+    new = game.person(backup)
+    new.history_from, new.heard = game.person(old).history_from, game.state.turn
+    new.quit = new.muted = False
+    game.marks = {new.name if voter == old else voter: mark for voter, mark in game.marks.items()}
+
+
+def standing_mend(game: Game, words: Retract) -> Mend:
+    for mend in reversed(game.mends):
+        if mend.undone is None and mend.words == words:
+            return mend
+    raise Refused(Refusal("no_such_ruling"))
+
+
+def _rule(game: Game, setup: Setup, book: Book, ruling: Ruling, added: str) -> Outcome:
+    state, chance = game.state, game.chance
     match ruling:
         case End():
             return rulings.end(state)
         case Modkill(name):
-            return rulings.modkill(game.setup, state, book, name, game.chance)
+            return rulings.modkill(setup, state, book, name, chance)
         case Outed(name):
-            return rulings.outed(game.setup, state, book, name)
+            return rulings.outed(setup, state, book, name)
+        case Lynch(name):
+            return rulings.lynch(state, book, name)
+        case Revive(name):
+            return mending.revive(setup, state, book, name, chance)
+        case Recast(name):
+            return mending.recast(setup, state, book, name, added, chance)
+        case Give(name, _, uses):
+            return mending.give(setup, state, book, name, added, uses, chance)
+        case Take(name, word):
+            return mending.take(setup, state, book, name, word, chance)
+        case Retract():
+            return _retract(game, book, ruling)
         case Backup(name):
             if find(name, game.seated):
                 raise Refused(Refusal("confusable", name=name, names=(name,)))
@@ -52,6 +104,20 @@ def _rule(game: Game, book: Book, ruling: Ruling) -> Outcome:
             return rulings.substitute(state, book, name, backup or next(iter(spare_backups(game)), None), why)
         case Act():  # it was made in a phase that is undone
             raise Refused(Refusal("phase_gone"))
+
+
+def _retract(game: Game, book: Book, words: Retract) -> Outcome:
+    state, trace = game.state, standing_mend(game, words).trace
+    if words.word == "replace":
+        return _rule(game, game.setup, book, Replace(words.detail, words.name), "")
+    if words.word == "lynch" and trace.turn != state.turn:
+        raise Refused(Refusal("long_lynched", name=words.name))
+    if words.word == "lynch":
+        return Outcome(state.but(verdict=None), book, ())
+    outcome = take_back(game.setup, state, book, trace, game.chance)
+    if outcome.state.seats == state.seats:
+        raise Refused(Refusal("nothing_to_undo"))
+    return outcome
 
 
 def spare_backups(game: Game) -> list[str]:

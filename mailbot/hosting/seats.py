@@ -1,8 +1,10 @@
-"""Tell of a ruling, and replace players who have gone quiet or quit."""
+"""Tell of a ruling, and give the seat of one who has quit or gone quiet to a backup."""
 
+from dataclasses import replace
 from typing import Literal
 
 from engine.events import Event, private, public
+from mailbot.hosting.absence import has_forfeited
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.rulings import apply_ruling, spare_backups
 from mailbot.hosting.starting import send_card
@@ -22,38 +24,36 @@ def welcome_backups(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
 
 
 def announce_ruling(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
+    """Whoever has a new role, or is back in play, gets the news with their card."""
     welcome_backups(unit, game, events)
     for person in game.listeners:
         seat = game.state.seat_of.get(person.name)
         own = [] if seat is None else private(events, seat)
-        if own or public(events):
+        is_back = any(event.kind == "revived" and event.target == person.name for event in events)
+        if seat is not None and (is_back or any(event.kind == "recast" for event in own)):
+            send_card(unit, game, seat, changes=(*public(events), *own))
+        elif own or public(events):
             unit.tell(game, person, RulingMade(public(events), own))
     if public(events):
         publish(unit, game, "news", news=tuple(public(events)))
 
 
-def substitute(unit: Unit, game: Game, player: str, why: Literal["quit", "inactive"]) -> tuple[Event, ...]:
-    """Give a seat to the next backup that can be spared. With none, it idles, and the host is told."""
+def substitute(game: Game, player: str, why: Literal["quit", "inactive"]) -> tuple[tuple[Event, ...], Note]:
+    """Give a seat to the next backup that can be spared. With none, it idles. The note is for the host."""
     if spare_backups(game):
         events = apply_ruling(game, Replace(player, why=why))
-        unit.note(game, Note("replaced_quit" if why == "quit" else "replaced_inactive", player, events[0].second))
-        return events
-    unit.note(
-        game, Note("idle_quit" if why == "quit" else "idle_inactive", player, "reserved" if game.state.backups else "")
-    )
-    return ()
+        return events, Note("replaced_quit" if why == "quit" else "replaced_inactive", player, events[0].second)
+    return (), Note("idle_quit" if why == "quit" else "idle_inactive", player, "reserved" if game.state.backups else "")
 
 
-def silent_phases(game: Game, seat: int) -> int:
-    """For how many whole phases, up to the one that has just opened, a seat's player has sent nothing."""
-    watched = game.setup.rules.replace_inactive and not game.written
-    return game.state.turn - 1 - game.holder(seat).heard if watched else 0
-
-
-def replace_absent(unit: Unit, game: Game) -> tuple[Event, ...]:
-    """At a phase's end. One silent phase earns the warning, in that phase's mail; a second costs the seat."""
-    events: tuple[Event, ...] = ()
+def replace_absent(game: Game) -> tuple[tuple[Event, ...], list[Note]]:
+    """As a phase opens. One silent phase earns the warning, in this one's mail; a second costs the seat."""
+    events, notes = list[Event](), []
     for seat in game.state.in_play if game.running else ():
-        if (person := game.holder(seat)).quit or silent_phases(game, seat) > 1:
-            events += substitute(unit, game, person.name, "quit" if person.quit else "inactive")
-    return events
+        if has_forfeited(game, seat):
+            person = game.holder(seat)
+            replaced, note = substitute(game, person.name, "quit" if person.quit else "inactive")
+            events += replaced
+            # How soon a seat idles shows whether it has a night's order, so a host who plays hears only by the days.
+            notes.append(replace(note, public=not replaced and game.quiet_days.get(person.name) == 2))
+    return tuple(events), notes

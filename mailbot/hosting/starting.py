@@ -3,7 +3,7 @@
 import secrets
 
 from engine import phases
-from engine.events import private, public
+from engine.events import Event, private, public
 from engine.state import Phase, State
 from mailbot.files.game import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
@@ -12,11 +12,11 @@ from mailbot.hosting.clock import first_deadline, length_of
 from mailbot.hosting.commitment import Sealed
 from mailbot.hosting.digest import digest_of
 from mailbot.hosting.talk import beside_news
-from mailbot.hosting.unit import Unit
+from mailbot.hosting.unit import Unit, notice_for
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History
 from mailbot.model.errors import BadFile
-from mailbot.model.notices import HostOpening, Opening, RoleCard, SignupsOpen
+from mailbot.model.notices import HostOpening, HostPlays, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
 from mailbot.model.values import Signup
 from mailbot.store import games, talk, threads
@@ -59,10 +59,16 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         written=written,
         rolls=file.rolls if written else {},
     )
+    game.cohosts = [] if written else [[address] for address in dict.fromkeys(file.cohosts)]
+    if game.host_plays:
+        fixed = {"seed": file.seed is not None, "roles": plan.fixed, "goals": file.goals}
+        game.foreknown = tuple(key for key, is_fixed in fixed.items() if is_fixed)
+        for person in people:
+            person.addresses = game.with_the_hosts(person.addresses)
     games.add(unit.db, game)
     unit.games[game.id] = game
     if not deal_if_full(unit, game):
-        unit.tell_host(game, SignupsOpen(table_size(game), unit.bot))
+        unit.tell_host(game, SignupsOpen(table_size(game), unit.bot), public=True)
     return game
 
 
@@ -88,6 +94,8 @@ def deal_if_full(unit: Unit, game: Game) -> bool:
         send_card(unit, game, seat)
     publish(unit, game, "opening", news=tuple(public(opening.events)), text=game.commitment)
     unit.tell_host(game, HostOpening(game.commitment, digest_of(game.setup, game.state, game.book)))
+    if game.host_plays:
+        unit.notices.append(notice_for(game, None, HostPlays()))
     return True
 
 
@@ -95,13 +103,16 @@ def sealed(game: Game, setup_text: str) -> Sealed:
     return Sealed(game.salt, game.seed, game.setup_name, setup_text, game.roster, game.first_backups, game.fixed)
 
 
-def send_card(unit: Unit, game: Game, seat: int, replaces: str = "", *, catch_up: bool = False) -> None:
+def send_card(
+    unit: Unit, game: Game, seat: int, replaces: str = "", *, catch_up: bool = False, changes: tuple[Event, ...] = ()
+) -> None:
     """`catch_up` adds what the seat's team has said."""
     person, held_by = game.holder(seat), {name for name, had in game.state.former.items() if had == seat}
     said = talk.past_team_talk(unit.db, game, person.history_from) if catch_up else []
     remarks = [remark for remark in said if held_by & {remark.who, *remark.hearers}][-_TALK_CAUGHT_UP:]
     remarks, card = beside_news(unit, game, person, remarks), card_of(game.setup, game.state, seat)
-    unit.tell(game, person, RoleCard(card, replaces, past_results(unit, game, person), remarks))
+    history = [] if changes else past_results(unit, game, person)
+    unit.tell(game, person, RoleCard(card, replaces, history, remarks, changes))
 
 
 def past_results(unit: Unit, game: Game, person: Person) -> History:

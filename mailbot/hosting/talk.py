@@ -11,6 +11,8 @@ from engine.orders import NOBODY, Book, Refusal, Refused
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import length_of
 from mailbot.hosting.unit import Unit
+from mailbot.hosting.views import AFTER_THE_END, is_at_rest
+from mailbot.model.commands import DEAD
 from mailbot.model.notices import Asked, Relay
 from mailbot.model.records import Game, Person, Remark
 from mailbot.store import talk
@@ -22,39 +24,48 @@ _HEAVIEST = 30_000  # bytes of talk in one mail, which holds it twice: as text a
 _WITH_A_RESULT = 8000  # the same in a mail that has other news
 
 
-def may_talk(game: Game, person: Person) -> int:
-    """The seat from which they do."""
+def check_may_talk(game: Game, person: Person, at: int, chat: str = "") -> None:
     state, seat = game.state, game.state.seat_of.get(person.name)
-    if state.over:
-        raise Refused(Refusal("game_over"))
     if not state.seats:
-        raise Refused(Refusal("not_begun"))
+        raise Refused(Refusal("game_over" if state.over else "not_begun"))
+    if state.over and at >= game.timer.opened + AFTER_THE_END:
+        raise Refused(Refusal("talk_over"))
+    if chat == DEAD and (seat is None or state.seats[seat].in_play):
+        raise Refused(Refusal("not_dead"))
+    if chat == DEAD and seat is not None and not is_at_rest(state, seat):
+        raise Refused(Refusal("must_choose"))
+    if state.over or chat == DEAD:
+        return
     if seat is None or not state.seats[seat].in_play:
         raise Refused(Refusal("no_seat" if seat is None else "out_of_play"))
     if state.banned(seat, "talk"):
         raise Refused(Refusal("silenced"))
-    return seat
 
 
-def say(unit: Unit, game: Game, seat: int, text: str, at: int) -> None:
+def say(unit: Unit, game: Game, name: str, text: str, at: int) -> None:
     game.said += 1
-    _queue(unit, game, PUBLIC, Remark("say", game.state.name(seat), at, text, number=game.said))
+    _queue(unit, game, PUBLIC, Remark("say", name, at, text, number=game.said))
 
 
-def chat_for(game: Game, seat: int, wanted: str) -> tuple[str, str, tuple[str, ...]]:
-    """The chat that a seat's talk goes to: its name, its group and who would read it."""
-    setup, state = game.setup, game.state
-    if not (named := groups.chat_names(setup, state, seat)):
+def chat_for(game: Game, speaker: str, wanted: str) -> tuple[str, str, tuple[str, ...]]:
+    """The chat that someone's talk goes to: its name, its group and who would read it."""
+    setup, state, seat = game.setup, game.state, game.state.seat_of.get(speaker)
+    if wanted == DEAD:
+        if not (dead := [s.player for i, s in enumerate(state.seats) if i != seat and is_at_rest(state, i)]):
+            raise Refused(Refusal("dead_alone"))
+        return DEAD, DEAD, tuple(dead)
+    if seat is None or not (named := groups.chat_names(setup, state, seat)):
         raise Refused(Refusal("no_team"))
+    mates = groups.members if state.over else groups.playing
     readers = {
-        name: tuple(state.name(mate) for mate in groups.playing(setup, state, group) if mate != seat)
+        name: tuple(state.name(mate) for mate in mates(setup, state, group) if mate != seat)
         for name, group in named.items()
         if wanted in ("", group)
     }
     # Chats that have the same readers need not be told apart.
     if len(set(readers.values())) != 1:
         raise Refused(Refusal("which_team", names=tuple(named)))
-    name = next((name for name in readers if is_open(setup, state, named[name])), "")
+    name = next((name for name in readers if state.over or is_open(setup, state, named[name])), "")
     if not any(readers.values()):
         raise Refused(Refusal("team_gone"))
     if not name:
@@ -62,12 +73,12 @@ def chat_for(game: Game, seat: int, wanted: str) -> tuple[str, str, tuple[str, .
     return name, named[name], readers[name]
 
 
-def say_to_team(unit: Unit, game: Game, seat: int, text: str, at: int, wanted: str = "") -> str:
-    """The chat's name, if the seat has several."""
-    name, group, mates = chat_for(game, seat, wanted)
+def say_to_team(unit: Unit, game: Game, speaker: str, text: str, at: int, wanted: str = "") -> str:
+    """The chat's name, unless it is the speaker's one team."""
+    name, group, mates = chat_for(game, speaker, wanted)
     # Each team has its own room, or the pace of one's talk would tell of another's.
-    _queue(unit, game, f"{PUBLIC} {group}", Remark("team", game.state.name(seat), at, text, hearers=mates, chat=group))
-    return name if len(groups.chats(game.setup, game.state, seat)) > 1 else ""
+    _queue(unit, game, f"{PUBLIC} {group}", Remark("team", speaker, at, text, hearers=mates, chat=group))
+    return name if name == DEAD or len(groups.chats(game.setup, game.state, game.state.seat_of[speaker])) > 1 else ""
 
 
 def note_vote(unit: Unit, game: Game, seat: int, before: Book, arrived: int, *, posted: bool) -> None:
@@ -112,7 +123,14 @@ def hears(game: Game, person: Person, remark: Remark) -> bool:
     if remark.kind != "team":
         return remark.kind != "ask"
     seat = game.state.seat_of.get(person.name)
-    return person.name in remark.hearers and seat is not None and game.state.seats[seat].in_play
+    if seat is None or person.name not in remark.hearers:
+        return False
+    return is_at_rest(game.state, seat) if remark.chat == DEAD else game.state.over or seat in game.state.in_play
+
+
+def _note_reader(game: Game, person: Person | None, heard: list[Remark]) -> None:
+    if person and person.name not in game.haunted and any(remark.chat == DEAD for remark in heard):
+        game.haunted.append(person.name)
 
 
 def _weight(remark: Remark) -> int:
@@ -135,6 +153,7 @@ def _in_batches(remarks: list[Remark]) -> Iterator[list[Remark]]:
 
 def _pass_on(unit: Unit, game: Game, person: Person | None, remarks: list[Remark], votes: list[Event]) -> None:
     """The remarks of one room. The count follows the last of them."""
+    _note_reader(game, person, remarks)
     batches = list(_in_batches(remarks))
     for batch in batches:
         if person is None or any(remark.who != person.name for remark in batch) or (votes and batch is batches[-1]):
@@ -144,6 +163,7 @@ def _pass_on(unit: Unit, game: Game, person: Person | None, remarks: list[Remark
 def beside_news(unit: Unit, game: Game, person: Person | None, heard: list[Remark]) -> list[Remark]:
     """The talk that can go with a card or a result. More goes ahead by itself, and waits if it must, as talk does."""
     if sum(map(_weight, heard)) <= _WITH_A_RESULT:
+        _note_reader(game, person, heard)
         return heard
     for room in sorted({(remark.kind == "team", remark.chat) for remark in heard}):
         _pass_on(unit, game, person, [remark for remark in heard if (remark.kind == "team", remark.chat) == room], [])

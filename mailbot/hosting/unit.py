@@ -1,6 +1,6 @@
 """A unit of work: what one message or one deadline does, to be committed together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from sqlite_utils import Database
@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from mailbot.hosting.views import choices_of, seat_view, table_of
 from mailbot.model.answers import Done, Receipt
 from mailbot.model.commands import Actor, Command
-from mailbot.model.notes import Note
+from mailbot.model.notes import PUBLIC, Note
 from mailbot.model.notices import Audience, News, Notice, Trouble
 from mailbot.model.records import Game, Person, Resolved
 from mailbot.store import games, notes
@@ -33,33 +33,63 @@ class Unit:
         return self.games[game_id]
 
     def tell(self, game: Game, person: Person | None, news: News, *, reply: bool = False) -> None:
-        """Tell one person, or with none the host."""
-        if person.addresses if person else game.host:
+        """Tell one person, or with none each host who may know everything."""
+        if person is None:
+            self.tell_host(game, news)
+        elif person.addresses:
             self.notices.append(notice_for(game, person, news, reply=reply))
 
     def tell_all(self, game: Game, news: News) -> None:
         for person in game.listeners:
             self.tell(game, person, news)
 
-    def tell_host(self, game: Game, news: News) -> None:
-        self.tell(game, None, news)
+    def tell_host(self, game: Game, news: News, *, public: bool = False) -> None:
+        """And the cohosts. A host who plays is told only what is `public`."""
+        self.notices += host_notices(game, news, public=public)
+
+    def tell_host_too(self, game: Game, news: News) -> None:
+        """What everyone has been told, which a host with a seat has as a player."""
+        self.tell_host(game, news, public=game.playing_host is None)
 
     def note(self, game: Game | None, note: Note) -> None:
         """Keep something for the host's next digest; with no game, for every host's."""
+        # A host who plays gets no digest.
+        if game and game.host_plays and _is_public(note) and self._is_new(game, note):
+            self.notices.append(notice_for(game, None, Trouble(note)))
         notes.add(self.db, game.id if game else None, self.now, note)
 
     def alert(self, game: Game, note: Note) -> None:
         """The same, and tell it now as well, unless that has been done since the last digest."""
-        if note not in notes.since_digest(self.db, game)[0]:
+        if self._is_new(game, note):
             self.note(game, note)
             self.tell_host(game, Trouble(note))
 
+    def _is_new(self, game: Game, note: Note) -> bool:
+        return note not in notes.since_digest(self.db, game)[0]
+
+
+def _is_public(note: Note) -> bool:
+    return note.public or note.kind in PUBLIC
+
+
+def host_notices(game: Game, news: News, *, public: bool) -> list[Notice]:
+    playing = [notice_for(game, None, news)] if public and game.host_plays else []
+    return playing + [desk_notice(game, addresses, news) for addresses in game.desks]
+
+
+def desk_notice(game: Game, addresses: list[str], news: News, *, reply: bool = False) -> Notice:
+    """For a host who may know everything."""
+    audience = Audience("host", tuple(addresses), game.clock.timezone)
+    return Notice(audience, news, game.id, table_of(game), game.setup, reply=reply)
+
 
 def notice_for(game: Game, person: Person | None, news: News, *, reply: bool = False) -> Notice:
-    """Beside the news, it holds the public facts and the person's own."""
+    """Beside the news, it holds the public facts and the person's own. With no person, it is for the host alone."""
     setup, state, zone = game.setup, game.state, game.clock.timezone
     if person is None:
-        return Notice(Audience("host", tuple(game.host), zone), news, game.id, table_of(game), setup, reply=reply)
+        own = host.addresses if (host := game.playing_host) else game.host
+        notice = desk_notice(game, own, news, reply=reply)
+        return replace(notice, setup=game.known_to()) if game.host_plays else notice
     seat = state.seat_of.get(person.name)
     known, view = game.known_to(person.name), None if seat is None else seat_view(setup, state, game.book, seat)
     audience = Audience("person", tuple(person.addresses), person.timezone or zone, person.name, view)

@@ -24,6 +24,12 @@ def verify(path: Path, commitment: str | None = None) -> str:
     return record.commitment
 
 
+def rulings_in(path: Path) -> list[tuple[str, str]]:
+    """Those of an export, each with its phase. `verify` has checked that they are the ones which were replayed."""
+    mails = ((phase, mail) for phase, own in load_game(path).file.orders.items() for mail in own)
+    return [(phase, mail.removeprefix("host: ")) for phase, mail in mails if mail.startswith("host: ")]
+
+
 def _faults(plan: Plan, record: GameRecord, seed: int, commitment: str | None) -> Iterator[str]:
     file, backups = plan.file, list(plan.file.backups)
     if commitment is not None and commitment.strip().lower() != record.commitment:

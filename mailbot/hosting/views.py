@@ -8,6 +8,7 @@ from engine.choices import legal_orders
 from engine.goals import own_goal
 from engine.kits import kit_of, kits
 from engine.knowledge import apparent, known_to
+from engine.mending import is_gift
 from engine.orders import Book, Page, Request, spell
 from engine.rule import Ability
 from engine.setup import Setup
@@ -15,6 +16,7 @@ from engine.state import Seat, State
 from mailbot.model.records import Game
 from mailbot.model.views import Card, Circle, Out, SeatView, Table, Teammate
 
+AFTER_THE_END = 7 * 86_400  # for how long talk goes on
 _MOST_CHOICES = 400  # for one verb: no mail has room for more buttons
 
 
@@ -23,6 +25,7 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
     known, holder = known_to(setup, real), apparent(setup, real)
     kit, working = kit_of(setup, holder), kits(setup, state)[seat].own
     keys = [key for key in kit.own if key in known.abilities and (key in working or holder.role != real.role)]
+    given = {key for key, name in kit.carried_by.items() if is_gift(setup, name)}
     # A passive's shots are used up unseen: to show that would tell its holder of an attack.
     spent = [key for key in kits(setup, state)[seat].ordered if limits.shots_left(setup, state, seat, key) == 0]
     names = {group: name for name, group in groups.chat_names(setup, state, seat).items()}
@@ -35,15 +38,22 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
         setup.roles[holder.role],
         holder.faction,
         own_goal(setup, holder),
-        [known.abilities[key] for key in keys],
+        [known.abilities[key] for key in keys if key not in given],
         [known.abilities[key] for key in kit.shared],
         _as_known(setup, real, spent),
         list(mates.values()),
         [*others[:2], "NAME", "NAME"][:2],
         circles,
-        list(dict.fromkeys(mark.name for mark in holder.marks)),
+        list(dict.fromkeys(mark.name for mark in holder.marks if not is_gift(setup, mark.name))),
         kit.max_orders,
+        [(known.abilities[key], _uses(setup, state, seat, key)) for key in keys if key in given],
     )
+
+
+def _uses(setup: Setup, state: State, seat: int, key: str) -> int:
+    if setup.rule[key].automatic:
+        return kits(setup, state)[seat].copies.get(key, 0)
+    return limits.shots_left(setup, state, seat, key) or 0
 
 
 def _circle(setup: Setup, state: State, seat: int, group: str, name: str) -> Circle:
@@ -108,7 +118,13 @@ def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
         chats,
         seat in state.choosing,
         seat in book.confirmed,
+        is_at_rest(state, seat),
     )
+
+
+def is_at_rest(state: State, seat: int) -> bool:
+    """Out of play, with no choice still to make."""
+    return not state.may_order(seat) and (state.over or seat not in (state.due or {}))
 
 
 def out_of_play(state: State) -> list[Out]:
@@ -134,6 +150,10 @@ def table_of(game: Game) -> Table:
         overdue=timer.overdue,
         when=state.phase.when,
         thread=game.thread.address if game.thread else "",
+        playing_host=(host.name if (host := game.playing_host) else "The host") if game.host_plays else "",
+        has_cohost=bool(game.cohosts),
+        foreknown=game.foreknown,
+        talk_until=timer.opened + AFTER_THE_END if state.over and state.seats else 0,
     )
 
 

@@ -30,7 +30,7 @@ def go_on(unit: Unit, game: Game, left_at: int) -> None:
         timer.deadline = max(timer.deadline, timer.paused + span)
     elif timer.deadline - left_at < span * 3 // 4:
         move_deadline(unit, game, next_deadline(game.clock, int(unit.now), unit.now, span), "late")
-        unit.tell_host(game, DeadlineMoved("late"))
+        unit.tell_host_too(game, DeadlineMoved("late"))
 
 
 def excuse(unit: Unit, game: Game, names: Iterable[str]) -> None:

@@ -14,7 +14,7 @@ from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Receipt
 from mailbot.model.commands import Actor, CaughtUp, Command, Declined, Orders
-from mailbot.model.desk import As, Propose, Resolve, Ruling, Story, Unclear
+from mailbot.model.desk import As, Propose, Resolve, Ruling, Story, Unclear, Undo
 from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Question, Resolved
 from mailbot.model.words import fold, suggest
@@ -75,10 +75,15 @@ class _Table:
     def _give_bearing(self, sender: str, command: Command) -> None:
         if isinstance(command, As):
             self.give(command.name, command.commands[0])
-        elif command.actor == "host" and not isinstance(command, Ruling | Story | Propose | Unclear):
+        elif command.actor == "host" and not _bears_on_the_outcome(command):
             self.give(sender, Unclear(Refusal("mail_only"), source=command.source))
         else:
             self.give(sender, command)
+
+
+def _bears_on_the_outcome(command: Command) -> bool:
+    of_a_ruling = isinstance(command, Undo) and command.word not in ("", "end")
+    return of_a_ruling or isinstance(command, Ruling | Story | Propose | Unclear)
 
 
 def host_written(plan: Plan, commands: dict[str, Given] | None = None) -> Hosted:

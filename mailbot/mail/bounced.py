@@ -23,10 +23,12 @@ def take_bounce(unit: Unit, mail: Mail) -> None:
     if not mail.failure:
         return
     failing = [] if mail.failure == "limit" else list(mail.bounced[:20])
+    to_all = False
     # Its References hold the ids of its thread too, but its own is the latest.
     shown = [message_id(token, unit.bot) for token in (*tokens_in(mail), *mail.returned)]
     if shown and (found := undelivered.sent_as(unit.db, shown)):
         ours, raw = found
+        to_all = bool(ours.tells)
         if ours.game:
             excuse(unit, unit.game(ours.game), ours.recipient)
         if mail.failure != "delay":
@@ -35,7 +37,7 @@ def take_bounce(unit: Unit, mail: Mail) -> None:
     for address in dict.fromkeys(failing):
         for game in map(unit.game, people.games_of(unit.db, address)):
             if not game.state.over:
-                report_failing(unit, game, address)
+                report_failing(unit, game, address, to_all=to_all)
 
 
 def _send_again(unit: Unit, ours: Waiting, failure: Failure) -> bool:
@@ -64,9 +66,10 @@ def excuse(unit: Unit, game: Game, address: str) -> None:
         handle(unit, Actor("bot", game.id), Unreached((person.name,)), int(unit.now))
 
 
-def report_failing(unit: Unit, game: Game, address: str, error: str = "") -> None:
+def report_failing(unit: Unit, game: Game, address: str, error: str = "", *, to_all: bool = False) -> None:
+    """`to_all` says that everyone was sent such a mail, so that its failure shows nothing of its reader."""
     if (person := game.person_at(address)) and not person.muted:
         excuse(unit, game, address)
-        note = Note("undeliverable", f"{person.name} at {address}", error)
+        note = Note("undeliverable", f"{person.name} at {address}", error, public=to_all and game.host_plays)
         if note not in notes.since_digest(unit.db, game)[0]:  # or every retry would add to the journal
             report(unit, game, note, urgent=True)

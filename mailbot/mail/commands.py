@@ -83,14 +83,19 @@ def from_player(unit: Unit, game: Game, name: str, mail: Mail, thread: Thread) -
     return [_completed(command, mail, quotes) for command in commands], from_subject
 
 
-def from_host(unit: Unit, game: Game, mail: Mail, arrived: int, thread: Thread) -> Iterator[HostCommand]:
-    text, quotes, found = mail.with_quotes or mail.text, Quotes(unit.db, game, game.host, thread), False
-    read = partial(answer_commands, thread.asker) if thread.asker and text else host_commands
-    for command in read(game, text, arrived, wrapped=mail.wrapped):
+def from_host(
+    unit: Unit, game: Game, mail: Mail, arrived: int, thread: Thread, *, veiled: bool = False, sure: bool = True
+) -> Iterator[HostCommand]:
+    """`veiled` is for a host who plays."""
+    person = game.person_at(mail.sender or "")
+    quotes = Quotes(unit.db, game, person.addresses if person else game.desk_of(mail.sender or ""), thread)
+    text, found, read = mail.with_quotes or mail.text, False, partial(host_commands, veiled=veiled)
+    reader = partial(answer_commands, thread.asker) if thread.asker and text else partial(read, sure=sure)
+    for command in reader(game, text, arrived, wrapped=mail.wrapped):
         found = True
         yield _completed(command, mail, quotes)
     if not found and (subject := _own_subject(mail, game.name)):
-        yield from host_commands(game, subject, arrived, sure=is_all_courtesy(mail.text))
+        yield from read(game, subject, arrived, sure=is_all_courtesy(mail.text))
     elif not found and thread.topic == "talk" and not is_all_courtesy(text) and len(text) <= LONGEST_TEXT:
         offer = Propose((Announce(without_colours(text), source="announce:"),), source=text.split("\n")[0][:200])
         yield _completed(offer, mail, quotes)

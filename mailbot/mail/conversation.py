@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from engine.orders import Refusal
 from mailbot.hosting.handle import handle, report
@@ -12,11 +13,12 @@ from mailbot.mail.identify.sender import as_a_reply, is_senders, open_question
 from mailbot.mail.mailer import Mailer
 from mailbot.mail.other_address import is_same_mailbox
 from mailbot.mail.pacing import needs_no_receipt
+from mailbot.mail.playing_host import split_off_the_hosts, unmarked
 from mailbot.mail.read import read_headers, read_mail
 from mailbot.mail.read.mail import Mail
 from mailbot.mail.replying import Thread
 from mailbot.model.answers import Proposed, Receipt
-from mailbot.model.commands import Accept, Actor, Command, Declined, Dropped, Orders, Recognised, Reply, Talk
+from mailbot.model.commands import COHOST, Accept, Actor, Command, Declined, Dropped, Orders, Recognised, Reply, Talk
 from mailbot.model.desk import Unclear
 from mailbot.model.notes import Note
 from mailbot.model.notices import Received
@@ -40,34 +42,50 @@ class Conversation:
         self.mailer, self.unit, self.game, self.arrived = mailer, mailer.unit, game, arrived
         self.sender = mailer.answering.sender or ""
         person = game.person_at(self.sender)
-        self.actor = Actor("player", game.id, person.name) if person else Actor("host", game.id)
+        self.name = person.name if person else ""
+        self.is_cohost = any(self.sender in own for own in game.cohosts)
+        self.is_playing_host = game.host_plays and not self.is_cohost and person is game.playing_host
+        self.actors: set[str] = set()  # as whom its sender has spoken: a host who plays may do both
         self.from_subject = False
         self.still_open: Question | None = None
 
     def take(self, mail: Mail, arrived: int, shown: Iterable[Key], *, offers: bool = True) -> None:
         own = tuple(key for key in shown if key.game == self.game.id and is_senders(key, mail, self.game))
-        if self.actor.kind == "host":
-            self.give(from_host(self.unit, self.game, mail, arrived, Thread(own)), arrived)
+        at_the_desk = partial(from_host, self.unit, self.game, arrived=arrived, veiled=self.is_playing_host)
+        if not self.name:
+            self.give(at_the_desk(unmarked(mail) if self.is_playing_host else mail, thread=Thread(own)), arrived)
             return
-        commands, from_subject = from_player(self.unit, self.game, self.actor.name, mail, Thread(own, offers))
+        hosts, mail, sure = split_off_the_hosts(mail) if self.is_playing_host else (None, mail, True)
+        if hosts is None or not is_all_courtesy(mail.text, self.name):
+            self._take_as_a_player(mail, arrived, Thread(own, offers))
+        if hosts:  # afterwards, so that an order is in before a "resolve" beside it
+            self.actors.add("host")
+            self.give(at_the_desk(hosts, thread=Thread(), sure=sure), arrived)
+
+    def _take_as_a_player(self, mail: Mail, arrived: int, thread: Thread) -> None:
+        commands, from_subject = from_player(self.unit, self.game, self.name, mail, thread)
         self.from_subject |= from_subject
         self.give(commands, arrived)
 
     def give(self, commands: Iterable[Command], at: int) -> None:
         for command in commands:
-            handle(self.unit, self.actor, command, at)
+            self.actors.add(command.actor)
+            if command.actor == "host":
+                handle(self.unit, Actor("host", self.game.id, COHOST * self.is_cohost), command, at)
+            else:
+                handle(self.unit, Actor("player", self.game.id, self.name), command, at)
 
     def decline(self, refusal: Refusal) -> None:
-        self.give([Declined(refusal) if self.actor.name else Unclear(refusal)], self.arrived)
+        self.give([Declined(refusal) if self.name else Unclear(refusal)], self.arrived)
 
     def take_old_button(self, mail: Mail) -> None:
-        reading = read_orders(speaker_for(self.game, self.actor.name), self.game.name, mail)[0]
+        reading = read_orders(speaker_for(self.game, self.name), self.game.name, mail)[0]
         refusal = Refusal("old_button", mail.text.strip()[:200])
         self.give([Orders((), (refusal,), likely=reading.requests)], self.arrived)
 
     def only_answers(self, mail: Mail, asked: Question) -> bool:
         said, rest = self._said(mail, asked)
-        return said is not None and is_all_courtesy(_unquoted(rest), self.actor.name)
+        return said is not None and is_all_courtesy(_unquoted(rest), self.name)
 
     def take_answer(self, mail: Mail, shown: list[Key], asked: Question) -> None:
         unit, game, key = self.unit, self.game, shown[0]
@@ -88,21 +106,27 @@ class Conversation:
             self.give(getattr(held_by(asked), said), self.arrived)
         if said == "no" and asked.kind == "post":
             report(unit, game, Note("disowned", self.sender), urgent=True)
-        if said == "no" and not self.actor.name:
-            self.decline(Refusal("host_dropped"))
-        if not is_all_courtesy(own := _unquoted(rest), self.actor.name):
+        if said == "no" and (not self.name or asked.kind == "desk"):
+            self.give([Unclear(Refusal("host_dropped"))], self.arrived)
+        if not is_all_courtesy(own := _unquoted(rest), self.name):
             self.take(replace(mail, text=own.strip(), with_quotes=rest.strip()), self.arrived, shown, offers=False)
 
     def _recognise(self, key: Key, address: str, *, keep: bool) -> None:
-        game, name = self.game, self.actor.name
+        game, name = self.game, self.name
         keys.reset(self.unit.db, key.address, "others")
-        known = game.person(name).addresses if name else game.host
+        known = game.person(name).addresses if name else game.desk_of(key.address)
         keep = (keep or is_same_mailbox(address, known)) and address not in known
-        handle(self.unit, Actor("bot", game.id), Recognised(name, address, keep), self.arrived)
+        handle(
+            self.unit,
+            Actor("bot", game.id),
+            Recognised(name, address, keep, key.address * self.is_cohost),
+            self.arrived,
+        )
 
     def _said(self, mail: Mail, asked: Question) -> tuple[str | None, str]:
         """The answer ("yes", "no", "always" or "command"), if the mail begins with one, and the rest of the mail."""
-        text, name = mail.with_quotes or mail.text, self.actor.name
+        mail = unmarked(mail, first=True) if self.is_playing_host and asked.kind == "desk" else mail
+        text, name = mail.with_quotes or mail.text, self.name
         if asked.kind == "address" and (below := always(text, name)) is not None:
             return "always", below
         if asked.kind == "game":
@@ -122,7 +146,7 @@ class Conversation:
         if not yes:
             if asked.kind in ("sender", "address"):
                 report(self.unit, game, Note("disowned", self.sender), urgent=True)
-            self.give([Dropped()] if self.actor.name else [], self.arrived)
+            self.give([Dropped()] if self.name else [], self.arrived)
         elif asked.kind == "say":  # which an earlier release asked
             self.give([Talk("everyone", asked.held.decode(), has_orders=True)], self.arrived)
         elif not same_phase or game.timer.is_closed_at(self.arrived):
@@ -140,8 +164,14 @@ class Conversation:
             self.take(held, arrived, shown)
 
     def answer(self, *, always: bool = False) -> None:
+        if self.name and self.actors != {"host"}:
+            self._answer(Reply(self.name), always=always)
+        if not self.name or "host" in self.actors:
+            self._answer(Reply(cohost=self.is_cohost), always=always)
+
+    def _answer(self, command: Reply, *, always: bool) -> None:
         unit, instead = self.unit, self.mailer.instead
-        handle(unit, Actor("bot", self.game.id), Reply(self.actor.name), self.arrived)
+        handle(unit, Actor("bot", self.game.id), command, self.arrived)
         reply = unit.notices[-1]
         changed = always or unit.receipt.changed or any(done.changed for done in unit.done)
         if any(done.changed for done in unit.done):  # what the host was asked before may not fit any more
@@ -152,12 +182,12 @@ class Conversation:
             receipt = replace(unit.receipt, from_subject=self.from_subject)
             if self.still_open and not receipt.asks:
                 self._ask_again(receipt, self.still_open)
-            spared = needs_no_receipt(unit.db, self.game, self.actor.name, receipt, self.mailer.config.mail, unit.now)
+            spared = needs_no_receipt(unit.db, self.game, self.name, receipt, self.mailer.config.mail, unit.now)
             instead[reply] = None if spared and left else Received(receipt, last_answer=left == 0)
 
     def _ask_again(self, receipt: Receipt, asked: Question) -> None:
         first = held_by(asked).yes[0] if asked.kind == "order" else None
         if not isinstance(first, Accept):
             receipt.asks, receipt.still_asking = asked, True
-        elif first.proposal in self.game.proposals.get(self.actor.name, ()):
+        elif first.proposal in self.game.proposals.get(self.name, ()):
             receipt.asks, receipt.answers = asked, [*receipt.answers, Proposed(first.proposal)]

@@ -77,7 +77,7 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     button = pressed(unit, game, mail)
     why = proof(mailer.config.mail, mail, arrived, game, [*shown, button] if button else shown)
     conversation = Conversation(mailer, game, arrived)
-    who = conversation.actor.name or sender
+    who = conversation.name or sender
     asked = asked and open_question(unit.db, mail, game, shown, arrived)
     if why == "failing" and asked and conversation.only_answers(mail, asked):
         report(unit, game, Note("failing_domain", who), urgent=True)
@@ -86,7 +86,7 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
         _hold(mailer, game, arrived, DidYouSend(*_shown(mail), why))
         return "held"
     undelivered.revive(unit.db, sender)
-    if game.timer.waiting and sender in game.host:
+    if game.timer.waiting and game.desk_of(sender):
         undelivered.revive_game(unit.db, game.id)
     if (total := keys.count(unit.db, sender, "mails", unit.now)) > MOST_MAILS:
         if total == MOST_MAILS + 1:

@@ -5,8 +5,10 @@ from collections import Counter
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import (
     Asked,
+    ConsentAsked,
     DeadlineMoved,
     FromHost,
+    HostActed,
     Notice,
     Opening,
     PhaseEnded,
@@ -27,7 +29,9 @@ def rank_of(notice: Notice) -> Rank:
     """Whatever a mail can bring about at will, without changing the game for everyone, ranks below a result."""
     if isinstance(notice.news, Relay):
         return Rank.CHATTER
-    can_wait = isinstance(notice.news, Received | Reminder | TeamOrder | Asked | FromHost | Trouble)
+    can_wait = isinstance(
+        notice.news, Received | Reminder | TeamOrder | Asked | FromHost | Trouble | HostActed | ConsentAsked
+    )
     return Rank.ANSWER if can_wait or notice.reply else Rank.RESULT
 
 

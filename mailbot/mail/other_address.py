@@ -20,7 +20,7 @@ class Owner:
 
     @property
     def addresses(self) -> list[str]:
-        return self.person.addresses if self.person else self.game.host
+        return self.person.addresses if self.person else self.game.desk_of(self.key.address)
 
 
 def owner_of(unit: Unit, mail: Mail, shown: list[Key], arrived: int) -> Owner | None:
@@ -32,7 +32,7 @@ def owner_of(unit: Unit, mail: Mail, shown: list[Key], arrived: int) -> Owner | 
         return None
     game = unit.game(key.game)
     person = game.person_at(key.address)
-    if sender in game.host or game.person_at(sender) or not (person or key.address in game.host):
+    if game.desk_of(sender) or game.person_at(sender) or not (person or game.desk_of(key.address)):
         return None
     live = is_live(key, game, arrived) and (not pressed or key.turn == game.state.turn)
     return Owner(key, game, person) if live else None

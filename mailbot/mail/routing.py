@@ -49,4 +49,4 @@ def candidates(unit: Unit, mail: Mail, shown: list[Key]) -> tuple[list[int], boo
 
 def _has_part(unit: Unit, key: Key, mail: Mail) -> bool:
     game = unit.game(key.game or 0)
-    return is_senders(key, mail, game) and (mail.sender in game.host or game.person_at(mail.sender or "") is not None)
+    return is_senders(key, mail, game) and bool(game.desk_of(mail.sender or "") or game.person_at(mail.sender or ""))

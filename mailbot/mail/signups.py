@@ -41,8 +41,10 @@ def _also_plays(unit: Unit, mail: Mail) -> bool:
 
 
 def _welcomes(game: Game, address: str) -> bool:
-    if game.signup is None or address in game.host or game.person_at(address):
+    if game.signup is None or game.person_at(address):
         return False
+    if game.desk_of(address):
+        return game.host_plays and address in game.host
     return not game.signup.allow or address in game.signup.allow or address[address.rfind("@") :] in game.signup.allow
 
 

@@ -28,7 +28,7 @@ class Worded:
 class Plain(Worded):
     """An answer with no values, of which `name` is the template."""
 
-    name: Literal["help", "rules", "keys", "zone", "dropped", "count", "noted", "unasked"]
+    name: Literal["help", "rules", "keys", "zone", "dropped", "count", "noted", "unasked", "agreed"]
 
 
 class Standing(Worded, template="status"):
@@ -50,6 +50,7 @@ class Unsaid(Worded, template="unsaid"):
     to: Audience = "everyone"
     why: Secrecy = "order"
     left_out: tuple[str, ...] = ()
+    to_the_dead: bool = False
 
 
 class Proposed(Worded, template="proposed"):
@@ -132,6 +133,15 @@ class Counted(Worded):
 
 class Ruled(Worded):
     ruling: str
+    events: tuple[Event, ...] = ()
+    told: tuple[tuple[list[str], Event], ...] = ()  # in private, and to whom
+    winners: tuple[str, ...] | None = None  # if it decides the game
+
+
+class Awaiting(Worded):
+    """It is done once this player or a cohost agrees."""
+
+    name: str
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ Audience = Literal["everyone", "team", "host"]
 Secrecy = Literal["order", "aside", "pasted"]
 Awaited = Literal["opening", "deadline"]  # a phase's first news, or word of a new deadline
 LONGEST_TALK = 4000
+DEAD = "#dead"  # the chat of those who are out of play; no group can be called so
+COHOST = "cohost"  # the name of an actor at the desk who is not the host
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,13 @@ class Quit(PlayerCommand, kind="quit"):
     """Give up a seat, or with none, get no more mail."""
 
 
+class Consent(PlayerCommand, kind="consent"):
+    """Their answer to a host who plays, and wants to send their card elsewhere."""
+
+    asked: int  # when
+    agreed: bool
+
+
 AnyPlayers = Orders | Declined | Confirm | Show | Rekey | Talk | SetZone | Quit
 
 
@@ -208,6 +217,7 @@ class Recognised(Command, kind="recognised", actor="bot"):
     name: str  # a person, or else the host
     address: str
     keep: bool  # it is theirs from now on
+    known_as: str = ""  # a cohost's address
 
 
 class Report(Command, kind="report", actor="bot"):
@@ -219,3 +229,4 @@ class Reply(Command, kind="reply", actor="bot"):
     """A channel asks for the one answer to the commands of a message."""
 
     to: str = ""  # a person, or else the host
+    cohost: bool = False

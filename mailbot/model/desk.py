@@ -11,13 +11,17 @@ from mailbot.model.commands import AnyPlayers, Command, Mark
 
 Seated = Annotated[str, "seated"]  # someone who has, had or waits for a seat
 Known = Annotated[str, "known"]  # anyone in the game
+Doomed = Annotated[str, "doomed"]  # someone seated, or nobody
 Phase = Annotated[str, "phase"]
 Text = Annotated[str, "text"]
+Anyway = Annotated[bool, "flag"]  # the host has been warned
 LeftOut = tuple[str, ...]  # the kinds of text that were taken out of one
 
 _PHASE = r"(?P<phase>(?:n(?:ight)?|d(?:ay)?|t(?:wilight)?) ?\d{1,3})"
 _NAME = r"(?P<name>.+)"
 _WHO = r"(?P<name>.+?)(?::| is| to| at| =)? "
+_ANYWAY = r"(?:,? (?P<anyway>anyway))?"
+_POWER = r"(?:an? |the |his |her |their )?[\"“]?(?P<ability>[^\W\d][\w' -]{0,40}?)[\"”]?"
 _ADDRESS = r"(?P<address><?[^ ]+@.+)"
 
 
@@ -33,6 +37,10 @@ class Form:
     def word(self) -> str:
         return self.example.split()[0].rstrip(":")
 
+    @property
+    def secretless(self) -> bool:
+        return self.word in SECRETLESS
+
 
 class HostCommand(Command, actor="host"):
     form: ClassVar[Form]
@@ -44,6 +52,11 @@ class HostCommand(Command, actor="host"):
 
 
 DESK: dict[str, type[HostCommand]] = {}
+# All that a host who plays may give: none shows a secret, or decides anything for one player.
+SECRETLESS = (
+    "help", "status", "log", "pause", "resume", "extend", "deadline", "resolve", "end", "announce", "story", "prod",
+    "replace", "address", "player", "backup", "spectator", "drop", "thread", "alias",
+)  # fmt: skip
 
 
 class Unclear(HostCommand, kind="unclear"):
@@ -111,10 +124,20 @@ class Approve(HostCommand, form=Form("approve N2", _PHASE, "phases")):
     phase: Phase
 
 
-class Undo(HostCommand, form=Form("undo N2", _PHASE, "phases", needs_play=False)):
-    """Reopen the last phase."""
+_RULING = (
+    r"(?:the |my )?(?P<word>modkill|revive|role|give|take|lynch|outed|replace|end)"
+    r"(?::? (?:of |on )?(?!anyway$)(?P<name>.+?)(?:(?: ?:| with) (?P<detail>.+?))?)?"
+)
 
-    phase: Phase
+
+class Undo(HostCommand, form=Form("undo N2", f"(?:{_PHASE}|{_RULING}){_ANYWAY}", "phases", needs_play=False)):
+    """Reopen the last phase, or take back one ruling by its own words."""
+
+    phase: Phase = ""
+    word: Annotated[str, "word"] = ""
+    name: Doomed = ""
+    detail: str = ""
+    anyway: Anyway = False
 
 
 class End(HostCommand, form=Form("end", "(?:the game)?", "phases", needs_play=False)):
@@ -143,8 +166,14 @@ class Announce(HostCommand, form=Form("announce: text", None, "speak", needs_pla
     left_out: LeftOut = field(default=(), kw_only=True)
 
 
+class Prod(HostCommand, form=Form("prod NAME", _NAME, "speak")):
+    """Ask a quiet player to write."""
+
+    name: Seated
+
+
 class Story(HostCommand, form=Form("story: text", None, "speak")):
-    """Put a tale at the head of the next post."""
+    """Tell the story of the next post yourself."""
 
     text: Text
     left_out: LeftOut = field(default=(), kw_only=True)
@@ -165,6 +194,52 @@ class Modkill(HostCommand, form=Form("modkill NAME", _NAME, "rulings")):
     """Take a player out, as if dead."""
 
     name: Seated
+
+
+class Revive(HostCommand, form=Form("revive NAME", f"(?P<name>.+?){_ANYWAY}", "rulings")):
+    """Bring back a player who is dead or has left."""
+
+    name: Seated
+    anyway: Anyway = False
+
+
+class Recast(
+    HostCommand, form=Form("role NAME: 1-shot Cop", r"(?:of |for )?(?P<name>.+?) ?[:=] ?(?P<role>.+)", "rulings")
+):
+    """Give a player another role, with its side."""
+
+    name: Seated
+    role: str
+    addition: str = field(default="", kw_only=True)  # to the setup, once it is ruled
+
+
+_NUMBER = r"\d{1,9}|one|two|three|four|five|once|twice"
+_GIVE = (
+    rf"(?P<name>.+?) ?: ?(?:an? )?(?:(?P<uses>{_NUMBER})(?: ?x|[ -]shots?| uses?| more)?(?: of)? )?{_POWER}"
+    rf"(?:,? \(?(?:x ?)?(?P<uses_>{_NUMBER})(?:x|[ -]shots?| uses?| times?)?\)?)?"
+)
+
+
+class Give(HostCommand, form=Form("give NAME: protect", _GIVE, "rulings")):
+    """Give a player an ability: one use, unless you add a number."""
+
+    name: Seated
+    ability: str
+    uses: Annotated[int, "uses"] = 1
+    addition: str = field(default="", kw_only=True)
+
+
+class Take(HostCommand, form=Form("take NAME: protect", rf"(?:from )?(?P<name>.+?) ?: ?{_POWER}", "rulings")):
+    """Take an ability from a player."""
+
+    name: Seated
+    ability: str
+
+
+class Lynch(HostCommand, form=Form("lynch NAME", _NAME, "rulings")):
+    """End the day with this lynch, or with "nobody", whatever the votes."""
+
+    name: Doomed
 
 
 class Outed(HostCommand, form=Form("outed NAME", _NAME, "rulings")):
@@ -257,11 +332,20 @@ class Act(HostCommand, kind="act"):
     order: str  # spelled
 
 
+class Retract(HostCommand, kind="retract"):
+    """What `undo` with a ruling's words leaves in the record. It takes back the latest that has them."""
+
+    word: str
+    name: str
+    detail: str = ""
+
+
 # Those that change the game itself, and so are in its record.
-Ruling = Replace | Modkill | Outed | Backup | Drop | End | Act
+Ruling = Replace | Modkill | Outed | Backup | Drop | End | Act | Revive | Recast | Give | Take | Lynch | Retract
+Undoable = Replace | Modkill | Outed | Revive | Recast | Give | Take | Lynch
 AnyHosts = (
     Ruling | Unclear | Help | Status | ShowDigest | Log | Preview | Pause | Resume | Extend | Deadline | Resolve
-    | Approve | Undo | As | Tell | Announce | Story | Address | Player | Spectator | Votes | MoveThread | Alias
+    | Approve | Undo | As | Tell | Announce | Story | Address | Player | Spectator | Votes | MoveThread | Alias | Prod
 )  # fmt: skip
 
 
@@ -273,9 +357,24 @@ class Propose(HostCommand, kind="propose"):
     otherwise: tuple[AnyHosts, ...] = ()  # what is to be done if those are
 
 
+def retraction_of(ruling: Undoable) -> Retract:
+    match ruling:
+        case Replace(backup=detail) | Recast(role=detail) | Take(ability=detail):
+            return Retract(ruling.kind, ruling.name, detail)
+        case Give():
+            return Retract(ruling.kind, ruling.name, f"{ruling.uses} " * (ruling.uses > 1) + ruling.ability)
+    return Retract(ruling.kind, ruling.name)
+
+
 def spell_ruling(ruling: Ruling) -> str:
-    """For people to read."""
-    if isinstance(ruling, Act):
-        return f"as {ruling.name}: {ruling.order}"
-    backup = f" with {ruling.backup}" if isinstance(ruling, Replace) else ""
-    return ruling.kind if isinstance(ruling, End) else f"{ruling.kind} {ruling.name}{backup}"
+    """For people to read, in words that would give it again."""
+    match ruling:
+        case Act():
+            return f"as {ruling.name}: {ruling.order}"
+        case End():
+            return ruling.kind
+        case Backup() | Drop():
+            return f"{ruling.kind} {ruling.name}"
+    own = ruling if isinstance(ruling, Retract) else retraction_of(ruling)
+    detail = own.detail and (" with " if own.word == "replace" else ": ") + own.detail
+    return "undo " * (own is ruling) + f"{own.word} {own.name}{detail}"

@@ -15,9 +15,17 @@ NoteKind = Literal[
 ]  # fmt: skip
 
 
+# Those that need a host, and show nothing of who has sent or been sent what.
+PUBLIC: tuple[NoteKind, ...] = (
+    "signup_unanswered", "backup_wanted", "stuck", "thread_unread", "thread_holds", "post_stranger", "post_lost",
+    "post_lookalike", "post_aside", "topic_stuck", "undated_start", "undated_end", "thread_left",
+)  # fmt: skip
+
+
 @dataclass(frozen=True)
 class Note:
     kind: NoteKind
     who: str = ""
     text: str = ""
     refusal: Refusal | None = None
+    public: bool = False  # though notes of its kind are not always

@@ -13,6 +13,7 @@ from engine.setup import Setup
 from engine.state import Phase
 from mailbot.model.answers import Done, History, Receipt, Worded
 from mailbot.model.commands import Part, Proposal
+from mailbot.model.desk import Address, Replace
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Question, Remark, Resolved
 from mailbot.model.views import Card, Digest, GoalLine, Outlook, Post, SeatView, Table
@@ -75,6 +76,7 @@ class RoleCard(News, template="card"):
     replaces: str
     history: History
     remarks: list[Remark]
+    changes: tuple[Event, ...] = ()  # what the host has ruled, if that is why it is sent
 
 
 class Received(News, template="receipt"):
@@ -87,6 +89,29 @@ class DeskAnswer(News, template="desk"):
     done: list[Done]
     refused: list[Refusal]
     asks: Question | None = None
+    as_a_player: bool = False  # its reader plays
+
+
+class HostPlays(News, template="host_plays"):
+    """In the place of the deal, for a host who may not see it."""
+
+
+@dataclass(frozen=True)
+class Use:
+    words: str
+    outcome: Literal["done", "refused", "asked", "agreed", "declined"]
+    who: str = ""  # was asked
+
+
+class HostActed(News, template="host_acted"):
+    """The commands of one message of a host who plays."""
+
+    uses: list[Use]
+
+
+class ConsentAsked(News, template="consent"):
+    command: Address | Replace
+    asks: Question
 
 
 class TeamOrder(News, template="team_order"):
@@ -121,6 +146,7 @@ class Reminder(News, template="reminder"):
     at_risk: bool
     proposals: tuple[Proposal, ...] = ()
     asks: Question | None = None  # about the last of them
+    prodded: bool = False  # by the host
 
 
 Why = Literal["too_few", "doubled", "paused", "resumed", "host", "undone", "late"]

@@ -6,15 +6,16 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Literal
 
-from engine.book import ends_early
+from engine.book import ends_early, too_few
 from engine.chance import Chance
 from engine.events import Event
 from engine.knowledge import known_to
 from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
 from engine.state import Phase, State
+from engine.undoing import Trace
 from mailbot.model.commands import Awaited, Mark, Proposal
-from mailbot.model.desk import Ruling
+from mailbot.model.desk import Address, Replace, Retract, Ruling
 from mailbot.model.values import Clock, Hosting, Signup, Venue
 
 
@@ -72,6 +73,15 @@ class Timer:
 
 
 @dataclass
+class Mend:
+    """A ruling that can be taken back."""
+
+    words: Retract
+    trace: Trace
+    undone: int | None = None  # in which turn
+
+
+@dataclass
 class Record:
     name: str
     host: list[str]
@@ -100,6 +110,14 @@ class Record:
     thread: Venue | None = None
     marks: dict[str, Mark] = field(default_factory=dict)  # by voter, where the votes that stand were posted
     said: int = 0  # the number of the latest public remark
+    cohosts: list[list[str]] = field(default_factory=list)  # each one's addresses
+    additions: list[tuple[int, str]] = field(default_factory=list)  # to the sealed setup, each with its ruling's turn
+    mends: list[Mend] = field(default_factory=list)
+    haunted: list[str] = field(default_factory=list)  # who has been sent the talk of the dead
+    # These three are only kept where the host plays.
+    foreknown: tuple[str, ...] = ()  # what the game file fixes: "seed", "roles" or "goals"
+    awaited: dict[str, tuple[int, Address | Replace]] = field(default_factory=dict)  # by whose yes it needs; and since
+    quiet_days: dict[str, int] = field(default_factory=dict)  # for how many in a row a player has sent nothing
     people_stamp: int = field(default=0, compare=False)  # new whenever its people change, so that its text does too
 
 
@@ -147,9 +165,38 @@ class Game(Record):
         return ends_early(self.setup, self.state, self.book)
 
     @property
+    def would_be_extended(self) -> bool:
+        """For too few orders, if the deadline came now."""
+        may = self.timer.extensions < self.setup.rules.max_extensions and not self.timer.forced
+        return may and not self.ends_early and too_few(self.setup, self.state, self.book)
+
+    @property
     def on_a_forum(self) -> bool:
         """Whether posts may lie unread. A list's come in by mail, in their turn."""
         return self.thread is not None and bool(self.thread.url)
+
+    @property
+    def host_plays(self) -> bool:
+        return self.hosting.host_plays and not self.written
+
+    @property
+    def playing_host(self) -> Person | None:
+        """None until a host who plays has joined."""
+        return next(filter(None, map(self.person_at, self.host)), None) if self.host_plays else None
+
+    @property
+    def desks(self) -> list[list[str]]:
+        """The addresses of each host who may know everything."""
+        return self.cohosts if self.host_plays or not self.host else [self.host, *self.cohosts]
+
+    def desk_of(self, address: str) -> list[str]:
+        """All the addresses of the host or cohost who has this one."""
+        return next((own for own in (self.host, *self.cohosts) if address in own), [])
+
+    def with_the_hosts(self, addresses: list[str]) -> list[str]:
+        """A host who plays does so from any address of theirs."""
+        is_hosts = self.host_plays and not set(self.host).isdisjoint(addresses)
+        return list(dict.fromkeys((*addresses, *self.host))) if is_hosts else addresses
 
     def known_to(self, name: str = "") -> Setup:
         """As much of the setup as this person, or else the public, may know."""
@@ -212,7 +259,7 @@ class Remark:
 
 
 # The first five hold a mail or a text, and the others hold commands.
-QuestionKind = Literal["sender", "address", "game", "say", "join", "order", "talk", "offer", "desk", "post"]
+QuestionKind = Literal["sender", "address", "game", "say", "join", "order", "talk", "offer", "desk", "post", "consent"]
 
 
 @dataclass(frozen=True)

@@ -129,6 +129,7 @@ class Hosting:
     digest: SecondsOrOff = None
     approve: SecondsOrOff = None  # how long a result waits for the host
     talk_every: Seconds = None
+    host_plays: bool = False
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ class Card:
     circles: list[Circle] = field(default_factory=list)
     statuses: list[str] = field(default_factory=list)
     max_orders: int | None = None
+    gifts: list[tuple[Ability, int]] = field(default_factory=list)  # from the host, each with its uses
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class SeatView:
     chats: tuple[str, ...] = ()
     chooses: bool = False  # in this twilight, dead or alive
     confirmed: bool = False
+    among_the_dead: bool = False  # they may talk there
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,10 @@ class Table:
     overdue: bool = False  # its deadline has come, and waits for mail that has not left
     when: When = "night"
     thread: str = ""  # the address of the game's list or topic
+    playing_host: str = ""  # their name, or "The host" until they have one
+    has_cohost: bool = False
+    foreknown: tuple[str, ...] = ()  # what a host who plays has fixed
+    talk_until: int = 0  # once it is over
 
 
 @dataclass(frozen=True)
@@ -138,6 +144,7 @@ class GoalLine:
     won: bool
     secret_goal: str | None
     progress: Progress
+    own: bool = False  # the goal is the player's, and not their faction's
 
 
 @dataclass(frozen=True)
@@ -157,3 +164,9 @@ class Digest:
     commands: tuple[Note, ...] = ()
     public: Post | None = None  # from which `post` and `paste` are worded
     proposed: dict[str, list[str]] = field(default_factory=dict)  # what awaits each player's yes, or never got it
+    noted: tuple[Note, ...] = ()  # what needs nothing of the host
+    rulings: tuple[str, ...] = ()  # spelled
+    replacements: tuple[Event, ...] = ()  # as the next phase opens
+    warned: tuple[str, ...] = ()  # likewise, of their silence
+    follows: str = ""  # that phase
+    too_few: bool = False  # the deadline would be extended

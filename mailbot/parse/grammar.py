@@ -9,7 +9,7 @@ from mailbot.parse.hedges import UNSURE
 from mailbot.parse.lexicon import COMMANDS, HARMLESS, SIGNALS
 from mailbot.parse.markup import lines_of, rejoined, was_wrapped
 from mailbot.parse.reader import MOST_ORDERS, SHOWN, Reader
-from mailbot.parse.talk import split_talk, talk_label
+from mailbot.parse.talk import TO_THE_DEAD, split_talk, talk_label
 from mailbot.parse.vocabulary import Speaker
 from mailbot.parse.writing import lines as writing
 from mailbot.parse.writing.typed_markup import without_typed_markup
@@ -34,6 +34,9 @@ class Reading:
 
 def parse(speaker: Speaker, text: str, *, wrapped: bool = True) -> Reading:
     reader, (above, talk) = Reader(speaker), split_talk(text, speaker)
+    if TO_THE_DEAD.match(above):  # from one who is in play
+        first, _, above = above.lstrip().partition("\n")
+        reader.unclear.append(Refusal("not_dead", first.strip()[:SHOWN]))
     lines = lines_of(above[:MOST_CHARACTERS])
     # Where a client may have broken the line, a "say:" that was typed in mid-line would look the same.
     sure = not (talk and talk.word == "say" and wrapped and lines and was_wrapped(lines[-1].text, talk.source))

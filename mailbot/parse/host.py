@@ -20,17 +20,25 @@ _MOST_UNREAD = 10  # lines that an answer names
 
 
 def host_commands(
-    game: Game, text: str, at: int, *, wrapped: bool = False, can_ask: bool = True, sure: bool = True
+    game: Game,
+    text: str,
+    at: int,
+    *,
+    wrapped: bool = False,
+    can_ask: bool = True,
+    sure: bool = True,
+    veiled: bool = False,
 ) -> Iterator[HostCommand]:
     """Each is read against the game as it stands when it is asked for: it may name someone whom the last one added.
 
     Without `can_ask`, what would be proposed is refused. Without `sure`, everything that has an effect is proposed.
+    For a host who is `veiled`, nothing is read by what one player knows.
     """
     if len(text) > 2 * LONGEST_TEXT or text.count("\n") > MOST_LINES:
         yield Unclear(Refusal("too_much"))
         return
     lines = [line.text for line in lines_of(text)]
-    reader = HostReader(game, at, lines, wrapped, "ask").read()
+    reader = HostReader(game, at, lines, wrapped, "ask", veiled, text.splitlines()).read()
     if reader.is_full:
         yield Unclear(Refusal("too_much"))
         return
@@ -61,7 +69,7 @@ def host_commands(
 
 def _likely_orders(game: Game, command: HostCommand | None) -> As | None:
     """What an `as` would enter, if all of its orders are only likely."""
-    if not isinstance(command, As) or len(command.commands) > 1 or not isinstance(own := command.commands[0], Orders):
+    if not isinstance(command, As) or len(command.commands) != 1 or not isinstance(own := command.commands[0], Orders):
         return None
     meant = tuple(request for request in own.likely if request.word not in ("quit", "cancel") and request.text is None)
     spelled = "; ".join(written(request, vocabulary_of(game, command.name)) for request in meant)
@@ -74,7 +82,10 @@ def _text_or_command(reader: HostReader, *, can_ask: bool) -> HostCommand:
     if not can_ask:
         return Unclear(Refusal("text_or_command"), source=reader.doubtful[0])
     ways: tuple[Inner, Inner] = ("text", "command")
-    readers = (HostReader(reader.game, reader.at, reader.lines, reader.wrapped, way).read() for way in ways)
+    readers = (
+        HostReader(reader.game, reader.at, reader.lines, reader.wrapped, way, reader.veiled, reader.coloured).read()
+        for way in ways
+    )
     as_text, as_commands = map(_meant, readers)
     return Propose(as_text, tuple(reader.doubtful), as_commands, source="\n".join(reader.doubtful))
 
@@ -97,8 +108,8 @@ def answer_commands(asker: str, game: Game, text: str, at: int, *, wrapped: bool
     first = next((line.strip() for line in lines if not is_courtesy(line)), "")
     said = [own for own in reader.settled() if isinstance(own.line, HostLine)]
     opening = said[0] if said and first.startswith(said[0].source or said[0].line.source) else None
-    # "End." may be an answer, as "Pause" would not.
-    ends = [own for own in said if isinstance(own.line, HostLine) and own.line.word == "end"]
+    # "End." or "Lynch nobody." may be an answer, as "Pause" would not.
+    ends = [own for own in said if isinstance(own.line, HostLine) and own.line.word in ("end", "lynch")]
     if opening and opening.doubt is None and opening not in ends and (opening.source or reader.command(first)):
         return host_commands(game, text, at, wrapped=wrapped)
     doubted = [own for own in said if (own.doubt.likely and own not in ends if own.doubt else own in ends)]

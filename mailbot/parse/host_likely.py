@@ -17,6 +17,7 @@ from mailbot.parse.lexicon import (
     NUMBERS,
     OPEN_QUESTIONS,
     PRONOUNS,
+    THIRD_PERSON,
     words,
 )
 from mailbot.parse.player import speaker_for, vocabulary_of
@@ -26,6 +27,8 @@ _OTHER_WORDS = {
     "extend": "extension extra more another push",
     "replace": "sub swap substitute seat spot",
     "modkill": "kill kick remove",
+    "revive": "resurrect unkill",
+    "prod": "nudge poke",
     "pause": "freeze",
     "resume": "restart unfreeze continue",
     "resolve": "close process wrap finish",
@@ -47,6 +50,7 @@ _SPEECH = re.compile(
 )
 _MOST_WORDS = 4  # of commands, that are looked into in one sentence
 _RELAYING = words("wants wanted like enter put record behalf")
+_RULINGS = words("modkill revive role give take lynch outed replace")
 _ASKING = words("please send show give can could whats need like")
 
 
@@ -125,16 +129,36 @@ def _spelled(game: Game, word: str, keys: list[str], at: int, sentence: str, nam
         return f"resolve {phase[0] if phase else game.state.phase}" if keys[at] == "resolve" or of_a_phase else ""
     if word == "end":
         return word if keys[at] == word and (not rest or not {"game", "it", "here", "now"}.isdisjoint(rest)) else ""
+    if word == "undo" and (ruling := next((key for key in rest if key in _RULINGS), "")):
+        return f"undo {ruling} {player}".rstrip()
     if word in ("approve", "undo"):
         return f"{word} {phase[0]}" if phase else ""
+    if word in ("give", "take", "role"):
+        return _mending(game, word, keys[at:], sentence, player) if len(set(names)) == 1 else ""
+    if word == "lynch" and (_is_anothers(game, keys[:at]) or not THIRD_PERSON.isdisjoint(set(keys[:at]) - {"you"})):
+        return ""
     if word == "replace" and player:
         backup = next((name for name in names if name in backups), "")
         return f"replace {player} with {backup}" if backup else f"replace {player}" if "replac" in keys[at] else ""
-    if word in ("modkill", "outed") and (
-        keys[at] not in _OTHER_WORDS["modkill"].split() or not _is_anothers(game, keys[:at])
+    if (
+        word in ("modkill", "outed", "revive", "prod", "lynch")
+        and ("undo" not in keys[:at])
+        and (keys[at] not in _OTHER_WORDS["modkill"].split() or not _is_anothers(game, keys[:at]))
     ):
         return f"{word} {player}" if player and "or" not in keys and len(set(names)) < 2 + ("and" not in rest) else ""
     return word if word in ("pause", "resume") and not keys[at].endswith("d") else ""
+
+
+def _mending(game: Game, word: str, keys: list[str], sentence: str, player: str) -> str:
+    """As in "give Rudi a protect", "take away Rudi's protect" and "role Rudi Cop"."""
+    if word == "role":
+        role = re.search(
+            rf"(?i)\b{re.escape(player)}(?:['’]s role)?(?: is| to| as| should be)?(?: now)?(?: an?)? (.+)", sentence
+        )
+        return f"role {player}: {role[1]}" if role else ""
+    verbs = {key for key in keys[1:] if any(key in a.words for a in game.known_to().abilities.values())}
+    uses = next((key for key in keys if word == "give" and (key.isdigit() or NUMBERS.get(key))), "")
+    return f"{word} {player}: {f'{uses} ' * bool(uses)}{verbs.pop()}" if len(verbs) == 1 else ""
 
 
 def _for_a_player(game: Game, words: list[Word], named: list[tuple[str, int, int]], last_named: str) -> list[str]:

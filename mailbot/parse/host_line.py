@@ -5,13 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, get_args
 
-from engine.orders import Refusal, Refused
+from engine.orders import NOBODY, Refusal, Refused
 from mailbot.model.desk import DESK, HostCommand, Unclear
 from mailbot.model.records import Game
 from mailbot.model.values import seconds
 from mailbot.model.words import fold
 from mailbot.parse.counts import count_lines
 from mailbot.parse.grammar import parse
+from mailbot.parse.lexicon import NO_LYNCH
 from mailbot.parse.markup import STYLE, without_bullet
 from mailbot.parse.names import match
 from mailbot.parse.player import check_length, commands_of, speaker_for
@@ -19,6 +20,8 @@ from mailbot.parse.times import moment
 
 LONGEST_LINE, LONGEST_TEXT = 300, 20_000
 WHOLE_REST = ("announce", "story", "votes")
+_EVERYDAY = ("give", "take", "role")  # with no name after it, such a word only begins a sentence
+_COUNTS = {"one": 1, "once": 1, "two": 2, "twice": 2, "three": 3, "four": 4, "five": 5}
 SYNONYMS = {"announcement": "announce", "unpause": "resume"}
 
 
@@ -43,6 +46,8 @@ def read_line(line: str, names: Sequence[str] = ()) -> HostLine | Refusal | None
     names = names if "name" in DESK[word].__annotations__ else ()
     if form.pattern is not None:
         parts = _arguments(form.pattern, rest, names)
+        if parts is None and word in _EVERYDAY and rest.strip() and not any(fold(n) in fold(rest) for n in names):
+            return None
         return Refusal("host_unclear", shown, name=form.example) if parts is None else HostLine(word, shown, parts)
     colon = _masked(rest[:LONGEST_LINE], names).find(":")
     if colon >= 0 and bool(name := rest[:colon].strip()) != (word in WHOLE_REST):
@@ -69,7 +74,9 @@ def _arguments(pattern: str, rest: str, names: Sequence[str]) -> dict[str, str] 
         return None
     bare = re.sub(r'(?i)(?:,? ?\b(?:please|thanks|now)){0,2}[.!]?(?:\*\*|["”])?$', "", masked)
     found = re.fullmatch(pattern, bare, re.I)
-    return found and {key: plain[slice(*found.span(key))] for key, value in found.groupdict().items() if value}
+    return found and {
+        key.rstrip("_"): plain[slice(*found.span(key))] for key, value in found.groupdict().items() if value
+    }
 
 
 def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
@@ -96,6 +103,15 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
             return person_named(written, spellings(game, game.seated))
         case ["known"]:
             return person_named(written, spellings(game, [person.name for person in game.people]))
+        case ["doomed"]:
+            people = spellings(game, game.seated)
+            return NOBODY if fold(written) in NO_LYNCH - people.keys() else person_named(written, people)
+        case ["flag"]:
+            return True
+        case ["word"]:
+            return written.lower()
+        case ["uses"]:
+            return _COUNTS.get(written.lower()) or int(written)
         case ["phase"]:
             return written[0].upper() + str(int(re.sub(r"\D", "", written)))
         case ["length"]:

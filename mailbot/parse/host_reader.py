@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal, cast
 
 from engine.orders import Refusal
-from mailbot.model.desk import DESK, AnyHosts, Backup, Unclear
+from mailbot.model.desk import DESK, AnyHosts, As, Backup, Unclear
 from mailbot.model.records import Game
 from mailbot.model.words import fold
 from mailbot.parse.afterthoughts import RETRACTION, doubt_after
@@ -41,6 +41,8 @@ class HostReader:
     lines: list[str]
     wrapped: bool
     inner: Inner
+    veiled: bool = False
+    coloured: list[str] = field(default_factory=list)  # the lines as written, whose colours a story keeps
     said: list[Said] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     doubtful: list[str] = field(default_factory=list)  # lines within a text
@@ -73,7 +75,7 @@ class HostReader:
         if not isinstance(line, HostLine):
             return None
         self.tries += 1
-        bound = bind(replace(line, text="pass"), self.game, self.at) if not self.is_full else None
+        bound = self.bound(replace(line, text="pass")) if not self.is_full else None
         if isinstance(bound, Unclear):
             nearly = bool(bound.refusal.names) and len(text.split()) < 5
             # Words for a player whose name is mistyped must not go on to the one before.
@@ -81,6 +83,10 @@ class HostReader:
             nearly = nearly or (0 < len(addressee) < 3 and NOT_NAMES.isdisjoint(addressee))
             return line if nearly or fold(bound.refusal.name) in self.added else None
         return line if not isinstance(bound, Backup) or bound.address or self.game.written else None
+
+    def likely(self, text: str, last_named: str) -> list[str]:
+        found = likely_commands(self.game, text, last_named)
+        return [spelled for spelled in found if not (self.veiled and spelled.startswith("as "))]
 
     def aside(self, text: str) -> HostLine | None:
         """The head of a text for other readers that a line seems to begin, as "Also tell Nora: ..." does."""
@@ -148,9 +154,10 @@ class HostReader:
         obeyed = inner if self.inner == "command" else {}
         end = next((i for i, line in obeyed.items() if line and speaks(line)), end)
         joins = head.word in ("as", "tell")
-        rest = (
-            (" " if joins and self.broken(i) else "\n") + self.lines[i] for i in range(n + 1, end) if i not in obeyed
-        )
+        lines = self.coloured if head.word == "story" and len(self.coloured) == len(self.lines) else self.lines
+        label, _, first = lines[n].partition(":")
+        head = replace(head, text=first) if lines[n] != self.lines[n] and label.strip().lower() == "story" else head
+        rest = ((" " if joins and self.broken(i) else "\n") + lines[i] for i in range(n + 1, end) if i not in obeyed)
         self.take(replace(head, text=(head.text + "".join(rest)).strip()), doubt, source)
         for line in (line for i, line in obeyed.items() if line and i < end):
             self.take(line, None)
@@ -176,12 +183,12 @@ class HostReader:
         for head in (text, *(text[: cut.start()] for cut in islice(_REASON.finditer(text), 3))):
             if "?" not in text and not back and (line := self.command(head)) and not speaks(line):
                 tail = keys_of(words_of(text[len(head) :]))
-                more = likely_commands(self.game, text[len(head) :], "")
+                more = self.likely(text[len(head) :], "")
                 self.prose |= bool(tail) and not is_courtesy(text[len(head) :])
                 if not more:
                     self.take(line, doubt or doubt_of_tail(tail, self.vocabulary.people, paused=True), text)
                     return True
-        for spelled in likely_commands(self.game, text[back.end() :] if back else text, self.last_named):
+        for spelled in self.likely(text[back.end() :] if back else text, self.last_named):
             if line := self.command(spelled):
                 self.take(line, doubt or UNSURE, text)
         signs = len(keys) == 1 and text == self.lines[-1].strip() and len(self.lines) > 1 and text[0].isupper()
@@ -230,4 +237,6 @@ class HostReader:
         return [said for said in self.said if said.doubt is None or said.line not in spoken]
 
     def bound(self, line: HostLine | Refusal) -> AnyHosts:
+        if self.veiled and isinstance(line, HostLine) and line.word == "as":  # whether it can be read shows a card
+            return As("", (), source=line.source)
         return cast(AnyHosts, bind(line, self.game, self.at))

@@ -46,9 +46,9 @@ def speaker_for(game: Game, name: str) -> Speaker:
     setup, state, seat = game.setup, game.state, game.state.seat_of.get(name)
     speaker = Speaker(vocabulary_of(game, name), name, str(state.phase), state.night_name(setup))
     if seat is None:
-        return speaker
+        return replace(speaker, out_of_play=True)
     own = apparent(setup, state.seats[seat])
-    return replace(speaker, role=own.role, seat=own, chats=chat_names(setup, state, seat))
+    return replace(speaker, role=own.role, seat=own, chats=chat_names(setup, state, seat), out_of_play=not own.in_play)
 
 
 def orders_of(reading: Reading) -> Orders:

@@ -3,7 +3,7 @@
 import re
 
 from engine.orders import Request
-from mailbot.model.commands import LONGEST_TALK, Audience
+from mailbot.model.commands import DEAD, LONGEST_TALK, Audience
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import words
 from mailbot.parse.markup import lines_of, without_bullet
@@ -22,6 +22,9 @@ _NAMED = re.compile(
     r"[\s*#]{0,9}(?:\[b\])?(?:to )?team (?P<name>[^\s:：*\[]+(?: [^\s:：*\[]+){0,2})"
     r"\*{0,2}(?:\[/b\])? ?[:：](?:\*\*|\[/b\])?",
     re.I,
+)
+TO_THE_DEAD = re.compile(
+    r"[\s*#]{0,9}(?:\[b\])?(?:to )?(?:the )?dead(?: chat)?\*{0,2}(?:\[/b\])? ?[:：](?:\*\*|\[/b\])?", re.I
 )
 _OF_AN_ORDER = words("order orders action target choice pick move decision plan")
 _HOST = r"(?:the |my |our |dear )?(?:host|mod|moderator|gm|referee|bot|mailbot)"
@@ -55,6 +58,8 @@ def _stem(name: str) -> str:
 
 def _chat_label(speaker: Speaker, line: str) -> tuple[str, int] | None:
     """The group that a "team NAME:" means, and where its text begins. A name that is none of them stands for itself."""
+    if speaker.out_of_play and (label := TO_THE_DEAD.match(line)):
+        return DEAD, label.end()
     if not speaker.chats or not (label := _NAMED.match(line)):
         return None
     name, keys = label["name"], [fold(word) for word in label["name"].split()]

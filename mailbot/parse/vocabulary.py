@@ -136,6 +136,7 @@ class Speaker:
     role: str = ""  # if it is known, two verbs of which it may use only one are seen to clash
     seat: Seat | None = None  # as they know it: with what they have beside that role
     chats: Mapping[str, str] = field(default_factory=dict)  # their groups, by name
+    out_of_play: bool = False  # only then does "dead:" begin talk; others write it above a list of names
 
     def others(self, *but: str | None) -> set[str]:
         """The folded names of everyone else."""

@@ -7,10 +7,11 @@ lines between two of "~~~" are to be copied as they are. All else is a paragraph
 import re
 from typing import Literal, NamedTuple
 
-Kind = Literal["heading", "list", "quote", "verbatim", "paragraph", "buttons"]
+Kind = Literal["heading", "list", "quote", "verbatim", "paragraph", "buttons", "own"]
 FENCE = "~~~"
 BUTTONS = "~~buttons~~"  # the line at which an HTML part has its buttons; the plain part leaves it out
 
+OWN = "\u2063"  # unseen, and in no name. A line that it begins is the host's own, and goes into a forum as it is
 _BYLINE = re.compile(r"(#\d+ )?\*(.+)\*( · .*)")
 _LINK = re.compile(r"(#\d+) <(https?://[^\s<>\[\]()\"\\]+)>")
 
@@ -33,6 +34,8 @@ def blocks(text: str) -> list[Block]:
             kind = last
         elif line == BUTTONS:
             kind = "buttons"
+        elif line.startswith(OWN):
+            kind, line = "own", line[1:]
         elif line.startswith("- "):
             kind, line = "list", line[2:]
         elif line == "|" or line.startswith("| "):

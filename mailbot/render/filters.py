@@ -1,9 +1,10 @@
 """The small tools that templates have, beside Jinja's own."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from jinja2 import pass_context
@@ -13,6 +14,23 @@ from engine.shorthand import own_condition
 from mailbot.render.blocks import spans
 from mailbot.render.forum import bbcode, markdown
 from mailbot.render.story import tale
+
+if TYPE_CHECKING:
+    from engine.setup import Setup
+
+
+_SECONDS_MATTER = 600  # so close before a deadline
+_VOWEL = re.compile(r"(?i)[aeio8]|u(?!ni|s[eu])|1[18]-|hon|heir")
+_ADJECTIVE = re.compile(r"(?:[a-z]{3}ed|proof|ful|ous|^Vanilla|^Ascetic|^Macho|^Innocent|^Town|^Mafia)$")
+
+
+def with_article(role: str, setup: "Setup") -> str:
+    """ "a Cop" and "an Oracle", but "Russia" and "the USA"."""
+    if setup.rules.named_roles or setup.role_word != "role":
+        return f"the {role}" if role.isupper() and role.isalpha() and len(role) > 1 else role
+    if _ADJECTIVE.search(role) or re.match(r"(?i)(?:the|an?) ", role):
+        return role
+    return f"an {role}" if _VOWEL.match(role) else f"a {role}"
 
 
 def listed(items: Iterable[Any], last: str = "and") -> str:
@@ -29,10 +47,10 @@ def phase(name: Any) -> str:
 
 
 @lru_cache(maxsize=256)
-def time(moment: float, zone: str, this_year: int | None = None) -> str:
+def time(moment: float, zone: str, this_year: int | None = None, *, exact: bool = True) -> str:
     local = datetime.fromtimestamp(moment, ZoneInfo(zone))
     year = f" {local.year}" if this_year not in (None, local.year) else ""
-    seconds = f":{local.second:02}" if local.second else ""
+    seconds = f":{local.second:02}" if local.second and exact else ""
     # People take "Tuesday at 00:00" for Tuesday night.
     eve = f" (midnight on {local - timedelta(days=1):%A} night)" if local.time() == local.time().min else ""
     return f"{local:%A} {local.day} {local:%B}{year} at {local:%H:%M}{seconds} {local.tzname()}{eve}"
@@ -42,7 +60,8 @@ def time(moment: float, zone: str, this_year: int | None = None) -> str:
 def _time_as_of_now(context: Context, moment: float, zone: str) -> str:
     """What is told no `now`, as a page is not, may be read in any year."""
     now = context.get("now")
-    return time(moment, zone, datetime.fromtimestamp(now, ZoneInfo(zone)).year if now else 0)
+    year = datetime.fromtimestamp(now, ZoneInfo(zone)).year if now else 0
+    return time(moment, zone, year, exact=bool(now) and 0 <= moment - now <= _SECONDS_MATTER)
 
 
 def short_time(moment: float, zone: str) -> str:
@@ -72,6 +91,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
         tool.__name__: tool
         for tool in (
             count,
+            with_article,
             phase,
             short_time,
             length_of_time,

@@ -1,4 +1,4 @@
-"""A plain text as forum markup, in which nobody's name or words can open a tag."""
+"""A plain text as forum markup, in which nobody's name or words can open a tag, but for the host's own story."""
 
 import re
 
@@ -14,7 +14,7 @@ _OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
 def bbcode(text: str) -> str:
     parts = []
     for kind, raw in blocks(text):
-        lines = ["".join(map(_as_bbcode, _spans(kind, line))) for line in raw]
+        lines = raw if kind == "own" else ["".join(map(_as_bbcode, _spans(kind, line))) for line in raw]
         if kind == "list":
             lines = ["[list]", *(f"[*]{line}" for line in lines), "[/list]"]
         joined = "\n".join(lines)
@@ -28,7 +28,9 @@ def markdown(text: str) -> str:
     parts = []
     for kind, raw in blocks(text):
         lines = [_OPENS_A_BLOCK.sub(r"\1\\\2", "".join(map(_as_markdown, _spans(kind, line.strip())))) for line in raw]
-        if kind == "list":
+        if kind == "own":
+            parts.append("\n".join(raw))
+        elif kind == "list":
             parts.append("\n".join(f"- {line}" for line in lines))
         elif kind == "quote":
             parts.append("  \n".join(f"> {line}" for line in lines))

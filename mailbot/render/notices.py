@@ -93,4 +93,5 @@ class Wording:
             log_fault(f"The closing mail of game {news.game.id} goes without its page", error)
         phases = [digest_of(setup, p.state, p.book, p.after, p.events, rulings=p.rulings) for p in news.history]
         size = len(ascii([digest.orders for digest in phases]))  # a player's messages are among them
-        return {"phases": phases if size <= _MOST_ORDERS else [], "attachments": attachments}
+        rulings = [(digest.phase, ruling) for digest in phases for ruling in digest.rulings]
+        return {"phases": phases if size <= _MOST_ORDERS else [], "attachments": attachments, "rulings": rulings}

@@ -12,12 +12,15 @@ from mailbot.model.errors import Problem
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Count, Post, Table
 from mailbot.model.words import find, suggest
+from mailbot.parse.markup import without_colours
+from mailbot.render.blocks import OWN
 from mailbot.render.templates import render
 from mailbot.store import games
 
 
 def post_text(setup: Setup, post: Post, templates: str = "") -> str:
-    return render("parts/post.txt", templates, setup=setup, phase=post.phase, events=post.events, story=post.story)
+    story = post.story if post.story.startswith(OWN) else without_colours(post.story)
+    return render("parts/post.txt", templates, setup=setup, phase=post.phase, events=post.events, story=story)
 
 
 def vote_lines(count: Count, zone: str, templates: str = "") -> list[Event]:
@@ -32,8 +35,10 @@ def vote_lines(count: Count, zone: str, templates: str = "") -> list[Event]:
 
 
 def to_paste(table: Table, setup: Setup, post: Post, text: str, templates: str, now: float = 0) -> str:
-    """`text` is the post as it was first worded, which serves unless its votes have posts to show."""
+    """`text` is the post as it was first worded, which serves unless it has a story, or votes with posts to show."""
     zone, ended, outlook = table.clock.timezone, post.count, post.outlook
+    if post.story:
+        post, text = replace(post, story="\n".join(line and OWN + line for line in post.story.split("\n"))), ""
     if ended and (ended.marks or ended.mailed or not text):
         others = tuple(event for event in post.events if event.kind != "votes")
         text = post_text(setup, replace(post, events=(*others, *vote_lines(ended, zone, templates))), templates)

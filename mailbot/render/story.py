@@ -22,7 +22,7 @@ def _keys(event: Event, by_day: bool) -> list[str]:
 def tale(events: Sequence[Event], phase: str, *wordings: Mapping[str, Sequence[str]]) -> str:
     """`wordings` are tried in order. Each line is plain text with blanks, and is never run as a template."""
     when = {"D": "day", "T": "twilight"}.get(phase[0], "pregame" if phase == "N0" else "night")
-    told = [e for e in events if e.kind not in ("votes", "hint", "told", "adjourned")]
+    told = [e for e in events if e.kind not in ("votes", "hint", "told", "adjourned", "unrevived")]
     happened = [(_keys(e, phase[0] != "N"), e.target or e.player, e.second) for e in told]
     opening = ([when], "", "")
     sentences, used = list[str](), Counter[str]()

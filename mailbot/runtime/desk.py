@@ -13,7 +13,7 @@ from mailbot.store.lookup import choose
 
 def run_commands(unit: Unit, game: Game, text: str, arrived: int) -> None:
     unit.games[game.id] = game
-    for command in host_commands(game, without_tokens(text), arrived, can_ask=False):
+    for command in host_commands(game, without_tokens(text), arrived, can_ask=False, veiled=game.host_plays):
         handle(unit, Actor("host", game.id), command, arrived)
 
 
@@ -24,5 +24,5 @@ def at_the_desk(unit: Unit, name: str | None, text: str, templates: str = "") ->
 
 
 def answer_at_the_desk(unit: Unit, game: Game, templates: str) -> tuple[str, bool]:
-    values = Wording(templates, unit.now).values(notice_for(game, None, desk_answer(unit)))
+    values = Wording(templates, unit.now).values(notice_for(game, None, desk_answer(unit, as_a_player=game.host_plays)))
     return render("parts/desk.txt", templates, **values), not unit.done or any(done.refusal for done in unit.done)

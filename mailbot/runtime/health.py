@@ -90,7 +90,7 @@ def _owed(db: Database, now: float) -> Iterator[Ailment]:
     for (game_id, address), count in Counter((mail.game, mail.recipient) for mail in mails).items():
         game, mail = games.load(db, game_id or 0), latest[game_id, address]
         person = game.person_at(address)
-        wanted = not person.muted if person else address in game.host
+        wanted = not person.muted if person else bool(game.desk_of(address))
         if wanted and not (game.state.over and now - game.timer.opened > _STILL_OWED):
             who = person.name if person else ""
             yield Ailment("owed", name=game.name, mails=count, cause=mail.error or "", who=who, address=address)

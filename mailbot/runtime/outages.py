@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from mailbot.files.config import Config
 from mailbot.hosting.handle import handle
-from mailbot.hosting.unit import notice_for
+from mailbot.hosting.unit import host_notices
 from mailbot.mail.identify import tokens
 from mailbot.mail.letters import LastingOutage, Outage
 from mailbot.mail.mailer import unqueued
@@ -32,8 +32,11 @@ def begin(db: Database, config: Config, now: float, kind: Outage, cause: str = "
     if (kind == "copy" or now - since >= LASTING * config.patience) and not mark(db, f"trouble:{kind}:told"):
         with transaction(db), working(db, config, Work("bot", now)) as mailer:
             running = [mailer.unit.game(game) for game in outbox.running_games(db)]
-            for game in {game.host[0]: game for game in running}.values():
-                mailer.queue(notice_for(game, None, LastingOutage(kind, since, cause)))
+            notices = (
+                n for game in running for n in host_notices(game, LastingOutage(kind, since, cause), public=True)
+            )
+            for notice in {notice.audience.addresses[0]: notice for notice in notices}.values():
+                mailer.queue(notice)
             for game in running if kind in ("inbox", "sending") else ():
                 # A reminder or a question may never have reached them in time.
                 if game.running:
@@ -72,7 +75,7 @@ def _tell_of_disk(db: Database, config: Config, now: float, since: float, cause:
     """Nothing can be queued in a database that cannot be written, so this leaves at once. Says whether it did."""
     with suppress(Problem, sqlite3.DatabaseError):
         running = [games.load(db, game) for game in outbox.running_games(db)]
-        zones = {game.host[0]: game.clock.timezone for game in running}
+        zones = {own[0]: game.clock.timezone for game in running for own in (game.host, *game.cohosts)}
         with closing(smtp.connect(config.mail)) as client:
             refusals = []
             for host, zone in zones.items():

@@ -3,12 +3,13 @@
 import logging
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from sqlite_utils import Database
 
 from mailbot.files.config import Config
 from mailbot.hosting.handle import handle
-from mailbot.hosting.unit import notice_for
+from mailbot.hosting.unit import host_notices, notice_for
 from mailbot.mail.announcing import news_for_the_clock
 from mailbot.mail.bounced import report_failing
 from mailbot.mail.labels import SUPERSEDED
@@ -128,10 +129,13 @@ class Sender:
             if warned is None or abs(self.clock() - warned) >= DAY:
                 log.warning("%d of the %d mails that may be sent in a day are used.", usage.sent, usage.limit)
                 with transaction(self.db), working(self.db, self.config, Work("bot", self.clock())) as mailer:
-                    mailer.queue(notice_for(mailer.unit.game(game_id), None, NearLimit(usage)))
+                    for notice in host_notices(game := mailer.unit.game(game_id), NearLimit(usage), public=False):
+                        mailer.queue(notice)
+                    if game.host_plays:  # how many mails have gone would show how much is said in private
+                        mailer.queue(notice_for(game, None, NearLimit(replace(usage, sent=0, waiting=0))))
                     set_mark(self.db, f"limit_warning:{game_id}", mailer.unit.now)
 
     def _undeliverable(self, mail: Waiting, error: str) -> None:
         if mail.game:
             with working(self.db, self.config, Work("bot", self.clock())) as mailer:
-                report_failing(mailer.unit, mailer.unit.game(mail.game), mail.recipient, error)
+                report_failing(mailer.unit, mailer.unit.game(mail.game), mail.recipient, error, to_all=bool(mail.tells))

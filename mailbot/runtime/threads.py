@@ -58,7 +58,7 @@ class Forums:
         for game_id, topic in self._topics.items():
             if topic.read <= arrived and self._latest.get(game_id) != now:
                 game = games.load(self.db, game_id)
-                if any(sender in game.host or game.person_at(sender) for sender in senders):
+                if any(game.desk_of(sender) or game.person_at(sender) for sender in senders):
                     self._look_out_of_turn(game, topic, now, stopping, arrived)
 
     def before_the_desk(self) -> None:

@@ -67,7 +67,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
         record, summary = json.loads(row["record"]), _blanked(json.loads(row["summary"]))
         # The setup's name is part of the commitment, whatever it looks like.
         record = _blanked(record) | {"setup_name": record["setup_name"], "host": [ERASED], "signup": None}
-        record["thread"] = None
+        record |= {"thread": None, "cohosts": [], "awaited": {}}
         summary.pop("thread", None)
         db.table("games").update(game, {"record": json.dumps(record), "summary": json.dumps(summary), "thread": ""})
         set_mark(db, f"erased:{game}", 1)

@@ -1,6 +1,7 @@
 """Load and save games, with their setups and their history."""
 
 import json
+from collections.abc import Sequence
 from datetime import datetime
 from hashlib import sha256
 from typing import Any
@@ -9,8 +10,9 @@ from zoneinfo import ZoneInfo
 from sqlite_utils import Database
 
 from engine.book import missing
-from engine.orders import spelled
+from engine.orders import Book, spelled
 from engine.setup import VOCABULARY, Setup
+from mailbot.files.amending import with_addition
 from mailbot.files.deals import with_deals
 from mailbot.model.errors import StoreTrouble
 from mailbot.model.records import Entry, Game, Record, Resolved
@@ -41,15 +43,23 @@ def setup_text(db: Database, key: str) -> str:
     return str(row["body"])
 
 
+def setup_of(db: Database, sealed: str, additions: Sequence[tuple[int, str]]) -> Setup:
+    """The one in force: as it was sealed, with what rulings have added."""
+    key = "".join([sealed, *(text for _, text in additions)])
+    if key not in _setups and additions:
+        _setups[key] = with_addition(setup_of(db, sealed, additions[:-1]), additions[-1][1])[0]
+    elif key not in _setups:
+        _setups[key] = with_deals(decode(Setup, setup_text(db, sealed)))
+    return _setups[key]
+
+
 def load(db: Database, game_id: int) -> Game:
     text = db.conn.execute("SELECT record FROM games WHERE id = ?", [game_id]).fetchone()[0]
     saved_text, saved = _saved.pop(game_id, ("", None))
     if saved and saved_text == text:
         return saved
     record = decode(Record, text)
-    if record.setup_id not in _setups:
-        _setups[record.setup_id] = with_deals(decode(Setup, setup_text(db, record.setup_id)))
-    game = Game(**vars(record), id=game_id, setup=_setups[record.setup_id], people=[])
+    game = Game(**vars(record), id=game_id, setup=setup_of(db, record.setup_id, record.additions), people=[])
     people.load(db, game)
     return game
 
@@ -88,8 +98,11 @@ def save(db: Database, game: Game) -> None:
         _saved[game.id] = text, game
 
 
-def summary(game: Game) -> dict[str, Any]:
+def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
+    """Where the host plays, it has no order but the votes, unless it is for a cohost."""
     setup, state, book = game.setup, game.state, game.book
+    if veiled := game.host_plays and not for_a_cohost:
+        book = Book({seat: tuple(order for order in own if order.verb == "vote") for seat, own in book.now.items()})
     deadline = datetime.fromtimestamp(game.timer.deadline, ZoneInfo(game.clock.timezone))
     return {
         "name": game.name,
@@ -99,11 +112,12 @@ def summary(game: Game) -> dict[str, Any]:
         "backups": state.backups,
         "orders": spelled(setup, state, book.now),
         "early": spelled(setup, state, book.early),
-        "missing": [state.name(seat) for seat in missing(setup, state, book)] if game.running else [],
+        "missing": [state.name(seat) for seat in missing(setup, state, book)] if game.running and not veiled else [],
         "paused": game.timer.paused is not None,
         "held": game.timer.held,
         "over": state.over,
         "winners": state.winners,
+        **({"host_plays": True} if veiled else {}),
         **({"waiting": {"for": game.timer.waiting}} if game.timer.waiting else {}),
         **({"thread": {"address": game.thread.address, "unread": game.timer.unread}} if game.thread else {}),
     }

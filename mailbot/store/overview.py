@@ -18,7 +18,14 @@ def overview(path: str) -> dict[str, Any]:
     with closing(open_database(path)) as db:
         rows = db.execute("SELECT id, summary FROM games ORDER BY over, id").fetchall()
         games = [explained(db, game, json.loads(summary)) for game, summary in rows]
-        return {"games": games, "unsent": unsent(db)[0]}
+        return {"games": games, "unsent": unsent(db)[0] - _private_mail(db)}
+
+
+def _private_mail(db: Database) -> int:
+    """Where the host plays, the number of unsent answers would show how many have written."""
+    query = """SELECT count(*) FROM outbox WHERE retry IS NOT NULL AND NOT tells
+        AND game IN (SELECT id FROM games WHERE NOT over AND json_extract(summary, '$.host_plays'))"""
+    return int(db.execute(query).fetchone()[0])
 
 
 def waiting_games(db: Database) -> dict[int, dict[str, Any]]:

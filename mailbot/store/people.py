@@ -36,7 +36,7 @@ def save(db: Database, game: Game) -> None:
 
 def index(db: Database, game: Game) -> None:
     db.execute("DELETE FROM members WHERE game = ?", [game.id])
-    addresses = {*game.host, *(address for person in game.people for address in person.addresses)}
+    addresses = {address for own in (game.host, *game.cohosts, *(p.addresses for p in game.people)) for address in own}
     if game.signup:
         addresses.add("")  # anyone may write to it
     db.conn.executemany("INSERT INTO members VALUES (?, ?)", [(address, game.id) for address in addresses])

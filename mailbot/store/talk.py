@@ -4,6 +4,7 @@ from collections import Counter
 
 from sqlite_utils import Database
 
+from mailbot.model.commands import DEAD
 from mailbot.model.records import Game, Remark
 from mailbot.store.codec import decode, encode
 
@@ -26,7 +27,8 @@ def take_waiting(db: Database, game: Game, room: str | None = None) -> list[Rema
 
 def past_team_talk(db: Database, game: Game, after_turn: int) -> list[Remark]:
     query = "SELECT body FROM talk WHERE game = ? AND room GLOB ? AND turn > ? ORDER BY id"
-    return [decode(Remark, body) for (body,) in db.execute(query, [game.id, f"{PUBLIC} *", after_turn])]
+    said = [decode(Remark, body) for (body,) in db.execute(query, [game.id, f"{PUBLIC} *", after_turn])]
+    return [remark for remark in said if remark.chat != DEAD]
 
 
 def public_words(db: Database, game: Game) -> list[str]:

@@ -47,7 +47,7 @@ def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) ->
     person = next(filter(None, reversed(owners)), None)
     posted = read_post(game, person.name if person else "", mail.text, Mark(arrived), wrapped=mail.wrapped)
     if person is None:
-        if posted.votes and set(authors).isdisjoint((*game.host, unit.bot)):
+        if posted.votes and not any(author == unit.bot or game.desk_of(author) for author in authors):
             report(unit, game, Note("post_stranger", ", ".join(authors)[:200] or "someone whom the list does not name"))
         return
     is_wrapped = not mail.text and any(own.text == "message/rfc822" for own in mail.skipped)

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mailbot.hosting.handle import report
-from mailbot.hosting.unit import notice_for
+from mailbot.hosting.unit import host_notices
 from mailbot.mail.mailer import Mailer
 from mailbot.mail.send.compose import Letter, compose, in_pieces
 from mailbot.model.notes import Note
 from mailbot.model.notices import Bulletin, Notice
 from mailbot.model.records import Game
 from mailbot.model.words import without_tokens
+from mailbot.render.blocks import OWN
 from mailbot.render.forum import markdown
 from mailbot.render.templates import render
 from mailbot.store import bulletins, outbox
@@ -43,7 +44,8 @@ def deliver(mailer: Mailer, notice: Notice, notice_id: int) -> None:
 
 
 def hand_to_the_host(mailer: Mailer, post: Outgoing, cause: str = "") -> None:
-    mailer.queue(notice_for(mailer.unit.game(post.game), None, ToPaste(post.subject, post.text, cause)))
+    for notice in host_notices(mailer.unit.game(post.game), ToPaste(post.subject, post.text, cause), public=True):
+        mailer.queue(notice)
 
 
 def _with_a_token(post: Outgoing) -> Outgoing:
@@ -57,7 +59,7 @@ def _to_the_list(mailer: Mailer, game: Game, post: Outgoing, news: Bulletin) -> 
         Rank.CHATTER if news.about == "count" else Rank.RESULT,
         Label(Bulletin.template, cause=f"talk {game.id}"),
     )
-    for piece in in_pieces(post.text):
+    for piece in in_pieces(post.text.replace(OWN, "")):
         first, own = bulletins.first_of_phase(db, game.id, post.turn, post.venue), _with_a_token(post)
         own_id, parent = message_id(own.token, bot), message_id(first.token, bot) if first else ""
         text = render("parts/list_post.txt", mailer.config.templates, text=piece, bot=bot)

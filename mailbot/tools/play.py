@@ -48,9 +48,10 @@ def play(plan: Plan) -> Referee:
     for phase, refused, proposed in zip(hosted.history, hosted.refused, hosted.proposed, strict=True):
         events = phase.events if played else (*hosted.game.opening_events, *phase.events)
         book = Book() if phase.state.over else phase.book
-        post = post_text(plan.setup, post_of(replace(phase, events=events)))
-        digest = digest_of(plan.setup, phase.state, book, phase.after, events, post, phase.rulings)
+        post = post_text(hosted.game.setup, post_of(replace(phase, events=events)))
+        digest = digest_of(hosted.game.setup, phase.state, book, phase.after, events, post, phase.rulings)
         played.append(Played(replace(digest, proposed=proposed), refused, phase.after))
+    plan = replace(plan, setup=hosted.game.setup)  # with what its rulings have added
     return Referee(plan, hosted.game.state, hosted.game.book, played, hosted.dealt, hosted.game.opening_events)
 
 

@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting.desk import clock, looking, people, speaking, thread  # noqa: F401  (each adds its commands to `obey`)
-from mailbot.hosting.desk.sitting import Sitting, obey
-from mailbot.model.answers import Done
-from mailbot.model.desk import DESK, HostCommand, Propose, Unclear
+from mailbot.hosting import call
+from mailbot.hosting.desk import clock, looking, mending, people, playing, speaking, thread, undoing  # noqa: F401  (each adds its commands to `obey`)
+from mailbot.hosting.desk.sitting import Halted, Sitting, obey
+from mailbot.model.answers import Done, Plain
+from mailbot.model.commands import COHOST, Consent
+from mailbot.model.desk import DESK, Address, HostCommand, Propose, Replace, Revive, Unclear, Undo
 from mailbot.model.notes import Note
+from mailbot.model.notices import Use
 
 __all__ = ["Sitting", "take"]
 
@@ -16,16 +19,48 @@ def take(sitting: Sitting, command: HostCommand) -> Done:
     unit, game = sitting.unit, sitting.game
     word = command.meant if isinstance(command, Unclear) else command.kind
     before, told, resolved = game.copy(), len(unit.notices), len(unit.resolved)
-    acts = word in DESK and DESK[word].form.topic != "look"
     try:
+        if sitting.veiled:
+            playing.check_secretless(command)
         if word in DESK and DESK[word].form.needs_play and not game.running:
             raise Refused(Refusal("game_over" if game.state.over else "not_begun"))
         with unit.db.atomic():
+            acts = word in DESK and DESK[word].form.topic != "look"
             done = Done(command.source, word, obey(command, sitting) or command, changed=acts)
-    except Refused as refused:
+            if isinstance(command, Revive | Undo):
+                mending.warn_of_readers(before, game, command)
+            elif isinstance(command, Address | Replace) and sitting.veiled:
+                playing.halt_for_consent(before, game, command)
+    except (Refused, Halted) as stop:
         vars(game).update(vars(before))
         del unit.notices[told:], unit.resolved[resolved:]
-        done = Done(command.source, refusal=replace(refused.refusal, source=command.source))
+        done = _stopped(sitting, command, stop)
     if (command.source or not done.refusal) and not isinstance(command, Propose):
-        unit.note(game, Note("command", text=command.source, refusal=done.refusal))
+        unit.note(game, Note("command", COHOST * sitting.by_cohost, command.source, done.refusal))
+        if sitting.veiled:
+            playing.make_public(sitting, command, done)
     return done
+
+
+def _stopped(sitting: Sitting, command: HostCommand, stop: Refused | Halted) -> Done:
+    if isinstance(stop, Halted) and isinstance(stop.command, Address | Replace):
+        return playing.ask_consent(sitting, stop.command)
+    offer = Propose((stop.command,)) if isinstance(stop, Halted) else None
+    return Done(command.source, result=offer, refusal=stop.refusal and replace(stop.refusal, source=command.source))
+
+
+@call.obey.register
+def _consent(command: Consent, at: call.Call) -> None:
+    """With a player's yes, the host's command is given as a cohost's would be."""
+    game, name = at.game, at.person.name
+    asked, awaited = game.awaited.get(name, (None, None))
+    if awaited is None or asked != command.asked:
+        raise Refused(Refusal("lapsed_consent"))
+    del game.awaited[name]
+    if command.agreed and (refusal := take(Sitting(at.unit, game, at.at, by_cohost=True), awaited).refusal):
+        raise Refused(refusal)
+    playing.announce(
+        at.unit, game, Use(playing.public_words(awaited), "agreed" if command.agreed else "declined", name)
+    )
+    at.receipt.changed = True
+    at.receipt.answers.append(Plain("agreed" if command.agreed else "dropped"))

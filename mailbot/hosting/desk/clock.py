@@ -1,24 +1,18 @@
 """Commands that move a game through time."""
 
 import math
-from dataclasses import replace
 
-from engine.day import is_hammered
-from engine.orders import Book, Refusal, Refused
-from engine.state import State
-from mailbot.hosting.alarms import open_timer
-from mailbot.hosting.bulletins import publish
-from mailbot.hosting.clock import first_deadline, later, length_of, on_the_hour
+from engine.orders import Refusal, Refused
+from mailbot.hosting.clock import later, length_of, on_the_hour
 from mailbot.hosting.closing import close_phase
 from mailbot.hosting.deadlines import move_deadline
 from mailbot.hosting.desk.sitting import Sitting, obey
 from mailbot.hosting.rulings import apply_ruling
-from mailbot.hosting.talk import relay, rooms_waiting
-from mailbot.model.answers import Closed, Reopened
-from mailbot.model.desk import Approve, Deadline, End, Extend, Pause, Resolve, Resume, Undo, spell_ruling
-from mailbot.model.notices import CalledOff, DeadlineMoved
-from mailbot.model.records import Game, Resolved
-from mailbot.store import games
+from mailbot.hosting.talk import rooms_waiting
+from mailbot.model.answers import Closed
+from mailbot.model.desk import Approve, Deadline, End, Extend, Pause, Resolve, Resume
+from mailbot.model.notices import CalledOff
+from mailbot.model.records import Game
 
 _FURTHEST = 366 * 86_400
 
@@ -32,7 +26,7 @@ def _forget_the_future(game: Game, now: int) -> None:
         person.last_order = min(person.last_order, now)
 
 
-def _check_open(at: Sitting, phase: str, *, to_close: bool = False) -> None:
+def check_open(at: Sitting, phase: str, *, to_close: bool = False) -> None:
     """A command that was meant for one phase must not move the next."""
     state, timer = at.game.state, at.game.timer
     if phase not in ("", str(state.phase)):
@@ -71,7 +65,7 @@ def _resume(command: Resume, at: Sitting) -> None:
 
 @obey.register
 def _extend(command: Extend, at: Sitting) -> None:
-    _check_open(at, command.phase)
+    check_open(at, command.phase)
     timer = at.game.timer
     start = timer.deadline if timer.paused else max(timer.deadline, int(at.unit.now))
     move_deadline(at.unit, at.game, later(at.game.clock, start, command.length), "host")
@@ -82,7 +76,7 @@ def _deadline(command: Deadline, at: Sitting) -> None:
     deadline = command.time
     if not 0 < deadline - at.unit.now <= _FURTHEST:
         raise Refused(Refusal("past_time" if deadline <= at.unit.now else "far_time", name=at.game.clock.timezone))
-    _check_open(at, "")
+    check_open(at, "")
     at.game.timer.paused = None
     move_deadline(at.unit, at.game, deadline, "host")
     at.game.timer.chosen = True
@@ -92,7 +86,7 @@ def _deadline(command: Deadline, at: Sitting) -> None:
 def _resolve(command: Resolve | Approve, at: Sitting) -> Closed:
     """The worker closes it, once it has read every channel, so that no order which came before is lost."""
     timer = at.game.timer
-    _check_open(at, command.phase, to_close=True)
+    check_open(at, command.phase, to_close=True)
     if isinstance(command, Approve) and not timer.held:
         raise Refused(Refusal("not_held", name=command.phase))
     timer.forced, timer.closed = True, timer.closed or at.arrived + 1
@@ -108,47 +102,3 @@ def _end(command: End, at: Sitting) -> None:
         close_phase(at.unit, game)
     else:
         at.unit.tell_all(game, CalledOff())
-
-
-@obey.register
-def _undo(command: Undo, at: Sitting) -> Reopened:
-    unit, game = at.unit, at.game
-    history = games.history(unit.db, game)
-    if not history or command.phase != str(history[-1].state.phase):
-        raise Refused(
-            Refusal("not_last_phase", name=command.phase, names=tuple(str(p.state.phase) for p in history[-1:]))
-        )
-    phase, since = history[-1], game.rulings
-    for room in rooms_waiting(game):
-        relay(unit, game, room)
-    games.undo_phase(unit.db, game, phase.state.turn)
-    game.state, game.book = _reopened(game, phase, history[-2].after if len(history) > 1 else None)
-    game.opening_book, game.story, game.proposals, game.marks = game.book, phase.story, {}, dict(phase.marks)
-    game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
-    game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
-    lost = []
-    for ruling in since:
-        # What the host has ruled since then still holds, where it can: a substitute knows their role by now.
-        try:
-            apply_ruling(game, ruling)
-        except Refused:
-            lost.append(spell_ruling(ruling))
-    for seat in game.state.in_play:
-        game.holder(seat).muted = False
-    for person in game.people:
-        person.heard = max(person.heard, game.state.turn - 1)
-    open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
-    unit.tell_all(game, DeadlineMoved("undone"))
-    publish(unit, game, "deadline", why="undone")
-    return Reopened(command.phase, lost, [name for name in game.state.backups if name in phase.after.seat_of])
-
-
-def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State, Book]:
-    """Without what would close it again at once: `final`, `confirm` and the vote that was the hammer."""
-    won = [seat.won for seat in opened.seats] if opened else [False] * len(phase.state.seats)
-    seats = tuple(replace(seat, won=had) for seat, had in zip(phase.state.seats, won, strict=True))
-    state, now, voted = replace(phase.state, over=False, seats=seats), dict(phase.book.now), list(phase.book.voted)
-    while game.setup.rules.hammer and voted and is_hammered(game.setup, state, now, game.chance):
-        last = voted.pop()
-        now[last] = tuple(order for order in now.get(last, ()) if order.verb != "vote")
-    return state, Book(now, phase.book.early, phase.book.passed, voted=tuple(voted))

@@ -1,7 +1,7 @@
 """Commands that only look."""
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting.closing import foresee
+from mailbot.hosting.closing import forecast
 from mailbot.hosting.desk.sitting import Sitting, obey
 from mailbot.hosting.digest import digest
 from mailbot.model.answers import Digested, Logged, Summarised
@@ -16,7 +16,7 @@ def _help(command: Help, at: Sitting) -> None:
 
 @obey.register
 def _status(command: Status, at: Sitting) -> Summarised:
-    return Summarised(undelivered.explained(at.unit.db, at.game.id, games.summary(at.game)))
+    return Summarised(undelivered.explained(at.unit.db, at.game.id, games.summary(at.game, for_a_cohost=at.by_cohost)))
 
 
 @obey.register
@@ -28,9 +28,10 @@ def _digest(command: ShowDigest, at: Sitting) -> Digested:
 def _preview(command: Preview, at: Sitting) -> Digested:
     if command.phase not in ("", str(at.game.state.phase)):
         raise Refused(Refusal("other_phase_open", name=command.phase, names=(str(at.game.state.phase),)))
-    return Digested(digest(at.unit, at.game, foresee(at.unit, at.game)[1])[0])
+    return Digested(forecast(at.unit, at.game))
 
 
 @obey.register
 def _log(command: Log, at: Sitting) -> Logged:
-    return Logged(notes.of_commands(at.unit.db, at.game))
+    given = notes.of_commands(at.unit.db, at.game)
+    return Logged([(when, note) for when, note in given if not (at.veiled and note.who)])

@@ -4,14 +4,11 @@ from dataclasses import replace
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.desk.sitting import Sitting, obey
-from mailbot.hosting.hammer import awaits_forum, judge_after_ruling
 from mailbot.hosting.people import admit, check_address, check_newcomer, dismiss, forget_dropped
 from mailbot.hosting.rulings import apply_ruling
-from mailbot.hosting.seats import announce_ruling
 from mailbot.hosting.starting import deal_if_full, send_card
-from mailbot.model.answers import Ruled
 from mailbot.model.commands import Part
-from mailbot.model.desk import Address, Backup, Drop, Modkill, Outed, Player, Replace, Spectator, spell_ruling
+from mailbot.model.desk import Address, Backup, Drop, Player, Spectator
 from mailbot.model.notices import FromHost, KeysVoid
 from mailbot.model.records import Person
 from mailbot.store import people
@@ -20,22 +17,14 @@ _PARTS: dict[type, Part] = {Player: "join", Backup: "backup", Spectator: "specta
 
 
 @obey.register
-def _ruling(command: Replace | Modkill | Outed, at: Sitting) -> Ruled:
-    game, was_open = at.game, not at.game.book.hammered
-    events = apply_ruling(game, command)
-    if isinstance(command, Modkill) and was_open and awaits_forum(game):
-        judge_after_ruling(game, at.arrived)
-    announce_ruling(at.unit, game, events)
-    return Ruled(spell_ruling(game.rulings[-1]))
-
-
-@obey.register
 def _address(command: Address, at: Sitting) -> Address:
     unit, game, person = at.unit, at.game, at.game.person(command.name)
     addresses = list(dict.fromkeys(check_address(unit, game, address, person) for address in command.addresses))
     retired, seat = tuple(old for old in person.addresses if old not in addresses), game.state.seat_of.get(person.name)
     unit.tell(game, person, KeysVoid(retired, addresses[0], new_card=seat is not None))
+    game.host = list(addresses) if person is game.playing_host else game.host
     person.addresses = addresses
+    game.awaited.pop(person.name, None)
     people.index(unit.db, game)
     if seat is None:
         unit.tell(game, person, FromHost("address"))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import singledispatch
 
-from engine.orders import Refused
+from engine.orders import Refusal, Refused
 from mailbot.hosting.unit import Unit
-from mailbot.model.desk import HostCommand, Propose, Unclear
+from mailbot.model.desk import Address, HostCommand, Propose, Replace, Revive, Unclear, Undo
 from mailbot.model.records import Game
 
 
@@ -14,6 +14,20 @@ class Sitting:
     unit: Unit
     game: Game
     arrived: int
+    by_cohost: bool = False
+
+    @property
+    def veiled(self) -> bool:
+        """Whether whoever sits here plays, and so may learn no secret."""
+        return self.game.host_plays and not self.by_cohost
+
+
+class Halted(Exception):
+    """A command that would work is not carried out yet. It leaves no more behind than a refused one."""
+
+    def __init__(self, command: Address | Replace | Revive | Undo, refusal: Refusal | None = None) -> None:
+        super().__init__(command.kind)
+        self.command, self.refusal = command, refusal  # as it is to be given later; and a warning
 
 
 @singledispatch

@@ -1,12 +1,14 @@
 """Commands with which the host speaks, or speaks for a player."""
 
 from engine.orders import Refused
+from engine.rulings import seat_in_play
 from mailbot.hosting import players
+from mailbot.hosting.alarms import reminder_for
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.desk.sitting import Sitting, obey
 from mailbot.hosting.orders import enter
 from mailbot.model.answers import Entered, Receipt
-from mailbot.model.desk import Act, Announce, As, Story, Tell
+from mailbot.model.desk import Act, Announce, As, Prod, Story, Tell
 from mailbot.model.notices import FromHost, Received
 
 
@@ -37,6 +39,12 @@ def _announce(command: Announce, at: Sitting) -> None:
 @obey.register
 def _tell(command: Tell, at: Sitting) -> None:
     at.unit.tell(at.game, at.game.person(command.name), FromHost("tell", command.text))
+
+
+@obey.register
+def _prod(command: Prod, at: Sitting) -> None:
+    seat = seat_in_play(at.game.state, command.name)
+    at.unit.tell(at.game, at.game.holder(seat), reminder_for(at.game, seat, prodded=True))
 
 
 @obey.register

@@ -63,7 +63,7 @@ def _move(command: MoveThread, at: Sitting) -> MoveThread:
     unit, game = at.unit, at.game
     venue = None if command.address.lower() in ("none", "off") else _venue(command.address, game.thread)
     address = venue.address if venue else ""
-    if venue and (address in (unit.bot, *game.host) or game.person_at(address)):
+    if venue and (address == unit.bot or game.desk_of(address) or game.person_at(address)):
         raise Refused(Refusal("address_taken", name=address))
     if threads.followed(unit.db).get(address, game.id) != game.id:
         raise Refused(Refusal("thread_taken"))
@@ -97,7 +97,7 @@ def _alias(command: Alias, at: Sitting) -> Alias:
         raise Refused(Refusal("bad_name")) from None
     others = [person.name for person in game.people if person.name != name]
     others += [own for owner, aliases in game.aliases.items() if fold(owner) != fold(name) for own in aliases]
-    if other := find(alias, others) or name_clash(game.setup, alias):
+    if other := find(alias, others) or name_clash(game.known_to() if at.veiled else game.setup, alias):
         raise Refused(Refusal("confusable", name=alias, names=(other,)))
     key = find(name, game.aliases) or name
     game.aliases = game.aliases | {key: tuple(dict.fromkeys((*game.aliases.get(key, ()), alias)))}

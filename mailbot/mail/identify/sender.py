@@ -38,7 +38,7 @@ def is_senders(key: Key, mail: Mail, game: Game | None) -> bool:
     if game is None or key.game != game.id:
         return False
     person = game.person_at(key.address)
-    return mail.sender in (person.addresses if person else game.host if key.address in game.host else ())
+    return mail.sender in (person.addresses if person else game.desk_of(key.address))
 
 
 def is_live(key: Key, game: Game | None, arrived: int) -> bool:

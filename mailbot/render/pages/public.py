@@ -107,7 +107,7 @@ def _players(game: Game, events: list[Event]) -> list[Player]:
             seat.player,
             seat.fate or "",
             seat.public_role,
-            factions.get(seat.player, ""),
+            factions.get(seat.player, "") if seat.fate or seat.published else "",
             tuple(name for name, had in game.state.former.items() if had == i),
         )
         for i, seat in enumerate(game.state.seats)

@@ -3,13 +3,14 @@
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.events import Event, hosts_only
 from engine.goals import Progress, goal_of, own_goal, standing_of
 from engine.setup import Setup
 from engine.state import Seat, State
+from mailbot.hosting.digest import spelled_rulings
 from mailbot.hosting.verify import verify
 from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Resolved
@@ -43,6 +44,7 @@ class Backstage:
     rows: list[Row]
     account: list[str]
     told: list[tuple[list[str], str]]
+    rulings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -91,13 +93,13 @@ def _faults(export: str, commitment: str) -> list[str]:
 
 
 def _part(game: Game, history: Sequence[Resolved], i: int, templates: str) -> Part:
-    setup, seat = game.setup, game.state.seats[i]
+    setup, seat, first = game.setup, game.state.seats[i], history[0].state.seats[i]
     factions = [name for name, _ in Counter(other.faction for other in game.state.seats).most_common()]
     return Part(
         seat,
-        history[0].state.seats[i],
+        replace(first, role=first.dealt, faction=setup.roles[first.dealt].faction) if first.dealt else first,
         factions.index(seat.faction),
-        next((str(phase.state.phase) for phase in history if phase.after.seats[i].fate), ""),
+        next((str(phase.state.phase) for phase in history if phase.state.turn == seat.out_turn), ""),
         render("pages/goal.txt", templates, setup=setup, seat=seat, own=own_goal(setup, seat)),
         [_mark(setup, str(phase.state.phase), phase.after, i) for phase in history],
     )
@@ -124,4 +126,5 @@ def _backstage(setup: Setup, phase: Resolved, templates: str) -> Backstage:
             for event in phase.events
             if event.seats
         ],
+        spelled_rulings(phase.rulings),
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from engine import limits
 from engine.judge import judge
 from engine.orders import spell
-from mailbot.hosting.seats import silent_phases
+from mailbot.hosting.absence import silent_phases
 from mailbot.store import games
 from mailbot.tools.demo.screen import words
 from mailbot.tools.demo.stage import Stage

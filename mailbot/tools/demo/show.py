@@ -106,5 +106,6 @@ def _show_end(screen: Screen, stage: Stage, delivered: list[Delivered]) -> None:
     if not stage.game.thread:
         screen.box(words("post"), games.history(stage.worker.db, stage.game)[-1].post)
     for mail in delivered:
-        if results := mail.text.partition("== For your eyes only ==\n")[2].partition("\n\n")[0]:
+        results = mail.text.partition("== For your eyes only ==\n")[2].partition("\n\n")[0]
+        if results := "\n".join(filter(None, [results, *re.findall(r"(?m)^Your die .*? shows \d+\.", mail.text)])):
             screen.beside(mail.name, words("told") + " " + re.sub("(?m)^- ", "", results), "cyan")

@@ -32,6 +32,7 @@ class NewGame:
     timezone: str | None = None
     roster: Roster = field(default_factory=Roster)
     thread: str = ""
+    host_plays: bool = False
 
 
 @dataclass(frozen=True)

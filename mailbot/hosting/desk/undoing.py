@@ -1,0 +1,114 @@
+"""Take back the last phase, or one ruling."""
+
+from dataclasses import replace
+
+from engine.day import is_hammered
+from engine.orders import Book, Refusal, Refused
+from engine.state import State
+from mailbot.files.amending import role_addition, with_addition
+from mailbot.hosting.alarms import open_timer
+from mailbot.hosting.bulletins import publish
+from mailbot.hosting.clock import first_deadline, length_of
+from mailbot.hosting.desk.mending import rule
+from mailbot.hosting.desk.sitting import Sitting, obey
+from mailbot.hosting.rulings import apply_ruling
+from mailbot.hosting.talk import relay, rooms_waiting
+from mailbot.model.answers import Reopened, Ruled
+from mailbot.model.desk import End, Give, Lynch, Recast, Retract, Ruling, Undo, spell_ruling
+from mailbot.model.notices import DeadlineMoved
+from mailbot.model.records import Game, Mend, Resolved
+from mailbot.model.words import fold
+from mailbot.store import games
+
+
+@obey.register
+def _undo(command: Undo, at: Sitting) -> Reopened | Ruled:
+    game, history = at.game, games.history(at.unit.db, at.game)
+    last = history[-1] if history else None
+    if command.phase:
+        if last is None or command.phase != str(last.state.phase):
+            names = (str(last.state.phase),) if last else ()
+            raise Refused(Refusal("not_last_phase", name=command.phase, names=names))
+        return _reopen(at, history)
+    if command.word == "end" and last and game.state.over and End() in last.rulings:
+        return _reopen(at, history)
+    mend = _meant(game, command)
+    if mend.words.word == "lynch" and last and mend.trace.turn == last.state.turn:
+        return _reopen(at, history)
+    if game.state.over and last:
+        raise Refused(Refusal("undo_the_end", name=str(last.state.phase)))
+    return rule(mend.words, at)
+
+
+def _meant(game: Game, command: Undo) -> Mend:
+    """What its words leave open must fit only one."""
+    standing = [mend for mend in game.mends if mend.undone is None]
+    fitting = [m for m in standing if m.words.word == command.word and command.name in ("", m.words.name)]
+    if command.detail:
+        wanted = {fold(command.detail), fold(_as_a_role(game, command.detail))}
+        loosely = [m for m in fitting if fold(m.words.detail.lstrip("0123456789")) in fold(command.detail)]
+        fitting = [m for m in fitting if fold(m.words.detail) in wanted] or (loosely if command.word == "give" else [])
+    if len(ways := _spelled(fitting)) != 1:
+        raise Refused(Refusal("which_ruling" if ways else "no_such_ruling", names=(ways or _spelled(standing))[-5:]))
+    return fitting[-1]
+
+
+def _as_a_role(game: Game, written: str) -> str:
+    try:
+        return with_addition(game.setup, role_addition(game.setup, written))[1]
+    except ValueError:
+        return written
+
+
+def _spelled(mends: list[Mend]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(spell_ruling(mend.words) for mend in mends))
+
+
+def _reopen(at: Sitting, history: list[Resolved]) -> Reopened:
+    unit, game = at.unit, at.game
+    phase, since, turn = history[-1], game.rulings, history[-1].state.turn
+    for room in rooms_waiting(game):
+        relay(unit, game, room)
+    games.undo_phase(unit.db, game, turn)
+    game.additions = [(made, text) for made, text in game.additions if made <= turn]
+    game.setup = games.setup_of(unit.db, game.setup_id, game.additions)
+    kept = (mend for mend in game.mends if mend.trace.turn <= turn)
+    game.mends = [replace(mend, undone=None) if (mend.undone or 0) > turn else mend for mend in kept]
+    game.state, game.book = _reopened(game, phase, history[-2].after if len(history) > 1 else None)
+    game.opening_book, game.story, game.proposals, game.marks = game.book, phase.story, {}, dict(phase.marks)
+    game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
+    game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
+    for mend in [m for m in game.mends if m.words.word == "lynch" and m.trace.turn == turn and m.undone is None]:
+        apply_ruling(game, mend.words)
+    # What the host has ruled since then still holds, where it can: a substitute knows their role by now.
+    lost = [spell_ruling(ruling) for ruling in since if not _holds(game, ruling)]
+    for seat in game.state.in_play:
+        game.holder(seat).muted = False
+    for person in game.people:
+        person.heard = max(person.heard, game.state.turn - 1)
+    open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
+    unit.tell_all(game, DeadlineMoved("undone"))
+    publish(unit, game, "deadline", why="undone")
+    return Reopened(str(phase.state.phase), lost, [name for name in game.state.backups if name in phase.after.seat_of])
+
+
+def _holds(game: Game, ruling: Ruling) -> bool:
+    if isinstance(ruling, Lynch) or (isinstance(ruling, Retract) and ruling.word == "lynch"):
+        return False
+    try:
+        # What it added was meant for a setup that may have had more.
+        apply_ruling(game, replace(ruling, addition="") if isinstance(ruling, Recast | Give) else ruling)
+    except Refused:
+        return False
+    return True
+
+
+def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State, Book]:
+    """Without what would close it again at once: `final`, `confirm` and the vote that was the hammer."""
+    won = [seat.won for seat in opened.seats] if opened else [False] * len(phase.state.seats)
+    seats = tuple(replace(seat, won=had) for seat, had in zip(phase.state.seats, won, strict=True))
+    state, now, voted = replace(phase.state, over=False, seats=seats), dict(phase.book.now), list(phase.book.voted)
+    while game.setup.rules.hammer and voted and is_hammered(game.setup, state, now, game.chance):
+        last = voted.pop()
+        now[last] = tuple(order for order in now.get(last, ()) if order.verb != "vote")
+    return state, Book(now, phase.book.early, phase.book.passed, voted=tuple(voted))

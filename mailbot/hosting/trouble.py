@@ -1,0 +1,58 @@
+"""Sort the host's notes: what is still open and needs them, what is only worth knowing, and what has settled itself."""
+
+from collections.abc import Sequence
+
+from sqlite_utils import Database
+
+from mailbot.hosting.absence import has_forfeited
+from mailbot.model.notes import Note
+from mailbot.model.records import Game
+from mailbot.model.words import find
+from mailbot.store import failing, threads, undelivered
+
+# Each says why a player may have no order. They were told, so it matters only while they have none.
+_WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
+_TOLD_ELSEWHERE = ("command", "replaced_inactive", "replaced_quit")
+_MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "flood")
+_FOR_THIS_PHASE = ("stuck", "undated_start", "thread_left", "post_stranger", "post_lost", "topic_stuck")
+_DULL_ONCE_SETTLED = (
+    "idle_inactive", "idle_quit", "backup_wanted", "stuck", "thread_unread", "thread_holds", "undated_start",
+    "undated_end", "thread_left",
+)  # fmt: skip
+
+
+def sort_notes(
+    db: Database, game: Game, notes: Sequence[Note], missing: Sequence[str], *, ended: bool
+) -> tuple[list[Note], list[Note]]:
+    """The trouble, and the rest that is worth a line. `ended` says that the phase which they are of is resolved."""
+    latest = {note.who: note for note in notes if note.kind in _WHY_MISSING and note.who in missing}
+    trouble, noted = ([], list(latest.values())) if ended else (list(latest.values()), [])
+    for note in notes:
+        if note.kind in (*_WHY_MISSING, *_TOLD_ELSEWHERE):
+            continue
+        if _is_open(db, game, note, ended):
+            trouble.append(note)
+        elif note.kind not in _DULL_ONCE_SETTLED:
+            noted.append(note)
+    return trouble, sorted(noted, key=lambda note: note.kind == "stranger")
+
+
+def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
+    match note.kind:
+        case "idle_inactive" | "idle_quit":
+            seat = game.state.seat_of.get(note.who)
+            return game.running and seat is not None and seat in game.state.in_play and has_forfeited(game, seat)
+        case "backup_wanted" | "signup_unanswered":
+            return not game.state.seats
+        case "undeliverable":
+            address = note.who.rpartition(" ")[2]
+            unsent = (mail for mail in undelivered.of_game(db, game.id) if mail.recipient == address)
+            fails = address in failing.every(db) or any(mail.blamed or mail.bounces for mail in unsent)
+            return fails and (person := game.person_at(address)) is not None and not person.muted
+        case "thread_unread":
+            return bool(game.thread and game.thread.url and threads.topic(db, game.id, game.thread.url).failing)
+        case "thread_holds" | "undated_end":
+            return game.timer.unread
+        case "post_lookalike":
+            return not find(note.who, [alias for own in game.aliases.values() for alias in own])
+    return note.kind in _MAY_HIDE_AN_ORDER or (note.kind in _FOR_THIS_PHASE and not ended)
