@@ -6,7 +6,7 @@ from collections import Counter
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from helpers import HOST, Club, game_table, write_toml
+from helpers import HOST, Club, address, game_table, write_toml
 from offline import Tray
 
 from mailbot.files.game import load_game
@@ -56,6 +56,53 @@ LIVELY = {
     },
 }
 
+# Every ruling that mends, and the talk of the dead.
+MENDED = {
+    "roles": FIVE | {"Fay": "townie", "Gil": "townie"},
+    "setup": "classic",
+    "orders": {
+        "N1": [
+            *(
+                "Ben: investigate Cat",
+                "host: modkill Cat",
+                "host: modkill Dan",
+                "Dan: dead: Hello.",
+                "host: undo modkill Cat",
+            ),
+            *(
+                "host: Re: yes",
+                "host: role Eve: Tracker",
+                "host: give Fay: protect",
+                "Fay: protect Gil",
+                "Ann: kill Gil",
+            ),
+            *("host: prod Eve", "Eve: track Ann"),
+        ],
+        "D1": ["host: revive Dan", "host: take Ben: investigate", "host: lynch Ann"],
+    },
+}
+# The host is Cat.
+PLAYING = {
+    "roles": FIVE,
+    "setup": "classic",
+    "file": {
+        "players": {name: HOST if name == "Cat" else address(name) for name in FIVE},
+        "cohosts": ["second@example.org"],
+        "hosting": {"host_plays": True},
+    },
+    "backups": {"Bruno": address("Bruno")},
+    "orders": {
+        "N1": [
+            "host: host: address Dan dan@example.net",
+            "Dan: Re: ask: Who?",
+            "host: pass\nhost: extend 1h",
+            "Ann: kill Eve",
+            "Ben: pass",
+        ],
+        "D1": ["host: vote Ann", "Ben: vote Ann", "host: host: replace Dan", "Dan: Re: yes", "second: digest"],
+    },
+}
+
 
 def demo(name):
     return tomllib.loads((SCRIPTS / f"{name}.toml").read_text(encoding="utf-8"))
@@ -64,6 +111,7 @@ def demo(name):
 def begin(club, story, seed=None, **changes):
     """With one salt for every run, so that their mails can be compared."""
     changes |= {"setup": story["setup"], "seed": seed or story.get("seed", 1), "backups": story.get("backups")}
+    changes |= story.get("file", {})
     path = write_toml(club.folder / "game.toml", game_table(story["roles"], rules=story.get("rules"), **changes))
     with patch.object(starting, "secrets", SimpleNamespace(token_hex=lambda size: "5a" * size)):
         club.worker.start([load_game(path, by_mail=True)])

@@ -1,5 +1,6 @@
 import pytest
 from helpers import HOST, HOUR, UN1
+from mended import SEVEN, start
 
 QUIET = {name: "pass" for name in UN1 if name != "Rudi"}
 
@@ -34,9 +35,9 @@ def test_silence_earns_a_warning_and_then_a_backup_with_the_seats_history(winter
     winter.finish_phase(Rudi="spy Nora")
     assert "A warning" in without_rudi(winter).to("Rudi").text
     sent = without_rudi(winter)
-    assert "your target is North Korea" in sent.to("Mirela").text
+    assert "You spied on Nora: North Korea" in sent.to("Mirela").text
     assert "Mirela takes the seat of Rudi" in sent.to("Uma").text
-    assert "Rudi sent nothing" in sent.to(HOST).text
+    assert "Rudi, who sent nothing" in sent.to(HOST).text
 
 
 def test_an_early_order_counts_for_its_night(winter):
@@ -84,3 +85,20 @@ def test_the_kept_backup_does_not_show_whose_death_it_was(club, victim):
     club.start(backups={"Bruno": "bruno@example.org"})
     club.finish_phase(Chloe=f"invade {victim}")
     assert "it idles" in club.answer("Carl", "quit")
+
+
+def test_a_phase_with_nothing_to_order_is_not_counted_and_the_warning_says_what_to_send(club):
+    start(club)
+    mails = []
+    for _ in range(4):
+        assert "Toni" in club.status["in_play"]
+        club.orders(**dict.fromkeys(SEVEN.keys() - {"Toni"}, "pass"))
+        mails.append((club.wait(club.deadline - club.now - HOUR) + club.deadline_passes()).to("Toni"))
+    assert ['or just "pass"' in own[-1].text for own in mails] == [False, True, True, False]
+    assert [len(own) for own in mails] == [1, 2, 1, 2]  # a reminder only by day
+    assert "Toni" not in club.status["in_play"]
+
+
+@pytest.mark.parametrize("text", ["Lovely weather.", "status", "ask: When?", "no"])
+def test_any_mail_shows_that_a_player_is_there(winter, text):
+    assert "A warning" not in without_rudi(winter, Rudi=text).to("Rudi").text

@@ -191,7 +191,7 @@ def test_a_pregame_ends_once_all_have_confirmed_and_nothing_is_left_to_order(clu
     club.orders(**dict.fromkeys(roles, "confirm"))
     club.orders(Ann="investigate Gus", Ben="investigate Gus", Cat="pass")
     assert club.status["phase"] == "N0"
-    assert "is Town" in club.mail("Dan", "final").to("Ben").text
+    assert ": Town." in club.mail("Dan", "final").to("Ben").text
     assert club.status["phase"] == "D1"
 
 

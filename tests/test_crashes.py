@@ -19,7 +19,7 @@ from helpers import BOT, DAY, HOST, HOUR, Club, address
 from imapclient import IMAPClient
 from lists import LIST, post
 from short_lived import one_pass
-from stories import CHATTY, FIVE, LIVELY, SHORT, begin, calm, demo, outcome, play, repeats
+from stories import CHATTY, FIVE, LIVELY, MENDED, PLAYING, SHORT, begin, calm, demo, outcome, play, repeats
 from unruly import CURSE, Unruly, gmails_limit
 
 from mailbot.runtime.restore import restore
@@ -128,6 +128,16 @@ def test_a_crash_at_every_point_of_questions_and_their_answers(club):
 def test_a_crash_at_every_point_of_what_acts_at_once(club):
     assert set(sabotaged(club, LIVELY, 1)) == POINTS
     assert [seat.player for seat in club.game.state.seats if seat.dead] == ["Ann", "Cat", "Dan", "Eve", "Fay"]
+
+
+def test_a_crash_anywhere_while_the_host_mends(club):
+    assert set(sabotaged(club, MENDED, 1)) == POINTS
+    assert (len(club.game.mends), club.game.haunted, len(club.status["in_play"])) == (7, ["Cat"], 6)
+
+
+def test_a_crash_anywhere_while_the_host_plays(club):
+    assert set(sabotaged(club, PLAYING, 1)) == POINTS
+    assert club.status["winners"] == ["Ben", "Cat", "Bruno", "Eve"]
 
 
 def stormy(folder, share):

@@ -31,7 +31,7 @@ def renamed(old, new):
         ({"players": PLAYERS | {"Alf": "Rudi@example.org"}}, ["players.Rudi", "also the address of players.Alf"]),
         ({"players": PLAYERS | {"Alf": "alf at example"}}, ["players.Alf", "not a mail address"]),
         ({"host": BOT}, ["host:", "bot's own address"]),
-        ({"host": PLAYERS["Alf"]}, ["players.Alf", "does not play"]),
+        ({"host": PLAYERS["Alf"]}, ["players.Alf", "host_plays = true"]),
         ({"host": None}, ["host:", "needs this key"]),
         ({"clock": {"timezone": "America/NewYork City"}}, ["clock.timezone", "America/New_York"]),
         ({"clock": {"night": 24}}, ["clock.night", '"24h"']),

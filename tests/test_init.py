@@ -160,3 +160,18 @@ def test_every_key_is_in_the_manual():
 @pytest.mark.parametrize("name", ["★Star★", "×X×", "Çağla", "🔥🔥 Bob", "李明"])
 def test_valid_utf_8_is_never_taken_for_anything_else(name):
     assert decode(f"{name},a@example.org\n".encode()) == f"{name},a@example.org\n"
+
+
+def test_it_says_which_setup_it_chose_and_how_the_night_is_read():
+    said = init().output
+    assert all(words in said for words in ("UN Mafia I (un-mafia-1)", "in order of time", 'resolution = "precedence"'))
+    said = init("--setup", "matrix6", "--force").output
+    assert ("(matrix6)" in said, "precedence" in said) == (True, False)
+
+
+def test_a_host_on_the_roster_is_told_how_to_play_and_can():
+    rows = ROWS.replace(address("Rudi"), HOST)
+    with pytest.raises(Problem, match="host_plays = true"):
+        init("--roster", "-", input=rows)
+    init("--roster", "-", "--host-plays", "--force", input=rows)
+    assert load_game(Path("game.toml"), by_mail=True).file.hosting.host_plays

@@ -11,21 +11,25 @@ import re
 from collections import Counter
 from dataclasses import replace
 from difflib import unified_diff
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import pytest
-from entitled import RESTATED
-from helpers import DAY, HOST, HOUR, Club, address, raw_mail
+from entitled import RESTATED, team
+from helpers import DAY, HOST, HOUR, Club, Sent, address, cli, raw_mail
 from lists import LIST, headers_of
 from offline import Tray
-from twin_games import SECRETS, STAGES, game_file, hidden_deaths, random_twin, random_world
+from twin_games import NAMES, SECRETS, STAGES, game_file, hidden_deaths, random_twin, random_world
 
 from engine import judge, rulings
 from engine.night import aftermath
 from engine.orders import Refusal, Refused, spelled
+from mailbot.files.setups import load_setup, locate
 from mailbot.hosting import bulletins, talk
 from mailbot.mail import mailer
+from mailbot.store import games
 
 KEY = re.compile(r"mb\.[0-9a-f]{32,}|post\.[0-9a-f]{12}")
 ENOUGH, MOST_TRIES = 3, 30  # twins that last the whole game, and tries to find them
@@ -69,6 +73,8 @@ EVENTS = {
 }
 THREAD = {"count": "the votes so far", "post": "Replies to this are public", "answer": "about your post"}
 
+DESK = {"refused": "is for a cohost alone", "public": "What the host has done", "shell": "Subject: at the shell"}
+
 
 class Leak(AssertionError):
     pass
@@ -84,13 +90,18 @@ def masked(raw, commitment):
     return KEY.sub("KEY", "\n".join(text)).replace(commitment, "COMMITMENT")
 
 
-def by_mail(world, stages, templates=None, listed=False):
-    """Play a world's first stages through the worker. For each, the masked mails that each address got."""
+def by_mail(world, stages, templates=None, listed=False, meddle=None, **file):
+    """Play a world's first stages through the worker. For each, the masked mails that each address got.
+
+    `meddle` is called as each phase opens and before it ends, and returns more that was sent.
+    """
     with TemporaryDirectory() as folder, Club(Path(folder), Tray) as club:
         trust = "verified" if world.deal.eventful else "from"
         club.configure({"templates": str(templates)} if templates else None, trust=trust)
         found = []
-        for _, sent in zip(range(stages), _stages(club, world, listed), strict=False):
+        for _, sent in zip(
+            range(stages), _stages(club, world, listed, meddle or (lambda club: []), file), strict=False
+        ):
             found.append({})
             game = club.game
             for mail in sent:
@@ -101,7 +112,7 @@ def by_mail(world, stages, templates=None, listed=False):
         return found
 
 
-def _stages(club, world, listed):
+def _stages(club, world, listed, meddle, file):
     """If the game is `listed`, every order is posted on its list too, the secret ones included."""
     verified = club.worker.config.mail.trust == "verified"
 
@@ -125,10 +136,11 @@ def _stages(club, world, listed):
         return sent + send(answers + questions[len(answers) :])
 
     numbers = Counter()
-    yield club.start(**game_file(world.deal), thread={"list": LIST} if listed else None)
+    yield club.start(**game_file(world.deal), thread={"list": LIST} if listed else None, **file)
     for turn, script in enumerate(world.scripts):
         club.now += 60
-        yield send([(name, word) if word == "quit" else (HOST, f"{word} {name}") for word, name in script.rulings])
+        sent = send([(name, word) if word == "quit" else (HOST, f"{word} {name}") for word, name in script.rulings])
+        yield sent + meddle(club)
         club.now += 60
         for sender, text in world.mails[turn] * listed:
             numbers[sender] += 1
@@ -141,7 +153,7 @@ def _stages(club, world, listed):
         for page, expected in ((game.book.now, planned.now), (game.book.early, planned.early)):
             assert spelled(game.setup, game.state, page) == spelled(world.deal.setup, game.state, expected)
         sent += club.wait(deadline - 2 * HOUR - club.now)
-        yield sent + ask(script.questions)
+        yield sent + ask(script.questions) + meddle(club)
         sent = send([(name, "final") for name in game.players]) if script.hasty else club.wait(deadline - club.now)
         if club.game.state.turn == turn:
             yield sent
@@ -195,14 +207,14 @@ def twin_of(world, secrets, rng):
     return twin, since
 
 
-def compare(name, seed, length, groups, templates=None, eventful=False, listed=False):
+def compare(name, seed, length, groups, templates=None, eventful=False, listed=False, **more):
     """Raise Leak, or count the mails compared while a secret differed: by secret, and by what they were."""
     world, counts = random_world(name, seed, length, eventful), Counter()
     twins = [twin_of(world, secrets, random.Random(f"{name}/{seed}/{secrets}")) for secrets in groups]
     twins = [(twin, since, blind_stages(world, twin)) for twin, since in twins if since]
-    ours = by_mail(world, max((max(blind.values()) for _, _, blind in twins), default=0), templates, listed)
+    ours = by_mail(world, max((max(blind.values()) for _, _, blind in twins), default=0), templates, listed, **more)
     for twin, since, blind in twins:
-        theirs = by_mail(twin, max(blind.values()), templates, listed)
+        theirs = by_mail(twin, max(blind.values()), templates, listed, **more)
         blind[LIST] = max(blind.values())  # it may learn nothing that anyone may not
         for stage, person in sorted((stage, person) for person, stop in blind.items() for stage in range(stop)):
             these, those = (mails[stage].get(address(person), []) for mails in (ours, theirs))
@@ -215,7 +227,10 @@ def compare(name, seed, length, groups, templates=None, eventful=False, listed=F
             if changed := [secret for secret, start in since.items() if start <= stage]:
                 for mail in these:
                     counts.update(
-                        [*changed, *(kind for kind, words in (COVERED | EVENTS | THREAD).items() if words in mail)]
+                        [
+                            *changed,
+                            *(kind for kind, words in (COVERED | EVENTS | THREAD | DESK).items() if words in mail),
+                        ]
                     )
     return counts
 
@@ -253,6 +268,74 @@ def test_secrets_change_nothing_in_a_thread_nor_in_the_answer_to_a_post(name, re
     assert [kind for kind in THREAD if not counts[kind]] == []
 
 
+def _write(club, sender, text):
+    headers = {"Message-ID": f"<meddling.{club.now:.0f}.{address(sender)}>"}
+    club.imap.deliver(raw_mail(sender, text, headers=headers, now=club.now), club.now)
+    return club.run()
+
+
+def _pry(club):
+    """All that a host who plays can ask, by mail and at the shell. What is printed counts as a mail to them."""
+    game = club.game
+    verbs = sorted({a.verb for a in load_setup(locate(game.setup_name)).setup.abilities.values() if a.words})
+    tries = [f"as {name}: {verb} Alf" for name in NAMES[1:3] for verb in verbs]
+    tries += [f"Chloe wants to {verb} Alf." for verb in verbs] + ["status", "digest", "preview", "log", "prod Chloe"]
+    sent = _write(club, "Alf", "\n".join(f"host: {line}" for line in tries))
+    site = club.folder / "site"
+    commands = ("status", "status --json", "host status", "digest", "preview", "log", f"report --out {site}")
+    printed = [cli(*words.split(), "--config", club.config).output.replace(str(site), "") for words in commands]
+    printed += [club.health, *(page.read_text() for page in sorted(site.iterdir()))]
+    return sent + club.run() + [Sent(address("Alf"), "\n".join(["Subject: at the shell\n", *printed]).encode())]
+
+
+@pytest.mark.parametrize("name", ["classic", "un-mafia-1", "un-mafia-2"])
+def test_a_host_who_plays_is_told_no_more_than_their_seat(name, request, monkeypatch):
+    monkeypatch.setattr("mailbot.cli.desk.time", SimpleNamespace(time=lambda: clubs[-1].now))
+    clubs, long = [], request.config.getoption("--long", False)
+    groups = [[secret] for secret in SECRETS if secret != "goal"] if long else [DEALT[:3], SENT]
+    file = {"host": address("Alf"), "cohosts": [HOST], "hosting": {"host_plays": True}}
+    counts = compare(name, 0, 5 if long else 2, groups, meddle=lambda club: clubs.append(club) or _pry(club), **file)
+    assert [kind for kind in (*DESK, "roles", "night orders") if not counts[kind]] == []
+
+
+def test_finds_a_secret_in_the_status_of_a_host_who_plays(monkeypatch):
+    monkeypatch.setattr(games, "summary", partial(games.summary, for_a_cohost=True))
+    file = {"host": address("Alf"), "cohosts": [HOST], "hosting": {"host_plays": True}}
+
+    def status(club):
+        return [Sent(address("Alf"), b"\n" + cli("status", "--config", club.config).output.encode())]
+
+    with pytest.raises(Leak, match="reached Alf"):
+        compare("un-mafia-1", 0, 1, [["night orders"]], meddle=status, **file)
+
+
+@pytest.mark.parametrize("name", ["classic", "matrix6", "un-mafia-1"])
+def test_secret_rulings_and_the_talk_of_the_dead_change_no_mail_of_anyone_else(name):
+    world, concerned = random_world(name, 0, 4), set()
+
+    def meddle(club):
+        game = club.game
+        seats = [game.state.seats[seat] for seat in game.state.in_play]
+        dead = [seat.player for seat in game.state.seats if seat.dead]
+        sent = _write(club, dead[0], "dead: It was Alf.") if dead else []
+        if not (game.book.now or game.book.passed) and (lone := next((s for s in seats if not team(s)), None)):
+            role, verb = ("Sweden", "save") if name == "un-mafia-1" else ("1-shot Follower", "commute")
+            rulings = [f"give {lone.player}: {verb}", f"take {lone.player}: {verb}", f"role {lone.player}: {role}"]
+            rulings += [f"undo {ruling}" for ruling in reversed(rulings)] + [f"prod {lone.player}"]
+            sent = [*sent, *_write(club, HOST, "\n".join(rulings))]
+            concerned.add(lone.player)
+        concerned.update(dead)
+        return sent
+
+    stages = len(world.truths)
+    plain, meddled = by_mail(world, stages), by_mail(world, stages, meddle=meddle)
+    others = {address(person) for person in world.knowledge.stages.keys() - concerned}
+    assert (len(others) > 1, plain != meddled) == (True, True)
+    assert [{to: own.get(to) for to in others} for own in plain] == [
+        {to: own.get(to) for to in others} for own in meddled
+    ]
+
+
 def test_finds_a_secret_in_a_thread(monkeypatch):
     def outlook_of(db, game, real=bulletins.outlook_of):
         return replace(real(db, game), replaced=[(game.state.seats[n].role, "hint") for n in game.state.in_play])
@@ -276,7 +359,7 @@ def test_the_mask_hides_keys_and_nothing_else():
 
 def test_finds_a_leak_in_a_hosts_template(tmp_path):
     (tmp_path / "parts").mkdir()
-    (tmp_path / "parts" / "help.txt").write_text("Sweden may want: {{ setup.roles.Sweden.secret_goals|join }}")
+    (tmp_path / "parts" / "wanted.txt").write_text("Sweden may want: {{ setup.roles.Sweden.secret_goals|join }}")
     with pytest.raises(Leak, match="Sweden may want"):
         compare("un-mafia-2", 0, 0, [["goal"]], tmp_path)
 

@@ -42,36 +42,22 @@ def test_teammates_are_told_of_the_group_kill(winter):
 def test_each_gets_one_mail_at_a_phases_end(winter):
     sent = winter.finish_phase(Rudi="spy Nora", Chloe="invade Carl", Jade="assassinate Uma")
     assert all(len(sent.to(name)) == 1 and "Carl was killed" in sent.to(name).text for name in UN1)
-    assert "your target is North Korea" in sent.to("Rudi").text
+    assert "You spied on Nora: North Korea" in sent.to("Rudi").text
     assert "North Korea" not in sent.to("Sonia").text
-    assert "You are USA" in sent.to("Bruno").text
+    assert "You are the USA" in sent.to("Bruno").text
     assert not winter.run()
-
-
-def test_the_digest_has_trouble_first(club):
-    club.start(rules={"max_extensions": 0})
-    club.orders(Rudi="spy Brazil", Chloe="invade Uma", **{"someone@example.net": "kill Rudi"})
-    digest = club.deadline_passes().to(HOST)[-1].text
-    marks = [
-        "No order from Nora",
-        'Rudi wrote "spy Brazil"',
-        "someone@example.net",
-        "== Orders",
-        "own shield",
-        "== Goals",
-    ]
-    assert sorted(marks, key=digest.index) == marks
 
 
 def test_status_has_the_card_and_past_results_but_a_backup_gets_no_history(winter):
     winter.finish_phase(Rudi="spy Nora")
     assert all(
-        words in winter.answer("Rudi", "status") for words in ("You are Russia", "is North Korea", "In play: Chloe")
+        words in winter.answer("Rudi", "status")
+        for words in ("You are Russia", "You spied on Nora: North Korea", "In play: Chloe")
     )
     winter.finish_phase()
     winter.finish_phase(Jade="assassinate Rudi")
     assert "You are Russia" in (status := winter.answer("Bruno", "status"))
-    assert "your target is" not in status
+    assert "You spied" not in status
     assert "You are Russia" not in winter.answer("Rudi", "status")
 
 

@@ -131,7 +131,8 @@ def test_every_event_card_and_rule_has_words(games):
         for i, seat in enumerate(state.seats):
             assert f"== {game.setup.title_of(seat.role)} (" in rules
             card = render("parts/card.txt", setup=known_to(game.setup, seat), card=card_of(game.setup, state, i))
-            assert f"You are {game.setup.roles[seat.role].believes or seat.role} ==" in card
+            role = game.setup.roles[seat.role].believes or seat.role
+            assert any(f"You are {article}{role} ==" in card for article in ("", "a ", "an ", "the "))
 
 
 def test_the_listed_requests_are_the_ones_that_are_taken(games):

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from helpers import HOST, HOUR, cli
 from sqlite_utils import Migrations
-from stories import FIVE, SHORT, begin, calm, outcome, play, repeats
+from stories import FIVE, MENDED, PLAYING, SHORT, begin, calm, outcome, play, repeats
 
 from mailbot.cli import upkeep
 from mailbot.model.errors import MailboxTrouble, Problem, StoreTrouble
@@ -112,7 +112,8 @@ def test_a_backup_destroys_nothing(winter, command, name, fault):
         command("backup", winter.folder / name)
 
 
-def test_a_restore_from_any_moment_repeats_nothing_and_loses_nothing(club, command):
+@pytest.mark.parametrize("story", [SHORT, MENDED, PLAYING], ids=["short", "mended", "playing"])
+def test_a_restore_from_any_moment_repeats_nothing_and_loses_nothing(club, command, story):
     taken = []
 
     def make_pass():
@@ -120,14 +121,14 @@ def test_a_restore_from_any_moment_repeats_nothing_and_loses_nothing(club, comma
         command("backup", taken[-1])
         club.run()
 
-    begin(club, SHORT)
-    play(club, SHORT, make_pass)
+    begin(club, story)
+    play(club, story, make_pass)
     for path in taken[::5]:
         club.now += HOUR
         command("restore", path)
         assert club.status["phase"] == phase_in(path)
         assert not club.run()
-        assert (outcome(club), repeats(club)) == (calm(SHORT, club.folder), 0)
+        assert (outcome(club), repeats(club)) == (calm(story, club.folder), 0)
 
 
 def test_new_mail_and_old_keys_work_after_a_restore(club, command, copy):

@@ -53,7 +53,7 @@ def test_every_kind_has_its_words_and_all_words_their_kind():
     assert keys_of("events") == sorted(get_args(Kind))
     assert keys_of("refusals", "desk_refusals") == sorted(get_args(Reason))
     assert keys_of("notes") == sorted(get_args(NoteKind))
-    assert keys_of("desk") == sorted([*DESK, "propose"])
+    assert keys_of("desk") == sorted([*DESK, "propose", "awaiting"])
     mails = {news.template for news in descendants(News) if news is not KeysVoid and not news.__subclasses__()}
     assert mails | {"probe"} == {path.stem for path in TEMPLATES.glob("mail/*.txt")}
     answers = {kind.template for kind in get_args(Answer) if kind is not Plain}

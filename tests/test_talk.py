@@ -66,7 +66,7 @@ def test_the_dead_and_the_arrested_cannot_talk(club):
     club.finish_phase(Chloe="invade Rudi", Swati="arrest Arlo")
     assert "no longer in play" in club.answer("Rudi", "say: boo")
     assert "cannot talk today" in club.answer("Arlo", "team: boo")
-    assert heard_by(club.finish_phase(), "boo") == {"host"}
+    assert heard_by(club.finish_phase(), "boo") == set()
 
 
 def test_every_vote_reaches_everyone_as_cast_in_one_thread(winter):

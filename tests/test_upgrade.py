@@ -124,6 +124,7 @@ def test_a_hosts_copies_of_every_old_template_still_get_their_values(tmp_path, f
     # The shipped words have moved on in places, but every name, number and text that they give is there.
     for theirs, ours in zip(old, new, strict=True):
         values = r"\b(?:Ann|Ben|Cat|Dan|Eve|Sam|Bruno|Zed|Goon|Cop|Townie|\d+)\b|(?m:^\| .*)"
+        theirs = re.sub(r"To ask for more time.*", "", theirs)  # which the card now leaves to `help`
         assert set(re.findall(values, theirs)) <= set(re.findall(values, ours))
         ours = ours.partition("== For the forum")[0]  # the shipped post goes on to the next phase
         assert set(re.findall(r"\b(?:Ann|Ben|Cat|Dan|Eve|\d+)\b", ours)) <= set(re.findall(r"\w+", theirs))

@@ -211,7 +211,7 @@ def test_an_excused_player_is_still_reminded_but_not_warned(club):
     club.server.imap_refusal = ("LIST", "NO [UNAVAILABLE] Not now")
     club.struggle(2 * HOUR, HOUR)
     club.server.calm_down()
-    (reminder,) = club.wait(club.deadline - club.now - HOUR).to("Enzo")
+    (reminder,) = club.wait(club.deadline - club.now - HOUR).to("Rudi")
     assert ("reminder" in reminder.subject, "backup" in reminder.text) == (True, False)
 
 

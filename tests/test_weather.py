@@ -204,7 +204,7 @@ def check_that_it_was_announced(club, game, table, weather):
     for name in set(game.players) - weather.excused:
         assert deadline - table.heard[name, phase] >= DAY * 3 / 4
         told = {re.sub(r" 20\d\d", "", line) for line in table.deadline_told[name]}
-        assert f"{phase} ends on {time_in_words(deadline, game.clock.timezone)}." in told
+        assert f"{phase} ends on {time_in_words(deadline, game.clock.timezone, exact=False)}." in told
 
 
 def check_health(club, failed):
