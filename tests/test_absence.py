@@ -36,7 +36,7 @@ def test_silence_earns_a_warning_and_then_a_backup_with_the_seats_history(winter
     assert "A warning" in without_rudi(winter).to("Rudi").text
     sent = without_rudi(winter)
     assert "You spied on Nora: North Korea" in sent.to("Mirela").text
-    assert "Mirela takes the seat of Rudi" in sent.to("Uma").text
+    assert "Mirela takes over from Rudi" in sent.to("Uma").text
     assert "Rudi, who sent nothing" in sent.to(HOST).text
 
 

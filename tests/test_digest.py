@@ -45,9 +45,9 @@ def test_those_who_had_no_time_to_vote_before_a_hammer_are_not_listed(club):
     )
 
 
-def test_goals_are_shown_where_a_player_has_their_own(club):
-    start(club, SEVEN | {"Emil": "Jester"})
-    assert section(club.finish_phase().to(HOST).text, "Goals") == ["- Emil (Jester): not yet"]
+def test_goals_are_shown_where_a_player_has_their_own_and_it_has_moved(club):
+    start(club, SEVEN | {"Emil": "Survivor", "Vera": "Jester"})
+    assert section(club.finish_phase().to(HOST).text, "Goals") == ["- Emil (Survivor): met"]
     assert "== Goals" not in club.mail(HOST, "modkill Emil\ndigest").to(HOST).text
 
 
@@ -59,7 +59,7 @@ def test_the_preview_and_the_approval_show_the_replacements_to_come(club):
         assert "Cora" in club.status["in_play"]
         digest = club.wait(HOUR).to(HOST)[-1].text
     expected = [
-        "- Bruno takes the seat of Cora, who sent nothing in spite of a warning.",
+        "- Bruno takes over from Cora, who sent nothing in spite of a warning.",
         "- Toni is warned that more silence will cost the seat.",
     ]
     assert [section(text, "As Night 2 begins") for text in (preview, approval, digest)] == [expected] * 3

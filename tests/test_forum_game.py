@@ -44,7 +44,7 @@ def test_posting_is_activity_and_the_silent_alone_are_replaced(club, forum):
         assert not to_players(club.wait(LOOK))
         club.deadline_passes()
     assert set(club.status["in_play"]) == UN1.keys() - {"Swati"} | {"Mirela"}
-    assert "Mirela has the seat of Swati" in club.since().to(HOST).text
+    assert "Mirela has taken over from Swati" in club.since().to(HOST).text
 
 
 def test_only_an_unclear_or_refused_vote_draws_a_mail_and_nothing_is_proposed(club, forum):

@@ -168,7 +168,7 @@ def test_dice_lots_and_replaced_players(finished, winter):
     assert "The lot fell on" in words(finished["hostile"][1]["index.html"], "#chance")
     winter.mail(HOST, "replace Rudi with Bruno\nend")
     assert "Bruno Russia" in (cast := words(report(winter)["index.html"], "#cast"))
-    assert "Took the seat of Rudi" in cast
+    assert "Took over from Rudi" in cast
 
 
 def test_no_page_has_an_address_or_a_key(finished):

@@ -77,7 +77,7 @@ def join(unit: Unit, game: Game, wish: Join) -> None:
         if game.person_at(address):
             raise Refused(Refusal("address_taken", name=address))
     except Refused as refused:  # their channel has checked, but a restore may since have dropped what made room
-        unit.alert(game, Note("set_aside", wish.address, refused.refusal.reason))
+        unit.alert(game, Note("set_aside", wish.address, "a sign-up for which there is no longer room"))
         return
     person = admit(unit, game, wish.part, name, address, reply=True)
     unit.note(game, Note("signed_up", f"{person.name} at {wish.address}", wish.part))
