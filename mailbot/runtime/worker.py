@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -30,6 +30,7 @@ from mailbot.model.errors import MailboxTrouble, Problem, is_the_disks, log_faul
 from mailbot.model.notes import Note
 from mailbot.model.notices import Audience, News, Notice
 from mailbot.runtime import outages
+from mailbot.runtime.backlog import in_runs, take_together
 from mailbot.runtime.copying import Copier
 from mailbot.runtime.pages import keep_current
 from mailbot.runtime.posting import Poster
@@ -37,8 +38,8 @@ from mailbot.runtime.replay import replay
 from mailbot.runtime.sending import Sender, pass_talk_on, tend_clocks
 from mailbot.runtime.threads import Forums
 from mailbot.runtime.timekeeping import Timekeeper
-from mailbot.runtime.work import working
-from mailbot.store import games, journal, mails, notes
+from mailbot.runtime.work import Working, working
+from mailbot.store import games, journal, mails, notes, threads
 from mailbot.store.db import mark, open_database, set_mark, transaction
 from mailbot.store.journal import Work
 from mailbot.store.mails import Position
@@ -49,6 +50,7 @@ _MOST_SURVEYS = 3
 _FETCH_TRIES = 3
 _SURVEY_EVERY = 120  # seconds, in case a server shows new mail only in a folder that is opened afresh
 _KEPT_OF_A_BAD_MAIL = 1_000_000
+_Take = Callable[[Mailer, Mail, int], Fate]
 
 
 class Worker:
@@ -203,23 +205,44 @@ class Worker:
         for position in positions.values():
             if position != stored.get(position.name):
                 mails.set_position(self.db, position)
-        for arrival in self.inbox.fetch(positions, listed):
-            # A server whose clock is ahead of ours must not close a phase before its time.
+        if listed:
+            if not self._take_all(self.inbox.fetch(positions, listed), unfetched, latest, read_at):
+                return False
+            log.info("Read %d mails.", len(listed))
+        return True
+
+    def _take_all(self, arrivals: Iterable[Arrival], unfetched: dict[str, int], latest: int, read_at: float) -> bool:
+        """None counts as later than `latest`: a server whose clock is ahead must not close a phase before its time."""
+        # A forum may need a look before any mail, and no transaction may wait for that.
+        has_forums = any("://" in address for address in threads.followed(self.db))
+
+        def in_passing(arrival: Arrival, mail: Mail) -> bool:
             arrived = min(arrival.arrived, latest)
-            if arrival.place in unfetched and not arrival.failed:
-                mails.set_failed_fetches(self.db, arrival.place, None)
-            if arrival.failed:
-                if not self._pass_over(arrival, unfetched.get(arrival.place, 0) + 1):
-                    return False
-            elif mails.is_old(self.db, arrival.key):
+            if self.stopping or arrival.place in unfetched or games.due_by(self.db, arrived):
+                return False
+            if mails.is_old(self.db, arrival.key):
                 mails.set_position(self.db, arrival.position)
             else:
-                self._take(arrival, arrived, read_at)
-            del arrival  # or it would stay in memory while the next is fetched
+                self._store(arrival, arrived, mail, receive, partial(working, self.db, self.config))
+            return True
+
+        for run in in_runs(arrivals):
+            taken = 0 if has_forums or self.forums.waiting else take_together(self.db, run, in_passing)
+            for arrival in run[taken:]:
+                if self.stopping:
+                    return False
+                if arrival.place in unfetched and not arrival.failed:
+                    mails.set_failed_fetches(self.db, arrival.place, None)
+                if arrival.failed:
+                    if not self._pass_over(arrival, unfetched.get(arrival.place, 0) + 1):
+                        return False
+                elif mails.is_old(self.db, arrival.key):
+                    mails.set_position(self.db, arrival.position)
+                else:
+                    self._take(arrival, min(arrival.arrived, latest), read_at)
+                del arrival  # or it would stay in memory while the next is fetched
             if self.stopping:
                 return False
-        if listed:
-            log.info("Read %d mails.", len(listed))
         return True
 
     def _pass_over(self, arrival: Arrival, tries: int) -> bool:
@@ -247,13 +270,13 @@ class Worker:
         self.forums.look_before(mail.senders, arrived, read_at, lambda: self.stopping)
         self._catch_up(arrived)
         try:
-            self._store(arrival, arrived, mail, aside or receive)
+            self._store(arrival, arrived, mail, aside or receive, self._working)
         except Exception as error:
-            self._store(arrival, arrived, mail, _aside_for(error))
+            self._store(arrival, arrived, mail, _aside_for(error), self._working)
 
-    def _store(self, arrival: Arrival, arrived: int, mail: Mail, take: Callable[[Mailer, Mail, int], Fate]) -> None:
+    def _store(self, arrival: Arrival, arrived: int, mail: Mail, take: _Take, within: Working) -> None:
         key = _fingerprint(mail, arrival.arrived)
-        with self._working(work := Work("mail", self.clock(), moment=arrived)) as mailer:
+        with within(work := Work("mail", self.clock(), moment=arrived)) as mailer:
             if not mails.is_known(self.db, key):
                 work.game, fate = take(mailer, mail, arrived)
                 work.mail = mails.add(
@@ -316,7 +339,7 @@ class Worker:
         return tend_clocks(self.db, self.config, self.clock())
 
 
-def _aside_for(error: Exception) -> Callable[[Mailer, Mail, int], Fate]:
+def _aside_for(error: Exception) -> _Take:
     if is_the_disks(error):
         raise error
     log_fault("A mail was set aside", error)
