@@ -8,7 +8,7 @@ from email.feedparser import BytesFeedParser
 from email.generator import BytesGenerator
 from email.message import Message
 from email.utils import collapse_rfc2231_value
-from functools import cached_property
+from functools import cached_property, lru_cache
 from io import BytesIO
 from typing import Any
 
@@ -84,20 +84,27 @@ class Part(Message):
             self.finished and self.content_type in ("text/plain", "text/html") and not (self.name or self.is_attachment)
         )
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.parameter("filename", "content-disposition") or self.parameter("name")
 
     def parameter(self, name: str, header: str = "content-type") -> str:
-        if name not in str(self.get(header, "")).lower():
-            return ""
-        try:
-            return collapse_rfc2231_value(self.get_param(name, "", header))
-        except (ValueError, TypeError):  # a malformed RFC 2231 parameter
-            return ""
+        return _parameter(name, str(self.get(header, "")))
 
     def get_boundary(self, failobj: Any = None) -> Any:
         return self.parameter("boundary").rstrip() or failobj
+
+
+@lru_cache(maxsize=256)  # most parts have one of a few types, spelled alike
+def _parameter(name: str, value: str) -> str:
+    if name not in value.lower():
+        return ""
+    holder = Message()
+    holder.set_raw("content-type", value)
+    try:
+        return collapse_rfc2231_value(holder.get_param(name, ""))
+    except (ValueError, TypeError):  # a malformed RFC 2231 parameter
+        return ""
 
 
 def header_block(raw: bytes) -> bytes:

@@ -33,10 +33,17 @@ class Letter:
 
 def _header_text(text: str) -> str:
     """Anyone's words, made safe as a header's value."""
-    line = " ".join("".join(char if char.isprintable() else " " for char in text[:300]).split())
+    if not (text := text[:300]).isprintable():
+        text = "".join(char if char.isprintable() else " " for char in text)
+    line = " ".join(text.split())
     if line.isascii() and "=?" not in line:
         return line
     return Header(line, "utf-8", header_name="Subject").encode(linesep="\r\n")
+
+
+@lru_cache(maxsize=1)
+def _date(second: int) -> str:
+    return formatdate(second, usegmt=True)
 
 
 @lru_cache(maxsize=2)  # a large mail's two parts are made to be measured, and then again to be sent
@@ -117,7 +124,7 @@ def compose(letter: Letter) -> bytes:
         "To": letter.recipient,
         "Reply-To": letter.reply_to,
         "Subject": _header_text(letter.subject),
-        "Date": formatdate(letter.date, usegmt=True),
+        "Date": _date(int(letter.date)),
         "Message-ID": letter.message_id,
         "In-Reply-To": letter.in_reply_to,
         "References": "\r\n ".join(references),
