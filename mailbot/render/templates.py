@@ -50,6 +50,7 @@ def _environment(folder: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        optimized=False,  # folding constants takes longer than it could ever save
         auto_reload=False,
         cache_size=-1,
     )
