@@ -139,7 +139,7 @@ def throughput(quick):
             str(small.smtp_port),
         ]
         ours, theirs = zip(*[(small.from_scratch(2200)[0], small.timed(bare, 2200)[0]) for _ in range(9)], strict=True)
-        yield report("100 games and 2,200 mails, to the bare script", ours, theirs, 1.5)
+        yield report("100 games and 2,200 mails, to the bare script", ours, theirs, 1.1)
         status = [*MAILBOT, "status"], [sys.executable, "-c", "import sqlite_utils"]
         rounds = [[small.timed(command)[0] for command in status] for _ in range(15)]
         yield report("status of 100 games, to importing sqlite_utils", *zip(*rounds, strict=True), 3)
