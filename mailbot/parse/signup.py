@@ -48,5 +48,7 @@ def _alone(name: str) -> str:
 
 
 def vague_wish(text: str) -> bool:
-    first = next((line for line in text.split("\n", 4)[:4] if not is_courtesy(line)), "")
-    return len(first) < 100 and _VAGUE_WISH.fullmatch(first.strip()) is not None
+    lines = text.split("\n", 4)[:4]
+    if not (wishes := [line for line in lines if len(line) < 100 and _VAGUE_WISH.fullmatch(line.strip())]):
+        return False
+    return next((line for line in lines if not is_courtesy(line)), "") in wishes
