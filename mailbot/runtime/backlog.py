@@ -13,7 +13,7 @@ from mailbot.mail.read.mail import Mail
 from mailbot.store import games
 from mailbot.store.db import transaction
 
-_MOST_MAILS, _MOST_BYTES = 50, 500_000  # a command at the desk waits for the commit
+_MOST_MAILS, _MOST_BYTES = 100, 500_000  # a command at the desk waits for the commit
 
 
 class _Resolved(Exception):
