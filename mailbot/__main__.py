@@ -18,8 +18,11 @@ def _run(words: list[str]) -> None:
 
         print(status(config, as_json="--json" in command))
     elif command == ["run", "--once"]:
+        gc.disable()  # the imports leave next to no garbage
         from mailbot.runtime.serve import run
 
+        gc.freeze()
+        gc.enable()
         run(config, once=True)
     else:
         from mailbot.cli import app
