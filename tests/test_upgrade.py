@@ -125,7 +125,8 @@ def test_a_hosts_copies_of_every_old_template_still_get_their_values(tmp_path, f
     for theirs, ours in zip(old, new, strict=True):
         values = r"\b(?:Ann|Ben|Cat|Dan|Eve|Sam|Bruno|Zed|Goon|Cop|Townie|\d+)\b|(?m:^\| .*)"
         theirs = re.sub(r"To ask for more time.*", "", theirs)  # which the card now leaves to `help`
-        assert set(re.findall(values, theirs)) <= set(re.findall(values, ours))
+        but_goals = re.sub(r"== Goals.*\n(- .*\n)*", "", theirs)  # of which none has moved
+        assert set(re.findall(values, but_goals)) <= set(re.findall(values, ours))
         ours = ours.partition("== For the forum")[0]  # the shipped post goes on to the next phase
         assert set(re.findall(r"\b(?:Ann|Ben|Cat|Dan|Eve|\d+)\b", ours)) <= set(re.findall(r"\w+", theirs))
 

@@ -76,8 +76,8 @@ def join(unit: Unit, game: Game, wish: Join) -> None:
         name, address = check_newcomer(game, wish.part, wish.name), wish.address
         if game.person_at(address):
             raise Refused(Refusal("address_taken", name=address))
-    except Refused as refused:  # their channel has checked, but a restore may since have dropped what made room
-        unit.alert(game, Note("set_aside", wish.address, "a sign-up for which there is no longer room"))
+    except Refused:  # their channel has checked, but a restore may since have dropped what made room
+        unit.alert(game, Note("set_aside", wish.address, "a sign-up whose place or name is now taken"))
         return
     person = admit(unit, game, wish.part, name, address, reply=True)
     unit.note(game, Note("signed_up", f"{person.name} at {wish.address}", wish.part))
