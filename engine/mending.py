@@ -101,10 +101,19 @@ def mended(
     # The night must not end under someone who has just been given something to do.
     told = {seat for event in events if event.kind in ("recast", "granted", "withdrawn") for seat in event.seats}
     outcome = sifted(setup, after, replace(book, final=book.final - told, passed=book.passed - told), events)
-    lapsed: list[Event] = []
+    lapsed = list(_lapsed_for_mates(setup, before, book, outcome))
     now, early = (_refitted(setup, after, page, lapsed) for page in (outcome.book.now, outcome.book.early))
     heard = tuple(heard_in_play((*outcome.events, *lapsed), after.in_play))
     return judged_anew(setup, before, book, Outcome(after, replace(outcome.book, now=now, early=early), heard), chance)
+
+
+def _lapsed_for_mates(setup: Setup, before: State, book: Book, outcome: Outcome) -> Iterator[Event]:
+    """A group's order goes with its sender's part in it, and those who relied on it must hear so."""
+    for page, kept in ((book.now, outcome.book.now), (book.early, outcome.book.early)):
+        for order in (o for seat, own in page.items() for o in own if o.group and o not in kept.get(seat, ())):
+            if not groups.sharers(setup, outcome.state, order.seat, order.ability):
+                mates = tuple(m for m in groups.sharers(setup, before, order.seat, order.ability) if m != order.seat)
+                yield from [Event("lapsed", "seats", mates, text=spell(setup, before, order))] * bool(mates)
 
 
 def _needs_a_roll(before: State, after: State, i: int) -> bool:

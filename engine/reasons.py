@@ -31,4 +31,5 @@ Reason = Literal[
     "text_or_command", "count_line", "count_sum", "count_twice", "bad_thread", "thread_taken", "voted_since",
     "voted_by_mail", "not_out", "has_role", "has_not", "bad_role", "bad_gift", "bad_uses", "no_such_ruling",
     "which_ruling", "nothing_to_undo", "long_lynched", "has_read", "needs_secrets", "bad_addition", "undo_the_end",
+    "may_choose",
 ]  # fmt: skip

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from . import groups
 from .book import submit
 from .chance import Chance
+from .changes import bring_about
 from .events import Event
 from .mending import mended
 from .orders import Book, Order, request_of, spell
 from .phases import Outcome
 from .rulings import judged_anew
 from .setup import Setup
-from .state import Change, Seat, State, Use, altered
+from .state import Change, Choosers, Seat, State, Use, altered
 
 T = TypeVar("T")
 
@@ -34,34 +35,62 @@ class Trace:
     forgotten: tuple[Use, ...] = ()  # those of a gift that it took
     pending: tuple[Change, ...] = ()
     lapsed: tuple[Order, ...] = ()
+    later: dict[int, tuple[Seat, Seat]] = field(default_factory=dict)  # what the pending changes make of seats
+    choices: Choosers | None = None  # those that it took from the dead; with None, it called off no twilight
 
 
-def trace_of(state: State, book: Book, outcome: Outcome) -> Trace:
+def trace_of(setup: Setup, state: State, book: Book, outcome: Outcome) -> Trace:
     after = outcome.state
-    seats = {i: pair for i, pair in enumerate(zip(state.seats, after.seats, strict=True)) if pair[0] != pair[1]}
     uses, forgotten = _without(after.uses, state.uses), _without(state.uses, after.uses)
     standing = {(order.seat, order.ability or order.verb) for order in _orders(outcome.book)}
     lapsed = tuple(order for order in _orders(book) if (order.seat, order.ability or order.verb) not in standing)
-    return Trace(state.turn, seats, uses, forgotten, _without(after.pending, state.pending), lapsed)
+    pending = _without(after.pending, state.pending)
+    later = _changed(after, bring_about(setup, after.but(pending=pending), (), [])[0]) if pending else {}
+    had, has = ((one.due or {}) | one.choosing for one in (state, after))
+    lost = {seat: keys for seat, keys in had.items() if seat not in has}
+    choices = lost if lost or (state.due is not None and after.due is None) else None
+    return Trace(state.turn, _changed(state, after), uses, forgotten, pending, lapsed, later, choices)
+
+
+def _changed(before: State, after: State) -> dict[int, tuple[Seat, Seat]]:
+    return {i: pair for i, pair in enumerate(zip(before.seats, after.seats, strict=True)) if pair[0] != pair[1]}
 
 
 def take_back(setup: Setup, state: State, book: Book, trace: Trace, chance: Chance) -> Outcome:
     """Within its own phase, the orders that it made lapse stand again."""
-    seats = tuple(_reverted(seat, *trace.seats[i]) if i in trace.seats else seat for i, seat in enumerate(state.seats))
+    seats = list(state.seats)
+    for i, (old, new) in trace.later.items() if trace.turn < state.turn else ():
+        if (seats[i].role, seats[i].faction) == (new.role, new.faction):  # or it never came about
+            seats[i] = _reverted(seats[i], old, new)
+    for i, (old, new) in trace.seats.items():
+        seats[i] = _reverted(seats[i], old, new)
     uses, pending = (*_without(state.uses, trace.uses), *trace.forgotten), _without(state.pending, trace.pending)
-    outcome = mended(setup, state, state.but(seats=seats, uses=uses, pending=pending), book, chance)
+    reverted = _with_choices(state.but(seats=tuple(seats), uses=uses, pending=pending), state, trace)
+    outcome = mended(setup, state, reverted, book, chance)
     after, events = outcome.state, list(outcome.events)
     restored = replace(outcome.book, hammered=False)
     for order in trace.lapsed if trace.turn == state.turn else ():
         request = request_of(setup, after, order)
         answer = submit(setup, after, restored, order.seat, [request], chance=None)
         # Not in the place of anything that has been sent since.
-        displaces = order.seat in restored.passed or _without(_orders(restored), _orders(answer.book))
+        passed = order.seat in restored.passed and not order.group
+        displaces = passed or _without(_orders(restored), _orders(answer.book))
         if answer.taken and not displaces and order not in _orders(restored):
             restored = replace(answer.book, final=restored.final)
             readers = groups.sharers(setup, after, order.seat, order.ability) if order.group else (order.seat,)
             events.append(Event("reinstated", "seats", readers, text=spell(setup, after, order)))
     return judged_anew(setup, state, book, Outcome(after, restored, tuple(events)), chance)
+
+
+def _with_choices(after: State, before: State, trace: Trace) -> State:
+    """Whoever is dead again still has their death to answer: in the twilight that they were taken from, or the next."""
+    gone = set(before.in_play) - set(after.in_play)
+    if trace.choices is None or not gone:
+        return after
+    choices = {seat: keys for seat, keys in trace.choices.items() if seat in gone}
+    if after.phase.kind == "T" and trace.turn == after.turn:
+        return after.but(choosing=after.choosing | choices)
+    return after.but(due=(after.due or {}) | choices)
 
 
 def _orders(book: Book) -> tuple[Order, ...]:

@@ -95,3 +95,12 @@ def test_everyone_can_talk_for_a_week_after_the_end(two_dead):
     two_dead.wait(DAY)
     sent = two_dead.mail("Toni", "say: late") + two_dead.wait(DAY)
     assert (readers(sent), "its talk has closed" in sent.text) == ({"Toni"}, True)
+
+
+def test_talk_that_still_waits_does_not_reach_one_whom_an_undo_brings_back(club):
+    start(club, SEVEN | {"Ida": "Townie"}, hosting={"talk_every": "2h"})
+    club.mail(HOST, "modkill Toni\nmodkill Ida")
+    club.finish_phase(Gus="kill Vera")
+    club.mail("Vera", "dead: Hello.")
+    sent = club.mail("Toni", "dead: lighthouse") + club.mail(HOST, "undo N1") + club.wait(3 * HOUR)
+    assert (readers(sent, "lighthouse"), "Vera" in club.status["in_play"]) == ({"Toni", "Ida"}, True)

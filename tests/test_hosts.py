@@ -1,9 +1,11 @@
 """Cohosts, and a host who plays."""
 
 import json
+import logging
+import time
 
 import pytest
-from helpers import BOT, HOST, HOUR, address, cli, game_table, write_toml
+from helpers import BOT, HOST, HOUR, address, cli, game_table, raw_mail, write_toml
 from mended import COHOST, SEVEN, readers, start, verified
 from stories import traces
 
@@ -200,3 +202,101 @@ def test_the_host_can_sign_up_like_the_others(club):
         set(),
         set(),
     )
+
+
+def test_a_yes_holds_only_for_what_its_question_showed(club):
+    playing(club)
+    sent = club.mail(HOST, "host: address Gus gus@example.net\nhost: address Gus sock@example.net")
+    first, _ = (mail for mail in sent.to("Gus") if "May the host" in mail.subject)
+    sent = club.reply("Gus", first, "yes")
+    assert (readers(sent), "no longer open" in sent.text) == ({"Gus"}, True)
+
+
+def test_a_dropped_backup_is_told_and_cannot_be_given_another_address(club):
+    playing(club)
+    question = club.mail(HOST, "host: replace Gus").to("Gus")[-1]
+    assert "Bruno" in readers(club.mail(HOST, "host: drop Bruno\nhost: backup Bruno sock@example.net"), "drop Bruno")
+    assert not readers(club.reply("Gus", question, "yes"), "You are a Goon")
+    club.mail(HOST, "host: backup Bruno Bruno@example.org")
+    assert club.status["backups"] == ["Mirela", "Bruno"]
+
+
+@pytest.mark.parametrize(("word", "news"), [("yes", "a cohost has agreed"), ("no", "a cohost has said no")])
+def test_a_cohosts_answer_is_public_and_the_last(club, word, news):
+    playing(club, cohosts=[COHOST])
+    asked = club.mail(HOST, "host: replace Gus")
+    sent = club.reply(COHOST, asked.to(COHOST)[-1], word)
+    assert readers(sent, news) == {*OTHERS, "Host", "Second"}
+    assert sent.to(COHOST).text.count("I have dropped it") == (word == "no")
+    assert "no longer open" in club.reply("Gus", asked.to("Gus")[-1], "yes").text
+    assert ("Gus" in club.status["in_play"]) == (word == "no")
+
+
+def test_a_cohost_cannot_overrule_a_no_with_the_old_question(club):
+    playing(club, cohosts=[COHOST])
+    asked = club.mail(HOST, "host: replace Gus")
+    club.reply("Gus", asked.to("Gus")[-1], "no")
+    assert "no longer open" in club.reply(COHOST, asked.to(COHOST)[-1], "yes").text
+    assert "Gus" in club.status["in_play"]
+
+
+@pytest.mark.parametrize("command", ["resolve {phase}", "deadline {soon}\nhost: extend 1m"])
+def test_hurried_phases_cost_nobody_a_seat(club, command):
+    playing(club)
+    for phase in ("N1", "D1", "N2", "D2"):
+        assert club.status["phase"] == phase
+        soon = time.strftime("%Y-%m-%d %H:%M", time.gmtime(club.now + HOUR))
+        club.mail(HOST, "host: " + command.format(phase=phase, soon=soon))
+        club.wait(2 * HOUR)
+    assert club.status["in_play"] == list(SEVEN)
+
+
+def test_a_command_shows_that_the_host_is_there(club):
+    playing(club)
+    for _ in range(4):
+        club.orders(**dict.fromkeys(SEVEN.keys() - {"Toni"}, "pass"))
+        club.mail(HOST, "host: announce: I am here.")
+        club.deadline_passes()
+    assert club.status["in_play"] == list(SEVEN)
+
+
+def test_the_dead_cannot_be_dropped_and_the_refusal_shows_no_role(club):
+    playing(club, SEVEN | {"Emil": "Hunter", "Ida": "Townie"}, cohosts=[COHOST])
+    club.mail(COHOST, "modkill Emil\nmodkill Ida")
+    hunter, townie = (club.mail(HOST, f"host: drop {name}").text.replace(name, "") for name in ("Emil", "Ida"))
+    assert hunter == townie
+    assert club.answer(COHOST, "drop Emil\ndrop Ida").count("Not done") == 1
+    assert [len(club.deadline_passes().to("Emil")), club.game.person("Ida").muted] == [1, True]
+
+
+def test_all_are_told_that_the_host_knows_a_closed_deal(club):
+    sent = playing(club, rules={"closed": True})
+    assert readers(sent, "which roles are in the game") == {*OTHERS, "Host"}
+
+
+@pytest.mark.parametrize("text", ["team Mafia: hello", "douse Toni", "Cop: investigate Toni", "check Toni", "team: so"])
+def test_explain_reads_every_players_mail_alike(club, text):
+    playing(club, SEVEN | {"Emil": "Arsonist"}, rules={"closed": True})
+    said = set()
+    for name in SEVEN.keys() - {"Toni"}:
+        (club.folder / "made-up.eml").write_bytes(raw_mail(name, text, now=club.now))
+        said.add(cli("explain", club.folder / "made-up.eml", "--config", club.config).output.split("== Orders ==")[1])
+    assert len(said) == 1
+
+
+@pytest.mark.servers
+def test_the_log_counts_no_mails_until_the_end(club, caplog):
+    playing(club)
+    caplog.set_level(logging.INFO, "mailbot")
+    club.mail("Gus", "kill Cora")
+    assert caplog.messages == []
+    club.mail(HOST, "host: end")
+    assert [message.split()[0] for message in caplog.messages] == ["Read", "Sent"]
+
+
+def test_health_counts_no_mails(club):
+    playing(club)
+    club.server.blocked = True
+    club.orders(Gus="kill Cora")
+    club.now += 3 * HOUR
+    assert "The outbox is stuck: mail is waiting" in club.health

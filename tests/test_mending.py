@@ -1,5 +1,6 @@
 """The rulings that mend a game, and taking one back."""
 
+import json
 import random
 import re
 import tomllib
@@ -399,3 +400,80 @@ def test_any_rulings_in_any_game_replay(setup, seed, tmp_path):
     (tmp_path / "export.toml").write_text(export_text(db, game))
     db.close()
     assert verify(tmp_path / "export.toml") == game.commitment
+
+
+@pytest.mark.parametrize("command", ["pause", "resume", "extend 1h"])
+def test_the_clock_cannot_leave_a_ruled_lynch_hanging(club, command):
+    start(club)
+    club.finish_phase()
+    club.mail(HOST, "pause" if command == "resume" else "status")
+    assert "Not done" in ruled(club, f"lynch Toni\n{command}")[0]
+    assert (club.status["phase"], "Toni" in club.status["in_play"]) == ("N2", False)
+
+
+def test_a_second_lynch_takes_the_place_of_the_first(club):
+    start(club)
+    club.finish_phase()
+    club.mail(HOST, "lynch Toni\nlynch Gus\nundo lynch Toni")
+    assert SEVEN.keys() - set(club.status["in_play"]) == {"Gus"}
+    club.mail(HOST, "undo lynch Gus")
+    assert (club.status["phase"], club.game.state.verdict) == ("D1", None)
+    assert "Verified" in verified(club)
+
+
+@pytest.mark.parametrize("then", ["revive Gus", "end", "resolve D1", "end\nundo end\nrevive Gus"])
+def test_a_shot_that_ended_the_game_can_be_mended_and_the_export_still_holds(club, then):
+    start(club, {"Gus": "Goon", "Cora": "Dayvig", "Dora": "Doctor", "Toni": "Townie", "Vera": "Townie"})
+    club.finish_phase()
+    club.mail("Cora", "shoot Gus")
+    assert club.status["over"]
+    for command in ("undo D1", *then.split("\n")):
+        club.mail(HOST, command)
+    if not club.status["over"]:
+        club.finish_phase(Toni="vote Gus", Vera="vote Gus")
+    assert "- D1: undo D1" in verified(club)
+    played = json.loads(cli("play", club.folder / "export.toml", "--json").output)
+    assert played["winners"] == club.status["winners"]
+
+
+@pytest.mark.parametrize("heir", ["Nurse", "Backup Doctor", "Universal Backup"])
+def test_an_undone_modkill_takes_back_what_an_heir_has_since_come_into(club, heir):
+    start(club, SEVEN | {"Emil": heir, "Ida": "Townie"})
+    dealt = club.game.state.seats
+    club.mail(HOST, "modkill Dora")
+    club.finish_phase()
+    assert readers(ruled(club, "undo modkill Dora")[1], 'has taken "protect" from you') == {"Emil"}
+    assert club.game.state.seats == dealt
+    club.finish_phase(Toni="vote Dora", Vera="vote Dora")
+    assert "Recorded" in club.answer("Emil", "protect Cora")
+    assert "Verified" in verified(club)
+
+
+@pytest.mark.parametrize("phases_between", [0, 1])
+def test_a_hunter_who_is_dead_again_has_his_shot(club, phases_between):
+    start(club, SEVEN | {"Emil": "Hunter", "Ida": "Townie"})
+    club.mail(HOST, "modkill Emil\nrevive Emil")
+    for _ in range(phases_between):
+        club.finish_phase()
+    club.mail(HOST, "undo revive Emil")
+    club.finish_phase()
+    assert club.status["phase"] == "T1"
+    club.mail("Emil", "shoot Gus")
+    club.mail(HOST, "revive Emil\nundo revive Emil")
+    club.deadline_passes()
+    assert "Gus" not in club.status["in_play"]
+    assert "Verified" in verified(club)
+
+
+def test_a_teams_order_stands_again_although_its_sender_has_passed(club):
+    start(club)
+    club.mail("Gus", "kill Cora\npass")
+    club.mail(HOST, "modkill Cora\nundo modkill Cora")
+    assert club.status["orders"] == {"Gus": ["kill Cora"]}
+
+
+@pytest.mark.parametrize("ruling", ["take Gus: kill", "role Gus: Townie"])
+def test_the_team_hears_that_its_order_has_gone_with_its_senders_part(club, ruling):
+    start(club)
+    club.mail("Gus", "kill Cora")
+    assert readers(ruled(club, ruling)[1], '"kill Cora" has lapsed') == {"Gus", "Mia"}

@@ -128,6 +128,7 @@ def test_a_hosts_copies_of_every_old_template_still_get_their_values(tmp_path, f
         but_goals = re.sub(r"== Goals.*\n(- .*\n)*", "", theirs)  # of which none has moved
         assert set(re.findall(values, but_goals)) <= set(re.findall(values, ours))
         ours = ours.partition("== For the forum")[0]  # the shipped post goes on to the next phase
+        ours = re.sub(r"Until .* you can still talk it over.*", "", ours)  # which could not be done then
         assert set(re.findall(r"\b(?:Ann|Ben|Cat|Dan|Eve|\d+)\b", ours)) <= set(re.findall(r"\w+", theirs))
 
 

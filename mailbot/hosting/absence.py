@@ -1,6 +1,7 @@
 """Who has been silent, and for how long. `Person.heard` moves on with each phase that does not count."""
 
 from engine import limits
+from mailbot.hosting.clock import length_of
 from mailbot.model.records import Game
 
 
@@ -12,8 +13,11 @@ def has_something_to_order(game: Game, seat: int | None) -> bool:
 def count_silence(game: Game, now: float) -> None:
     """As the open phase ends."""
     timer, state = game.timer, game.state
-    cut_short = game.book.hammered or state.phase.kind == "T" or state.verdict is not None
-    unseen = game.on_a_forum and not cut_short and timer.read < min(timer.closed or timer.deadline, now) - 1
+    closed = min(timer.closed or timer.deadline, now)
+    # Or a host who plays could take any seat away, with two quick `resolve`s. The clock alone makes none so short.
+    hurried = game.host_plays and closed - timer.opened < length_of(game.clock, state.phase) * 3 // 4
+    cut_short = game.book.hammered or state.phase.kind == "T" or state.verdict is not None or hurried
+    unseen = game.on_a_forum and not cut_short and timer.read < closed - 1
     for person in game.people:
         if person.heard >= state.turn or unseen or person.name in timer.excused:
             person.heard = max(person.heard, state.turn)

@@ -19,10 +19,11 @@ from mailbot.store import people
 MOST_PEOPLE = 200
 
 
-def forget_dropped(game: Game, name: str) -> None:
+def forget_dropped(game: Game, name: str, only_at: str | None = None) -> None:
     """Make way for a backup or a spectator who had been taken off, and comes back."""
     known = game.seated
-    game.people = [p for p in game.people if not (p.muted and p.name not in known and fold(p.name) == fold(name))]
+    dropped = [p for p in game.people if p.muted and p.name not in known and fold(p.name) == fold(name)]
+    game.people = [p for p in game.people if p not in dropped or (only_at is not None and only_at not in p.addresses)]
 
 
 def check_address(unit: Unit, game: Game, written: str, owner: Person | None = None) -> str:

@@ -20,6 +20,7 @@ from mailbot.model.desk import (
     Modkill,
     Outed,
     Recast,
+    Reopen,
     Replace,
     Retract,
     Revive,
@@ -40,13 +41,16 @@ def apply_ruling(game: Game, ruling: Ruling) -> tuple[Event, ...]:
     outcome, opening = (_rule(game, setup, book, ruling, added) for book in (game.book, game.opening_book))
     if isinstance(ruling, Recast | Give) and setup is not game.setup:
         game.additions.append((game.state.turn, ruling.addition))
-    trace = trace_of(game.state, game.book, outcome)
+    trace = trace_of(setup, game.state, game.book, outcome)
     game.setup, game.state, game.book, game.opening_book = setup, outcome.state, outcome.book, opening.book
     game.events += outcome.events
     for event in (event for event in outcome.events if event.kind == "replaced"):
         _hand_over(game, event.target, event.second)
         if isinstance(ruling, Replace):
             ruling = replace(ruling, backup=event.second)  # for "the next" may be another after an undo
+    for mend in game.mends if isinstance(ruling, Lynch) else ():
+        if mend.words.word == "lynch" and mend.trace.turn == game.state.turn:  # the later takes its place
+            mend.undone = game.state.turn
     if isinstance(ruling, Retract):
         standing_mend(game, ruling).undone = game.state.turn
     elif isinstance(ruling, Undoable):
@@ -102,7 +106,7 @@ def _rule(game: Game, setup: Setup, book: Book, ruling: Ruling, added: str) -> O
                 former = {other: seat for other, seat in state.former.items() if other != backup}
                 state = replace(state, former=former, backups=(backup, *state.backups))
             return rulings.substitute(state, book, name, backup or next(iter(spare_backups(game)), None), why)
-        case Act():  # it was made in a phase that is undone
+        case Act() | Reopen():  # it was made in a phase that is undone
             raise Refused(Refusal("phase_gone"))
 
 

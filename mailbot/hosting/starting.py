@@ -61,7 +61,7 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
     )
     game.cohosts = [] if written else [[address] for address in dict.fromkeys(file.cohosts)]
     if game.host_plays:
-        fixed = {"seed": file.seed is not None, "roles": plan.fixed, "goals": file.goals}
+        fixed = {"seed": file.seed is not None, "roles": plan.fixed, "goals": file.goals, "deal": plan.setup.is_closed}
         game.foreknown = tuple(key for key, is_fixed in fixed.items() if is_fixed)
         for person in people:
             person.addresses = game.with_the_hosts(person.addresses)

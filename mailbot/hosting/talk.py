@@ -18,6 +18,7 @@ from mailbot.model.records import Game, Person, Remark
 from mailbot.store import talk
 from mailbot.store.talk import ASKS, PUBLIC
 
+ROOM_OF_THE_DEAD = f"{PUBLIC} {DEAD}"
 _PUBLIC_BATCHES, _TEAM_BATCHES = 10, 40  # in a phase, unless a channel can afford more; a team is few people
 _UNSEEN = 300  # seconds for which what came by mail may stay unknown to a thread
 _HEAVIEST = 30_000  # bytes of talk in one mail, which holds it twice: as text and as HTML

@@ -14,7 +14,7 @@ from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Receipt
 from mailbot.model.commands import Actor, CaughtUp, Command, Declined, Orders
-from mailbot.model.desk import As, Propose, Resolve, Ruling, Story, Unclear, Undo
+from mailbot.model.desk import As, Propose, Reopen, Resolve, Ruling, Story, Unclear, Undo
 from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Question, Resolved
 from mailbot.model.words import fold, suggest
@@ -75,6 +75,8 @@ class _Table:
     def _give_bearing(self, sender: str, command: Command) -> None:
         if isinstance(command, As):
             self.give(command.name, command.commands[0])
+        elif isinstance(command, Undo) and self.game.state.over and command.phase == str(self.game.state.phase):
+            self.give(sender, Reopen(command.phase))
         elif command.actor == "host" and not _bears_on_the_outcome(command):
             self.give(sender, Unclear(Refusal("mail_only"), source=command.source))
         else:

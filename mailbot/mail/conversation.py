@@ -106,7 +106,7 @@ class Conversation:
             self.give(getattr(held_by(asked), said), self.arrived)
         if said == "no" and asked.kind == "post":
             report(unit, game, Note("disowned", self.sender), urgent=True)
-        if said == "no" and (not self.name or asked.kind == "desk"):
+        if said == "no" and (not self.name or asked.kind == "desk") and asked.kind != "consent":
             self.give([Unclear(Refusal("host_dropped"))], self.arrived)
         if not is_all_courtesy(own := _unquoted(rest), self.name):
             self.take(replace(mail, text=own.strip(), with_quotes=rest.strip()), self.arrived, shown, offers=False)

@@ -158,7 +158,7 @@ class Quit(PlayerCommand, kind="quit"):
 class Consent(PlayerCommand, kind="consent"):
     """Their answer to a host who plays, and wants to send their card elsewhere."""
 
-    asked: int  # when
+    terms: str
     agreed: bool
 
 

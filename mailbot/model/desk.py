@@ -340,12 +340,29 @@ class Retract(HostCommand, kind="retract"):
     detail: str = ""
 
 
+class Reopen(HostCommand, kind="reopen"):
+    """What `undo` leaves in the record of a phase in which an order had ended the game. A replay goes on from it."""
+
+    phase: str
+
+
+class Permit(HostCommand, kind="permit"):
+    """A cohost's answer to a host who plays, and wants to send this person's card elsewhere."""
+
+    name: str
+    terms: str
+    agreed: bool
+
+
 # Those that change the game itself, and so are in its record.
-Ruling = Replace | Modkill | Outed | Backup | Drop | End | Act | Revive | Recast | Give | Take | Lynch | Retract
+Ruling = (
+    Replace | Modkill | Outed | Backup | Drop | End | Act | Revive | Recast | Give | Take | Lynch | Retract | Reopen
+)
 Undoable = Replace | Modkill | Outed | Revive | Recast | Give | Take | Lynch
 AnyHosts = (
     Ruling | Unclear | Help | Status | ShowDigest | Log | Preview | Pause | Resume | Extend | Deadline | Resolve
     | Approve | Undo | As | Tell | Announce | Story | Address | Player | Spectator | Votes | MoveThread | Alias | Prod
+    | Permit
 )  # fmt: skip
 
 
@@ -373,6 +390,8 @@ def spell_ruling(ruling: Ruling) -> str:
             return f"as {ruling.name}: {ruling.order}"
         case End():
             return ruling.kind
+        case Reopen():
+            return f"undo {ruling.phase}"
         case Backup() | Drop():
             return f"{ruling.kind} {ruling.name}"
     own = ruling if isinstance(ruling, Retract) else retraction_of(ruling)

@@ -100,7 +100,7 @@ class HostPlays(News, template="host_plays"):
 class Use:
     words: str
     outcome: Literal["done", "refused", "asked", "agreed", "declined"]
-    who: str = ""  # was asked
+    who: str = ""  # was asked, or has answered if no cohost has
 
 
 class HostActed(News, template="host_acted"):

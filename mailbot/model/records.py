@@ -115,8 +115,8 @@ class Record:
     mends: list[Mend] = field(default_factory=list)
     haunted: list[str] = field(default_factory=list)  # who has been sent the talk of the dead
     # These three are only kept where the host plays.
-    foreknown: tuple[str, ...] = ()  # what the game file fixes: "seed", "roles" or "goals"
-    awaited: dict[str, tuple[int, Address | Replace]] = field(default_factory=dict)  # by whose yes it needs; and since
+    foreknown: tuple[str, ...] = ()  # what the game file fixes: "seed", "roles", "goals" or a closed "deal"
+    awaited: dict[str, Address | Replace] = field(default_factory=dict)  # by whose yes it needs
     quiet_days: dict[str, int] = field(default_factory=dict)  # for how many in a row a player has sent nothing
     people_stamp: int = field(default=0, compare=False)  # new whenever its people change, so that its text does too
 

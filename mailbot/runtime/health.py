@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from sqlite_utils import Database
 from mailbot.files.config import Config
 from mailbot.store import failing, games, outbox, threads, undelivered
 from mailbot.store.db import mark, open_database
-from mailbot.store.overview import waiting_games
+from mailbot.store.overview import a_host_plays, waiting_games
 
 _STILL_OWED = 7 * 86_400  # for how long after its game has ended a mail that never arrived is trouble
 
@@ -22,7 +22,7 @@ class Ailment:
     kind: str
     minutes: int | None = None  # for how long
     name: str = ""
-    mails: int = 0
+    mails: int = 0  # none are counted where a host plays
     cause: str = ""
     who: str = ""  # a person, or else the host
     address: str = ""
@@ -38,6 +38,7 @@ def examine(config: Config, now: float) -> list[Ailment] | None:
             return None
         found = [*_inbox(db, config, now), *_deadlines(db, config, now), *_outbox(db, config, now)]
         found += [*_waiting(db, config, now), *_owed(db, now), *_forums(db, config, now)]
+        found = [replace(ailment, mails=0) for ailment in found] if a_host_plays(db) else found
         return found + [Ailment(kind) for kind in ("copy", "clock") if mark(db, f"trouble:{kind}") is not None]
 
 

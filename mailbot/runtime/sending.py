@@ -29,6 +29,7 @@ from mailbot.store.db import mark, set_mark, transaction
 from mailbot.store.failing import ACCOUNT
 from mailbot.store.journal import Work
 from mailbot.store.outbox import Waiting
+from mailbot.store.overview import a_host_plays
 
 log = logging.getLogger(__name__)
 _KEPT_WHOLE = 2 * DAY  # in case it bounces; after that its plain text is enough
@@ -113,7 +114,8 @@ class Sender:
         if sum(not quota.has_room_today(mail.rank, mail.cause) for mail in round_.held) > FLOOD:
             outbox.drop_superseded(db, SUPERSEDED, FLOOD)
         if round_.sent:
-            log.info("Sent %d mails.", round_.sent)
+            if not a_host_plays(db):
+                log.info("Sent %d mails.", round_.sent)
             with transaction(db):
                 for mail_id, raw in outbox.sent_before(db, self.clock() - _KEPT_WHOLE):
                     if (kept := trimmed(raw)) != raw:
@@ -127,7 +129,8 @@ class Sender:
         for game_id in outbox.running_games(self.db):
             warned = mark(self.db, f"limit_warning:{game_id}")
             if warned is None or abs(self.clock() - warned) >= DAY:
-                log.warning("%d of the %d mails that may be sent in a day are used.", usage.sent, usage.limit)
+                used = "Most" if a_host_plays(self.db) else usage.sent
+                log.warning("%s of the %d mails that may be sent in a day are used.", used, usage.limit)
                 with transaction(self.db), working(self.db, self.config, Work("bot", self.clock())) as mailer:
                     for notice in host_notices(game := mailer.unit.game(game_id), NearLimit(usage), public=False):
                         mailer.queue(notice)

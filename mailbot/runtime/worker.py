@@ -43,6 +43,7 @@ from mailbot.store import games, journal, mails, notes, threads
 from mailbot.store.db import mark, open_database, set_mark, transaction
 from mailbot.store.journal import Work
 from mailbot.store.mails import Position
+from mailbot.store.overview import a_host_plays
 from mailbot.thread.lists import receive
 
 log = logging.getLogger(__name__)
@@ -208,7 +209,8 @@ class Worker:
         if listed:
             if not self._take_all(self.inbox.fetch(positions, listed), unfetched, latest, read_at):
                 return False
-            log.info("Read %d mails.", len(listed))
+            if not a_host_plays(self.db):
+                log.info("Read %d mails.", len(listed))
         return True
 
     def _take_all(self, arrivals: Iterable[Arrival], unfetched: dict[str, int], latest: int, read_at: float) -> bool:

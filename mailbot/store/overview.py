@@ -11,6 +11,8 @@ from mailbot.store.db import open_database
 from mailbot.store.outbox import unsent
 from mailbot.store.undelivered import explained
 
+_HOSTED_BY_A_PLAYER = "SELECT id FROM games WHERE NOT over AND json_extract(summary, '$.host_plays')"
+
 
 def overview(path: str) -> dict[str, Any]:
     if not Path(path).exists():
@@ -21,10 +23,14 @@ def overview(path: str) -> dict[str, Any]:
         return {"games": games, "unsent": unsent(db)[0] - _private_mail(db)}
 
 
+def a_host_plays(db: Database) -> bool:
+    """Then no log or check may count the mails, which would show how much is said in private."""
+    return db.execute(f"{_HOSTED_BY_A_PLAYER} LIMIT 1").fetchone() is not None
+
+
 def _private_mail(db: Database) -> int:
     """Where the host plays, the number of unsent answers would show how many have written."""
-    query = """SELECT count(*) FROM outbox WHERE retry IS NOT NULL AND NOT tells
-        AND game IN (SELECT id FROM games WHERE NOT over AND json_extract(summary, '$.host_plays'))"""
+    query = f"SELECT count(*) FROM outbox WHERE retry IS NOT NULL AND NOT tells AND game IN ({_HOSTED_BY_A_PLAYER})"
     return int(db.execute(query).fetchone()[0])
 
 

@@ -18,7 +18,7 @@ from mailbot.mail.routing import candidates
 from mailbot.model.errors import BadFile
 from mailbot.model.words import without_tokens
 from mailbot.parse.clause import Speaker
-from mailbot.parse.player import speaker_for
+from mailbot.parse.player import speaker_for, vocabulary_of
 from mailbot.parse.vocabulary import Vocabulary
 from mailbot.render.templates import render
 from mailbot.store.db import open_database
@@ -32,7 +32,7 @@ def explain(path: Path, config: Config | None, game_file: Path | None) -> str:
             path, [f"cannot be read ({error.strerror}). Save the mail as an .eml file, and name that."]
         ) from None
     values: dict[str, Any] = {"mail": mail, "known": False, "game": None, "reading": None, "verdict": None}
-    values["owner"] = ""
+    values |= {"owner": "", "veiled": False}
     if config and Path(config.database).exists():
         with closing(open_database(config.database)) as db:
             values |= _in_its_game(Unit(db, time.time()), config, mail)
@@ -58,8 +58,11 @@ def _in_its_game(unit: Unit, config: Config, mail: Mail) -> dict[str, Any]:
         return values
     game = unit.game(found[0])
     person = game.person_at(mail.sender or "")
-    values |= {"game": game.name, "setup": game.setup, "who": person.name if person else ""}
+    veiled = game.host_plays and game.running  # and anyone can write a file with a player's address in it
+    values |= {"game": game.name, "setup": game.known_to() if veiled else game.setup, "veiled": veiled}
+    values["who"] = person.name if person else ""
     values["proof"] = proof(config.mail, mail, arrived, game, [*shown, *filter(None, [pressed(unit, game, mail)])])
     if person:
-        values["reading"] = read_orders(speaker_for(game, person.name), game.name, mail)
+        speaker = Speaker(vocabulary_of(game), person.name) if veiled else speaker_for(game, person.name)
+        values["reading"] = read_orders(speaker, game.name, mail)
     return values

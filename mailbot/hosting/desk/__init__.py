@@ -8,7 +8,7 @@ from mailbot.hosting.desk import clock, looking, mending, people, playing, speak
 from mailbot.hosting.desk.sitting import Halted, Sitting, obey
 from mailbot.model.answers import Done, Plain
 from mailbot.model.commands import COHOST, Consent
-from mailbot.model.desk import DESK, Address, HostCommand, Propose, Replace, Revive, Unclear, Undo
+from mailbot.model.desk import DESK, Address, HostCommand, Permit, Propose, Replace, Revive, Unclear, Undo
 from mailbot.model.notes import Note
 from mailbot.model.notices import Use
 
@@ -16,7 +16,11 @@ __all__ = ["Sitting", "take"]
 
 
 def take(sitting: Sitting, command: HostCommand) -> Done:
+    if isinstance(command, Permit):
+        return _permit(sitting, command)
     unit, game = sitting.unit, sitting.game
+    if sitting.veiled and (host := game.playing_host):
+        host.heard = max(host.heard, game.state.turn)
     word = command.meant if isinstance(command, Unclear) else command.kind
     before, told, resolved = game.copy(), len(unit.notices), len(unit.resolved)
     try:
@@ -38,7 +42,7 @@ def take(sitting: Sitting, command: HostCommand) -> Done:
     if (command.source or not done.refusal) and not isinstance(command, Propose):
         unit.note(game, Note("command", COHOST * sitting.by_cohost, command.source, done.refusal))
         if sitting.veiled:
-            playing.make_public(sitting, command, done)
+            playing.make_public(sitting, before, command, done)
     return done
 
 
@@ -49,18 +53,27 @@ def _stopped(sitting: Sitting, command: HostCommand, stop: Refused | Halted) -> 
     return Done(command.source, result=offer, refusal=stop.refusal and replace(stop.refusal, source=command.source))
 
 
+def _permit(sitting: Sitting, command: Permit) -> Done:
+    try:
+        done = _settle(sitting, command.name, command.terms, agreed=command.agreed, who="")
+    except Refused as refused:
+        return Done("", refusal=refused.refusal)
+    return done or Done("", refusal=Refusal("host_dropped"))
+
+
 @call.obey.register
 def _consent(command: Consent, at: call.Call) -> None:
-    """With a player's yes, the host's command is given as a cohost's would be."""
-    game, name = at.game, at.person.name
-    asked, awaited = game.awaited.get(name, (None, None))
-    if awaited is None or asked != command.asked:
-        raise Refused(Refusal("lapsed_consent"))
-    del game.awaited[name]
-    if command.agreed and (refusal := take(Sitting(at.unit, game, at.at, by_cohost=True), awaited).refusal):
-        raise Refused(refusal)
-    playing.announce(
-        at.unit, game, Use(playing.public_words(awaited), "agreed" if command.agreed else "declined", name)
-    )
+    sitting, name = Sitting(at.unit, at.game, at.at, by_cohost=True), at.person.name
+    _settle(sitting, name, command.terms, agreed=command.agreed, who=name)
     at.receipt.changed = True
     at.receipt.answers.append(Plain("agreed" if command.agreed else "dropped"))
+
+
+def _settle(sitting: Sitting, name: str, terms: str, *, agreed: bool, who: str) -> Done | None:
+    """With a yes, the host's command is given as a cohost's would be. `who` has answered, if not a cohost."""
+    awaited = playing.answered(sitting.game, name, terms)
+    if (done := take(sitting, awaited) if agreed else None) and done.refusal:
+        raise Refused(done.refusal)
+    use = Use(playing.public_words(awaited), "agreed" if agreed else "declined", who)
+    playing.announce(sitting.unit, sitting.game, use)
+    return done

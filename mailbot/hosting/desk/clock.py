@@ -39,9 +39,15 @@ def check_open(at: Sitting, phase: str, *, to_close: bool = False) -> None:
         raise Refused(Refusal("closing", name=str(state.phase)))
 
 
+def _check_no_verdict(game: Game) -> None:
+    if game.state.verdict is not None:
+        raise Refused(Refusal("closing", name=str(game.state.phase)))
+
+
 @obey.register
 def _pause(command: Pause, at: Sitting) -> None:
     timer = at.game.timer
+    _check_no_verdict(at.game)
     if timer.paused is not None:
         raise Refused(Refusal("already_paused"))
     timer.paused = min(at.arrived, timer.deadline)
@@ -51,6 +57,7 @@ def _pause(command: Pause, at: Sitting) -> None:
 @obey.register
 def _resume(command: Resume, at: Sitting) -> None:
     game, timer = at.game, at.game.timer
+    _check_no_verdict(game)
     if timer.paused is None:
         raise Refused(Refusal("not_paused"))
     # The time that was left, but enough for people to see that the game is back.

@@ -7,6 +7,7 @@ from mailbot.hosting.desk.sitting import Sitting, obey
 from mailbot.hosting.people import admit, check_address, check_newcomer, dismiss, forget_dropped
 from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.starting import deal_if_full, send_card
+from mailbot.hosting.views import is_at_rest
 from mailbot.model.commands import Part
 from mailbot.model.desk import Address, Backup, Drop, Player, Spectator
 from mailbot.model.notices import FromHost, KeysVoid
@@ -36,7 +37,7 @@ def _address(command: Address, at: Sitting) -> Address:
 @obey.register
 def _add(command: Player | Backup | Spectator, at: Sitting) -> Player | Backup | Spectator:
     unit, game, part = at.unit, at.game, _PARTS[type(command)]
-    forget_dropped(game, command.name)
+    forget_dropped(game, command.name, only_at=command.address.lower() if at.veiled else None)
     if game.written:  # the name was checked when it was first taken, by the rules of that release
         apply_ruling(game, Backup(command.name))
         game.people.append(Person(command.name, []))
@@ -52,6 +53,10 @@ def _add(command: Player | Backup | Spectator, at: Sitting) -> Player | Backup |
 
 @obey.register
 def _drop(command: Drop, at: Sitting) -> None:
-    if at.game.state.seat_of.get(command.name) in at.game.state.in_play:
+    state, seat = at.game.state, at.game.state.seat_of.get(command.name)
+    if seat in state.in_play:
         raise Refused(Refusal("has_seat", name=command.name))
+    # Whether one of the dead has a choice to make is a secret, so a host who plays is refused for all of them.
+    if seat is not None and not state.over and (at.veiled or not is_at_rest(state, seat)):
+        raise Refused(Refusal("may_choose", name=command.name))
     dismiss(at.unit, at.game, at.game.person(command.name))

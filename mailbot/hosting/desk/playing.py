@@ -1,7 +1,10 @@
 """The desk of a host who plays: only what needs no secret, all of it in public, and nobody's card without a yes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import sha256
+from itertools import islice
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.absence import has_forfeited
@@ -10,9 +13,9 @@ from mailbot.hosting.questions import Held, question
 from mailbot.hosting.unit import Unit, host_notices, notice_for
 from mailbot.model.answers import Awaiting, Done
 from mailbot.model.commands import Consent
-from mailbot.model.desk import DESK, SECRETLESS, Address, HostCommand, Propose, Replace, Unclear
+from mailbot.model.desk import DESK, SECRETLESS, Address, Drop, HostCommand, Permit, Propose, Replace, Unclear
 from mailbot.model.notices import ConsentAsked, HostActed, Use
-from mailbot.model.records import Game
+from mailbot.model.records import Game, Person
 
 _ADDRESS = re.compile(r"\S*@\S+")
 
@@ -40,11 +43,27 @@ def halt_for_consent(before: Game, game: Game, command: Address | Replace) -> No
 
 def ask_consent(at: Sitting, command: Address | Replace) -> Done:
     unit, game, name = at.unit, at.game, command.name
-    game.awaited[name] = (asked := int(unit.now)), command
-    answers = Held(name, "", (Consent(asked, agreed=True),), (Consent(asked, agreed=False),))
-    unit.tell(game, game.person(name), ConsentAsked(command, question("consent", asked, answers)))
-    unit.tell_host(game, ConsentAsked(command, question("consent", asked, Held("", "", (command,)))))
+    game.awaited[name], terms, now = command, _terms(game, command), int(unit.now)
+    own = Held(name, "", (Consent(terms, agreed=True),), (Consent(terms, agreed=False),))
+    cohosts = Held("", "", (Permit(name, terms, agreed=True),), (Permit(name, terms, agreed=False),))
+    unit.tell(game, game.person(name), ConsentAsked(command, question("consent", now, own)))
+    unit.tell_host(game, ConsentAsked(command, question("consent", now, cohosts)))
     return Done(command.source, "awaiting", Awaiting(name), changed=True)
+
+
+def _terms(game: Game, command: Address | Replace) -> str:
+    """Where the card would go, as a hash, so that no further address is stored."""
+    if isinstance(command, Address):
+        return sha256(" ".join(command.addresses).encode()).hexdigest()
+    addresses = (address for person in game.people if person.name == command.backup for address in person.addresses)
+    return sha256(" ".join((command.backup, *islice(addresses, 1))).encode()).hexdigest()
+
+
+def answered(game: Game, name: str, terms: str) -> Address | Replace:
+    """The command that waits no longer. An answer holds only for what its own question showed."""
+    if name not in game.awaited or _terms(game, game.awaited[name]) != terms:
+        raise Refused(Refusal("lapsed_consent"))
+    return game.awaited.pop(name)
 
 
 def public_words(command: HostCommand) -> str:
@@ -54,7 +73,7 @@ def public_words(command: HostCommand) -> str:
     return _ADDRESS.sub("(an address)", command.source)
 
 
-def make_public(at: Sitting, command: HostCommand, done: Done) -> None:
+def make_public(at: Sitting, before: Game, command: HostCommand, done: Done) -> None:
     """Of one that is refused, only its word: the rest may be a slip that shows the host's own role."""
     if _word(command) not in DESK:
         return
@@ -63,16 +82,17 @@ def make_public(at: Sitting, command: HostCommand, done: Done) -> None:
     elif isinstance(done.result, Awaiting):
         announce(at.unit, at.game, Use(public_words(command), "asked", done.result.name))
     else:
-        announce(at.unit, at.game, Use(public_words(command), "done"))
+        dropped = [person for person in before.listeners if isinstance(command, Drop) and person.name == command.name]
+        announce(at.unit, at.game, Use(public_words(command), "done"), dropped)
 
 
-def announce(unit: Unit, game: Game, use: Use) -> None:
+def announce(unit: Unit, game: Game, use: Use, also: Sequence[Person] = ()) -> None:
     """The commands of one message go in one mail."""
     if earlier := next((n.news for n in unit.notices if isinstance(n.news, HostActed) and n.game == game.id), None):
         earlier.uses.append(use)
         return
     news, is_answer = HostActed([use]), use.outcome in ("agreed", "declined")
     own = None if is_answer else game.playing_host  # who has the desk's answer
-    notices = [notice_for(game, person, news) for person in game.listeners if person is not own]
+    notices = [notice_for(game, person, news) for person in (*game.listeners, *also) if person is not own]
     # They go first, so that a question is the latest mail of whoever is asked.
     unit.notices[:0] = notices + host_notices(game, news, public=is_answer and game.playing_host is None)

@@ -12,9 +12,9 @@ from mailbot.hosting.clock import first_deadline, length_of
 from mailbot.hosting.desk.mending import rule
 from mailbot.hosting.desk.sitting import Sitting, obey
 from mailbot.hosting.rulings import apply_ruling
-from mailbot.hosting.talk import relay, rooms_waiting
+from mailbot.hosting.talk import ROOM_OF_THE_DEAD, relay, rooms_waiting
 from mailbot.model.answers import Reopened, Ruled
-from mailbot.model.desk import End, Give, Lynch, Recast, Retract, Ruling, Undo, spell_ruling
+from mailbot.model.desk import Act, End, Give, Lynch, Recast, Reopen, Retract, Ruling, Undo, spell_ruling
 from mailbot.model.notices import DeadlineMoved
 from mailbot.model.records import Game, Mend, Resolved
 from mailbot.model.words import fold
@@ -38,6 +38,11 @@ def _undo(command: Undo, at: Sitting) -> Reopened | Ruled:
     if game.state.over and last:
         raise Refused(Refusal("undo_the_end", name=str(last.state.phase)))
     return rule(mend.words, at)
+
+
+@obey.register
+def _reopen_again(command: Reopen, at: Sitting) -> Reopened | Ruled:
+    return _undo(Undo(command.phase), at)
 
 
 def _meant(game: Game, command: Undo) -> Mend:
@@ -68,7 +73,8 @@ def _reopen(at: Sitting, history: list[Resolved]) -> Reopened:
     unit, game = at.unit, at.game
     phase, since, turn = history[-1], game.rulings, history[-1].state.turn
     for room in rooms_waiting(game):
-        relay(unit, game, room)
+        if room != ROOM_OF_THE_DEAD:
+            relay(unit, game, room)
     games.undo_phase(unit.db, game, turn)
     game.additions = [(made, text) for made, text in game.additions if made <= turn]
     game.setup = games.setup_of(unit.db, game.setup_id, game.additions)
@@ -78,14 +84,18 @@ def _reopen(at: Sitting, history: list[Resolved]) -> Reopened:
     game.opening_book, game.story, game.proposals, game.marks = game.book, phase.story, {}, dict(phase.marks)
     game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
     game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
+    if phase.state.over and phase.rulings and isinstance(phase.rulings[-1], Act):
+        game.rulings.append(Reopen(str(phase.state.phase)))
     for mend in [m for m in game.mends if m.words.word == "lynch" and m.trace.turn == turn and m.undone is None]:
         apply_ruling(game, mend.words)
     # What the host has ruled since then still holds, where it can: a substitute knows their role by now.
-    lost = [spell_ruling(ruling) for ruling in since if not _holds(game, ruling)]
+    lost = [spell_ruling(ruling) for ruling in since if not isinstance(ruling, Reopen) and not _holds(game, ruling)]
     for seat in game.state.in_play:
         game.holder(seat).muted = False
     for person in game.people:
         person.heard = max(person.heard, game.state.turn - 1)
+    if ROOM_OF_THE_DEAD in rooms_waiting(game):  # only now, so that none of it reaches one who is back
+        relay(unit, game, ROOM_OF_THE_DEAD)
     open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
     unit.tell_all(game, DeadlineMoved("undone"))
     publish(unit, game, "deadline", why="undone")
