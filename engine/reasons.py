@@ -10,7 +10,7 @@ Reason = Literal[
     # Talk and sign-ups
     "silenced", "no_team", "team_gone", "already_in", "table_full", "confusable", "bad_name", "not_signed_up",
     "name_like_order", "which_team", "chat_closed", "not_dead", "must_choose", "dead_alone", "host_would_read",
-    "talk_over", "lapsed_consent",
+    "talk_over", "lapsed_consent", "needs_label",
     # The sender
     "not_yours", "not_inherited", "out_of_play", "no_seat", "game_over", "late", "answered_late", "old_button", "rate",
     "superseded", "banned", "no_leaving", "nothing_to_cancel", "nothing_to_repeat", "lapsed_proposal",
@@ -31,5 +31,5 @@ Reason = Literal[
     "text_or_command", "count_line", "count_sum", "count_twice", "bad_thread", "thread_taken", "voted_since",
     "voted_by_mail", "not_out", "has_role", "has_not", "bad_role", "bad_gift", "bad_uses", "no_such_ruling",
     "which_ruling", "nothing_to_undo", "long_lynched", "has_read", "needs_secrets", "bad_addition", "undo_the_end",
-    "may_choose",
+    "may_choose", "dealt", "held_for_a_cohost",
 ]  # fmt: skip

@@ -73,7 +73,7 @@ def take_back(setup: Setup, state: State, book: Book, trace: Trace, chance: Chan
         request = request_of(setup, after, order)
         answer = submit(setup, after, restored, order.seat, [request], chance=None)
         # Not in the place of anything that has been sent since.
-        passed = order.seat in restored.passed and not order.group
+        passed = order.seat in restored.passed and not (order.group or any(taken.early for taken in answer.taken))
         displaces = passed or _without(_orders(restored), _orders(answer.book))
         if answer.taken and not displaces and order not in _orders(restored):
             restored = replace(answer.book, final=restored.final)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from forum import Forum
 from helpers import Club
+from mended import start
 from offline import Tray
 
 from mailbot.tools.demo.server import MailServer
@@ -66,3 +67,9 @@ def forum(request, club):
     """phpBB, unless the test is parametrized with an engine."""
     with Forum(lambda: club.now, getattr(request, "param", "phpBB")) as forum:
         yield forum
+
+
+@pytest.fixture
+def seven(club):
+    start(club)
+    return club

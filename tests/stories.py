@@ -95,6 +95,7 @@ PLAYING = {
         "N1": [
             "host: host: address Dan dan@example.net",
             "Dan: Re: ask: Who?",
+            "second: Re: no",
             "host: pass\nhost: extend 1h",
             "Ann: kill Eve",
             "Ben: pass",

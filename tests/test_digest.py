@@ -120,7 +120,7 @@ def test_the_hosts_story_replaces_ours_and_keeps_its_markup_where_a_name_cannot(
     club.mail(HOST, f"story: {story}")
     sent = club.finish_phase(Mia="kill Toni")
     assert (
-        "== Night 1 ==\n[b]Dawn[/b], *at last*. Blood.\n- [url=https://example.org]Look[/url]\n\n- Toni was killed"
+        "== Night 1 ==\nDawn, *at last*. Blood.\n- [url=https://example.org]Look[/url]\n\n- Toni was killed"
         in sent.to("Cora").text
     )
     assert sent.to(HOST).text.count(story) == 2

@@ -300,3 +300,39 @@ def test_health_counts_no_mails(club):
     club.orders(Gus="kill Cora")
     club.now += 3 * HOUR
     assert "The outbox is stuck: mail is waiting" in club.health
+
+
+@pytest.mark.parametrize("text", ["pause", "extend 12h", "resolve N1", "announce: More time.", "modkill Gus"])
+def test_a_command_without_its_label_does_nothing_and_says_so(club, text):
+    playing(club, cohosts=[COHOST])
+    before = club.status
+    (answer,) = club.mail(HOST, text)
+    assert ('begin the line with "host:"' in answer.text, club.status) == (True, before)
+
+
+def test_words_that_a_player_could_mean_need_no_label(club):
+    playing(club)
+    club.deadline_passes()
+    assert "Recorded for Day 1: vote Gus" in club.answer(HOST, "lynch Gus")
+
+
+def test_the_host_cannot_release_what_a_cohost_holds(club):
+    playing(club, cohosts=[COHOST], hosting={"approve": "2h"})
+    club.deadline_passes()
+    assert "waits for a cohost" in club.mail(HOST, "host: resolve N1").to(HOST).text
+    assert club.status["held"]
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [("yes", True), ("Approved, thanks!", True), ("approve N1", True), ("no", False), ("yes, but not yet", False)],
+)
+def test_a_plain_yes_approves_the_result_that_it_answers(club, text, sent):
+    start(club, hosting={"approve": "2h"})
+    approval = club.deadline_passes().to(HOST)[-1]
+    club.reply(HOST, approval, text)
+    assert club.status["phase"] == ("D1" if sent else "N1")
+    if sent:
+        club.deadline_passes()
+        club.reply(HOST, approval, "yes")
+        assert (club.status["phase"], club.status["held"]) == ("D1", True)

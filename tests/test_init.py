@@ -175,3 +175,16 @@ def test_a_host_on_the_roster_is_told_how_to_play_and_can():
         init("--roster", "-", input=rows)
     init("--roster", "-", "--host-plays", "--force", input=rows)
     assert load_game(Path("game.toml"), by_mail=True).file.hosting.host_plays
+
+
+@pytest.mark.parametrize("count", [3, 7, 13])
+def test_a_setup_with_no_deal_gets_one_to_uncomment(count):
+    Path("club.csv").write_text("".join(ROWS.splitlines(keepends=True)[:count]))
+    with pytest.raises(Problem, match=r"\[deal\]"):
+        init("--setup", "classic", "--roster", "club.csv")
+    text = re.sub(r"(?m)^# (\[deal\]|\w+ = \d+)$", r"\1", Path("game.toml").read_text())
+    Path("game.toml").write_text(text)
+    assert sum(load_game(Path("game.toml"), by_mail=True).setup.deals[0].values()) == count
+    Path("game.toml").write_text(text.replace("[deal]", "[deal]\nTracker = 1"))
+    with pytest.raises(BadFile, match=f"deal: this has {count + 1} roles for {count} players"):
+        load_game(Path("game.toml"), by_mail=True)

@@ -54,7 +54,7 @@ COVERED = {
     "status": "== The table ==",
     "rules": "== The night ==",
     "talk": ": the talk",
-    "ruling": "News during",
+    "ruling": " takes over from ",
     "result": " is over",
     "reminder": "A reminder:",
     "proposal": "== Did you mean this? ==",

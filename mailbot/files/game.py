@@ -332,6 +332,8 @@ def _check_table(shaper: Shaper, plan: Plan, by_mail: bool) -> None:
     elif sizes and signups and by_mail and count < max(sizes):
         if not possible_deals(setup, max(sizes), plan.fixed):
             shaper.fault("roles", f"no deal of {setup.title} has these roles. Change them.")
+    elif count and sizes and count not in sizes and file.deal:
+        shaper.fault("deal", f"this has {sizes[0]} roles for {count} players. Add or remove some of either.")
     elif count and sizes and count not in sizes:
         takes = " or ".join(map(str, sizes))
         shaper.fault(

@@ -12,9 +12,9 @@ from mailbot.mail.identify.sender import button_pressed
 from mailbot.mail.identify.tokens import button_in
 from mailbot.mail.quoting import Quotes
 from mailbot.mail.read.mail import Mail
-from mailbot.mail.replying import Thread
+from mailbot.mail.replying import APPROVAL, Thread
 from mailbot.model.commands import LONGEST_TALK, Command, NoOrder, Orders, PlayerCommand, Talk
-from mailbot.model.desk import Announce, As, HostCommand, Propose, Story, Tell
+from mailbot.model.desk import DESK, Announce, Approve, As, HostCommand, Propose, Story, Tell
 from mailbot.model.records import Game
 from mailbot.model.words import without_tokens
 from mailbot.parse.courtesy import is_all_courtesy
@@ -26,6 +26,7 @@ from mailbot.parse.lexicon import HARMLESS
 from mailbot.parse.markup import without_colours
 from mailbot.parse.player import speaker_for
 from mailbot.parse.prose import commands_in
+from mailbot.parse.replies import assent
 from mailbot.parse.vocabulary import Speaker
 from mailbot.parse.writing.quotes import new_writing
 from mailbot.store.keys import Key
@@ -90,6 +91,9 @@ def from_host(
     person = game.person_at(mail.sender or "")
     quotes = Quotes(unit.db, game, person.addresses if person else game.desk_of(mail.sender or ""), thread)
     text, found, read = mail.with_quotes or mail.text, False, partial(host_commands, veiled=veiled)
+    if thread.topic == APPROVAL and thread.turn == game.state.turn and _approves(mail.text, str(game.state.phase)):
+        yield Approve(str(game.state.phase), source=f"approve {game.state.phase}")
+        return
     reader = partial(answer_commands, thread.asker) if thread.asker and text else partial(read, sure=sure)
     for command in reader(game, text, arrived, wrapped=mail.wrapped):
         found = True
@@ -97,8 +101,23 @@ def from_host(
     if not found and (subject := _own_subject(mail, game.name)):
         yield from read(game, subject, arrived, sure=is_all_courtesy(mail.text))
     elif not found and thread.topic == "talk" and not is_all_courtesy(text) and len(text) <= LONGEST_TEXT:
-        offer = Propose((Announce(without_colours(text), source="announce:"),), source=text.split("\n")[0][:200])
+        words = re.sub(r"(?i)^say ?: ?", "", without_colours(text))
+        offer = Propose((Announce(words, source="announce:"),), source=text.split("\n")[0][:200])
         yield _completed(offer, mail, quotes)
+
+
+def _approves(text: str, phase: str) -> bool:
+    said, rest = assent(re.sub(r"(?i)\bapproved?\b(?! *[ndt]\w* ?\d)", "yes", text), "", phase)
+    return bool(said) and is_all_courtesy(rest)
+
+
+def lacks_its_label(game: Game, name: str, mail: Mail, arrived: int) -> bool:
+    """Whether a mail from a host who plays holds nothing but commands, and nothing that a player could mean."""
+    commands = list(host_commands(game, mail.text, arrived, can_ask=False, veiled=True))
+    if not commands or not all(command.kind in DESK and command.form.topic != "look" for command in commands):
+        return False
+    reading = read_orders(speaker_for(game, name), game.name, mail)[0]
+    return not (reading.requests or reading.commands)
 
 
 def _completed(command: C, mail: Mail, quotes: Quotes, *, may_ask: bool = True) -> C:

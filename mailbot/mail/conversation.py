@@ -8,7 +8,7 @@ from engine.orders import Refusal
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.questions import held_by
 from mailbot.mail.caps import answer_allowance
-from mailbot.mail.commands import from_host, from_player, read_orders
+from mailbot.mail.commands import from_host, from_player, lacks_its_label, read_orders
 from mailbot.mail.identify.sender import as_a_reply, is_senders, open_question
 from mailbot.mail.mailer import Mailer
 from mailbot.mail.other_address import is_same_mailbox
@@ -56,7 +56,9 @@ class Conversation:
             self.give(at_the_desk(unmarked(mail) if self.is_playing_host else mail, thread=Thread(own)), arrived)
             return
         hosts, mail, sure = split_off_the_hosts(mail) if self.is_playing_host else (None, mail, True)
-        if hosts is None or not is_all_courtesy(mail.text, self.name):
+        if self.is_playing_host and hosts is None and lacks_its_label(self.game, self.name, mail, arrived):
+            self.give([Declined(Refusal("needs_label", mail.text.strip()[:200]))], arrived)
+        elif hosts is None or not is_all_courtesy(mail.text, self.name):
             self._take_as_a_player(mail, arrived, Thread(own, offers))
         if hosts:  # afterwards, so that an order is in before a "resolve" beside it
             self.actors.add("host")

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from mailbot.model.commands import Audience
-from mailbot.model.notices import Asked, FromHost, News, Opening, Relay, TeamOrder
+from mailbot.model.notices import Approval, Asked, FromHost, News, Opening, Relay, TeamOrder
 from mailbot.parse.prose import Context
 from mailbot.store.keys import IN_CHAT, Key
 
 THREADS = ("talk", "team")  # a phase's mails on one of these topics are threaded
 PUBLIC = ("talk", "announce")  # everyone gets the same words
 RULES = "opening"
+APPROVAL = "approval"
 _ASKER = "ask "
 _REPLIES_GO: dict[str, Audience] = {"team": "team", "team order": "team", "tell": "host", "announce": "host"}
 
@@ -31,6 +32,8 @@ def topic_of(news: News) -> str:
             return _ASKER + news.who
         case Opening():
             return RULES
+        case Approval():
+            return APPROVAL
     return ""
 
 

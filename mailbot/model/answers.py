@@ -111,6 +111,7 @@ class Logged(Worded):
 class Closed(Worded):
     phase: str
     ends_pause: bool = False
+    unseen: bool = False  # results usually wait for approval, and this one will not
 
 
 class Reopened(Worded):
@@ -136,6 +137,9 @@ class Ruled(Worded):
     events: tuple[Event, ...] = ()
     told: tuple[tuple[list[str], Event], ...] = ()  # in private, and to whom
     winners: tuple[str, ...] | None = None  # if it decides the game
+    took_the_reserve: bool = False  # a backup who was kept for an ability has a seat now
+    shared_with: tuple[str, ...] = ()  # who else in play has the new role, where each is meant to be dealt once
+    vacant: str = ""  # and the old one, if nobody has it now
 
 
 class Awaiting(Worded):

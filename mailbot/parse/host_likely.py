@@ -1,10 +1,12 @@
 """A command that the host asks for in a sentence: a command's word, and what it takes from anywhere around it."""
 
 import re
+from itertools import pairwise
 
 from engine.orders import Request
 from mailbot.model.desk import DESK
 from mailbot.model.records import Game
+from mailbot.model.words import closest
 from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import read_clause
 from mailbot.parse.host_line import SYNONYMS, WHOLE_REST
@@ -51,6 +53,7 @@ _SPEECH = re.compile(
 _MOST_WORDS = 4  # of commands, that are looked into in one sentence
 _RELAYING = words("wants wanted like enter put record behalf")
 _RULINGS = words("modkill revive role give take lynch outed replace")
+_ANY_BACKUP = words("a an the next our my any another backup someone somebody whoever")
 _ASKING = words("please send show give can could whats need like")
 
 
@@ -94,7 +97,16 @@ def likely_commands(game: Game, sentence: str, last_named: str) -> list[str]:
             )
     commands = [command for command in dict.fromkeys(found) if command]
     hedged = not CONDITIONS.isdisjoint(keys) and "possible" not in keys
-    return [] if hedged else commands or _for_a_player(game, words, named, last_named)
+    return [] if hedged else commands or _mistyped(sentence) or _for_a_player(game, words, named, last_named)
+
+
+def _mistyped(sentence: str) -> list[str]:
+    """As in "modkil Rudi"."""
+    first, _, rest = sentence.partition(" ")
+    alike = [word for word, kind in DESK.items() if kind.form.pattern is not None and word[0] == first[:1].lower()]
+    word = closest(first, alike, 0.8) if len(first) > 4 and len(rest.split()) < 5 else None
+    # A longer form of the word, as in "Paused.", is no slip.
+    return [f"{word} {rest}".strip()] if word and not first.lower().startswith(word) else []
 
 
 def _is_meant(lead: list[str], *, question: bool) -> bool:
@@ -139,6 +151,8 @@ def _spelled(game: Game, word: str, keys: list[str], at: int, sentence: str, nam
         return ""
     if word == "replace" and player:
         backup = next((name for name in names if name in backups), "")
+        if not backup and any(key in ("with", "by") and after not in _ANY_BACKUP for key, after in pairwise(keys[at:])):
+            return ""  # it names someone, and the next backup must not be seated in their stead
         return f"replace {player} with {backup}" if backup else f"replace {player}" if "replac" in keys[at] else ""
     if (
         word in ("modkill", "outed", "revive", "prod", "lynch")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, get_args
 
 from engine.orders import NOBODY, Refusal, Refused
@@ -82,6 +82,8 @@ def _arguments(pattern: str, rest: str, names: Sequence[str]) -> dict[str, str] 
 def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
     """Read each part as the annotation of its field says."""
     if isinstance(line, Refusal):
+        if line.name.startswith(("resolve", "approve")) and game.running:
+            line = replace(line, name=f"{line.name.split()[0]} {game.state.phase}")
         return Unclear(line, source=line.source)
     kind, values = DESK[line.word], dict[str, Any]()
     try:

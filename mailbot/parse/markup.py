@@ -43,6 +43,13 @@ def without_colours(text: str) -> str:
     return _COLOUR.sub("", text)
 
 
+def without_emphasis(text: str) -> str:
+    """Only BBCode's bold, italics and underline, and only where each is closed."""
+    for tag in "biu":
+        text = re.sub(rf"(?is)\[{tag}\](.{{0,2000}}?)\[/{tag}\]", r"\1", text)
+    return text
+
+
 def rejoined(lines: list[Line]) -> list[Line]:
     groups: list[list[Line]] = []
     for line in lines:

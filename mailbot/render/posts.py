@@ -12,14 +12,14 @@ from mailbot.model.errors import Problem
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Count, Post, Table
 from mailbot.model.words import find, suggest
-from mailbot.parse.markup import without_colours
+from mailbot.parse.markup import without_colours, without_emphasis
 from mailbot.render.blocks import OWN
 from mailbot.render.templates import render
 from mailbot.store import games
 
 
 def post_text(setup: Setup, post: Post, templates: str = "") -> str:
-    story = post.story if post.story.startswith(OWN) else without_colours(post.story)
+    story = post.story if post.story.startswith(OWN) else without_emphasis(without_colours(post.story))
     return render("parts/post.txt", templates, setup=setup, phase=post.phase, events=post.events, story=story)
 
 

@@ -19,10 +19,28 @@ def _keys(event: Event, by_day: bool) -> list[str]:
     return [f"{event.kind} {event.text}", event.kind]
 
 
+def _not_taken_back(events: Sequence[Event]) -> list[Event]:
+    """A host's slip that is mended within the phase makes no story."""
+    kept: list[Event] = []
+    for event in events:
+        if undone := next((earlier for earlier in reversed(kept) if _undoes(event, earlier)), None):
+            kept.remove(undone)
+        else:
+            kept.append(event)
+    return kept
+
+
+def _undoes(event: Event, earlier: Event) -> bool:
+    if event.kind == earlier.kind == "replaced":
+        return (event.target, event.second) == (earlier.second, earlier.target)
+    was_modkilled = event.kind == "revived" and earlier.kind == "died" and earlier.names == ("modkill",)
+    return event.target == earlier.target and (was_modkilled or (event.kind, earlier.kind) == ("unrevived", "revived"))
+
+
 def tale(events: Sequence[Event], phase: str, *wordings: Mapping[str, Sequence[str]]) -> str:
     """`wordings` are tried in order. Each line is plain text with blanks, and is never run as a template."""
     when = {"D": "day", "T": "twilight"}.get(phase[0], "pregame" if phase == "N0" else "night")
-    told = [e for e in events if e.kind not in ("votes", "hint", "told", "adjourned", "unrevived")]
+    told = [e for e in _not_taken_back(events) if e.kind not in ("votes", "hint", "told", "adjourned", "unrevived")]
     happened = [(_keys(e, phase[0] != "N"), e.target or e.player, e.second) for e in told]
     opening = ([when], "", "")
     sentences, used = list[str](), Counter[str]()

@@ -115,7 +115,7 @@ class Sender:
             outbox.drop_superseded(db, SUPERSEDED, FLOOD)
         if round_.sent:
             if not a_host_plays(db):
-                log.info("Sent %d mails.", round_.sent)
+                log.info("Sent %d mail%s.", round_.sent, "s" * (round_.sent > 1))
             with transaction(db):
                 for mail_id, raw in outbox.sent_before(db, self.clock() - _KEPT_WHOLE):
                     if (kept := trimmed(raw)) != raw:

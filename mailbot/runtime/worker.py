@@ -210,7 +210,7 @@ class Worker:
             if not self._take_all(self.inbox.fetch(positions, listed), unfetched, latest, read_at):
                 return False
             if not a_host_plays(self.db):
-                log.info("Read %d mails.", len(listed))
+                log.info("Read %d mail%s.", len(listed), "s" * (len(listed) > 1))
         return True
 
     def _take_all(self, arrivals: Iterable[Arrival], unfetched: dict[str, int], latest: int, read_at: float) -> bool:

@@ -16,7 +16,7 @@ __all__ = ["Sitting", "take"]
 
 
 def take(sitting: Sitting, command: HostCommand) -> Done:
-    if isinstance(command, Permit):
+    if isinstance(command, Permit) and sitting.by_cohost:
         return _permit(sitting, command)
     unit, game = sitting.unit, sitting.game
     if sitting.veiled and (host := game.playing_host):

@@ -96,8 +96,10 @@ def _resolve(command: Resolve | Approve, at: Sitting) -> Closed:
     check_open(at, command.phase, to_close=True)
     if isinstance(command, Approve) and not timer.held:
         raise Refused(Refusal("not_held", name=command.phase))
+    if timer.held and at.veiled:
+        raise Refused(Refusal("held_for_a_cohost", name=command.phase))
     timer.forced, timer.closed = True, timer.closed or at.arrived + 1
-    return Closed(command.phase, ends_pause=timer.paused is not None)
+    return Closed(command.phase, timer.paused is not None, unseen=bool(at.game.hosting.approve) and not timer.held)
 
 
 @obey.register

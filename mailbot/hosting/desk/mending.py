@@ -5,11 +5,12 @@ from dataclasses import replace
 from engine import ending
 from engine.events import Event
 from engine.orders import Refusal
+from engine.state import State
 from mailbot.hosting.closing import foresee
 from mailbot.hosting.desk.clock import check_open
 from mailbot.hosting.desk.sitting import Halted, Sitting, obey
 from mailbot.hosting.hammer import awaits_forum, judge_after_ruling
-from mailbot.hosting.rulings import apply_ruling
+from mailbot.hosting.rulings import apply_ruling, spare_backups
 from mailbot.hosting.seats import announce_ruling
 from mailbot.model.answers import Ruled
 from mailbot.model.desk import Give, Lynch, Modkill, Outed, Recast, Replace, Retract, Revive, Take, Undo, spell_ruling
@@ -20,6 +21,7 @@ from mailbot.store import games
 @obey.register
 def rule(command: Replace | Modkill | Outed | Revive | Recast | Give | Take | Retract, at: Sitting) -> Ruled:
     game, before, was_open = at.game, at.game.state, not at.game.book.hammered
+    spare = spare_backups(game)
     events = apply_ruling(game, command)
     game.awaited.pop(command.name, None)
     if not isinstance(command, Replace | Outed) and was_open and awaits_forum(game):
@@ -35,7 +37,18 @@ def rule(command: Replace | Modkill | Outed | Revive | Recast | Give | Take | Re
     announce_ruling(at.unit, game, events)
     now, last = ending.settle(game.setup, game.state)
     decides = now.over and game.state.due is None and not ending.settle(game.setup, before)[0].over
-    return _answer(game, events, last[0].names if decides else None)
+    answer = _answer(game, events, last[0].names if decides else None)
+    if isinstance(command, Replace) and not at.veiled:
+        return replace(answer, took_the_reserve=events[0].second in set(before.backups) - set(spare))
+    if isinstance(command, Recast) and game.setup.rules.named_roles:
+        return _with_holders(answer, before, game.state, before.seat_of[command.name])
+    return answer
+
+
+def _with_holders(answer: Ruled, before: State, after: State, seat: int) -> Ruled:
+    old, new = before.seats[seat].role, after.seats[seat].role
+    others = tuple(after.name(i) for i in after.in_play if i != seat and after.seats[i].role == new)
+    return replace(answer, shared_with=others, vacant="" if any(s.role == old for s in after.seats) else old)
 
 
 @obey.register

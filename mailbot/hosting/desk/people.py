@@ -44,6 +44,8 @@ def _add(command: Player | Backup | Spectator, at: Sitting) -> Player | Backup |
         return command
     if not command.address:
         raise Refused(Refusal("host_unclear", name=command.form.example))
+    if part == "join" and game.running:
+        raise Refused(Refusal("dealt", name=command.name))
     person = admit(
         unit, game, part, check_newcomer(game, part, command.name), check_address(unit, game, command.address)
     )

@@ -8,7 +8,7 @@ from itertools import islice
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.absence import has_forfeited
-from mailbot.hosting.desk.sitting import Halted, Sitting
+from mailbot.hosting.desk.sitting import Halted, Sitting, obey
 from mailbot.hosting.questions import Held, question
 from mailbot.hosting.unit import Unit, host_notices, notice_for
 from mailbot.model.answers import Awaiting, Done
@@ -64,6 +64,11 @@ def answered(game: Game, name: str, terms: str) -> Address | Replace:
     if name not in game.awaited or _terms(game, game.awaited[name]) != terms:
         raise Refused(Refusal("lapsed_consent"))
     return game.awaited.pop(name)
+
+
+@obey.register
+def _not_a_cohosts(command: Permit, at: Sitting) -> None:
+    raise Refused(Refusal("lapsed_consent"))
 
 
 def public_words(command: HostCommand) -> str:

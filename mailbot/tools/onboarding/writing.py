@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from engine.setup import Setup
 from mailbot.files.config import load_config
 from mailbot.files.game import load_game
 from mailbot.files.roster import Entrant, Roster
@@ -69,10 +70,19 @@ def config_text(mailbox: NewMailbox) -> str:
 
 def game_text(game: NewGame, path: Path) -> str:
     found = locate(game.setup)
-    clock, seating = Clock(**load_setup(found).clock), seat(game)
+    loaded, seating = load_setup(found), seat(game)
+    clock, deal = Clock(**loaded.clock), _a_deal(loaded.setup, len(seating.players) or 7)
     if game.setup not in shipped() and Path(game.setup).exists() and path.resolve().parent != Path.cwd():
         game = replace(game, setup=str(Path(game.setup).resolve()))  # a game file's paths start from its own folder
-    return render("init/game.toml", g=game, clock=clock, seating=seating, q=_quoted, line=_line) + "\n"
+    return render("init/game.toml", g=game, clock=clock, seating=seating, deal=deal, q=_quoted, line=_line) + "\n"
+
+
+def _a_deal(setup: Setup, players: int) -> dict[str, int]:
+    """For a setup that has none: a start, which the host is to look over."""
+    goons = max(1, (players + 1) // 4)
+    deal = {"Goon": goons, "Cop": int(players > 3), "Doctor": int(players > 5)}
+    deal["Townie"] = players - sum(deal.values())
+    return {} if setup.deals or deal.keys() - setup.roles.keys() else {role: n for role, n in deal.items() if n > 0}
 
 
 def refuse_to_overwrite(path: Path, flag: str) -> None:
