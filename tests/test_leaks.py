@@ -54,7 +54,7 @@ COVERED = {
     "status": "== The table ==",
     "rules": "== The night ==",
     "talk": ": the talk",
-    "ruling": " takes over from ",
+    "ruling": " is out\n",
     "result": " is over",
     "reminder": "A reminder:",
     "proposal": "== Did you mean this? ==",
