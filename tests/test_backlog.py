@@ -9,7 +9,8 @@ from helpers import HOST
 
 from mailbot.mail.inbox.folders import Arrival
 from mailbot.model.errors import MailboxTrouble, StoreTrouble
-from mailbot.runtime import backlog, worker
+from mailbot.runtime import backlog, work, worker
+from mailbot.store import games
 from mailbot.store.mails import Position
 
 pytestmark = pytest.mark.servers
@@ -93,3 +94,20 @@ def test_a_run_ends_at_a_large_mail_a_failed_one_or_the_servers_trouble():
     assert [[len(arrival.raw) for arrival in next(runs)] for _ in range(3)] == [[1, 600_000], [2, 0], [3]]
     with pytest.raises(MailboxTrouble):
         next(runs)
+
+
+def test_a_game_is_written_once_for_them_all(winter, monkeypatch):
+    written = []
+    monkeypatch.setattr(games, "_write", lambda *given, write=games._write: (written.append(1), write(*given)))
+    winter.orders(**ORDERS)
+    assert (len(written), winter.status["orders"]) == (1, STANDING)
+
+
+def test_a_change_that_is_never_saved_is_not_written_with_them(winter, monkeypatch):
+    def meddle(*given, finish=work.finish):
+        finish(*given)
+        games.load(winter.worker.db, 1).story = "Never saved."
+
+    monkeypatch.setattr(work, "finish", meddle)
+    assert len(winter.orders(**ORDERS)) == 3
+    assert (winter.game.story, winter.status["orders"]) == ("", STANDING)

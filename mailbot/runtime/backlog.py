@@ -46,7 +46,7 @@ def take_together(db: Database, run: Sequence[Arrival], take: Callable[[Arrival,
     taken = 0
     try:
         read = [read_mail(arrival.raw) for arrival in run]
-        with transaction(db):
+        with transaction(db), games.written_once(db):
             last_phase = games.last_phase_id(db)
             while taken < len(run) and take(run[taken], read[taken]):
                 taken += 1

@@ -1,7 +1,8 @@
 """Load and save games, with their setups and their history."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from hashlib import sha256
 from typing import Any
@@ -25,6 +26,7 @@ _setups: dict[str, Setup] = {}  # by the hash of their text, so one cache can se
 # has the same text, so a rollback or another process's write cannot leave a stale one in use.
 _saved: dict[int, tuple[str, Game]] = {}
 _MOST_SAVED = 1000
+_unwritten: dict[Database, dict[int, Game | None]] = {}  # within `written_once`; None while one is handed out
 
 
 def store_setup(db: Database, setup: Setup) -> str:
@@ -53,7 +55,31 @@ def setup_of(db: Database, sealed: str, additions: Sequence[tuple[int, str]]) ->
     return _setups[key]
 
 
+@contextmanager
+def written_once(db: Database) -> Iterator[None]:
+    """Within one transaction: however often a game is saved, its record is written only at the end.
+
+    A game that is loaded after a save must be saved again, or this raises LookupError, and the caller rolls back.
+    """
+    waiting = _unwritten[db] = {}
+    try:
+        yield
+        for game_id in waiting:
+            _write(db, _handed_out(waiting, game_id))
+    finally:
+        del _unwritten[db]
+
+
+def _handed_out(waiting: dict[int, Game | None], game_id: int) -> Game:
+    game, waiting[game_id] = waiting[game_id], None
+    if game is None:
+        raise LookupError(f"game {game_id} may have been changed since it was saved")
+    return game
+
+
 def load(db: Database, game_id: int) -> Game:
+    if game_id in _unwritten.get(db, ()):
+        return _handed_out(_unwritten[db], game_id)
     text = db.conn.execute("SELECT record FROM games WHERE id = ?", [game_id]).fetchone()[0]
     saved_text, saved = _saved.pop(game_id, ("", None))
     if saved and saved_text == text:
@@ -83,17 +109,24 @@ def add(db: Database, game: Game) -> None:
 def save(db: Database, game: Game) -> None:
     """The game must not be changed after this: it may be what the next `load` returns."""
     people.save(db, game)
-    text = encode(Record, game)
     timer = game.timer
     falls = game.ticking and not (timer.overdue or timer.unread)
     due = min([*timer.ringing.values(), *([timer.deadline] if falls else [])], default=None)
     hurry = (game.running and timer.forced) or (game.ticking and game.ends_early)
-    db.conn.execute("UPDATE games SET summary = ?, record = ? WHERE id = ?", [json.dumps(summary(game)), text, game.id])
     # Apart, and only if they differ: setting a column rewrites its index.
     query = """UPDATE games SET (over, due, hurry, waiting, thread) = (:over, :due, :hurry, :waiting, :thread)
         WHERE id = :id AND (over, due, hurry, waiting, thread) IS NOT (:over, :due, :hurry, :waiting, :thread)"""
     values = {"over": game.state.over, "due": due, "hurry": hurry, "waiting": bool(timer.waiting), "id": game.id}
     db.conn.execute(query, values | {"thread": game.thread.address if game.thread else ""})
+    if db in _unwritten:
+        _unwritten[db][game.id] = game
+    else:
+        _write(db, game)
+
+
+def _write(db: Database, game: Game) -> None:
+    text = encode(Record, game)
+    db.conn.execute("UPDATE games SET summary = ?, record = ? WHERE id = ?", [json.dumps(summary(game)), text, game.id])
     if len(_saved) < _MOST_SAVED:
         _saved[game.id] = text, game
 
