@@ -38,6 +38,7 @@ def _connect(mail: Mailbox, token: str | None) -> Any:
         client = IMAPClient(server.host, server.port, ssl=server.tls, ssl_context=context, timeout=mail.timeout)
         try:
             client.normalise_times = False
+            client._imap.debug = 0  # or each mail is spelled out for a log that nobody keeps
             client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if not server.tls and client.has_capability("STARTTLS"):
                 client.starttls(tls_context(mail))

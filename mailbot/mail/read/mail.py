@@ -40,7 +40,9 @@ class Mail:
 
     def without_keys(self) -> "Mail":
         """People paste whole mails, and a key must not travel on."""
-        return replace(self, text=without_tokens(self.text), with_quotes=without_tokens(self.with_quotes))
+        text, with_quotes = without_tokens(self.text), without_tokens(self.with_quotes)
+        same = (text, with_quotes) == (self.text, self.with_quotes)
+        return self if same else replace(self, text=text, with_quotes=with_quotes)
 
     @property
     def sender(self) -> str | None:
