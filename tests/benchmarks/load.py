@@ -105,6 +105,7 @@ class Bench:
     def from_scratch(self, sends):
         database, kept = self.folder / "mailbot.db", self.folder / "kept.db"
         shutil.copy(*((kept, database) if kept.exists() else (database, kept)))
+        os.sync()  # or the worker's first sync would pay for writing this copy
         return self.timed([*MAILBOT, "run", "--once"], sends)
 
 
