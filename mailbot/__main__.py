@@ -24,6 +24,7 @@ def _run(words: list[str]) -> None:
         gc.freeze()
         gc.enable()
         run(config, once=True)
+        gc.freeze()  # nor is it worth a search on the way out
     else:
         from mailbot.cli import app
 

@@ -67,8 +67,8 @@ def enter(
         double_if_asked(unit, game)
     # It was in time, but what has been announced since is not undone.
     in_time = timer.previous_opened <= arrived < timer.previous_acted or (before.hammered and arrived < timer.acted)
-    missed = (Refusal("found_late" if in_time else "late", r.source, name=phase) for r, phase in late.items())
-    return replace(answer, refused=(*missed, *answer.refused))
+    missed = [Refusal("found_late" if in_time else "late", r.source, name=phase) for r, phase in late.items()]
+    return replace(answer, refused=(*missed, *answer.refused)) if missed else answer
 
 
 def _closed_phase(

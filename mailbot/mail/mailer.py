@@ -24,6 +24,8 @@ from mailbot.store import keys, outbox
 from mailbot.store.keys import Key
 from mailbot.store.outbox import ERASED
 
+_NO_MAIL = Mail()
+
 
 @dataclass
 class Mailer:
@@ -31,7 +33,7 @@ class Mailer:
 
     unit: Unit
     config: Config
-    answering: Mail = field(default_factory=Mail)
+    answering: Mail = _NO_MAIL
     instead: dict[Notice, News | None] = field(default_factory=dict)  # what the channel has amended, or keeps back
 
     def __post_init__(self) -> None:
@@ -43,7 +45,7 @@ class Mailer:
         if isinstance(news, KeysVoid):
             void_keys(self.unit.db, notice.game, notice.audience.addresses, news)
         elif news:
-            return self.queue(replace(notice, news=news), question_in(news))
+            return self.queue(notice if news is notice.news else replace(notice, news=news), question_in(news))
         return None
 
     def reads_alike(self, one: Notice, other: Notice) -> bool:
@@ -91,7 +93,7 @@ class Mailer:
         return posted
 
     def _letter(self, notice: Notice, key: Key, parent: str, subject: str, text: str) -> Letter:
-        bot, table, answered = self.config.mail.address, notice.table, self.answering if notice.reply else Mail()
+        bot, table, answered = self.config.mail.address, notice.table, self.answering if notice.reply else _NO_MAIL
         title, subject = "" if notice.reply else subject, f"[{table.name}] {subject}" if table else subject
         if answered.subject:  # some clients thread a reply only if it keeps the subject
             subject = "Re: " + re.sub(r"(?i)^(?:re:\s*)+", "", without_tokens(answered.subject, "")).strip()

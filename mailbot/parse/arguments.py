@@ -40,7 +40,7 @@ def arguments(speaker: Speaker, verb: str, words: list[Word]) -> Taken | None:
     for form in sorted(forms - {""}, key=lambda form: (-len(form), form)) if words[skip:] else ():
         try:
             if taken := _form(speaker, Request(verb), form, words[skip:]):
-                return replace(taken, size=skip + taken.size)
+                return replace(taken, size=skip + taken.size) if skip else taken
         except Refused as refused:
             # A carrier who is named badly must not be passed over, for the sender would carry it instead.
             if form == "P by Q":

@@ -1,6 +1,7 @@
 """From what a player wrote in a game to their commands."""
 
 from dataclasses import replace
+from functools import partial
 
 from engine.groups import chat_names
 from engine.knowledge import apparent
@@ -44,11 +45,11 @@ def vocabulary_of(game: Game, name: str = "") -> Vocabulary:
 
 def speaker_for(game: Game, name: str) -> Speaker:
     setup, state, seat = game.setup, game.state, game.state.seat_of.get(name)
-    speaker = Speaker(vocabulary_of(game, name), name, str(state.phase), state.night_name(setup))
+    speaker = partial(Speaker, vocabulary_of(game, name), name, str(state.phase), state.night_name(setup))
     if seat is None:
-        return replace(speaker, out_of_play=True)
+        return speaker(out_of_play=True)
     own = apparent(setup, state.seats[seat])
-    return replace(speaker, role=own.role, seat=own, chats=chat_names(setup, state, seat), out_of_play=not own.in_play)
+    return speaker(role=own.role, seat=own, chats=chat_names(setup, state, seat), out_of_play=not own.in_play)
 
 
 def orders_of(reading: Reading) -> Orders:

@@ -14,6 +14,13 @@ from mailbot.model.errors import Problem, StoreTrouble
 from mailbot.store import schema
 
 _MIGRATION_COPIES = 3
+_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = NORMAL",
+    "foreign_keys = ON",
+    "wal_autocheckpoint = 8000",
+    "cache_size = -16000",  # KiB, so that a backlog's receipts are still in memory when they are sent
+)
 
 
 def create_private(path: Path) -> None:
@@ -68,7 +75,7 @@ def open_database(path: Path | str) -> Database:
     try:
         db = Database(connection, execute_plugins=False)
         version = check_format(connection, path)
-        for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "wal_autocheckpoint = 8000"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         if version < schema.FORMAT:
             migrate(db, path, copy=True)
