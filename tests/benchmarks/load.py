@@ -1,7 +1,7 @@
 """Time the worker against Dovecot: `python tests/benchmarks/load.py [--quick]`.
 
-Every figure is a ratio of two whole processes, start-up included, that take turns in this one run; each
-side is the median of its rounds. Games are UN Mafia I with `trust = "verified"`. Each player replies twice,
+Every figure is a ratio of two whole processes, start-up included, that take turns in this one run; it is
+the median over their rounds. Games are UN Mafia I with `trust = "verified"`. Each player replies twice,
 with a legal order above a quote, and gets a full receipt. `--quick` leaves out the tenfold load.
 """
 
@@ -124,9 +124,10 @@ def bench():
 
 
 def report(what, ours, theirs, limit):
+    ratio = statistics.median(one / other for one, other in zip(ours, theirs, strict=True))
     ours, theirs = statistics.median(ours), statistics.median(theirs)
-    print(f"{what}: {ours:.4g} s to {theirs:.4g} s, a ratio of {ours / theirs:.2f} (at most {limit})", flush=True)
-    return ours / theirs <= limit
+    print(f"{what}: {ours:.4g} s to {theirs:.4g} s, a ratio of {ratio:.2f} (at most {limit})", flush=True)
+    return ratio <= limit
 
 
 def throughput(quick):
@@ -139,7 +140,7 @@ def throughput(quick):
             str(small.imap.imap_port),
             str(small.smtp_port),
         ]
-        ours, theirs = zip(*[(small.from_scratch(2200)[0], small.timed(bare, 2200)[0]) for _ in range(9)], strict=True)
+        ours, theirs = zip(*[(small.from_scratch(2200)[0], small.timed(bare, 2200)[0]) for _ in range(15)], strict=True)
         yield report("100 games and 2,200 mails, to the bare script", ours, theirs, 1.1)
         status = [*MAILBOT, "status"], [sys.executable, "-c", "import sqlite_utils"]
         rounds = [[small.timed(command)[0] for command in status] for _ in range(15)]
@@ -148,7 +149,7 @@ def throughput(quick):
         with bench() as large:
             large.write_orders(1000, large.start(1000))
             seconds, megabytes = large.from_scratch(22_000)
-        yield report("Ten times the load, to our own", [seconds], ours, 12)
+        yield report("Ten times the load, to our own", [seconds], [statistics.median(ours)], 12)
         print(f"Its peak memory: {megabytes:.0f} MB (under 200)")
         yield megabytes < 200
 
