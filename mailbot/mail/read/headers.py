@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
-from typing import Any
 
 from mailparser.utils import convert_mail_date, decode_header_part, get_addresses
 
@@ -25,8 +24,7 @@ _LONGEST_SUBJECT = 2_000
 _LONGEST_ADDRESS_LIST = 20_000
 
 
-def mail_from_headers(message: Message, *, is_forward: bool = False, **read: Any) -> Mail:
-    """`read` is what its body has given."""
+def mail_from_headers(message: Message) -> Mail:
     headers = tuple((name.lower(), _unfolded(value)) for name, value in message.raw_items())
     values: dict[str, list[str]] = {}
     for name, value in headers:
@@ -44,8 +42,7 @@ def mail_from_headers(message: Message, *, is_forward: bool = False, **read: Any
         date=_date(values["date"][0]) if "date" in values else None,
         headers=headers,
         is_reply=prefix == "reply" or bool(parents.strip()),
-        is_forward=is_forward or prefix == "forward",
-        **read,
+        is_forward=prefix == "forward",
     )
 
 

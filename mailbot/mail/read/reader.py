@@ -21,17 +21,18 @@ def read_mail(raw: bytes) -> Mail:
         body = read_body(root)
     except OverLimit as over:
         return _headers_only(raw, over.limit)
+    mail = mail_from_headers(root)
     writing = writing_in(body.lines)
     left_out = writing.left_out
-    mail = mail_from_headers(
-        root,
+    mail = replace(
+        mail,
         text=writing.text,
         with_quotes=writing.with_quotes,
         has_other_quotes=writing.has_other_quotes,
         indented=writing.indented,
         over_limit="lines" if writing.too_long else None,
         wrapped=body.wrapped,
-        is_forward=any(item.kind == "forward" for item in left_out),
+        is_forward=mail.is_forward or any(item.kind == "forward" for item in left_out),
         skipped=(*left_out, *body.skipped)[:MAX_SKIPPED],
         stored=mime.without_attachments(raw, root),
     )
@@ -45,8 +46,8 @@ def read_headers(raw: bytes) -> Mail:
 
 def _headers_only(raw: bytes, limit: Limit) -> Mail:
     block = mime.header_block(raw)
-    mail = mail_from_headers(BytesHeaderParser().parsebytes(block), over_limit=limit, stored=block)
-    return _classed(mail, None, Body(), raw)
+    mail = mail_from_headers(BytesHeaderParser().parsebytes(block))
+    return _classed(replace(mail, over_limit=limit, stored=block), None, Body(), raw)
 
 
 def _classed(mail: Mail, root: mime.Part | None, body: Body, raw: bytes) -> Mail:
