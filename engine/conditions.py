@@ -13,7 +13,8 @@ from .setup import Setup
 from .state import Deed, State
 
 if TYPE_CHECKING:
-    from .night.board import Action, Board
+    from .night.action import Action
+    from .night.board import Board
 
 _PLAIN = frozenset(("self", "others", "anyone", "rivals", "allies", "vanilla", "chatting", "named", "surviving"))
 

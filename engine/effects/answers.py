@@ -13,7 +13,8 @@ from ..state import altered
 from .registry import ANY_TIME, effect
 
 if TYPE_CHECKING:
-    from ..night.board import Action, Board
+    from ..night.action import Action
+    from ..night.board import Board
 
 BLANKS = ("player", "role", "faction", "user", "user_role", "spare")
 OF_THE_NIGHT = ("aims", "aimed_roles", "visits", "visitors", "deeds", "kinds", "visitor_kinds", "visitor_powers")

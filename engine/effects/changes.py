@@ -11,7 +11,8 @@ from .harm import is_protected
 from .registry import ANY_TIME, NIGHT, effect
 
 if TYPE_CHECKING:
-    from ..night.board import Action, Board
+    from ..night.action import Action
+    from ..night.board import Board
 
 
 @effect("recruit", "change", ANY_TIME, "as_role as_faction pierces", tone="harm", deeds="recruit")

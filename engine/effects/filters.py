@@ -8,7 +8,8 @@ from ..rule import Effect
 from .registry import FILTER, NIGHT, effect
 
 if TYPE_CHECKING:
-    from ..night.board import Action, Board
+    from ..night.action import Action
+    from ..night.board import Board
 
 
 @effect("stop", "interfere", NIGHT, "announce actions spares absolute", tone="hinder", deeds="stop")

@@ -11,7 +11,8 @@ from ..state import Use
 from .registry import ANY_TIME, NIGHT, Hold, effect
 
 if TYPE_CHECKING:
-    from ..night.board import Action, Board
+    from ..night.action import Action
+    from ..night.board import Board
 
 
 @effect("kill", "kill", ("night", "moment"), "announce pierces after", tone="harm", deeds="kill attack")

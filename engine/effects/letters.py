@@ -9,7 +9,8 @@ from ..rule import Effect
 from .registry import NIGHT, effect
 
 if TYPE_CHECKING:
-    from ..night.board import Action, Board
+    from ..night.action import Action
+    from ..night.board import Board
 
 
 def _about(board: Board, do: str, addressee: str | None) -> list[Action]:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Literal
 from ..rule import Do, Effect, Form
 
 if TYPE_CHECKING:
-    from ..night.board import Action, Board
+    from ..night.action import Action
+    from ..night.board import Board
 
 Handler = Callable[["Board", "Action", Effect, int], None]  # the last is the seat on which it falls
 Stage = Literal["interfere", "mark", "kill", "die", "change", "inform", "vote"]

@@ -10,7 +10,8 @@ from ..state import Change
 from .registry import effect
 
 if TYPE_CHECKING:
-    from ..night.board import Action, Board
+    from ..night.action import Action
+    from ..night.board import Board
 
 
 @effect("weight", "vote", ("night", "count", "standing"), "number")

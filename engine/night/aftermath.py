@@ -10,7 +10,8 @@ from ..conditions import holds
 from ..events import Event
 from ..fates import Deaths, bury, offer_twilight, reseat
 from ..state import State, altered
-from .board import Action, Board
+from .action import Action
+from .board import Board
 from .results import results
 
 _ACTION = Event("action", "host")

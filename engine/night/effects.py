@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from .. import limits
 from ..conditions import holds
-from .board import Action, Board
+from .action import Action
+from .board import Board
 
 
 def take_hold(board: Board, wave: list[Action]) -> None:

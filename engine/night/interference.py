@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..conditions import select
 from ..rule import INTERFERING
-from .board import Action, Board
+from .action import Action
+from .board import Board
 
 
 def settle(board: Board, wave: list[Action]) -> None:

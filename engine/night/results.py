@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..effects import STAGES
 from ..events import Event
-from .board import Action, Board
+from .action import Action
+from .board import Board
 
 
 def results(board: Board) -> list[Event]:
