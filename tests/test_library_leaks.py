@@ -15,9 +15,9 @@ from difflib import unified_diff
 import pytest
 from entitled import RESTATED
 from helpers import Club, address, raw_mail
+from leaks import Leak, masked
 from offline import Tray
 from random_games import MIX, random_mix, with_random_role
-from test_leaks import Leak, masked
 from twin_games import NAMES
 
 from engine import groups, knowledge
