@@ -19,7 +19,7 @@ def club(tmp_path):
 
 @pytest.mark.parametrize("fault", ["refuse", "nil", "drop"])
 @pytest.mark.parametrize("folder", ["INBOX", "Junk"])
-def test_a_mail_is_tried_alone_three_times_and_then_set_aside(winter, fault, folder):
+def test_a_mail_is_tried_alone_on_three_passes_and_then_set_aside(winter, fault, folder):
     winter.server.fetch_fault = fault
     winter.deliver("Nora", "spy Uma", folder=folder)
     winter.deliver("a@example.net", "buy now", folder=folder, headers={CURSE: "yes"})
@@ -31,7 +31,7 @@ def test_a_mail_is_tried_alone_three_times_and_then_set_aside(winter, fault, fol
     assert f"would not hand over a mail (in {folder}, of 2026-12-21 17:00 UTC)" in winter.run().to(HOST).text
     assert list(winter.status["orders"]) == ["Nora", "Rudi"]
     assert not winter.struggle(HOUR)
-    assert sum(b"," not in command and b"PEEK[]" in command for command in winter.server.cursed_fetches) == 3
+    assert sum(b"," not in command and b"PEEK[]" in command for command in winter.server.cursed_fetches) == 3 * 2
     assert winter.ailments == []
 
 
@@ -62,6 +62,25 @@ def test_a_server_that_hands_over_nothing_sets_nothing_aside(winter, refusal):
     assert winter.ailments == ["inbox"]
     winter.server.calm_down()
     assert "spy Alf" in winter.run().to("Rudi").text
+
+
+@pytest.mark.parametrize("refusal", ["NO [UNAVAILABLE] Not now", "drop", "OK Done"])
+def test_a_sound_mail_is_not_blamed_for_trouble_that_has_passed(winter, monkeypatch, refusal):
+    """The server refuses every whole mail until it is asked for a sample of another, and so on each pass."""
+    winter.mail("Uma", "pass")
+    winter.deliver("Rudi", "spy Alf")
+    answer = winter.server._answer
+
+    def recovering(command, *ends):
+        if b"<0.1000>" in command:
+            winter.server.calm_down()
+        return answer(command, *ends)
+
+    monkeypatch.setattr(winter.server, "_answer", recovering)
+    for _ in range(3):
+        winter.server.imap_refusal = ("(BODY.PEEK[]", refusal)
+        winter.run()
+    assert winter.status["orders"].get("Rudi") == ["spy Alf"]
 
 
 def test_dovecot_with_a_file_that_it_cannot_read(tls_club):  # noqa: F811

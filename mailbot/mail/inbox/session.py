@@ -94,7 +94,8 @@ class Session:
                 yield from self.fetch(folder, [uid], parts)
             else:
                 self._check_that_it_is_the_mail(folder, uid, parts)
-                yield uid, None
+                # The server works now, but may only just have recovered.
+                yield uid, self.attempt(folder, [uid], parts).get(uid)
 
     def attempt(self, folder: str, uids: Sequence[int], parts: Sequence[str]) -> dict[int, Fetched]:
         """Those that came whole."""
