@@ -1,28 +1,14 @@
-"""From a forum's pages to its posts, and how the forum is visited."""
+"""From a forum's pages to its posts."""
 
-import gzip
 import re
-from contextlib import closing
 
 import pytest
-from forum import THEMES, Forum
+from forum import THEMES, Forum, pages_of, posts_of
 
 from mailbot.model.errors import ForumTrouble
-from mailbot.model.values import Venue
-from mailbot.thread.forum import web
 from mailbot.thread.forum.pages import read_page
-from mailbot.thread.forum.walk import walk
 
 every_engine = pytest.mark.parametrize("forum", THEMES, indirect=True)
-
-
-def pages_of(forum, **keys):
-    with closing(web.Site(Venue(url=forum.url, **keys), forum.clock)) as site:
-        return [page for page, _ in walk(site)]
-
-
-def posts_of(forum, **keys):
-    return [post for page in pages_of(forum, **keys) for post in page.posts]
 
 
 @every_engine
@@ -104,44 +90,3 @@ def test_a_theme_that_hides_part_of_a_post_is_reported(forum, part, lost):
     forum.trouble = 200, re.sub(f'<(a|div) class="{part}"', "<span", forum.page())
     with pytest.raises(ForumTrouble, match=f"cannot find the {lost} of post 1"):
         posts_of(forum)
-
-
-def test_a_next_page_on_another_site_is_not_followed(forum):
-    with Forum(forum.clock) as other:
-        forum.trouble = 200, forum.page() + f'<a rel="next" href="{other.url}">Next</a>'
-        with pytest.raises(ForumTrouble, match="another site"):
-            posts_of(forum)
-        assert not other.asked
-
-
-def test_a_redirect_on_the_site_is_followed(forum):
-    forum.trouble = lambda request: (301, "", {"Location": "/new.php?t=7"}) if "viewtopic" in request.path else None
-    assert len(posts_of(forum)) == 1
-
-
-def test_a_page_is_measured_once_it_is_unpacked(forum):
-    forum.trouble = 200, gzip.compress(b" " * (web.LARGEST_PAGE + 1)), {"Content-Encoding": "gzip"}
-    with pytest.raises(ForumTrouble, match="over 10 MB"):
-        posts_of(forum)
-
-
-def test_a_page_is_read_in_its_own_charset(forum):
-    forum.post("Zoë", "Olé")
-    forum.trouble = 200, forum.page().encode("latin-1"), {"Content-Type": "text/html; charset=ISO-8859-1"}
-    assert [(post.author, post.text) for post in posts_of(forum)[1:]] == [("Zoë", "Olé")]
-
-
-@pytest.mark.parametrize(
-    "written",
-    [
-        "a=1; b=2",
-        "\ufeffCookie: a=1; b=2;\r\n",
-        "a=1\nb=2\n",
-        "# Netscape HTTP Cookie File\n127.0.0.1\tFALSE\t/\tTRUE\t0\ta\t1\n.bank.example\tTRUE\t/\tTRUE\t0\tpin\t9\n"
-        "#HttpOnly_127.0.0.1\tFALSE\t/\tTRUE\t0\tb\t2\n",
-    ],
-)
-def test_a_cookie_comes_from_a_file_and_only_this_sites_is_sent(forum, tmp_path, written):
-    (path := tmp_path / "cookie.txt").write_text(written, encoding="utf-8")
-    forum.cookie = "a=1; b=2"
-    assert len(posts_of(forum, cookie_file=str(path))) == 1

@@ -46,7 +46,8 @@ def count(
     from mailbot.render.forum import bbcode, markdown
     from mailbot.render.posts import vote_lines
     from mailbot.render.templates import render
-    from mailbot.tools.count import Electorate, in_order, tally
+    from mailbot.tools.count import Electorate, tally
+    from mailbot.tools.count_pages import in_order
 
     plan = load_game(game) if game else None
     venue = plan.file.thread if plan and plan.file.thread else Venue()
@@ -74,7 +75,7 @@ def _read(sources: list[str], venue: Venue) -> list[Page]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress
 
-    from mailbot.tools.count import read_sources
+    from mailbot.tools.count_pages import read_sources
 
     console, seen = Console(stderr=True), [0]
     columns = "Reading", BarColumn(), "{task.completed} pages, {task.fields[posts]} posts"

@@ -14,7 +14,7 @@ import webencodings
 from urllib3.exceptions import HTTPError
 
 from mailbot.files.config import is_loopback
-from mailbot.files.venue import credentials, may_hold_secrets
+from mailbot.files.credentials import credentials, may_hold_secrets
 from mailbot.model.errors import BadFile, ForumTrouble
 from mailbot.model.values import Venue, is_same_site
 from mailbot.thread.forum.pages import CHALLENGE, LOGIN, MOVED, is_challenge, joined
