@@ -133,6 +133,23 @@ class Hosting:
 
 
 @dataclass(frozen=True)
+class Selectors:
+    """CSS for a forum's engine or theme that is not built in. Each one that is given replaces the built-in one."""
+
+    post: str = ""
+    id: str = ""  # from here to `time`, within a post
+    author: str = ""
+    body: str = ""
+    quote: str = ""
+    signature: str = ""
+    time: str = ""
+    next: str = ""
+
+
+NO_SELECTORS = Selectors()
+
+
+@dataclass(frozen=True)
 class Venue:
     """A game's public thread: a mailing list, or a forum's topic."""
 
@@ -143,6 +160,7 @@ class Venue:
     api_key_file: str = ""  # with this and the next, the bot posts on Discourse
     api_user: str = "mailbot"
     close_at_night: bool = False
+    selectors: Selectors = NO_SELECTORS
 
     @property
     def address(self) -> str:

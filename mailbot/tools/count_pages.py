@@ -62,3 +62,10 @@ def in_order(pages: Sequence[Page], first: str = "") -> list[Post]:
         raise Problem(f"--from: these pages have no post {first}. {known}; a post's own link shows its number.")
     ordered = list(posts.values())
     return ordered[list(posts).index(first) :] if first else ordered
+
+
+def gaps(pages: Sequence[Page]) -> list[str]:
+    """A sentence for each part of the topic that the saved pages lack."""
+    stream = {key for page in pages for key in page.stream}
+    missing = stream.difference(key for page in pages for key in page.held)
+    return [f"{len(missing)} of the topic's {len(stream)} posts are not in these files."] if missing else []

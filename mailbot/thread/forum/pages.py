@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mailbot.model.errors import ForumTrouble
+from mailbot.model.values import NO_SELECTORS, Selectors
 from mailbot.thread.forum.engines import ENGINES, Engine
 from mailbot.thread.forum.words import own_words
 
@@ -33,16 +34,20 @@ class Post:
     at: int | None = None  # if the page is exact about it
     edited: bool = False
     link: str = ""
+    pinned: bool = False  # the markup shows that it is repeated on every page, or out of order
 
 
 @dataclass(frozen=True)
 class Page:
     engine: str
-    posts: list[Post]
+    posts: list[Post]  # in the page's own order, pinned ones included
     next: str = ""
+    newest_first: bool = False
+    stream: tuple[str, ...] = ()  # on Discourse, the ids of all the topic's posts, if the JSON lists them
+    held: tuple[str, ...] = ()  # in the same numbering, every post in this JSON, whispers and notices included
 
 
-def read_page(markup: str, source: str, url: str = "") -> Page:
+def read_page(markup: str, source: str, url: str = "", selectors: Selectors = NO_SELECTORS) -> Page:
     """`source` names it in a message. A saved page has no `url`, but may say what it was."""
     document = LexborHTMLParser(markup)
     url = url or _attribute(document.css_first("link[rel=canonical]"), "href")
