@@ -3,16 +3,19 @@
 import os
 import re
 from collections.abc import Container
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from tinycss2 import parse_component_value_list
 
 from mailbot.files.config import is_loopback
 from mailbot.files.credentials import credentials, may_hold_secrets
 from mailbot.files.shape import Shaper
 from mailbot.files.text import beside
 from mailbot.model.errors import BadFile
-from mailbot.model.values import Venue
+from mailbot.model.values import NO_SELECTORS, Venue
 
 DISCOURSE_TOPIC = re.compile(
     r"(?P<root>https?://[^?]+?)/t/(?:[^/?]*[^/?\d][^/?]*/)?(?P<id>\d+)(?:/\d+|/last|/posts)?(?:\.json)?/?(?:\?.*)?"
@@ -32,10 +35,13 @@ def checked_venue(shaper: Shaper, venue: Venue, path: Path, taken: Container[str
     elif venue.list:
         for key in (key for key in _OF_A_FORUM if getattr(venue, key)):
             shaper.fault(f"thread.{key}", "this is for a forum, and the thread is a list. Remove it.")
+        if venue.selectors != NO_SELECTORS:
+            shaper.fault("thread.selectors", "these are for a forum, and the thread is a list. Remove them.")
         if venue.list in taken:
             shaper.fault("thread.list", f"{venue.list} is the bot's or a person's address. Give the list's own.")
     else:
         _check_forum(shaper, venue, by_mail)
+        _check_selectors(shaper, venue)
     return venue
 
 
@@ -56,3 +62,26 @@ def _check_forum(shaper: Shaper, venue: Venue, by_mail: bool) -> None:
             credentials(venue)
     except BadFile as bad:
         shaper.fault("thread", str(bad))
+
+
+def _check_selectors(shaper: Shaper, venue: Venue) -> None:
+    given = {key: css for key, css in asdict(venue.selectors).items() if css}
+    if given and DISCOURSE_TOPIC.fullmatch(venue.url):
+        shaper.fault("thread.selectors", "an address with /t/ is Discourse's, which is read as JSON. Remove them.")
+        return
+    for key in (key for key, css in given.items() if not _is_selector(css)):
+        example = 'Write a CSS selector, such as "div.entry" or "article[data-id] > .text", and close each bracket.'
+        shaper.fault(f"thread.selectors.{key}", f"{given[key]!r} is not CSS that I can use. {example}")
+    for key in ("quote", "signature"):
+        if key in given and given[key] in (given.get("post"), given.get("body")):
+            fix = f"Give the selector of a {key} alone, or remove this key."
+            shaper.fault(f"thread.selectors.{key}", f"this would leave out the whole of each post. {fix}")
+
+
+def _is_selector(css: str) -> bool:
+    """The HTML parser forgives a bracket or a comment that is left open, which would swallow what is added to it."""
+    try:
+        LexborHTMLParser("").css(css)
+    except SelectolaxError:
+        return False
+    return bool(parse_component_value_list(f"{css};")[-1] == ";")
