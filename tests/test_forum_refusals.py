@@ -12,6 +12,7 @@ CAUSES = {
     "login": "asks for a login",
     "challenge": "is a person",
     "list": "is a list of topics",
+    "form": "is a form or",
     "removed": "no such topic",
     "forbidden": "may not read",
     "theme": "theme may have changed",
@@ -31,6 +32,7 @@ CAUSES = {
         ("unknown", f"{BOX}{POSTS}"),
         ("unknown", f'{BOX}<table id="post_1"><tr><td>Hello</table>'),
         ("unknown", f"{BOX}<table><tr><td>{'A long talk. ' * 200}</table>"),
+        ("unknown", f'{BOX}<div class="with-sidebar">{"A long talk. " * 200}</div>'),
         ("unknown", f"<title>Captcha trouble</title>{POSTS}"),
         ("unknown", f"{POSTS}<code>window._cf_chl_opt</code>"),
         ("challenge", "<title>Just a moment...</title>"),
@@ -43,6 +45,7 @@ CAUSES = {
         ("removed", f'<body id="phpbb">{BOX}<div id="message">The requested topic does not exist.</div>'),
         ("removed", '<html id="vbulletin_html"><body>Invalid Thread specified.'),
         ("removed", '<html id="XF"><body>The requested thread could not be found.'),
+        ("form", '<body id="phpbb" class="section-posting"><div class="post">Hello</div>'),
         ("forbidden", '<html id="XF"><body>You do not have permission to view this page.'),
         ("theme", f'<body id="phpbb" class="section-viewtopic">{BOX}{POSTS}<ul class="topiclist"></ul>'),
     ],
@@ -53,7 +56,7 @@ def test_a_refusal_names_one_cause(cause, markup):
         read_page(markup, "a page")
     assert [name for name, words in CAUSES.items() if words in str(refusal.value)] == [cause]
     assert ("[thread.selectors]" in str(refusal.value)) == (cause in ("theme", "unknown"))
-    assert refusal.value.gone == (cause in ("list", "removed", "theme"))
+    assert refusal.value.gone == (cause in ("list", "form", "removed", "theme"))
     assert is_challenge(markup) == (cause == "challenge")
 
 

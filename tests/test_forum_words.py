@@ -51,6 +51,7 @@ def test_text_that_is_only_styled_is_read(style):
         ('<i style="font-size: 0">no <i style="font-size: 12px">yes</i> <i style="font-size: 200%">no</i></i>', "yes"),
         ('<i style="font-size: 50%">yes <i style="font-size: 50%">no</i></i>', "yes"),
         ('<i style="opacity: 0"><i style="opacity: 1; color: red">no</i></i>yes', "yes"),
+        (f'<i style="font-size: {"9" * 5000}px">yes</i>', "yes"),
         (f'<i style="color: {"(" * 5000}">yes</i>', "yes"),
     ],
     ids=lambda value: value[:40],

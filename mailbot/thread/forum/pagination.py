@@ -7,14 +7,14 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborNode
 
 from mailbot.thread.forum.engines import Engine
-from mailbot.thread.forum.markup import attribute, joined, select
+from mailbot.thread.forum.markup import Containers, attribute, joined, select
 
 # MyBB also lists the pages of the topic's board, in its breadcrumbs.
-_PAGERS = ".pagination:not(.pagination_breadcrumb), .pageNav, .PageNav, .pagenav, .ipsPagination, .pagelinks"
-_NUMBERED_LINKS = f":is({_PAGERS}) a[href], a.navPages, td.gensmall > b > a[href*='start=']"
-_PRESENT = f""":is({_PAGERS}) :is(span > strong, li.active, .selected, .current, .pageNav-page--current, .currentPage,
-    .ipsPagination_active, .ipsPagination__active, .pagination_current, .current_page, input.js-pagenum),
-    .pagelinks > strong, td.middletext > b, td.gensmall > b > strong"""
+_PAGERS = """.pagination:not(.pagination_breadcrumb), .pageNav, .PageNav, .pagenav, .ipsPagination, .pagelinks,
+    td.middletext, td.gensmall > b"""
+_PRESENT = """span > strong, li.active, .selected, .current, .pageNav-page--current, .currentPage, .current_page,
+    .ipsPagination_active, .ipsPagination__active, .pagination_current, input.js-pagenum, .pagelinks > strong,
+    td.middletext > b, td.gensmall > b > strong"""  # within a pager
 _ANOTHER_TOPIC = re.compile(r"prev_next=|goto=next|view=next|action=next")  # SMF marks such a link as rel=next
 _PAGE_IN_AN_ADDRESS = re.compile(r"[/?&;-]page[-/=]?([0-9]{1,9})\b")
 _PAGE_IN_A_TITLE = re.compile(r"[-|–•] Page ([0-9]{1,9})\b")
@@ -32,10 +32,11 @@ class Pagination:
         self._root, self._engine, self._is_posted = root, engine, is_posted
         self.url = joined(url or attribute(root.css_first("link[rel=canonical]"), "href"), "")
         self._base = joined(self.url, attribute(root.css_first("base"), "href"))
-        self._present = next(filter(None, map(_number_shown, self._elements(_PRESENT))), 0)
+        self._pagers = Containers(self._elements(_PAGERS))
+        self._present = next(filter(None, map(_number_shown, self._in_a_pager(_PRESENT))), 0)
         self._numbered = {
             number: address
-            for link in reversed(self._elements(_NUMBERED_LINKS))
+            for link in reversed(self._in_a_pager("a[href]"))
             if (number := _number_shown(link)) and (address := self._address(link))
         }
         self.next = self._next()
@@ -84,6 +85,9 @@ class Pagination:
     def _elements(self, selector: str) -> list[LexborNode]:
         return [node for node in select(self._root, selector) if not self._is_posted(node)]
 
+    def _in_a_pager(self, selector: str) -> list[LexborNode]:
+        return [node for node in self._elements(selector) if self._pagers.around(node) is not None]
+
     def _address(self, element: LexborNode) -> str:
         written = attribute(element.css_first("[href]"), "href")
         if not written or written.startswith(("#", "javascript:")) or _ANOTHER_TOPIC.search(written):
@@ -96,7 +100,7 @@ class Pagination:
             return named
         if self._present:  # older engines only number their pages
             return self._numbered.get(self._present + 1, "")
-        links = map(self._address, self._elements(".pagination a[href*='start=']"))
+        links = map(self._address, self._in_a_pager("a[href*='start=']"))
         later = (link for link in links if _number_in(_START, link) > _number_in(_START, self.url))
         return min(later, key=lambda link: _number_in(_START, link), default="")
 

@@ -46,10 +46,12 @@ _TOPIC_LISTS = """.section-viewforum, .section-index, .section-search, .topiclis
     .topic-list, .forum-list-container, [data-pagecontroller=forums], [data-pagecontroller=index], #messageindex,
     #boardindex_table, [id^=tid_], tbody[id^=cat_], .template-category, .template-categories, .template-recent,
     [component="category/topic"]"""
-# Where a theme keeps a login box that is on every page.
-_MARGINS = """header, nav, aside, footer, dialog, [id*=header i], [class*=header i]:not(html, body), [id*=sidebar i],
-    [class*=sidebar i]:not(html, body), [class*=navbar i]:not(html, body), [class*=dropdown i], .modal, #quick_login,
-    #guest_form, #navbar_loginform, #loginBar, .ipsMenu, [hidden], [style*="display:none"], [style*="display: none"]"""
+_MEMBERS_PAGES = ".section-posting, .section-ucp, .section-mcp, .section-memberlist"
+_MARGINS = """header, nav, aside, footer, dialog, #header, #footer, .modal, .ipsMenu, [hidden], [style*="display:none"],
+    [style*="display: none"]"""
+# Where a theme keeps a login box that is on every page. A name such as "with-sidebar" may also wrap all the posts.
+_LOGIN_BOXES = f"""{_MARGINS}, #quick_login, #guest_form, #navbar_loginform, #loginBar, :is([id*=header i],
+    [class*=header i], [id*=sidebar i], [class*=sidebar i], [class*=navbar i], [class*=dropdown i]):not(html, body)"""
 _POST_CLASS = re.compile(r"(?i)(?<![a-z])(?<!last[-_])(?:post|message|msg|comment|reply|entry)")
 _POST_ID = re.compile(r"(?i)(?:p|post|msg|message|comment)[-_]?[0-9]+")
 _SHORT = 1500  # characters of text, outside links, forms and margins, on a page that is only a notice
@@ -63,7 +65,7 @@ class _Contents:
         self.has_challenge_script = any("_cf_chl_opt" in script.text() for script in document.css("script"))
         self.engine = next((engine for engine in ENGINES if self.has(engine.sign)), None)
         self.title = printable(" ".join(node.text(deep=False) for node in document.css("title, h1, h2")[:5]))
-        margins = Containers(document.css(_MARGINS))
+        margins = Containers(document.css(_LOGIN_BOXES))
         self.has_password_form = any(margins.around(box) is None for box in document.css("input[type=password i]"))
         aside = Containers(document.css(f"{_MARGINS}, head, script, style, template, a, select, label, button"))
         nodes = document.root.traverse(include_text=True) if document.root else ()
@@ -128,6 +130,9 @@ def no_topic(markup: str, source: str, selectors: Selectors = NO_SELECTORS) -> F
     if page.is_a_notice and _FORBIDDEN_WORDS.search(page.text):
         fix = "Put the cookie of a member who may read it in a cookie file, or renew that login if it has lapsed."
         return ForumTrouble(f"{source} says that this visitor may not read the topic. {fix}")
+    if page.engine and page.has(_MEMBERS_PAGES):
+        fix = "Open the game's topic in a browser, and give its address or save that page."
+        return ForumTrouble(f"{source} is a form or a member's page, and not a topic. {fix}", gone=True)
     if page.engine and page.has(_TOPIC_LISTS) and not page.has(_TOPIC_PAGES):
         fix = "Open the game's topic in a browser, and give its address. If you did, the topic may have been moved."
         return ForumTrouble(f"{source} is a list of topics or boards, and not a topic. {fix}", gone=True)

@@ -16,6 +16,7 @@ _USUAL_SIZE, _SMALLEST_SIZE, _OFF_SCREEN = 14.0, 4.0, -999.0  # pixels
 _PIXELS = {"px": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78, "q": 0.95, "rem": 16, "vw": 10, "vh": 8}
 _OF_THE_FONT = {"em": 1, "ex": 0.5, "ch": 0.5}
 _NAMED_SIZES = frozenset("xx-small x-small small medium large x-large xx-large xxx-large initial".split())
+_LONG_NUMBER = re.compile(r"([0-9]{30})[0-9]+")  # Python refuses to convert thousands of digits
 _SAME_COLOUR = 0.06  # the most by which red, green and blue may each differ from the background's
 
 
@@ -77,13 +78,13 @@ def _styled(written: str, outer: Appearance) -> Appearance:
 
 @lru_cache(maxsize=256)  # a page repeats a few styles
 def _parsed(written: str) -> Style:
-    found = tinycss2.parse_blocks_contents(written, skip_comments=True)
+    found = tinycss2.parse_blocks_contents(_LONG_NUMBER.sub(r"\1", written), skip_comments=True)
     declared = sorted((item for item in found if item.type == "declaration"), key=lambda item: item.important)
     return {item.lower_name: _significant(item.value) for item in declared}
 
 
 def _tokens(written: str) -> list[Any]:
-    return _significant(tinycss2.parse_component_value_list(written))
+    return _significant(tinycss2.parse_component_value_list(_LONG_NUMBER.sub(r"\1", written)))
 
 
 def _significant(tokens: list[Any]) -> list[Any]:
