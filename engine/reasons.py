@@ -6,7 +6,7 @@ Reason = Literal[
     # Not understood
     "unclear", "form", "negation", "question", "condition", "choice", "retracted", "afterthought", "wrapped",
     "later_phase", "idle_retraction", "no_name", "reported", "ambiguous", "unknown_name", "other_phase", "too_many",
-    "nothing", "no_colon", "bad_zone", "aside", "in_talk", "quoted", "two_orders", "too_much",
+    "nothing", "no_colon", "bad_zone", "aside", "in_talk", "quoted", "two_orders", "too_much", "stated",
     # Talk and sign-ups
     "silenced", "no_team", "team_gone", "already_in", "table_full", "confusable", "bad_name", "not_signed_up",
     "name_like_order", "which_team", "chat_closed", "not_dead", "must_choose", "dead_alone", "host_would_read",

@@ -5,18 +5,17 @@ import threading
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from email.utils import formatdate
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from discourse import KEY, Discourse
 from forum_themes import THEMES
-from markdown_it import MarkdownIt
 
 from mailbot.model.values import Venue
 from mailbot.thread.forum import web
 from mailbot.thread.forum.walk import walk
-
-KEY = "SECRET-key"
 
 
 @dataclass
@@ -27,6 +26,10 @@ class Written:
     at: float
     edited: bool = False
 
+    @property
+    def iso(self):
+        return datetime.fromtimestamp(int(self.at), UTC).isoformat()
+
 
 class Forum:
     """`trouble` is the status, text and headers of every answer, or a function that may give them for a request."""
@@ -34,7 +37,9 @@ class Forum:
     def __init__(self, clock, engine="phpBB", per_page=5):
         self.clock, self.engine, self.per_page, self.theme = clock, engine, per_page, THEMES[engine]
         self.posts, self.asked, self.trouble, self.closed = [], [], None, False
-        self.cookie, self.bytes = None, 0
+        self.cookie, self.bytes, self.count = None, 0, 0
+        self.newest_first = self.repeats_the_first = False
+        self.discourse = Discourse(self) if engine == "Discourse" else None
         self.post("The host", "<b>Vote: Rudi</b> is how you vote.", at=clock() - 86_400)
 
     def __enter__(self):
@@ -46,8 +51,9 @@ class Forum:
                 forum.asked.append(self)
                 trouble = forum.trouble(self) if callable(forum.trouble) else forum.trouble
                 status, text, *headers = trouble or forum.answer(self)
-                self.send_response(status)
-                for name, value in ({"Content-Type": "text/html; charset=utf-8"} | dict(*headers)).items():
+                self.send_response_only(status)
+                usual = {"Content-Type": "text/html; charset=utf-8", "Date": formatdate(forum.clock(), usegmt=True)}
+                for name, value in (usual | dict(*headers)).items():
                     self.send_header(name, value)
                 self.send_header("Content-Length", len(body := text if isinstance(text, bytes) else text.encode()))
                 self.end_headers()
@@ -71,8 +77,8 @@ class Forum:
         self._server.server_close()
 
     def post(self, author, body, at=None):
-        number = self.posts[-1].id + 1 if self.posts else 1
-        self.posts.append(written := Written(number, author, body, self.clock() if at is None else at))
+        self.count += 1
+        self.posts.append(written := Written(self.count, author, body, self.clock() if at is None else at))
         return written
 
     @property
@@ -80,18 +86,19 @@ class Forum:
         return [post.body for post in self.posts if post.author == "mailbot"]
 
     def page(self, start=0):
-        if self.engine == "Discourse":
-            later = [post for post in self.posts[max(0, start - 50) : start + 50] if post.id > start]
-            return json.dumps({"post_stream": {"posts": list(map(_as_json, later[: self.per_page]))}})
-        start = min(start, (len(self.posts) - 1) // self.per_page * self.per_page)  # as phpBB does
+        if self.discourse:
+            return self.discourse.posts_after(start) if start else self.discourse.topic()
+        shown = self.posts[::-1] if self.newest_first else self.posts
+        start = min(start, (len(shown) - 1) // self.per_page * self.per_page)  # as phpBB does
         more = f'rel="next" href="viewtopic.php?t=7&amp;sid={"f" * 32}&amp;start={start + self.per_page}"'
-        is_last = start + self.per_page >= len(self.posts)
+        is_last = start + self.per_page >= len(shown)
         links = {"next": f"<a {more}>Next</a>", "next_link": f"<link {more}>"}
-        posts = "".join(map(self._markup, self.posts[start : start + self.per_page]))
+        repeated = self.posts[: bool(start and self.repeats_the_first)]
+        posts = "".join(map(self._markup, repeated + shown[start : start + self.per_page]))
         return self.theme.page.format(posts=posts, **(dict.fromkeys(links, "") if is_last else links))
 
     def _markup(self, post):
-        values = {"author": escape(post.author), "iso": _iso(post.at), "unix": int(post.at)}
+        values = {"author": escape(post.author), "iso": post.iso, "unix": int(post.at)}
         values |= {"edited": self.theme.edited * post.edited, "signature": "<b>Vote: Swati</b>"}
         return self.theme.post.format(**vars(post) | values)
 
@@ -100,27 +107,9 @@ class Forum:
         query = dict(parse_qsl(url.query))
         if self.cookie and request.headers["Cookie"] != self.cookie:
             return 200, '<html><form><input name="user"><input type="password"></form>'
-        if request.command == "GET":
-            known = url.path == "/t/7/posts.json" and query["asc"] == "true" if "post_number" in query else "t" in query
-            return (200, self.page(int(query.get("start") or query.get("post_number") or 0))) if known else (404, "")
-        if request.headers["Api-Key"] != KEY:
-            return 403, '{"errors": ["You are not permitted."]}'
-        if url.path == "/t/7/status.json":
-            self.closed = {"true": True, "false": False}[request.sent["enabled"]]
-        elif (url.path, request.sent["topic_id"]) == ("/posts.json", 7) and len(request.sent["raw"]) <= 32_000:
-            self.post(request.headers["Api-Username"], MarkdownIt().render(request.sent["raw"]))
-        else:
-            return 422, '{"errors": ["Body is too long."]}'
-        return 200, "{}"
-
-
-def _iso(moment):
-    return datetime.fromtimestamp(int(moment), UTC).isoformat()
-
-
-def _as_json(post):
-    values = {"id": 900 + post.id, "post_number": post.id, "username": post.author, "cooked": post.body}
-    return values | {"created_at": _iso(post.at), "version": 1 + post.edited, "post_type": 1}
+        if self.discourse:
+            return self.discourse.answer(request, url.path, query)
+        return (200, self.page(int(query.get("start", 0)))) if "t" in query else (404, "")
 
 
 def thread_table(club, forum, **keys):

@@ -42,7 +42,7 @@ class OfflineWorker(Worker):
         while self.tray.unread:
             arrived, raw = self.tray.unread[0]
             arrival = Arrival(position=INBOX, arrived=arrived, raw=raw, whole=True, key="")
-            self._take(arrival, min(arrived, int(read_at)), read_at)
+            self._take(arrival, min(arrived, int(read_at)))
             del self.tray.unread[0]
         return True
 

@@ -55,7 +55,19 @@ def test_a_game_file_gives_the_players_their_aliases_and_the_hammer(topic, tmp_p
     assert found["hammer"] == {"target": "Ann", "post": "8"}
 
 
-@pytest.mark.parametrize("first", ["7", "#7", "https://example.org/viewtopic.php?p=7#p7"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        "7",
+        "#7",
+        "https://example.org/viewtopic.php?p=7#p7",
+        "https://example.org/viewtopic.php?p=7&f=2",
+        "https://example.org/t/the-game/12/7?u=rudi3",
+        "https://example.org/threads/game.12/page-3#post-7",
+        "https://example.org/index.php?topic=12.msg7#msg7",
+        "https://example.org/topic/12-game/?do=findComment&comment=7&page=2",
+    ],
+)
 def test_from_a_post_on(topic, first):
     assert counted(topic.url, "--from", first, "--players", "Ann, Ben, Cat, Dan")["votes"] == {"Cat": "Dan"}
 
@@ -82,6 +94,42 @@ def test_a_page_that_is_no_topic_is_an_error(tmp_path, page, message):
     (path := tmp_path / "page.html").write_text(page)
     with pytest.raises(Problem, match=message):
         cli("count", path)
+
+
+def test_with_no_players_it_says_that_it_guessed_and_declares_no_hammer(forum):
+    for author in ("Ann", "Cat", "Passerby", "Ben"):
+        forum.post(author, "Vote: Ben")
+    result = cli("count", forum.url, "--hammer", "--from", "2")
+    assert ("hammer fell" in result.stdout, "guessed" in result.stdout, "--players" in result.stderr) == (
+        False,
+        True,
+        True,
+    )
+    assert {"hammer": None, "guessed": True}.items() <= counted(forum.url, "--hammer").items()
+    assert not cli("count", forum.url, "--players", "Ann,Ben,Cat").stderr
+
+
+def test_it_names_what_it_does_not_count(forum):
+    forum.post("Ann", "He lies, so I vote Ben.")
+    forum.post("Ben", "I guess I'll vote Ann.")
+    forum.post("Ben", "Vote: Cat")
+    forum.post("tiger", "Vote: Ann")
+    text = cli("count", forum.url, "--players", "Ann,Ben,Cat").stdout
+    assert ("may be a vote for Ben" in text, "vote for Ann" in text, "tiger in #5" in text) == (True, False, True)
+
+
+@pytest.mark.parametrize("forum", ["phpBB", "Discourse"], indirect=True)
+def test_a_gap_in_saved_pages_is_told_on_standard_error(topic, tmp_path):
+    (path := tmp_path / "page.html").write_text(topic.page())
+    assert "the count may be wrong" in cli("count", path, "--players", "Ann,Ben", "--json").stderr
+    assert not cli("count", saved(topic, tmp_path), "--players", "Ann,Ben").stderr
+
+
+@pytest.mark.parametrize("forum", ["phpBB", "Discourse"], indirect=True)
+def test_no_control_character_of_a_page_is_printed(forum):
+    forum.post("Ann\x1b[2J", "Vote: Zo\x1b]0;x\x07rk\x9b\u202e")
+    result = cli("count", forum.url)
+    assert ("Ann" in result.stdout, result.output.replace("\n", "").isprintable()) == (True, True)
 
 
 def test_a_missing_post_or_file_is_an_error(topic):

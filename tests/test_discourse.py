@@ -1,8 +1,9 @@
 """On Discourse the bot posts by itself."""
 
 import pytest
-from forum import thread_table
-from helpers import HOST, HOUR
+from forum import posts_of, thread_table
+from forum_play import LOOK, cast, start, votes
+from helpers import HOST, HOUR, cli, game_table, write_toml
 from selectolax.lexbor import LexborHTMLParser
 from stories import FIVE
 
@@ -73,11 +74,78 @@ def test_the_host_is_told_if_the_topic_cannot_be_closed(day, forum):
     assert "could not close the topic" in day.finish_phase().to(HOST).text
 
 
-def test_a_long_retry_after_hands_the_post_to_the_host_who_hears_that_the_day_waits(day, forum):
-    forum.trouble = lambda request: request.command == "POST" and (429, "{}", {"Retry-After": "86400"})
-    day.now = day.deadline - 3600
-    assert "answered 429" in (day.mail("Ann", "vote Ben") + day.wait(600)).to(HOST).text
-    assert 'write "resolve D1"' in day.deadline_passes().to(HOST).text
+def test_a_limit_on_posting_hands_the_posts_to_the_host_and_the_reading_goes_on(day, forum):
+    forum.discourse.staff, forum.discourse.trust_level = False, 1
+    for number in range(11):
+        forum.post("Ann", "Talk.")
+        sent = day.mail(HOST, f"announce: Hear this, for time number {number}.")
+    assert (len(forum.own_posts), "limits how often" in sent.to(HOST).text) == (10, True)
+    forum.asked.clear()
+    cast(day, forum, Ann="Dan", Ben="Dan", Cat="Dan")
+    day.wait(LOOK)
+    assert (len(votes(day)), [own for own in forum.asked if own.command == "POST"]) == (3, [])
+    assert "Dan was lynched" in day.deadline_passes().to("Ann").text
+
+
+def test_a_short_limit_on_posting_is_waited_out(day, forum):
+    forum.trouble = lambda request: request.command == "POST" and (429, "{}", {"Retry-After": "300"})
+    day.mail(HOST, "announce: Hear this.")
+    forum.trouble = None
+    day.struggle(240, step=60)
+    assert "Hear this." not in "".join(forum.own_posts)
+    assert (day.struggle(120, step=60), "Hear this." in forum.own_posts[-1]) == ([], True)
+
+
+def test_a_post_that_is_queued_for_approval_is_not_taken_for_published(day, forum):
+    forum.discourse.staff, forum.discourse.needs_approval = False, True
+    sent = day.mail(HOST, "announce: Hear this.") + day.struggle(HOUR)
+    (mail,) = [mail for mail in sent if "To paste" in mail.subject]
+    assert ("moderator's approval" in mail.text, "Hear this." in mail.text) == (True, True)
+    assert len(forum.discourse.queue) == 1
+
+
+def test_a_fourth_reply_in_a_row_goes_to_the_host_with_the_cause(day, forum):
+    forum.discourse.staff = False
+    sent = [day.mail(HOST, f"announce: Hear this, for time number {number}.") for number in range(3)]
+    assert ["3 consecutive replies" in own.to(HOST).text for own in sent] == [False, False, True]
+
+
+def test_the_first_post_is_read(forum):
+    assert [post.id for post in posts_of(forum)] == ["1"]
+
+
+def test_no_post_is_skipped_where_the_last_ones_that_were_read_are_gone(day, forum):
+    for _ in range(30):
+        forum.post("Ann", "Talk.")
+    day.wait(LOOK)
+    cast(day, forum, Ben="Ann")
+    del forum.posts[5:-1]
+    day.wait(LOOK)
+    assert votes(day) == {"Ben": "Ann"}
+
+
+def test_an_underscore_stands_for_a_space(club, forum):
+    start(club, forum, roles=FIVE | {"Mary Ann": "townie"})
+    cast(club, forum, mary_ann="Ben")
+    club.wait(LOOK)
+    assert votes(club) == {"Mary Ann": "Ben"}
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize(
+    ("staff", "level", "said"),
+    [
+        (True, 0, "none of Discourse's limits"),
+        (False, 1, "has trust level 1"),
+        (False, 2, "may not close that topic"),
+        (False, 4, "fourth reply in a row"),
+    ],
+)
+def test_doctor_says_what_the_account_lacks(club, forum, staff, level, said):
+    forum.discourse.staff, forum.discourse.trust_level = staff, level
+    table = game_table(FIVE, setup="classic", thread=thread_table(club, forum, close_at_night=True))
+    result = cli("doctor", "--config", club.config, "--game", write_toml(club.folder / "game.toml", table))
+    assert (said in " ".join(result.output.split()), forum.own_posts) == (True, [])
 
 
 def test_a_topic_whose_posts_were_moved_away_is_not_a_quiet_one(day, forum):

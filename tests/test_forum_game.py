@@ -47,14 +47,12 @@ def test_posting_is_activity_and_the_silent_alone_are_replaced(club, forum):
     assert "Mirela has taken over from Swati" in club.since().to(HOST).text
 
 
-def test_only_an_unclear_or_refused_vote_draws_a_mail_and_nothing_is_proposed(club, forum):
+def test_an_unclear_vote_draws_a_mail_and_talk_draws_none(club, forum):
     start(club, forum)
-    forum.post("Ann", "I think I'll vote Ben")
+    forum.post("Ann", "Why did Cat write Vote: Ben so fast?")
     cast(club, forum, Ben="Zork")
     (mail,) = to_players(club.wait(LOOK))
     assert (mail.to, "Zork" in mail.text, "viewtopic.php?p=3" in mail.text) == ("ben@example.org", True, True)
-    club.mail("Ann", "yes")
-    assert votes(club) == {}
     club.reply("Ben", mail, "vote Ann")
     assert votes(club) == {"Ben": "Ann"}
 
@@ -79,7 +77,7 @@ def test_a_name_like_a_players_is_not_that_player_until_the_host_says_so(club, f
     assert 'alias Ben is Ben."' in club.wait(LOOK).to(HOST).text
     assert votes(club) == {}
     club.mail(HOST, "alias Ben is big_ben")
-    assert "I now" not in club.answer(HOST, "alias Ann is big_ben")
+    assert "could be taken for" in club.answer(HOST, "alias Ann is big_ben")
     cast(club, forum, big_ben="Ann", Cat="big_ben")
     club.wait(LOOK)
     assert votes(club) == {"Ben": "Ann", "Cat": "Ben"}

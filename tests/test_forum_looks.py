@@ -47,7 +47,7 @@ def test_looks_are_minutes_apart_and_leave_old_pages_alone(club, forum):
     club.wait(LOOK)
     forum.asked.clear()
     club.struggle(3 * LOOK, step=30)
-    assert [request.path for request in forum.asked] == ["/viewtopic.php?t=7&start=50"] * 3
+    assert [request.path.partition("&_fresh=")[0] for request in forum.asked] == ["/viewtopic.php?t=7&start=50"] * 3
     club.configure()  # as with each `run --once`
     club.wait(1)
     assert len(forum.asked) == 4

@@ -4,6 +4,8 @@ import gzip
 
 import pytest
 from forum import Forum, posts_of
+from forum_play import LOOK, cast, start, votes
+from stories import FIVE
 
 from mailbot.model.errors import ForumTrouble
 from mailbot.thread.forum import web
@@ -48,3 +50,54 @@ def test_a_cookie_comes_from_a_file_and_only_this_sites_is_sent(forum, tmp_path,
     (path := tmp_path / "cookie.txt").write_text(written, encoding="utf-8")
     forum.cookie = "a=1; b=2"
     assert len(posts_of(forum, cookie_file=str(path))) == 1
+
+
+def renewing(forum):
+    """A forum that replaces its cookie at each use, as phpBB does with the key of "remember me"."""
+    valid = ["k=0"]
+
+    def members_only(request):
+        if sorted((request.headers["Cookie"] or "").split("; ")) != [valid[-1], "u=2"]:
+            return 200, '<html><form><input name="user"><input type="password"></form>'
+        valid.append(f"k={len(valid)}")
+        return *forum.answer(request), {"Set-Cookie": f"{valid[-1]}; Path=/; HttpOnly"}
+
+    forum.trouble = members_only
+    return valid
+
+
+def test_a_renewed_cookie_is_kept_where_only_its_owner_can_read_it(forum, tmp_path):
+    (path := tmp_path / "cookie.txt").write_text("k=0; u=2")
+    valid = renewing(forum)
+    for _ in range(3):
+        assert len(posts_of(forum, cookie_file=str(path))) == 1
+    (jar,) = tmp_path.glob("*.jar")
+    assert (len(valid), jar.stat().st_mode & 0o777, path.read_text()) == (4, 0o600, "k=0; u=2")
+    valid.append("k=new")
+    path.write_text("k=new; u=2")
+    assert len(posts_of(forum, cookie_file=str(path))) == 1
+
+
+def test_the_jar_is_kept_beside_the_database_if_the_cookies_folder_is_read_only(club, forum, monkeypatch):
+    (club.folder / "cookie.txt").write_text("k=0; u=2")
+    renewing(forum)
+    monkeypatch.setattr("mailbot.thread.forum.cookies.os.access", lambda *_: False)
+    thread = {"url": forum.url, "cookie_file": "cookie.txt"}
+    club.start(FIVE, setup="classic", rules={"first_phase": "day"}, thread=thread)
+    cast(club, forum, Ann="Ben")
+    club.configure()
+    club.wait(LOOK)
+    assert (votes(club), len(list(club.folder.glob("mailbot.db-cookies/*.jar")))) == ({"Ann": "Ben"}, 1)
+
+
+def test_a_guests_session_is_kept_too(club, forum):
+    forum.trouble = lambda request: (*forum.answer(request), {"Set-Cookie": "sid=7"})
+    start(club, forum)
+    club.configure()
+    club.wait(LOOK)
+    assert [request.headers["Cookie"] for request in forum.asked] == [None] + ["sid=7"] * (len(forum.asked) - 1)
+
+
+def test_a_forum_that_sends_unknown_parameters_away_is_still_read(forum):
+    forum.trouble = lambda request: "_fresh" in request.path and (301, "", {"Location": "/viewtopic.php?t=7"})
+    assert len(posts_of(forum)) == 1

@@ -35,20 +35,21 @@ def test_nothing_but_a_vote_is_taken_from_a_post(day):
         "quit",
         "team: hello",
         "say: hello",
-        "I think I'll vote Ben",
+        "Why did Cat write Vote: Ben?",
         "Hm.\n-- \nVote: Ben",
     ):
         post(day, "Ann", text, subject="vote Ben")
     post(day, HOST, "modkill Ann\nVote: Ann")
-    post(day, "Zed", "join Zed\nVote: Ann")
+    post(day, "Zed", "join Zed")
     assert not day.wait(1) + day.wait(HOUR)
     assert (day.status["orders"], day.game.book.early, len(day.status["in_play"])) == ({}, {}, 5)
 
 
 def test_an_unclear_vote_is_answered_in_private(day):
     post(day, "Ann", "Vote: Zork", rewritten=True)
-    (mail,) = day.run()
-    assert (mail.to, "Zork" in mail.text) == (address("Ann"), True)
+    sent = day.run()
+    assert ("Zork" in sent.to("Ann").text, "Zork" in sent.to(LIST).text) == (True, False)
+    assert ": no clear vote" in sent.to(LIST).text
 
 
 def test_posts_go_once_to_the_list_threaded_by_phase_with_nothing_private(day):
@@ -146,3 +147,23 @@ def test_who_disowns_a_post_is_shown_the_votes_that_stand(verified):
     (question,) = verified.run()
     sent = verified.reply("Ann", question, "no")
     assert (verified.status["orders"], len(sent), "Nobody has a vote" in sent.to("Ann").text) == ({}, 2, True)
+
+
+def test_the_host_hears_at_once_of_a_strangers_vote(day):
+    post(day, "Zed", "Vote: Ann")
+    (mail,) = day.run()
+    assert (mail.to, "zed@example.org" in mail.text, day.status["orders"]) == (HOST, True, {})
+
+
+def test_the_author_is_found_on_a_subdomain_of_groups_io(club):
+    group = "main@club.groups.io"
+    club.start(FIVE, setup="classic", rules={"first_phase": "day"}, thread={"list": group})
+    club.configure(trust="verified", provider="gmail")
+    headers = {"From": '"Ann via groups.io" <ann=example.org@groups.io>', "To": group, "List-Id": None}
+    headers |= {
+        "Mailing-List": f"list {group}",
+        "Authentication-Results": "mx.google.com; dkim=pass header.i=@groups.io",
+    }
+    post(club, "Ann", "Vote: Ben", "groups.io", headers=headers)
+    club.run()
+    assert club.status["orders"] == {"Ann": ["vote Ben"]}

@@ -12,8 +12,10 @@ SPEAKER = Speaker(Vocabulary(load_setup(locate("classic")).setup, PLAYERS, {"Uma
 
 
 def read(text):
-    votes, unclear = votes_in(SPEAKER, text)
-    return [vote.target or vote.word for vote in votes], [refusal.reason for refusal in unclear]
+    found = votes_in(SPEAKER, text)
+    doubts = [refusal.reason for refusal in found.unclear]
+    doubts += [f"{found.likely.word} {found.likely.target or ''}".strip()] if found.likely else []
+    return [vote.target or vote.word for vote in found.votes], doubts
 
 
 @pytest.mark.parametrize(
@@ -37,7 +39,31 @@ def read(text):
         ("unvote", ["unvote"]),
         ("[unvote][/unvote]", ["unvote"]),
         ("**Unvote Carl, vote Nora**", ["unvote", "Nora"]),
-        ("Vote: Carl\nNo, wait.\nVote: Nora", ["Carl", "Nora"]),
+        ("Vote: Carl\nNo, wait.\nVote: Nora", ["Nora"]),
+        ("Vote: Carl\n\nUnvote", ["unvote"]),
+        ("**unvote vote Nora** then.", ["unvote", "Nora"]),
+        ("I'm voting for **Nora**", ["Nora"]),
+        ("He lies, so I vote **Nora** today.", ["Nora"]),
+        ("My vote goes to **Mary Ann**.", ["Mary Ann"]),
+        ("**Voting for Nora**", ["Nora"]),
+        ("**Mod, I'm voting Nora**", ["Nora"]),
+        ("In the meantime I will **Vote: Nora** for lurking.", ["Nora"]),
+        ("Nora is scum **Vote: Nora**", ["Nora"]),
+        ("Carl is town, so Vote: Nora", ["Nora"]),
+        ("voting Nora", ["Nora"]),
+        ("I'm voting for Nora.", ["Nora"]),
+        ("!vote @Nora", ["Nora"]),
+        ("ok fine /vote nora", ["Nora"]),
+        ("!unvote", ["unvote"]),
+        ("**Vote: Fl**", ["Flubbernugget"]),
+        ("1. Nora - voting for Uma\n2. Uma\n3. Rudi - voting for Nora\n4. Carl - voting for Uma", ["Nora"]),
+        ("3) **Rudi** – voting for **Mary Ann** (for now)", ["Mary Ann"]),
+        ("1. Nora - voting for Uma\n2. Rudi - not voting", ["unvote"]),
+        ("1. Rudi - voting for Uma\n\nThat roster is old. **Vote: Nora**", ["Nora"]),
+        ("**Vote: Nora**\n\nNo, I don't think Carl is town.", ["Nora"]),
+        ("**Vote: Nora**\n\nI would also vote Carl. If she claims, I will retract my vote.", ["Nora"]),
+        ("**Vote: Nora** Why did Uma write Vote: Carl?", ["Nora"]),
+        ("**Unvote**\n\nI changed my mind.", ["unvote"]),
         ("Vote: Nor\nI mean\nVote: Nora", ["Nora"]),
     ],
 )
@@ -48,7 +74,33 @@ def test_a_marked_or_bare_vote_counts(text, votes):
 @pytest.mark.parametrize(
     "text",
     [
-        "I think I'll vote Nora",
+        "Why did Carl write VOTE: Nora so fast?",
+        "why did carl write VOTE: Nora so fast",
+        "Why did Carl write **VOTE: Nora** so fast?",
+        "Why did Carl write [vote]Nora[/vote] so fast?",
+        "Should I Vote: Nora?",
+        "If Carl flips town, Vote: Nora",
+        "Carl came in, VOTE: Nora, and left.",
+        "Carl's Vote: Nora looks bad.",
+        "That **Vote: Nora** from Carl looks bad.",
+        "Vote: Nora was a mistake.",
+        "**Vote: Nora**... is what I would say if I were rash.",
+        "You should **vote Nora**",
+        "Nice **unvote**, Carl.",
+        "Votes must be bold, e.g. **Vote: Nora**.",
+        "Yesterday I went **Vote: Nora** on gut.",
+        "was about to !vote nora then saw the claim",
+        "19:58 Uma: ##vote Nora",
+        "Carl is voting for **Nora**",
+        "I would vote Nora",
+        "I'll vote Nora tomorrow",
+        "Voting Nora is silly",
+        "**Voting Nora** (2): Carl, Uma",
+        "My vote on Nora was a joke",
+        "1. Nora - voting for Uma\n2. Carl - **voting for Nora**\n3. Uma: Vote: Carl",
+        "Yesterday's votes:\n1. Rudi - voting for Nora\n2. Carl - voting for Nora",
+        "My reads:\n1. Nora\n2. Rudi",
+        "[color=transparent]Vote: Nora[/color]",
         "Why did you vote Nora?",
         "vote Nora?",
         "Why did you **vote Nora**, Carl?",
@@ -80,11 +132,51 @@ def test_talk_is_no_vote_and_draws_no_mail(text):
         "Carl, **unvote** now!",
         "Vote: Nora (just kidding)",
         "Vote: Flubbing every line",
+        "Vote: Nora\n\nActually no, scratch that.",
+        "[vote]Nora[/vote]\nwait no not her",
+        "**Vote: Nora**\n\nShe lurks. She lies. She knows it. Mod, please ignore that vote. Good night.",
+        "Vote: Nora\n\nNo, wait.\n\nVote: Mr Moustache",
+        "**Vote: Nora**\nvoting Zork",
+        "3. Rudi - voting for Zork",
+        "!vote whoever Uma is on",
+        "I vote for the one who accused me.",
     ],
 )
 def test_a_vote_that_names_nobody_clearly_is_reported(text):
     votes, unclear = read(text)
     assert (votes, len(unclear)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "likely"),
+    [
+        ("I think I'll vote Nora", "vote Nora"),
+        ("I think he lies, so I vote Nora.", "vote Nora"),
+        ("I think I'll vote **Nora**", "vote Nora"),
+        ("Vote Nora, she lies.", "vote Nora"),
+        ("Nora lies, so I'm voting for her.", "vote Nora"),
+        ("Nora gets my vote this round.", "vote Nora"),
+        ("My vote is on Nora.", "vote Nora"),
+        ("I voted for Nora.", "vote Nora"),
+        ("switching to Nora", "vote Nora"),
+        ("Put me down for Nora please!", "vote Nora"),
+        ("I vote for that liar Nora", "vote Nora"),
+        ("votw: Nora", "vote Nora"),
+        ("Vote: Carl\nSorry, I mean Nora.", "vote Nora"),
+        ("**Vote: Carl**\n\nActually I'll vote Nora instead.", "vote Nora"),
+        ("**Vote: Nora**\n\n1. Rudi - voting for Carl", "vote Nora"),
+        ("I'm taking my vote off Nora.", "unvote Nora"),
+        ("I'm not voting for Nora any more.", "unvote Nora"),
+        ("unvote plz", "unvote"),
+        ("1. Nora - voting for Uma\n2. Rudi", "unvote"),
+    ],
+)
+def test_any_other_statement_of_ones_own_vote_is_only_likely(text, likely):
+    assert read(text) == ([], [likely])
+
+
+def test_an_unvote_stands_though_the_vote_after_it_cannot_be_read():
+    assert read("**Unvote**\n**Vote: Zork**") == (["unvote"], ["unknown_name"])
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def count(
     first: Annotated[
         str, typer.Option("--from", metavar="POST", help="The day's first post: its number or link.")
     ] = "",
-    hammer: Annotated[bool, typer.Option("--hammer", help="Stop at the first majority.")] = False,
+    hammer: Annotated[bool, typer.Option("--hammer", help="Stop at the first majority. It needs the players.")] = False,
     form: Annotated[Format, typer.Option("--format", help="How to print the count.")] = "text",
     as_json: AsJson = False,
     cookie_file: Annotated[Path | None, typer.Option(help="A member's cookie, for a forum that needs a login.")] = None,
@@ -46,28 +46,33 @@ def count(
     from mailbot.render.forum import bbcode, markdown
     from mailbot.render.posts import vote_lines
     from mailbot.render.templates import render
+    from mailbot.thread.forum import discourse
     from mailbot.tools.count import Electorate, tally
-    from mailbot.tools.count_pages import in_order
+    from mailbot.tools.count_pages import gaps, in_order, post_number
 
     plan = load_game(game) if game else None
     venue = plan.file.thread if plan and plan.file.thread else Venue()
-    pages = _read(sources, Venue(cookie_file=str(cookie_file)) if cookie_file else venue)
-    posts = in_order(pages, re.findall(r"\d+", first)[-1] if re.search(r"\d", first) else first)
+    pages = _read(sources, Venue(cookie_file=str(cookie_file), selectors=venue.selectors) if cookie_file else venue)
+    posts, on_discourse = in_order(pages, post_number(first)), any(page.engine == discourse.NAME for page in pages)
+    for gap in gaps(pages) if not any("://" in source for source in sources) else ():
+        typer.echo(gap, err=True)
     if enter:
-        _enter(configured(context, config), plan.file.name if plan else None, posts, from_a_post=bool(first))
+        name = plan.file.name if plan else None
+        _enter(configured(context, config), name, posts, from_a_post=bool(first), on_discourse=on_discourse)
     setup, listed = (plan.setup, plan.players) if plan else (load_setup(locate("classic")).setup, ())
     known = (*listed, *(plan.file.backups if plan else ()))
     named = dict.fromkeys(find(name, known) or name for name in map(str.strip, re.split("[,;\n]", players)) if name)
-    among = Electorate(
-        setup, list(named) or listed, plan.aliases if plan else {}, hammer or bool(plan and setup.rules.hammer)
-    )
+    hammer |= bool(plan and setup.rules.hammer)
+    among = Electorate(setup, list(named) or listed, plan.aliases if plan else {}, hammer, on_discourse)
     found = tally(posts, among, in_order(pages))
+    if not among.players:
+        typer.echo(render("cli/guessed.txt", players=found.players, hammer=hammer), err=True)
     if as_json or form == "json":
         filed = [post for page in pages for post in page.posts] if len(pages) == 1 and not first else posts
-        print(json.dumps(replace(found, posts=filed).as_json()))
+        print(json.dumps(replace(found, posts=filed).as_json() | {"guessed": not among.players}))
         return
-    votes = vote_lines(found.count, "UTC")
-    text = render("cli/count.txt", found=found, count=found.count, votes=votes, hammer=among.hammer, setup=setup)
+    values = {"count": found.count, "votes": vote_lines(found.count, "UTC"), "guessed": not among.players}
+    text = render("cli/count.txt", found=found, hammer=hammer, setup=setup, **values)
     print({"bbcode": bbcode, "markdown": markdown}.get(form, str)(text))
 
 
@@ -90,7 +95,7 @@ def _read(sources: list[str], venue: Venue) -> list[Page]:
         return read_sources(sources, venue, on_page)
 
 
-def _enter(settings: Config, name: str | None, posts: list[Post], *, from_a_post: bool) -> None:
+def _enter(settings: Config, name: str | None, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> None:
     from mailbot.render.templates import render
     from mailbot.runtime.desk import answer_at_the_desk
     from mailbot.runtime.worker import Worker
@@ -100,7 +105,8 @@ def _enter(settings: Config, name: str | None, posts: list[Post], *, from_a_post
 
     existing(settings.database)
     with Worker(settings, time.time) as worker, worker.step() as unit:
-        found = enter_count(unit, game := choose(unit.db, name or None), posts, from_a_post=from_a_post)
+        game = choose(unit.db, name or None)
+        found = enter_count(unit, game, posts, from_a_post=from_a_post, on_discourse=on_discourse)
         text, refused = answer_at_the_desk(unit, game, settings.templates)
     unclear = render("parts/uncounted.txt", settings.templates, found=found, setup=game.setup)
     typer.echo(f"{text}\n\n{unclear}".strip(), err=refused)

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from tinycss2 import parse_component_value_list
 
 from mailbot.files.config import is_loopback
-from mailbot.files.credentials import credentials, may_hold_secrets
+from mailbot.files.credentials import cookies_of, key_headers, may_hold_secrets
 from mailbot.files.shape import Shaper
 from mailbot.files.text import beside
 from mailbot.model.errors import BadFile
@@ -59,7 +59,8 @@ def _check_forum(shaper: Shaper, venue: Venue, by_mail: bool) -> None:
         shaper.fault("thread.close_at_night", "the bot can do that only on Discourse, with an `api_key_file`.")
     try:
         if by_mail:
-            credentials(venue)
+            key_headers(venue)
+            cookies_of(venue)
     except BadFile as bad:
         shaper.fault("thread", str(bad))
 

@@ -6,6 +6,7 @@ from mailbot.hosting.clock import length_of
 from mailbot.hosting.proposals import question_of
 from mailbot.hosting.talk import relay, rooms_waiting
 from mailbot.hosting.unit import Unit
+from mailbot.model.commands import Proposal
 from mailbot.model.notices import Reminder
 from mailbot.model.records import Game, Timer
 from mailbot.store.talk import ASKS
@@ -27,7 +28,7 @@ def set_deadline(unit: Unit, game: Game, deadline: int) -> None:
     timer, length = game.timer, length_of(game.clock, game.state.phase)
     timer.deadline, timer.closed, timer.held, timer.forced = deadline, None, False, False
     timer.overdue, timer.given, timer.chosen = False, deadline - int(unit.now), False
-    timer.unread = False
+    timer.unread = timer.disputed = False
     timer.alarms.pop("release", None)
     long_enough = length > _SHORT_PHASE or deadline - unit.now > 2 * _SHORT_PHASE
     for alarm, chosen in (("reminder", game.hosting.reminder), ("digest", game.hosting.digest)):
@@ -49,14 +50,19 @@ def remind(unit: Unit, game: Game) -> None:
     for seat in state.choosing if state.phase.kind == "T" else state.in_play:
         person = game.holder(seat)
         silent = person.heard < state.turn and not book.now.get(seat) and has_something_to_order(game, seat)
-        if game.proposals.get(person.name) or (
+        if _unanswered(game, person.name) or (
             (silent or seat in expected) and not person.quit and seat not in book.final
         ):
             unit.tell(game, person, reminder_for(game, seat))
 
 
+def _unanswered(game: Game, name: str) -> tuple[Proposal, ...]:
+    """A player is asked only once about a post, since the count goes on showing it."""
+    return tuple(proposal for proposal in game.proposals.get(name, ()) if not proposal.mark)
+
+
 def reminder_for(game: Game, seat: int, *, prodded: bool = False) -> Reminder:
     name = game.state.name(seat)
-    waiting = tuple(game.proposals.get(name, ()))
+    waiting = _unanswered(game, name)
     at_risk = is_at_risk(game, seat) and name not in game.timer.excused
     return Reminder(at_risk, waiting, question_of(name, waiting[-1]) if waiting else None, prodded)

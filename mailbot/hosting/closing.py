@@ -28,7 +28,7 @@ def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
     else:
         outcome = phases.resolve(game.setup, game.state, game.book, game.chance)
     events, ruled = (*game.events, *outcome.events), len(game.events)
-    rest = ruled, tuple(game.rulings), game.story, dict(game.marks)
+    rest = ruled, tuple(game.rulings), game.story, dict(game.marks), tuple(game.uncounted.values())
     return outcome, Resolved(game.state, game.book, outcome.state, events, "", int(unit.now), *rest)
 
 
@@ -45,6 +45,7 @@ def _turn_over(game: Game, outcome: Outcome, now: float) -> tuple[tuple[Event, .
     count_silence(game, now)
     game.state, game.book, game.opening_book = outcome.state, outcome.book, outcome.book
     game.events, game.rulings, game.story, game.proposals, game.marks = [], [], "", {}, {}
+    game.uncounted = {}
     for event in outcome.events:
         if event.kind == "replaced":
             new = game.person(event.second)

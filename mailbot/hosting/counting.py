@@ -1,6 +1,6 @@
 """The vote count as anyone may know it. Secret weights and secret bans are no part of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlite_utils import Database
 
@@ -10,13 +10,15 @@ from engine.orders import NOBODY, Book
 from engine.setup import Setup
 from engine.state import State
 from mailbot.hosting.views import table_of
-from mailbot.model.commands import Mark
+from mailbot.model.commands import Mark, Uncounted
 from mailbot.model.records import Game
 from mailbot.model.views import Count, Outlook
 from mailbot.store import games
 
 
-def count_of(db: Database, game: Game, state: State, book: Book, marks: Mapping[str, Mark]) -> Count | None:
+def count_of(
+    db: Database, game: Game, state: State, book: Book, marks: Mapping[str, Mark], uncounted: Iterable[Uncounted]
+) -> Count | None:
     """Of the open phase or an earlier one, if that is a day with a vote."""
     if not state.seats or not state.phase.is_day or game.setup.rules.lynch == "none":
         return None
@@ -24,7 +26,11 @@ def count_of(db: Database, game: Game, state: State, book: Book, marks: Mapping[
     voters = [voter for own in wagons.values() for voter in own]
     barred = _known_to_be_barred(db, game, state) if state.bans else []
     idle = [name for name in map(state.name, state.in_play) if name not in (*voters, *barred)]
-    return Count(wagons, idle, {voter: marks[voter] for voter in voters if voter in marks}, barred, bool(game.thread))
+    posted = {voter: marks[voter] for voter in voters if voter in marks}
+    in_play = set(map(state.name, state.in_play))
+    return Count(
+        wagons, idle, posted, barred, bool(game.thread), tuple(own for own in uncounted if own.name in in_play)
+    )
 
 
 def vote_of(state: State, book: Book, seat: int | None) -> str | None:
@@ -35,7 +41,7 @@ def vote_of(state: State, book: Book, seat: int | None) -> str | None:
 
 def outlook_of(db: Database, game: Game) -> Outlook:
     state = game.state
-    votes = count_of(db, game, state, game.book, game.marks) if game.running else None
+    votes = count_of(db, game, state, game.book, game.marks, game.uncounted.values()) if game.running else None
     replaced = [(name, state.name(seat)) for name, seat in state.former.items() if seat in state.in_play]
     return Outlook(table_of(game), votes, game.setup.rules.hammer, replaced)
 

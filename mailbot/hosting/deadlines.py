@@ -16,7 +16,7 @@ def do_due(unit: Unit, game: Game, until: float) -> None:
     if game.ticking and timer.deadline <= until:
         if timer.waiting:
             timer.overdue = True
-        elif game.on_a_forum and game.state.phase.is_day and timer.read < timer.deadline and not timer.forced:
+        elif _waits_for_its_forum(game):
             timer.unread = True
         else:
             _deadline(unit, game)
@@ -24,6 +24,12 @@ def do_due(unit: Unit, game: Game, until: float) -> None:
         alarm = min(due)[1]
         del game.timer.alarms[alarm]
         _ring(unit, game, alarm)
+
+
+def _waits_for_its_forum(game: Game) -> bool:
+    timer = game.timer
+    is_unsettled = timer.disputed or (game.on_a_forum and timer.read < timer.deadline)
+    return game.state.phase.is_day and is_unsettled and not (timer.forced or game.book.hammered)
 
 
 def _ring(unit: Unit, game: Game, alarm: str) -> None:

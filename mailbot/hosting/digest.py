@@ -83,7 +83,7 @@ def post_of(phase: Resolved) -> Post:
 
 def final_post(db: Database, game: Game, phase: Resolved) -> Post:
     """With a day's whole count, as a thread wants it."""
-    return replace(post_of(phase), count=count_of(db, game, phase.state, phase.book, phase.marks))
+    return replace(post_of(phase), count=count_of(db, game, phase.state, phase.book, phase.marks, phase.uncounted))
 
 
 def forum_post(db: Database, game: Game, phase: Resolved | None) -> Post | None:

@@ -1,68 +1,127 @@
-"""The hammer in a game on a forum. It falls only where the forum has been read, since an unvote may lie unread."""
+"""The hammer in a game with a thread, where a majority alone is not enough.
+
+On a forum it waits until the day's pages have been read again, since an unvote may lie unread and a vote may have been
+deleted. On a list it counts only the votes whose authors are proven.
+"""
 
 from dataclasses import replace
-from itertools import groupby
 
-from engine.book import Answer, submit
+from engine.book import Answer
 from engine.day import is_hammered
+from engine.orders import Request
 from mailbot.hosting.acts import take_effect
+from mailbot.hosting.counting import outlook_of, vote_of
+from mailbot.hosting.questions import Held, question
+from mailbot.hosting.recount import Recount, outcome_of, recount
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Mark
+from mailbot.model.commands import Edit, Mark, Posted
+from mailbot.model.notes import Note
+from mailbot.model.notices import ConfirmVote
 from mailbot.model.records import Game
 from mailbot.store import games
 
 
-def awaits_forum(game: Game) -> bool:
-    return game.on_a_forum and game.setup.rules.hammer and game.state.phase.is_day
+def is_deferred(game: Game, mark: Mark | None = None) -> bool:
+    """Whether the hammer is judged here, and not by the engine. `mark` is that of a vote about to be entered."""
+    if not (game.setup.rules.hammer and game.state.phase.is_day) or game.replayed:
+        return False
+    return game.on_a_forum or bool(_unproven(game)) or (mark is not None and not mark.proven)
+
+
+def _unproven(game: Game) -> list[str]:
+    return [name for name, mark in game.marks.items() if not mark.proven and name in game.state.seat_of]
 
 
 def has_majority(game: Game) -> bool:
-    return game.setup.rules.hammer and is_hammered(game.setup, game.state, game.book.now, game.chance)
+    """Among the votes whose authors are proven."""
+    unproven = {game.state.seat_of[name] for name in _unproven(game)}
+    page = {seat: orders for seat, orders in game.book.now.items() if seat not in unproven}
+    return game.setup.rules.hammer and is_hammered(game.setup, game.state, page, game.chance)
 
 
-def note_mark(marks: dict[str, Mark], voter: str, mark: Mark | None) -> None:
-    if mark:
-        marks[voter] = mark
-    else:
-        marks.pop(voter, None)
-
-
-def read_up_to(unit: Unit, game: Game, moment: int) -> None:
+def judge(unit: Unit, game: Game, *, found_late: bool = False) -> None:
+    """After the votes have changed. One that is `found_late` may have made a majority that has since dissolved."""
     timer = game.timer
-    since, timer.read = timer.read, max(timer.read, moment)
-    timer.unread &= timer.read < timer.deadline
-    if game.running and awaits_forum(game) and not game.book.hammered:
-        if (at := _first_majority(unit, game, since, moment)) is not None:
-            let_fall(unit, game, at)
-        elif timer.latest_entry <= moment and has_majority(game):
-            let_fall(unit, game, timer.latest_entry)
+    if not game.running or game.book.hammered or timer.disputed or timer.majority:
+        return
+    if game.on_a_forum:
+        if has_majority(game) or (found_late and recount(unit.db, game, timer.latest_entry).hammer is not None):
+            timer.majority = timer.latest_entry
+    elif has_majority(game):
+        let_fall(unit, game, timer.latest_entry)
+    else:
+        _ask_for_proof(unit, game)
 
 
-def judge_after_ruling(game: Game, at: int) -> None:
-    """A smaller table may have a majority, but only a forum that is read as far as the ruling shows that."""
+def judge_after_ruling(unit: Unit, game: Game, at: int) -> None:
+    """A smaller table may have a majority. The engine has then closed the book, which it must not do yet."""
     game.book, game.opening_book = (replace(book, hammered=False) for book in (game.book, game.opening_book))
     game.timer.acted = game.timer.latest_entry = max(game.timer.latest_entry, at)
+    judge(unit, game)
 
 
 def let_fall(unit: Unit, game: Game, at: int) -> None:
     game.book = replace(game.book, hammered=True)
     take_effect(unit, game, Answer(game.book), at)
-    game.timer.acted = at
+    game.timer.acted, game.timer.majority, game.timer.disputed, game.timer.unread = at, 0, False, False
 
 
-def _first_majority(unit: Unit, game: Game, since: int, until: int) -> int | None:
-    """Go through the day's entries in their true order. If they reach a majority, later votes are taken out again."""
-    state, book, marks = game.state, game.opening_book, dict(game.marks)
+def _ask_for_proof(unit: Unit, game: Game) -> None:
+    """Voters are asked by the public count alone, or the question would tell them of a secret weight."""
+    count = outlook_of(unit.db, game).count
+    for name in count.unconfirmed if count else ():
+        mark, asked = game.marks[name], game.timer.asked.setdefault(name, [])
+        target = vote_of(game.state, game.book, game.state.seat_of[name]) or ""
+        if "proof" not in asked:
+            asked.append("proof")
+            vote, proven = Request("vote", target, source=f"vote {target}"), replace(mark, proven=True)
+            held = Held(name, vote.source, (Posted(proven, (vote,)),), (Posted(proven, (Request("unvote"),)),))
+            unit.tell(game, game.person(name), ConfirmVote(target, mark, question("post", mark.at, held)))
+    if count and not count.unconfirmed and is_hammered(game.setup, game.state, game.book.now, game.chance):
+        voters = [name for own in count.wagons.values() for name in own if name in _unproven(game)]
+        unit.alert(game, Note("hammer_unproven", names=tuple(voters)))
+
+
+def read_up_to(unit: Unit, game: Game, moment: int, edits: tuple[Edit, ...] = ()) -> None:
+    """The forum has been read up to this moment. The hammer may fall now, or the day be left to the host."""
     timer = game.timer
-    # The votes from before the last death are judged together, by the table as it is now; so is a pasted count.
-    entries = [(max(at, timer.acted), own) for key, at, own in games.entries(unit.db, game) if key > timer.acted_entry]
-    for at, together in groupby((row for row in entries if row[0] <= until), lambda row: row[0]):
-        for _, entry in together:
-            answer = submit(game.setup, state, book, entry.seat, entry.requests, doubtful=entry.doubtful, chance=None)
-            book = answer.book
-            if any(taken.request.word == "vote" for taken in answer.taken):
-                note_mark(marks, state.name(entry.seat), entry.mark)
-        if at >= since and is_hammered(game.setup, state, book.now, game.chance):
-            game.book, game.marks = replace(book, early=game.book.early), marks
-            return int(at)
-    return None
+    is_open = game.running and game.state.phase.is_day and not (game.book.hammered or timer.held or timer.disputed)
+    closes = game.state.verdict is None and timer.is_closed_at(moment + (timer.closed is not None))
+    if is_open and game.on_a_forum and (0 < timer.majority <= moment or (closes and edits)):
+        as_read = recount(unit.db, game, moment)
+        if timer.majority <= moment:
+            timer.majority = 0
+        ends = as_read.hammer is not None or (closes and not game.would_be_extended)
+        if ends and edits and _edits_matter(unit, game, moment, as_read, edits, closes=closes):
+            _dispute(unit, game, as_read, edits)
+        elif as_read.hammer is not None:
+            game.book, game.marks = replace(as_read.book, early=game.book.early), as_read.marks
+            let_fall(unit, game, as_read.hammer)
+        elif timer.latest_entry > moment:
+            judge(unit, game, found_late=True)
+    timer.read = max(timer.read, moment)
+    timer.unread &= timer.read < timer.deadline or timer.disputed
+
+
+def _edits_matter(
+    unit: Unit, game: Game, moment: int, as_read: Recount, edits: tuple[Edit, ...], *, closes: bool
+) -> bool:
+    edited = recount(unit.db, game, moment, edits)
+    goes_on = edited.hammer is None and not closes
+    return goes_on or outcome_of(game, as_read.book) != outcome_of(game, edited.book)
+
+
+def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...]) -> None:
+    timer = game.timer
+    timer.disputed, timer.forced, timer.majority = True, False, 0
+    changed = tuple(
+        f"{edit.name} ({'deleted' if edit.deleted else 'edited'}, {edit.mark.link or edit.mark.post})" for edit in edits
+    )
+    if as_read.hammer is None:
+        note = Note("day_disputed", str(game.state.phase), names=changed)
+    else:
+        # Whatever the host decides, that majority is settled by it. Only the votes that stand are judged from now on.
+        game.opening_book, timer.acted_entry = game.book, games.last_entry(unit.db)
+        timer.acted = max(timer.acted, timer.latest_entry)
+        note = Note("hammer_disputed", str(game.state.phase), outcome_of(game, as_read.book)[1][0], names=changed)
+    unit.alert(game, note, again=True)

@@ -51,7 +51,7 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
             case Tick(), Game():
                 do_due(unit, game, at)
             case ThreadRead(), Game():
-                read_up_to(unit, game, at)
+                read_up_to(unit, game, at, command.edits)
             case PassOn(), Game():
                 relay(unit, game, command.room)
             case HoldTalk(), Game():

@@ -166,7 +166,9 @@ def _accept(command: Accept, call: Call) -> None:
         if call.seat is not None and acts_at_once(game.setup, game.state, call.seat, r.word)
     ]
     for requests, at in (([r for r in proposal.requests if r not in now], proposal.at), (now, call.at)):
-        call.receipt.refused += enter_for(call, requests, at, doubtful=False).refused if requests else ()
+        call.receipt.refused += (
+            enter_for(call, requests, at, doubtful=False, mark=proposal.mark).refused if requests else ()
+        )
 
 
 @obey.register
@@ -187,4 +189,7 @@ def _confirm(command: Confirm, call: Call) -> None:
 def _dropped(command: Dropped, call: Call) -> None:
     if command.proposal:
         proposals.drop(call.game, call.person.name, [command.proposal])
+        listed = call.game.uncounted.get(call.person.name)
+        if listed and listed.mark == command.proposal.mark:
+            del call.game.uncounted[listed.name]
     call.receipt.answers.append(Plain("dropped"))

@@ -10,8 +10,10 @@ from engine.judge import acts_at_once, phase_kind, verb_for
 from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request
 from mailbot.hosting.acts import take_effect
+from mailbot.hosting.counting import vote_of
 from mailbot.hosting.deadlines import double_if_asked
-from mailbot.hosting.hammer import awaits_forum, note_mark
+from mailbot.hosting.hammer import is_deferred, judge
+from mailbot.hosting.recount import note_mark
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Mark
@@ -54,21 +56,48 @@ def enter(
     }
     entry = Entry(seat, tuple(request for request in requests if request not in late), doubtful or bool(late), mark)
     before, timer = game.book, game.timer
-    hammer &= not (game.replayed or awaits_forum(game))
-    answer = _place(unit, game, entry, arrived, hammer) if entry.requests or (doubtful and not late) else Answer(before)
+    deferred, found_late = is_deferred(game, mark), arrived < timer.latest_entry
+    if not entry.requests and (late or not doubtful):
+        answer = Answer(before)
+    elif before.hammered and game.running and entry.requests:
+        answer = _place_after_the_hammer(unit, game, entry, arrived)
+    else:
+        answer = _place(unit, game, entry, arrived, hammer and not (game.replayed or deferred))
     game.book = answer.book
     if game.running:
         _tell_team(unit, game, seat, before)
-        if (mark or game.marks) and any(taken.request.word == "vote" for taken in answer.taken):
-            note_mark(game.marks, name, mark)
+        if (mark or game.thread or game.marks) and any(t.request.word in ("vote", "unvote") for t in answer.taken):
+            _note_voting(game, seat, before, arrived, mark, by_host=by_host)
         note_vote(unit, game, seat, before, arrived, posted=mark is not None)
         if answer.state or (game.book.hammered and not before.hammered):
             take_effect(unit, game, answer, arrived)
+        if deferred and hammer and answer.taken:
+            judge(unit, game, found_late=found_late)
         double_if_asked(unit, game)
     # It was in time, but what has been announced since is not undone.
     in_time = timer.previous_opened <= arrived < timer.previous_acted or (before.hammered and arrived < timer.acted)
     missed = [Refusal("found_late" if in_time else "late", r.source, name=phase) for r, phase in late.items()]
     return replace(answer, refused=(*missed, *answer.refused)) if missed else answer
+
+
+def _note_voting(game: Game, seat: int, before: Book, arrived: int, mark: Mark | None, *, by_host: bool) -> None:
+    """What a vote or an unvote settles, in a game with a thread."""
+    name, timer, vote = game.state.name(seat), game.timer, vote_of(game.state, game.book, seat)
+    if mark and not mark.proven and vote == vote_of(game.state, before, seat):
+        return  # a repeat that anyone could have posted takes nothing from the vote that stands
+    note_mark(game.marks, name, mark if vote else None)
+    timer.asked.pop(name, None)
+    if name in game.uncounted and game.uncounted[name].mark.at <= arrived:
+        del game.uncounted[name]
+    if by_host and not timer.is_closed_at(arrived):  # once the day has closed, it waits for "resolve"
+        timer.disputed = False
+
+
+def _is_for_the_night(game: Game, seat: int, request: Request) -> bool:
+    setup, state = game.setup, game.state
+    word = (request.text or "") if request.word == "cancel" else request.word
+    is_an_ability = word in kits(setup, state)[seat].meanings and not acts_at_once(setup, state, seat, word)
+    return is_an_ability and phase_kind(setup, state, seat, word) == "N"
 
 
 def _closed_phase(
@@ -78,6 +107,8 @@ def _closed_phase(
     state, timer = game.state, game.timer
     if not game.running:
         return None
+    if (game.book.hammered or timer.unread) and state.phase.is_day and _is_for_the_night(game, seat, request):
+        return None  # nobody has been told yet that the day is over
     if game.book.hammered or (timer.is_closed_at(arrived) and not by_host):
         return str(state.phase)
     # If the phase seems to open in the future, the clock was wrong then, and its time proves nothing.
@@ -86,6 +117,7 @@ def _closed_phase(
     last, kind = state.last_phase(game.setup), phase_kind(game.setup, state, seat, request.word)
     for_good = request.word not in ("vote", "unvote") and acts_at_once(game.setup, state, seat, request.word)
     meant_for_this = kind == state.phase.kind != last.kind and not for_good
+    meant_for_this |= last.is_day and _is_for_the_night(game, seat, request)  # though a twilight has come between
     return None if meant_for_this and arrived >= timer.previous_opened else str(last)
 
 
@@ -110,6 +142,15 @@ def _place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> 
     answer = submit(game.setup, game.state, game.book, entry.seat, entry.requests, **how)
     adjourned = answer.adjourns and not (hammer or game.replayed or (answer.state or game.state).over)
     return replace(answer, book=replace(answer.book, hammered=True)) if adjourned else answer
+
+
+def _place_after_the_hammer(unit: Unit, game: Game, entry: Entry, arrived: int) -> Answer:
+    """Orders for the coming night. The rest of the book stays as the hammer has left it."""
+    closed, opening = game.book, game.opening_book
+    game.book, game.opening_book = replace(closed, hammered=False), replace(opening, hammered=False)
+    answer = _place(unit, game, entry, arrived, hammer=False)
+    game.opening_book = opening
+    return replace(answer, book=replace(closed, early=answer.book.early))
 
 
 def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> Answer:

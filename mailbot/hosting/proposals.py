@@ -9,7 +9,7 @@ from engine.judge import verb_for
 from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request, request_of, spell
 from mailbot.hosting.questions import Held, question
-from mailbot.model.commands import Accept, Choice, Dropped, Proposal
+from mailbot.model.commands import Accept, Choice, Dropped, Mark, Proposal
 from mailbot.model.records import Game, Question
 
 _MOST_OPEN = 5  # of one player's; the oldest then lapses
@@ -115,12 +115,11 @@ def kindred(game: Game, seat: int, request: Request) -> list[Request]:
     return [replace(request, word=verbs.pop(), source="")] if len(verbs) == 1 and request.target else []
 
 
-def open_proposal(game: Game, name: str, trial: Trial, at: int) -> Proposal:
+def open_proposal(game: Game, name: str, trial: Trial, at: int, mark: Mark | None = None) -> Proposal:
     """One that is made again keeps its first time."""
     own = game.proposals.get(name, [])
-    proposal = next(
-        (old for old in own if old.orders == trial.orders), Proposal(at, trial.requests, trial.orders, trial.early)
-    )
+    new = Proposal(at, trial.requests, trial.orders, trial.early, mark)
+    proposal = next((old for old in own if old.orders == trial.orders), new)
     game.proposals[name] = [*(old for old in own if old != proposal), proposal][-_MOST_OPEN:]
     return proposal
 

@@ -92,6 +92,11 @@ def note_vote(unit: Unit, game: Game, seat: int, before: Book, arrived: int, *, 
         _queue(unit, game, PUBLIC, Remark("unvote", game.state.name(seat), arrived, posted=posted))
 
 
+def note_uncounted(unit: Unit, game: Game, name: str, at: int) -> None:
+    """It brings a new count to the thread, as a posted vote does."""
+    _queue(unit, game, PUBLIC, Remark("uncounted", name, at, posted=True))
+
+
 def ask_host(unit: Unit, game: Game, name: str, text: str, at: int) -> None:
     """The first goes at once. Each asker has their own room, since the host's plain reply goes to the asker."""
     _queue(unit, game, room := ASKS + name, Remark("ask", name, at, text))
@@ -122,7 +127,7 @@ def hold(game: Game, room: str) -> None:
 
 def hears(game: Game, person: Person, remark: Remark) -> bool:
     if remark.kind != "team":
-        return remark.kind != "ask"
+        return remark.kind not in ("ask", "uncounted")
     seat = game.state.seat_of.get(person.name)
     if seat is None or person.name not in remark.hearers:
         return False
@@ -193,7 +198,7 @@ def relay(unit: Unit, game: Game, room: str) -> None:
         if any(remark.who != person.name for remark in heard):
             _pass_on(unit, game, person, heard, votes)
     if room == PUBLIC:
-        _pass_on(unit, game, None, remarks, votes)
+        _pass_on(unit, game, None, [remark for remark in remarks if remark.kind != "uncounted"], votes)
 
 
 def is_room(alarm: str) -> bool:

@@ -7,17 +7,24 @@ from sqlite_utils import Database
 from mailbot.hosting.absence import has_forfeited
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.words import find
 from mailbot.store import failing, threads, undelivered
 
 # Each says why a player may have no order. They were told, so it matters only while they have none.
 _WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
 _TOLD_ELSEWHERE = ("command", "replaced_inactive", "replaced_quit")
 _MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "flood")
-_FOR_THIS_PHASE = ("stuck", "undated_start", "thread_left", "post_stranger", "post_lost", "topic_stuck")
+_FOR_THIS_PHASE = (
+    "stuck",
+    "undated_start",
+    "thread_left",
+    "list_stranger",
+    "post_lost",
+    "topic_stuck",
+    "hammer_unproven",
+)
 _DULL_ONCE_SETTLED = (
     "idle_inactive", "idle_quit", "backup_wanted", "stuck", "thread_unread", "thread_holds", "undated_start",
-    "undated_end", "thread_left",
+    "undated_end", "thread_left", "hammer_disputed", "day_disputed", "hammer_unproven",
 )  # fmt: skip
 
 
@@ -53,6 +60,8 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
             return bool(game.thread and game.thread.url and threads.topic(db, game.id, game.thread.url).failing)
         case "thread_holds" | "undated_end":
             return game.timer.unread
-        case "post_lookalike":
-            return not find(note.who, [alias for own in game.aliases.values() for alias in own])
+        case "hammer_disputed" | "day_disputed":
+            return game.timer.disputed
+        case "post_lookalike" | "post_stranger" | "second_account":
+            return note.who not in game.approved_accounts and (note.kind != "post_stranger" or not ended)
     return note.kind in _MAY_HIDE_AN_ORDER or (note.kind in _FOR_THIS_PHASE and not ended)

@@ -58,14 +58,16 @@ class Unit:
             self.notices.append(notice_for(game, None, Trouble(note)))
         notes.add(self.db, game.id if game else None, self.now, note)
 
-    def alert(self, game: Game, note: Note) -> None:
-        """The same, and tell it now as well, unless that has been done since the last digest."""
+    def alert(self, game: Game, note: Note, *, again: bool = False) -> None:
+        """The same, and tell it now as well. What has been told since the last digest is told only `again`."""
         if self._is_new(game, note):
             self.note(game, note)
             self.tell_host(game, Trouble(note))
+        elif again:
+            self.tell_host(game, Trouble(note), public=_is_public(note))
 
     def _is_new(self, game: Game, note: Note) -> bool:
-        return note not in notes.since_digest(self.db, game)[0]
+        return not notes.is_since_digest(self.db, game, note)
 
 
 def _is_public(note: Note) -> bool:

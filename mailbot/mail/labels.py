@@ -5,6 +5,7 @@ from collections import Counter
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import (
     Asked,
+    ConfirmVote,
     ConsentAsked,
     DeadlineMoved,
     FromHost,
@@ -30,7 +31,8 @@ def rank_of(notice: Notice) -> Rank:
     if isinstance(notice.news, Relay):
         return Rank.CHATTER
     can_wait = isinstance(
-        notice.news, Received | Reminder | TeamOrder | Asked | FromHost | Trouble | HostActed | ConsentAsked
+        notice.news,
+        Received | Reminder | TeamOrder | Asked | FromHost | Trouble | HostActed | ConsentAsked | ConfirmVote,
     )
     return Rank.ANSWER if can_wait or notice.reply else Rank.RESULT
 

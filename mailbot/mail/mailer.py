@@ -14,7 +14,17 @@ from mailbot.mail.read.mail import Mail
 from mailbot.mail.readdressing import void_keys
 from mailbot.mail.replying import THREADS, topic_of
 from mailbot.mail.send.compose import Letter, compose, fits, in_pieces
-from mailbot.model.notices import Audience, ConsentAsked, DeskAnswer, KeysVoid, News, Notice, Received, Reminder
+from mailbot.model.notices import (
+    Audience,
+    ConfirmVote,
+    ConsentAsked,
+    DeskAnswer,
+    KeysVoid,
+    News,
+    Notice,
+    Received,
+    Reminder,
+)
 from mailbot.model.records import Game, Question
 from mailbot.model.words import without_tokens
 from mailbot.render.blocks import BUTTONS, blocks
@@ -141,4 +151,4 @@ def unqueued(config: Config, to: str, news: News, token: str, now: float, zone: 
 def question_in(news: News) -> Question | None:
     if isinstance(news, Received):
         return news.answer.asks
-    return news.asks if isinstance(news, Reminder | DeskAnswer | ConsentAsked) else None
+    return news.asks if isinstance(news, Reminder | DeskAnswer | ConsentAsked | ConfirmVote) else None

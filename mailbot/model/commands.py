@@ -67,6 +67,35 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Mark:
+    """Where a vote was posted."""
+
+    at: int
+    post: str = ""  # its number, which a list's posts lack
+    link: str = ""
+    proven: bool = True  # if not, a list has carried it, but nothing shows who wrote it
+
+
+@dataclass(frozen=True)
+class Uncounted:
+    """A post that seems to hold its author's vote, which does not count as it stands."""
+
+    name: str
+    mark: Mark
+    likely: Request | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A player's post whose vote has changed since it was first read, or which has been deleted."""
+
+    name: str
+    mark: Mark
+    votes: tuple[Request, ...] = ()  # as it reads now
+    deleted: bool = False
+
+
+@dataclass(frozen=True)
 class Proposal:
     """What a player seemed to mean, which waits for their yes."""
 
@@ -74,6 +103,7 @@ class Proposal:
     requests: tuple[Request, ...]
     orders: tuple[str, ...]  # the same, spelled
     early: tuple[str, ...] = ()  # those of them that would wait for the night
+    mark: Mark | None = None  # it is a vote that was stated in this post
 
 
 class Orders(PlayerCommand, kind="orders"):
@@ -86,21 +116,14 @@ class Orders(PlayerCommand, kind="orders"):
     unaware: bool = False  # the open phase's opening has not left for their writer
 
 
-@dataclass(frozen=True)
-class Mark:
-    """Where a vote was posted."""
-
-    at: int
-    post: str = ""  # its number, which a list's posts lack
-    link: str = ""
-
-
 class Posted(PlayerCommand, kind="posted"):
     """A post in the game's thread, and the votes in it."""
 
     mark: Mark
     votes: tuple[Request, ...] = ()
     unclear: tuple[Refusal, ...] = ()
+    likely: Request | None = None  # a vote that is stated in a form that does not count
+    account: str = ""  # on a forum, the author's user name
 
 
 class Accept(PlayerCommand, kind="accept"):
@@ -176,7 +199,9 @@ class Tick(Command, kind="tick", actor="bot"):
 
 
 class ThreadRead(Command, kind="thread_read", actor="bot"):
-    """The game's forum has been, too."""
+    """The game's forum has been, too. By day, that means that all of the day's pages have been read afresh."""
+
+    edits: tuple[Edit, ...] = ()
 
 
 class PassOn(Command, kind="pass_on", actor="bot"):

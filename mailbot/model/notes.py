@@ -11,14 +11,16 @@ NoteKind = Literal[
     "set_aside", "undeliverable", "stuck", "command", "unreached", "unfetched", "failing_domain",
     "other_address", "new_address", "thread_unread", "thread_holds", "post_edited", "vote_edited",
     "post_stranger", "post_unproven", "post_lost", "post_lookalike", "post_aside", "topic_stuck",
-    "undated_start", "undated_end", "thread_left",
+    "undated_start", "undated_end", "thread_left", "second_account", "list_stranger", "vote_deleted",
+    "hammer_disputed", "day_disputed", "hammer_unproven",
 ]  # fmt: skip
 
 
 # Those that need a host, and show nothing of who has sent or been sent what.
 PUBLIC: tuple[NoteKind, ...] = (
     "signup_unanswered", "backup_wanted", "stuck", "thread_unread", "thread_holds", "post_stranger", "post_lost",
-    "post_lookalike", "post_aside", "topic_stuck", "undated_start", "undated_end", "thread_left",
+    "post_lookalike", "post_aside", "topic_stuck", "undated_start", "undated_end", "thread_left", "second_account",
+    "list_stranger", "hammer_disputed", "day_disputed",
 )  # fmt: skip
 
 
@@ -28,4 +30,5 @@ class Note:
     who: str = ""
     text: str = ""
     refusal: Refusal | None = None
+    names: tuple[str, ...] = ()
     public: bool = False  # though notes of its kind are not always

@@ -12,7 +12,7 @@ from engine.orders import Refusal, Request
 from engine.setup import Setup
 from engine.state import Phase
 from mailbot.model.answers import Done, History, Receipt, Worded
-from mailbot.model.commands import Part, Proposal
+from mailbot.model.commands import Mark, Part, Proposal
 from mailbot.model.desk import Address, Replace
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Question, Remark, Resolved
@@ -83,6 +83,14 @@ class Received(News, template="receipt"):
     answer: Receipt
     by_host: bool = False
     last_answer: bool = False
+
+
+class ConfirmVote(News, template="confirm_vote"):
+    """A vote on a list is part of a majority, and nothing proves who posted it."""
+
+    target: str
+    mark: Mark
+    asks: Question
 
 
 class DeskAnswer(News, template="desk"):

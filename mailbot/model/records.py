@@ -14,7 +14,7 @@ from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
 from engine.state import Phase, State
 from engine.undoing import Trace
-from mailbot.model.commands import Awaited, Mark, Proposal
+from mailbot.model.commands import Awaited, Mark, Proposal, Uncounted
 from mailbot.model.desk import Address, Replace, Retract, Ruling
 from mailbot.model.values import Clock, Hosting, Signup, Venue
 
@@ -59,6 +59,9 @@ class Timer:
     previous_acted: int = 0  # when the last phase's hammer fell
     read: int = 0  # how far the game's forum is known to have been read
     unread: bool = False  # the deadline has come, and the forum has not been read past it
+    majority: int = 0  # by when the votes had made one, if the hammer waits for the forum to be read again
+    disputed: bool = False  # an edited or deleted vote would change the outcome, so the day waits for the host
+    asked: dict[str, list[str]] = field(default_factory=dict)  # by player, what they were asked since their last vote
 
     @property
     def ringing(self) -> dict[str, int]:
@@ -109,6 +112,9 @@ class Record:
     proposals: dict[str, list[Proposal]] = field(default_factory=dict)  # by player, the latest last
     thread: Venue | None = None
     marks: dict[str, Mark] = field(default_factory=dict)  # by voter, where the votes that stand were posted
+    uncounted: dict[str, Uncounted] = field(default_factory=dict)  # by player, the latest of the open day
+    accounts: dict[str, str] = field(default_factory=dict)  # by player, the forum account that first posted for them
+    approved_accounts: list[str] = field(default_factory=list)  # those that the host has named with `alias`
     said: int = 0  # the number of the latest public remark
     cohosts: list[list[str]] = field(default_factory=list)  # each one's addresses
     additions: list[tuple[int, str]] = field(default_factory=list)  # to the sealed setup, each with its ruling's turn
@@ -243,11 +249,12 @@ class Resolved:
     rulings: tuple[Ruling, ...] = ()
     story: str = ""
     marks: dict[str, Mark] = field(default_factory=dict)
+    uncounted: tuple[Uncounted, ...] = ()
 
 
 @dataclass(frozen=True)
 class Remark:
-    kind: Literal["say", "team", "vote", "unvote", "ask"]
+    kind: Literal["say", "team", "vote", "unvote", "ask", "uncounted"]
     who: str
     at: int
     text: str = ""  # or whom the vote is for

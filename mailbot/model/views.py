@@ -7,7 +7,7 @@ from engine.goals import Progress
 from engine.rule import Ability, Goal, When
 from engine.setup import Role
 from engine.state import Phase
-from mailbot.model.commands import Mark
+from mailbot.model.commands import Mark, Uncounted
 from mailbot.model.notes import Note
 from mailbot.model.values import Clock
 
@@ -108,10 +108,17 @@ class Count:
     marks: dict[str, Mark] = field(default_factory=dict)
     barred: list[str] = field(default_factory=list)  # who are known to have no vote
     mailed: bool = False  # a vote with no mark came by mail, and not in the thread
+    uncounted: tuple[Uncounted, ...] = ()
 
     @property
     def majority(self) -> int:
         return (sum(map(len, self.wagons.values())) + len(self.idle)) // 2 + 1
+
+    @property
+    def unconfirmed(self) -> list[str]:
+        """The voters in a majority whose posts have no proof of their author."""
+        wagon = next((voters for voters in self.wagons.values() if len(voters) >= self.majority), [])
+        return [voter for voter in wagon if voter in self.marks and not self.marks[voter].proven]
 
 
 @dataclass(frozen=True)

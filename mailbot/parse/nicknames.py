@@ -30,6 +30,7 @@ def nicknamed(written: str, people: Mapping[str, str]) -> set[str]:
     fits = set(match([text], {**respelled, **people}).fits)
     fits = fits or {name for key, name in people.items() if _shares_a_run(text, key) or _abridges(written, key)}
     fits = fits or {name for name in people.values() if text.removesuffix("s") in map(fold, name.split()) and text[3:]}
+    fits = fits or {name for key, name in people.items() if len(text) == 2 and key.startswith(text)}
     return fits or set(match([text], people).close if len(text) >= _LONG else ())
 
 

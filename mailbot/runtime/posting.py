@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlite_utils import Database
 
@@ -17,11 +17,11 @@ from mailbot.store import bulletins, threads
 from mailbot.store.bulletins import Outgoing
 from mailbot.store.db import mark
 from mailbot.store.journal import Work
-from mailbot.thread.looking import note_trouble
 from mailbot.thread.publishing import ROUND_TRIP, hand_to_the_host, report_lost
 
 log = logging.getLogger(__name__)
 _BETWEEN_TRIES = 60  # seconds, by when a post that was on its way has arrived
+_STILL_LIMITED = "The forum still limits how often that account may post."
 
 
 @dataclass
@@ -50,16 +50,18 @@ class Poster:
         too_long = LASTING * self.config.patience
         if topic.rest - now > too_long:
             return self._give_up(post, topic.trouble)
-        if (due := max(topic.rest, min(post.retry, now + _BETWEEN_TRIES))) > now:
+        limit = topic.post_after if post.closed is None else 0
+        if limit - now > too_long:
+            return self._give_up(post, _STILL_LIMITED)
+        if (due := max(topic.rest, limit, min(post.retry, now + _BETWEEN_TRIES))) > now:
             self.soonest = min(self.soonest, due)
             return False
         try:
-            hand_over(self.db, post, self.config.templates, self.clock)
+            hand_over(self.db, post, self.config, self.clock)
         except ForumTrouble as trouble:
             log.warning("%s", trouble)
-            if trouble.wait:  # which stops the looks as well
-                note_trouble(topic, trouble, self.clock())
-                threads.save(self.db, topic)
+            if trouble.wait:  # the looks go on, since the forum will say so if it limits those as well
+                threads.save(self.db, replace(topic, post_after=math.ceil(self.clock() + trouble.wait)))
             if not trouble.passing or trouble.wait > too_long or (post.retry and now - post.queued >= too_long):
                 return self._give_up(post, str(trouble))
             bulletins.put_off(self.db, post, self.clock() + min(trouble.wait or _BETWEEN_TRIES, _BETWEEN_TRIES))

@@ -80,7 +80,7 @@ class Worker:
 
     @cached_property
     def forums(self) -> Forums:
-        return Forums(self.db, self.config, lambda: self.clock(), self._working)
+        return Forums(self.db, self.config, lambda: self.clock(), self._working, lambda: self.stopping)
 
     @contextmanager
     def _working(self, work: Work) -> Iterator[Mailer]:
@@ -113,7 +113,7 @@ class Worker:
                     work.game = create(mailer.unit, plan).id
         self._tend_clocks()
         if any(plan.file.thread for plan in plans):  # what is there by now is older than the game
-            self.forums.look(self.clock(), lambda: self.stopping)
+            self.forums.look(self.clock())
 
     def _present(self) -> tuple[list[Position], set[str]]:
         try:
@@ -171,12 +171,13 @@ class Worker:
             read_at, was_connected = self.clock(), self.inbox.connected
             self._tend_clocks()
             try:
-                self.forums.look(read_at, lambda: self.stopping)
+                self.forums.look(read_at)
                 if self._take_new_mail(read_at):
-                    self.forums.look(read_at, lambda: self.stopping)  # a mail may have made a majority
+                    self.forums.look(read_at)  # a mail may have made a majority
                     self._catch_up(read_at)
                     for game_id in games.in_a_hurry(self.db):
-                        self._advance(game_id, read_at, early=True)
+                        if not self.forums.is_checking(game_id):
+                            self._advance(game_id, read_at, early=True)
                     self.forums.tell_of_holds()
                     self.next_talk = pass_talk_on(self.db, self.config, self.clock())
                     set_mark(self.db, "read", read_at)
@@ -193,7 +194,7 @@ class Worker:
     def _take_new_mail(self, read_at: float) -> bool:
         stored = mails.positions(self.db)
         # A glance will do, unless a phase may close on the strength of it.
-        due = games.due_by(self.db, read_at) or games.in_a_hurry(self.db) or self.forums.may_close(read_at)
+        due = games.due_by(self.db, read_at) or games.in_a_hurry(self.db) or self.forums.may_close()
         if not due and 0 <= read_at - self._surveyed < _SURVEY_EVERY and self.inbox.is_quiet(stored):
             return True
         self.inbox.session.unfetched = unfetched = mails.failed_fetches(self.db)
@@ -207,16 +208,17 @@ class Worker:
             if position != stored.get(position.name):
                 mails.set_position(self.db, position)
         if listed:
-            if not self._take_all(self.inbox.fetch(positions, listed), unfetched, latest, read_at):
+            if not self._take_all(self.inbox.fetch(positions, listed), unfetched, latest):
                 return False
             if not a_host_plays(self.db):
                 log.info("Read %d mail%s.", len(listed), "s" * (len(listed) > 1))
         return True
 
-    def _take_all(self, arrivals: Iterable[Arrival], unfetched: dict[str, int], latest: int, read_at: float) -> bool:
+    def _take_all(self, arrivals: Iterable[Arrival], unfetched: dict[str, int], latest: int) -> bool:
         """None counts as later than `latest`: a server whose clock is ahead must not close a phase before its time."""
         # A forum may need a look before any mail, and no transaction may wait for that.
         has_forums = any("://" in address for address in threads.followed(self.db))
+        has_forums |= threads.next_waiting(self.db, math.inf) is not None
 
         def in_passing(arrival: Arrival, mail: Mail) -> bool:
             arrived = min(arrival.arrived, latest)
@@ -229,7 +231,7 @@ class Worker:
             return True
 
         for run in in_runs(arrivals):
-            taken = 0 if has_forums or self.forums.waiting else take_together(self.db, run, in_passing)
+            taken = 0 if has_forums else take_together(self.db, run, in_passing)
             for arrival in run[taken:]:
                 if self.stopping:
                     return False
@@ -241,7 +243,7 @@ class Worker:
                 elif mails.is_old(self.db, arrival.key):
                     mails.set_position(self.db, arrival.position)
                 else:
-                    self._take(arrival, min(arrival.arrived, latest), read_at)
+                    self._take(arrival, min(arrival.arrived, latest))
                 del arrival  # or it would stay in memory while the next is fetched
             if self.stopping:
                 return False
@@ -263,13 +265,13 @@ class Worker:
             mails.set_position(self.db, arrival.position)
         return True
 
-    def _take(self, arrival: Arrival, arrived: int, read_at: float) -> None:
+    def _take(self, arrival: Arrival, arrived: int) -> None:
         mail, aside = Mail(stored=arrival.raw[:_KEPT_OF_A_BAD_MAIL]), None
         try:
             mail = read_mail(arrival.raw) if arrival.whole else read_headers(arrival.raw)
         except Exception as error:
             aside = _aside_for(error)
-        self.forums.look_before(mail.senders, arrived, read_at, lambda: self.stopping)
+        self.forums.look_before(mail.senders, arrived)
         self._catch_up(arrived)
         try:
             self._store(arrival, arrived, mail, aside or receive, self._working)
@@ -288,18 +290,21 @@ class Worker:
 
     def _catch_up(self, until: float) -> None:
         """The forums' posts and the deadlines, in order of time."""
-        forums = self.forums
-        while forums.waiting and forums.waiting[0].at <= until:
-            self._ring((post := forums.waiting.popleft()).at)
+        forums, held = self.forums, set[int]()
+        while True:
+            post = threads.next_waiting(self.db, until, held)
+            moment, only = (post.at, post.game) if post else (until, None)
+            if forums.check(moment, only):  # which may have found earlier posts
+                continue
+            self._ring(moment)
+            if forums.release(moment, only):
+                self._ring(moment)
+            if post is None:
+                return
             if forums.holds(post):
-                forums.release(post.at)
-                self._ring(post.at)
-                if forums.holds(post):
-                    continue
-            forums.take(post)
-        self._ring(until)
-        if forums.release(until):
-            self._ring(until)
+                held.add(post.game)
+            else:
+                forums.take(post)
 
     def _ring(self, until: float) -> None:
         for game_id in games.due_by(self.db, until):

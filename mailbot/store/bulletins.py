@@ -50,7 +50,7 @@ def not_back(db: Database, sent_by: float) -> list[Outgoing]:
 
 
 def first_of_phase(db: Database, game: int, turn: int, venue: Venue) -> Outgoing | None:
-    return next(iter(_where(db, "game = ? AND turn = ? AND venue = ?", game, turn, encode(Venue, venue))), None)
+    return next((post for post in _where(db, "game = ? AND turn = ?", game, turn) if post.venue == venue), None)
 
 
 def note_try(db: Database, post: Outgoing, after: int) -> None:

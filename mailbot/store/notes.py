@@ -26,3 +26,11 @@ def since_digest(db: Database, game: Game) -> tuple[list[Note], int]:
     rows = db.execute(query, [game.last_note, game.id]).fetchall()
     notes = [decode(Note, body) for body in dict.fromkeys(body for _, body in rows)]
     return notes, rows[-1][0] if rows else game.last_note
+
+
+def is_since_digest(db: Database, game: Game, note: Note) -> bool:
+    query = """SELECT body FROM notes WHERE id > ? AND (game = ? OR game IS NULL)
+        AND json_extract(body, '$.kind') = ? AND json_extract(body, '$.who') = ?"""
+    return any(
+        decode(Note, body) == note for (body,) in db.execute(query, [game.last_note, game.id, note.kind, note.who])
+    )

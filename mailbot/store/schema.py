@@ -7,8 +7,9 @@ from sqlite_utils import Database, Migrations
 from mailbot.store.format_2 import to_format_2
 from mailbot.store.format_3 import to_format_3
 from mailbot.store.format_4 import to_format_4
+from mailbot.store.format_5 import to_format_5
 
-FORMAT = 4  # the number of migrations, kept in the file as its user_version
+FORMAT = 5  # the number of migrations, kept in the file as its user_version
 
 migrations = Migrations("mailbot")
 
@@ -69,3 +70,4 @@ def _first_tables(db: Database) -> None:
 migrations(name="002_commands_and_notices")(to_format_2)
 migrations(name="003_whose_fault")(to_format_3)
 migrations(name="004_threads")(to_format_4)
+migrations(name="005_days_read_again")(to_format_5)

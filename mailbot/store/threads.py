@@ -1,7 +1,8 @@
 """What has been read of each game's thread: its posts as they were first seen, and how far the last look came."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 from sqlite_utils import Database
 
@@ -13,13 +14,19 @@ class Topic:
     game: int
     url: str
     trail: str = ""  # where to go on from, with spaces between
-    read: int = 0  # when the last look began that came to the end
+    read: int = 0  # up to when the last look that came to the end has shown what is posted
     tried: int = 0
     rest: int = 0  # until when the site wants no visit
     failing: int = 0  # since when
     trouble: str = ""
     told: bool = False  # the host knows of that
     doubt: int = 0  # a deadline, if a vote may have been posted on either side of it
+    first: str = ""  # the first post that was read, which some themes repeat on every page
+    unfinished: bool = False  # the last look stopped at its limit
+    shifted: int = 0  # when posts were seen to have moved between pages, so that an earlier page has changed
+    checking: int = 0  # since when the open day's pages are being read again
+    checked: int = 0  # the same, for the last such check that came to the end
+    post_after: int = 0  # until when the forum takes no post of the bot's
 
 
 @dataclass(frozen=True)
@@ -32,9 +39,13 @@ class Seen:
     text: str = ""
     link: str = ""
     edited: bool = False
+    page: str = ""  # where it was last seen, unless it is pinned
+    present: bool = True  # false from the start of a check until it is seen again; after the check, it is deleted
+    changed: bool = False  # an edit has changed its vote
 
 
-_SEEN = "game, thread, post, author, at, text, link, edited"
+_SEEN = "game, thread, post, author, at, text, link, edited, page, present, changed"
+_ONE = "game = ? AND thread = ? AND post = ?"
 
 
 def followed(db: Database) -> dict[str, int]:
@@ -48,11 +59,12 @@ def topic(db: Database, game: int, url: str) -> Topic:
 
 
 def save(db: Database, topic: Topic) -> None:
-    db.execute("INSERT OR REPLACE INTO topics VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(topic))
+    values = tuple(vars(topic).values())
+    db.execute(f"INSERT OR REPLACE INTO topics VALUES ({', '.join('?' * len(values))})", values)
 
 
 def seen(db: Database, game: int, thread: str, posts: Iterable[str]) -> dict[str, Seen]:
-    query = f"SELECT {_SEEN} FROM posts WHERE game = ? AND thread = ? AND post = ?"
+    query = f"SELECT {_SEEN} FROM posts WHERE {_ONE}"
     return {post: Seen(*row) for post in posts for row in db.conn.execute(query, [game, thread, post])}
 
 
@@ -65,20 +77,68 @@ def is_a_copy(db: Database, post: Seen) -> bool:
 
 def add(db: Database, post: Seen, *, waiting: bool) -> None:
     """One that is `waiting` has yet to be given to its game."""
-    db.conn.execute("INSERT INTO posts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*astuple(post), waiting])
+    values = [*vars(post).values(), waiting]
+    db.conn.execute(f"INSERT INTO posts ({_SEEN}, waiting) VALUES ({', '.join('?' * len(values))})", values)
 
 
-def note_edit(db: Database, post: Seen, text: str) -> bool:
+def note_present(db: Database, post: Seen, page: str) -> None:
+    db.conn.execute(f"UPDATE posts SET present = 1, page = ? WHERE {_ONE}", [page, post.game, post.thread, post.post])
+
+
+def note_edit(db: Database, post: Seen, text: str, *, changes_its_vote: bool) -> bool:
     """Says whether it did. One that still waits keeps its text, since the vote as first read stands."""
-    query = "UPDATE posts SET text = ? WHERE game = ? AND thread = ? AND post = ? AND NOT waiting"
-    return db.execute(query, [text, post.game, post.thread, post.post]).rowcount > 0
+    query = f"UPDATE posts SET text = ?, changed = changed OR ? WHERE {_ONE} AND NOT waiting"
+    return db.execute(query, [text, changes_its_vote, post.game, post.thread, post.post]).rowcount > 0
 
 
-def waiting(db: Database) -> list[Seen]:
-    return [Seen(*row) for row in db.conn.execute(f"SELECT {_SEEN} FROM posts WHERE waiting ORDER BY at, id")]
+def following(db: Database, topic: Topic, post: str) -> list[Seen]:
+    """The posts with higher numbers, in that order."""
+    query = f"""SELECT {_SEEN} FROM posts WHERE game = ? AND thread = ? AND page != ''
+        AND CAST(post AS INTEGER) > ? ORDER BY CAST(post AS INTEGER)"""
+    return [Seen(*row) for row in db.execute(query, [topic.game, topic.url, int(post)])]
+
+
+def pages_before(db: Database, topic: Topic, moment: int, most: int) -> list[str]:
+    """The last pages on which posts from before a moment were seen, the latest last."""
+    query = """SELECT page FROM posts WHERE game = ? AND thread = ? AND at < ? AND present AND page != ''
+        GROUP BY page ORDER BY max(at) DESC, max(id) DESC LIMIT ?"""
+    return [page for (page,) in db.execute(query, [topic.game, topic.url, moment, most])][::-1]
+
+
+def doubt_since(db: Database, topic: Topic, moment: int) -> None:
+    db.execute(
+        "UPDATE posts SET present = 0 WHERE game = ? AND thread = ? AND at >= ?", [topic.game, topic.url, moment]
+    )
+
+
+def altered(db: Database, topic: Topic, since: int) -> list[Seen]:
+    """The posts since a moment that the last check missed, or whose vote has been edited."""
+    query = f"""SELECT {_SEEN} FROM posts WHERE game = ? AND thread = ? AND at >= ? AND NOT waiting AND NOT unowned
+        AND (changed OR NOT present AND at <= ?) ORDER BY at, id"""
+    return [Seen(*row) for row in db.execute(query, [topic.game, topic.url, since, topic.checked])]
+
+
+def next_waiting(db: Database, until: float, but: Collection[int] = ()) -> Seen | None:
+    """The oldest post up to a moment that has yet to be given to its game, unless that game is among `but`."""
+    query = f"""SELECT {_SEEN} FROM posts INDEXED BY posts_waiting WHERE waiting AND at <= ?
+        AND game NOT IN (SELECT value FROM json_each(?)) ORDER BY at, id LIMIT 1"""
+    row = db.conn.execute(query, [until, json.dumps(list(but))]).fetchone()
+    return Seen(*row) if row else None
 
 
 def settle(db: Database, post: Seen) -> bool:
     """Says whether it still waited, for another process may have given it."""
-    query = "UPDATE posts SET waiting = 0 WHERE game = ? AND thread = ? AND post = ? AND waiting"
+    query = f"UPDATE posts SET waiting = 0 WHERE {_ONE} AND waiting"
     return db.conn.execute(query, [post.game, post.thread, post.post]).rowcount > 0
+
+
+def note_unowned(db: Database, post: Seen) -> None:
+    """Its author's account is no player's, until the host says that it is."""
+    db.conn.execute(f"UPDATE posts SET unowned = 1 WHERE {_ONE}", [post.game, post.thread, post.post])
+
+
+def give_again(db: Database, game: int, since: int) -> None:
+    """Queue the posts of unknown accounts again. No hammer may then fall on the strength of an earlier check."""
+    query = "UPDATE posts SET waiting = 1, unowned = 0 WHERE game = ? AND at >= ? AND unowned AND present"
+    if db.execute(query, [game, since]).rowcount:
+        db.execute("UPDATE topics SET checked = 0 WHERE game = ?", [game])

@@ -1,13 +1,12 @@
 """A mail that a game's list has carried. It is public, so nothing is taken from it but a vote."""
 
 import re
+from dataclasses import replace
 
 from mailbot.hosting.handle import report
 from mailbot.hosting.questions import Held, question
 from mailbot.mail import incoming
 from mailbot.mail.caps import allowance
-from mailbot.mail.identify.provider import verdict, vouches_for
-from mailbot.mail.identify.sender import is_for
 from mailbot.mail.identify.tokens import tokens_in
 from mailbot.mail.incoming import Fate
 from mailbot.mail.mailer import Mailer
@@ -18,10 +17,12 @@ from mailbot.model.records import Game, Person
 from mailbot.store import bulletins, keys, threads
 from mailbot.store.threads import Seen
 from mailbot.thread.letters import DidYouPost
-from mailbot.thread.list_headers import authors_of, came_by_a_list, list_of, own_token
-from mailbot.thread.posts import give_post, read_post
+from mailbot.thread.list_headers import authors_of, list_of, own_token
+from mailbot.thread.list_proof import Proof, proof_of
+from mailbot.thread.posts import give_post, read_post, seems_to_vote
 
 _KEY = re.compile(rb"\bmb\.([0-9a-f]{32})\b")
+_COPIES: dict[Proof, str] = {"proven": "", "carried": "~", "unproven": "?"}  # how each is stored, the best first
 
 
 def receive(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
@@ -47,40 +48,34 @@ def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) ->
     person = next(filter(None, reversed(owners)), None)
     posted = read_post(game, person.name if person else "", mail.text, Mark(arrived), wrapped=mail.wrapped)
     if person is None:
-        if posted.votes and not any(author == unit.bot or game.desk_of(author) for author in authors):
-            report(unit, game, Note("post_stranger", ", ".join(authors)[:200] or "someone whom the list does not name"))
+        is_known = any(author == unit.bot or game.desk_of(author) for author in authors)
+        if game.running and not is_known and seems_to_vote(game, posted, mail.text):
+            who = ", ".join(authors)[:200] or "someone whom the list does not name"
+            report(unit, game, Note("list_stranger", who), urgent=True)
         return
     is_wrapped = not mail.text and any(own.text == "message/rfc822" for own in mail.skipped)
     if mail.over_limit or is_wrapped:
         cause = "the list has wrapped it as an attachment" if is_wrapped else "it is too large"
         report(unit, game, Note("set_aside", person.name, cause), urgent=True)
-    believed = all(owner is person for owner in owners) and _is_vouched_for(mailer, mail, arrived, address)
-    if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived), believed):
+    is_theirs = all(owner is person for owner in owners)
+    proof = proof_of(mailer.config.mail, mail, arrived, address) if is_theirs else "unproven"
+    if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived), proof):
         return
-    if believed or not (posted.votes or posted.unclear):
-        give_post(unit, game, person, posted)
+    if proof != "unproven" or not (posted.votes or posted.unclear):
+        give_post(unit, game, person, replace(posted, mark=Mark(arrived, proven=proof == "proven")))
     else:
         give_post(unit, game, person, Posted(posted.mark))
         _ask(mailer, game, person, posted)
 
 
-def _is_vouched_for(mailer: Mailer, mail: Mail, arrived: int, address: str) -> bool:
-    mailbox, domain = mailer.config.mail, address.partition("@")[2]
-    if mailbox.trust == "from" or (came_by_a_list(mail) and vouches_for(mail, mailbox.known_provider, domain)):
-        return True
-    # An author's signature holds on any mail of theirs, which a rival could dress up as a post.
-    meant = is_for(mail, address, arrived) or is_for(mail, mailbox.address, arrived)
-    return meant and authors_of(mail, address) == [mail.sender] and verdict(mail, mailbox.known_provider) == "pass"
-
-
-def _is_new(mailer: Mailer, post: Seen, believed: bool) -> bool:
-    """A reply to all comes twice, and perhaps only one copy has proof."""
-    db, proven = mailer.unit.db, f"{post.author} {post.post}"
-    key = proven if believed else f"{proven}?"
-    if post.post and threads.seen(db, post.game, post.thread, (proven, key)):
+def _is_new(mailer: Mailer, post: Seen, proof: Proof) -> bool:
+    """A reply to all comes twice. The second copy is taken only if it has better proof."""
+    marks = list(_COPIES.values())
+    as_good = [f"{post.author} {post.post}{mark}" for mark in marks[: marks.index(_COPIES[proof]) + 1]]
+    if post.post and threads.seen(mailer.unit.db, post.game, post.thread, as_good):
         return False
     if post.post:
-        threads.add(db, Seen(post.game, post.thread, key, post.author, post.at), waiting=False)
+        threads.add(mailer.unit.db, replace(post, post=as_good[-1]), waiting=False)
     return True
 
 

@@ -1,74 +1,172 @@
-"""One look at a game's forum: when it is due, and what it stores. A post is given to its game later, in its turn."""
+"""One look at a game's forum, and what it stores. A post is given to its game later, in its turn."""
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 
 from sqlite_utils import Database
 
-from mailbot.hosting.hammer import awaits_forum, has_majority
-from mailbot.model.commands import Mark
+from mailbot.model.commands import Edit, Mark
 from mailbot.model.errors import ForumTrouble
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.values import Venue
-from mailbot.store import threads
+from mailbot.store import games, threads
 from mailbot.store.threads import Seen, Topic
-from mailbot.thread.forum.pages import Page
-from mailbot.thread.posts import by_handle, handle_of, read_post
+from mailbot.thread.accounts import Accounts
+from mailbot.thread.forum import discourse
+from mailbot.thread.forum.pages import Page, Post
+from mailbot.thread.forum.walk import KEPT, MOST_PAGES, Memory, walk
+from mailbot.thread.forum.web import Site
+from mailbot.thread.posts import read_post
+from mailbot.thread.schedule import check_needed, closes_at
 
 _LONGEST_LOOK = 60  # seconds, after which the next pass goes on with it
-_BETWEEN_TRIES = 60  # while something waits for a forum that has only just failed
 _GRACE = 120  # a look that is no later than this after a deadline is the look at that deadline
 _LONGEST_TEXT = 100_000
 
-
-def closes_at(game: Game) -> float:
-    """From when on a post is too late for the open phase."""
-    return game.timer.closed or (game.timer.deadline if game.ticking else math.inf)
+Finding = tuple[Note, bool]  # and whether the host hears of it at once
 
 
-def waits_for_a_hammer(game: Game) -> bool:
-    return awaits_forum(game) and not game.book.hammered and has_majority(game)
+@dataclass
+class Look(Memory):
+    db: Database
+    game: Game
+    topic: Topic
+    found: int  # the time of a new post, where the forum shows none
+    _made: int = 0  # when the oldest of its pages so far was made
+
+    @property
+    def oldest(self) -> int:
+        """Earlier posts are of no use to the game."""
+        return self.game.timer.previous_opened or self.game.timer.opened
+
+    def _known(self, posts: Sequence[Post]) -> dict[str, Seen]:
+        return threads.seen(self.db, self.game.id, self.topic.url, (post.id for post in posts))
+
+    def has_any(self, posts: Sequence[Post]) -> bool:
+        return bool(self._known(posts))
+
+    def reaches(self, posts: Sequence[Post]) -> bool:
+        placed = [post for post in posts if not post.pinned and post.id != self.topic.first]
+        is_old = any(post.at is not None and post.at < self.oldest for post in placed) and not self.topic.read
+        return is_old or any(seen.present for seen in self._known(placed).values())
+
+    def begin_check(self, now: int) -> None:
+        """Go back to where the day began. Each of its posts is in doubt until it is seen again."""
+        topic, opened = self.topic, self.game.timer.opened
+        topic.trail = " ".join(threads.pages_before(self.db, topic, opened, KEPT))
+        topic.checking, topic.shifted, topic.unfinished = now, 0, True
+        threads.doubt_since(self.db, topic, opened)
+
+    def pages(self, clock: Callable[[], float], database: str) -> Iterator[Page]:
+        """The topic's trail follows each page, and `read` the last, so the caller saves it with each and at the end."""
+        topic, began, needed = self.topic, time.monotonic(), check_needed(self.game, self.topic)
+        assert self.game.thread
+        topic.unfinished = True
+        with closing(Site(self.game.thread, clock, database)) as site:
+            for count, (page, trail) in enumerate(walk(site, topic.trail.split(), self), 1):
+                made = self._made = int(min(site.oldest, topic.tried))
+                if topic.checking and made < needed <= topic.checking:  # a cache has answered, so try again later
+                    topic.unfinished = False
+                    return
+                topic.trail, topic.checking = " ".join(trail), min(topic.checking, made)
+                yield page
+                if page.next and count > 1 and (count >= MOST_PAGES or time.monotonic() - began > _LONGEST_LOOK):
+                    return
+            made = int(min(site.oldest, topic.tried))
+        topic.read, topic.unfinished = min(max(topic.read, made), topic.tried), False
+        if topic.checking and not made < needed <= topic.checking:
+            topic.checked, topic.checking = min(topic.checking, made), 0
+
+    def keep(self, page: Page, now: float) -> Iterator[Finding]:
+        """Store a page's new posts, and compare the others with what is stored."""
+        topic, known, accounts = self.topic, self._known(page.posts), Accounts.in_game(self.game)
+        posts = page.posts[::-1] if page.newest_first else page.posts
+        topic.first = topic.first or (posts[0].id if posts else "")
+        last_known = max((place for place, post in enumerate(posts) if post.id in known and not post.pinned), default=0)
+        for place, post in enumerate(posts):
+            name, old = accounts.owner(post.author), known.get(post.id)
+            if old is None:
+                yield from self._add(post, self._place_of(post, page), name, now, is_between=place < last_known)
+            elif topic.checking or self._made >= topic.read:  # an older copy shows no edit
+                self._note_place(old, self._place_of(post, page))
+                yield from self._compare(old, post, name)
+
+    def _place_of(self, post: Post, page: Page) -> str:
+        """From where a walk would find a post again."""
+        if page.engine == discourse.NAME:
+            return post.id
+        return "" if post.pinned or post.id == self.topic.first else self.topic.trail.rpartition(" ")[2]
+
+    def _note_place(self, old: Seen, place: str) -> None:
+        if old.page and place and old.page != place and not self.topic.checking:
+            self.topic.shifted = self._made
+        if old.page != place or not old.present:
+            threads.note_present(self.db, old, place)
+
+    def _add(self, post: Post, place: str, name: str | None, now: float, *, is_between: bool) -> Iterator[Finding]:
+        game, topic = self.game, self.topic
+        later = threads.following(self.db, topic, post.id) if post.at is None and (is_between or topic.checking) else []
+        if post.at is not None:
+            at = min(post.at, int(now))
+        elif later:  # it was approved late, and is no newer than the post after it
+            at = later[0].at - any(own.author == post.author and own.at == later[0].at for own in later)
+        else:
+            at = self._guessed_time()
+        new = Seen(
+            game.id, topic.url, post.id, post.author, at, post.marked[-_LONGEST_TEXT:], post.link, post.edited, place
+        )
+        is_news = not threads.is_a_copy(self.db, new)
+        threads.add(self.db, new, waiting=is_news and at >= self.oldest)
+        if is_news and name and post.at is None and not later and (note := self._doubt_about(name, new)):
+            yield note, True
+
+    def _compare(self, old: Seen, post: Post, name: str | None) -> Iterator[Finding]:
+        text = post.marked[-_LONGEST_TEXT:]
+        if old.text == text or old.at < self.oldest:
+            return
+        then, since = (_votes_in(self.game, name or post.author, own) for own in (old.text, text))
+        if threads.note_edit(self.db, old, text, changes_its_vote=bool(name) and then != since) and name:
+            yield Note("vote_edited" if then != since else "post_edited", name, post.link or post.id), then != since
+
+    def _guessed_time(self) -> int:
+        if not self.topic.read:  # it was there at the first look, so it may be of any age
+            return 0
+        closing = closes_at(self.game)
+        return int(closing - 1 if self.topic.read < closing <= self.found <= closing + _GRACE else self.found)
+
+    def _doubt_about(self, name: str, post: Seen) -> Note | None:
+        """Of a vote with no time, if nobody was looking when the day opened or ended. The latter holds the day."""
+        game, topic, timer, phase = self.game, self.topic, self.game.timer, self.game.state.phase
+        is_open = phase.is_day and timer.closed is None and not game.book.hammered and topic.doubt != timer.deadline
+        missed_the_end = topic.read < timer.deadline < topic.tried - _GRACE and timer.is_closed_at(topic.tried)
+        missed_the_start = not topic.read and topic.tried > timer.opened + _GRACE
+        if not (is_open and (missed_the_end or missed_the_start) and _votes_in(game, name, post.text)):
+            return None
+        if not missed_the_end:
+            return Note("undated_start", str(phase), topic.url)
+        topic.doubt = timer.deadline
+        return Note("undated_end", str(phase), post.link or post.post)
 
 
-def known_until(game: Game, topic: Topic) -> int:
-    """Up to when it is certain what has been posted."""
-    return min(topic.read, topic.doubt - 1) if topic.doubt == closes_at(game) else topic.read
+def _votes_in(game: Game, name: str, text: str) -> list[str | None]:
+    return [vote.target for vote in read_post(game, name, text, Mark(0)).votes[-1:]]
 
 
-def next_look(game: Game, venue: Venue, topic: Topic, now: float) -> float:
-    needed = closes_at(game) - bool(game.timer.closed)
-    if waits_for_a_hammer(game) and topic.read < game.timer.latest_entry:
-        needed = game.timer.latest_entry
-    if topic.tried > now:  # the clock has jumped back
-        return now
-    usual = topic.tried + venue.look_every
-    if topic.failing:
-        is_lasting = topic.told and topic.tried >= needed
-        return max(topic.rest, usual if is_lasting else min(usual, max(needed, topic.tried + _BETWEEN_TRIES)))
-    if topic.read < topic.tried:  # the last did not come to the end
-        return max(topic.rest, topic.tried + 1)
-    return max(topic.rest, min(usual, needed if topic.read < needed else math.inf))
-
-
-def pages_since(db: Database, venue: Venue, topic: Topic, clock: Callable[[], float]) -> Iterator[Page]:
-    """The topic's trail follows each page, and `read` the last, so the caller saves it with each and at the end."""
-    from mailbot.thread.forum.walk import MOST_PAGES, walk  # slow to import, and most games have no forum
-    from mailbot.thread.forum.web import Site
-
-    def is_known(page: Page) -> bool:
-        return bool(threads.seen(db, topic.game, topic.url, (post.id for post in page.posts)))
-
-    began = time.monotonic()
-    with closing(Site(venue, clock)) as site:
-        for count, (page, trail) in enumerate(walk(site, topic.trail.split(), is_known), 1):
-            topic.trail = " ".join(trail)
-            yield page
-            if page.next and count > 1 and (count >= MOST_PAGES or time.monotonic() - began > _LONGEST_LOOK):
-                return
-    topic.read = topic.tried
+def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
+    """How the open day's posts differed, at the last check, from what the game was given."""
+    if not (altered := threads.altered(db, topic, game.timer.opened)):
+        return ()
+    accounts, edits = Accounts.in_game(game), []
+    voting = {entry.mark.post for _, _, entry in games.entries(db, game) if entry.mark}
+    for post in altered:
+        name, mark = accounts.owner(post.author), Mark(post.at, post.post, post.link)
+        votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
+        if name and (votes or post.post in voting):
+            edits.append(Edit(name, mark, votes, deleted=not post.present))
+    return tuple(edits)
 
 
 def note_trouble(topic: Topic, trouble: ForumTrouble | None, now: float) -> None:
@@ -77,42 +175,3 @@ def note_trouble(topic: Topic, trouble: ForumTrouble | None, now: float) -> None
     else:
         topic.failing, topic.trouble = topic.failing or int(now), str(trouble)
         topic.rest = math.ceil(now + trouble.wait) if trouble.wait else topic.rest
-
-
-def keep(db: Database, game: Game, topic: Topic, page: Page, now: float, found: int) -> Iterator[tuple[Note, bool]]:
-    """Store a page's new posts, as of `found` where it shows no time. Each note comes with whether it is urgent."""
-    known, timer = threads.seen(db, game.id, topic.url, (post.id for post in page.posts)), game.timer
-    players, oldest = by_handle(game.players, game.aliases), timer.previous_opened or timer.opened
-    for post in page.posts:
-        text, old, name = post.marked[-_LONGEST_TEXT:], known.get(post.id), players.get(handle_of(post.author))
-        if old is None:
-            at = min(post.at, int(now)) if post.at is not None else _guessed_time(game, topic, found)
-            new = Seen(game.id, topic.url, post.id, post.author, at, text, post.link, post.edited)
-            is_news = not threads.is_a_copy(db, new)
-            threads.add(db, new, waiting=is_news and at >= oldest)
-            if is_news and name and post.at is None and (note := _doubt_about(game, topic, name, new)):
-                yield note, True
-        elif name and old.text != text and old.at >= oldest and threads.note_edit(db, old, text):
-            then, since = ([v.target for v in read_post(game, name, own, Mark(0)).votes] for own in (old.text, text))
-            yield Note("vote_edited" if then != since else "post_edited", name, post.link or post.id), then != since
-
-
-def _guessed_time(game: Game, topic: Topic, found: int) -> int:
-    if not topic.read:  # it was there at the first look, so it may be of any age
-        return 0
-    closing = closes_at(game)
-    return int(closing - 1 if topic.read < closing <= found <= closing + _GRACE else found)
-
-
-def _doubt_about(game: Game, topic: Topic, name: str, post: Seen) -> Note | None:
-    """Of a vote with no time, if nobody was looking when the day opened or ended. The latter holds the day."""
-    timer, phase = game.timer, game.state.phase
-    is_open = phase.is_day and timer.closed is None and not game.book.hammered and topic.doubt != timer.deadline
-    missed_the_end = topic.read < timer.deadline < topic.tried - _GRACE and timer.is_closed_at(topic.tried)
-    missed_the_start = not topic.read and topic.tried > timer.opened + _GRACE
-    if not (is_open and (missed_the_end or missed_the_start) and read_post(game, name, post.text, Mark(0)).votes):
-        return None
-    if not missed_the_end:
-        return Note("undated_start", str(phase), topic.url)
-    topic.doubt = timer.deadline
-    return Note("undated_end", str(phase), post.link or post.post)

@@ -1,62 +1,74 @@
 """A post of either kind of thread, as a command."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from mailbot.hosting.hammer import awaits_forum
+from mailbot.hosting.counting import vote_of
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
 from mailbot.mail.caps import allowance
-from mailbot.model.commands import Actor, Mark, Posted, Reply, ThreadRead
+from mailbot.model.commands import Actor, Mark, Posted, Reply
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Person
-from mailbot.model.words import closest, fold, without_tokens
+from mailbot.model.words import closest, without_tokens
 from mailbot.parse.player import vocabulary_of
-from mailbot.parse.posts import votes_in
+from mailbot.parse.posts import roster_votes, votes_in
 from mailbot.parse.vocabulary import Speaker
+from mailbot.store import threads
 from mailbot.store.threads import Seen
+from mailbot.thread.accounts import Accounts
 
 _ALIKE = 0.75
 
 
-def handle_of(name: str) -> str:
-    """Not folded as a typed name is: anyone could register "R.udi". Discourse has underscores for spaces."""
-    return name.casefold().replace("_", " ")
-
-
-def by_handle(names: Iterable[str], aliases: Mapping[str, Sequence[str]]) -> dict[str, str]:
-    others = {fold(name): own for name, own in aliases.items()}
-    return {handle_of(own): name for name in names for own in (*others.get(fold(name), ()), name)}
+def _speaker(game: Game, name: str) -> Speaker:
+    """With the public's words alone, so that no role changes how a post is read."""
+    return Speaker(vocabulary_of(game), name, str(game.state.phase))
 
 
 def read_post(game: Game, name: str, text: str, mark: Mark, *, wrapped: bool = False) -> Posted:
-    """With the public's words alone, so that no role changes how a post is read."""
-    speaker = Speaker(vocabulary_of(game), name, str(game.state.phase))
-    return Posted(mark, *votes_in(speaker, without_tokens(text), wrapped=wrapped))
+    found = votes_in(_speaker(game, name), without_tokens(text), wrapped=wrapped)
+    return Posted(mark, found.votes, found.unclear, found.likely)
+
+
+def seems_to_vote(game: Game, posted: Posted, text: str) -> bool:
+    """Of a post whose author is unknown. Its roster may have a new vote, on a line that would be its author's own."""
+    state = game.state
+    if posted.votes or posted.likely or any(own.reason == "ambiguous" for own in posted.unclear):
+        return True
+    listed = roster_votes(_speaker(game, ""), text).items() if state.phase.is_day else ()
+    return any(vote.target != vote_of(state, game.book, state.seat_of.get(name)) for name, vote in listed)
 
 
 def give_post(unit: Unit, game: Game, person: Person, posted: Posted) -> None:
-    """Its author is written to only if a vote in it has failed."""
+    """Its author is written to only if a vote in it has failed, or needs their yes."""
     if not game.running or person.name not in game.state.seat_of:
         return
-    if posted.votes or posted.unclear or person.heard < game.state.turn:
+    is_first = bool(posted.account) and person.name not in game.accounts
+    if posted.votes or posted.unclear or posted.likely or is_first or person.heard < game.state.turn:
         handle(unit, Actor("player", game.id, person.name), posted, posted.mark.at)
-    if unit.receipt.refused and not person.muted and allowance(unit, game, person.addresses[0], "answers") >= 0:
+    is_owed = unit.receipt.refused or unit.receipt.asks
+    if is_owed and not person.muted and allowance(unit, game, person.addresses[0], "answers") >= 0:
         handle(unit, Actor("bot", game.id), Reply(person.name), posted.mark.at)
 
 
-def give_forum_post(unit: Unit, game: Game, post: Seen, *, judge: bool) -> None:
-    people, author = by_handle([person.name for person in game.people], game.aliases), handle_of(post.author)
-    name, venue = people.get(author), game.thread
-    if not game.running or not venue or (venue.api_key_file and author == handle_of(venue.api_user)):
+def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
+    accounts, venue = Accounts.in_game(game), game.thread
+    if not game.running or not venue or (venue.api_key_file and post.author.lower() == venue.api_user.lower()):
         return
+    name, place = accounts.owner(post.author), post.link or post.post
     posted = read_post(game, name or post.author, post.text, Mark(post.at, post.post, post.link))
-    if name:
-        give_post(unit, game, game.person(name), posted)
+    if name and not accounts.is_second(game, post.author):
+        give_post(unit, game, game.person(name), replace(posted, account=post.author))
         if posted.votes and post.edited and unit.receipt.recorded:
-            report(unit, game, Note("post_edited", name, post.link or post.post))
-        if judge and posted.votes and awaits_forum(game):
-            handle(unit, Actor("bot", game.id), ThreadRead(), post.at)
-    elif post.at >= game.timer.opened and (alike := closest(post.author, game.players, _ALIKE)):
+            report(unit, game, Note("post_edited", name, place))
+        return
+    threads.note_unowned(unit.db, post)
+    if post.at < game.timer.opened:
+        return
+    if name:
+        if posted.votes or posted.likely or posted.unclear:
+            report(unit, game, Note("second_account", post.author, name, names=(game.accounts[name],)), urgent=True)
+    elif alike := closest(post.author, game.players, _ALIKE):
         report(unit, game, Note("post_lookalike", post.author, alike), urgent=True)
-    elif post.at >= game.timer.opened and posted.votes:
-        report(unit, game, Note("post_stranger", post.author))
+    elif seems_to_vote(game, posted, post.text):
+        report(unit, game, Note("post_stranger", post.author), urgent=True)

@@ -9,6 +9,7 @@ from contextlib import closing
 
 from sqlite_utils import Database
 
+from mailbot.files.config import Config
 from mailbot.render.forum import markdown
 from mailbot.render.templates import render
 from mailbot.store import bulletins, threads
@@ -16,12 +17,11 @@ from mailbot.store.bulletins import Outgoing
 from mailbot.store.db import sync
 from mailbot.thread.forum.discourse import Topic
 from mailbot.thread.forum.web import Site
-from mailbot.thread.posts import handle_of
 
 
-def hand_over(db: Database, post: Outgoing, templates: str, clock: Callable[[], float]) -> None:
+def hand_over(db: Database, post: Outgoing, config: Config, clock: Callable[[], float]) -> None:
     """Raises ForumTrouble."""
-    with closing(Site(post.venue, clock)) as site:
+    with closing(Site(post.venue, clock, config.database)) as site:
         topic = Topic(site)
         if post.closed is not None:
             topic.set_closed(bool(post.closed))
@@ -29,10 +29,10 @@ def hand_over(db: Database, post: Outgoing, templates: str, clock: Callable[[], 
             if post.after is None:
                 bulletins.note_try(db, post, int(threads.topic(db, post.game, post.venue.url).trail or 0))
                 sync(db)
-            topic.reply(markdown(render("parts/topic_post.txt", templates, text=post.text, token=post.token)))
+            topic.reply(markdown(render("parts/topic_post.txt", config.templates, text=post.text, token=post.token)))
     bulletins.close(db, post.token)
 
 
 def _is_there(topic: Topic, post: Outgoing, after: int) -> bool:
-    posts = (own for page in topic.pages_after(after) for own in page.posts)
-    return any(post.token in own.text and handle_of(own.author) == handle_of(post.venue.api_user) for own in posts)
+    posts = (own for page in topic.pages_from(after) for own in page.posts)
+    return any(post.token in own.text and own.author.lower() == post.venue.api_user.lower() for own in posts)

@@ -10,10 +10,10 @@ from engine.setup import Setup
 from mailbot.model.commands import Mark
 from mailbot.model.views import Count
 from mailbot.model.words import fold
-from mailbot.parse.posts import votes_in
+from mailbot.parse.posts import if_it_differs, votes_in
 from mailbot.parse.vocabulary import Speaker, Vocabulary
+from mailbot.thread.accounts import Accounts
 from mailbot.thread.forum.pages import Post
-from mailbot.thread.posts import by_handle, handle_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Electorate:
     players: Sequence[str] = ()  # with none, whoever has posted
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     hammer: bool = False
+    on_discourse: bool = False
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Tally:
     marks: dict[str, Mark] = field(default_factory=dict)  # of each player's last vote or unvote
     posters: set[str] = field(default_factory=set)
     unclear: list[tuple[Post, Refusal]] = field(default_factory=list)
+    strangers: dict[str, Post] = field(default_factory=dict)  # each unknown account's last post with a vote
     hammer: tuple[str, Post] | None = None
 
     @property
@@ -45,29 +47,50 @@ class Tally:
             "posts": [{"id": post.id, "author": post.author, "text": post.text} for post in self.posts],
             "votes": self.votes,
             "unclear": [{"post": post.id, "author": post.author, "text": own.source} for post, own in self.unclear],
+            "strangers": [{"post": post.id, "author": post.author} for post in self.strangers.values()],
             "hammer": self.hammer and {"target": self.hammer[0], "post": self.hammer[1].id},
         }
 
 
 def _authors(posts: Sequence[Post]) -> list[str]:
-    return sorted({handle_of(p.author): p.author for p in reversed(posts) if fold(p.author)}.values(), key=fold)
+    return sorted({p.author.lower(): p.author for p in reversed(posts) if fold(p.author)}.values(), key=fold)
 
 
 def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) -> Tally:
     """With no players given, an author of `earlier` posts alone is in play once someone votes for them."""
     found = Tally(posts, list(among.players) or _authors(posts))
     known = list(among.players) or _authors([*posts, *earlier])
-    names, vocabulary = by_handle(known, among.aliases), Vocabulary(among.setup, known, among.aliases)
+    accounts = Accounts.of(known, among.aliases, on_discourse=among.on_discourse)
+    vocabulary = Vocabulary(among.setup, known, among.aliases)
+    stated: dict[str, tuple[Post, Request]] = {}  # by player, since their last vote
     for post in posts:
-        if name := names.get(handle_of(post.author)):
-            found.posters.add(name)
-            votes, unclear = votes_in(Speaker(vocabulary, name), post.marked)
-            found.players += sorted({vote.target or "" for vote in votes}.intersection(known).difference(found.players))
-            refused = [own for vote in votes if (own := _cast(found, among.setup, name, vote, post))]
-            found.unclear += [(post, refusal) for refusal in (*refused, *unclear)]
-            if among.hammer and votes and (target := found.votes.get(name)) and _has_a_majority(found, target):
-                found.hammer = target, post
-                break
+        name = accounts.owner(post.author)
+        read = votes_in(Speaker(vocabulary, name or post.author), post.marked)
+        if name is None:
+            found.strangers |= {post.author: post} if read.votes or read.likely else {}
+            continue
+        found.posters.add(name)
+        found.players += sorted({own.target or "" for own in read.votes}.intersection(known).difference(found.players))
+        refused = [own for vote in read.votes if (own := _cast(found, among.setup, name, vote, post))]
+        found.unclear += [(post, refusal) for refusal in (*refused, *read.unclear)]
+        if len(refused) < len(read.votes):
+            stated.pop(name, None)
+        if likely := if_it_differs(read.likely, found.votes.get(name)):
+            stated[name] = post, likely
+        # A guessed table may lack players or hold visitors, so its majority proves nothing.
+        if (
+            among.hammer
+            and among.players
+            and read.votes
+            and _has_a_majority(found, target := found.votes.get(name, ""))
+        ):
+            found.hammer = target, post
+            break
+    found.unclear += [
+        (post, Refusal("stated", own.source, own.word, own.target or "")) for post, own in stated.values()
+    ]
+    places = {post.id: place for place, post in enumerate(posts)}
+    found.unclear.sort(key=lambda item: places[item[0].id])
     return found
 
 

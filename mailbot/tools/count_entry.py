@@ -10,7 +10,7 @@ from mailbot.thread.forum.pages import Post
 from mailbot.tools.count import Electorate, Tally, tally
 
 
-def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool) -> Tally:
+def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> Tally:
     if not (game.running and game.state.phase.is_day):
         raise Problem(f"No day is open in {game.name}, so there is nothing to enter.")
     if not from_a_post and any(post.at is None for post in posts):
@@ -19,7 +19,7 @@ def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool)
     today = [p for p in posts if p.at is None or (p.at >= timer.opened and not timer.is_closed_at(p.at))]
     if not today:
         raise Problem(f"None of these posts was made during {game.state.phase}. Save the topic's latest pages.")
-    found = tally(today, Electorate(game.known_to(), game.players, game.aliases, game.setup.rules.hammer))
+    found = tally(today, Electorate(game.known_to(), game.players, game.aliases, game.setup.rules.hammer, on_discourse))
     lines = tuple(
         CountLine(f"#{mark.post}", ((voter, found.votes.get(voter)),), mark=mark)
         for voter, mark in sorted(found.marks.items(), key=lambda item: int(item[1].post))

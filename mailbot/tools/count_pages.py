@@ -1,5 +1,6 @@
 """The pages that `mailbot count` is given: fetch or open them, put their posts in order, and find gaps."""
 
+import re
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,8 @@ from mailbot.thread.forum import discourse
 from mailbot.thread.forum.pages import Page, Post, read_page, trend
 from mailbot.thread.forum.walk import MOST_PAGES, walk
 from mailbot.thread.forum.web import Site
+
+_IN_A_LINK = re.compile(r"(?:[?&;#](?:p|pid|post|comment)=?|\bposts?[-/]|\bmsg=?|[cC]omment[-_/])(\d+)")
 
 
 def read_sources(sources: Sequence[str], venue: Venue, on_page: Callable[[Page], None]) -> list[Page]:
@@ -55,6 +58,14 @@ def _fetched(source: str, venue: Venue) -> Iterator[Page]:
             if number == MOST_PAGES:
                 raise Problem(f"That topic has over {MOST_PAGES} pages. Give the address of the day's first page.")
             yield page
+
+
+def post_number(written: str) -> str:
+    """From a number or a post's link, in which other numbers may stand for a page, a topic or who shared it."""
+    if number := discourse.post_in_link(written):
+        return number
+    found = _IN_A_LINK.findall(written) or re.findall(r"\d+", written)
+    return found[-1] if found else written
 
 
 def in_order(pages: Sequence[Page], first: str = "") -> list[Post]:

@@ -80,6 +80,30 @@ def counting(stack):
     return taking_turns([lambda url=forum.url: cli("count", url) for forum in forums], 5)
 
 
+def a_running_day(size, *, votes):
+    """The time to take in a day of `size` posts, ten between two looks, and to close it. No wagon gets a majority."""
+    with ExitStack() as stack:
+        club, rng = new_club(stack, Tray), random.Random(1)
+        forum = stack.enter_context(Forum(lambda: club.now, "phpBB", 25))
+        rules, roles = {"first_phase": "day", "hammer": True}, dict.fromkeys(NAMES, "Townie") | {NAMES[0]: "Goon"}
+        club.start(roles, setup="classic", rules=rules, thread={"url": forum.url})
+        began = time.perf_counter()
+        for number in range(size):
+            club.now += 1
+            target = NAMES[(number + 1 + number // 11 % 2) % 11]
+            forum.post(NAMES[number % 11], TALK + f"<br><b>Vote: {target}</b>" * (votes or rng.random() < 0.2))
+            if number % 10 == 9:
+                club.wait(180)
+        club.deadline_passes()
+        assert club.status["phase"] != "D1"
+        return time.perf_counter() - began
+
+
+def running(*, votes):
+    rounds = [[a_running_day(size, votes=votes) for size in (3000, 300)] for _ in range(3)]
+    return [statistics.median(own) for own in zip(*rounds, strict=True)]
+
+
 def main():
     with ExitStack() as stack:
         print(f"A day of 500 posts on a list: {(mails := mails_of_a_day(stack))} mails, limit 60")
@@ -88,6 +112,8 @@ def main():
             ("An idle look at phpBB, 10,000 posts against 100", idle_looks(stack, "phpBB"), 1.2),
             ("An idle look at Discourse, likewise", idle_looks(stack, "Discourse"), 1.2),
             ("Counting 9,000 posts against 900", counting(stack), 12),
+            ("A day under a hammer, 3,000 votes against 300", running(votes=True), 13),
+            ("The same with 3,000 posts, one in five a vote", running(votes=False), 13),
         ]:
             print(f"{what}: {1000 * large:.1f} ms, {1000 * small:.1f} ms, ratio {large / small:.2f}, limit {limit}")
             missed |= large / small > limit

@@ -9,7 +9,7 @@ from engine.state import State
 from mailbot.hosting.closing import foresee
 from mailbot.hosting.desk.clock import check_open
 from mailbot.hosting.desk.sitting import Halted, Sitting, obey
-from mailbot.hosting.hammer import awaits_forum, judge_after_ruling
+from mailbot.hosting.hammer import is_deferred, judge_after_ruling
 from mailbot.hosting.rulings import apply_ruling, spare_backups
 from mailbot.hosting.seats import announce_ruling
 from mailbot.model.answers import Ruled
@@ -24,8 +24,8 @@ def rule(command: Replace | Modkill | Outed | Revive | Recast | Give | Take | Re
     spare = spare_backups(game)
     events = apply_ruling(game, command)
     game.awaited.pop(command.name, None)
-    if not isinstance(command, Replace | Outed) and was_open and awaits_forum(game):
-        judge_after_ruling(game, at.arrived)
+    if not isinstance(command, Replace | Outed) and was_open and is_deferred(game):
+        judge_after_ruling(at.unit, game, at.arrived)
     if not isinstance(command, Replace | Modkill | Outed):
         # A mail that is found late enters the earlier ones again. What was refused or void then must stay so.
         game.opening_book, game.timer.acted_entry = game.book, games.last_entry(at.unit.db)

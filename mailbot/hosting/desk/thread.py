@@ -39,6 +39,8 @@ def _votes(command: Votes, at: Sitting) -> Counted:
 def _enter(at: Sitting, line: CountLine, voter: str, target: str | None) -> Refusal | bool:
     game, state = at.game, at.game.state
     if vote_of(state, game.book, state.seat_of.get(voter)) == target:
+        if voter in game.marks:  # the host's word is proof
+            game.marks[voter] = replace(game.marks[voter], proven=True)
         return False
     if line.mark and _has_voted_since(at, voter, line.mark):
         return Refusal("voted_since" if line.mark.at else "voted_by_mail", name=voter)
@@ -72,7 +74,9 @@ def _move(command: MoveThread, at: Sitting) -> MoveThread:
             unit.alert(game, Note("thread_left", text=game.thread.url))
         if not (venue and venue.url):  # nothing is left to wait for
             read_up_to(unit, game, max(at.arrived, game.timer.latest_entry))
-    game.thread, game.timer.unread = venue, False
+    if not (venue and game.thread and is_same_site(game.thread.url, venue.url)):
+        game.accounts = {}
+    game.thread, game.timer.unread = venue, game.timer.unread and game.timer.disputed
     unit.tell_all(game, FromHost("thread"))
     if game.running:
         publish(unit, game, "count")
@@ -100,5 +104,10 @@ def _alias(command: Alias, at: Sitting) -> Alias:
     if other := find(alias, others) or name_clash(game.known_to() if at.veiled else game.setup, alias):
         raise Refused(Refusal("confusable", name=alias, names=(other,)))
     key = find(name, game.aliases) or name
-    game.aliases = game.aliases | {key: tuple(dict.fromkeys((*game.aliases.get(key, ()), alias)))}
+    if alias.casefold() in map(str.casefold, (name, *game.aliases.get(key, ()))):
+        game.accounts.pop(name, None)  # the host has chosen between two accounts
+    else:
+        game.aliases = game.aliases | {key: (*game.aliases.get(key, ()), alias)}
+    game.approved_accounts = [*dict.fromkeys((*game.approved_accounts, alias))]
+    threads.give_again(at.unit.db, game.id, game.timer.opened)
     return replace(command, alias=alias)

@@ -82,6 +82,7 @@ def _reopen(at: Sitting, history: list[Resolved]) -> Reopened:
     game.mends = [replace(mend, undone=None) if (mend.undone or 0) > turn else mend for mend in kept]
     game.state, game.book = _reopened(game, phase, history[-2].after if len(history) > 1 else None)
     game.opening_book, game.story, game.proposals, game.marks = game.book, phase.story, {}, dict(phase.marks)
+    game.uncounted = {own.name: own for own in phase.uncounted}
     game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
     game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
     if phase.state.over and phase.rulings and isinstance(phase.rulings[-1], Act):

@@ -88,24 +88,31 @@ def _believed(mail: Mail, provider: str | None) -> list[Header]:
 
 
 def results(mail: Mail, provider: str | None) -> list[Result]:
+    return [result for _, _, text in _believed(mail, provider) for result in results_in(text)]
+
+
+def results_in(header: str) -> list[Result]:
+    """Those of one header, whoever wrote it."""
     found = []
-    for _, _, text in _believed(mail, provider):
-        for clause in text.split(";"):
-            pairs = [word.partition("=")[::2] for word in clause.split() if "=" in word]
-            if pairs:
-                found.append((*pairs[0], dict(reversed(pairs[1:]))))
+    for clause in (_bare(header[:_LONGEST]) or "").split(";"):
+        pairs = [word.partition("=")[::2] for word in clause.split() if "=" in word]
+        if pairs:
+            found.append((*pairs[0], dict(reversed(pairs[1:]))))
     return found
 
 
 def verdict(mail: Mail, provider: str | None) -> Verdict:
     """Whether the provider vouches for the From domain, says that it is forged, or does neither."""
-    domain, found = (mail.sender or "").rpartition("@")[2], results(mail, provider)
+    return verdict_on((mail.sender or "").rpartition("@")[2], results(mail, provider))
+
+
+def verdict_on(domain: str, found: list[Result]) -> Verdict:
     dmarc = [
         (outcome, in_punycode(about.get("header.from", ""))) for method, outcome, about in found if method == "dmarc"
     ]
     if any(outcome == "fail" for outcome, _ in dmarc):
         return "fail"
-    return "pass" if dmarc == [("pass", domain)] or _is_signed_for(domain, found) else None
+    return "pass" if dmarc == [("pass", domain)] or is_signed_for(domain, found) else None
 
 
 def vouches_for(mail: Mail, provider: str | None, domain: str) -> bool:
@@ -116,10 +123,10 @@ def vouches_for(mail: Mail, provider: str | None, domain: str) -> bool:
         for method, outcome, about in found
         if method in ("dmarc", "spf") and outcome == "pass"
     ]
-    return domain in passed or _is_signed_for(domain, found)
+    return domain in passed or is_signed_for(domain, found)
 
 
-def _is_signed_for(domain: str, found: list[Result]) -> bool:
+def is_signed_for(domain: str, found: list[Result]) -> bool:
     signers = [
         in_punycode(properties.get("header.d") or properties.get("header.i", "")).rpartition("@")[2]
         for method, outcome, properties in found

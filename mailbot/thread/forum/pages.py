@@ -9,23 +9,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from mailbot.model.errors import ForumTrouble
 from mailbot.model.values import NO_SELECTORS, Selectors
 from mailbot.thread.forum.engines import ENGINES, UNKNOWN, with_selectors
-from mailbot.thread.forum.markup import exact_time, joined, printable
+from mailbot.thread.forum.markup import printable
 from mailbot.thread.forum.pagination import Pagination
 from mailbot.thread.forum.post_elements import PostElement, PostElements, Unreadable
-from mailbot.thread.forum.refusals import CHALLENGE, CHANGED, LOGIN, MOVED, is_challenge, no_topic
-
-__all__ = [
-    "CHALLENGE",
-    "LOGIN",
-    "MOVED",
-    "Page",
-    "Post",
-    "exact_time",
-    "is_challenge",
-    "joined",
-    "no_topic",
-    "read_page",
-]
+from mailbot.thread.forum.refusals import CHANGED, no_topic
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 
 from mailbot.files.game import load_game
-from mailbot.mail.identify.provider import vouches_for
 from mailbot.mail.inbox.folders import Inbox
 from mailbot.mail.inbox.session import Moved
 from mailbot.mail.read import read_headers
@@ -14,13 +13,16 @@ from mailbot.model.errors import BadFile, Problem
 from mailbot.model.values import Venue
 from mailbot.store import games, threads
 from mailbot.store.db import open_database
+from mailbot.thread.accounts import Accounts
+from mailbot.thread.forum import discourse
 from mailbot.thread.forum.walk import walk
 from mailbot.thread.forum.web import Site
 from mailbot.thread.list_headers import came_by_a_list, list_of
-from mailbot.thread.posts import by_handle, handle_of
+from mailbot.thread.list_proof import proof_of
 from mailbot.tools.onboarding.doctor import Doctor, Finding
 
 _PAGES_TRIED, _MAILS_SAMPLED = 3, 100
+_TRUSTED = 2  # the trust level from which Discourse does not limit a new account's replies
 
 
 def examine_threads(doctor: Doctor, game: Path | None, folder: Path) -> Iterator[Finding]:
@@ -39,22 +41,49 @@ def examine_threads(doctor: Doctor, game: Path | None, folder: Path) -> Iterator
             yield Finding("fail" if game else "note", "thread_untested", {"problem": str(bad)})
     for venue, players, aliases in found:
         if venue:
-            yield from _list(doctor, venue.list) if venue.list else _forum(venue, players, aliases)
+            yield from _list(doctor, venue.list) if venue.list else _forum(doctor, venue, players, aliases)
 
 
-def _forum(venue: Venue, players: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
+def _forum(
+    doctor: Doctor, venue: Venue, players: Sequence[str], aliases: Mapping[str, Sequence[str]]
+) -> Iterator[Finding]:
     try:
-        with closing(Site(venue)) as site:
+        with closing(Site(venue, database=doctor.config.database)) as site:
             pages = [page for page, _ in islice(walk(site), _PAGES_TRIED)]
+            account = list(_account(site)) if venue.api_key_file else []
     except Problem as problem:
         yield Finding("fail", "thread_unread", {"problem": str(problem)})
         return
-    posts, names = [post for page in pages for post in page.posts], by_handle(players, aliases)
+    posts = [post for page in pages for post in page.posts]
+    accounts = Accounts.of(players, aliases, on_discourse=discourse.is_topic(venue.url))
     yield Finding("ok", "topic", {"engine": pages[0].engine, "posts": len(posts), "venue": venue})
+    yield from account
     if any(post.at is None for post in posts):
         yield Finding("note", "inexact_times")
-    if others := list(dict.fromkeys(post.author for post in posts if handle_of(post.author) not in names)):
+    if others := list(dict.fromkeys(post.author for post in posts if not accounts.owner(post.author))):
         yield Finding("note", "other_authors", {"names": others[:20]})
+
+
+def _account(site: Site) -> Iterator[Finding]:
+    """Whether the bot's account on Discourse may do what a game needs."""
+    user = {"user": site.venue.api_user}
+    try:
+        rights = discourse.Topic(site).rights()
+    except Problem as problem:  # a key may be limited to reading topics and writing posts
+        yield Finding("note", "account_unknown", user | {"problem": str(problem)})
+        return
+    findings = []
+    if rights.may_reply is False:
+        findings.append(Finding("fail", "account_may_not_reply", user))
+    if site.venue.close_at_night and rights.may_close is False:
+        findings.append(Finding("fail", "account_may_not_close", user))
+    if rights.trust_level is None:
+        findings.append(Finding("note", "account_unknown", user | {"problem": ""}))
+    elif not rights.is_staff and rights.trust_level < _TRUSTED:
+        findings.append(Finding("fail", "account_is_new", {**user, "level": rights.trust_level}))
+    if rights.trust_level is not None and not (rights.is_staff or rights.owns_the_topic):
+        findings.append(Finding("note", "account_in_a_row", user))
+    yield from findings or [Finding("ok", "account_is_fit", user)]
 
 
 def _list(doctor: Doctor, address: str) -> Iterator[Finding]:
@@ -66,10 +95,12 @@ def _list(doctor: Doctor, address: str) -> Iterator[Finding]:
         yield Finding("note", "thread_untested", {"problem": str(problem)})
         return
     mails = [mail for mail in latest if came_by_a_list(mail) and list_of(mail, [address])]
-    mailbox, domain = doctor.mail, address.partition("@")[2]
+    proofs = {proof_of(doctor.mail, mail, int(mail.date.timestamp() if mail.date else 0), address) for mail in mails}
     if not mails:
         yield Finding("note", "list_unseen", {"address": address})
-    elif mailbox.trust == "from" or any(vouches_for(mail, mailbox.known_provider, domain) for mail in mails):
+    elif proofs == {"proven"}:
         yield Finding("ok", "list", {"address": address})
+    elif "carried" in proofs and "unproven" not in proofs:
+        yield Finding("note", "list_carried", {"address": address})
     else:
         yield Finding("note", "list_unproven", {"address": address})

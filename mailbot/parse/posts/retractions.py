@@ -1,0 +1,78 @@
+"""The words with which a post takes back its own vote: "Actually no, scratch that", or "I mean Nora"."""
+
+import re
+from dataclasses import replace
+
+from engine.orders import Refusal, Request
+from mailbot.parse.arguments import names_in
+from mailbot.parse.posts.mentions import Claim
+from mailbot.parse.reader import END
+from mailbot.parse.vocabulary import Speaker, Word, keys_of, words_of
+
+_NEAR = 3  # sentences, from the vote's own on, in which "that" can only mean the vote
+_MOST_TEXT = 20_000
+# These patterns are matched against a sentence's folded words, with "," for any pause.
+_FILLER = r"hm+|er+m?|um+|u+gh|ah|oh|ok|okay|lol|haha|but|well|p?edit|ps|sorry|actually|wait|no|nah|or|maybe"
+_START = rf"(?:^|, )(?:(?:{_FILLER}) (?:, )?){{0,6}}"
+_ENDS = r"(?= ,|$| (?:i|im|she|he|shes|hes|its|thats|for now|please|one|lol)\b)"
+_WITHDRAWS = (
+    r"(?:scratch|scrap|strike|forget|ignore|disregard|cancel|retract|withdraw|undo|belay|(?:dont|do not) count)"
+)
+_TAKES_BACK = re.compile(
+    rf"{_START}(?:{_WITHDRAWS} (?:that|this|it|the above){_ENDS}|i take (?:that|it|this) back"
+    r"|(?:im |i was )?(?:just |only )?(?:kidding|joking)(?! (?:aside|apart))|jk|j / k"
+    r"|(?:that was |its )?(?:just )?a joke"
+    r"|wrong (?:name|person|player|thread|game)|not really$|or not$|maybe not$|psych$|sike$)(?!\w)"
+)
+# These take back a vote, but after an unvote they only explain it.
+_FALTERS = re.compile(
+    rf"{_START}(?:(?:never ?mind|nvm)(?: that)?{_ENDS}|on second thoughts?|(?:i |ive )?changed my mind{_ENDS}"
+    rf"|(?:wait|actually) (?:, )?(?:no|nah|nope)(?! one)|(?:no|nah) (?:, )?wait|no (?:, )?actually{_ENDS}"
+    r"|i meant? (?:the other|someone|somebody)|hold (?:on|off|that)$)(?!\w)"
+)
+_OF_THE_VOTE = re.compile(
+    rf"(?:{_START}|\b(?:please|mod|host|i) ){_WITHDRAWS} (?:(?:that|this|the above|my|the) vote|the above)\b"
+    r"|\b(?:that|this|it)(?: vote)? (?:doesnt count|(?:isnt|is not|was not|wasnt) a (?:real )?vote)"
+    r"|\b(?:that|this) vote (?:was|is) a joke|\b(?:not|dont)\b.{0,20} want (?:this|that|it) to (?:stand|count)"
+)
+_CORRECTS = re.compile(
+    rf"{_START}(?:i meant?(?: to (?:say|type|write|vote))?|meant|make (?:that|it)|correction|oops"
+    r"|^or(?: maybe| rather)?|or rather"
+    r"|no|nah|wait|actually|sorry|edit|er+m?) (?:, )?"
+)
+_AFTER_A_NAME = ("instead", "sorry", "not", "then", "actually", "obviously", "i")
+
+
+def retraction_in(speaker: Speaker, lines: list[str], cast: Claim) -> Claim | None:
+    """What the rest of the post does to a vote in it, short of casting another."""
+    vote = cast.vote
+    assert isinstance(vote, Request)
+    text = speaker.vocabulary.masked("\n".join([lines[cast.line][cast.end :], *lines[cast.line + 1 :]])[:_MOST_TEXT])
+    own, *later = (words_of(part) for line in text.split("\n") for part in END.split(line))
+    sentences = [own, *filter(None, later)]
+    for place, sentence in enumerate(sentences):
+        said, is_near = _spelled(sentence), place < _NEAR or place == len(sentences) - 1
+        if is_near and vote.target and (other := _corrected(speaker, said, vote.target)):
+            return Claim(replace(vote, target=other), "stated")
+        takes_back = is_near and (_TAKES_BACK.search(said) or (vote.target and _FALTERS.search(said)))
+        if takes_back or (vote.target and _OF_THE_VOTE.search(said) and not re.search(r"\bif\b", said)):
+            return Claim(Refusal("retracted", vote.source, vote.word), "retraction")
+    return None
+
+
+def _spelled(sentence: list[Word]) -> str:
+    said = " ".join(f", {word.key}" if word.pause else word.key for word in sentence)
+    return re.sub(r"(?:[,:] )+", ", ", said).strip(", ")
+
+
+def _corrected(speaker: Speaker, said: str, target: str) -> str | None:
+    """The other player whom a sentence such as "Sorry, I mean Nora" names, and says nothing else of."""
+    for correction in _CORRECTS.finditer(said):
+        rest = words_of(said[correction.end() :][:100])
+        is_firm = re.search("mean|make|correction|or ", correction[0])
+        for name, start, end in names_in(speaker, rest[:4])[:1]:
+            following = [key for key in keys_of(rest[end:]) if key != ","][:1]
+            is_alone = not following or following[0] in _AFTER_A_NAME or (is_firm and rest[end].key == ",")
+            if start == 0 and is_alone and name not in (target, speaker.name) and correction[0] != "sorry ":
+                return name
+    return None

@@ -1,0 +1,89 @@
+"""A roster that each voter copies, changing their own line: "3. Rudi - voting for Nora". Only that line counts."""
+
+import re
+from dataclasses import dataclass, replace
+
+from engine.orders import Refusal, Refused, Request
+from mailbot.model.words import fold
+from mailbot.parse.lexicon import CLOSERS, after
+from mailbot.parse.posts.mentions import AROUND, Claim, is_of_another_day
+from mailbot.parse.posts.targets import target_of
+from mailbot.parse.reader import SHOWN
+from mailbot.parse.vocabulary import Speaker, keys_of, words_of
+
+_NUMBER = re.compile(r"\s*(?:(?P<number>#?\d{1,3}\s?[.):-]?)|[-•*])?\s*")
+_VOTE = re.compile(
+    r"(?i)(?:\s*[-–—:=>→(\[]+\s*|\s+)(?:is |now )?"
+    r"(?:(?P<un>un-? ?vot(?:es?|ed|ing)|not voting|no vote)\b|(?P<verb>vot(?:es?|ed|ing))\b:?(?: for\b:?)?)"
+)
+_REMARK = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])")
+_LOOKS_BACK = re.compile(r"(?i)\b(?:final|history|example|like this|analysis|was|were|stood|if|imagine|suppose)\b")
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    numbered: bool
+    verb: str = ""  # as written; none on a line with only a name
+    vote: Request | None = None
+    refusal: Refusal | None = None
+    bare: bool = True  # nothing but a remark in brackets follows the vote
+
+
+def roster_lines(speaker: Speaker, lines: list[str]) -> dict[int, Row]:
+    """The lines that begin with a player's name and their vote, or hold only a numbered name."""
+    return {number: row for number, line in enumerate(lines) if (row := _row(speaker, line[:AROUND].replace("**", "")))}
+
+
+def _row(speaker: Speaker, line: str) -> Row | None:
+    start = _NUMBER.match(line)
+    assert start
+    people, numbered, voting = speaker.vocabulary.people, bool(start["number"]), _VOTE.search(line)
+    end = voting.start() if voting else len(line)
+    written = (_REMARK.sub("", line[begin:end]) for begin in (start.end(), 0))  # a name may begin with a digit
+    if not (name := next((people[key] for own in written if (key := fold(own)) in people), None)):
+        return None
+    if not voting:
+        return Row(name, numbered) if numbered else None
+    if not numbered and not re.match(r"\s*[-–—:=>→]", voting[0]):  # "Alf votes a lot", or "Alf, vote Nora"
+        return None
+    if voting["un"]:
+        return Row(name, numbered, voting["un"].lower(), Request("unvote"))
+    row = Row(name, numbered, voting["verb"].lower())
+    if not (named := words_of(_REMARK.sub("", speaker.vocabulary.masked(line[voting.end() :])))):
+        return row
+    try:
+        vote, size = target_of(replace(speaker, name=name), named, named, marked=True)
+    except Refused as refused:
+        return replace(row, refusal=replace(refused.refusal, verb="vote"))
+    if vote.target == name and not numbered and row.verb == "vote":  # "Nora - Vote: Nora" is a verdict on her
+        return None
+    return replace(row, vote=vote, bare=after(keys_of(named), CLOSERS, size) == len(named) and "?" not in line)
+
+
+def own_line(speaker: Speaker, lines: list[str], roster: dict[int, Row], number: int) -> Claim | None:
+    row, source = roster[number], lines[number].replace("**", "").strip()[:SHOWN]
+    if (
+        row.name != speaker.name
+        or (row.verb == "voted" and not row.numbered)
+        or _looks_back(speaker, lines, roster, number)
+    ):
+        return None
+    if row.refusal:
+        return Claim(replace(row.refusal, source=source), "stated", number, len(lines[number]), from_a_roster=True)
+    if row.vote is None:  # they have taken their vote out, or copied a roster from before it
+        is_a_count = row.verb or any(other.verb for other in roster.values())
+        return Claim(Request("unvote", source=source), "aside", number) if is_a_count else None
+    is_current = not row.verb.endswith("voted") and (row.numbered or row.verb.endswith("voting"))
+    is_sure = is_current and row.bare and sum(other.name == row.name for other in roster.values()) == 1
+    return Claim(replace(row.vote, source=source), "sure" if is_sure else "aside", number, len(lines[number]), True)
+
+
+def _looks_back(speaker: Speaker, lines: list[str], roster: dict[int, Row], number: int) -> bool:
+    """Whether the roster stands under a heading such as "Yesterday's votes:"."""
+    above = (lines[place] for place in reversed(range(max(0, number - 150), number)) if place not in roster)
+    heading = next((line.strip("* ") for line in above if line.strip() and not line.lstrip("* ")[:1].isdigit()), "")
+    if not heading.endswith(":") and len(heading) > 40:
+        return False
+    keys = [key.removesuffix("s") for key in keys_of(words_of(heading[-AROUND:]))]
+    return bool(_LOOKS_BACK.search(heading)) or is_of_another_day(speaker, keys)
