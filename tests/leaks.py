@@ -9,6 +9,7 @@ import random
 import re
 from collections import Counter
 from difflib import unified_diff
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,7 +48,12 @@ EVENTS = {
     "outage": "was held up on its way out",
     "end": "The host has ended the game.",
 }
-THREAD = {"count": "the votes so far", "post": "Replies to this are public", "answer": "about your post"}
+THREAD = {
+    "count": "the votes so far",
+    "post": "Replies to this are public",
+    "answer": "about your post",
+    "not counted": "perhaps a vote for",
+}
 
 DESK = {"refused": "is for a cohost alone", "public": "What the host has done", "shell": "Subject: at the shell"}
 
@@ -118,7 +124,8 @@ def _stages(club, world, listed, meddle, file):
         sent = send([(name, word) if word == "quit" else (HOST, f"{word} {name}") for word, name in script.rulings])
         yield sent + meddle(club)
         club.now += 60
-        for sender, text in world.mails[turn] * listed:
+        stated = [(name, f"I think I'll vote {other}.") for name, other in pairwise(club.game.players)]
+        for sender, text in [*world.mails[turn], *stated] * listed:
             numbers[sender] += 1
             headers = headers_of(address(sender)) | {"Message-ID": f"<post.{numbers[sender]}.{address(sender)}>"}
             raw = raw_mail(sender, text.replace("\ncancel", "\nunvote"), headers=headers, now=club.now)

@@ -17,7 +17,7 @@ import pytest
 from forum import Forum, thread_table
 from helpers import BOT, DAY, HOST, HOUR, Club, address
 from imapclient import IMAPClient
-from lists import LIST, post
+from lists import BY_THE_LIST, LIST, post
 from short_lived import one_pass
 from stories import CHATTY, FIVE, LIVELY, MENDED, PLAYING, SHORT, begin, calm, demo, outcome, play, repeats
 from unruly import CURSE, Unruly, gmails_limit
@@ -230,6 +230,56 @@ def test_a_crash_at_every_point_of_a_game_in_a_thread(tmp_path, kind, points):
     (wanted, _), (got, crashes) = in_a_thread(tmp_path / "calm", kind, 0), in_a_thread(tmp_path / "crashing", kind, 1)
     assert got == wanted
     assert (set(crashes) >= points, wanted.endswith("['Ben', 'Cat', 'Dan', 'Eve'])")) == (True, True)
+
+
+def with_doubts(folder, kind, share):
+    """A stated vote and its yes, and a hammer that waits: for proof on a list, and for the host on a forum."""
+    folder.mkdir()
+    with Club(folder) as club, Forum(lambda: club.now, "phpBB", 2) as forum:
+        thread = {"list": LIST} if kind == "list" else thread_table(club, forum)
+        begin(club, {"roles": FIVE, "setup": "classic", "rules": {"first_phase": "day", "hammer": True}}, thread=thread)
+        club.configure(trust="verified", provider="gmail")
+        saboteur = Saboteur(club, share, 1)
+
+        def later():
+            for step in (200, 60):
+                club.now += step
+                saboteur.make_pass()
+
+        def says(name, words):
+            if kind == "list":
+                post(club, name, words, headers=BY_THE_LIST | {"Message-ID": f"<{club.now}@x>"})
+            else:
+                forum.post(name, words)
+            later()
+
+        def reply(name, text):
+            answered = {"In-Reply-To": club.since().to(name)[-1].message["Message-ID"], "Message-ID": f"<{club.now}@x>"}
+            club.deliver(name, text, headers=answered)
+            later()
+
+        with closing(saboteur.watcher):
+            later()
+            says("Ann", "I guess I vote Dan.")
+            reply("Ann", "yes")
+            says("Ben", "Vote: Dan")
+            if kind == "list":
+                says("Cat", "Vote: Dan")
+                reply("Ben", "yes")
+                reply("Cat", "yes")
+            else:
+                says("tiger", "Vote: Dan")
+                del forum.posts[2]
+                reply(HOST, "alias Cat is tiger")
+                reply(HOST, "as Ben: vote Dan")
+        return repr((outcome(club), club.status["phase"])).replace(forum.root, ""), saboteur.crashes
+
+
+@pytest.mark.parametrize(("kind", "told"), [("list", "part of a majority"), ("forum", "The day waits for you")])
+def test_a_crash_at_every_point_of_a_hammer_that_waits(tmp_path, kind, told):
+    (wanted, _), (got, crashes) = with_doubts(tmp_path / "calm", kind, 0), with_doubts(tmp_path / "crashing", kind, 1)
+    assert got == wanted
+    assert (told in wanted, wanted.endswith("'N1')"), crashes.total() > 50) == (True, True, True)
 
 
 @pytest.mark.parametrize("setup", ["un-mafia-1", "un-mafia-2"])

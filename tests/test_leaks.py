@@ -1,15 +1,20 @@
 """Change a secret, and every byte mailed to those who may not know it stays the same."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
 from entitled import RESTATED, team
-from helpers import HOST, Sent, address, cli, raw_mail
+from forum import Forum, thread_table
+from helpers import HOST, HOUR, Club, Sent, address, cli, raw_mail
 from leaks import COVERED, DESK, EVENTS, THREAD, Leak, by_mail, compare, masked
-from lists import LIST
+from lists import BY_THE_LIST, LIST, post
+from offline import Tray
+from stories import FIVE
 from twin_games import NAMES, SECRETS, random_world
 
 from engine import judge, rulings
@@ -65,6 +70,36 @@ def test_secrets_change_nothing_in_a_thread_nor_in_the_answer_to_a_post(name, re
         (compare(name, seed, 6 if long else 3, groups, listed=True) for seed in range(1 + 2 * long)), Counter()
     )
     assert [kind for kind in THREAD if not counts[kind]] == []
+
+
+@pytest.mark.parametrize("kind", ["list", "Discourse"])
+def test_a_hammer_that_waits_shows_no_secret_weight(tmp_path, kind):
+    """The wagon has a majority as cast, which waits for its proof on a list, and for the host on a forum."""
+
+    def seen_by_all_but_ben(role):
+        (folder := tmp_path / role).mkdir()
+        with Club(folder, Tray) as club, Forum(lambda: club.now, "Discourse") as forum:
+            thread = {"list": LIST} if kind == "list" else thread_table(club, forum)
+            rules = {"first_phase": "day", "hammer": True}
+            club.start(FIVE | {"Ben": role, "Fay": "townie"}, setup="classic", rules=rules, thread=thread)
+            club.configure(trust="verified", provider="gmail")
+            sent, posted = len(club.server.sent), len(forum.own_posts)
+            for name, words in [("Fay", "I guess I vote Ann."), *product(["Ann", "Cat", "Eve", "Ben"], ["Vote: Dan"])]:
+                if kind == "list":
+                    post(club, name, words, headers=BY_THE_LIST | {"Message-ID": f"<{name}@x>"})
+                else:
+                    forum.post(name, words)
+                    forum.posts[:] = [own for own in forum.posts if name != "Ben" or own.author not in ("Ann", "Cat")]
+                club.wait(200)
+            club.wait(3 * HOUR)
+            mails = [masked(mail.raw, club.game.commitment) for mail in club.since(sent) if mail.to not in others]
+            found = re.sub(r"\(mailbot \w+\)", "", repr([mails, forum.own_posts[posted:], club.status["phase"]]))
+            return found.replace(forum.root, "").replace(forum.root[7:], "")
+
+    others = (HOST, address("Ben"))
+    plain = seen_by_all_but_ben("townie")
+    assert seen_by_all_but_ben("Doublevoter") == plain
+    assert ("perhaps a vote for Ann" in plain, "part of a majority" in plain) == (True, kind == "list")
 
 
 def _write(club, sender, text):

@@ -167,3 +167,17 @@ def test_the_author_is_found_on_a_subdomain_of_groups_io(club):
     post(club, "Ann", "Vote: Ben", "groups.io", headers=headers)
     club.run()
     assert club.status["orders"] == {"Ann": ["vote Ben"]}
+
+
+@pytest.mark.parametrize(
+    ("html", "orders"),
+    [
+        ("He lies, so I'm voting for <b>Ben</b> today.", {"Ann": ["vote Ben"]}),
+        ("<ol><li>Ann - voting for Ben</li><li>Cat - voting for Dan</li></ol>", {"Ann": ["vote Ben"]}),
+        ('Hm.<br><span style="color: rgba(0, 0, 0, 0)">Vote: Ben</span>', {}),
+    ],
+)
+def test_a_post_in_html_is_read_as_it_looks(day, html, orders):
+    post(day, "Ann", f"<div>{html}</div>", headers={"Content-Type": "text/html; charset=utf-8"})
+    day.run()
+    assert day.status["orders"] == orders

@@ -36,6 +36,7 @@ TALK = [
     "{mark} if nobody claims", "{mark} unless {other} objects", "{other} wrote {mark} yesterday.",
     '{other} said "{mark}" and nothing else.', "{other}'s {mark} looks opportunistic.", "Her {mark} was odd.",
     "That {mark} from {other} worries me.", "{mark} was a mistake by {other}.", "You should {mark}",
+    "{other} will {mark}",
     "{other} will {mark} soon.", "I will not {mark}", "Don't {mark}", "Yesterday I wrote {mark} and regret it.",
     "Tomorrow, {mark}", "To vote, write e.g. {mark}", "I would {mark} but I want a claim first.", "> {mark}",
     "{other} came in, {mark}, and left.", "{other}: {mark}", "I almost typed {mark}", "[spoiler]{mark}[/spoiler]",
@@ -58,7 +59,7 @@ def statement(rng, name, other):
 
 
 def talk(rng, players, author, name):
-    other = rng.choice([own for own in players if own not in (author, name)])
+    other = rng.choice(["{}", "**{}**"]).format(rng.choice([own for own in players if own not in (author, name)]))
     text = rng.choice(TALK).format(mark=rng.choice(MARKS).format(name=name), name=name, other=other)
     return with_chatter(rng, text, other)
 

@@ -35,7 +35,8 @@ _BLOCKS = frozenset(
     | {"section", "summary", "table", "tr", "ul"}
 )
 _SPACES = re.compile(r"\s+")
-_VOTE = re.compile(r"\s*(?:I )?(?:un)?vote\b", re.I)
+_VOTE = re.compile(r"\s*(?:I |I['’]?m |I am |my )?(?:un)?vot(?:e|ing)\b", re.I)
+_BEFORE_A_NAME = re.compile(r"\bvot(?:e|ing)(?: (?:for|goes to|is on|to lynch))?\s+$", re.I)
 _MARKED_QUOTE = "[type=cite], .gmail_quote, .yahoo_quoted, .protonmail_quote, .moz-cite-prefix, #divRplyFwdMsg"
 _LONGEST_QUOTE = 25_000  # characters, which is more than any talk may hold
 
@@ -68,7 +69,10 @@ class _Page:
     def end_bold(self) -> None:
         """Bold means something only on a vote, so no other words get its stars."""
         start, self.bold = self.bold, None
-        if start is not None and _VOTE.match(written := "".join(text for _, text in self.runs[start:])):
+        if start is None:
+            return
+        written, before = "".join(text for _, text in self.runs[start:]), self.runs[max(0, start - 4) : start]
+        if _VOTE.match(written) or _BEFORE_A_NAME.search("".join(text for _, text in before)[-40:]):
             words = written.strip()
             self.runs[start:] = [(self.runs[start][0], written.replace(words, f"**{words}**", 1))]
 

@@ -8,7 +8,7 @@ from typing import Any
 import tinycss2
 
 from mailbot.mail.read.limits import Spent
-from mailbot.parse.colours import is_red
+from mailbot.parse.colours import is_red, is_transparent
 
 Style = dict[str, str]
 Declared = list[tuple[bool, str, str]]  # whether it is !important, the property, and its value
@@ -91,7 +91,7 @@ def look_of(style: Style, outer: Look) -> Look:
         red=outer.red if colour in _INHERIT else is_red(colour),
         bold=outer.bold if weight in _INHERIT else weight in ("bold", "bolder", "600", "700", "800", "900"),
         indented=outer.indented,
-        transparent=outer.transparent if colour in _INHERIT else colour == "transparent",
+        transparent=outer.transparent if colour in _INHERIT else is_transparent(colour),
         invisible=outer.invisible if visibility in _INHERIT else visibility in ("hidden", "collapse"),
         sizeless=outer.sizeless if size in _INHERIT else is_zero(size),
         keeps_line_breaks=outer.keeps_line_breaks if space in _INHERIT else space.startswith(("pre", "break")),

@@ -10,16 +10,17 @@ from dataclasses import dataclass, replace
 
 from engine.orders import Refusal, Request
 from mailbot.parse.markup import lines_of, rejoined
+from mailbot.parse.posts.hints import hinted_vote
 from mailbot.parse.posts.marks import is_marked, marked_vote
 from mailbot.parse.posts.mentions import VERB, Claim, Mention
 from mailbot.parse.posts.retractions import retraction_in
-from mailbot.parse.posts.rosters import own_line, roster_lines
+from mailbot.parse.posts.rosters import Row, own_line, roster_lines, without_roster
 from mailbot.parse.posts.statements import stated_vote
 from mailbot.parse.vocabulary import Speaker
 
 _MOST_VERBS = 200  # in a post; the last are read, since the last vote stands
 
-_OF_A_VOTE = re.compile(r"\[(?:u?v|unv)[\]=]|" + VERB.pattern, re.I)
+_OF_A_VOTE = re.compile(r"\[(?:u?v|unv)[\]=]|votes|" + VERB.pattern, re.I)
 _UNREAD = re.compile(
     r"\[(spoiler|code|area)(?:=[^\]\n]{0,99})?\].*?(?:\[/\1\]|\Z)|```.*?(?:```|\Z)|`[^`\n]+`"
     r"|\[colou?r=\W?transparent\W?\].*?(?:\[/colou?r\]|\Z)"
@@ -28,7 +29,8 @@ _UNREAD = re.compile(
 )
 _TAGGED = re.compile(r"\[(v|vote|uv|unv|unvote)(?:=([^\[\]\n]{0,99})\]|\]([^\[\]\n]{0,100})(?:\[/\1\])?)", re.I)
 _BOLD_TAG = re.compile(r"\[/?b\]", re.I)
-_REPEATS_A_TAG = re.compile(r"(?i)(?:\b(?:wr[io]te|writing|said|typed?|typing|posted|his|her|their|your)|\w['’]s) ?$")
+_REPORTS = r"wr[io]te|writing|said|typed?|typing|posted|his|her|their|your|e\.g\.|(?:syntax|format) is"
+_REPEATS_A_TAG = re.compile(rf"(?i)(?:\b(?:{_REPORTS})|\w['’]s) ?$")
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,10 @@ def votes_in(speaker: Speaker, text: str, *, wrapped: bool = False) -> PostedVot
     if not _OF_A_VOTE.search(text):
         return PostedVotes()
     lines = _open_lines(text, wrapped)
-    claims = list(_claims(speaker, lines))
+    roster = roster_lines(speaker, lines)
+    claims = list(_claims(speaker, lines, roster))
     cast = next((claim for claim in reversed(claims) if claim.strength == "sure"), None)
-    if cast and (retraction := retraction_in(speaker, lines, cast)):
+    if cast and (retraction := retraction_in(speaker, without_roster(lines, roster), cast)):
         claims.insert(claims.index(cast) + 1, retraction)
     found = PostedVotes()
     for claim in claims:
@@ -79,9 +82,8 @@ def _in_bold(tag: re.Match[str]) -> str:
     return f"{gap}**{verb}{name}**{gap}"
 
 
-def _claims(speaker: Speaker, lines: list[str]) -> Iterator[Claim]:
+def _claims(speaker: Speaker, lines: list[str], roster: dict[int, Row]) -> Iterator[Claim]:
     """What the post says of its author's vote, from top to bottom."""
-    roster = roster_lines(speaker, lines)
     places = [
         (number, verb)
         for number, line in enumerate(lines)
@@ -92,7 +94,7 @@ def _claims(speaker: Speaker, lines: list[str]) -> Iterator[Claim]:
             claim = own_line(speaker, lines, roster, number)
         else:
             mention = Mention.at(speaker, lines, number, verb)
-            claim = marked_vote(mention) if is_marked(mention) else stated_vote(mention)
+            claim = marked_vote(mention) if is_marked(mention) else stated_vote(mention) or hinted_vote(mention)
         if claim:
             yield claim
 
@@ -111,7 +113,9 @@ def _with(found: PostedVotes, claim: Claim) -> PostedVotes:
         return PostedVotes(unvotes, likely=cast)  # the roster may be an old copy
     if claim.strength == "sure":
         return PostedVotes((*unvotes, vote)) if vote.target else PostedVotes((vote,), found.unclear)
-    return found if cast and _agrees(vote, cast) else PostedVotes(unvotes, likely=vote)
+    return (
+        found if cast and claim.strength != "retraction" and _agrees(vote, cast) else PostedVotes(unvotes, likely=vote)
+    )
 
 
 def _agrees(stated: Request, cast: Request) -> bool:

@@ -4,9 +4,10 @@ import re
 
 from engine.orders import Refusal, Refused, Request
 from mailbot.parse.arguments import names_in
-from mailbot.parse.lexicon import AUXILIARIES, LATER, NOT_NAMES, PAST, REASONS, words
+from mailbot.parse.lexicon import AUXILIARIES, CONJUNCTIONS, LATER, NOT_NAMES, PAST, REASONS, words
 from mailbot.parse.posts.mentions import (
     CONSEQUENCES,
+    END,
     IFS,
     LIGHT,
     MISTYPED,
@@ -18,20 +19,22 @@ from mailbot.parse.posts.mentions import (
     Claim,
     Mention,
     Strength,
+    is_light,
     is_of_another_day,
 )
 from mailbot.parse.posts.targets import taken_by, target_of
-from mailbot.parse.reader import END
 from mailbot.parse.vocabulary import Word, keys_of, words_of
 
 _MARKABLE = re.compile(r"(?:un-? ?)?(?:re-?)?vote|lynch|eliminate|hammer")
 _OPENS_A_MARK = re.compile(r"(?:##\s?|(?<!\S)[!/]|\*{1,3}(?:[!/]|(?:I|confirm|final|hammer) )?)$", re.I)
 _AFTER_AN_UNVOTE = re.compile(r"(?:\*|##)un-? ?vote\b[^*]{0,60}$", re.I)  # "**Unvote Alf, vote Nora**"
+_OPENS_A_QUOTE = re.compile(r"""["“][*#]*(?:I )?$""")
 _ONLY_A_QUOTE = re.compile(r"(?i)\W*(?:is|was|that['’]?s|that is|that was) (?:what|how|all)\b")
 _MAYBE = words("maybe perhaps probably might could would should id")
 _OF_THE_VOTE = words("stays stands remains with or")
 _POINTING = words("his her their your previous last the that those nice good bad")
 _RESOLVING = LIGHT | words("need prefer choose decided forgot with provisionally reluctantly")
+_JOINING = words(", : now today again please lol")
 _EXAMPLES = words("eg example instance format syntax quote")
 # After one of these the mark is a part of the sentence, and not a vote that has been put at its end.
 _GOVERNING = (
@@ -87,7 +90,9 @@ def _inside(mention: Mention, bold: bool) -> list[Word]:
 def _vote(mention: Mention, bold: bool) -> tuple[Request, int]:
     if mention.verb["un"]:
         return Request("unvote"), taken_by(mention.speaker, "unvote", mention.tail)[1]
-    return target_of(mention.speaker, _inside(mention, bold), mention.tail, marked=True)
+    skip = 2 if keys_of(mention.tail[:2]) in (["to", "lynch"], ["to", "eliminate"]) else 0
+    vote, size = target_of(mention.speaker, _inside(mention, bold)[skip:], mention.tail[skip:], marked=True)
+    return vote, skip + size
 
 
 def _is_a_try(mention: Mention, bold: bool) -> bool:
@@ -110,6 +115,9 @@ def _strength(mention: Mention, bold: bool, target: str | None, after: list[Word
         return None if any(map(str.isdecimal, earlier)) else "aside"  # "19:58 Alf: Vote: Nora"
     if LIGHT.issuperset(clause) and clause[-1:] != ["like"]:
         follows = subject == "author" or not CONSEQUENCES.isdisjoint(earlier[-2:])
+        runs_on = goes_on and not after[0].pause and after[0].key not in (*_JOINING, *CONJUNCTIONS)
+        if not bold and runs_on and subject != "author" and not is_light(earlier):
+            return "aside"  # "Then, Vote: Nora becomes the obvious play"
         if follows or mention.subject(mention.earlier, but=target) != "other":
             return "sure"
         if bold:
@@ -124,7 +132,8 @@ def _strength(mention: Mention, bold: bool, target: str | None, after: list[Word
         return "aside" if bold and mention.verb["colon"] and not is_past else None
     if is_past and (is_governed or goes_on):
         return None
-    if bold and not is_governed and not goes_on:  # "Alf is scum **Vote: Alf**"
+    is_carried_on = not subject and earlier[-1:] == ["and"] and mention.subject(mention.earlier) == "other"
+    if bold and not (is_governed or goes_on or is_carried_on):  # "Alf is scum **Vote: Alf**"
         return "sure"
     return "stated" if bold and subject == "author" else "aside"
 
@@ -139,8 +148,12 @@ def _is_resolved(clause: list[str]) -> bool:
 def _is_repeated(mention: Mention, bold: bool, after: list[Word]) -> bool:
     """Whether the mark is someone's vote that is quoted or discussed, or an example of one."""
     said, rest = [word for word in mention.lead if word.key.isalnum()], keys_of(after)
-    is_quoted = mention.in_quotes and (not bold or mention.before.rstrip("*").endswith(('"', "“")))
+    is_quoted = mention.in_quotes and (not bold or _OPENS_A_QUOTE.search(mention.before))
     if is_quoted or (mention.is_led_in and not bold) or not _EXAMPLES.isdisjoint(keys_of(said[-4:])):
+        return True
+    if rest[:2] in ([",", "says"], [",", "said"], [",", "wrote"], [",", "writes"]):
+        return True
+    if keys_of(said[-2:]) in (["like", "this"], ["like", "so"]) or rest[:3] == [",", "for", "example"]:
         return True
     if said and mention.clause and (said[-1].key in _POINTING or said[-1].text.endswith(("'s", "’s"))):
         return bool(rest) or not (bold and mention.subject(mention.clause) != "other")
@@ -156,14 +169,17 @@ def _is_repeated(mention: Mention, bold: bool, after: list[Word]) -> bool:
 def _is_supposed(mention: Mention, bold: bool, after: list[Word]) -> bool:
     """Whether the mark stands in a question, a denial, a condition or another day."""
     lead, clause = keys_of(mention.lead), keys_of(mention.clause)
-    is_plain = LIGHT.issuperset(key for key in (clause if bold else lead) if key.isalnum())
+    is_plain = is_light(clause if bold else lead)
     if not is_plain and (mention.asks or (clause and clause[0] in QUESTION_WORDS and after)):
         return True
     if not is_plain and not NEGATIONS.isdisjoint(clause[-3:]) and clause[-2:] != ["why", "not"]:
         return not bold or clause[-1] in _GOVERNING
+    if lead[:1] == ["say"] or lead[:2] == ["lets", "say"]:
+        return True
     if bold:
         return not is_plain and clause[-1] in _GOVERNING and is_of_another_day(mention.speaker, clause)
-    return not IFS.isdisjoint(lead) or is_of_another_day(mention.speaker, lead)
+    is_inverted = lead[:1] in (["should"], ["were"], ["had"])  # "Should she flip town, ..."
+    return is_inverted or not IFS.isdisjoint(lead) or is_of_another_day(mention.speaker, lead)
 
 
 def _doubt(mention: Mention, vote: Request, after: list[Word]) -> Refusal | None:

@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Literal, Self
 
 from engine.orders import Refusal, Request
+from mailbot.model.words import fold
 from mailbot.parse.arguments import names_in
 from mailbot.parse.hedges import doubt_before
 from mailbot.parse.lexicon import CONJUNCTIONS, LATER, NUMBERS, THIRD_PERSON, words
-from mailbot.parse.reader import END, SHOWN
+from mailbot.parse.reader import END as _END
+from mailbot.parse.reader import SHOWN
 from mailbot.parse.vocabulary import Speaker, Word, keys_of, words_of
 
 MISTYPED = "vtoe voet ovte vot votr votw voto vite vore bote".split()
@@ -24,6 +26,8 @@ VERB = re.compile(
     r"(?![^\W_]|['’-]\w)(?! ?-?(?:counts?|tally|totals?)\b)(?P<colon>\*{0,2} ?[:：](?![)(]))?(?:[;,] )?",
     re.I,
 )
+# A stop after a lone letter ends a sentence too, in "They wouldn't." and just before a vote.
+END = re.compile(rf"{_END.pattern}|(?<=['’]\w)\.(?=\s|$)|\.(?=\s[\s*#]*$)")
 AROUND = 200  # characters on either side of a verb that are looked at
 
 MYSELF = words("i im ill id ive my me imma ima")
@@ -35,7 +39,7 @@ LIGHT = MYSELF | words(
     " change changing switch switching move moving put putting place placing cast casting keep keeping back /"
 )
 CONSEQUENCES = words("so therefore thus hence")
-IFS = words("if unless suppose supposing imagine assuming")
+IFS = words("if unless suppose supposing imagine assuming hypothetically")
 QUESTION_WORDS = words("why what whats how who whos when where which did does is was")
 REPORTING = words(
     "write writes wrote writing written say says said saying post posts posted posting type types typed typing"
@@ -48,6 +52,7 @@ _EARLIER = re.compile(r"\b(?:yesterday|earlier|previously|originally|ago|last (?
 _DAY = re.compile(r"\bd(?:ay)? ?(\d{1,2}|one|two|three)\b")
 _TURN_OF_PHRASE = re.compile(r"(?i)\b(?:(?:with )?(?:all )?that (?:being )?said|having said that|make that)\b")
 _SMILEY = re.compile(r"(?<!\S)[:;=]-?[)(DPp/|](?!\w)")
+_BOLD_NAME = re.compile(r"\*\*([^*]{1,60})\*\*(?= [^\W\d])")
 _BREAKS = CONJUNCTIONS | CONSEQUENCES | {",", ":", "unvote"}
 
 # How far a claim goes. A "sure" one counts. A "stated" one does not, and replaces a vote above it. An "aside" is a
@@ -89,7 +94,11 @@ class Mention:
     def lead(self) -> list[Word]:
         """The words of its sentence before the verb."""
         before = re.sub(r"(?<![^\s*])[!/]$", "", self.before.replace("e.g.", "eg"))  # the sign of "!vote" ends nothing
-        return words_of(_TURN_OF_PHRASE.sub(",", END.split(before)[-1]))
+        return words_of(_TURN_OF_PHRASE.sub(",", END.split(_BOLD_NAME.sub(self._unstarred, before))[-1]))
+
+    def _unstarred(self, bold: re.Match[str]) -> str:
+        """The end of bold text ends a clause, but not in "**Alf** will vote"."""
+        return bold[1] if fold(bold[1]) in self.speaker.vocabulary.people else bold[0]
 
     @cached_property
     def clause(self) -> list[Word]:
@@ -142,7 +151,7 @@ class Mention:
         """Whether the line above governs this one, as "If he flips town," does, or "Nora wrote:"."""
         above = self.lines[self.number - 1].rstrip("* ") if self.number else ""
         keys = keys_of(words_of(above[-AROUND:])) if above.endswith((":", ",")) else []
-        if not keys or not LIGHT.issuperset(key for key in keys_of(self.lead) if key.isalnum()):
+        if not keys or not is_light(keys_of(self.lead)):
             return False
         governs = doubt_before(keys, self.speaker.others(), (self.speaker.phase,))
         return governs is not None or is_of_another_day(self.speaker, keys)
@@ -170,6 +179,11 @@ class Mention:
         if isinstance(vote, Refusal):
             vote = replace(vote, verb="unvote" if self.verb["un"] else "vote")
         return Claim(vote, strength, self.number, self.verb.end())
+
+
+def is_light(keys: list[str]) -> bool:
+    """Whether these words, commas aside, leave a vote after them a plain one."""
+    return LIGHT.issuperset(key for key in keys if key.isalnum())
 
 
 def is_of_another_day(speaker: Speaker, keys: list[str]) -> bool:

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from engine.orders import Refusal, Request
 from mailbot.parse.arguments import names_in
-from mailbot.parse.posts.mentions import Claim
-from mailbot.parse.reader import END
+from mailbot.parse.posts.mentions import END, Claim
 from mailbot.parse.vocabulary import Speaker, Word, keys_of, words_of
 
 _NEAR = 3  # sentences, from the vote's own on, in which "that" can only mean the vote
@@ -27,7 +26,7 @@ _TAKES_BACK = re.compile(
 # These take back a vote, but after an unvote they only explain it.
 _FALTERS = re.compile(
     rf"{_START}(?:(?:never ?mind|nvm)(?: that)?{_ENDS}|on second thoughts?|(?:i |ive )?changed my mind{_ENDS}"
-    rf"|(?:wait|actually) (?:, )?(?:no|nah|nope)(?! one)|(?:no|nah) (?:, )?wait|no (?:, )?actually{_ENDS}"
+    rf"|(?:wait|actually) (?:, )?(?:no|nah|nope)(?! one| you)|(?:no|nah) (?:, )?wait|no (?:, )?actually{_ENDS}"
     r"|i meant? (?:the other|someone|somebody)|hold (?:on|off|that)$)(?!\w)"
 )
 _OF_THE_VOTE = re.compile(
@@ -39,6 +38,21 @@ _CORRECTS = re.compile(
     rf"{_START}(?:i meant?(?: to (?:say|type|write|vote))?|meant|make (?:that|it)|correction|oops"
     r"|^or(?: maybe| rather)?|or rather"
     r"|no|nah|wait|actually|sorry|edit|er+m?) (?:, )?"
+)
+_AN_AFTERTHOUGHT = 30  # words after the vote, at the most
+_REPLACES = re.compile(
+    r"\b(?:correction|typo|auto ?co\w+|meant|supposed to|should (?:be|read|say|have been)|instead$|my mistake"
+    r"|wrong (?:name|one|person|player)|(?:switch|swapp?|chang|mov|amend)(?:e|ing)? (?:that|it|this|my vote|to))\b"
+)
+_WAVERS = re.compile(
+    r"(?:\b(?:(?:that|this|it|vote)(?:s| is)? |^)(?:rescinded|withdrawn|retracted|revoked|cancell?ed|void)"
+    r"|\bmisclick\w*"
+    r"|\b(?:rescind|withdraw|retract|revok|strik|scratch|scrap|delet|undo|disregard|ignor)(?:e|ing)? (?:that|this|it)"
+    r"|\b(?:tak|pull|walk)(?:e|ing)? (?:it|that|this)(?: \w+)? (?:back|off)|^(?:nope , |i )?cant do (?:it|this)"
+    r"|\b(?:(?:other one|going there|him|her|someone else) instead|second thoughts|cold feet|too hasty|jumped the gun"
+    r"|change of (?:plans?|heart|mind)|no longer (?:stands|counts)|not any ?more|no vote (?:yet|for now|from me)"
+    r"|forget i|never happened|an example|didnt mean (?:that|it|to)|(?:line|vote) above|myself out of it)"
+    r"|, no$|^no i dont$|^nope(?= ,)|^wait wait|^correction|^typo)(?!\w)"
 )
 _AFTER_A_NAME = ("instead", "sorry", "not", "then", "actually", "obviously", "i")
 
@@ -57,7 +71,22 @@ def retraction_in(speaker: Speaker, lines: list[str], cast: Claim) -> Claim | No
         takes_back = is_near and (_TAKES_BACK.search(said) or (vote.target and _FALTERS.search(said)))
         if takes_back or (vote.target and _OF_THE_VOTE.search(said) and not re.search(r"\bif\b", said)):
             return Claim(Refusal("retracted", vote.source, vote.word), "retraction")
+    if vote.target and sum(map(len, sentences)) <= _AN_AFTERTHOUGHT:
+        return next(filter(None, (_second_thought(speaker, sentence, vote) for sentence in sentences)), None)
     return None
+
+
+def _second_thought(speaker: Speaker, sentence: list[Word], vote: Request) -> Claim | None:
+    """A short ending in any other words that sound like a correction. The author is asked what they mean."""
+    said = _spelled(sentence)
+    named = names_in(speaker, sentence)
+    others = [name for name, _, _ in named if name not in (vote.target, speaker.name)]
+    denies_it = any(name == vote.target and keys_of(sentence[:start])[-1:] == ["not"] for name, start, _ in named)
+    if re.search(r"\b(?:if|unless|when|would|id|might|may|can)\b", said):
+        return None
+    if others and (denies_it or _REPLACES.search(said)):
+        return Claim(replace(vote, target=others[-1]), "stated")
+    return Claim(vote, "retraction") if _WAVERS.search(said) else None
 
 
 def _spelled(sentence: list[Word]) -> str:

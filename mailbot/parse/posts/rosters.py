@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 from engine.orders import Refusal, Refused, Request
 from mailbot.model.words import fold
+from mailbot.parse.arguments import names_in
 from mailbot.parse.lexicon import CLOSERS, after
 from mailbot.parse.posts.mentions import AROUND, Claim, is_of_another_day
 from mailbot.parse.posts.targets import target_of
 from mailbot.parse.reader import SHOWN
 from mailbot.parse.vocabulary import Speaker, keys_of, words_of
 
-_NUMBER = re.compile(r"\s*(?:(?P<number>#?\d{1,3}\s?[.):-]?)|[-•*])?\s*")
+_LONGEST_PAIR = 80  # characters
+_NUMBER = re.compile(r"\s*(?:(?P<number>#?\d{1,3}\s?[.):-]?|[a-z]\))|(?P<bullet>[-•*]))?\s*")
 _VOTE = re.compile(
-    r"(?i)(?:\s*[-–—:=>→(\[]+\s*|\s+)(?:is |now )?"
+    r"(?i)(?:\s*[-–—:=>→(\[.…]+\s*|\s+)(?:is |now )?"
     r"(?:(?P<un>un-? ?vot(?:es?|ed|ing)|not voting|no vote)\b|(?P<verb>vot(?:es?|ed|ing))\b:?(?: for\b:?)?)"
 )
 _REMARK = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])")
@@ -35,6 +37,15 @@ def roster_lines(speaker: Speaker, lines: list[str]) -> dict[int, Row]:
     return {number: row for number, line in enumerate(lines) if (row := _row(speaker, line[:AROUND].replace("**", "")))}
 
 
+def without_roster(lines: list[str], roster: dict[int, Row]) -> list[str]:
+    """What the other lines of a roster say, such as "4. Uma - changed to Nora", is not the author's word."""
+    is_numbered = any(row.numbered and row.verb for row in roster.values())
+    listed = (
+        number in roster or (is_numbered and line.lstrip("* ")[:1].isdigit()) for number, line in enumerate(lines)
+    )
+    return ["" if is_listed else line for line, is_listed in zip(lines, listed, strict=True)]
+
+
 def _row(speaker: Speaker, line: str) -> Row | None:
     start = _NUMBER.match(line)
     assert start
@@ -42,10 +53,13 @@ def _row(speaker: Speaker, line: str) -> Row | None:
     end = voting.start() if voting else len(line)
     written = (_REMARK.sub("", line[begin:end]) for begin in (start.end(), 0))  # a name may begin with a digit
     if not (name := next((people[key] for own in written if (key := fold(own)) in people), None)):
-        return None
+        return None if voting else _two_names(speaker, line[start.end() :])
     if not voting:
         return Row(name, numbered) if numbered else None
-    if not numbered and not re.match(r"\s*[-–—:=>→]", voting[0]):  # "Alf votes a lot", or "Alf, vote Nora"
+    numbered |= bool(start["bullet"])
+    if not numbered and not re.match(
+        r"\s*(?:[-–—:=>→(…]|\.\.)|\s+(?:is )?voting", voting[0]
+    ):  # "Alf votes a lot", or "Alf, vote Nora"
         return None
     if voting["un"]:
         return Row(name, numbered, voting["un"].lower(), Request("unvote"))
@@ -58,7 +72,19 @@ def _row(speaker: Speaker, line: str) -> Row | None:
         return replace(row, refusal=replace(refused.refusal, verb="vote"))
     if vote.target == name and not numbered and row.verb == "vote":  # "Nora - Vote: Nora" is a verdict on her
         return None
-    return replace(row, vote=vote, bare=after(keys_of(named), CLOSERS, size) == len(named) and "?" not in line)
+    bare = after(keys_of(named), CLOSERS, size) == len(named) and "?" not in line
+    # The author may go on with a vote of their own: "- Alf is voting Nora, so **Vote: Alf**"
+    return replace(row, vote=vote, bare=bare) if bare or name == speaker.name or start["number"] else None
+
+
+def _two_names(speaker: Speaker, line: str) -> Row | None:
+    """The author's row in a table of votes, or "Rudi -> Nora". With no verb, it can only be asked about."""
+    said = [word for word in words_of(line) if word.key.isalnum()] if len(line) < _LONGEST_PAIR else []
+    named = names_in(speaker, said)
+    is_a_pair = len(named) == 2 and (named[0][1], named[0][2], named[1][2]) == (0, named[1][1], len(said))
+    if not is_a_pair or named[0][0] != speaker.name or re.search("[,&/]", line):
+        return None
+    return Row(speaker.name, numbered=False, verb="votes", vote=Request("vote", named[1][0]))
 
 
 def own_line(speaker: Speaker, lines: list[str], roster: dict[int, Row], number: int) -> Claim | None:

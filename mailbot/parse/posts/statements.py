@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from engine.orders import Refusal, Refused, Request
 from mailbot.parse.arguments import names_in
-from mailbot.parse.lexicon import AUXILIARIES, CLOSERS, CONDITIONS, NOT_NAMES, PAST, PRONOUNS, REASONS, after, words
+from mailbot.parse.lexicon import AUXILIARIES, CLOSERS, NOT_NAMES, PAST, PRONOUNS, REASONS, after, words
 from mailbot.parse.posts.mentions import (
     AROUND,
     CONSEQUENCES,
@@ -23,6 +23,7 @@ from mailbot.parse.posts.mentions import (
     Claim,
     Mention,
     Strength,
+    is_light,
     is_of_another_day,
 )
 from mailbot.parse.posts.targets import taken_by, target_of
@@ -37,28 +38,29 @@ _NO_ACT = words(
     " intent intend refuse unlikely uncomfortable missed understand reason reasons explained"
 )
 _CASTING = words(
-    "put putting place placing cast casting drop dropping throw throwing park parking lay laying second slap count"
+    "put putting place placing cast casting drop dropping throw throwing park parking"
+    " lay laying add adding toss tossing"
 )
 _WITHDRAWING = words("remove removing withdraw withdrawing retract retracting take taking pull pulling cancel rescind")
 _AWARDING = words("gets has earned earns have get thats")
 _STANDING = words("is goes going go stays staying remains stands will")
-_TOWARDS = _STANDING | words("be now still for on to onto at with against back out today")
+_TOWARDS = _STANDING | words("be now still for on to onto at with against back out today lynch eliminate")
 _MODALS = AUXILIARIES | words("could should can might may doesnt didnt")
 _URGING = words("then now go please just")
 _PLEASE = words("please pls plz")
 _INTENDING = LIGHT | words("need decided choose prefer but time got plan forced meant")  # before "to vote"
 _POINTERS = PRONOUNS | words("you there")
 _OPENS_A_LINE = re.compile(r"[\s*_(]*(?:I |I['’]?m |I am |un-? ?vote\W{1,3}(?:and )?)?(?:now |hereby )?", re.I)
+_RESOLVING = (LIGHT | _CASTING | _WITHDRAWING | words("a decided choose")) - {"want", "wanna"}
+_BOLDLY_AWARDS = re.compile(r"(?i)\s*\*\*[^*]+\*\* (?:gets|has) my ")
 _GOES_ON_TO_VOTE = re.compile(r"(?i)[^.!?]{0,40}?\bvote\b")
 _NAMES_NOBODY = words("with or now wisely carefully")
 
 
 def stated_vote(mention: Mention) -> Claim | None:
     """None if it is only talk."""
-    if mention.in_quotes or mention.is_led_in:
+    if mention.in_quotes or mention.is_led_in or not _is_the_authors(mention):
         return None
-    if not _is_the_authors(mention):
-        return _my_vote(mention)
     clause, withdraws = keys_of(mention.clause), _withdraws(mention)
     if not NEGATIONS.isdisjoint(clause[-5:]):
         return _denial(mention)
@@ -96,17 +98,6 @@ def _is_the_authors(mention: Mention) -> bool:
     return wishes and is_plain and not (is_governed or is_anothers) and len(between) < 8
 
 
-def _my_vote(mention: Mention) -> Claim | None:
-    """A sentence of another shape that says "put my vote on Nora", or names one player and ends with "my vote"."""
-    lead, tail = keys_of(mention.lead), mention.tail
-    is_past_or_denied = not (PAST | NEGATIONS | _MODALS - {"is", "are"} | QUESTION_WORDS).isdisjoint(lead)
-    if lead[-1:] != ["my"] or mention.word != "vote" or is_past_or_denied or _is_talk(mention, []):
-        return None
-    named = names_in(mention.speaker, tail if tail else mention.lead)
-    is_aimed = not tail or (tail[0].key == "on" and not _CASTING.isdisjoint(lead[-2:]))
-    return mention.claim(Request("vote", named[0][0]), "aside", whole=True) if len(named) == 1 and is_aimed else None
-
-
 def _is_awarded(mention: Mention) -> bool:
     """As in "Nora gets my vote"."""
     clause = keys_of(mention.clause)
@@ -124,10 +115,11 @@ def _has_no_other_subject(mention: Mention) -> bool:
     if "my" in clause:
         return True
     if earlier[-1:] in (["and"], ["but"]):
-        return not MYSELF.isdisjoint(earlier[:2]) and _NO_ACT.isdisjoint(earlier[:4])
+        own = [place for place, key in enumerate(earlier) if key in ("i", "im", "ill")]
+        return bool(own) and (_NO_ACT | PAST | NEGATIONS).isdisjoint(earlier[own[-1] : own[-1] + 2])
     is_advice = mention.word.endswith("vote") and not _URGING.isdisjoint(clause)
     follows = not CONSEQUENCES.isdisjoint(earlier[-2:]) or mention.word.endswith(("ing", " me", " down"))
-    return not is_advice and (follows or LIGHT.issuperset(key for key in earlier if key.isalnum()))
+    return not is_advice and (follows or is_light(earlier))
 
 
 def _withdraws(mention: Mention) -> bool:
@@ -213,7 +205,12 @@ def _is_talk(mention: Mention, rest: list[Word]) -> bool:
     own = keys[: next((place for place, key in enumerate(keys) if key in (*REASONS, "for", "and", "but")), len(keys))]
     if mention.asks and ("," not in keys or not QUESTION_WORDS.isdisjoint(lead[:1])):
         return True
-    if not (CONDITIONS | IFS).isdisjoint((*lead[:-1], *own)) or own[:1] in (["when"], ["once"], ["after"], ["soon"]):
+    if not (IFS | {"otherwise", "provided"}).isdisjoint((*lead[:-1], *own)) or own[:1] in (
+        ["when"],
+        ["once"],
+        ["after"],
+        ["soon"],
+    ):
         return lead[-2:] != ["i", "suppose"]
     if is_of_another_day(mention.speaker, [*clause, *own[:5]]):
         return True
@@ -238,7 +235,7 @@ def _is_advice(mention: Mention, vote: Request, rest: list[Word]) -> bool:
     if vote.target == mention.speaker.name and not (is_bare and _has_its_line(mention)):
         return True
     is_tacked_on = bool(mention.earlier) and CONSEQUENCES.isdisjoint(keys_of(mention.earlier[-2:]))
-    is_a_part = is_tacked_on and not LIGHT.issuperset(key for key in keys_of(mention.earlier) if key.isalnum())
+    is_a_part = is_tacked_on and not is_light(keys_of(mention.earlier))
     return not is_bare and (is_a_part or mention.word.startswith(("lynch", "elim", "hammer")))
 
 
@@ -248,24 +245,33 @@ def _has_its_line(mention: Mention) -> bool:
 
 
 def _strength(mention: Mention, rest: list[Word]) -> Strength:
-    clause, keys, word = keys_of(mention.clause), keys_of(rest), mention.word
-    if not re.search("vot(?:e|ing)$", word) or _is_awarded(mention):
-        is_a_change = "instead" in keys or "actually" in keys_of(mention.lead) or word.startswith(("switch", "chang"))
-        return "stated" if is_a_change or _is_awarded(mention) else "aside"
+    keys, word = keys_of(rest), mention.word
+    is_a_change = "instead" in keys or "actually" in keys_of(mention.lead) or word.startswith(("switch", "chang"))
+    if _is_awarded(mention):
+        return "sure" if _BOLDLY_AWARDS.fullmatch(mention.before) and not mention.tail else "stated"
+    if not re.search("vot(?:e|ing)$", word):
+        return "stated" if is_a_change else "aside"
     unvotes = bool(mention.verb["un"])
     is_bare = after(keys, CLOSERS) == len(keys) or (unvotes and _GOES_ON_TO_VOTE.match(mention.rest) is not None)
     is_named = unvotes or (len(rest) < len(mention.tail) and mention.tail[-len(rest) - 1].key not in _POINTERS)
-    is_own = mention.subject(mention.clause) == "author" or (word.endswith("voting") and not mention.earlier)
-    is_a_plea = not is_own and not _PLEASE.isdisjoint(keys)
+    is_plain = _is_plain(mention)
+    is_a_plea = not is_plain and not _PLEASE.isdisjoint(keys)
     if _has_its_line(mention) and is_bare and is_named and not is_a_plea:
         return "sure"
-    is_plain = is_own and (LIGHT | _CASTING | _WITHDRAWING).issuperset(clause) and "want" not in clause
-    is_firm = _UNSURE.isdisjoint([*keys_of(mention.clause), *keys[:3]]) and not mention.asks
-    if is_plain and is_firm and is_named and _names_in_bold(mention):
+    wavers = not _UNSURE.isdisjoint([key for key in keys if key != ","][:2]) and "and" not in keys[:2]
+    if is_plain and is_named and _names_in_bold(mention) and not (wavers or mention.asks):
         return "sure"
-    is_a_change = "instead" in keys or "actually" in keys_of(mention.lead)
-    return (
-        "stated"
-        if is_a_change or (is_plain and (is_bare or (not unvotes and not mention.earlier and keys[0] in REASONS)))
-        else "aside"
-    )
+    has_a_reason = not is_bare and not unvotes and not mention.earlier and keys[0] in REASONS
+    return "stated" if is_a_change or (is_plain and (is_bare or has_a_reason)) else "aside"
+
+
+def _is_plain(mention: Mention) -> bool:
+    """Whether the words before the verb say that the author votes, and nothing less."""
+    clause, earlier = keys_of(mention.clause), keys_of(mention.earlier)
+    start = max((place for place, key in enumerate(clause) if key in ("i", "im", "ill", "ive")), default=0)
+    if not _RESOLVING.issuperset(clause[start:]) or mention.subject(mention.clause[:start]):
+        return False
+    if not (_UNSURE - {"guess"}).isdisjoint(clause[:start]):
+        return False
+    follows = is_light(earlier) or earlier[-1:] in (["and"], ["so"])
+    return mention.subject(mention.clause) == "author" or (mention.word.endswith("voting") and follows)

@@ -9,9 +9,10 @@ from typing import Any
 import tinycss2
 from tinycss2.color4 import Color, parse_color
 
+from mailbot.parse.colours import FAINTEST
+
 Style = Mapping[str, list[Any]]  # each property's tokens
 
-_FAINTEST = 0.1  # an alpha or an opacity up to this cannot be read
 _USUAL_SIZE, _SMALLEST_SIZE, _OFF_SCREEN = 14.0, 4.0, -999.0  # pixels
 _PIXELS = {"px": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78, "q": 0.95, "rem": 16, "vw": 10, "vh": 8}
 _OF_THE_FONT = {"em": 1, "ex": 0.5, "ch": 0.5}
@@ -35,7 +36,7 @@ class Appearance:
     @property
     def hides_text(self) -> bool:
         ink = self.fill or self.colour
-        faint = self.opacity * (ink.alpha if ink else 1) <= _FAINTEST
+        faint = self.opacity * (ink.alpha if ink else 1) <= FAINTEST
         return faint or self.removed or self.invisible or self.size < _SMALLEST_SIZE or _alike(ink, self.background)
 
 
@@ -48,10 +49,6 @@ def appearance_of(tag: str, attributes: Mapping[str, str | None], outer: Appeara
     elif tag in ("small", "sub", "sup"):
         outer = replace(outer, size=outer.size / 1.2)
     return _styled(written, outer) if (written := attributes.get("style")) else outer
-
-
-def is_transparent(colour: str) -> bool:
-    return Appearance(colour=_colour(_tokens(colour))).hides_text
 
 
 def _styled(written: str, outer: Appearance) -> Appearance:
@@ -68,7 +65,7 @@ def _styled(written: str, outer: Appearance) -> Appearance:
     return Appearance(
         colour=colour or (None if _word(style, "color") == "initial" else outer.colour),
         fill=fill or outer.fill,
-        background=background if background and background.alpha > 1 - _FAINTEST else outer.background,
+        background=background if background and background.alpha > 1 - FAINTEST else outer.background,
         size=_font_size(style, outer.size),
         invisible=visibility in ("hidden", "collapse") or (outer.invisible and visibility != "visible"),
         opacity=opacity,
@@ -162,6 +159,6 @@ def _is_removed(style: Style, font_size: float) -> bool:
         or _word(style, "content-visibility") == "hidden"
         or (clips and any(length <= 1 for length in lengths("height", "max-height", "width", "max-width")))
         or any(length <= _OFF_SCREEN for length in lengths("left", "top", "text-indent", "margin-left"))
-        or any(abs(_share(token)) <= _FAINTEST for token in _arguments(style, "transform", "scale"))
+        or any(abs(_share(token)) <= FAINTEST for token in _arguments(style, "transform", "scale"))
         or (bool(clipped_to) and all(token.value <= 1 for token in clipped_to))
     )

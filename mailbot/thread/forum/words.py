@@ -7,11 +7,12 @@ from itertools import count
 
 from selectolax.lexbor import LexborNode
 
+from mailbot.parse.colours import is_transparent
 from mailbot.parse.writing.lines import lines_of
 from mailbot.parse.writing.typed_markup import without_typed_markup
 from mailbot.thread.forum.engines import BESIDE_A_NAME, BOLD, MENTION, UNREAD, VOTE_TAG
 from mailbot.thread.forum.markup import attribute, printable, select
-from mailbot.thread.forum.visibility import Appearance, appearance_of, is_transparent
+from mailbot.thread.forum.visibility import Appearance, appearance_of
 
 _BLOCKS = frozenset(
     """p div ul ol dl dt dd table caption h1 h2 h3 h4 h5 h6 hr center blockquote aside details fieldset pre section
