@@ -5,6 +5,7 @@ from helpers import HOST
 from stories import FIVE
 
 LOOK = 180
+SEVEN = FIVE | {"Fay": "townie", "Gil": "townie"}
 CHALLENGE = 200, "<title>Just a moment...</title>"
 
 
@@ -27,3 +28,26 @@ def cast(club, forum, **targets):
 
 def to_players(sent):
     return [mail for mail in sent if mail.to != HOST]
+
+
+def talk(club, forum, posts=12):
+    """Enough to leave the votes on pages that an ordinary look does not read."""
+    for number in range(posts):
+        forum.post("Eve", f"Thought {number}.")
+    return club.wait(LOOK)
+
+
+def post_by(forum, author):
+    return next(post for post in forum.posts if post.author == author)
+
+
+def lynched(club):
+    return [seat.player for seat in club.game.state.seats if seat.dead]
+
+
+def delete(forum, author):
+    forum.posts.remove(post_by(forum, author))
+
+
+def edit(forum, author):
+    post_by(forum, author).body = "<b>Vote: Eve</b>"

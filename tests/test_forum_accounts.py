@@ -125,3 +125,11 @@ def test_a_vote_that_its_post_replaces_does_not_stand_when_the_rules_refuse_the_
     club.now += 1
     forum.post("Ann", "<b>Vote: Ben</b><br><b>Vote: Eve</b>")
     assert ("Eve is dead" in club.wait(LOOK).to("Ann").text, votes(club)) == (True, {})
+
+
+def test_an_account_that_the_host_has_passed_over_stays_out(club, forum):
+    start(club, forum, aliases={"Ann": ["Annie"]})
+    cast(club, forum, Annie="Eve")
+    club.mail(HOST, "alias Ann is Ann")
+    cast(club, forum, Annie="Ben")
+    assert ("Annie" in club.wait(LOOK).to(HOST).text, votes(club)) == (True, {"Ann": "Eve"})

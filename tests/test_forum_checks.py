@@ -3,27 +3,11 @@
 from email.utils import formatdate
 
 import pytest
-from forum_play import LOOK, cast, start, to_players, votes
+from forum_play import LOOK, SEVEN, cast, delete, edit, lynched, post_by, start, talk, to_players, votes
 from helpers import HOST, HOUR, cli
 from stories import FIVE
 
-SEVEN = FIVE | {"Fay": "townie", "Gil": "townie"}
 some_engines = pytest.mark.parametrize("forum", ["phpBB", "vBulletin", "Discourse"], indirect=True)
-
-
-def talk(club, forum, posts=12):
-    """Enough to leave the votes on pages that an ordinary look does not read."""
-    for number in range(posts):
-        forum.post("Eve", f"Thought {number}.")
-    return club.wait(LOOK)
-
-
-def post_by(forum, author):
-    return next(post for post in forum.posts if post.author == author)
-
-
-def lynched(club):
-    return [seat.player for seat in club.game.state.seats if seat.dead]
 
 
 @pytest.mark.parametrize(
@@ -109,14 +93,6 @@ def test_a_late_post_is_found_as_soon_as_it_moves_the_others_and_replaces_no_lat
     assert votes(club) == {"Ann": "Cat", "Ben": "Ann"}
 
 
-def delete(forum, author):
-    forum.posts.remove(post_by(forum, author))
-
-
-def edit(forum, author):
-    post_by(forum, author).body = "<b>Vote: Eve</b>"
-
-
 @some_engines
 @pytest.mark.parametrize("change", [delete, edit])
 def test_a_changed_vote_that_decides_the_day_leaves_it_to_the_host(club, forum, change):
@@ -152,7 +128,7 @@ def test_a_vote_that_an_edit_adds_is_weighed_too(club, forum):
     cast(club, forum, Ann="Dan", Ben="Dan", Cat="Eve")
     talk(club, forum)
     edit(forum, "Dan")
-    assert "Dan (edited" in club.deadline_passes().to(HOST).text
+    assert "Dan's, edited" in club.deadline_passes().to(HOST).text
 
 
 def test_the_hosts_resolve_waits_once_for_a_change_that_they_have_not_heard_of(club, forum):
@@ -172,7 +148,7 @@ def disputed(club, forum):
     talk(club, forum)
     delete(forum, "Ann")
     cast(club, forum, Cat="Dan")
-    assert 'write "lynch Dan"' in club.wait(LOOK).to(HOST).text
+    assert '"lynch Dan" lets the hammer stand' in club.wait(LOOK).to(HOST).text
     return club
 
 
@@ -207,7 +183,7 @@ def test_a_vote_from_before_a_death_is_checked_too(club, forum):
     club.mail(HOST, "modkill Gil")
     edit(forum, "Ann")
     cast(club, forum, Cat="Dan", Fay="Dan")
-    assert "Ann (edited" in club.wait(LOOK).to(HOST).text
+    assert "Ann's, edited" in club.wait(LOOK).to(HOST).text
     assert lynched(club) == ["Gil"]
 
 

@@ -109,3 +109,16 @@ def test_no_question_shows_a_secret_weight(day):
     sent = wagon(day, BY_THE_LIST, ["Ann", "Ben"])
     assert (sent.to("Ann"), sent.to("Ben"), "secret weights" in sent.to(HOST).text) == ([], [], True)
     assert (day.status["phase"], "hammer waits" in sent.to(LIST).text) == ("D1", False)
+
+
+def test_a_no_withdraws_a_vote_that_was_posted_twice(day):
+    (question,) = wagon(day, BY_THE_LIST).to("Ann")
+    wagon(day, BY_THE_LIST, ["Ann"])
+    day.reply("Ann", question, "no")
+    assert "Ann" not in day.status["orders"]
+
+
+def test_a_substitute_is_asked_about_the_vote_that_the_hammer_waits_for(day):
+    wagon(day, said(PASS), ["Ben", "Cat"])
+    wagon(day, BY_THE_LIST, ["Ann"])
+    assert "part of a majority" in day.reply(HOST, day.since().to(HOST)[0], "replace Ann with Bruno").to("Bruno").text

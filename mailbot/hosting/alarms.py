@@ -28,7 +28,7 @@ def set_deadline(unit: Unit, game: Game, deadline: int) -> None:
     timer, length = game.timer, length_of(game.clock, game.state.phase)
     timer.deadline, timer.closed, timer.held, timer.forced = deadline, None, False, False
     timer.overdue, timer.given, timer.chosen = False, deadline - int(unit.now), False
-    timer.unread = timer.disputed = False
+    timer.unread = False
     timer.alarms.pop("release", None)
     long_enough = length > _SHORT_PHASE or deadline - unit.now > 2 * _SHORT_PHASE
     for alarm, chosen in (("reminder", game.hosting.reminder), ("digest", game.hosting.digest)):

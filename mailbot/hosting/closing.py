@@ -28,7 +28,14 @@ def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
     else:
         outcome = phases.resolve(game.setup, game.state, game.book, game.chance)
     events, ruled = (*game.events, *outcome.events), len(game.events)
-    rest = ruled, tuple(game.rulings), game.story, dict(game.marks), tuple(game.uncounted.values())
+    rest = (
+        ruled,
+        tuple(game.rulings),
+        game.story,
+        dict(game.marks),
+        tuple(game.uncounted.values()),
+        game.timer.first_opened,
+    )
     return outcome, Resolved(game.state, game.book, outcome.state, events, "", int(unit.now), *rest)
 
 

@@ -43,7 +43,8 @@ def outlook_of(db: Database, game: Game) -> Outlook:
     state = game.state
     votes = count_of(db, game, state, game.book, game.marks, game.uncounted.values()) if game.running else None
     replaced = [(name, state.name(seat)) for name, seat in state.former.items() if seat in state.in_play]
-    return Outlook(table_of(game), votes, game.setup.rules.hammer, replaced)
+    disputed = bool(game.timer.disputed and votes and votes.doomed)
+    return Outlook(table_of(game), votes, game.setup.rules.hammer, replaced, disputed)
 
 
 def _known_to_be_barred(db: Database, game: Game, state: State) -> list[str]:

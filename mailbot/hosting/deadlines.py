@@ -5,6 +5,7 @@ from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import later, length_of, next_deadline
 from mailbot.hosting.closing import close_phase, forecast
 from mailbot.hosting.digest import digest
+from mailbot.hosting.hammer import end_dispute, judge
 from mailbot.hosting.talk import is_room, relay, rooms_waiting
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import Approval, DeadlineMoved, HostDigest, Why
@@ -28,7 +29,7 @@ def do_due(unit: Unit, game: Game, until: float) -> None:
 
 def _waits_for_its_forum(game: Game) -> bool:
     timer = game.timer
-    is_unsettled = timer.disputed or (game.on_a_forum and timer.read < timer.deadline)
+    is_unsettled = bool(timer.disputed) or (game.on_a_forum and timer.read < timer.deadline)
     return game.state.phase.is_day and is_unsettled and not (timer.forced or game.book.hammered)
 
 
@@ -74,6 +75,10 @@ def end_early(unit: Unit, game: Game) -> None:
 
 def move_deadline(unit: Unit, game: Game, deadline: int, why: Why) -> None:
     set_deadline(unit, game, deadline)
+    if game.timer.disputed and why == "host":
+        game.timer.waived = True
+        end_dispute(game)
+        judge(unit, game)
     unit.tell_all(game, DeadlineMoved(why))
     publish(unit, game, "deadline", why=why)
 

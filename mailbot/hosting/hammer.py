@@ -6,11 +6,13 @@ deleted. On a list it counts only the votes whose authors are proven.
 
 from dataclasses import replace
 
+from sqlite_utils import Database
+
 from engine.book import Answer
 from engine.day import is_hammered
-from engine.orders import Request
+from engine.orders import Book, Request
 from mailbot.hosting.acts import take_effect
-from mailbot.hosting.counting import outlook_of, vote_of
+from mailbot.hosting.counting import count_of, outlook_of, vote_of
 from mailbot.hosting.questions import Held, question
 from mailbot.hosting.recount import Recount, outcome_of, recount
 from mailbot.hosting.unit import Unit
@@ -18,7 +20,6 @@ from mailbot.model.commands import Edit, Mark, Posted
 from mailbot.model.notes import Note
 from mailbot.model.notices import ConfirmVote
 from mailbot.model.records import Game
-from mailbot.store import games
 
 
 def is_deferred(game: Game, mark: Mark | None = None) -> bool:
@@ -63,7 +64,7 @@ def judge_after_ruling(unit: Unit, game: Game, at: int) -> None:
 def let_fall(unit: Unit, game: Game, at: int) -> None:
     game.book = replace(game.book, hammered=True)
     take_effect(unit, game, Answer(game.book), at)
-    game.timer.acted, game.timer.majority, game.timer.disputed, game.timer.unread = at, 0, False, False
+    game.timer.acted, game.timer.majority, game.timer.disputed, game.timer.unread = at, 0, (), False
 
 
 def _ask_for_proof(unit: Unit, game: Game) -> None:
@@ -93,14 +94,14 @@ def read_up_to(unit: Unit, game: Game, moment: int, edits: tuple[Edit, ...] = ()
             timer.majority = 0
         ends = as_read.hammer is not None or (closes and not game.would_be_extended)
         if ends and edits and _edits_matter(unit, game, moment, as_read, edits, closes=closes):
-            _dispute(unit, game, as_read, edits)
+            _dispute(unit, game, as_read, edits, closes=closes)
         elif as_read.hammer is not None:
             game.book, game.marks = replace(as_read.book, early=game.book.early), as_read.marks
             let_fall(unit, game, as_read.hammer)
         elif timer.latest_entry > moment:
             judge(unit, game, found_late=True)
     timer.read = max(timer.read, moment)
-    timer.unread &= timer.read < timer.deadline or timer.disputed
+    timer.unread &= timer.read < timer.deadline or bool(timer.disputed)
 
 
 def _edits_matter(
@@ -111,17 +112,36 @@ def _edits_matter(
     return goes_on or outcome_of(game, as_read.book) != outcome_of(game, edited.book)
 
 
-def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...]) -> None:
-    timer = game.timer
-    timer.disputed, timer.forced, timer.majority = True, False, 0
-    changed = tuple(
-        f"{edit.name} ({'deleted' if edit.deleted else 'edited'}, {edit.mark.link or edit.mark.post})" for edit in edits
+def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...], *, closes: bool) -> None:
+    """Leave the day to the host. A host who plays must not hear of a hammer that only a secret weight makes."""
+    timer, phase, target = game.timer, str(game.state.phase), outcome_of(game, as_read.book).heaviest
+    is_public = as_read.hammer is None or public_majority(unit.db, game, as_read.book) == target
+    can_be_told = is_public or bool(game.desks)
+    if not closes and (timer.waived or not can_be_told):
+        end_dispute(game)
+        return
+    seats = game.state.seat_of | game.state.former
+    timer.disputed, timer.forced, timer.majority = (
+        tuple(seats[own.name] for own in edits if own.name in seats),
+        False,
+        0,
     )
-    if as_read.hammer is None:
-        note = Note("day_disputed", str(game.state.phase), names=changed)
+    changed = tuple(
+        f"{edit.name}'s, {'deleted' if edit.deleted else 'edited'} ({edit.mark.link or edit.mark.post})"
+        for edit in edits
+    )
+    if as_read.hammer is None or not can_be_told:
+        unit.alert(game, Note("day_disputed", phase, names=changed, public=True), again=True)
     else:
-        # Whatever the host decides, that majority is settled by it. Only the votes that stand are judged from now on.
-        game.opening_book, timer.acted_entry = game.book, games.last_entry(unit.db)
-        timer.acted = max(timer.acted, timer.latest_entry)
-        note = Note("hammer_disputed", str(game.state.phase), outcome_of(game, as_read.book)[1][0], names=changed)
-    unit.alert(game, note, again=True)
+        unit.alert(game, Note("hammer_disputed", phase, target, names=changed, public=is_public), again=True)
+
+
+def end_dispute(game: Game) -> None:
+    """The day goes on. A majority that has come and gone by now brings no hammer any more."""
+    game.timer.disputed, game.timer.acted = (), max(game.timer.acted, game.timer.latest_entry)
+
+
+def public_majority(db: Database, game: Game, book: Book) -> str | None:
+    """Whom the votes as cast give a majority."""
+    count = count_of(db, game, game.state, book, {}, ())
+    return count.doomed if count else None

@@ -12,7 +12,7 @@ from engine.orders import Book, Order, Refusal, Request
 from mailbot.hosting.acts import take_effect
 from mailbot.hosting.counting import vote_of
 from mailbot.hosting.deadlines import double_if_asked
-from mailbot.hosting.hammer import is_deferred, judge
+from mailbot.hosting.hammer import end_dispute, is_deferred, judge
 from mailbot.hosting.recount import note_mark
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
@@ -67,7 +67,7 @@ def enter(
     if game.running:
         _tell_team(unit, game, seat, before)
         if (mark or game.thread or game.marks) and any(t.request.word in ("vote", "unvote") for t in answer.taken):
-            _note_voting(game, seat, before, arrived, mark, by_host=by_host)
+            _note_voting(game, seat, arrived, mark, by_host=by_host)
         note_vote(unit, game, seat, before, arrived, posted=mark is not None)
         if answer.state or (game.book.hammered and not before.hammered):
             take_effect(unit, game, answer, arrived)
@@ -80,17 +80,15 @@ def enter(
     return replace(answer, refused=(*missed, *answer.refused)) if missed else answer
 
 
-def _note_voting(game: Game, seat: int, before: Book, arrived: int, mark: Mark | None, *, by_host: bool) -> None:
+def _note_voting(game: Game, seat: int, arrived: int, mark: Mark | None, *, by_host: bool) -> None:
     """What a vote or an unvote settles, in a game with a thread."""
     name, timer, vote = game.state.name(seat), game.timer, vote_of(game.state, game.book, seat)
-    if mark and not mark.proven and vote == vote_of(game.state, before, seat):
-        return  # a repeat that anyone could have posted takes nothing from the vote that stands
     note_mark(game.marks, name, mark if vote else None)
     timer.asked.pop(name, None)
     if name in game.uncounted and game.uncounted[name].mark.at <= arrived:
         del game.uncounted[name]
-    if by_host and not timer.is_closed_at(arrived):  # once the day has closed, it waits for "resolve"
-        timer.disputed = False
+    if by_host and seat in timer.disputed and not timer.is_closed_at(arrived):  # after that, it waits for "resolve"
+        end_dispute(game)
 
 
 def _is_for_the_night(game: Game, seat: int, request: Request) -> bool:

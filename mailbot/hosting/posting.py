@@ -27,7 +27,10 @@ def _posted(command: Posted, call: Call) -> None:
     call.receipt.post = command.mark
     if call.at > at and (timer.is_closed_at(call.at) or at < timer.opened):
         raise Refused(Refusal("answered_late"))
-    if at < timer.opened <= call.unit.now:
+    if timer.first_opened <= at < timer.opened:
+        # An undo has kept the votes that stood, but not their order, so this may have been replaced since.
+        command = replace(command, votes=(), likely=next(reversed(command.votes), command.likely))
+    elif at < timer.opened <= call.unit.now:
         last = game.state.last_phase(game.setup) if game.state.turn else None
         if last and last.is_day and at >= timer.previous_opened:
             reason: Reason = "found_late" if at < timer.previous_acted else "late"
@@ -37,6 +40,9 @@ def _posted(command: Posted, call: Call) -> None:
     call.person.heard = max(call.person.heard, game.state.turn)
     if command.account:
         game.accounts.setdefault(call.person.name, command.account)
+    standing = vote_of(game.state, game.book, call.seat)
+    if not command.mark.proven and command.votes and standing and command.votes[-1].target == standing:
+        command = replace(command, votes=())  # a repeat that anyone could have posted adds nothing to that vote
     refused = enter_for(call, command.votes, at, doubtful=False, mark=command.mark).refused if command.votes else ()
     # A vote that a later one of its author's has replaced is no news to them.
     call.receipt.refused += _once_each(refusal for refusal in refused if refusal.reason != "superseded")
@@ -78,7 +84,7 @@ def _leave_uncounted(command: Posted, call: Call) -> None:
         call.receipt.refused += trial.refused
         if trial.requests:
             proposals.drop(game, name, [old for old in game.proposals.get(name, ()) if old.mark])
-            proposal = proposals.open_proposal(game, name, trial, mark.at, mark)
+            proposal = proposals.open_proposal(game, name, trial, max(mark.at, game.timer.opened), mark)
             ask(call.receipt, Proposed(proposal), proposals.question_of(name, proposal))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from sqlite_utils import Database
 
@@ -22,6 +22,13 @@ class Recount:
     hammer: int | None  # when it fell
     book: Book  # as it stood then, or else at the end
     marks: dict[str, Mark]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    lynched: list[str]
+    leaders: list[str]  # of the public count
+    heaviest: str = field(compare=False)  # by the secret weights
 
 
 def note_mark(marks: dict[str, Mark], voter: str, mark: Mark | None) -> None:
@@ -55,31 +62,39 @@ def recount(db: Database, game: Game, until: int, edits: Sequence[Edit] = ()) ->
     return Recount(timer.latest_entry if timer.latest_entry <= until and has_majority() else None, book, marks)
 
 
+def place_of(mark: Mark) -> str:
+    """Two topics may each have a post of one number."""
+    return mark.link or mark.post
+
+
 def _to_enter(game: Game, rows: list[_Row], edits: Sequence[Edit]) -> Iterator[tuple[int, Entry]]:
-    seats = game.state.seat_of
-    changed = {(seats[edit.name], edit.mark.post): edit for edit in edits if edit.name in seats}
-
-    def is_changed(entry: Entry) -> bool:
-        return entry.mark is not None and (entry.seat, entry.mark.post) in changed
-
-    rows = [row for row in rows if not is_changed(row[2])]
-    for edit in changed.values():
-        is_settled = bool(game.timer.acted_entry) and edit.mark.at <= game.timer.acted
-        rows.append((edit.mark.at, is_settled, Entry(seats[edit.name], edit.votes, mark=edit.mark)))
+    """The entries that are not in the opening book, with each edited post as it reads now."""
+    seats, timer = game.state.seat_of | game.state.former, game.timer
+    changed = {(seats[edit.name], place_of(edit.mark)): edit for edit in edits if edit.name in seats}
+    settled_until = max((at for at, settled, _ in rows if settled), default=timer.opened - 1)
+    rows = [row for row in rows if not (row[2].mark and (row[2].seat, place_of(row[2].mark)) in changed)]
+    recast = set()  # the opening book has these seats' votes as they were first read
+    for (seat, place), edit in changed.items():
+        standing = game.marks.get(game.state.name(seat))
+        if edit.mark.at < timer.opened and not (standing and place_of(standing) == place):
+            continue  # it is from before an undo, which kept only the votes that stood
+        rows.append((edit.mark.at, edit.mark.at <= settled_until, Entry(seat, edit.votes, mark=edit.mark)))
+        recast |= {seat} if edit.mark.at <= settled_until else set()
     if changed:  # on a forum with no exact times, many posts share one
         rows.sort(key=lambda row: (row[0], int(row[2].mark.post or 0) if row[2].mark else math.inf))
-    # The opening book has an edited post's vote as it was first read, so that player's vote is cast anew.
-    recast = {entry.seat for _, settled, entry in rows if settled and is_changed(entry)}
     for seat in sorted(recast):
         own = [entry for _, settled, entry in rows if settled and entry.seat == seat]
         votes = [request for entry in own for request in entry.requests if request.word in ("vote", "unvote")]
-        yield game.timer.acted, Entry(seat, (Request("unvote"), *votes[-1:]))
+        yield timer.acted, Entry(seat, (Request("unvote"), *votes[-1:]))
     yield from ((at, entry) for at, settled, entry in rows if not settled)
 
 
-def outcome_of(game: Game, book: Book) -> tuple[list[str], list[str]]:
-    """Who would be lynched if the day ended with this book, and who leads its public count."""
+def outcome_of(game: Game, book: Book) -> Outcome:
+    """If the day ended with this book."""
     events = phases.resolve(game.setup, game.state, replace(book, early={}), game.chance).events
-    wagons = count(game.state, book.now)
-    leaders = [wagon.target for wagon in wagons if wagon.number == wagons[0].number]
-    return [event.target for event in events if event.kind == "lynched"], leaders
+    wagons, weights = count(game.state, book.now), {e.target: e.number for e in events if e.kind == "tally"}
+    return Outcome(
+        [event.target for event in events if event.kind == "lynched"],
+        [wagon.target for wagon in wagons if wagon.number == wagons[0].number],
+        max(weights, key=weights.__getitem__, default=""),
+    )

@@ -12,7 +12,7 @@ from mailbot.store import failing, threads, undelivered
 # Each says why a player may have no order. They were told, so it matters only while they have none.
 _WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
 _TOLD_ELSEWHERE = ("command", "replaced_inactive", "replaced_quit")
-_MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "flood")
+_MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "flood", "closed_unread")
 _FOR_THIS_PHASE = (
     "stuck",
     "undated_start",
@@ -61,7 +61,7 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
         case "thread_holds" | "undated_end":
             return game.timer.unread
         case "hammer_disputed" | "day_disputed":
-            return game.timer.disputed
+            return bool(game.timer.disputed)
         case "post_lookalike" | "post_stranger" | "second_account":
             return note.who not in game.approved_accounts and (note.kind != "post_stranger" or not ended)
     return note.kind in _MAY_HIDE_AN_ORDER or (note.kind in _FOR_THIS_PHASE and not ended)

@@ -130,6 +130,7 @@ class Counted(Worded):
 
     lines: list[tuple[CountLine, list[tuple[str, str | None, Refusal | bool]]]]  # a bool says whether it changed
     hammered: bool
+    awaits_forum: bool = False  # the hammer does
 
 
 class Ruled(Worded):

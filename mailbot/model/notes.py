@@ -12,15 +12,15 @@ NoteKind = Literal[
     "other_address", "new_address", "thread_unread", "thread_holds", "post_edited", "vote_edited",
     "post_stranger", "post_unproven", "post_lost", "post_lookalike", "post_aside", "topic_stuck",
     "undated_start", "undated_end", "thread_left", "second_account", "list_stranger", "vote_deleted",
-    "hammer_disputed", "day_disputed", "hammer_unproven",
+    "hammer_disputed", "day_disputed", "hammer_unproven", "closed_unread",
 ]  # fmt: skip
 
 
 # Those that need a host, and show nothing of who has sent or been sent what.
 PUBLIC: tuple[NoteKind, ...] = (
-    "signup_unanswered", "backup_wanted", "stuck", "thread_unread", "thread_holds", "post_stranger", "post_lost",
+    "signup_unanswered", "backup_wanted", "stuck", "thread_unread", "post_stranger", "post_lost",
     "post_lookalike", "post_aside", "topic_stuck", "undated_start", "undated_end", "thread_left", "second_account",
-    "list_stranger", "hammer_disputed", "day_disputed",
+    "list_stranger", "closed_unread",
 )  # fmt: skip
 
 

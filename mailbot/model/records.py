@@ -60,8 +60,14 @@ class Timer:
     read: int = 0  # how far the game's forum is known to have been read
     unread: bool = False  # the deadline has come, and the forum has not been read past it
     majority: int = 0  # by when the votes had made one, if the hammer waits for the forum to be read again
-    disputed: bool = False  # an edited or deleted vote would change the outcome, so the day waits for the host
+    disputed: tuple[int, ...] = ()  # seats whose edited or deleted votes would change the outcome; the host must rule
+    waived: bool = False  # the host has given the day more time instead, so only its deadline waits for them again
+    began: int = 0  # when the phase was first announced, if an undo has opened it again
     asked: dict[str, list[str]] = field(default_factory=dict)  # by player, what they were asked since their last vote
+
+    @property
+    def first_opened(self) -> int:
+        return self.began or self.opened
 
     @property
     def ringing(self) -> dict[str, int]:
@@ -250,6 +256,7 @@ class Resolved:
     story: str = ""
     marks: dict[str, Mark] = field(default_factory=dict)
     uncounted: tuple[Uncounted, ...] = ()
+    opened: int = 0
 
 
 @dataclass(frozen=True)

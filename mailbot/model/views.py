@@ -115,9 +115,14 @@ class Count:
         return (sum(map(len, self.wagons.values())) + len(self.idle)) // 2 + 1
 
     @property
+    def doomed(self) -> str | None:
+        """The target of a majority."""
+        return next((target for target, voters in self.wagons.items() if len(voters) >= self.majority), None)
+
+    @property
     def unconfirmed(self) -> list[str]:
         """The voters in a majority whose posts have no proof of their author."""
-        wagon = next((voters for voters in self.wagons.values() if len(voters) >= self.majority), [])
+        wagon = self.wagons.get(self.doomed or "", [])
         return [voter for voter in wagon if voter in self.marks and not self.marks[voter].proven]
 
 
@@ -129,6 +134,7 @@ class Outlook:
     count: Count | None  # by day
     hammer: bool
     replaced: list[tuple[str, str]]  # each player who has left a seat, and who has it now
+    disputed: bool = False  # the count has a majority, on which the host has yet to rule
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def _forums(db: Database, config: Config, now: float) -> Iterator[Ailment]:
         topic, game = threads.topic(db, game_id, address), games.load(db, game_id)
         if topic.failing and (topic.told or now - topic.failing > config.patience or game.timer.unread):
             yield Ailment("forum", _minutes(now - topic.failing), game.name, cause=topic.trouble)
-        elif game.timer.disputed:
+        elif game.timer.disputed and (game.timer.unread or not game.host_plays):
             yield Ailment("disputed", name=game.name)
         elif game.timer.unread and topic.doubt == game.timer.deadline:
             yield Ailment("undated", _minutes(now - topic.doubt), game.name)

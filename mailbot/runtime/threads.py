@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from sqlite_utils import Database
 
 from mailbot.files.config import Config
+from mailbot.hosting.hammer import public_majority
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor, ThreadRead
@@ -145,12 +146,19 @@ class Forums:
             return None
         return ForumTrouble(_STALE.format(minutes=int(self._now - min(topic.read, needed)) // 60), passing=True)
 
-    def is_checking(self, game_id: int) -> bool:
-        """Whether a day that the host has closed still waits for its pages. It never waits for a forum that fails."""
-        return any(
-            game.state.verdict is None and check_needed(game, topic) <= self._now and not topic.failing
-            for game, topic in self._followed([game_id])
-        )
+    def may_end_early(self, game_id: int) -> bool:
+        """Whether a day that the host has closed need not wait for its pages any more."""
+        for game, topic in self._followed([game_id]):
+            if game.state.verdict is not None or check_needed(game, topic) > self._now:
+                continue
+            is_known = topic.told or game.timer.unread or game.timer.majority  # the host has heard that it fails
+            if not topic.failing or not (is_known or self._now - topic.failing >= self.config.patience):
+                return False
+            if not is_known:
+                with self.working(Work("bot", self.clock())) as mailer:
+                    note = Note("closed_unread", str(game.state.phase), topic.trouble)
+                    report(mailer.unit, mailer.unit.game(game_id), note, urgent=True)
+        return True
 
     def holds(self, post: Seen) -> bool:
         """Whether it came after a deadline that has yet to end the day, or to be put off."""
@@ -201,8 +209,10 @@ class Forums:
     def tell_of_holds(self) -> None:
         for game, topic in self._followed():
             if topic.failing and not game.timer.disputed and (game.timer.unread or game.timer.majority):
-                note = Note("thread_holds", str(game.state.phase), topic.trouble)
+                # A host who plays must not learn of a majority that only a secret weight makes.
+                public = game.timer.unread or public_majority(self.db, game, game.book) is not None
+                note = Note("thread_holds", str(game.state.phase), topic.trouble, public=public)
                 told = notes.since_digest(self.db, game)[0]
-                if not any((own.kind, own.who) == (note.kind, note.who) for own in told):
+                if not any((own.kind, own.who) == (note.kind, note.who) and own.public >= public for own in told):
                     with self.working(Work("bot", self.clock())) as mailer:
                         report(mailer.unit, mailer.unit.game(game.id), note, urgent=True)

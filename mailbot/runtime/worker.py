@@ -176,7 +176,7 @@ class Worker:
                     self.forums.look(read_at)  # a mail may have made a majority
                     self._catch_up(read_at)
                     for game_id in games.in_a_hurry(self.db):
-                        if not self.forums.is_checking(game_id):
+                        if self.forums.may_end_early(game_id):
                             self._advance(game_id, read_at, early=True)
                     self.forums.tell_of_holds()
                     self.next_talk = pass_talk_on(self.db, self.config, self.clock())

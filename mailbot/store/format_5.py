@@ -17,13 +17,16 @@ CREATE INDEX posts_time ON posts (game, thread, at);
 UPDATE topics SET unfinished = read < tried AND NOT failing,
     first = coalesce((SELECT post FROM posts WHERE (posts.game, thread) = (topics.game, url) ORDER BY id LIMIT 1), '');
 UPDATE games SET record = json_set(record, '$.timer.majority', json_extract(record, '$.timer.latest_entry'))
-    WHERE instr(thread, '://') AND NOT over
-    AND json_extract(record, '$.timer.read') < json_extract(record, '$.timer.latest_entry')
-    AND json_extract(record, '$.state.phase.kind') = 'D'
+    WHERE id IN (BY_DAY) AND json_extract(record, '$.timer.read') < json_extract(record, '$.timer.latest_entry');
+UPDATE posts SET waiting = 1 WHERE game IN (BY_DAY)
+    AND at >= (SELECT json_extract(record, '$.timer.opened') FROM games WHERE (id, games.thread) = (game, posts.thread))
+    AND post NOT IN (SELECT coalesce(json_extract(body, '$.mark.post'), '') FROM entries
+        WHERE entries.game = posts.game)
 """
+_BY_DAY = "SELECT id FROM games WHERE instr(thread, '://') AND NOT over AND json_extract(summary, '$.phase') LIKE 'D%'"
 
 
 def to_format_5(db: Database) -> None:
-    """Votes that the forum had not been read past may hold a majority, so they are marked to be judged."""
-    for statement in _STEPS.split(";"):
+    """In a day that is open, a majority that waits is marked, and the posts that entered no vote are read again."""
+    for statement in _STEPS.replace("BY_DAY", _BY_DAY).split(";"):
         db.execute(statement)

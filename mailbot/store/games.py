@@ -152,7 +152,7 @@ def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
         "winners": state.winners,
         **({"host_plays": True} if veiled else {}),
         **({"waiting": {"for": game.timer.waiting}} if game.timer.waiting else {}),
-        **({"disputed": True} if game.timer.disputed else {}),
+        **({"disputed": True} if game.timer.disputed and (game.timer.unread or not veiled) else {}),
         **({"thread": {"address": game.thread.address, "unread": game.timer.unread}} if game.thread else {}),
     }
 

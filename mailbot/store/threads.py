@@ -45,6 +45,8 @@ class Seen:
 
 
 _SEEN = "game, thread, post, author, at, text, link, edited, page, present, changed"
+_ELSEWHERE = """SELECT url FROM topics JOIN posts ON (posts.game, thread) = (topics.game, url)
+    WHERE topics.game = ? AND url != ?"""
 _ONE = "game = ? AND thread = ? AND post = ?"
 
 
@@ -70,9 +72,19 @@ def seen(db: Database, game: int, thread: str, posts: Iterable[str]) -> dict[str
 
 def is_a_copy(db: Database, post: Seen) -> bool:
     """Whether it has been read before, under another address of its topic."""
-    query = """SELECT 1 FROM topics JOIN posts ON (posts.game, thread) = (topics.game, url)
-        WHERE topics.game = ? AND url != ? AND post = ? AND author = ? AND text = ?"""
+    query = f"{_ELSEWHERE} AND post = ? AND author = ? AND text = ?"
     return db.conn.execute(query, [post.game, post.thread, post.post, post.author, post.text]).fetchone() is not None
+
+
+def take_over(db: Database, topic: Topic, links: Iterable[tuple[str, str]]) -> None:
+    """If one of these posts (number and link) was read under another address, the topic is the same: keep its posts."""
+    same = f"{_ELSEWHERE} AND post = ? AND link = ? AND link != ''"
+    kept = "post, author, at, text, link, edited, changed, unowned"
+    copy = f"""INSERT OR IGNORE INTO posts (game, thread, {kept}, waiting)
+        SELECT game, ?, {kept}, 0 FROM posts WHERE game = ? AND thread = ? ORDER BY id"""
+    for url in {url for link in links for (url,) in db.conn.execute(same, [topic.game, topic.url, *link])}:
+        db.execute(copy, [topic.url, topic.game, url])
+        db.execute("UPDATE posts SET unowned = 0 WHERE game = ? AND thread = ?", [topic.game, url])
 
 
 def add(db: Database, post: Seen, *, waiting: bool) -> None:

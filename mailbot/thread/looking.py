@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
+from mailbot.hosting.recount import place_of
 from mailbot.model.commands import Edit, Mark
 from mailbot.model.errors import ForumTrouble
 from mailbot.model.notes import Note
@@ -40,7 +41,8 @@ class Look(Memory):
     @property
     def oldest(self) -> int:
         """Earlier posts are of no use to the game."""
-        return self.game.timer.previous_opened or self.game.timer.opened
+        timer = self.game.timer
+        return min(timer.previous_opened or timer.opened, timer.first_opened)
 
     def _known(self, posts: Sequence[Post]) -> dict[str, Seen]:
         return threads.seen(self.db, self.game.id, self.topic.url, (post.id for post in posts))
@@ -55,7 +57,7 @@ class Look(Memory):
 
     def begin_check(self, now: int) -> None:
         """Go back to where the day began. Each of its posts is in doubt until it is seen again."""
-        topic, opened = self.topic, self.game.timer.opened
+        topic, opened = self.topic, self.game.timer.first_opened
         topic.trail = " ".join(threads.pages_before(self.db, topic, opened, KEPT))
         topic.checking, topic.shifted, topic.unfinished = now, 0, True
         threads.doubt_since(self.db, topic, opened)
@@ -82,6 +84,8 @@ class Look(Memory):
 
     def keep(self, page: Page, now: float) -> Iterator[Finding]:
         """Store a page's new posts, and compare the others with what is stored."""
+        if not self.topic.read:
+            threads.take_over(self.db, self.topic, [(own.id, own.link) for own in page.posts])
         topic, known, accounts = self.topic, self._known(page.posts), Accounts.in_game(self.game)
         posts = page.posts[::-1] if page.newest_first else page.posts
         topic.first = topic.first or (posts[0].id if posts else "")
@@ -128,7 +132,8 @@ class Look(Memory):
         if old.text == text or old.at < self.oldest:
             return
         then, since = (_votes_in(self.game, name or post.author, own) for own in (old.text, text))
-        if threads.note_edit(self.db, old, text, changes_its_vote=bool(name) and then != since) and name:
+        is_noted = threads.note_edit(self.db, old, text, changes_its_vote=bool(name) and then != since)
+        if is_noted and name and (post.edited or then != since):
             yield Note("vote_edited" if then != since else "post_edited", name, post.link or post.id), then != since
 
     def _guessed_time(self) -> int:
@@ -157,14 +162,15 @@ def _votes_in(game: Game, name: str, text: str) -> list[str | None]:
 
 def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
     """How the open day's posts differed, at the last check, from what the game was given."""
-    if not (altered := threads.altered(db, topic, game.timer.opened)):
+    if not (altered := threads.altered(db, topic, game.timer.first_opened)):
         return ()
     accounts, edits = Accounts.in_game(game), []
-    voting = {entry.mark.post for _, _, entry in games.entries(db, game) if entry.mark}
+    marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
+    voting = {place_of(mark) for mark in marks if mark}
     for post in altered:
         name, mark = accounts.owner(post.author), Mark(post.at, post.post, post.link)
         votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
-        if name and (votes or post.post in voting):
+        if name and (votes or place_of(mark) in voting):
             edits.append(Edit(name, mark, votes, deleted=not post.present))
     return tuple(edits)
 

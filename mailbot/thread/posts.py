@@ -63,7 +63,7 @@ def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
             report(unit, game, Note("post_edited", name, place))
         return
     threads.note_unowned(unit.db, post)
-    if post.at < game.timer.opened:
+    if post.at < game.timer.first_opened:
         return
     if name:
         if posted.votes or posted.likely or posted.unclear:

@@ -27,7 +27,8 @@ def hand_over(db: Database, post: Outgoing, config: Config, clock: Callable[[], 
             topic.set_closed(bool(post.closed))
         elif post.after is None or not _is_there(topic, post, post.after):
             if post.after is None:
-                bulletins.note_try(db, post, int(threads.topic(db, post.game, post.venue.url).trail or 0))
+                last_read = threads.topic(db, post.game, post.venue.url).trail.rpartition(" ")[2]
+                bulletins.note_try(db, post, int(last_read or 0))
                 sync(db)
             topic.reply(markdown(render("parts/topic_post.txt", config.templates, text=post.text, token=post.token)))
     bulletins.close(db, post.token)

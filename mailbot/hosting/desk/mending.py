@@ -9,7 +9,7 @@ from engine.state import State
 from mailbot.hosting.closing import foresee
 from mailbot.hosting.desk.clock import check_open
 from mailbot.hosting.desk.sitting import Halted, Sitting, obey
-from mailbot.hosting.hammer import is_deferred, judge_after_ruling
+from mailbot.hosting.hammer import is_deferred, judge, judge_after_ruling
 from mailbot.hosting.rulings import apply_ruling, spare_backups
 from mailbot.hosting.seats import announce_ruling
 from mailbot.model.answers import Ruled
@@ -29,6 +29,8 @@ def rule(command: Replace | Modkill | Outed | Revive | Recast | Give | Take | Re
     if not isinstance(command, Replace | Modkill | Outed):
         # A mail that is found late enters the earlier ones again. What was refused or void then must stay so.
         game.opening_book, game.timer.acted_entry = game.book, games.last_entry(at.unit.db)
+    if isinstance(command, Replace) and is_deferred(game):
+        judge(at.unit, game)  # the substitute may have a vote to confirm
     for seat in set(game.state.in_play) - set(before.in_play):
         person = game.holder(seat)
         person.muted, person.quit, person.heard = False, False, game.state.turn

@@ -6,7 +6,7 @@ from engine.orders import Refusal, Refused, Request
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.counting import vote_of
 from mailbot.hosting.desk.sitting import Sitting, obey
-from mailbot.hosting.hammer import has_majority, let_fall, read_up_to
+from mailbot.hosting.hammer import judge, read_up_to
 from mailbot.hosting.orders import enter
 from mailbot.model import values
 from mailbot.model.answers import Counted
@@ -31,14 +31,17 @@ def _votes(command: Votes, at: Sitting) -> Counted:
     lines = [(line, [(*vote, _enter(at, line, *vote)) for vote in line.votes]) for line in command.lines]
     for name in (*command.posters, *(voter for line in command.lines for voter, target in line.votes if target)):
         game.person(name).heard = max(game.person(name).heard, game.state.turn)
-    if hammered := not game.book.hammered and has_majority(game):
-        let_fall(at.unit, game, at.arrived)
-    return Counted(lines, hammered)
+    was_open = not game.book.hammered
+    game.timer.latest_entry = max(game.timer.latest_entry, at.arrived)
+    if game.setup.rules.hammer:
+        judge(at.unit, game)
+    return Counted(lines, was_open and game.book.hammered, bool(game.timer.majority))
 
 
 def _enter(at: Sitting, line: CountLine, voter: str, target: str | None) -> Refusal | bool:
     game, state = at.game, at.game.state
-    if vote_of(state, game.book, state.seat_of.get(voter)) == target:
+    seat = state.seat_of.get(voter)
+    if vote_of(state, game.book, seat) == target and seat not in game.timer.disputed:
         if voter in game.marks:  # the host's word is proof
             game.marks[voter] = replace(game.marks[voter], proven=True)
         return False
@@ -76,7 +79,7 @@ def _move(command: MoveThread, at: Sitting) -> MoveThread:
             read_up_to(unit, game, max(at.arrived, game.timer.latest_entry))
     if not (venue and game.thread and is_same_site(game.thread.url, venue.url)):
         game.accounts = {}
-    game.thread, game.timer.unread = venue, game.timer.unread and game.timer.disputed
+    game.thread, game.timer.unread = venue, game.timer.unread and bool(game.timer.disputed)
     unit.tell_all(game, FromHost("thread"))
     if game.running:
         publish(unit, game, "count")
@@ -105,9 +108,9 @@ def _alias(command: Alias, at: Sitting) -> Alias:
         raise Refused(Refusal("confusable", name=alias, names=(other,)))
     key = find(name, game.aliases) or name
     if alias.casefold() in map(str.casefold, (name, *game.aliases.get(key, ()))):
-        game.accounts.pop(name, None)  # the host has chosen between two accounts
+        game.accounts[name] = alias  # the host has chosen between two accounts
     else:
         game.aliases = game.aliases | {key: (*game.aliases.get(key, ()), alias)}
     game.approved_accounts = [*dict.fromkeys((*game.approved_accounts, alias))]
-    threads.give_again(at.unit.db, game.id, game.timer.opened)
+    threads.give_again(at.unit.db, game.id, game.timer.first_opened)
     return replace(command, alias=alias)

@@ -98,6 +98,7 @@ def _reopen(at: Sitting, history: list[Resolved]) -> Reopened:
     if ROOM_OF_THE_DEAD in rooms_waiting(game):  # only now, so that none of it reaches one who is back
         relay(unit, game, ROOM_OF_THE_DEAD)
     open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
+    game.timer.began = min(phase.opened, game.timer.opened)
     unit.tell_all(game, DeadlineMoved("undone"))
     publish(unit, game, "deadline", why="undone")
     return Reopened(str(phase.state.phase), lost, [name for name in game.state.backups if name in phase.after.seat_of])

@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 
 NO_CACHE = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
 _ONCE = re.compile(r"(?<=[?&])_fresh=[0-9a-f]+(?:&|$)")
-_FROM_A_CACHE = re.compile(r"(?i)\b(?:hit|stale|updating|true)\b|_hit\b")
+_FROM_A_CACHE = re.compile(r"(?i)cach.*: .*(?:\b|_)(?:hit|stale|updating)\b|cached: true")
 _UNKNOWN_AGE = 300  # seconds, which is how long XenForo and Invision's cloud keep a page
 
 
@@ -26,8 +26,9 @@ def made_at(headers: Mapping[str, str], asked_at: float) -> float:
     """The latest time at which the page is known to have been current."""
     age = headers.get("Age", "").strip()
     is_a_copy = any(
-        "cache" in name.lower() and name.lower() != "cache-control" and _FROM_A_CACHE.search(value)
+        _FROM_A_CACHE.search(f"{name}: {value[:200]}")
         for name, value in headers.items()
+        if name.lower() != "cache-control"
     )
     made = asked_at - (int(age[:9]) if age.isdecimal() else _UNKNOWN_AGE * is_a_copy)
     with suppress(ValueError, OverflowError):

@@ -49,19 +49,19 @@ def _discourse(site: Site, last: int) -> Iterator[tuple[Page, Trail]]:
 
 
 def _onwards(site: Site, page: Page, kept: list[str]) -> Iterator[tuple[Page, Trail]]:
-    seen = set[str]()
+    seen, visited = set[str](), {kept[-1]}
     while True:
         yield page, kept
         seen.update(post.id for post in page.posts)
-        if not page.next or page.next in kept:
+        if not page.next or page.next in visited:
             return
         url, page = _fetch(site, page.next)
         # Some forums answer a page beyond the last with the last.
-        if url in kept or (
-            any(not post.pinned for post in page.posts) and seen.issuperset(post.id for post in page.posts)
-        ):
+        is_a_repeat = any(not post.pinned for post in page.posts) and seen.issuperset(post.id for post in page.posts)
+        if url in visited or is_a_repeat:
             return
-        kept = [*kept, url][-KEPT:]
+        visited.add(url)
+        kept = [*(own for own in kept if own != url), url][-KEPT:]
 
 
 def _backwards(site: Site, first: Page, url: str, memory: Memory) -> Iterator[tuple[Page, Trail]]:
