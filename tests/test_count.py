@@ -109,6 +109,11 @@ def test_with_no_players_it_says_that_it_guessed_and_declares_no_hammer(forum):
     assert not cli("count", forum.url, "--players", "Ann,Ben,Cat").stderr
 
 
+def test_a_roster_counts_under_the_number_of_any_day(forum):
+    forum.post("Ann", "Day 3:<br>1. Ann - voting for Ben<br>2. Ben - voting for Ann")
+    assert counted(forum.url, "--players", "Ann,Ben,Cat")["votes"] == {"Ann": "Ben"}
+
+
 def test_it_names_what_it_does_not_count(forum):
     forum.post("Ann", "He lies, so I vote Ben.")
     forum.post("Ben", "I guess I'll vote Ann.")

@@ -121,11 +121,8 @@ def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...], 
         end_dispute(game)
         return
     seats = game.state.seat_of | game.state.former
-    timer.disputed, timer.forced, timer.majority = (
-        tuple(seats[own.name] for own in edits if own.name in seats),
-        False,
-        0,
-    )
+    timer.disputed = tuple(seats[edit.name] for edit in edits if edit.name in seats)
+    timer.forced, timer.majority = False, 0
     changed = tuple(
         f"{edit.name}'s, {'deleted' if edit.deleted else 'edited'} ({edit.mark.link or edit.mark.post})"
         for edit in edits

@@ -30,7 +30,7 @@ _UNREAD = re.compile(
 _TAGGED = re.compile(r"\[(v|vote|uv|unv|unvote)(?:=([^\[\]\n]{0,99})\]|\]([^\[\]\n]{0,100})(?:\[/\1\])?)", re.I)
 _BOLD_TAG = re.compile(r"\[/?b\]", re.I)
 _REPORTS = r"wr[io]te|writing|said|typed?|typing|posted|his|her|their|your|e\.g\.|(?:syntax|format) is"
-_REPEATS_A_TAG = re.compile(rf"(?i)(?:\b(?:{_REPORTS})|\w['’]s) ?$")
+_REPEATS_A_TAG = re.compile(rf"(?i)(?:\b(?:{_REPORTS})|\w['’]s|\b(?:why|who) (?:did|would|has) [^.,:!?\n]+) ?$")
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _in_bold(tag: re.Match[str]) -> str:
     name = (tag[2] or tag[3] or "").replace("*", "").strip()
     is_named = re.match(r"(?i)(?:un-? ?)?vote\b", name)
     verb = "" if is_named else "Vote: " if tag[1].lower() in ("v", "vote") else "Unvote "
-    gap = "" if _REPEATS_A_TAG.search(tag.string[max(0, tag.start() - 20) : tag.start()]) else "\n\n"
+    gap = "" if _REPEATS_A_TAG.search(tag.string[max(0, tag.start() - 80) : tag.start()]) else "\n\n"
     return f"{gap}**{verb}{name}**{gap}"
 
 

@@ -6,7 +6,7 @@
 from engine.orders import Request
 from mailbot.parse.arguments import names_in
 from mailbot.parse.lexicon import AUXILIARIES, PAST, PRONOUNS, REASONS, words
-from mailbot.parse.posts.mentions import IFS, MYSELF, NEGATIONS, Claim, Mention, is_of_another_day
+from mailbot.parse.posts.mentions import IFS, MYSELF, NEGATIONS, Claim, Mention, is_conditional, is_of_another_day
 from mailbot.parse.vocabulary import keys_of, words_of
 
 _LONGEST_SENTENCE = 24  # words
@@ -21,7 +21,7 @@ def hinted_vote(mention: Mention) -> Claim | None:
     if mention.word not in ("vote", "voting", "lynch", "lynching") or len(lead) + len(tail) > _LONGEST_SENTENCE:
         return None
     is_mine = lead[-1:] in (["my"], ["me"], ["im"]) or lead[-2:] in (["me", "as"], ["i", "am"])
-    if mention.in_quotes or mention.is_led_in or mention.asks or _is_unreal(mention):
+    if mention.in_quotes or mention.lead_in == "talk" or mention.asks or _is_unreal(mention):
         return None
     if not is_mine and (sum(map(len, mention.lines)) > _LONGEST_POST or not _may_be_the_authors(mention)):
         return None
@@ -42,7 +42,7 @@ def _is_unreal(mention: Mention) -> bool:
     """Whether the sentence is of the past, a condition or a denial, up to its reason."""
     lead, tail = keys_of(mention.lead), keys_of(mention.tail)
     tail = tail[: next((place for place, key in enumerate(tail) if key in (*REASONS, "and", "but")), len(tail))]
-    if not IFS.isdisjoint((*lead, *tail)) or is_of_another_day(mention.speaker, [*lead[-6:], *tail[:3]]):
+    if is_conditional(lead) or not IFS.isdisjoint(tail) or is_of_another_day(mention.speaker, [*lead[-6:], *tail[:3]]):
         return True
     return not _UNREAL.isdisjoint((*keys_of(mention.clause), *tail[:1]))
 

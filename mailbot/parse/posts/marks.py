@@ -19,6 +19,7 @@ from mailbot.parse.posts.mentions import (
     Claim,
     Mention,
     Strength,
+    is_conditional,
     is_light,
     is_of_another_day,
 )
@@ -111,6 +112,8 @@ def _strength(mention: Mention, bold: bool, target: str | None, after: list[Word
         return None
     clause, earlier = keys_of(mention.clause), keys_of(mention.earlier)
     subject, goes_on = mention.subject(mention.clause), bool(after) and after[0].key not in (*REASONS, "for")
+    if mention.lead_in and not bold:
+        return "aside"
     if earlier[-1:] == [":"] and not clause and mention.subject(mention.earlier[-5:], but=target) == "other":
         return None if any(map(str.isdecimal, earlier)) else "aside"  # "19:58 Alf: Vote: Nora"
     if LIGHT.issuperset(clause) and clause[-1:] != ["like"]:
@@ -149,7 +152,7 @@ def _is_repeated(mention: Mention, bold: bool, after: list[Word]) -> bool:
     """Whether the mark is someone's vote that is quoted or discussed, or an example of one."""
     said, rest = [word for word in mention.lead if word.key.isalnum()], keys_of(after)
     is_quoted = mention.in_quotes and (not bold or _OPENS_A_QUOTE.search(mention.before))
-    if is_quoted or (mention.is_led_in and not bold) or not _EXAMPLES.isdisjoint(keys_of(said[-4:])):
+    if is_quoted or (mention.lead_in == "talk" and not bold) or not _EXAMPLES.isdisjoint(keys_of(said[-4:])):
         return True
     if rest[:2] in ([",", "says"], [",", "said"], [",", "wrote"], [",", "writes"]):
         return True
@@ -170,7 +173,8 @@ def _is_supposed(mention: Mention, bold: bool, after: list[Word]) -> bool:
     """Whether the mark stands in a question, a denial, a condition or another day."""
     lead, clause = keys_of(mention.lead), keys_of(mention.clause)
     is_plain = is_light(clause if bold else lead)
-    if not is_plain and (mention.asks or (clause and clause[0] in QUESTION_WORDS and after)):
+    is_asked = not is_light(clause) or (not bold and lead[:1] != [] and lead[0] in QUESTION_WORDS)
+    if is_asked and (mention.asks or (clause and clause[0] in QUESTION_WORDS and after)):
         return True
     if not is_plain and not NEGATIONS.isdisjoint(clause[-3:]) and clause[-2:] != ["why", "not"]:
         return not bold or clause[-1] in _GOVERNING
@@ -179,7 +183,8 @@ def _is_supposed(mention: Mention, bold: bool, after: list[Word]) -> bool:
     if bold:
         return not is_plain and clause[-1] in _GOVERNING and is_of_another_day(mention.speaker, clause)
     is_inverted = lead[:1] in (["should"], ["were"], ["had"])  # "Should she flip town, ..."
-    return is_inverted or not IFS.isdisjoint(lead) or is_of_another_day(mention.speaker, lead)
+    dated = lead if len(lead) < 3 else clause  # "Tomorrow, Vote: Nora", but not "After yesterday, Vote: Nora"
+    return is_inverted or is_conditional(lead) or is_of_another_day(mention.speaker, dated)
 
 
 def _doubt(mention: Mention, vote: Request, after: list[Word]) -> Refusal | None:
@@ -190,7 +195,7 @@ def _doubt(mention: Mention, vote: Request, after: list[Word]) -> Refusal | None
         return Refusal("unclear")  # "Vote: Nora is a mistake"
     if not mention.verb["colon"] and "".join(lead).removesuffix("please").strip(",") in speaker.others():
         return Refusal("reported")  # "Carl, **unvote** now!"
-    if not IFS.isdisjoint((*lead, *rest[:1])):
+    if is_conditional(lead) or not IFS.isdisjoint(rest[:1]):
         return Refusal("condition")
     if not LATER.isdisjoint((*lead[-4:], first)):
         return Refusal("later_phase")

@@ -146,15 +146,18 @@ class Mention:
         opened = before.count('"') % 2 or before.count("“") > before.count("”")
         return bool(opened) or words_of(f" {before[-12:]}x")[-1].quoted
 
-    @property
-    def is_led_in(self) -> bool:
-        """Whether the line above governs this one, as "If he flips town," does, or "Nora wrote:"."""
+    @cached_property
+    def lead_in(self) -> Literal["talk", "doubt", ""]:
+        """What the line above makes of this one. "If he flips town," makes it talk, and so does "Nora wrote:"."""
         above = self.lines[self.number - 1].rstrip("* ") if self.number else ""
-        keys = keys_of(words_of(above[-AROUND:])) if above.endswith((":", ",")) else []
-        if not keys or not is_light(keys_of(self.lead)):
-            return False
-        governs = doubt_before(keys, self.speaker.others(), (self.speaker.phase,))
-        return governs is not None or is_of_another_day(self.speaker, keys)
+        said = words_of(above[-AROUND:]) if above.endswith((":", ",")) else []
+        if not (keys := keys_of(said)) or not is_light(keys_of(self.lead)):
+            return ""
+        if len(keys) < 5 and is_of_another_day(self.speaker, keys):
+            return "talk"
+        if doubt_before(keys, self.speaker.others(), (self.speaker.phase,)) is None:
+            return ""
+        return "talk" if is_conditional(keys) or not REPORTING.isdisjoint(keys[-4:]) else "doubt"
 
     def subject(self, said: list[Word], *, but: str | None = None) -> Literal["author", "other", ""]:
         """Who is last spoken of in these words."""
@@ -186,7 +189,14 @@ def is_light(keys: list[str]) -> bool:
     return LIGHT.issuperset(key for key in keys if key.isalnum())
 
 
+def is_conditional(lead: list[str]) -> bool:
+    """An "if" governs what follows it, but not in "I don't know if he lies, but"."""
+    start = max((place for place, key in enumerate(lead) if key in ("but", "anyway", *CONSEQUENCES)), default=0)
+    return not IFS.isdisjoint(lead[start:])
+
+
 def is_of_another_day(speaker: Speaker, keys: list[str]) -> bool:
     text = " ".join(keys)
     days = {f"D{NUMBERS.get(day, day)}" for day in _DAY.findall(text)}
-    return bool(_EARLIER.search(text) or not LATER.isdisjoint(keys) or days - {speaker.phase})
+    is_numbered = bool(speaker.phase and days - {speaker.phase})  # `mailbot count` does not know which day it is
+    return is_numbered or bool(_EARLIER.search(text)) or not LATER.isdisjoint(keys)

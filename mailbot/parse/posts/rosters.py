@@ -12,14 +12,14 @@ from mailbot.parse.posts.targets import target_of
 from mailbot.parse.reader import SHOWN
 from mailbot.parse.vocabulary import Speaker, keys_of, words_of
 
-_LONGEST_PAIR = 80  # characters
+_LONGEST_PAIR, _LONGEST_HEADING = 80, 40  # characters
 _NUMBER = re.compile(r"\s*(?:(?P<number>#?\d{1,3}\s?[.):-]?|[a-z]\))|(?P<bullet>[-•*]))?\s*")
 _VOTE = re.compile(
     r"(?i)(?:\s*[-–—:=>→(\[.…]+\s*|\s+)(?:is |now )?"
     r"(?:(?P<un>un-? ?vot(?:es?|ed|ing)|not voting|no vote)\b|(?P<verb>vot(?:es?|ed|ing))\b:?(?: for\b:?)?)"
 )
 _REMARK = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])")
-_LOOKS_BACK = re.compile(r"(?i)\b(?:final|history|example|like this|analysis|was|were|stood|if|imagine|suppose)\b")
+_LOOKS_BACK = re.compile(r"(?i)\b(?:final|history|example|like this|analysis|stood|imagine|suppose)\b")
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,12 @@ def _two_names(speaker: Speaker, line: str) -> Row | None:
 
 def own_line(speaker: Speaker, lines: list[str], roster: dict[int, Row], number: int) -> Claim | None:
     row, source = roster[number], lines[number].replace("**", "").strip()[:SHOWN]
-    if (
-        row.name != speaker.name
-        or (row.verb == "voted" and not row.numbered)
-        or _looks_back(speaker, lines, roster, number)
-    ):
+    if row.name != speaker.name or (row.verb == "voted" and not row.numbered):
+        return None
+    heading = _heading(lines, roster, number)
+    keys = [key.removesuffix("s") for key in keys_of(words_of(heading[-AROUND:]))]
+    looks_back = bool(_LOOKS_BACK.search(heading)) or is_of_another_day(speaker, keys)
+    if looks_back and heading.endswith(":"):  # "Yesterday's votes:"
         return None
     if row.refusal:
         return Claim(replace(row.refusal, source=source), "stated", number, len(lines[number]), from_a_roster=True)
@@ -101,15 +102,12 @@ def own_line(speaker: Speaker, lines: list[str], roster: dict[int, Row], number:
         is_a_count = row.verb or any(other.verb for other in roster.values())
         return Claim(Request("unvote", source=source), "aside", number) if is_a_count else None
     is_current = not row.verb.endswith("voted") and (row.numbered or row.verb.endswith("voting"))
+    is_current &= not (looks_back and len(heading) < _LONGEST_HEADING)
     is_sure = is_current and row.bare and sum(other.name == row.name for other in roster.values()) == 1
     return Claim(replace(row.vote, source=source), "sure" if is_sure else "aside", number, len(lines[number]), True)
 
 
-def _looks_back(speaker: Speaker, lines: list[str], roster: dict[int, Row], number: int) -> bool:
-    """Whether the roster stands under a heading such as "Yesterday's votes:"."""
-    above = (lines[place] for place in reversed(range(max(0, number - 150), number)) if place not in roster)
-    heading = next((line.strip("* ") for line in above if line.strip() and not line.lstrip("* ")[:1].isdigit()), "")
-    if not heading.endswith(":") and len(heading) > 40:
-        return False
-    keys = [key.removesuffix("s") for key in keys_of(words_of(heading[-AROUND:]))]
-    return bool(_LOOKS_BACK.search(heading)) or is_of_another_day(speaker, keys)
+def _heading(lines: list[str], roster: dict[int, Row], number: int) -> str:
+    """The line above the roster."""
+    above = (lines[place].strip("* ") for place in reversed(range(max(0, number - 150), number)) if place not in roster)
+    return next((line for line in above if line and not line[0].isdigit()), "")

@@ -23,6 +23,7 @@ from mailbot.parse.posts.mentions import (
     Claim,
     Mention,
     Strength,
+    is_conditional,
     is_light,
     is_of_another_day,
 )
@@ -59,7 +60,7 @@ _NAMES_NOBODY = words("with or now wisely carefully")
 
 def stated_vote(mention: Mention) -> Claim | None:
     """None if it is only talk."""
-    if mention.in_quotes or mention.is_led_in or not _is_the_authors(mention):
+    if mention.in_quotes or mention.lead_in == "talk" or not _is_the_authors(mention):
         return None
     clause, withdraws = keys_of(mention.clause), _withdraws(mention)
     if not NEGATIONS.isdisjoint(clause[-5:]):
@@ -72,7 +73,7 @@ def stated_vote(mention: Mention) -> Claim | None:
         return None
     if vote.target and rest and rest[0].key in ("or", "/") and names_in(mention.speaker, rest[1:4]):
         return mention.claim(Refusal("choice"), "aside", whole=True)
-    strength = _strength(mention, rest)
+    strength = "aside" if mention.lead_in else _strength(mention, rest)
     return mention.claim(Request("unvote") if withdraws and strength == "sure" else vote, strength, whole=True)
 
 
@@ -205,13 +206,12 @@ def _is_talk(mention: Mention, rest: list[Word]) -> bool:
     own = keys[: next((place for place, key in enumerate(keys) if key in (*REASONS, "for", "and", "but")), len(keys))]
     if mention.asks and ("," not in keys or not QUESTION_WORDS.isdisjoint(lead[:1])):
         return True
-    if not (IFS | {"otherwise", "provided"}).isdisjoint((*lead[:-1], *own)) or own[:1] in (
-        ["when"],
-        ["once"],
-        ["after"],
-        ["soon"],
-    ):
-        return lead[-2:] != ["i", "suppose"]
+    if is_conditional(lead) and lead[:2] != ["i", "suppose"]:
+        return True
+    if not (IFS | {"provided"}).isdisjoint(own) or own[:1] in (["when"], ["once"], ["after"], ["soon"]):
+        return True
+    if "otherwise" in lead[-4:]:
+        return True
     if is_of_another_day(mention.speaker, [*clause, *own[:5]]):
         return True
     if mention.word.endswith("voted"):  # mostly history, unless it is all that the post says

@@ -35,7 +35,7 @@ class Jar:
         self.path, self.cookies = jar_path(venue, database), RequestsCookieJar()
         self._origin = sha256(json.dumps([given, saved_at]).encode()).hexdigest()
         stored = [{"name": name, "value": value} for name, value in given.items()]
-        with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
+        with suppress(OSError, ValueError, LookupError, TypeError):
             found = json.loads(self.path.read_text(encoding="utf-8")) if self.path else {}
             stored = found["cookies"] if found["origin"] == self._origin else stored
         for cookie in stored:
