@@ -11,6 +11,7 @@ from mailbot.parse.vocabulary import keys_of, words_of
 
 _LONGEST_SENTENCE = 24  # words
 _LONGEST_POST = 400  # characters; a longer one is an analysis, which is full of other people's votes
+_BRIEF = 80  # characters
 _UNREAL = NEGATIONS | PAST | words("would id could should might were been willing happy tempted rather")
 _OPINIONS = words("think like love hate agree see find feel understand support prefer want wonder hope expect")
 _NOT_MINE = words("his her their your that those people everyone anyone you they he she")
@@ -26,7 +27,9 @@ def hinted_vote(mention: Mention) -> Claim | None:
     if not is_mine and (sum(map(len, mention.lines)) > _LONGEST_POST or not _may_be_the_authors(mention)):
         return None
     speaker = mention.speaker
-    after = [own for own in names_in(speaker, mention.tail) if own[0] != speaker.name and own[1] < 9]
+    after = [
+        own for own in names_in(speaker, mention.tail, owners="way" in tail) if own[0] != speaker.name and own[1] < 9
+    ]
     # "Nora lied. That's why I'm voting for her."
     said = words_of(mention.before) if not PRONOUNS.isdisjoint(tail[:2]) else mention.lead
     before = [own for own in names_in(speaker, said) if own[0] != speaker.name]
@@ -57,7 +60,8 @@ def _may_be_the_authors(mention: Mention) -> bool:
         return True
     if "vot" not in mention.word or mention.subject(mention.clause[-2:]):
         return False
-    if clause[-1:] == ["a"] and not mention.subject(mention.clause):  # "This is a vote for Nora"
-        return len(mention.lines) == 1 and mention.ends_its_line
-    is_signed = not MYSELF.isdisjoint(keys_of(mention.tail)) and not mention.subject(mention.lead)
-    return bool(lead) and (is_signed or lead[0].endswith("ing"))
+    if mention.subject(mention.lead):
+        return lead[0].endswith("ing")
+    is_signed = not MYSELF.isdisjoint(keys_of(mention.tail))
+    is_brief = len(mention.lines) == 1 and len(mention.lines[0]) < _BRIEF  # "One more vote for Nora."
+    return bool(lead) and (is_signed or is_brief or lead[0].endswith("ing"))

@@ -11,14 +11,15 @@ from mailbot.parse.vocabulary import Speaker, Word, keys_of, words_of
 _NEAR = 3  # sentences, from the vote's own on, in which "that" can only mean the vote
 _MOST_TEXT = 20_000
 # These patterns are matched against a sentence's folded words, with "," for any pause.
-_FILLER = r"hm+|er+m?|um+|u+gh|ah|oh|ok|okay|lol|haha|but|well|p?edit|ps|sorry|actually|wait|no|nah|or|maybe"
+_FILLER = r"hm+|er+m?|um+|u+gh|ah|oh|ok|okay|lol|haha|but|well|p?edit|ps|sorry|actually|wait|no|nah|or|maybe|please"
 _START = rf"(?:^|, )(?:(?:{_FILLER}) (?:, )?){{0,6}}"
 _ENDS = r"(?= ,|$| (?:i|im|she|he|shes|hes|its|thats|for now|please|one|lol)\b)"
 _WITHDRAWS = (
     r"(?:scratch|scrap|strike|forget|ignore|disregard|cancel|retract|withdraw|undo|belay|(?:dont|do not) count)"
 )
 _TAKES_BACK = re.compile(
-    rf"{_START}(?:{_WITHDRAWS} (?:that|this|it|the above){_ENDS}|i take (?:that|it|this) back"
+    rf"{_START}(?:{_WITHDRAWS} (?:that|this|it|the above){_ENDS}"
+    r"|(?:change|switch|make) (?:that|it) (?:to )?the other|i take (?:that|it|this) back"
     r"|(?:im |i was )?(?:just |only )?(?:kidding|joking)(?! (?:aside|apart))|jk|j / k"
     r"|(?:that was |its )?(?:just )?a joke"
     r"|wrong (?:name|person|player|thread|game)|not really$|or not$|maybe not$|psych$|sike$)(?!\w)"

@@ -115,7 +115,7 @@ def _has_no_other_subject(mention: Mention) -> bool:
         return False
     if "my" in clause:
         return True
-    if earlier[-1:] in (["and"], ["but"]):
+    if earlier[-1:] in (["and"], ["but"]) and not {"gonna", "going"}.intersection(earlier[:1]):
         own = [place for place, key in enumerate(earlier) if key in ("i", "im", "ill")]
         return bool(own) and (_NO_ACT | PAST | NEGATIONS).isdisjoint(earlier[own[-1] : own[-1] + 2])
     is_advice = mention.word.endswith("vote") and not _URGING.isdisjoint(clause)
@@ -240,7 +240,7 @@ def _is_advice(mention: Mention, vote: Request, rest: list[Word]) -> bool:
 
 
 def _has_its_line(mention: Mention) -> bool:
-    is_followed = not mention.ends_its_line and not VERB.search(mention.rest)
+    is_followed = not mention.ends_its_line and not (mention.verb["un"] and VERB.search(mention.rest))
     return _OPENS_A_LINE.fullmatch(mention.before) is not None and not is_followed
 
 
