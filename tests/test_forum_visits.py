@@ -44,6 +44,7 @@ def test_a_page_is_read_in_its_own_charset(forum):
         "a=1\nb=2\n",
         "# Netscape HTTP Cookie File\n127.0.0.1\tFALSE\t/\tTRUE\t0\ta\t1\n.bank.example\tTRUE\t/\tTRUE\t0\tpin\t9\n"
         "#HttpOnly_127.0.0.1\tFALSE\t/\tTRUE\t0\tb\t2\n",
+        "127.0.0.1\tFALSE\t/\tTRUE\t\ta\t1\n127.0.0.1\tfalse\t/\ttrue\t1830145430.5\tb\t2\n",
     ],
 )
 def test_a_cookie_comes_from_a_file_and_only_this_sites_is_sent(forum, tmp_path, written):

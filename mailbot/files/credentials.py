@@ -9,6 +9,9 @@ from mailbot.files.text import read_text
 from mailbot.model.errors import BadFile
 from mailbot.model.values import Venue
 
+# Domain, subdomains too, path, secure, expiry, name and value. Some programs leave a session cookie's expiry empty.
+_COOKIES_TXT = re.compile(r"\.?(\S+)\s+(?i:true|false)\s+\S+\s+\S+\s+(?:-?[\d.]+\s+)?(\S+)\s*(.*)")
+
 
 def may_hold_secrets(url: str) -> bool:
     return url.startswith("https:") or is_loopback(urlsplit(url).hostname or "")
@@ -29,7 +32,7 @@ def cookies_of(venue: Venue) -> dict[str, str]:
         return {}
     path, site, pairs = Path(venue.cookie_file), urlsplit(venue.url).hostname or "", list[str]()
     for line in map(str.strip, read_text(path).replace("#HttpOnly_", "").split("\n")):
-        if fields := re.fullmatch(r"\.?(\S+)\s+(?:TRUE|FALSE)\s+\S+\s+\S+\s+\S+\s+(\S+)\s*(.*)", line):
+        if fields := _COOKIES_TXT.fullmatch(line):
             pairs += [f"{fields[2]}={fields[3]}"] * f".{site}".endswith(f".{fields[1]}")
         elif "=" in line and not line.startswith("#"):
             pairs += [pair.strip() for pair in re.sub(r"(?i)^cookie:\s*", "", line).split(";") if "=" in pair]
