@@ -78,6 +78,8 @@ class Saboteur:
                 call = partial(super().execute, sql, *values)
                 if sql != "COMMIT" and (self.in_transaction or not sql.startswith(WRITES)):
                     return call()
+                if not super().execute("PRAGMA database_list").fetchone()[2]:  # in memory, for a replay
+                    return call()
                 result = outer.around("commit", call, sql)
                 if super().execute("PRAGMA synchronous").fetchone()[0] >= 2:
                     outer.synced = {bytes(raw) for (raw,) in super().execute("SELECT raw FROM outbox")}
