@@ -51,3 +51,11 @@ def delete(forum, author):
 
 def edit(forum, author):
     post_by(forum, author).body = "<b>Vote: Eve</b>"
+
+
+def majority_with_a_deleted_vote(club, forum):
+    start(club, forum, hammer=True)
+    cast(club, forum, Ann="Dan", Ben="Dan")
+    talk(club, forum)
+    delete(forum, "Ann")
+    cast(club, forum, Cat="Dan")

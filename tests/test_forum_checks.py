@@ -3,7 +3,20 @@
 from email.utils import formatdate
 
 import pytest
-from forum_play import LOOK, SEVEN, cast, delete, edit, lynched, post_by, start, talk, to_players, votes
+from forum_play import (
+    LOOK,
+    SEVEN,
+    cast,
+    delete,
+    edit,
+    lynched,
+    majority_with_a_deleted_vote,
+    post_by,
+    start,
+    talk,
+    to_players,
+    votes,
+)
 from helpers import HOST, HOUR, cli
 from stories import FIVE
 
@@ -143,11 +156,7 @@ def test_the_hosts_resolve_waits_once_for_a_change_that_they_have_not_heard_of(c
 
 @pytest.fixture
 def disputed(club, forum):
-    start(club, forum, hammer=True)
-    cast(club, forum, Ann="Dan", Ben="Dan")
-    talk(club, forum)
-    delete(forum, "Ann")
-    cast(club, forum, Cat="Dan")
+    majority_with_a_deleted_vote(club, forum)
     assert '"lynch Dan" lets the hammer stand' in club.wait(LOOK).to(HOST).text
     return club
 

@@ -7,7 +7,19 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from forum_play import LOOK, SEVEN, cast, delete, edit, lynched, start, talk, to_players, votes
+from forum_play import (
+    LOOK,
+    SEVEN,
+    cast,
+    delete,
+    edit,
+    lynched,
+    majority_with_a_deleted_vote,
+    start,
+    talk,
+    to_players,
+    votes,
+)
 from helpers import HOST, HOUR
 from stories import FIVE
 
@@ -68,11 +80,7 @@ def test_the_hosts_count_waits_for_the_check(club, forum):
 
 
 def test_an_unrelated_count_does_not_drop_a_disputed_hammer(club, forum):
-    start(club, forum, hammer=True)
-    cast(club, forum, Ann="Dan", Ben="Dan")
-    talk(club, forum)
-    delete(forum, "Ann")
-    cast(club, forum, Cat="Dan")
+    majority_with_a_deleted_vote(club, forum)
     assert "The day waits" in club.wait(LOOK).to(HOST).text
     club.mail(HOST, "votes:\nBen (1): Eve")
     assert (lynched(club), club.status.get("disputed")) == ([], True)
@@ -102,11 +110,7 @@ def test_the_dispute_names_the_player_whom_the_hammer_hit(club, forum):
 
 
 def test_a_true_majority_falls_once_a_dispute_has_been_lifted_by_an_extension(club, forum):
-    start(club, forum, hammer=True)
-    cast(club, forum, Ann="Dan", Ben="Dan")
-    talk(club, forum)
-    delete(forum, "Ann")
-    cast(club, forum, Cat="Dan")
+    majority_with_a_deleted_vote(club, forum)
     club.wait(LOOK)
     cast(club, forum, Eve="Dan")
     club.wait(LOOK)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from mailbot.files.config import is_loopback
 from mailbot.files.text import read_text
 from mailbot.model.errors import BadFile
-from mailbot.model.values import Venue
+from mailbot.model.values import Venue, is_under
 
 # Domain, subdomains too, path, secure, expiry, name and value. Some programs leave a session cookie's expiry empty.
 _COOKIES_TXT = re.compile(r"\.?(\S+)\s+(?i:true|false)\s+\S+\s+\S+\s+(?:-?[\d.]+\s+)?(\S+)\s*(.*)")
@@ -33,7 +33,7 @@ def cookies_of(venue: Venue) -> dict[str, str]:
     path, site, pairs = Path(venue.cookie_file), urlsplit(venue.url).hostname or "", list[str]()
     for line in map(str.strip, read_text(path).replace("#HttpOnly_", "").split("\n")):
         if fields := _COOKIES_TXT.fullmatch(line):
-            pairs += [f"{fields[2]}={fields[3]}"] * f".{site}".endswith(f".{fields[1]}")
+            pairs += [f"{fields[2]}={fields[3]}"] * is_under(site, fields[1])
         elif "=" in line and not line.startswith("#"):
             pairs += [pair.strip() for pair in re.sub(r"(?i)^cookie:\s*", "", line).split(";") if "=" in pair]
     if not re.fullmatch("[ -~]+", "".join(pairs)):

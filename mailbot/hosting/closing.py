@@ -27,16 +27,20 @@ def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
         outcome = Outcome(game.state, game.book, ())
     else:
         outcome = phases.resolve(game.setup, game.state, game.book, game.chance)
-    events, ruled = (*game.events, *outcome.events), len(game.events)
-    rest = (
-        ruled,
-        tuple(game.rulings),
-        game.story,
-        dict(game.marks),
-        tuple(game.uncounted.values()),
-        game.timer.first_opened,
+    return outcome, Resolved(
+        game.state,
+        game.book,
+        outcome.state,
+        events=(*game.events, *outcome.events),
+        post="",
+        at=int(unit.now),
+        ruled=len(game.events),
+        rulings=tuple(game.rulings),
+        story=game.story,
+        marks=dict(game.marks),
+        uncounted=tuple(game.uncounted.values()),
+        opened=game.timer.first_opened,
     )
-    return outcome, Resolved(game.state, game.book, outcome.state, events, "", int(unit.now), *rest)
 
 
 def forecast(unit: Unit, game: Game) -> Digest:

@@ -33,7 +33,7 @@ def _unproven(game: Game) -> list[str]:
     return [name for name, mark in game.marks.items() if not mark.proven and name in game.state.seat_of]
 
 
-def has_majority(game: Game) -> bool:
+def _has_majority(game: Game) -> bool:
     """Among the votes whose authors are proven."""
     unproven = {game.state.seat_of[name] for name in _unproven(game)}
     page = {seat: orders for seat, orders in game.book.now.items() if seat not in unproven}
@@ -46,10 +46,10 @@ def judge(unit: Unit, game: Game, *, found_late: bool = False) -> None:
     if not game.running or game.book.hammered or timer.disputed or timer.majority:
         return
     if game.on_a_forum:
-        if has_majority(game) or (found_late and recount(unit.db, game, timer.latest_entry).hammer is not None):
+        if _has_majority(game) or (found_late and recount(unit.db, game, timer.latest_entry).hammer is not None):
             timer.majority = timer.latest_entry
-    elif has_majority(game):
-        let_fall(unit, game, timer.latest_entry)
+    elif _has_majority(game):
+        _let_fall(unit, game, timer.latest_entry)
     else:
         _ask_for_proof(unit, game)
 
@@ -61,7 +61,7 @@ def judge_after_ruling(unit: Unit, game: Game, at: int) -> None:
     judge(unit, game)
 
 
-def let_fall(unit: Unit, game: Game, at: int) -> None:
+def _let_fall(unit: Unit, game: Game, at: int) -> None:
     game.book = replace(game.book, hammered=True)
     take_effect(unit, game, Answer(game.book), at)
     game.timer.acted, game.timer.majority, game.timer.disputed, game.timer.unread = at, 0, (), False
@@ -97,7 +97,7 @@ def read_up_to(unit: Unit, game: Game, moment: int, edits: tuple[Edit, ...] = ()
             _dispute(unit, game, as_read, edits, closes=closes)
         elif as_read.hammer is not None:
             game.book, game.marks = replace(as_read.book, early=game.book.early), as_read.marks
-            let_fall(unit, game, as_read.hammer)
+            _let_fall(unit, game, as_read.hammer)
         elif timer.latest_entry > moment:
             judge(unit, game, found_late=True)
     timer.read = max(timer.read, moment)
@@ -123,10 +123,7 @@ def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...], 
     seats = game.state.seat_of | game.state.former
     timer.disputed = tuple(seats[edit.name] for edit in edits if edit.name in seats)
     timer.forced, timer.majority = False, 0
-    changed = tuple(
-        f"{edit.name}'s, {'deleted' if edit.deleted else 'edited'} ({edit.mark.link or edit.mark.post})"
-        for edit in edits
-    )
+    changed = tuple(f"{edit.name}'s, {'deleted' if edit.deleted else 'edited'} ({edit.mark.place})" for edit in edits)
     if as_read.hammer is None or not can_be_told:
         unit.alert(game, Note("day_disputed", phase, names=changed, public=True), again=True)
     else:

@@ -62,21 +62,16 @@ def recount(db: Database, game: Game, until: int, edits: Sequence[Edit] = ()) ->
     return Recount(timer.latest_entry if timer.latest_entry <= until and has_majority() else None, book, marks)
 
 
-def place_of(mark: Mark) -> str:
-    """Two topics may each have a post of one number."""
-    return mark.link or mark.post
-
-
 def _to_enter(game: Game, rows: list[_Row], edits: Sequence[Edit]) -> Iterator[tuple[int, Entry]]:
     """The entries that are not in the opening book, with each edited post as it reads now."""
     seats, timer = game.state.seat_of | game.state.former, game.timer
-    changed = {(seats[edit.name], place_of(edit.mark)): edit for edit in edits if edit.name in seats}
+    changed = {(seats[edit.name], edit.mark.place): edit for edit in edits if edit.name in seats}
     settled_until = max((at for at, settled, _ in rows if settled), default=timer.opened - 1)
-    rows = [row for row in rows if not (row[2].mark and (row[2].seat, place_of(row[2].mark)) in changed)]
+    rows = [row for row in rows if not (row[2].mark and (row[2].seat, row[2].mark.place) in changed)]
     recast = set()  # the opening book has these seats' votes as they were first read
     for (seat, place), edit in changed.items():
         standing = game.marks.get(game.state.name(seat))
-        if edit.mark.at < timer.opened and not (standing and place_of(standing) == place):
+        if edit.mark.at < timer.opened and not (standing and standing.place == place):
             continue  # it is from before an undo, which kept only the votes that stood
         rows.append((edit.mark.at, edit.mark.at <= settled_until, Entry(seat, edit.votes, mark=edit.mark)))
         recast |= {seat} if edit.mark.at <= settled_until else set()

@@ -75,6 +75,11 @@ class Mark:
     link: str = ""
     proven: bool = True  # if not, a list has carried it, but nothing shows who wrote it
 
+    @property
+    def place(self) -> str:
+        """The post's link if it has one, since two topics may each have a post of one number."""
+        return self.link or self.post
+
 
 @dataclass(frozen=True)
 class Uncounted:

@@ -86,6 +86,11 @@ def web_address(text: str) -> str:
     return written
 
 
+def is_under(host: str, domain: str) -> bool:
+    """Whether a host is this domain or one of its subdomains."""
+    return f".{host}".endswith(f".{domain}")
+
+
 def is_same_site(home: str, url: str) -> bool:
     """A site may add or drop its "www", and move to TLS."""
     try:

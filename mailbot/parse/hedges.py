@@ -92,7 +92,7 @@ def doubt_of_mark(before: list[Word], others: Container[str]) -> Doubt | None:
     """A marked vote counts wherever it stands, so only the words that govern it can cast a doubt."""
     keys = [word.key for word in before]
     said = [word for word in before if word.key != ":"][-1:]
-    if said and (said[0].key in _POINTING or said[0].text.endswith(("'s", "’s"))):
+    if said and (said[0].key in _POINTING or said[0].is_possessive):
         return Doubt("reported", likely=False)
     if said and said[0].key in others and (len(keys) < 3 or keys[-1] == ":"):  # another's name as its label
         return Doubt("reported", likely=False)

@@ -33,6 +33,10 @@ class Word:
     marked: bool = False  # it opens bold text, a vote's tag or a "##"
     quoted: bool = False  # a quotation mark opens before it
 
+    @property
+    def is_possessive(self) -> bool:
+        return self.text.endswith(("'s", "’s"))
+
 
 def words_of(clause: str) -> list[Word]:
     if "[" in clause:

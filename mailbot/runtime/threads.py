@@ -45,8 +45,8 @@ class Forums:
 
     def look(self, now: float) -> None:
         """At each forum that is due a look."""
-        followed = threads.followed(self.db).items()
-        self._urls, self._now, self.soonest = {key: url for url, key in followed if "://" in url}, now, math.inf
+        self._begin(now)
+        self.soonest = math.inf
         for game, topic in self._followed():
             assert game.thread
             fresh = (game.id, topic.url) not in self._looked and topic.rest <= now
@@ -64,8 +64,8 @@ class Forums:
 
     def before_the_desk(self) -> None:
         """The same for the command line. No hammer falls here, since an unvote may lie in the inbox."""
-        self._urls = {key: url for url, key in threads.followed(self.db).items() if "://" in url}
-        self._now, passed = self.clock(), set[int]()
+        self._begin(self.clock())
+        passed = set[int]()
         for game, topic in self._followed():
             self._look_out_of_turn(game, topic, int(self._now))
         while post := threads.next_waiting(self.db, math.inf, passed):
@@ -87,6 +87,14 @@ class Forums:
             assert game.thread
             self.soonest = min(self.soonest, next_look(game, game.thread, topic, self._now))
         return bool(due)
+
+    def _begin(self, now: float) -> None:
+        self._urls = {key: url for url, key in threads.followed(self.db).items() if "://" in url}
+        self._now = now
+
+    def _tell_host(self, game_id: int, note: Note) -> None:
+        with self.working(Work("bot", self.clock())) as mailer:
+            report(mailer.unit, mailer.unit.game(game_id), note, urgent=True)
 
     def _look_out_of_turn(self, game: Game, topic: Topic, found: int) -> None:
         if game.state.phase.is_day and not topic.failing:
@@ -134,7 +142,7 @@ class Forums:
                 report(mailer.unit, mailer.unit.game(game.id), Note("thread_unread", text=topic.trouble), urgent=True)
             for edit in edits_in(self.db, game, topic) if was_checking and not topic.checking else ():
                 if edit.deleted:  # if the day is about to end, the digest or a dispute will tell of it
-                    note = Note("vote_deleted", edit.name, edit.mark.link or edit.mark.post)
+                    note = Note("vote_deleted", edit.name, edit.mark.place)
                     report(mailer.unit, mailer.unit.game(game.id), note, urgent=needed_until(game) > now)
             threads.save(self.db, topic)
 
@@ -155,9 +163,7 @@ class Forums:
             if not topic.failing or not (is_known or self._now - topic.failing >= self.config.patience):
                 return False
             if not is_known:
-                with self.working(Work("bot", self.clock())) as mailer:
-                    note = Note("closed_unread", str(game.state.phase), topic.trouble)
-                    report(mailer.unit, mailer.unit.game(game_id), note, urgent=True)
+                self._tell_host(game_id, Note("closed_unread", str(game.state.phase), topic.trouble))
         return True
 
     def holds(self, post: Seen) -> bool:
@@ -214,5 +220,4 @@ class Forums:
                 note = Note("thread_holds", str(game.state.phase), topic.trouble, public=public)
                 told = notes.since_digest(self.db, game)[0]
                 if not any((own.kind, own.who) == (note.kind, note.who) and own.public >= public for own in told):
-                    with self.working(Work("bot", self.clock())) as mailer:
-                        report(mailer.unit, mailer.unit.game(game.id), note, urgent=True)
+                    self._tell_host(game.id, note)

@@ -6,6 +6,7 @@ from functools import partial
 
 from mailbot.mail.read.headers import addresses
 from mailbot.mail.read.mail import Mail
+from mailbot.model.values import is_under
 
 _NAMING = ("list-post", "mailing-list", "x-beenthere")
 _ADDRESS = re.compile(r"[\w.+=-]{1,64}@[\w.-]{1,200}")
@@ -40,7 +41,7 @@ def authors_of(mail: Mail, list_address: str) -> list[str]:
     """Everyone whom it may be from. Where From was rewritten, a sender's own headers stand beside the list's."""
     local, _, domain = (sender := mail.sender or "").rpartition("@")
     # groups.io writes the author so, at its own domain, even for a group on a subdomain.
-    if "=" in local and "." in domain and f".{list_address.partition('@')[2]}".endswith(f".{domain}"):
+    if "=" in local and "." in domain and is_under(list_address.partition("@")[2], domain):
         return ["@".join(local.rsplit("=", 1))]
     if sender != list_address:
         return [sender] if sender else []

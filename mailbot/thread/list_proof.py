@@ -12,6 +12,7 @@ from mailbot.mail.identify import provider
 from mailbot.mail.identify.provider import Verdict
 from mailbot.mail.identify.sender import is_for
 from mailbot.mail.read.mail import Mail
+from mailbot.model.values import is_under
 from mailbot.thread.list_headers import authors_of, came_by_a_list, has_one_author, values_of
 
 # A "carried" vote counts, but no hammer falls on it. The author of an "unproven" one is asked first.
@@ -70,4 +71,4 @@ def _tags(header: str) -> dict[str, str]:
 
 
 def _is_by(tags: dict[str, str], domain: str) -> bool:
-    return "." in (signer := tags.get("d", "")) and f".{domain}".endswith(f".{signer}")
+    return "." in (signer := tags.get("d", "")) and is_under(domain, signer)

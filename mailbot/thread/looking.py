@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
-from mailbot.hosting.recount import place_of
 from mailbot.model.commands import Edit, Mark
 from mailbot.model.errors import ForumTrouble
 from mailbot.model.notes import Note
@@ -93,12 +92,12 @@ class Look(Memory):
         for place, post in enumerate(posts):
             name, old = accounts.owner(post.author), known.get(post.id)
             if old is None:
-                yield from self._add(post, self._place_of(post, page), name, now, is_between=place < last_known)
+                yield from self._add(post, self._page_of(post, page), name, now, is_between=place < last_known)
             elif topic.checking or self._made >= topic.read:  # an older copy shows no edit
-                self._note_place(old, self._place_of(post, page))
+                self._note_place(old, self._page_of(post, page))
                 yield from self._compare(old, post, name)
 
-    def _place_of(self, post: Post, page: Page) -> str:
+    def _page_of(self, post: Post, page: Page) -> str:
         """From where a walk would find a post again."""
         if page.engine == discourse.NAME:
             return post.id
@@ -166,11 +165,11 @@ def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
         return ()
     accounts, edits = Accounts.in_game(game), []
     marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
-    voting = {place_of(mark) for mark in marks if mark}
+    voting = {mark.place for mark in marks if mark}
     for post in altered:
         name, mark = accounts.owner(post.author), Mark(post.at, post.post, post.link)
         votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
-        if name and (votes or place_of(mark) in voting):
+        if name and (votes or mark.place in voting):
             edits.append(Edit(name, mark, votes, deleted=not post.present))
     return tuple(edits)
 

@@ -17,9 +17,14 @@ def closes_at(game: Game) -> float:
     return game.timer.closed or (game.timer.deadline if game.ticking else math.inf)
 
 
+def _possible_ends(game: Game) -> tuple[float, float]:
+    """When the open phase may end: at its close, or at a majority."""
+    return closes_at(game) - bool(game.timer.closed), game.timer.majority or math.inf
+
+
 def needed_until(game: Game) -> float:
     """The next moment up to which the game must know what has been posted: its deadline, or a majority."""
-    return min(closes_at(game) - bool(game.timer.closed), game.timer.majority or math.inf)
+    return min(_possible_ends(game))
 
 
 def check_needed(game: Game, topic: Topic) -> float:
@@ -27,7 +32,7 @@ def check_needed(game: Game, topic: Topic) -> float:
     timer = game.timer
     if not game.running or not game.state.phase.is_day or game.book.hammered or timer.held or timer.disputed:
         return math.inf
-    moments = closes_at(game) - bool(timer.closed), timer.majority or math.inf, topic.shifted or math.inf
+    moments = *_possible_ends(game), topic.shifted or math.inf
     return min((moment for moment in moments if moment > topic.checked), default=math.inf)
 
 

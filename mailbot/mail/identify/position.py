@@ -7,6 +7,8 @@ would be the topmost. But each server adds its headers on top, so the sender's c
 import re
 from collections.abc import Sequence
 
+from mailbot.model.values import is_under
+
 _SENDERS_OWN = frozenset(
     {"from", "sender", "to", "cc", "reply-to", "subject", "date", "message-id", "in-reply-to", "references"}
     | {"mime-version", "content-type", "dkim-signature"}
@@ -53,7 +55,7 @@ def _is_inner(hop: str, taker: str, domains: Sequence[str]) -> bool:
     """Whether it goes from one of the provider's machines to another."""
 
     def is_named(host: str) -> bool:
-        return any(f".{host}".endswith(f".{domain}") for domain in domains)
+        return any(is_under(host, domain) for domain in domains)
 
     giver = found[1] if (found := _FROM.search(hop)) else ""
     from_inside = all(map(_INTERNAL.fullmatch, [giver, *_IPV4.findall(hop.partition(" by ")[0])]))

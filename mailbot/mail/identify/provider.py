@@ -10,7 +10,7 @@ from typing import Literal
 
 from mailbot.mail.identify.position import providers_own
 from mailbot.mail.read.mail import Mail
-from mailbot.model.values import in_punycode
+from mailbot.model.values import in_punycode, is_under
 
 Verdict = Literal["pass", "fail"] | None
 Result = tuple[str, str, dict[str, str]]  # method, outcome, properties
@@ -88,13 +88,17 @@ def _believed(mail: Mail, provider: str | None) -> list[Header]:
 
 
 def results(mail: Mail, provider: str | None) -> list[Result]:
-    return [result for _, _, text in _believed(mail, provider) for result in results_in(text)]
+    return [result for _, _, text in _believed(mail, provider) for result in _results_of(text)]
 
 
 def results_in(header: str) -> list[Result]:
-    """Those of one header, whoever wrote it."""
+    """The results in one header, whoever wrote it."""
+    return _results_of(_bare(header[:_LONGEST]) or "")
+
+
+def _results_of(bare: str) -> list[Result]:
     found = []
-    for clause in (_bare(header[:_LONGEST]) or "").split(";"):
+    for clause in bare.split(";"):
         pairs = [word.partition("=")[::2] for word in clause.split() if "=" in word]
         if pairs:
             found.append((*pairs[0], dict(reversed(pairs[1:]))))
@@ -132,7 +136,7 @@ def is_signed_for(domain: str, found: list[Result]) -> bool:
         for method, outcome, properties in found
         if (method, outcome) == ("dkim", "pass")
     ]
-    return any("." in signer and f".{domain}".endswith(f".{signer}") for signer in signers)
+    return any("." in signer and is_under(domain, signer) for signer in signers)
 
 
 def asks_no_action(mail: Mail, provider: str | None) -> bool:

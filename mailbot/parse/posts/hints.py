@@ -53,7 +53,7 @@ def _is_unreal(mention: Mention) -> bool:
 def _may_be_the_authors(mention: Mention) -> bool:
     """The author is the last one spoken of, or nobody is, as in "Slapping a vote on Nora"."""
     lead, clause = keys_of(mention.lead), keys_of(mention.clause)
-    is_anothers = any(word.text.endswith(("'s", "’s")) and word.key != "lets" for word in mention.clause[-1:])
+    is_anothers = any(word.is_possessive and word.key != "lets" for word in mention.clause[-1:])
     if is_anothers or not _NOT_MINE.isdisjoint(clause[-1:]) or not _OPINIONS.isdisjoint(clause):
         return False
     if mention.subject(mention.clause) == "author":

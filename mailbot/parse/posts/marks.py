@@ -92,7 +92,7 @@ def _vote(mention: Mention, bold: bool) -> tuple[Request, int]:
     if mention.verb["un"]:
         return Request("unvote"), taken_by(mention.speaker, "unvote", mention.tail)[1]
     skip = 2 if keys_of(mention.tail[:2]) in (["to", "lynch"], ["to", "eliminate"]) else 0
-    vote, size = target_of(mention.speaker, _inside(mention, bold)[skip:], mention.tail[skip:], marked=True)
+    vote, size = target_of(mention.speaker, _inside(mention, bold)[skip:], mention.tail[skip:])
     return vote, skip + size
 
 
@@ -158,7 +158,7 @@ def _is_repeated(mention: Mention, bold: bool, after: list[Word]) -> bool:
         return True
     if keys_of(said[-2:]) in (["like", "this"], ["like", "so"]) or rest[:3] == [",", "for", "example"]:
         return True
-    if said and mention.clause and (said[-1].key in _POINTING or said[-1].text.endswith(("'s", "’s"))):
+    if said and mention.clause and (said[-1].key in _POINTING or said[-1].is_possessive):
         return bool(rest) or not (bold and mention.subject(mention.clause) != "other")
     if said and said[-1].key in REPORTING and (said[-1].key in PAST or mention.subject(said) == "other"):
         return not bold or bool(mention.subject(said))

@@ -67,7 +67,7 @@ def _row(speaker: Speaker, line: str) -> Row | None:
     if not (named := words_of(_REMARK.sub("", speaker.vocabulary.masked(line[voting.end() :])))):
         return row
     try:
-        vote, size = target_of(replace(speaker, name=name), named, named, marked=True)
+        vote, size = target_of(replace(speaker, name=name), named, named)
     except Refused as refused:
         return replace(row, refusal=replace(refused.refusal, verb="vote"))
     if vote.target == name and not numbered and row.verb == "vote":  # "Nora - Vote: Nora" is a verdict on her

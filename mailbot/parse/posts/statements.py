@@ -87,7 +87,7 @@ def _is_the_authors(mention: Mention) -> bool:
     if not mention.is_of_a_vote and not (LIGHT - {"want", "like"}).issuperset(between):
         return False
     is_a_noun = between[-1:] == ["a"] and _CASTING.isdisjoint(between)
-    if is_a_noun or between[-1:] == ["for"] or any(word.text.endswith(("'s", "’s")) for word in mention.clause[-1:]):
+    if is_a_noun or between[-1:] == ["for"] or any(word.is_possessive for word in mention.clause[-1:]):
         return False
     if not own:
         return _has_no_other_subject(mention)
@@ -146,7 +146,7 @@ def _vote(mention: Mention) -> tuple[Request, list[Word]]:
         return _named_earlier(mention), [] if _is_awarded(mention) else named[1:]
     if _names_in_bold(mention):
         inside = words_of(mention.rest.split("**")[1 - mention.in_bold])
-        vote, size = target_of(speaker, inside[skip * mention.in_bold :], named, marked=True)
+        vote, size = target_of(speaker, inside[skip * mention.in_bold :], named)
     else:
         vote, size = taken_by(speaker, "vote", named)
     return vote, named[size:]

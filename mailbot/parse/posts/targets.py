@@ -19,8 +19,8 @@ def taken_by(speaker: Speaker, verb: str, tail: list[Word]) -> tuple[Request, in
     return taken.request, taken.size
 
 
-def target_of(speaker: Speaker, own: list[Word], tail: list[Word], *, marked: bool) -> tuple[Request, int]:
-    """`own` are the words within the mark, which shows where a name ends."""
+def target_of(speaker: Speaker, own: list[Word], tail: list[Word]) -> tuple[Request, int]:
+    """The target of a marked vote, which may be a nickname. `own` are the words within the mark."""
     try:
         return taken_by(speaker, "vote", own)
     except Refused as refused:
@@ -29,7 +29,7 @@ def target_of(speaker: Speaker, own: list[Word], tail: list[Word], *, marked: bo
                 return taken_by(speaker, "vote", tail)
         keys, people = keys_of(own), speaker.vocabulary.people
         plain = len(keys) <= _LONGEST_NAME and HEDGES.keys().isdisjoint(keys) and NOT_NAMES.isdisjoint(keys)
-        if marked and plain and refused.refusal.reason == "unknown_name":
+        if plain and refused.refusal.reason == "unknown_name":
             fits = nicknamed("".join(word.text for word in own), people)
             fits = fits or {name for key in keys if len(key) > 3 for name in match([key], people).fits}
             if len(fits) == 1:

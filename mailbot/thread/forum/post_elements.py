@@ -44,6 +44,7 @@ class PostElements:
 
     def __init__(self, root: LexborNode, engine: Engine) -> None:
         self.root, self.engine = root, engine
+        self._is_described = bool(engine.given.post or engine.given.id)  # by the host's own selectors
         self._id = re.compile(f"(?:{engine.id_prefix})([0-9]{{1,18}})")
         self.all = self._identified(select(root, engine.post))
         self._posts = Containers(post.node for post in self.all)
@@ -183,7 +184,7 @@ class PostElements:
         address = values.get("data-pid") or unquote(values.get("href", "").partition("/post/")[2])
         if address.startswith(("http://", "https://")):
             return str(int.from_bytes(blake2b(address.encode(), digest_size=7).digest())), address
-        if not (self.engine.given.id or self.engine.given.post):
+        if not self._is_described:
             return "", ""
         link, _, fragment = values.pop("href", "").partition("#")
         for value in (*values.values(), fragment):
@@ -201,7 +202,7 @@ class PostElements:
             if found and found[1] not in known and not self.is_posted(body) and not self.engine.given.id:
                 raise Unreadable(f"I cannot tell where post {found[1]} begins and ends")
         # Among an engine's own posts, one without an id is an advertisement. A host's selectors may just miss the id.
-        if self.engine.given.post or self.engine.given.id or not any(known):
+        if self._is_described or not any(known):
             for post in self.all:
                 if not post.id and self.bodies(post) and (author := self.author(post)):
                     raise Unreadable(f"I cannot find the id, in digits, of a post by {author[:60]}")
@@ -212,7 +213,7 @@ class PostElements:
             return copies[0]
         best = max(likeness := [self._likeness(post) for post in copies])
         likeliest = [post for post, own in zip(copies, likeness, strict=True) if own == best]
-        if self.engine.given.id or self.engine.given.post:
+        if self._is_described:
             differ = len({(self.author(post), self._text(post)) for post in copies if self._text(post)}) > 1
         else:
             differ = len({self.author(post) for post in likeliest}) > 1
