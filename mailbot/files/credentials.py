@@ -18,7 +18,7 @@ def may_hold_secrets(url: str) -> bool:
 
 
 def key_headers(venue: Venue) -> dict[str, str]:
-    """This and the cookies are read when they are needed, so that a file can be renewed while the worker runs."""
+    """The headers with the API key. The file is read at each use, so it can be renewed while the worker runs."""
     if not venue.api_key_file:
         return {}
     if not re.fullmatch("[!-~]+", key := read_text(Path(venue.api_key_file)).strip()):

@@ -34,14 +34,14 @@ def _unproven(game: Game) -> list[str]:
 
 
 def _has_majority(game: Game) -> bool:
-    """Among the votes whose authors are proven."""
+    """Whether the votes whose authors are proven make a majority."""
     unproven = {game.state.seat_of[name] for name in _unproven(game)}
     page = {seat: orders for seat, orders in game.book.now.items() if seat not in unproven}
     return game.setup.rules.hammer and is_hammered(game.setup, game.state, page, game.chance)
 
 
 def judge(unit: Unit, game: Game, *, found_late: bool = False) -> None:
-    """After the votes have changed. One that is `found_late` may have made a majority that has since dissolved."""
+    """Look for a majority after a change. A vote that is `found_late` may have made one that has since dissolved."""
     timer = game.timer
     if not game.running or game.book.hammered or timer.disputed or timer.majority:
         return

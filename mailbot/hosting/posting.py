@@ -57,7 +57,7 @@ def _once_each(refusals: Iterable[Refusal]) -> list[Refusal]:
 
 
 def _may_vote(call: Call, at: int) -> bool:
-    """By public facts alone, and unless they have voted since."""
+    """Whether the author could vote at that time, by public facts alone, and has not voted since."""
     game = call.game
     is_open = game.state.phase.is_day and not (game.book.hammered or game.timer.is_closed_at(at))
     if not is_open or game.setup.rules.lynch == "none" or call.seat not in game.state.in_play:

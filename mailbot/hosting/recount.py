@@ -85,7 +85,7 @@ def _to_enter(game: Game, rows: list[_Row], edits: Sequence[Edit]) -> Iterator[t
 
 
 def outcome_of(game: Game, book: Book) -> Outcome:
-    """If the day ended with this book."""
+    """How the day would end with this book."""
     events = phases.resolve(game.setup, game.state, replace(book, early={}), game.chance).events
     wagons, weights = count(game.state, book.now), {e.target: e.number for e in events if e.kind == "tally"}
     return Outcome(

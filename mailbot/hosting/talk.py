@@ -93,7 +93,7 @@ def note_vote(unit: Unit, game: Game, seat: int, before: Book, arrived: int, *, 
 
 
 def note_uncounted(unit: Unit, game: Game, name: str, at: int) -> None:
-    """It brings a new count to the thread, as a posted vote does."""
+    """Queue a new count for the thread, so that a post which was not counted is listed there."""
     _queue(unit, game, PUBLIC, Remark("uncounted", name, at, posted=True))
 
 

@@ -59,7 +59,7 @@ class Unit:
         notes.add(self.db, game.id if game else None, self.now, note)
 
     def alert(self, game: Game, note: Note, *, again: bool = False) -> None:
-        """The same, and tell it now as well. What has been told since the last digest is told only `again`."""
+        """Keep a note, and tell the host now. A repeat since the last digest is told only if `again` is set."""
         if self._is_new(game, note):
             self.note(game, note)
             self.tell_host(game, Trouble(note))

@@ -130,7 +130,7 @@ class Counted(Worded):
 
     lines: list[tuple[CountLine, list[tuple[str, str | None, Refusal | bool]]]]  # a bool says whether it changed
     hammered: bool
-    awaits_forum: bool = False  # the hammer does
+    awaits_forum: bool = False  # there is a majority, and the hammer waits for the forum to be read again
 
 
 class Ruled(Worded):

@@ -73,7 +73,7 @@ class Mark:
     at: int
     post: str = ""  # its number, which a list's posts lack
     link: str = ""
-    proven: bool = True  # if not, a list has carried it, but nothing shows who wrote it
+    proven: bool = True  # false if a list has carried the post, but nothing shows who wrote it
 
     @property
     def place(self) -> str:
@@ -108,7 +108,7 @@ class Proposal:
     requests: tuple[Request, ...]
     orders: tuple[str, ...]  # the same, spelled
     early: tuple[str, ...] = ()  # those of them that would wait for the night
-    mark: Mark | None = None  # it is a vote that was stated in this post
+    mark: Mark | None = None  # the post that stated this vote, if one did
 
 
 class Orders(PlayerCommand, kind="orders"):
@@ -204,7 +204,7 @@ class Tick(Command, kind="tick", actor="bot"):
 
 
 class ThreadRead(Command, kind="thread_read", actor="bot"):
-    """The game's forum has been, too. By day, that means that all of the day's pages have been read afresh."""
+    """The game's forum has been read up to this command's time. By day, all of the day's pages were read again."""
 
     edits: tuple[Edit, ...] = ()
 

@@ -59,9 +59,9 @@ class Timer:
     previous_acted: int = 0  # when the last phase's hammer fell
     read: int = 0  # how far the game's forum is known to have been read
     unread: bool = False  # the deadline has come, and the forum has not been read past it
-    majority: int = 0  # by when the votes had made one, if the hammer waits for the forum to be read again
+    majority: int = 0  # by when the votes had made a majority, while the hammer waits for the forum to be read again
     disputed: tuple[int, ...] = ()  # seats whose edited or deleted votes would change the outcome; the host must rule
-    waived: bool = False  # the host has given the day more time instead, so only its deadline waits for them again
+    waived: bool = False  # the host has extended a disputed day, and is asked again only at its deadline
     began: int = 0  # when the phase was first announced, if an undo has opened it again
     asked: dict[str, list[str]] = field(default_factory=dict)  # by player, what they were asked since their last vote
 

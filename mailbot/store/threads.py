@@ -25,7 +25,7 @@ class Topic:
     unfinished: bool = False  # the last look stopped at its limit
     shifted: int = 0  # when posts were seen to have moved between pages, so that an earlier page has changed
     checking: int = 0  # since when the open day's pages are being read again
-    checked: int = 0  # the same, for the last such check that came to the end
+    checked: int = 0  # when the last complete reading of the day's pages began
     post_after: int = 0  # until when the forum takes no post of the bot's
 
 
@@ -145,7 +145,7 @@ def settle(db: Database, post: Seen) -> bool:
 
 
 def note_unowned(db: Database, post: Seen) -> None:
-    """Its author's account is no player's, until the host says that it is."""
+    """Mark a post whose account is no player's, so that `give_again` can queue it after an `alias`."""
     db.conn.execute(f"UPDATE posts SET unowned = 1 WHERE {_ONE}", [post.game, post.thread, post.post])
 
 

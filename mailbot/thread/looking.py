@@ -39,7 +39,7 @@ class Look(Memory):
 
     @property
     def oldest(self) -> int:
-        """Earlier posts are of no use to the game."""
+        """The time before which a post is of no use to the game."""
         timer = self.game.timer
         return min(timer.previous_opened or timer.opened, timer.first_opened)
 
@@ -55,7 +55,7 @@ class Look(Memory):
         return is_old or any(seen.present for seen in self._known(placed).values())
 
     def begin_check(self, now: int) -> None:
-        """Go back to where the day began. Each of its posts is in doubt until it is seen again."""
+        """Go back to where the day began. Each of the day's posts is marked as missing until it is seen again."""
         topic, opened = self.topic, self.game.timer.first_opened
         topic.trail = " ".join(threads.pages_before(self.db, topic, opened, KEPT))
         topic.checking, topic.shifted, topic.unfinished = now, 0, True
@@ -98,7 +98,7 @@ class Look(Memory):
                 yield from self._compare(old, post, name)
 
     def _page_of(self, post: Post, page: Page) -> str:
-        """From where a walk would find a post again."""
+        """The page from which a walk would find this post again."""
         if page.engine == discourse.NAME:
             return post.id
         return "" if post.pinned or post.id == self.topic.first else self.topic.trail.rpartition(" ")[2]
@@ -142,7 +142,7 @@ class Look(Memory):
         return int(closing - 1 if self.topic.read < closing <= self.found <= closing + _GRACE else self.found)
 
     def _doubt_about(self, name: str, post: Seen) -> Note | None:
-        """Of a vote with no time, if nobody was looking when the day opened or ended. The latter holds the day."""
+        """Warn of an undated vote, if no look was made as the day opened or ended. A missed end holds the day."""
         game, topic, timer, phase = self.game, self.topic, self.game.timer, self.game.state.phase
         is_open = phase.is_day and timer.closed is None and not game.book.hammered and topic.doubt != timer.deadline
         missed_the_end = topic.read < timer.deadline < topic.tried - _GRACE and timer.is_closed_at(topic.tried)

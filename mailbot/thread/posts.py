@@ -31,7 +31,7 @@ def read_post(game: Game, name: str, text: str, mark: Mark, *, wrapped: bool = F
 
 
 def seems_to_vote(game: Game, posted: Posted, text: str) -> bool:
-    """Of a post whose author is unknown. Its roster may have a new vote, on a line that would be its author's own."""
+    """Whether a post by an unknown author has a vote. Any new vote in a copied roster could be theirs."""
     state = game.state
     if posted.votes or posted.likely or any(own.reason == "ambiguous" for own in posted.unclear):
         return True

@@ -1,4 +1,4 @@
-"""The last net: a sentence of any other shape that speaks of its author, a vote and a player, here and now.
+"""A sentence that fits no known form, but speaks of its author's present vote and names a player.
 
 "Please mark me as voting Nora" follows no pattern. Such a sentence never counts, but its author is asked.
 """

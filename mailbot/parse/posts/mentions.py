@@ -102,7 +102,7 @@ class Mention:
 
     @cached_property
     def clause(self) -> list[Word]:
-        """Those of them since the last comma, conjunction or dash."""
+        """The words before the verb, back to the last comma, conjunction or dash."""
         lead = self.lead
         if re.search(r"(?:[–—…()]|\s-|--|\.\.)[\s*#!/]*$", self.before):
             return []
@@ -115,7 +115,7 @@ class Mention:
 
     @cached_property
     def earlier(self) -> list[Word]:
-        """And those before that clause."""
+        """The words of the sentence before the verb's clause."""
         return self.lead[: len(self.lead) - len(self.clause)]
 
     @cached_property
@@ -170,7 +170,7 @@ class Mention:
         return ""
 
     def claim(self, vote: Request | Refusal, strength: Strength, *, whole: bool = False) -> Claim:
-        """It quotes the verb and what follows, or the `whole` sentence."""
+        """Make a claim that quotes the verb and what follows, or the `whole` sentence."""
         line, start = self.lines[self.number], self.verb.start()
         if whole:
             start -= len(END.split(self.before)[-1])

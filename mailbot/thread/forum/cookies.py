@@ -27,7 +27,7 @@ def jar_path(venue: Venue, database: str) -> Path | None:
 
 
 class Jar:
-    """It starts from the cookie file, and starts from it again whenever that file has been saved anew."""
+    """A forum's cookies. They start from the cookie file, and again whenever that file is saved anew."""
 
     def __init__(self, venue: Venue, database: str) -> None:
         given = cookies_of(venue)
@@ -43,7 +43,7 @@ class Jar:
         self._saved = self._as_text()
 
     def save(self) -> None:
-        """After each answer, since the cookie before it may no longer work."""
+        """Store the cookies. Call this after each answer, since the cookie that was sent may no longer work."""
         renewed = {cookie.name for cookie in self.cookies if cookie.domain}
         for cookie in [own for own in self.cookies if not own.domain and own.name in renewed]:
             self.cookies.clear(cookie.domain, cookie.path, cookie.name)  # one from the file, which names no domain
