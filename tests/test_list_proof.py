@@ -122,3 +122,10 @@ def test_a_substitute_is_asked_about_the_vote_that_the_hammer_waits_for(day):
     wagon(day, said(PASS), ["Ben", "Cat"])
     wagon(day, BY_THE_LIST, ["Ann"])
     assert "part of a majority" in day.reply(HOST, day.since().to(HOST)[0], "replace Ann with Bruno").to("Bruno").text
+
+
+def test_a_verdict_that_is_too_long_is_not_cut_into_a_pass(day):
+    start, end = "mx; ", "; dkim=pass header.d=example.org"
+    verdict = start + "x" * (8000 - len(start + end)) + end + ".evil.example"
+    wagon(day, BY_THE_LIST | COVERED | {GOOGLES: verdict}, kind="Google Groups", rewritten=True)
+    assert (day.status["phase"], len(day.status["orders"])) == ("D1", 3)

@@ -93,7 +93,9 @@ def results(mail: Mail, provider: str | None) -> list[Result]:
 
 def results_in(header: str) -> list[Result]:
     """The results in one header, whoever wrote it."""
-    return _results_of(_bare(header[:_LONGEST]) or "")
+    bare = _bare(header[:_LONGEST]) or ""
+    # A result that the limit has cut could name another domain: "example.org" for "example.org.evil.example".
+    return _results_of(bare.rpartition(";")[0] if len(header) > _LONGEST else bare)
 
 
 def _results_of(bare: str) -> list[Result]:
