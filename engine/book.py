@@ -9,7 +9,7 @@ from . import ending, groups, limits
 from .chance import Chance
 from .day import is_hammered, votes_cast
 from .events import Event, heard_in_play
-from .judge import judge, recheck, verb_for
+from .judge import judge, judge_all, recheck, verb_for
 from .kits import kits
 from .night import resolve_moment
 from .orders import Book, Order, Page, Refusal, Refused, Request, own_verbs, spell
@@ -78,9 +78,9 @@ class _Entry:
         elif word == "cancel":
             self.cancel(request.text)
         elif word not in ("final", "extend") and not _confirms(self.setup, self.state, seat, word):
-            order = judge(self.setup, self.state, seat, request)
-            instant = order.ability and self.setup.rule[order.ability].instant
-            self.taken.append((self.act if instant else self.place)(request, order))
+            for order in judge_all(self.setup, self.state, seat, request):
+                instant = order.ability and limits.is_instant(self.setup.rule[order.ability], self.state)
+                self.taken.append((self.act if instant else self.place)(request, order))
             return
         self.taken.append(Taken(request))
 
@@ -104,9 +104,9 @@ class _Entry:
             state, events = resolve_moment(self.setup, self.state, {self.seat: (order,)}, self.chance, midway=True)
             fallen, self.state = state.in_play != self.state.in_play, state
             self.events += heard_in_play(events, state.in_play)
-            if fallen:
+            if fallen or (state.edition > 1 and self.setup.rule[order.ability or ""].shots):
                 (self.now, lapsed), (self.early, more) = (sift(self.setup, state, p) for p in (self.now, self.early))
-                self.state, last = ending.settle(self.setup, state) if state.due is None else (state, [])
+                self.state, last = ending.settle(self.setup, state) if fallen and state.due is None else (state, [])
                 self.events += last or [*lapsed, *more]
         return Taken(request, order, at_once=True)
 
@@ -122,23 +122,33 @@ class _Entry:
                 if sender in page:
                     page[sender] = tuple(o for o in page[sender] if not (o.group and o.ability == order.ability))
         before = page.get(self.seat, ())
-        if not before:
-            page[self.seat] = (order,)
-            self.passed &= early or order.group
-            return Taken(request, order, early)
-        own = [o for o in before if not o.group]
-        if not order.group:
-            # Of an ability that may be used several times, the latest orders stand that name different players.
-            twins = [o for o in own if o.verb == order.verb and (o.target, o.role) != (order.target, order.role)]
-            twins = twins[::-1][: ability.times - 1] if ability else []
-            twins += [o for o in own if ability and ability.choices and o.ability not in (None, order.ability)]
-            others = [o for o in own if o in twins or o.verb not in (order.verb, "leave")]
-            own = [order] if order.verb == "leave" else [*others, order]
-            most = kits(setup, state)[self.seat].max_orders
-            own = own[-most:] if most and (early or state.phase.when == "night") else own
+        own, shared = [o for o in before if not o.group], [o for o in before if o.group]
+        if order.group:
+            shared.append(order)
+        else:
+            own = self.beside(own, order, at_night=early or state.phase.when == "night") if own else [order]
             self.passed &= early
-        page[self.seat] = (*own, *[o for o in before if o.group], *([order] if order.group else []))
+        page[self.seat] = (*own, *shared)
+        if ability and ability.shots:  # the latest order takes the shot
+            others = [other for orders in page.values() for other in orders if other is not order]
+            for lost in limits.overspent(setup, state, [*others, order]):
+                page[lost.seat] = tuple(other for other in page[lost.seat] if other is not lost)
         return Taken(request, order, early)
+
+    def beside(self, own: list[Order], order: Order, *, at_night: bool) -> list[Order]:
+        """The seat's own orders that stand once this one is added to them."""
+        if order.verb == "leave":
+            return [order]
+        ability = self.setup.rule[order.ability] if order.ability else None
+        # Of an ability that may be used several times, the latest orders stand that name different players.
+        twins = [o for o in own if o.verb == order.verb and (o.target, o.role) != (order.target, order.role)]
+        twins = twins[::-1][: ability.times - 1] if ability else []
+        twins += [o for o in own if ability and ability.choices and o.ability not in (None, order.ability)]
+        own = [*(o for o in own if o in twins or o.verb not in (order.verb, "leave")), order]
+        kit = kits(self.setup, self.state)[self.seat]
+        counted = [o for o in own if o.ability not in kit.uncounted]
+        displaced = counted[: -kit.max_orders] if kit.max_orders and at_night else []
+        return [o for o in own if o not in displaced]
 
     def check_carrying(self, page: Page, order: Order) -> None:
         """Of a group's order and one of its carrier's that cannot go with it, the later is refused."""
@@ -289,9 +299,21 @@ def missing(setup: Setup, state: State, book: Book) -> list[int]:
     return [seat for seat in limits.expected(setup, state) if seat not in page and seat not in excused]
 
 
+def final_players(state: State, book: Book) -> list[str]:
+    return [state.name(seat) for seat in state.in_play if seat in book.final]
+
+
+def not_final(state: State, book: Book) -> list[str]:
+    """The players for whom an early dawn waits."""
+    return [state.name(seat) for seat in state.in_play if seat not in book.final and state.phase.when == "night"]
+
+
 def too_few(setup: Setup, state: State, book: Book) -> bool:
-    """Never in a twilight, where that would tell whether anyone has a choice."""
-    return state.phase.kind != "T" and 2 * len(missing(setup, state, book)) > len(limits.expected(setup, state))
+    """Never in a twilight, nor in a night of a hidden deal. Who is expected there depends on hidden roles."""
+    hides_roles = state.phase.when == "night" and state.edition > 1 and setup.hides_deal
+    if state.phase.kind == "T" or hides_roles:
+        return False
+    return 2 * len(missing(setup, state, book)) > len(limits.expected(setup, state))
 
 
 def ends_early(setup: Setup, state: State, book: Book) -> bool:
@@ -320,15 +342,21 @@ def unordered(setup: Setup, state: State, book: Book, seat: int) -> list[str]:
 
 def sift(setup: Setup, state: State, page: Page) -> tuple[Page, list[Event]]:
     """Keep the orders that still hold, and tell whoever relied on each of the others."""
+    refusals = {
+        order: recheck(setup, state, order) if state.may_order(seat) else Refusal("sender_out", name=state.name(seat))
+        for seat in sorted(page)
+        for order in page[seat]
+    }
+    for order in limits.overspent(setup, state, [order for order, refusal in refusals.items() if refusal is None]):
+        refusals[order] = Refusal("shot_taken")
     kept: Page = {}
     events = []
-    for seat in sorted(page):
-        for order in page[seat]:
-            there = state.may_order(seat)
-            refusal = recheck(setup, state, order) if there else Refusal("sender_out", name=state.name(seat))
-            if refusal is None:
-                kept[seat] = (*kept.get(seat, ()), order)
-            elif readers := (order.group and groups.sharers(setup, state, seat, order.ability)) or (seat,) * there:
-                text = spell(setup, state, order)
-                events.append(Event("lapsed", "seats", readers, target=refusal.name, text=text, outcome=refusal.reason))
+    for order, refusal in refusals.items():
+        seat = order.seat
+        sender = (seat,) if state.may_order(seat) else ()
+        if refusal is None:
+            kept[seat] = (*kept.get(seat, ()), order)
+        elif readers := (order.group and groups.sharers(setup, state, seat, order.ability)) or sender:
+            text = spell(setup, state, order)
+            events.append(Event("lapsed", "seats", readers, target=refusal.name, text=text, outcome=refusal.reason))
     return kept, events

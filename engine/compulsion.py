@@ -30,6 +30,8 @@ def compel(setup: Setup, state: State, page: Page, chance: Chance) -> tuple[Page
             orders = [judge(setup, state, seat, request) for request in requests_for(setup, state, seat, key)]
             if orders := [order for order in orders if ability.default in ("", order.role)]:
                 order = min(orders, key=lambda order: _lot(state, chance, seat, spell(setup, state, order)))
+                if limits.overspent(setup, state, [order, *(other for sent in page.values() for other in sent)]):
+                    continue
                 page[seat] = (*page.get(seat, ()), order)
                 events.append(Event("compelled", "seats", senders or (seat,), text=spell(setup, state, order)))
     return page, sorted(events, key=lambda event: event.text)

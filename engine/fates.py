@@ -10,6 +10,7 @@ from . import limits
 from .conditions import Scene, holds, select
 from .events import Event, Kind
 from .kits import with_kits_of
+from .knowledge import known_to
 from .setup import Setup
 from .state import Choosers, State, altered
 
@@ -52,25 +53,37 @@ def _mask(board: Board, seat: int) -> str:
 
 def offer_twilight(setup: Setup, state: State, deaths: Deaths) -> State:
     """Whether one follows must tell nothing that the deaths did not show. So one also follows where it only might."""
-    causes = ("death", "lynch") if deaths.lynch else ("death",)
-    offering = [key for key, rule in setup.rule.items() if rule.after in causes]
-    offering = [key for key in offering if setup.rule[key].works_on(state.in_cycle.number)]
-    choosers = _choosers(setup, state, list(deaths.causes), offering)
-    if choosers or any(_might_choose(setup, state, seat, offering) for seat in deaths.causes):
+    choosers = _choosers(setup, state, list(deaths.causes), _offering(setup, state, deaths))
+    if choosers or any(_might_choose(setup, state, seat, deaths) for seat in deaths.causes):
         return state.but(due=(state.due or {}) | choosers)
     return state
 
 
-def _might_choose(setup: Setup, state: State, seat: int, offering: list[str]) -> bool:
+def _offering(setup: Setup, state: State, deaths: Deaths) -> list[str]:
+    """The abilities that such deaths can offer in a twilight."""
+    causes = ("death", "lynch") if deaths.lynch else ("death",)
+    if setup.triggers.isdisjoint(causes):
+        return []
+    return [key for key, rule in setup.rule.items() if rule.after in causes and rule.works_on(state.in_cycle.number)]
+
+
+def _might_choose(setup: Setup, state: State, seat: int, deaths: Deaths) -> bool:
+    """Whether the dead could have a choice, for all that the public knows."""
+    public = known_to(setup, None) if state.edition > 1 else setup
+    offering = _offering(public, state, deaths)
     if not (shown := state.seats[seat].public_role):
-        return bool(offering) or setup.rules.twilights == "always"
-    alike = [name for name, role in setup.roles.items() if shown in (name, role.shown_as, role.title)]
-    if any(key in offering for name in alike for key in setup.led_to(setup.rules_of(name))):
+        any_role = state.edition > 1 and setup.is_closed and setup.library
+        return bool(offering) or any_role or setup.rules.twilights == "always"
+    if not offering:
+        return False
+    alike = [name for name, role in public.roles.items() if shown in (name, role.shown_as, role.title)]
+    if any(key in offering for name in alike for key in public.led_to(public.rules_of(name))):
         return True
     # Such a choice may also have been a secret gift, or lie behind another's mask.
-    given = (e.status for rule in setup.rule.values() for e in rule.effects if e.status and not e.announce and not e.on)
-    masked = any(effect.instead for rule in setup.rule.values() for effect in rule.effects if effect.do == "mask")
-    return bool(offering) and (masked or any(key in offering for name in given for key in setup.rules_of(name)))
+    effects = [effect for rule in public.rule.values() for effect in rule.effects]
+    given = (effect.status for effect in effects if effect.status and not effect.announce and not effect.on)
+    masked = any(effect.instead for effect in effects if effect.do == "mask")
+    return masked or any(key in offering for name in given for key in public.rules_of(name))
 
 
 def offer_after_night(setup: Setup, state: State) -> State:

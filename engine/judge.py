@@ -43,6 +43,18 @@ def judge(setup: Setup, state: State, seat: int, request: Request) -> Order:
     return order
 
 
+def judge_all(setup: Setup, state: State, seat: int, request: Request) -> list[Order]:
+    """A request is one order, except that "strongman kill P" is the kill and "activate". Both stand, or neither."""
+    order, kit = judge(setup, state, seat, request), kits(setup, state)[seat]
+    if (key := kit.activating.get(request.word)) is None:
+        return [order]
+    if obstacle := limits.obstacle(setup, state, seat, key):
+        raise Refused(replace(obstacle, verb=request.word))
+    if order.second not in (None, seat):
+        raise Refused(Refusal("must_carry", verb=request.word))
+    return [order, Order(seat, kit.verbs[key], key)]
+
+
 def recheck(setup: Setup, state: State, order: Order) -> Refusal | None:
     """Why an order that was accepted no longer holds, if it does not."""
     try:
@@ -80,7 +92,7 @@ def acts_at_once(setup: Setup, state: State, seat: int, word: str) -> bool:
     """Whether an order with this word could have consequences before the phase ends."""
     if word in ("vote", "unvote"):
         return setup.rules.hammer
-    return any(setup.rule[key].instant for key in kits(setup, state)[seat].meanings.get(word, ()))
+    return any(limits.is_instant(setup.rule[key], state) for key in kits(setup, state)[seat].meanings.get(word, ()))
 
 
 def options_of(state: State, ability: Ability) -> list[str]:

@@ -30,6 +30,8 @@ class Kit:
     verbs: dict[str, str]  # with which it orders each ability
     bans: tuple[Ban, ...]
     max_orders: int | None
+    activating: dict[str, str]  # words such as "strongman kill", each with the ability that it activates
+    uncounted: tuple[str, ...]  # the abilities that do not count towards `max_orders`
 
 
 def kits(setup: Setup, state: State) -> list[Kit]:
@@ -103,6 +105,12 @@ def _gather(setup: Setup, seat: Seat) -> Kit:
     copies, has_second_role = Counter(own), len(held) > 1 + len(statuses)
     of_roles = {key: part for key, part in part_of.items() if key not in gifts}  # a gift needs no word of its own
     meanings, unclear, verbs = _words(setup, [*dict.fromkeys((*part_of, *copies))], shared, of_roles, copies)
+    kills = {word: keys for word, keys in meanings.items() if all("kill" in setup.rule[key].does for key in keys)}
+    prefixes = {key: setup.kill_prefixes[key] for key in copies if key in setup.kill_prefixes}
+    activating = {f"{prefix} {word}": key for key, prefix in prefixes.items() for word in kills}
+    meanings |= {f"{prefix} {word}": keys for prefix in prefixes.values() for word, keys in kills.items()}
+    # Activating and killing are one action, so a Vigilante with one order a night can do both.
+    has_own_kill = any("kill" in setup.rule[key].does and not setup.rule[key].automatic for key in copies)
     names = [seat.faction, *faction.tags, seat.kind or role.variant_of or seat.role]
     names += [word for name, bundle in held for word in (name, *bundle.tags)]
     return Kit(
@@ -122,6 +130,8 @@ def _gather(setup: Setup, seat: Seat) -> Kit:
         verbs,
         tuple(ban for status in statuses for ban in status.bans),
         next((bundle.max_orders for _, bundle in working if bundle.max_orders), 1 if has_second_role else None),
+        activating,
+        tuple(prefixes) if has_own_kill else (),
     )
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 from . import groups
 from .kits import kits
-from .orders import Refusal
+from .orders import Order, Refusal
 from .reasons import Reason
 from .rule import Ability, When
 from .setup import Setup
@@ -27,23 +29,36 @@ def shared(setup: Setup, state: State, seat: int) -> tuple[str, ...]:
     return tuple(kits(setup, state)[seat].shared)
 
 
-def shots_left(setup: Setup, state: State, seat: int, key: str) -> int | None:
+def shots_left(setup: Setup, state: State, seat: int, key: str, taken: Sequence[Use] = ()) -> int | None:
+    """`taken` are uses of this phase that the state does not hold yet."""
     ability = setup.rule[key]
     if ability.shots is None and ability.own_shots is None:
         return None
-    used, copies = (
-        [use.ability for use in uses_of(setup, state, seat, key)],
-        kits(setup, state)[seat].copies.get(key, 1),
-    )
+    used = [use.ability for use in uses_of(setup, state, seat, key, taken)]
+    copies = kits(setup, state)[seat].copies.get(key, 1)
     limits = ((ability.shots, len(used)), (ability.own_shots, used.count(key)))
     return max(0, min(shots * copies - spent for shots, spent in limits if shots))
 
 
-def uses_of(setup: Setup, state: State, seat: int, key: str) -> list[Use]:
+def uses_of(setup: Setup, state: State, seat: int, key: str, taken: Sequence[Use] = ()) -> list[Use]:
     """Those that count against a seat's limits on an ability: its group's too, and those of the same budget."""
     group, keys = kits(setup, state)[seat].shared.get(key), setup.counted_with(key)
     users = groups.members(setup, state, group) if group else [seat]
-    return [use for use in state.uses if use.ability in keys and use.seat in users]
+    return [use for use in (*state.uses, *taken) if use.ability in keys and use.seat in users]
+
+
+def overspent(setup: Setup, state: State, orders: Sequence[Order]) -> list[Order]:
+    """The orders that later ones leave no shot for. `orders` are one phase's, the latest last."""
+    if state.edition == 1:
+        return []
+    taken, lost = list[Use](), []
+    for order in reversed(orders):
+        if order.ability and order.ability in setup.counted_uses:
+            if shots_left(setup, state, order.seat, order.ability, taken) == 0:
+                lost.append(order)
+            else:
+                taken.append(Use(order.seat, order.ability, 0, order.target))
+    return lost
 
 
 def has_left(setup: Setup, state: State, seat: int, wanted: tuple[str, ...]) -> bool:
@@ -59,6 +74,12 @@ def has_left(setup: Setup, state: State, seat: int, wanted: tuple[str, ...]) -> 
 def is_early(ability: Ability, state: State) -> bool:
     """Whether an order for it, sent now, would be for the coming night."""
     return state.phase.when not in ability.phases and "night" in ability.phases and not state.phase.is_night
+
+
+def is_instant(ability: Ability, state: State) -> bool:
+    """Whether an order for it, sent now, acts at once."""
+    by_day = state.phase.is_day or {"night", "pregame"}.isdisjoint(ability.phases)
+    return ability.instant if by_day or state.edition == 1 else ability.instant_at_night
 
 
 def number_for(setup: Setup, state: State, ability: Ability) -> int:
@@ -77,7 +98,7 @@ def obstacle(setup: Setup, state: State, seat: int, key: str) -> Refusal | None:
         return Refusal("spent", verb=verb, limit=ability.shots or 0)
     if early and not setup.rules.nights:
         return Refusal("no_nights", verb=verb)
-    if when not in ability.phases and not (early and not ability.instant):
+    if when not in ability.phases and not (early and not is_instant(ability, state)):
         return Refusal(_ONLY.get(ability.phases[0], "night_only"), verb=verb)
     if not ability.automatic:
         if when == "twilight" and not early:
@@ -105,7 +126,7 @@ def _in_time(setup: Setup, state: State, seat: int, key: str, verb: str) -> Refu
         return Refusal("wrong_day" if by_day else "wrong_night", verb=verb, number=number)
     if ability.cooldown or ability.instant:
         uses = uses_of(setup, state, seat, key)
-        if ability.instant and sum(use.turn == state.turn for use in uses) >= ability.times:
+        if is_instant(ability, state) and sum(use.turn == state.turn for use in uses) >= ability.times:
             return Refusal("used_now", verb=verb, limit=ability.times)
         if any(0 < number - use.night <= ability.cooldown for use in uses):
             return Refusal("resting", verb=verb, limit=ability.cooldown)
@@ -138,12 +159,23 @@ def expected(setup: Setup, state: State) -> list[int]:
 def reserved_backups(setup: Setup, state: State) -> int:
     """How many backups must be kept for replacements that abilities may still cause.
 
-    A seat whose role died with it in secret still counts, or a substitution would give that role away.
+    A seat whose role died with it in secret still counts, or a substitution would give that role away. So does a role
+    that a hidden deal may hold.
     """
-    return sum(
+    dealt = sum(
         shots_left(setup, state, seat, key) or 0 if setup.rule[key].shots else 1
         for seat, holder in enumerate(state.seats)
         if holder.in_play or not holder.published
         for key in held(setup, state, seat)
         if "replace" in setup.rule[key].does
     )
+    if not setup.hides_deal:
+        return dealt
+    possible = (dict.fromkeys(setup.listed_roles, 1),) if setup.is_closed else setup.deals
+    return max(dealt, *(backups_for(setup, deal) for deal in possible))
+
+
+def backups_for(setup: Setup, deal: Mapping[str, int]) -> int:
+    """How many players the roles of a deal can have replaced."""
+    abilities = ((setup.abilities[key], count) for role, count in deal.items() for key in setup.ever(role))
+    return sum((ability.shots or 1) * count for ability, count in abilities if "replace" in ability.does)

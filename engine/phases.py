@@ -20,7 +20,7 @@ from .night.aftermath import react, set_off
 from .night.board import Board
 from .orders import Book
 from .setup import Setup
-from .state import Phase, State
+from .state import EDITION, Phase, State
 
 __all__ = ["Outcome", "begin", "possible_deals", "resolve"]
 
@@ -38,7 +38,8 @@ def begin(
     seats, spare = deal(setup, players, fixed, chance)
     first = Phase("N", 0) if setup.rules.pregame else Phase("N", 0).next(setup)
     events: list[Event] = []
-    state = _trigger(setup, State(first, seats, tuple(backups), turn=-1, spare=spare), "start", chance, events)
+    state = State(first, seats, tuple(backups), turn=-1, spare=spare, edition=EDITION)
+    state = _trigger(setup, state, "start", chance, events)
     events = [event for event in events if event.kind not in ("entered", "joined")]  # the cards say so
     return _open(setup, state.but(turn=0), Book(), chance, events)
 

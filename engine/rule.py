@@ -249,8 +249,18 @@ class Ability:
 
     @cached_property
     def instant(self) -> bool:
-        """Whether an order for it acts as it is sent. By day, only what bears on the votes waits for their count."""
+        """Whether an order for it can act as it is sent. By day, only what bears on the votes waits for their count."""
         return self.at_once or ("day" in self.phases and not self.automatic and self.does.isdisjoint(ON_VOTES))
+
+    @cached_property
+    def instant_at_night(self) -> bool:
+        """An ability for day and night that names a step waits for that step at night."""
+        return self.at_once or (self.instant and self.step is None)
+
+    @cached_property
+    def improves_kills(self) -> bool:
+        """Whether it is a passive that only strengthens or hides its holder's kills, as a Strongman's or a Ninja's."""
+        return self.standing and all(e.do in ("empower", "hide") and e.actions == ("kill",) for e in self.effects)
 
     @cached_property
     def words(self) -> tuple[str, ...]:

@@ -235,6 +235,10 @@ class Setup:
         return frozenset(limited + [part.unused for part in self._conditions if part.unused])
 
     @cached_property
+    def kill_prefixes(self) -> dict[str, str]:
+        return {key: prefix for key, ability in self.abilities.items() if (prefix := self.kill_prefix(ability))}
+
+    @cached_property
     def times_votes(self) -> bool:
         """Whether it can matter who voted last."""
         return self.rules.hammer or any("voters" in e.on for rule in self.rule.values() for e in rule.effects)
@@ -271,6 +275,17 @@ class Setup:
         """Those of them that everyone is told of."""
         roles = self.roles
         return tuple(r for r in self.dealt_roles if not (self.is_closed and (roles[r].unlisted or roles[r].variant_of)))
+
+    @cached_property
+    def hides_deal(self) -> bool:
+        """Whether the players cannot tell which roles are in the game: it is closed, drawn by lot or drafted."""
+        one_of_a_size = len({sum(deal.values()) for deal in self.deals}) == len(self.deals)
+        return self.is_closed or not one_of_a_size or any("claim" in rule.does for rule in self.rule.values())
+
+    def kill_prefix(self, ability: Ability) -> str:
+        """For an order that activates a Strongman or the like: the word that does so before a kill's verb."""
+        activates = ability.with_ and not ability.effects
+        return ability.role.lower() if activates and all(self.rule[key].improves_kills for key in ability.with_) else ""
 
     def bundle(self, name: str) -> Bundle:
         return self.statuses.get(name) or self.roles[name]

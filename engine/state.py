@@ -11,6 +11,11 @@ from .setup import Setup
 
 T = TypeVar("T")
 
+# The edition of the rules. A phase that has been played is replayed by the edition that it was played under.
+# In edition 1, a shared budget could be overspent within a phase, an ability for day and night acted at once at night,
+# and a twilight, a night's extension and a silent player's replacement could depend on hidden roles.
+EDITION = 2
+
 
 def altered(frozen: T, **changes: Any) -> T:
     """`dataclasses.replace` at a fraction of the cost, for what caches nothing that could go stale."""
@@ -173,6 +178,7 @@ class State:
     twilights: tuple[Phase, ...] = ()  # for each so far, the night or day that it follows
     after_twilight: bool = False
     verdict: tuple[int, ...] | None = None  # whom the host has ruled that this day lynches, whatever the votes
+    edition: int = 1  # a state that was stored without one is of the first
 
     @cached_property
     def seat_of(self) -> dict[str, int]:

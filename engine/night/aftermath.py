@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from .. import limits
 from ..changes import bring_about, inherit
 from ..conditions import holds
 from ..events import Event
@@ -56,14 +55,14 @@ def set_off(
     board: Board, trigger: str, about: Mapping[int, Sequence[int]], only: Mapping[int, list[str]] | None = None
 ) -> None:
     """Each holder's rules with this trigger, once for each seat that it is about, as far as their shots go."""
-    setup, state = board.setup, board.state
+    setup = board.setup
     for seat, others in about.items() if trigger in setup.triggers else ():
         for key in board.ready(seat) if board.kits[seat].automatic else ():
             if (rule := setup.rule[key]).trigger == trigger and (only is None or key in only[seat]):
                 actions = [board.action(seat, key, None if other == seat else other) for other in others]
                 actions = [action for action in actions if not rule.if_ or holds(board.scene(action), rule.if_)]
                 lots = {action: board.lot(key, action.aim) for action in actions}
-                for action in sorted(actions, key=lots.__getitem__)[: limits.shots_left(setup, state, seat, key)]:
+                for action in sorted(actions, key=lots.__getitem__)[: board.shots_left(seat, key)]:
                     board.carry_out(action)
                     board.spend(action)
                     board.actions.append(action)
@@ -96,9 +95,10 @@ def _fall(board: Board, state: State, deaths: Deaths, events: list[Event]) -> St
     """Nobody dies twice, so however deaths set each other off, this ends."""
     setup, dead = board.setup, sorted(deaths.causes)
     state = bury(board, state, deaths, events)
-    if not setup.triggers and setup.rules.twilights == "needed":
+    state = offer_twilight(setup, state, deaths)
+    if not setup.triggers:
         return state
-    after = Board(setup, offer_twilight(setup, state, deaths), {}, board.chance, voters=board.cast)
+    after = Board(setup, state, {}, board.chance, voters=board.cast)
     for own, others in (("lynched", "lynch"), ("died", "death"))[not deaths.lynch :]:
         set_off(after, own, {seat: [seat] for seat in dead})
         set_off(after, others, dict.fromkeys(state.in_play, dead))

@@ -189,6 +189,9 @@ class Board:
     def carry_out(self, action: Action) -> None:
         action.acted, action.outcome, action.wave = True, "done", self.wave
         if action.ability.passive and not action.overdue and action.ability.does.isdisjoint(("protect", "guard")):
+            if not self.shots_of(action):
+                action.failed, action.outcome = True, "unmet"
+                return
             self.spend(action)  # a protection is spent only by a kill that it stops
         if action.order:
             if self.setup.rules.limits_count == "carried_out":
@@ -261,12 +264,21 @@ class Board:
 
     def lying(self, do: str, seat: int) -> Sequence[Hold]:
         found = self.holds.get((do, seat))
-        return [hold for hold in found if hold.left] if found else ()
+        return [hold for hold in found if hold.left and self.shots_of(hold.action)] if found else ()
 
     def shots_of(self, action: Action) -> int:
         """How often a passive can still matter."""
-        left = limits.shots_left(self.setup, self.state, action.actor, action.key) if action.ability.passive else None
+        left = self.shots_left(action.actor, action.key) if action.ability.passive else None
         return _UNLIMITED if left is None else left
+
+    def shots_left(self, seat: int, key: str) -> int | None:
+        """Of a rule that needs no order. In a shared budget, this round's orders and other rules have gone first."""
+        taken = []
+        if self.setup.rule[key].budget and self.state.edition > 1:
+            ordered = [order for orders in self.page.values() for order in orders if order.ability]
+            taken = [Use(order.seat, order.ability or "", self.number, order.target) for order in ordered]
+            taken += [use for use in self.uses if use.ability != key and self.setup.rule[use.ability].automatic]
+        return limits.shots_left(self.setup, self.state, seat, key, taken)
 
     def wear(self, hold: Hold) -> None:
         hold.left -= 1

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .. import limits
 from ..conditions import holds
 from .action import Action
 from .board import Board
@@ -49,7 +48,7 @@ def _visitors(board: Board, trigger: Action) -> list[int]:
 
 
 def _set_off(board: Board, trigger: Action, seats: list[int]) -> list[Action]:
-    shots, test = limits.shots_left(board.setup, board.state, trigger.actor, trigger.key), trigger.ability.if_
+    shots, test = board.shots_left(trigger.actor, trigger.key), trigger.ability.if_
     # A delayed kill's sender may be long gone.
     actions = [replace(trigger, target=seat) for seat in dict.fromkeys(seats) if board.state.seats[seat].in_play]
     actions = [action for action in actions if not test or holds(board.scene(action), test)][:shots]

@@ -93,9 +93,10 @@ def verify(
     commitment: Annotated[str | None, typer.Option(help="The hash in your opening mail, to be compared too.")] = None,
 ) -> None:
     """Replay an exported game, and check its deal, dice and lots against its commitment."""
-    from mailbot.hosting.verify import rulings_in
+    from mailbot.hosting.verify import interventions
     from mailbot.hosting.verify import verify as verified
     from mailbot.render.templates import render
 
     sealed = verified(file, commitment)
-    print(render("cli/verified.txt", commitment=sealed, compared=commitment is not None, rulings=rulings_in(file)))
+    (rulings, undone), compared = interventions(file), commitment is not None
+    print(render("cli/verified.txt", commitment=sealed, compared=compared, rulings=rulings, undone=undone))

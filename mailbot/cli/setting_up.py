@@ -19,7 +19,7 @@ def init(
     host: Annotated[str | None, typer.Option(help="Your address, for the digests.")] = None,
     name: Annotated[str | None, typer.Option(help="The game's name.", show_default="Mafia")] = None,
     setup: Annotated[str | None, typer.Option(help="A shipped setup, or a file.", show_default="un-mafia-1")] = None,
-    roster: Annotated[str | None, typer.Option(help="A CSV file of players, or - for standard input.")] = None,
+    roster: Annotated[str | None, typer.Option(help="A CSV or .xlsx file of players, or - for standard input.")] = None,
     timezone: Annotated[str | None, typer.Option(help="The zone of the deadlines, like Europe/Berlin.")] = None,
     thread: Annotated[str | None, typer.Option(help="The game's mailing list, or its topic on a forum.")] = None,
     host_plays: Annotated[bool, typer.Option("--host-plays", help="Take a seat yourself, and see no secret.")] = False,

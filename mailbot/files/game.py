@@ -6,11 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
+from pydantic import Field
+
 from engine.chance import Chance
 from engine.events import private
+from engine.limits import backups_for
 from engine.orders import Request
 from engine.phases import begin, possible_deals
 from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
+from engine.state import EDITION
 from mailbot.files.composing import dealt_role
 from mailbot.files.deals import lot_faults, with_deals
 from mailbot.files.setup_checks import goal_faults
@@ -23,6 +27,7 @@ from mailbot.files.wording import Wording, reworded
 from mailbot.model.desk import Ruling
 from mailbot.model.errors import BadFile
 from mailbot.model.values import Address, Clock, Hosting, Name, Signup, Venue, Zone
+from mailbot.model.views import Undone
 from mailbot.model.words import find, fold, suggest
 from mailbot.parse.lexicon import name_clash
 
@@ -76,6 +81,7 @@ class Given:
 
     rulings: tuple[Ruling, ...] = ()
     orders: dict[str, tuple[Request, ...]] = field(default_factory=dict)
+    edition: Annotated[int, Field(ge=1, le=EDITION)] = 1  # of the rules under which it was played
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,7 @@ class GameRecord:
     phases: dict[str, Any] = field(default_factory=dict)
     vocabulary: Annotated[int, _vocabulary] = 1  # of its setup
     commands: Annotated[Any, _given] = None  # for each phase; the first release's exports have none
+    undone: tuple[Undone, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -373,7 +380,4 @@ def seating(plan: Plan) -> tuple[list[str], list[str]]:
 
 
 def backups_needed(setup: Setup, fixed: dict[str, str]) -> int:
-    def needs(role: str) -> int:
-        return sum(a.shots or 1 for key in setup.ever(role) if "replace" in (a := setup.abilities[key]).does)
-
-    return max(sum(needs(role) * n for role, n in deal.items()) for deal in setup.deals or (Counter(fixed.values()),))
+    return max(backups_for(setup, deal) for deal in setup.deals or (Counter(fixed.values()),))

@@ -40,6 +40,7 @@ def modified(setup: Setup, rules: Rules, modifiers: Sequence[Modified], name: st
     """By their new keys. Raises ValueError where a modifier could change nothing."""
     stock, known = library().setup, library().grammar.modifiers
     own = {f"{label}: {key}": rule for key, rule in rules.items()}
+    modifiers = [*modifiers, *_implied(rules, modifiers)]
     for word, n in sorted(modifiers, key=lambda modifier: not known[modifier[0]].wraps):
         modifier, said = known[word], written_out((word, n))
         added = {f"{label}: {key}": stock.abilities[key] for key in modifier.abilities}
@@ -65,6 +66,14 @@ def modified(setup: Setup, rules: Rules, modifiers: Sequence[Modified], name: st
             )
         own |= changed
     return own
+
+
+def _implied(rules: Rules, modifiers: Sequence[Modified]) -> list[Modified]:
+    """A Strongman or a Ninja with shots is Activated, so that its player chooses the night."""
+    activated = next(word for word, modifier in library().grammar.modifiers.items() if modifier.wraps == "as_armed")
+    limited = [rule for rule in rules.values() if not rule.fixed]
+    chooses = shots_in(modifiers) and limited and all(rule.improves_kills for rule in limited)
+    return [(activated, 0)] if chooses and activated not in dict(modifiers) else []
 
 
 def shots_in(modifiers: Sequence[Modified]) -> list[Modified]:

@@ -6,12 +6,26 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from mailbot.files.roster_columns import BACKUP, NO, PLAYER, YES, Columns, Row, find_columns, is_header, split_cell
+from mailbot.files.roster_columns import (
+    BACKUP,
+    NO,
+    NO_ADDRESS,
+    PLAYER,
+    YES,
+    Columns,
+    Row,
+    find_columns,
+    is_header,
+    split_cell,
+)
+from mailbot.files.text import decode
+from mailbot.files.workbook import workbook_rows
 from mailbot.model import values, zones
 from mailbot.model.errors import BadFile
 from mailbot.model.words import fold
 
 _ONE_NAMED = r'\s*("[^"]*"|(?:[^<>@,;\t"]|, ){0,200}?)\s*<([^<>\s]+)>\s*(?:[,;]|$)'
+_ZIP = b"PK\x03\x04"
 _FOOTERS = ("total", "sum", "count")
 
 
@@ -29,12 +43,23 @@ class Roster:
     skipped: tuple[str, ...] = ()  # titles and the like, to be shown in case one was a player
 
 
+def read_roster_file(raw: bytes, source: Path | str) -> Roster:
+    """From a text file or an .xlsx workbook."""
+    if raw.startswith(_ZIP):
+        return _roster_of(workbook_rows(raw, source), source)
+    return read_roster(decode(raw, source), source)
+
+
 def read_roster(text: str, source: Path | str) -> Roster:
     """Raises BadFile with every line that cannot be read for certain."""
     try:
         rows = _rows(text)
     except csv.Error:
         raise BadFile(source, ["this is not a table. Save it as CSV, with a name and an address in a row."]) from None
+    return _roster_of(rows, source)
+
+
+def _roster_of(rows: list[Row], source: Path | str) -> Roster:
     if not any(row.has_address for row in rows):
         raise BadFile(source, ["there is no mail address in it. Give each player a row, with a name and an address."])
     header = next((row for row in rows if is_header(row)), None)
@@ -102,7 +127,7 @@ def _is_remark(row: Row) -> bool:
 
 
 def _entrant(row: Row, columns: Columns, backup: bool) -> Entrant:
-    cells = [split_cell(row.cell(column)) for column in columns.addresses]
+    cells = [split_cell(row.cell(column)) for column in columns.addresses if row.cell(column) != NO_ADDRESS]
     addresses = tuple(dict.fromkeys(values.address(found) for _, written in cells for found in written))
     beside = next((words for words, written in cells if words and written), "")
     name = row.cell(columns.name) or beside

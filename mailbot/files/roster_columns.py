@@ -16,10 +16,21 @@ _NAMES = (
     "player playername players nickname nick handle username forumname displayname name names yourname fullname "
     "firstname who spieler joueur jugador nom nombre nome naam namn navn"
 ).split()
+_PLAIN_NAME = _NAMES.index("name")
+# A form's columns are headed by its questions.
+_ASKS_FOR_A_HANDLE = re.compile(
+    r"callyou|becalled|(your|preferred).*(nick|handle|(forum|user|player|display|game)name)"
+)
+_ASKS_FOR_A_NAME = re.compile(r"your(full|first|real)?name|(which|what)name")
 _ADDRESS = re.compile(
-    r"(your|player|players|primary|second|other|alt|alternate|alternative|backup|work|home)?"
+    r"(whatis|whats|(please)?(enter|give))?(your)?"
+    r"(player|players|primary|second|other|alt|alternate|alternative|backup|work|home|contact|preferred)?"
     r"(e?mail(s|address|addresses|adresse|adres)?|address|addresses|adresse|courriel|correo)\d?"
 )
+_ACCOUNT = "username"  # Google Forms heads the address that it collects so, in a download
+_TIMESTAMP = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b")
+_FORM_COLUMNS = ("timestamp", "starttime", "completiontime", "submittedat")
+NO_ADDRESS = "anonymous"  # what Microsoft Forms writes where it collects none
 _ZONES = ("timezone", "zone", "tz", "yourtimezone", "zeitzone", "fuseauhoraire")
 _BACKUPS = (*BACKUP, "backups", "isbackup")
 _WRITTEN_ADDRESS = re.compile(r"""[^\s<>(),;"]{0,300}@[^\s<>(),;"]{0,300}""")
@@ -53,9 +64,21 @@ def split_cell(cell: str) -> tuple[str, list[str]]:
     return re.sub(r"<>|\(\)", "", words).strip(' ,;:=-–/"“”'), _WRITTEN_ADDRESS.findall(cell)
 
 
+def _rank_as_name(heading: str) -> float | None:
+    """How well a folded heading fits the column of the players' names. The lowest fits best."""
+    if heading in _NAMES:
+        return _NAMES.index(heading)
+    if _ASKS_FOR_A_HANDLE.search(heading):
+        return _PLAIN_NAME - 0.5
+    return len(_NAMES) if _ASKS_FOR_A_NAME.search(heading) else None
+
+
 def is_header(row: Row) -> bool:
     headings = [fold(cell) for cell in row.cells if cell]
-    known = sum(word in (*_NAMES, *_ZONES) or bool(_ADDRESS.fullmatch(word)) for word in headings)
+    known = sum(
+        word in (*_ZONES, *_FORM_COLUMNS) or _rank_as_name(word) is not None or bool(_ADDRESS.fullmatch(word))
+        for word in headings
+    )
     return not row.has_address and len(headings) > 1 and (known > 1 or any(map(_ADDRESS.fullmatch, headings)))
 
 
@@ -69,28 +92,34 @@ def find_columns(header: Row | None, rows: Sequence[Row]) -> Columns:
         return next((headings.index(word) for word in words if word in headings), None)
 
     with_addresses = [n for n, cells in held.items() if any(re.search(r"\S@\S", cell) for cell in cells)]
-    addresses = [n for n in with_addresses if n < len(headings) and _ADDRESS.fullmatch(headings[n])] or with_addresses
-    name, zone, backup = headed(_NAMES), headed(_ZONES), headed(sorted(_BACKUPS))
+    headed_addresses = [n for n, word in enumerate(headings) if _ADDRESS.fullmatch(word) or word == _ACCOUNT]
+    addresses = [n for n in with_addresses if n in headed_addresses] or with_addresses
+    # A form may have a column "Name" that it leaves empty.
+    ranks = {n: rank for n, word in enumerate(headings) if (rank := _rank_as_name(word)) is not None and held[n]}
+    name = min((n for n in ranks if n not in with_addresses), key=ranks.__getitem__, default=None)
+    zone, backup = headed(_ZONES), headed(sorted(_BACKUPS))
     others = []
     for n, cells in held.items():
         words = set(map(fold, cells)) - {""}
-        if n in (*with_addresses, name, zone, backup) or not words:
+        if n in (*with_addresses, name, zone, backup) or not words - {NO_ADDRESS} or all(map(_TIMESTAMP.match, cells)):
             continue
         if backup is None and words & BACKUP and words <= BACKUP | PLAYER:
             backup = n
         elif zone is None and any(re.fullmatch(r"(?i)utc|[a-z]{3,}/[a-z_/ -]{3,}", cell) for cell in cells):
             zone = n if _mostly_zones(cells) else None
             others += [n] * (zone is None)
-        elif any(char.isalpha() for cell in cells for char in cell):  # not a row's number, or a form's timestamp
+        elif any(char.isalpha() for cell in cells for char in cell):  # not a row's number
             others.append(n)
     beside = all(any(split_cell(row.cell(n))[0] for n in addresses) for row in rows)
+    if name is None and beside and not set(ranks).isdisjoint(with_addresses):  # "Rudi <rudi@...>" under "Player"
+        return Columns(None, tuple(addresses), zone, backup)
     if name is None and others and (len(others) > 1 or (beside and not header)):
         raise ValueError(
             f'it is not clear what the column with "{held[others[-1]][0]}" is. Add a first row of headings: '
             '"Name", "Email", and if you have them "Time zone" and "Backup". Other columns are then left out.'
         )
     name = next(iter(others), None) if name is None else name
-    return Columns(None if name in with_addresses else name, tuple(addresses), zone, backup)
+    return Columns(name, tuple(addresses), zone, backup)
 
 
 def _mostly_zones(cells: Sequence[str]) -> bool:

@@ -35,7 +35,7 @@ def places_of(ability: Ability) -> set[Place]:
     if ability.trigger not in (None, *BY_ACTIONS):
         return {"reaction"}
     by_day: Place = "moment" if ability.instant or ability.trigger else "count"
-    by_night: Place = "moment" if ability.instant else "night"
+    by_night: Place = "moment" if ability.instant_at_night else "night"
     return {by_day if when == "day" else "moment" if when == "twilight" else by_night for when in ability.phases}
 
 

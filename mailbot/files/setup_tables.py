@@ -2,7 +2,9 @@
 
 import os.path
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -53,6 +55,47 @@ def flattened(path: Path, shaper: Shaper) -> tuple[Table, dict[str, str]]:
         if "after" in entry or (entry.get("passive") is True and "step" not in entry):
             entry["when"] = "twilight" if "after" in entry else list(ALWAYS)
     return table | {key: entries for key, entries in named.items() if entries}, places
+
+
+def with_inherited_keys(table: Table) -> Table:
+    """A table for a side, a group or a status that exists without it changes only the keys that it gives."""
+    stock = _library_table() if table.get("library") is True else {}
+    # The library's sides speak of the classic Town and kill.
+    is_classic = _entry(table, "factions", "Town") and _entry(table, "abilities", "mafia_kill")
+    factions = _over(table.get("factions"), lambda name: _entry(stock, "factions", name) if is_classic else {})
+    for name, faction in _tables(factions):
+        if faction.get("reads_as") == name:  # which is how a file says that a library side has no disguise
+            del faction["reads_as"]
+    teams = [name for name, faction in _tables(factions) if faction.get("team") is True]
+    teams += [role["team"] for _, role in _tables(table.get("roles")) if isinstance(role.get("team"), str)]
+
+    def group(name: str) -> Table:
+        unnumbered = name.rstrip(" 0123456789")
+        model = {"knows": "roles"} if find(name, teams) or find(unnumbered, teams) else {}
+        return model | _entry(stock, "groups", unnumbered) | _entry(table, "groups", unnumbered)
+
+    statuses = _over(table.get("statuses"), lambda name: _entry(stock, "statuses", name))
+    changed = {"factions": factions, "groups": _over(table.get("groups"), group), "statuses": statuses}
+    return table | {key: entries for key, entries in changed.items() if key in table}
+
+
+@cache
+def _library_table() -> Table:
+    return read_toml(DATA / "library.toml")
+
+
+def _tables(section: Any) -> list[tuple[str, Table]]:
+    """Its entries, apart from those that are not tables. Those are refused later."""
+    return [(name, own) for name, own in section.items() if isinstance(own, dict)] if isinstance(section, dict) else []
+
+
+def _entry(table: Table, section: str, name: str) -> Table:
+    entries = dict(_tables(table.get(section)))
+    return entries.get(find(name, entries) or "", {})
+
+
+def _over(section: Any, model_of: Callable[[str], Table]) -> Any:
+    return section | {name: model_of(name) | own for name, own in _tables(section)} if _tables(section) else section
 
 
 def with_verbs(abilities: dict[str, Ability], places: dict[str, str]) -> dict[str, Ability]:

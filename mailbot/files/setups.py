@@ -15,7 +15,7 @@ from mailbot.files.deals import lot_faults, with_deals
 from mailbot.files.idle import idle_faults
 from mailbot.files.library import library
 from mailbot.files.setup_checks import check_setup
-from mailbot.files.setup_tables import DATA, Table, flattened, locate, shipped, with_verbs
+from mailbot.files.setup_tables import DATA, Table, flattened, locate, shipped, with_inherited_keys, with_verbs
 from mailbot.files.shape import Shaper
 from mailbot.model.errors import BadFile
 from mailbot.model.values import Clock
@@ -90,6 +90,7 @@ def _listed(value: Any) -> Iterable[Any]:
 def _load(path: Path, *, strict: bool = False) -> SetupFile:
     shaper = Shaper()
     table, places = flattened(path, shaper)
+    table = with_inherited_keys(table)
     clock = shaper.tidy(Clock, table.pop("clock", {}), "clock")
     roles = table["roles"] if isinstance(table.get("roles"), dict) else {}
     borrowed = {name: role.pop("has") for name, role in roles.items() if isinstance(role, dict) and "has" in role}

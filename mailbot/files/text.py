@@ -30,8 +30,12 @@ def beside(config: Path, name: str) -> str:
 
 
 def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
-        return decode(path.read_bytes(), path)
+        return path.read_bytes()
     except FileNotFoundError:
         raise BadFile(path, ["there is no such file. Check the name and the folder."]) from None
     except OSError as error:

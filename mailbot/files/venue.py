@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,7 +15,7 @@ from mailbot.files.credentials import cookies_of, key_headers, may_hold_secrets
 from mailbot.files.shape import Shaper
 from mailbot.files.text import beside
 from mailbot.model.errors import BadFile
-from mailbot.model.values import NO_SELECTORS, Venue
+from mailbot.model.values import NO_SELECTORS, Venue, is_same_mailbox
 
 DISCOURSE_TOPIC = re.compile(
     r"(?P<root>https?://[^?]+?)/t/(?:[^/?]*[^/?\d][^/?]*/)?(?P<id>\d+)(?:/\d+|/last|/posts)?(?:\.json)?/?(?:\?.*)?"
@@ -24,7 +24,7 @@ _LEAST_BETWEEN_LOOKS = 60  # seconds
 _OF_A_FORUM = ("cookie_file", "api_key_file", "close_at_night")
 
 
-def checked_venue(shaper: Shaper, venue: Venue, path: Path, taken: Container[str], *, by_mail: bool) -> Venue:
+def checked_venue(shaper: Shaper, venue: Venue, path: Path, taken: Iterable[str], *, by_mail: bool) -> Venue:
     """With its files' whole paths, since the worker may run in another folder. `taken` are people's addresses."""
     if any(fault.startswith("thread") for fault in shaper.faults):
         return venue
@@ -37,7 +37,7 @@ def checked_venue(shaper: Shaper, venue: Venue, path: Path, taken: Container[str
             shaper.fault(f"thread.{key}", "this is for a forum, and the thread is a list. Remove it.")
         if venue.selectors != NO_SELECTORS:
             shaper.fault("thread.selectors", "these are for a forum, and the thread is a list. Remove them.")
-        if venue.list in taken:
+        if is_same_mailbox(venue.list, taken):
             shaper.fault("thread.list", f"{venue.list} is the bot's or a person's address. Give the list's own.")
     else:
         _check_forum(shaper, venue, by_mail)

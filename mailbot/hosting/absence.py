@@ -1,8 +1,14 @@
-"""Who has been silent, and for how long. `Person.heard` moves on with each phase that does not count."""
+"""Who has been silent, and for how long. Nothing here looks at a role, so a replacement shows none.
+
+`Person.heard` is the last phase in which a player was active. It moves on by one for each phase that does not count.
+"""
 
 from engine import limits
 from mailbot.hosting.clock import length_of
-from mailbot.model.records import Game
+from mailbot.model.records import Game, Person, Silence
+
+_LEAST_SILENCE = 48 * 3600  # where a phase was cut short
+_TIME_TO_ANSWER = 12 * 3600  # a warning, likewise
 
 
 def has_something_to_order(game: Game, seat: int | None) -> bool:
@@ -10,23 +16,59 @@ def has_something_to_order(game: Game, seat: int | None) -> bool:
     return seat in limits.expected(setup, state) or (seat in state.in_play and bool(limits.usable(setup, state, seat)))
 
 
+def note_activity(game: Game, person: Person, at: int) -> None:
+    person.heard = max(person.heard, game.state.turn)
+    if person.name in game.state.seat_of:
+        game.silences[person.name] = Silence(max(at, last_active(game, person)))
+
+
+def last_active(game: Game, person: Person) -> int:
+    return game.silences[person.name].since if person.name in game.silences else 0
+
+
+def discount_pause(game: Game, now: int) -> None:
+    """As a pause ends. Nobody had to write during it."""
+    began = game.timer.paused or now
+    for silence in game.silences.values():
+        silence.since += max(0, now - max(began, silence.since))
+        silence.warned += max(0, now - max(began, silence.warned))
+
+
 def count_silence(game: Game, now: float) -> None:
     """As the open phase ends."""
     timer, state = game.timer, game.state
-    closed = min(timer.closed or timer.deadline, now)
-    # Or a host who plays could take any seat away, with two quick `resolve`s. The clock alone makes none so short.
-    hurried = game.host_plays and closed - timer.opened < length_of(game.clock, state.phase) * 3 // 4
-    cut_short = game.book.hammered or state.phase.kind == "T" or state.verdict is not None or hurried
-    unseen = game.on_a_forum and not cut_short and timer.read < closed - 1
-    for person in game.people:
+    closed = int(min(timer.closed or timer.deadline, timer.paused or now))
+    is_long = closed - timer.opened >= length_of(game.clock, state.phase) * 3 // 4
+    whole = closed >= timer.deadline and is_long and not game.book.hammered
+    unseen = game.on_a_forum and timer.read < closed - 1 and not (game.book.hammered or state.phase.kind == "T")
+    for person in map(game.holder, range(len(state.seats))):
         if person.heard >= state.turn or unseen or person.name in timer.excused:
             person.heard = max(person.heard, state.turn)
-            game.quiet_days.pop(person.name, None)
-            continue
-        if game.host_plays and state.phase.is_day and not cut_short and person.name in game.players:
-            game.quiet_days[person.name] = game.quiet_days.get(person.name, 0) + 1
-        if cut_short or not has_something_to_order(game, state.seat_of.get(person.name)):
+            if last_active(game, person) < timer.opened:  # they count as active without having written
+                game.silences[person.name] = Silence(closed)
+        elif not (_counts(game, person, closed, whole=whole) if state.edition > 1 else _counted_by_role(game, person)):
             person.heard += 1
+
+
+def _counts(game: Game, person: Person, closed: int, *, whole: bool) -> bool:
+    """Whether this silent phase earns the warning or, after one, costs the seat."""
+    phase = game.state.phase
+    if phase.kind == "T" or (phase.when == "pregame" and phase.next(game.setup).is_night):
+        return False  # only a night and a day make a pair
+    silence = game.silences.setdefault(person.name, Silence(game.timer.opened))
+    both_whole, silence.whole = silence.whole and whole, whole
+    if (before := game.state.turn - 1 - person.heard) != 1:
+        silence.warned = closed if before < 1 else silence.warned
+        return True
+    could_answer = whole or closed - silence.warned >= _TIME_TO_ANSWER
+    return both_whole or (could_answer and closed - silence.since >= _LEAST_SILENCE)
+
+
+def _counted_by_role(game: Game, person: Person) -> bool:
+    """The first edition's rule, by which a restore goes through the phases that were played under it."""
+    state = game.state
+    cut_short = game.book.hammered or state.phase.kind == "T" or state.verdict is not None
+    return not cut_short and has_something_to_order(game, state.seat_of[person.name])
 
 
 def silent_phases(game: Game, seat: int) -> int:

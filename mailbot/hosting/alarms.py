@@ -49,7 +49,8 @@ def remind(unit: Unit, game: Game) -> None:
     expected = missing(game.setup, state, book)
     for seat in state.choosing if state.phase.kind == "T" else state.in_play:
         person = game.holder(seat)
-        silent = person.heard < state.turn and not book.now.get(seat) and has_something_to_order(game, seat)
+        is_wanted = has_something_to_order(game, seat) or is_at_risk(game, seat)
+        silent = person.heard < state.turn and not book.now.get(seat) and is_wanted
         if _unanswered(game, person.name) or (
             (silent or seat in expected) and not person.quit and seat not in book.final
         ):

@@ -10,7 +10,7 @@ from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import length_of, next_deadline
 from mailbot.hosting.digest import digest, final_post, goal_lines, post_of
-from mailbot.hosting.export import export_text
+from mailbot.hosting.export import export_text, undone_phases
 from mailbot.hosting.seats import replace_absent, welcome_backups
 from mailbot.hosting.talk import beside_news, hears
 from mailbot.hosting.unit import Unit
@@ -112,8 +112,8 @@ def close_phase(unit: Unit, game: Game) -> None:
 def _reveal(unit: Unit, game: Game) -> None:
     seats = goal_lines(game.setup, game.state)
     former = [(name, game.state.seats[seat].role) for name, seat in game.state.former.items()]
-    history, export = games.history(unit.db, game), export_text(unit.db, game)
-    news = Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, export)
+    history, export, undone = games.history(unit.db, game), export_text(unit.db, game), undone_phases(unit.db, game)
+    news = Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, export, undone)
     unit.tell_all(game, news)
     unit.tell_host_too(game, news)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlite_utils import Database
 
-from engine.book import missing, standing
+from engine.book import final_players, missing, not_final, standing
 from engine.day import count
 from engine.events import Event, public
 from engine.goals import own_goal, standing_of
@@ -108,6 +108,9 @@ def digest(unit: Unit, game: Game, phase: Resolved | None = None, coming: Sequen
     else:
         view = digest_of(game.setup, game.state, game.book, events=game.events, rulings=game.rulings)
     ended = phase is not None and (phase.state.turn < game.state.turn or game.state.over)
+    if game.running and not ended and not game.timer.held:
+        state, book = game.state, game.book
+        view = replace(view, final=tuple(final_players(state, book)), not_final=tuple(not_final(state, book)))
     trouble, noted = sort_notes(unit.db, game, new, view.missing, ended=ended)
     trouble += [note for note in coming if note.kind.startswith("idle") and note not in trouble]
     return replace(

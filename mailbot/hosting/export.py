@@ -18,6 +18,7 @@ from mailbot.files.shape import adapter
 from mailbot.model.desk import Act, spell_ruling
 from mailbot.model.errors import Problem
 from mailbot.model.records import Game, Resolved
+from mailbot.model.views import Undone
 from mailbot.store import games
 
 
@@ -31,6 +32,11 @@ def outcome_of(events: Sequence[Event]) -> dict[str, Any]:
         "replaced": {e.target: e.second for e in events if e.kind == "replaced"},
         "tally": {e.target: e.number for e in events if e.kind == "tally"},
     }
+
+
+def undone_phases(db: Database, game: Game) -> list[Undone]:
+    outcomes = ((str(phase.state.phase), outcome_of(phase.events)) for phase in games.history(db, game, undone=True))
+    return [Undone(name, tuple(outcome["dead"]), tuple(outcome["left"])) for name, outcome in outcomes]
 
 
 def dice_of(events: Sequence[Event]) -> dict[str, list[int]]:
@@ -66,7 +72,8 @@ def _commands(game: Game, phase: Resolved) -> Any:
     orders = {}
     for seat, own in _counted(game, phase).items():
         orders[phase.state.name(seat)] = tuple(request_of(game.setup, phase.state, order) for order in own)
-    plain = adapter(Given).dump_python(Given(phase.rulings, orders), mode="json", exclude_defaults=True)
+    given = Given(phase.rulings, orders, phase.state.edition)
+    plain = adapter(Given).dump_python(given, mode="json", exclude_defaults=True)
     for ruling, written in zip(phase.rulings, plain.get("rulings", ()), strict=True):
         written["kind"] = ruling.kind
     return plain
@@ -97,6 +104,7 @@ def export_text(db: Database, game: Game) -> str:
             "dice": dice,
             "phases": {str(phase.state.phase): outcome_of(phase.events) for phase in history},
             "commands": {str(phase.state.phase): _commands(game, phase) for phase in history},
+            "undone": [asdict(phase) for phase in undone_phases(db, game)],
             "vocabulary": VOCABULARY,
             "setup": games.setup_text(db, game.setup_id),
         },

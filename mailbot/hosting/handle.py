@@ -3,6 +3,7 @@
 from engine.orders import Refusal, Refused
 from mailbot.hosting import desk, players, waiting
 from mailbot.hosting.deadlines import do_due, end_early
+from mailbot.hosting.editions import adopt_edition
 from mailbot.hosting.hammer import read_up_to
 from mailbot.hosting.people import join, recognise
 from mailbot.hosting.questions import Held, question
@@ -38,6 +39,8 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
         raise TypeError(f"{command.kind} is no command of a {actor.kind}")
     unit.commands.append((actor, command, at))
     game = None if actor.game is None else unit.game(actor.game)
+    if game:
+        adopt_edition(unit, game)
     try:
         match command, game:
             case HostCommand(), Game():

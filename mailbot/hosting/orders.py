@@ -187,6 +187,15 @@ def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer
     )
 
 
+def has_ordered_since(unit: Unit, game: Game, name: str, requests: Sequence[Request], count: int) -> bool:
+    """Whether an entry after the phase's first `count` has taken the place of one of a player's requests."""
+    seat, entries = game.state.seat_of.get(name), sorted(games.entries(unit.db, game), key=lambda entry: entry[0])
+    return seat is not None and any(
+        (later.seat == seat and not requests) or any(_overtakes(game, later, seat, request) for request in requests)
+        for _, _, later in entries[count:]
+    )
+
+
 def _overtakes(game: Game, later: Entry, seat: int, request: Request) -> bool:
     """Whether a later mail may have taken a request's place. In doubt it has, and its sender is told."""
     setup, state, kit = game.setup, game.state, kits(game.setup, game.state)[seat]

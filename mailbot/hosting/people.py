@@ -12,9 +12,11 @@ from mailbot.model.desk import Backup, Drop
 from mailbot.model.notes import Note
 from mailbot.model.notices import Welcome
 from mailbot.model.records import Game, Person
+from mailbot.model.values import is_same_mailbox
 from mailbot.model.words import fold
 from mailbot.parse.confusable import confusable
-from mailbot.store import people
+from mailbot.parse.lexicon import name_clash
+from mailbot.store import people, threads
 
 MOST_PEOPLE = 200
 
@@ -31,10 +33,18 @@ def check_address(unit: Unit, game: Game, written: str, owner: Person | None = N
         address = values.address(written)
     except ValueError:
         raise Refused(Refusal("bad_address", name=written)) from None
+    if is_a_list(unit, game, address):
+        raise Refused(Refusal("address_is_a_list", name=address))
     hosts = game.desk_of(address) and not (game.host_plays and address in game.host and _may_be_the_host(game, owner))
     if hosts or address == unit.bot or game.person_at(address) not in (None, owner):
         raise Refused(Refusal("address_taken", name=address))
     return address
+
+
+def is_a_list(unit: Unit, game: Game, address: str) -> bool:
+    """Whether mail to this address would be posted in a game's thread."""
+    own = [game.thread.list] if game.thread else []
+    return is_same_mailbox(address, [*own, *threads.followed(unit.db)])
 
 
 def _may_be_the_host(game: Game, person: Person | None) -> bool:
@@ -42,8 +52,8 @@ def _may_be_the_host(game: Game, person: Person | None) -> bool:
     return person is game.playing_host
 
 
-def check_newcomer(game: Game, part: Part, written: str) -> str:
-    """The tidied name."""
+def check_newcomer(game: Game, part: Part, written: str, *, by_the_host: bool = False) -> str:
+    """The tidied name. Only a host who sees every role is told of a clash with a secret role's verb."""
     try:
         name = values.name(written)
     except ValueError:
@@ -54,7 +64,8 @@ def check_newcomer(game: Game, part: Part, written: str) -> str:
     if (part == "join" and no_seat) or len(game.people) >= MOST_PEOPLE:
         raise Refused(Refusal("table_full"))
     others = [alias for owner, aliases in game.aliases.items() if fold(owner) != fold(name) for alias in aliases]
-    if other := confusable(name, [*(person.name for person in game.people), *others], game.known_to()):
+    secret = name_clash(game.setup, name) if by_the_host else None
+    if other := secret or confusable(name, [*(person.name for person in game.people), *others], game.known_to()):
         raise Refused(Refusal("confusable", name=name, names=(other,)))
     return name
 
@@ -75,7 +86,7 @@ def admit(unit: Unit, game: Game, part: Part, name: str, address: str, *, reply:
 def join(unit: Unit, game: Game, wish: Join) -> None:
     try:
         name, address = check_newcomer(game, wish.part, wish.name), wish.address
-        if game.person_at(address):
+        if game.person_at(address) or is_a_list(unit, game, address):
             raise Refused(Refusal("address_taken", name=address))
     except Refused:  # their channel has checked, but a restore may since have dropped what made room
         unit.alert(game, Note("set_aside", wish.address, "a sign-up whose place or name is now taken"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting import ordering, posting, talk  # noqa: F401  (the first two add their commands to `obey`)
+from mailbot.hosting.absence import note_activity
 from mailbot.hosting.call import Call, obey
 from mailbot.hosting.people import dismiss
 from mailbot.hosting.questions import Held, ask, ask_afterwards, question
@@ -35,7 +36,7 @@ __all__ = ["Call", "obey", "take"]
 
 def take(call: Call, command: PlayerCommand) -> None:
     if not isinstance(command, Posted):  # which may be from an earlier phase
-        call.person.heard = max(call.person.heard, call.game.state.turn)
+        note_activity(call.game, call.person, call.at)
     try:
         obey(command, call)
     except Refused as refused:

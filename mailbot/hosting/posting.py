@@ -6,6 +6,7 @@ from dataclasses import replace
 from engine.orders import Refusal, Refused, Request
 from engine.reasons import Reason
 from mailbot.hosting import proposals
+from mailbot.hosting.absence import note_activity
 from mailbot.hosting.call import Call, obey
 from mailbot.hosting.counting import vote_of
 from mailbot.hosting.ordering import enter_for
@@ -37,7 +38,7 @@ def _posted(command: Posted, call: Call) -> None:
             lost = (vote for vote in command.votes[-1:] if not _stood(call, vote))
             call.receipt.refused += [Refusal(reason, vote.source, name=str(last)) for vote in lost]
         return
-    call.person.heard = max(call.person.heard, game.state.turn)
+    note_activity(game, call.person, at)
     if command.account:
         game.accounts.setdefault(call.person.name, command.account)
     standing = vote_of(game.state, game.book, call.seat)

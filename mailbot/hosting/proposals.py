@@ -82,7 +82,8 @@ def with_verb(game: Game, seat: int, choice: Choice) -> list[Request]:
 
     def naming(keys: Sequence[str]) -> list[Request]:
         when, own = "night" if state.phase.is_day else state.phase.when, kits(setup, state)[seat].verbs
-        verbs = dict.fromkeys(own[key] for key in keys if when in (a := setup.rule[key]).phases and not a.instant)
+        waiting = [key for key in keys if not limits.is_instant(setup.rule[key], state)]
+        verbs = dict.fromkeys(own[key] for key in waiting if when in setup.rule[key].phases)
         as_player = [Request(verb, choice.target, role=choice.role) for verb in verbs]
         return (
             as_player

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from engine.events import Event, private, public
-from mailbot.hosting.absence import has_forfeited
+from mailbot.hosting.absence import has_forfeited, silent_phases
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.rulings import apply_ruling, spare_backups
 from mailbot.hosting.starting import send_card
@@ -54,6 +54,7 @@ def replace_absent(game: Game) -> tuple[tuple[Event, ...], list[Note]]:
             person = game.holder(seat)
             replaced, note = substitute(game, person.name, "quit" if person.quit else "inactive")
             events += replaced
-            # How soon a seat idles shows whether it has a night's order, so a host who plays hears only by the days.
-            notes.append(replace(note, public=not replaced and game.quiet_days.get(person.name) == 2))
+            # A host who plays gets no digest, and hears once of a seat that has begun to idle.
+            just_idle = not replaced and not person.quit and silent_phases(game, seat) == 2
+            notes.append(replace(note, public=just_idle and not game.state.after_twilight))
     return tuple(events), notes

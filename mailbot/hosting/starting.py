@@ -18,7 +18,7 @@ from mailbot.model.answers import History
 from mailbot.model.errors import BadFile
 from mailbot.model.notices import HostOpening, HostPlays, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
-from mailbot.model.values import Signup
+from mailbot.model.values import Signup, is_same_mailbox
 from mailbot.store import games, talk, threads
 
 _TALK_CAUGHT_UP = 30
@@ -65,6 +65,8 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         game.foreknown = tuple(key for key, is_fixed in fixed.items() if is_fixed)
         for person in people:
             person.addresses = game.with_the_hosts(person.addresses)
+    if lists := [address for address in game.addresses if is_same_mailbox(address, threads.followed(unit.db))]:
+        raise BadFile(plan.path, [f"{lists[0]} is the list of another game. Give each person their own address."])
     games.add(unit.db, game)
     unit.games[game.id] = game
     if not deal_if_full(unit, game):

@@ -5,6 +5,7 @@ from functools import partial
 
 from sqlite_utils import Database
 
+from engine.state import EDITION
 from mailbot.hosting.views import choices_of, seat_view, table_of
 from mailbot.model.answers import Done, Receipt
 from mailbot.model.commands import Actor, Command
@@ -19,6 +20,7 @@ class Unit:
     db: Database
     now: float
     bot: str = ""  # the address that nobody in a game may have
+    edition: int = EDITION  # of the rules; an earlier one only while past work is done again
     games: dict[int, Game] = field(default_factory=dict)
     commands: list[tuple[Actor, Command, int]] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)

@@ -11,6 +11,7 @@ from mailbot.hosting.commitment import Sealed
 from mailbot.hosting.export import dice_of, outcome_of, spelled_orders
 from mailbot.hosting.written import host_written
 from mailbot.model.errors import BadFile
+from mailbot.model.views import Undone
 
 
 def verify(path: Path, commitment: str | None = None) -> str:
@@ -24,10 +25,12 @@ def verify(path: Path, commitment: str | None = None) -> str:
     return record.commitment
 
 
-def rulings_in(path: Path) -> list[tuple[str, str]]:
-    """Those of an export, each with its phase. `verify` has checked that they are the ones which were replayed."""
-    mails = ((phase, mail) for phase, own in load_game(path).file.orders.items() for mail in own)
-    return [(phase, mail.removeprefix("host: ")) for phase, mail in mails if mail.startswith("host: ")]
+def interventions(path: Path) -> tuple[list[tuple[str, str]], tuple[Undone, ...]]:
+    """An export's rulings, each with its phase, and its undone phases. `verify` has replayed just those rulings."""
+    file = load_game(path).file
+    mails = ((phase, mail) for phase, own in file.orders.items() for mail in own)
+    rulings = [(phase, mail.removeprefix("host: ")) for phase, mail in mails if mail.startswith("host: ")]
+    return rulings, file.record.undone if file.record else ()
 
 
 def _faults(plan: Plan, record: GameRecord, seed: int, commitment: str | None) -> Iterator[str]:

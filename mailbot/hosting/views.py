@@ -27,7 +27,9 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
     keys = [key for key in kit.own if key in known.abilities and (key in working or holder.role != real.role)]
     given = {key for key, name in kit.carried_by.items() if is_gift(setup, name)}
     # A passive's shots are used up unseen: to show that would tell its holder of an attack.
-    spent = [key for key in kits(setup, state)[seat].ordered if limits.shots_left(setup, state, seat, key) == 0]
+    left = {key: limits.shots_left(setup, state, seat, key) for key in kits(setup, state)[seat].ordered}
+    limited = {key: uses for key, uses in left.items() if uses is not None}
+    uses_left = list(zip(_as_known(setup, real, list(limited)), limited.values(), strict=True))
     names = {group: name for name, group in groups.chat_names(setup, state, seat).items()}
     circles = [_circle(setup, state, seat, group, names.get(group, group)) for group in kit.groups]
     circles = circles if real.in_play else []  # the dead hear of no recruits
@@ -40,13 +42,14 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
         own_goal(setup, holder),
         [known.abilities[key] for key in keys if key not in given],
         [known.abilities[key] for key in kit.shared],
-        _as_known(setup, real, spent),
+        [ability for ability, uses in uses_left if not uses],
         list(mates.values()),
         [*others[:2], "NAME", "NAME"][:2],
         circles,
         list(dict.fromkeys(mark.name for mark in holder.marks if not is_gift(setup, mark.name))),
         kit.max_orders,
         [(known.abilities[key], _uses(setup, state, seat, key)) for key in keys if key in given],
+        uses_left,
     )
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 
 from engine.orders import Refusal
-from engine.state import State
+from engine.state import EDITION, State
 from mailbot.files.game import Given, Plan, seating
 from mailbot.hosting.handle import desk_answer, handle
 from mailbot.hosting.proposals import still_open
@@ -66,14 +67,16 @@ class _Table:
             if said is not None and not text.strip():
                 return
         if sender == "host":
-            for command in host_commands(self.game, text, _NOW):
+            commands = host_commands(self.game, text, _NOW)
+            unread = Unclear(Refusal("unread", names=(text,), number=1), source=text)
+            for command in chain([next(commands, unread)], commands):
                 self._give_bearing(sender, command)
         else:
             reading = parse(speaker_for(self.game, sender), new_writing(text)[0])
             self.give(sender, orders_of(reading) if reading else Declined(Refusal("nothing", text)))
 
     def _give_bearing(self, sender: str, command: Command) -> None:
-        if isinstance(command, As):
+        if isinstance(command, As) and command.proposed_after is None:
             self.give(command.name, command.commands[0])
         elif isinstance(command, Undo) and self.game.state.over and command.phase == str(self.game.state.phase):
             self.give(sender, Reopen(command.phase))
@@ -85,7 +88,7 @@ class _Table:
 
 def _bears_on_the_outcome(command: Command) -> bool:
     of_a_ruling = isinstance(command, Undo) and command.word not in ("", "end")
-    return of_a_ruling or isinstance(command, Ruling | Story | Propose | Unclear)
+    return of_a_ruling or isinstance(command, Ruling | As | Story | Propose | Unclear)
 
 
 def host_written(plan: Plan, commands: dict[str, Given] | None = None) -> Hosted:
@@ -99,6 +102,7 @@ def host_written(plan: Plan, commands: dict[str, Given] | None = None) -> Hosted
         while game.running and any(_can_come(game, phase) for phase in to_come):
             to_come.discard(phase := str(game.state.phase))
             table, given = _Table(unit, game), (commands or {}).get(phase, Given())
+            unit.edition = given.edition if phase in (commands or {}) else EDITION
             for ruling in given.rulings:
                 table.give("host", ruling)
             for name, requests in given.orders.items():

@@ -14,7 +14,7 @@ from mailbot.mail.quoting import Quotes
 from mailbot.mail.read.mail import Mail
 from mailbot.mail.replying import APPROVAL, Thread
 from mailbot.model.commands import LONGEST_TALK, Command, NoOrder, Orders, PlayerCommand, Talk
-from mailbot.model.desk import DESK, Announce, Approve, As, HostCommand, Propose, Story, Tell
+from mailbot.model.desk import DESK, Address, Announce, Approve, As, HostCommand, Propose, Story, Tell, Unclear
 from mailbot.model.records import Game
 from mailbot.model.words import without_tokens
 from mailbot.parse.courtesy import is_all_courtesy
@@ -26,7 +26,7 @@ from mailbot.parse.lexicon import HARMLESS
 from mailbot.parse.markup import without_colours
 from mailbot.parse.player import speaker_for
 from mailbot.parse.prose import commands_in
-from mailbot.parse.replies import assent
+from mailbot.parse.replies import beside_approval
 from mailbot.parse.vocabulary import Speaker
 from mailbot.parse.writing.quotes import new_writing
 from mailbot.store.keys import Key
@@ -91,9 +91,14 @@ def from_host(
     person = game.person_at(mail.sender or "")
     quotes = Quotes(unit.db, game, person.addresses if person else game.desk_of(mail.sender or ""), thread)
     text, found, read = mail.with_quotes or mail.text, False, partial(host_commands, veiled=veiled)
-    if thread.topic == APPROVAL and thread.turn == game.state.turn and _approves(mail.text, str(game.state.phase)):
-        yield Approve(str(game.state.phase), source=f"approve {game.state.phase}")
-        return
+    if thread.topic == APPROVAL and thread.turn == game.state.turn:
+        phase = str(game.state.phase)
+        rest = beside_approval(text, phase)
+        if rest is not None and (not rest or any(read(game, rest, arrived))):
+            commands = read(game, rest, arrived, wrapped=mail.wrapped, sure=sure)
+            yield from (_completed(command, mail, quotes) for command in commands)
+            yield Approve(phase, source=f"approve {phase}")
+            return
     reader = partial(answer_commands, thread.asker) if thread.asker and text else partial(read, sure=sure)
     for command in reader(game, text, arrived, wrapped=mail.wrapped):
         found = True
@@ -106,9 +111,13 @@ def from_host(
         yield _completed(offer, mail, quotes)
 
 
-def _approves(text: str, phase: str) -> bool:
-    said, rest = assent(re.sub(r"(?i)\bapproved?\b(?! *[ndt]\w* ?\d)", "yes", text), "", phase)
-    return bool(said) and is_all_courtesy(rest)
+def gives_a_new_address(game: Game, command: HostCommand) -> bool:
+    """Whether a command could have a card sent to an address that its player has not had."""
+    if isinstance(command, Address):
+        return not set(game.person(command.name).addresses).issuperset(map(str.lower, command.addresses))
+    # One that cannot be read yet may name someone whom an earlier line of its mail adds or renames.
+    word = command.meant if isinstance(command, Unclear) else command.kind
+    return word in ("address", "backup", "player") and "@" in command.source
 
 
 def lacks_its_label(game: Game, name: str, mail: Mail, arrived: int) -> bool:

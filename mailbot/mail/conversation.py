@@ -8,10 +8,9 @@ from engine.orders import Refusal
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.questions import held_by
 from mailbot.mail.caps import answer_allowance
-from mailbot.mail.commands import from_host, from_player, lacks_its_label, read_orders
+from mailbot.mail.commands import from_host, from_player, gives_a_new_address, lacks_its_label, read_orders
 from mailbot.mail.identify.sender import as_a_reply, is_senders, open_question
 from mailbot.mail.mailer import Mailer
-from mailbot.mail.other_address import is_same_mailbox
 from mailbot.mail.pacing import needs_no_receipt
 from mailbot.mail.playing_host import split_off_the_hosts, unmarked
 from mailbot.mail.read import read_headers, read_mail
@@ -23,22 +22,20 @@ from mailbot.model.desk import Unclear
 from mailbot.model.notes import Note
 from mailbot.model.notices import Received
 from mailbot.model.records import Game, Question
+from mailbot.model.values import is_same_mailbox
 from mailbot.model.words import fold
 from mailbot.parse.courtesy import is_all_courtesy
 from mailbot.parse.player import speaker_for
-from mailbot.parse.replies import always, assent, game_chosen, text_or_command, yes_or_no
+from mailbot.parse.replies import always, assent, game_chosen, text_or_command, unquoted, yes_or_no
 from mailbot.store import keys
 from mailbot.store.keys import Key
 
 _HOLDS_A_MAIL = ("sender", "address", "game")
 
 
-def _unquoted(text: str) -> str:
-    return "\n".join(line for line in text.split("\n") if not line.startswith(">"))
-
-
 class Conversation:
-    def __init__(self, mailer: Mailer, game: Game, arrived: int) -> None:
+    def __init__(self, mailer: Mailer, game: Game, arrived: int, *, key_alone: bool = False) -> None:
+        """`key_alone` says that nothing but a key vouches for the mail. Whoever was forwarded a mail has its key."""
         self.mailer, self.unit, self.game, self.arrived = mailer, mailer.unit, game, arrived
         self.sender = mailer.answering.sender or ""
         person = game.person_at(self.sender)
@@ -48,21 +45,28 @@ class Conversation:
         self.actors: set[str] = set()  # as whom its sender has spoken: a host who plays may do both
         self.from_subject = False
         self.still_open: Question | None = None
+        self.key_alone = key_alone
+        self.needs_the_hosts_yes = False  # the mail gives a new address, and has not been taken
 
     def take(self, mail: Mail, arrived: int, shown: Iterable[Key], *, offers: bool = True) -> None:
         own = tuple(key for key in shown if key.game == self.game.id and is_senders(key, mail, self.game))
         at_the_desk = partial(from_host, self.unit, self.game, arrived=arrived, veiled=self.is_playing_host)
+        hosts, sure, thread = None, True, Thread()
         if not self.name:
-            self.give(at_the_desk(unmarked(mail) if self.is_playing_host else mail, thread=Thread(own)), arrived)
+            hosts, thread = unmarked(mail) if self.is_playing_host else mail, Thread(own)
+        elif self.is_playing_host:
+            hosts, mail, sure = split_off_the_hosts(mail)
+        unproven = at_the_desk(hosts, thread=thread, sure=sure) if hosts and self.key_alone else ()
+        if any(gives_a_new_address(self.game, command) for command in unproven):
+            self.needs_the_hosts_yes = True
             return
-        hosts, mail, sure = split_off_the_hosts(mail) if self.is_playing_host else (None, mail, True)
-        if self.is_playing_host and hosts is None and lacks_its_label(self.game, self.name, mail, arrived):
+        if self.name and self.is_playing_host and not hosts and lacks_its_label(self.game, self.name, mail, arrived):
             self.give([Declined(Refusal("needs_label", mail.text.strip()[:200]))], arrived)
-        elif hosts is None or not is_all_courtesy(mail.text, self.name):
+        elif self.name and (hosts is None or not is_all_courtesy(mail.text, self.name)):
             self._take_as_a_player(mail, arrived, Thread(own, offers))
         if hosts:  # afterwards, so that an order is in before a "resolve" beside it
             self.actors.add("host")
-            self.give(at_the_desk(hosts, thread=Thread(), sure=sure), arrived)
+            self.give(at_the_desk(hosts, thread=thread, sure=sure), arrived)
 
     def _take_as_a_player(self, mail: Mail, arrived: int, thread: Thread) -> None:
         commands, from_subject = from_player(self.unit, self.game, self.name, mail, thread)
@@ -87,7 +91,7 @@ class Conversation:
 
     def only_answers(self, mail: Mail, asked: Question) -> bool:
         said, rest = self._said(mail, asked)
-        return said is not None and is_all_courtesy(_unquoted(rest), self.name)
+        return said is not None and is_all_courtesy(unquoted(rest), self.name)
 
     def take_answer(self, mail: Mail, shown: list[Key], asked: Question) -> None:
         unit, game, key = self.unit, self.game, shown[0]
@@ -110,7 +114,7 @@ class Conversation:
             report(unit, game, Note("disowned", self.sender), urgent=True)
         if said == "no" and (not self.name or asked.kind == "desk") and asked.kind != "consent":
             self.give([Unclear(Refusal("host_dropped"))], self.arrived)
-        if not is_all_courtesy(own := _unquoted(rest), self.name):
+        if not is_all_courtesy(own := unquoted(rest), self.name):
             self.take(replace(mail, text=own.strip(), with_quotes=rest.strip()), self.arrived, shown, offers=False)
 
     def _recognise(self, key: Key, address: str, *, keep: bool) -> None:
@@ -158,12 +162,14 @@ class Conversation:
 
     def _take_held(self, held: Mail, arrived: int) -> None:
         """It may itself have been the answer to a question."""
+        self.key_alone, key_alone = False, self.key_alone  # its sender has been shown it, and has said yes
         held, shown = as_a_reply(self.unit.db, held)
         asked = open_question(self.unit.db, held, self.game, shown, arrived)
         if asked and self._said(held, asked)[0] is not None:
             self.take_answer(held, shown, asked)
         else:
             self.take(held, arrived, shown)
+        self.key_alone = key_alone
 
     def answer(self, *, always: bool = False) -> None:
         if self.name and self.actors != {"host"}:

@@ -11,13 +11,14 @@ from mailbot.mail.conversation import Conversation
 from mailbot.mail.identify.sender import BELIEVED, as_a_reply, open_question, proof
 from mailbot.mail.letters import DidYouSend, Held, OtherAddress, WhichGame
 from mailbot.mail.mailer import Mailer
-from mailbot.mail.other_address import Owner, is_same_mailbox, owner_of
+from mailbot.mail.other_address import Owner, owner_of
 from mailbot.mail.read import read_headers, read_mail
 from mailbot.mail.read.mail import Limit, Mail
 from mailbot.mail.routing import candidates, games_named
 from mailbot.mail.signups import take_signup
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Question
+from mailbot.model.values import is_same_mailbox
 from mailbot.parse.replies import always, game_chosen, yes_or_no
 from mailbot.store import keys, people, undelivered
 from mailbot.store.keys import Key
@@ -76,7 +77,7 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     unit, mail, sender = mailer.unit, mailer.answering, mailer.answering.sender or ""
     button = pressed(unit, game, mail)
     why = proof(mailer.config.mail, mail, arrived, game, [*shown, button] if button else shown)
-    conversation = Conversation(mailer, game, arrived)
+    conversation = Conversation(mailer, game, arrived, key_alone=why == "key")
     who = conversation.name or sender
     asked = asked and open_question(unit.db, mail, game, shown, arrived)
     if why == "failing" and asked and conversation.only_answers(mail, asked):
@@ -100,7 +101,11 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
         conversation.take_answer(mail, shown, asked)
     else:
         conversation.take(mail, arrived, shown)
-    conversation.answer()
+    if conversation.actors or not conversation.needs_the_hosts_yes:
+        conversation.answer()
+    if conversation.needs_the_hosts_yes:
+        _hold(mailer, game, arrived, DidYouSend(*_shown(mail), "new_address"))
+        return "held"
     return "read"
 
 

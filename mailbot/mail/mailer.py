@@ -77,7 +77,7 @@ class Mailer:
         key = Key(tokens.new_token(), notice.game, address, turn, int(self.unit.now), topic_of(news))
         thread = keys.first_like(db, key) if key.subject in THREADS else None
         posted = self.post(notice, key, thread)
-        for _, key in posted:
+        for _, key in () if news.is_passed_on else posted:  # an id that is not stored proves nothing
             keys.add(db, key)
             if asks:
                 keys.ask(db, replace(asks, token=key.token))

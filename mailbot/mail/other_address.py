@@ -9,8 +9,6 @@ from mailbot.model import values
 from mailbot.model.records import Game, Person
 from mailbot.store.keys import Key
 
-_SAME_DOMAIN = {"googlemail.com": "gmail.com", "me.com": "icloud.com", "mac.com": "icloud.com"}
-
 
 @dataclass(frozen=True)
 class Owner:
@@ -43,14 +41,3 @@ def _is_usable(address: str) -> bool:
         return values.address(address) == address
     except ValueError:
         return False
-
-
-def is_same_mailbox(address: str, known: list[str]) -> bool:
-    """Whether it is only another spelling of one of those. That is no proof: their owner must still say yes."""
-    return _mailbox(address) in map(_mailbox, known)
-
-
-def _mailbox(address: str) -> tuple[str, str]:
-    local, _, domain = address.rpartition("@")
-    local, domain = local.partition("+")[0], _SAME_DOMAIN.get(domain, domain)
-    return local.replace(".", "") if domain == "gmail.com" else local, domain

@@ -99,7 +99,11 @@ def _confirm(mailer: Mailer, mail: Mail, arrived: int, key: Key, asked: Question
     forged = failing and not asks_no_action(mail, provider)
     if forged or not wish or not is_live(key, game, arrived) or not _welcomes(game, key.address):
         return None
-    said = True if re.match(r"(?i)\s*yes please\b", mail.text) else yes_or_no(mail.text, wish[1])[0]
+    said = (
+        True
+        if re.match(r"(?i)\s*(?:yes please\b|confirm(?:ed)?[.!]*\s*(?:\n|$))", mail.text)
+        else yes_or_no(mail.text, wish[1])[0]
+    )
     if said is None:
         _ask_to_confirm(mailer, game, wish, asked)
         return game.id

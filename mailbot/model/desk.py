@@ -149,6 +149,7 @@ class As(HostCommand, form=Form("as NAME: spy NAME", None, "speak")):
 
     name: Known
     commands: Annotated[tuple[AnyPlayers, ...], "orders"]
+    proposed_after: int | None = field(default=None, kw_only=True)  # how many entries the phase had, if it was proposed
 
 
 class Tell(HostCommand, form=Form("tell NAME: text", None, "speak", needs_play=False)):

@@ -5,7 +5,7 @@ Each kind of news names its template under mail/, to which its fields are handed
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from engine.events import Event
 from engine.orders import Refusal, Request
@@ -16,11 +16,11 @@ from mailbot.model.commands import Mark, Part, Proposal
 from mailbot.model.desk import Address, Replace
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Question, Remark, Resolved
-from mailbot.model.views import Card, Digest, GoalLine, Outlook, Post, SeatView, Table
+from mailbot.model.views import Card, Digest, GoalLine, Outlook, Post, SeatView, Table, Undone
 
 
 class News(Worded):
-    pass
+    is_passed_on: ClassVar[bool] = False  # its reader is meant to show it to others, so it holds no key
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ class Notice:
 
 
 class SignupsOpen(News, template="signups_open"):
+    is_passed_on = True
+
     seats: int
     bot: str
 
@@ -214,6 +216,7 @@ class Closing(News, template="closing"):
     game: Game = field(compare=False)
     history: list[Resolved] = field(compare=False)
     export: str = field(compare=False)
+    undone: list[Undone] = field(compare=False)
 
 
 class KeysVoid(News):

@@ -35,6 +35,15 @@ class Person:
 
 
 @dataclass
+class Silence:
+    """How long a player has sent and posted nothing."""
+
+    since: int
+    warned: int = 0  # when they were warned, once they have been
+    whole: bool = False  # their last silent phase ran its full length
+
+
+@dataclass
 class Timer:
     opened: int = 0  # when the phase was announced
     deadline: int = 0
@@ -63,6 +72,7 @@ class Timer:
     disputed: tuple[int, ...] = ()  # seats whose edited or deleted votes would change the outcome; the host must rule
     waived: bool = False  # the host has extended a disputed day, and is asked again only at its deadline
     began: int = 0  # when the phase was first announced, if an undo has opened it again
+    undone: int = 0  # and when that undo arrived
     asked: dict[str, list[str]] = field(default_factory=dict)  # by player, what they were asked since their last vote
 
     @property
@@ -126,10 +136,10 @@ class Record:
     additions: list[tuple[int, str]] = field(default_factory=list)  # to the sealed setup, each with its ruling's turn
     mends: list[Mend] = field(default_factory=list)
     haunted: list[str] = field(default_factory=list)  # who has been sent the talk of the dead
-    # These three are only kept where the host plays.
+    silences: dict[str, Silence] = field(default_factory=dict)  # by player
+    # These two are only kept where the host plays.
     foreknown: tuple[str, ...] = ()  # what the game file fixes: "seed", "roles", "goals" or a closed "deal"
     awaited: dict[str, Address | Replace] = field(default_factory=dict)  # by whose yes it needs
-    quiet_days: dict[str, int] = field(default_factory=dict)  # for how many in a row a player has sent nothing
     people_stamp: int = field(default=0, compare=False)  # new whenever its people change, so that its text does too
 
 
@@ -200,6 +210,11 @@ class Game(Record):
     def desks(self) -> list[list[str]]:
         """The addresses of each host who may know everything."""
         return self.cohosts if self.host_plays or not self.host else [self.host, *self.cohosts]
+
+    @property
+    def addresses(self) -> list[str]:
+        """Those of the hosts, and of everyone else in the game."""
+        return [address for own in (self.host, *self.cohosts, *(p.addresses for p in self.people)) for address in own]
 
     def desk_of(self, address: str) -> list[str]:
         """All the addresses of the host or cohost who has this one."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ _PART = r"(\d{1,9}(?:\.\d{1,3})?)\s*(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:
 _JOINERS = "\u200c\u200d"  # unseen, but part of Persian words and of some emoji
 _LONGEST = 366 * 86_400
 _ADDRESS = re.compile(r"[a-z0-9!#$%&'*+/=?^_`{|}~.-]{1,64}@[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63})*")
+_SAME_DOMAIN = {"googlemail.com": "gmail.com", "me.com": "icloud.com", "mac.com": "icloud.com"}
 
 
 def seconds(text: Any) -> int:
@@ -89,6 +91,17 @@ def web_address(text: str) -> str:
 def is_under(host: str, domain: str) -> bool:
     """Whether a host is this domain or one of its subdomains."""
     return f".{host}".endswith(f".{domain}")
+
+
+def is_same_mailbox(address: str, known: Iterable[str]) -> bool:
+    """Whether an address is one of the known ones, or only another spelling of one."""
+    return _mailbox(address) in map(_mailbox, known)
+
+
+def _mailbox(address: str) -> tuple[str, str]:
+    local, _, domain = address.rpartition("@")
+    local, domain = local.partition("+")[0], _SAME_DOMAIN.get(domain, domain)
+    return local.replace(".", "") if domain == "gmail.com" else local, domain
 
 
 def is_same_site(home: str, url: str) -> bool:

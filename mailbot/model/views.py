@@ -43,6 +43,7 @@ class Card:
     statuses: list[str] = field(default_factory=list)
     max_orders: int | None = None
     gifts: list[tuple[Ability, int]] = field(default_factory=list)  # from the host, each with its uses
+    uses_left: list[tuple[Ability, int]] = field(default_factory=list)  # of each ordered ability that has a limit
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,15 @@ class Post:
 
 
 @dataclass(frozen=True)
+class Undone:
+    """A phase that the host took back, and what had come of it."""
+
+    phase: str
+    dead: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class GoalLine:
     player: str
     role: str
@@ -183,3 +193,5 @@ class Digest:
     warned: tuple[str, ...] = ()  # likewise, of their silence
     follows: str = ""  # that phase
     too_few: bool = False  # the deadline would be extended
+    final: tuple[str, ...] = ()  # in an open night, who has said so
+    not_final: tuple[str, ...] = ()

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from engine.orders import Request
 from mailbot.parse.arguments import carrier_in, names_in
-from mailbot.parse.hedges import CORRECTS, Doubt
-from mailbot.parse.lexicon import HEDGES, words
+from mailbot.parse.courtesy import are_courtesies
+from mailbot.parse.hedges import CORRECTS, Doubt, start_of_part
+from mailbot.parse.lexicon import CLOSERS, HEDGES, LATER, THIRD_PERSON, after, words
 from mailbot.parse.verbless import choice_in
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
 
@@ -30,6 +31,20 @@ _TO_TAKE = words("count counts stand stands record send submit apply applies use
 _ASKS_OTHERS = words(
     "thoughts think agree agreed objections ideas opinions sound sounds ok okay allowed guys should really"
 )
+_APPROVAL = words(
+    "thoughts agree agreed objections objection object ok okay alright fine good cool happy work works suit suits deal"
+    " plan board sound sounds mind problem problems complaints better opinion opinions views"
+)
+_LISTENERS = words("you your yall we us our guys folks lads team all both everyone everybody anyone anybody")
+_ABOUT_OTHERS = words("he she they him her them his their why")
+_FOR_THE_HOST = words("deadline rules rule confirm receive received remind recorded result results timezone")
+_CORRECTING = re.compile(
+    r"\b(?:mistake|error|slip|typo|oops|whoops|mis(?:spoke|typed|wrote|clicked)|autocorrect\w*|my bad|intended|meant"
+    r"|(?:should|ought to|supposed to|has to|needs to|must) (?:\w+ )?(?:read|say|said|be|been)"
+    r"|wrong (?:name|one|person)|correct(?:ion|ed)?|amend\w*|replace|substitute|prefer|instead"
+    r"|make (?:it|that)|change (?:it|that|of))\b"
+)
+_PREFERS = re.compile(r"^(?:is|would|might|seems|makes) (?:\w+ ){0,3}(?:better|wiser|more sense|i meant?|i want)\b")
 
 
 def doubt_after(keys: list[str], others: Container[str], *, question: bool, open_ended: bool) -> Doubt | None:
@@ -48,6 +63,39 @@ def doubt_after(keys: list[str], others: Container[str], *, question: bool, open
     if wavers or not _WITHDRAWS.isdisjoint(said) or (said[0] in _WAVERS - {"maybe"} and named):
         return Doubt("afterthought")
     return Doubt("question") if question and len(said) < 9 and not _ASKS_OTHERS.isdisjoint(said) else None
+
+
+def asks_others(keys: list[str], others: Container[str], *, public: bool) -> bool:
+    """Whether a question puts the order above it to other players. One about the rules or the mail is for the host.
+
+    A `public` order is a vote, beside which players ask each other all sorts of things.
+    """
+    said = {key for key in keys if key.isalnum()}
+    if not _FOR_THE_HOST.isdisjoint(said) or (public and (not said.isdisjoint(_ABOUT_OTHERS) or len(said) > 9)):
+        return False
+    is_addressed = not said.isdisjoint(_LISTENERS) or any(key in others for key in said)
+    return not said.isdisjoint(_APPROVAL) or (is_addressed and not public)
+
+
+def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked: bool) -> Request | None:
+    """The order to propose, if a later sentence may put another player in its target's place. A reason gives None."""
+    keys, known = keys_of(words), (speaker.name, order.target, order.second, order.role)
+    new = [found for found in names_in(speaker, words, speaker.vocabulary.people) if found[0] not in known]
+    if not order.target or not new or not LATER.isdisjoint(keys) or carrier_in(speaker, order, words):
+        return None
+    (name, start, end), said = new[-1], " ".join(key for key in keys if key.isalnum())
+    rest = keys[after(keys, CLOSERS, end) :]
+    ends = not rest or rest[0] in ("not", "sorry", "rather", "of", "obviously") or "," in keys[end : end + 1]
+    lead = keys[start_of_part(words, start) : start]
+    is_reason = not THIRD_PERSON.isdisjoint(lead) or any(key in speaker.vocabulary.people for key in lead)
+    is_reason |= any(HEDGES.get(key) == "negation" for key in lead)
+    if _PREFERS.search(" ".join(keys[end : end + 6])) or (ends and not is_reason and _CORRECTING.search(said)):
+        return replace(order, target=name)
+    if marked or order.word == "vote" or is_reason or not ends or are_courtesies(keys[:start] + keys[end:]):
+        return None
+    # Nobody else reads a secret order's mail, so a sentence that ends on another player is likely to be about it.
+    choice = choice_in(speaker, words, question=False, last=True)
+    return replace(order, target=choice.target) if choice else order
 
 
 def is_only_a_name(keys: list[str], others: Container[str]) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from engine.orders import NOBODY, Refusal, Refused, Request
+from mailbot.parse.garbled import SPOILED
 from mailbot.parse.lexicon import CLOSERS, FILLERS, LINKS, NO_VOTE, NOT_NAMES, NUMBERS, SELF, after, phrase_at
 from mailbot.parse.names import match
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
@@ -199,7 +200,7 @@ def _name(words: list[Word], names: dict[str, str]) -> _Name:
 
 
 def _written(words: list[Word]) -> str:
-    return " ".join(word.text for word in words)
+    return " ".join(word.text for word in words).replace(SPOILED, "\ufffd")
 
 
 def names_in(

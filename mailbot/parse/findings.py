@@ -5,6 +5,7 @@ from itertools import combinations, pairwise
 
 from engine.kits import kit_of
 from engine.orders import Refusal, Request
+from engine.rule import Ability
 from engine.state import Seat
 from mailbot.parse.hedges import Doubt
 from mailbot.parse.lexicon import HARMLESS, SIGNALS
@@ -69,14 +70,31 @@ def slot_of(speaker: Speaker, word: str) -> str:
     kit = kit_of(setup, speaker.seat or Seat(speaker.name, speaker.role, role.faction)) if role else None
     shared = [key for faction in setup.factions.values() for key in faction.abilities]
     shared += [key for group in setup.groups.values() for key in group.abilities]
-    for key in (*(kit.meanings.get(word, ()) if kit else ()), *shared, *setup.abilities):
-        if word in (ability := setup.abilities[key]).words:
-            own = kit is not None and key in kit.verbs and key not in kit.shared
-            if key in shared and not own:
-                return f"team {ability.verb}"
-            only_one = kit and own and kit.max_orders == 1 and "night" in ability.phases and not ability.instant
-            return SEVERAL if ability.times > 1 else "night" if only_one else ability.verb
+    meant = kit.meanings.get(word, ()) if kit else ()
+    for key in meant or (key for key in (*shared, *setup.abilities) if word in setup.abilities[key].words):
+        ability, own = setup.abilities[key], kit is not None and key in kit.verbs and key not in kit.shared
+        if key in shared and not own:
+            return f"team {ability.verb}"
+        counted = kit and own and kit.max_orders == 1 and key not in kit.uncounted
+        only_one = counted and "night" in ability.phases and not _acts_at_once(speaker, ability)
+        return SEVERAL if ability.times > 1 else "night" if only_one else ability.verb
     return "vote" if word == "unvote" else word
+
+
+def _acts_at_once(speaker: Speaker, ability: Ability) -> bool:
+    return ability.instant_at_night if speaker.phase.startswith("N") else ability.instant
+
+
+def _is_for_good(speaker: Speaker, finding: Finding) -> bool:
+    """Whether an order could kill before the next line of its mail is entered, as a shot or a hammering vote can."""
+    setup, verb = speaker.vocabulary.setup, finding.found.verb
+    if verb == "vote":
+        return setup.rules.hammer
+    meant = [ability for ability in setup.abilities.values() if verb in ability.words]
+    kit = kit_of(setup, speaker.seat) if speaker.seat else None
+    return any(
+        _acts_at_once(speaker, a) for a in ([setup.rule[k] for k in kit.meanings.get(verb, ())] if kit else meant)
+    )
 
 
 def _clash(speaker: Speaker, first: Found, second: Found) -> bool:
@@ -107,11 +125,15 @@ def weigh(speaker: Speaker, findings: list[Finding]) -> list[Finding]:
     clashes = [(one, other) for one, other in combinations(rivals, 2) if _clash(speaker, one.found, other.found)]
     for first, second in clashes:
         _settle(first, second, _is_a_list(findings, first, second), lost, doubts)
+        if second.is_sure and second not in lost and _is_for_good(speaker, first):
+            lost.append(first)  # even if the rules refuse the second
     overruled = [(first, second) for first, second in clashes if second.is_sure and second not in lost]
     for first, second in combinations(findings, 2):  # "Vote Nora. Actually, don't vote Nora."
         later = second.found.doubt
         if later and later.reason in ("negation", "condition") and first.found.request == second.found.request:
             doubts.append((first, Doubt("afterthought", later.likely)))
+        elif _is_a_failed_change(speaker, first, second) and _is_for_good(speaker, first):
+            doubts.append((first, Doubt("two_orders", likely=False)))
     for finding, doubt in doubts:
         finding.doubt(doubt)
     for first, second in overruled:  # what a later line undoes must not stand because that line is in doubt
@@ -121,6 +143,17 @@ def weigh(speaker: Speaker, findings: list[Finding]) -> list[Finding]:
     # A doubtful mention says nothing new of a slot that has its order: "Not sure about spying Nora. Oh well, spy Nora."
     standing = [finding for finding in kept if finding.is_sure]
     return [finding for finding in kept if finding.is_sure or not any(_covers(speaker, s, finding) for s in standing)]
+
+
+def _is_a_failed_change(speaker: Speaker, first: Finding, second: Finding) -> bool:
+    """Whether the second tries to give the first's order again, with a target that cannot be read."""
+    unread = second.found.request is None and second.refusal.reason in (
+        "unknown_name",
+        "ambiguous",
+        "choice",
+        "unclear",
+    )
+    return unread and slot_of(speaker, first.found.verb) == slot_of(speaker, second.found.verb)
 
 
 def _covers(speaker: Speaker, sure: Finding, doubted: Finding) -> bool:

@@ -47,6 +47,9 @@ _POINTING = words("the a her his their your last previous current first that thi
 _ASKING = words("can could would will")
 _AFTER_AN_OBJECT = words("in into under on for with a the")
 _BREAKS = CONJUNCTIONS | {",", ":"}
+_JOINING = CONJUNCTIONS | words(
+    "plus also as well along together with followed by after that"
+)  # one target to the next
 _GOVERNING = frozenset((*HEDGES, *OPEN_QUESTIONS, *REPORTS, *LATER, *_ASKING)) | words("think that sure say shall may")
 _DANGLING = words(": to then not dont never wont cant or maybe i will ill we should otherwise else write type")
 _ASKS = words("should shall is are can could would do does what which who")
@@ -165,11 +168,13 @@ def doubt_of_tail(
 def _second_target(rest: list[str], named: list[int], *, paused: bool) -> Doubt | None:
     if rest[0] in ("or", "/") or any(rest[i - 1] in ("or", "/") for i in named if i):
         return Doubt("choice", likely=False)
-    if named[0] > (rest[0] in CONJUNCTIONS):
+    if not _JOINING.issuperset(rest[: named[0]]):
         return None
     if not LATER.isdisjoint(rest):  # "and Alf tomorrow"
         return Doubt("later_phase")
-    is_subject = paused and len(rest) > named[0] + 2 and after(rest, CLOSERS, named[0] + 1) < len(rest)
+    # In "spy Nora, Alf and Uma are town", the further names are the subject of a reason. With no verb they are targets.
+    end = next((i for i in range(named[0], len(rest)) if i not in named and rest[i] not in _JOINING), len(rest))
+    is_subject = paused and len(rest) > end + 1 and after(rest, CLOSERS, end) < len(rest)
     return None if is_subject else Doubt("unclear", likely=False)
 
 

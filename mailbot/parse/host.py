@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.orders import Refusal
 from mailbot.model.commands import Orders
-from mailbot.model.desk import AnyHosts, As, HostCommand, Propose, Tell, Unclear
+from mailbot.model.desk import AnyHosts, Approve, As, HostCommand, Propose, Resolve, Tell, Unclear
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.hedges import UNSURE
@@ -49,11 +49,12 @@ def host_commands(
         return
     if not sure:
         reader.doubt_earlier(UNSURE)
-    likely = []
+    likely: list[tuple[AnyHosts, str]] = []
     for said in reader.settled():
         command = reader.bound(said.line) if said.doubt is None or said.doubt.likely else None
         hedged = _likely_orders(game, command) if can_ask else None
-        if command and said.doubt is None and not hedged:
+        waits = likely and isinstance(command, Resolve | Approve)  # for the yes to what comes before it
+        if command and said.doubt is None and not hedged and not waits:
             yield command
         elif command and can_ask and not isinstance(command, Unclear):
             likely.append((hedged or command, said.source or said.line.source))

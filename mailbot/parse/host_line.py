@@ -11,6 +11,7 @@ from mailbot.model.records import Game
 from mailbot.model.values import seconds
 from mailbot.model.words import fold
 from mailbot.parse.counts import count_lines
+from mailbot.parse.garbled import marked
 from mailbot.parse.grammar import parse
 from mailbot.parse.lexicon import NO_LYNCH
 from mailbot.parse.markup import STYLE, without_bullet
@@ -145,9 +146,8 @@ def spellings(game: Game, names: Collection[str]) -> dict[str, str]:
 
 def person_named(written: str, people: Mapping[str, str]) -> str:
     """`people` maps folded names to names."""
-    found = match(
-        [fold(written)] if fold(written) in people else [fold(w) for w in STYLE.sub("", written).split()], people
-    )
+    typed = written if written in people.values() else marked(written)
+    found = match([fold(typed)] if fold(typed) in people else [fold(w) for w in STYLE.sub("", typed).split()], people)
     if found.name is None:
         raise Refused(
             Refusal("ambiguous" if found.fits else "unknown_name", name=written, names=found.fits or found.close)

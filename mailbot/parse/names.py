@@ -8,6 +8,7 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA, LCSseq
 
 from mailbot.model.words import fold
+from mailbot.parse.garbled import SPOILED, could_be
 from mailbot.parse.lexicon import HEDGES, NOT_NAMES
 
 _SHORTEST_PIECE = 3
@@ -36,6 +37,8 @@ def match(words: Sequence[str], names: Mapping[str, str], *, capitals: bool = Fa
     text = "".join(words)
     if text in names:
         return Match((names[text],))
+    if SPOILED in text:
+        return Match(close=_distinct(could_be(text, names)))
     if len(words) > 1 and words[0] == "the":
         return match(words[1:], names)
     # Beside a whole name, another word is not a slip of the finger: it means something.

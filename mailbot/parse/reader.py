@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from engine.orders import Refusal, Request
 from mailbot.model.commands import Choice
 from mailbot.model.words import fold
-from mailbot.parse.afterthoughts import RETRACTION, doubt_after, is_only_a_name, mended
+from mailbot.parse.afterthoughts import RETRACTION, asks_others, doubt_after, is_only_a_name, mended, other_choice
 from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import read_clause
 from mailbot.parse.courtesy import are_courtesies
@@ -15,6 +15,7 @@ from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, doubt_before
 from mailbot.parse.lexicon import EVERYDAY, HARMLESS, LATER, SIGNALS, TALK
 from mailbot.parse.markup import Line, without_bullet
 from mailbot.parse.messages import message_text, read_head, split_message
+from mailbot.parse.quotations import Quotations
 from mailbot.parse.signup import signup_wish
 from mailbot.parse.talk import talk_label
 from mailbot.parse.verbless import choice_in
@@ -54,6 +55,7 @@ class Reader:
     correcting: bool = False  # something has been taken back since the last order
     planning: bool = False  # a later time has been spoken of since then
     idle_retraction: str = ""  # one that found no order to void, and that no order has followed
+    quotations: Quotations = field(default_factory=Quotations)
 
     @property
     def is_full(self) -> bool:
@@ -75,9 +77,22 @@ class Reader:
         elif signup_wish(text):
             self._take([Found("join", Request("join"))], text)
         else:
+            prose = len(self.prose)
             self._sentences(text)
+            if last and (len(self.prose) > prose or not self.greeted):
+                self._left_out_of(last, text)
             for part in line.broken.split("\n")[1:] if not (self.talk or self.is_full) else ():
                 self._swallowed(part)
+
+    def _left_out_of(self, last: Finding, text: str) -> None:
+        """Name a line that follows a message and is no order. It is not sent along, since it may be for the host."""
+        request, own = (
+            last.found.request,
+            self.findings[self.findings.index(last) + 1 :] if last in self.findings else [],
+        )
+        is_message = request and request.text and request.word in self.speaker.vocabulary.text_verbs
+        if is_message and not self.talk and not any(finding.is_sure for finding in own):
+            self.unclear.append(Refusal("second_line", text.strip()[:SHOWN], last.found.verb))
 
     def _awaits_text(self, finding: Finding) -> bool:
         """Whether it is a message with nothing after its addressee, on the line above one that is no order."""
@@ -154,6 +169,7 @@ class Reader:
         keys, question = keys_of(words), bool(re.search(r"[?？¿]", masked))
         self.clauses += 1
         if not any(map(str.isalnum, keys)):
+            self._follow_quotations(masked)
             return
         self.verbs += sum(bool(speaker.vocabulary.verbs_at(keys, start)) for start in range(len(keys)))
         found = read_clause(speaker, words, question=question, last_named=self.last_named)
@@ -172,12 +188,19 @@ class Reader:
             named = (name for name, _, _ in names_in(speaker, words, owners=True) if name != speaker.name)
             self.last_named = next(named, self.last_named)
         self._take(found, text, corrects=not CORRECTS.isdisjoint(keys))
+        self._follow_quotations(masked)
         self.planning |= not found and not LATER.isdisjoint(keys)
         self.open_ended, self.spent = not re.search(r"(?<!\.)[.!?][^\w.]{0,9}$", masked[-12:]), self.heading
         if not self.heading:
             leads = self.open_ended and not found
             self.lead_in = doubt_before(keys, speaker.others(), (speaker.phase, speaker.night)) if leads else None
             self.heading = self.lead_in is not None and keys[-1] == ":"
+
+    def _follow_quotations(self, masked: str) -> None:
+        inside = self.quotations.closed_in(self.clauses, masked)
+        for finding in self.findings if inside else ():
+            if finding.clause in inside:
+                finding.doubt(Doubt("quoted", likely=self.quotations.is_own))
 
     def _cast_on(self, found: list[Found], own_doubt: Doubt | None = None) -> None:
         for own in found if self.lead_in or own_doubt else ():
@@ -190,6 +213,10 @@ class Reader:
         keys, follows = keys_of(words), last.clause == self.clauses - 1
         others = self.speaker.others(request.target)
         doubt = doubt_after(keys, others, question=question, open_ended=follows and self.open_ended)
+        if question and not last.found.marked and asks_others(keys, others, public=request.word == "vote"):
+            doubt = doubt or Doubt("question")
+        if not question and (other := other_choice(self.speaker, request, words, marked=last.found.marked)):
+            last.found.request, doubt = other, Doubt("afterthought")
         if follows and same_line and is_only_a_name(keys, others):  # "spy Alf; Nora"
             doubt = Doubt("afterthought", likely=False)
         self.correcting |= doubt is not None and doubt.reason == "afterthought" and doubt.likely and "if" not in keys

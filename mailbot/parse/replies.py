@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from mailbot.model.words import fold
 from mailbot.parse.afterthoughts import RETRACTION, doubt_after
-from mailbot.parse.courtesy import are_courtesies, is_courtesy
+from mailbot.parse.courtesy import are_courtesies, is_all_courtesy, is_courtesy
 from mailbot.parse.hedges import CORRECTS
 from mailbot.parse.lexicon import HEDGES, LATER, words
 from mailbot.parse.markup import STYLE, lines_of
@@ -15,17 +15,23 @@ from mailbot.parse.vocabulary import keys_of, words_of
 # These are matched against folded text, which has no spaces.
 _ME = "(it|that|this)(was|is|s)(me|mine|right|correct)|i(did|sent|wrote)(it|that|this)?"
 _COURTESY = "please|thanks|thankyou|sorry"
-_YES = re.compile(f"(yes|y|yep|yeah|confirm|confirmed)({_ME})?({_COURTESY})?")
+_YES = re.compile(f"(yes|y|yep|yeah)({_ME})?({_COURTESY})?")
 _NO = re.compile(f"(no|nope)?((it|that|this)?(wasnt|wasnot|not)(me|mine)|ididnt(send(it|that|this))?)?({_COURTESY})?")
 _ALWAYS = re.compile(f"(yes(and)?)?(please)?(always|add(it|(the|that|this|my)?address)?)({_COURTESY})?")
 _ASSENT = re.compile(
-    r"(?i)\W{0,9}(?:(?:ok|okay|oh|ah|sorry)\W{1,3})?(?:yes+|y|yep|yup|yeah?|correct|exactly|confirm(?:ed)?"
+    r"(?i)\W{0,9}(?:(?:ok|okay|oh|ah|sorry)\W{1,3})?(?:yes+|y|yep|yup|yeah?|correct|exactly"
     r"|that['’]?s (?:right|correct|it)|go ahead|(?:please )?do it|please do)\b"
 )
 _DISSENT = re.compile(r"(?i)\W{0,9}(?:no+|nope|nah|never ?mind|nvm|forget it)(?:[,.!;–—-]+|$| (?=thank|i |sorry))")
 _AFFIRMING = words("yes that thats is it its right correct exactly what i meant mean do go ahead send record one")
 _QUALIFYING = CORRECTS | LATER | HEDGES.keys() | {"after", "better"}
 _STOP = re.compile(r"[.!;](?: |$)|$")
+_STORY = re.compile(r"(?i)\W{0,3}story\W{0,3}:")
+_MOST_CLOSING_LINES = 12  # at a mail's end, among which a yes is looked for
+
+
+def unquoted(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not line.startswith(">"))
 
 
 def _opening(text: str, name: str) -> list[tuple[str, str]]:
@@ -91,6 +97,27 @@ def _is_qualified(rest: str) -> bool:
         for keys in sentences
         if any(map(str.isalnum, keys))
     )
+
+
+def beside_approval(text: str, phase: str) -> str | None:
+    """The rest of the host's reply to a held result, if a yes stands above its story or at its end."""
+
+    def as_yes(words: str) -> str:
+        return re.sub(r"(?i)\bapproved?\b", "yes", words)
+
+    said, rest = assent(as_yes(text), "", phase)
+    if said and is_all_courtesy(unquoted(rest)):
+        return ""
+    lines = text.rstrip().split("\n")
+    if story := next((n for n, line in enumerate(lines) if _STORY.match(line)), 0):
+        said, rest = assent(as_yes("\n".join(lines[:story])), "", phase)
+        if said and is_all_courtesy(unquoted(rest)):
+            return "\n".join(lines[story:])
+    for n in range(len(lines) - 1, max(0, len(lines) - _MOST_CLOSING_LINES), -1):
+        said, rest = assent(as_yes("\n".join(lines[n:])), "", phase) if lines[n][:1].isalpha() else (None, "")
+        if said and is_all_courtesy(unquoted(rest)) and not is_courtesy(lines[n]):
+            return "\n".join(lines[:n])
+    return None
 
 
 def text_or_command(text: str) -> tuple[str, str] | None:

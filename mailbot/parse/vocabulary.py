@@ -10,6 +10,7 @@ from engine.rule import SPARE
 from engine.setup import Setup
 from engine.state import Seat
 from mailbot.model.words import fold
+from mailbot.parse.garbled import marked
 from mailbot.parse.lexicon import CHANGING, SPELLINGS, YIELDING, Phrase, phrases
 from mailbot.parse.markup import STYLE
 
@@ -93,7 +94,8 @@ class Vocabulary:
         self.forms: dict[str, set[str]] = {}
         self.options: dict[str, dict[str, str]] = {}  # what each verb's N may be, beside a role
         for ability in setup.abilities.values():
-            for word in ability.words:
+            prefixes = setup.kill_prefixes.values() if "kill" in ability.does else ()
+            for word in (*ability.words, *(f"{prefix} {own}" for prefix in prefixes for own in ability.words)):
                 self.options.setdefault(word, {}).update({fold(own): own for own in ability.choices if own != SPARE})
                 self.forms.setdefault(word, set()).update(
                     (ability.takes, "P by Q") if ability.carrier else (ability.takes,)
@@ -110,6 +112,7 @@ class Vocabulary:
         self.longest_verb = max(map(len, self.verbs))
         odd = sorted((n for n in spellings if re.search(r"[^\w '-]", n)), key=len, reverse=True)
         self._odd = re.compile(r"(?<!\w)(?:" + "|".join(map(re.escape, odd)) + r")(?!\w)", re.I) if odd else None
+        self._looks_garbled = any(marked(name) != name for name in spellings)  # a player's very name does
         self.beginnings = {key[:size] for key in (*self.roles, *self.people) for size in (1, 2)}
         self._all_names = " ".join(self.targets)
 
@@ -121,8 +124,9 @@ class Vocabulary:
         return [(self.verbs[phrase], end) for end in ends if (phrase := tuple(keys[start:end])) in self.verbs]
 
     def masked(self, line: str) -> str:
-        """The line, as long as before, with the punctuation inside players' names blanked out."""
+        """The line, as long as before, with punctuation inside players' names blanked and garbled letters marked."""
         line = self._odd.sub(lambda name: re.sub(r"\W", "_", name[0]), line) if self._odd else line
+        line = line if self._looks_garbled else marked(line)
         return _DOTTED.sub(self._inside_a_name, line) if "." in line else line
 
     def _inside_a_name(self, stop: re.Match[str]) -> str:

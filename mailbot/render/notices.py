@@ -87,7 +87,7 @@ class Wording:
             from mailbot.render.pages.site import story_file  # slow to import, and needed once in a game
 
             told = [replace(p, post=p.post or post_text(setup, post_of(p), self.templates)) for p in news.history]
-            page = story_file(news.game, told, news.export, self.templates)
+            page = story_file(news.game, told, news.undone, news.export, self.templates)
             attachments.append(Attachment("story.html", "text/html; charset=utf-8", page.encode()))
         except Exception as error:  # which must not keep a game from ending
             log_fault(f"The closing mail of game {news.game.id} goes without its page", error)

@@ -37,7 +37,8 @@ def replay(db: Database, config: Config) -> None:
             sender, raw = mails.stored(db, work.mail) if work.mail else ("", b"")
             try:
                 with db.atomic():
-                    _again(Mailer(Unit(db, work.at, config.mail.address), config, read_headers(raw)), work, raw)
+                    unit = Unit(db, work.at, config.mail.address, journal.edition_of(db, work))
+                    _again(Mailer(unit, config, read_headers(raw)), work, raw)
             except Exception as error:
                 if is_the_disks(error):
                     raise

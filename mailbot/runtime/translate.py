@@ -60,7 +60,8 @@ def translate(db: Database, config: Config) -> None:
     claimed = set[int]()
     with merge.only_the_journal_kept(db):
         for work in pending:
-            mailer = _Recaller(Unit(db, work.at, config.mail.address), config, claimed=claimed)
+            unit = Unit(db, work.at, config.mail.address, journal.edition_of(db, work))
+            mailer = _Recaller(unit, config, claimed=claimed)
             try:
                 with db.atomic():
                     _read_again(mailer, work)

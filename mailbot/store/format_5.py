@@ -1,4 +1,4 @@
-"""The migration from format 4: a day's pages on a forum are read again before the day ends."""
+"""The migration from format 4: a day's pages on a forum are read again, and the rules have a second edition."""
 
 from sqlite_utils import Database
 
@@ -21,7 +21,9 @@ UPDATE games SET record = json_set(record, '$.timer.majority', json_extract(reco
 UPDATE posts SET waiting = 1 WHERE game IN (BY_DAY)
     AND at >= (SELECT json_extract(record, '$.timer.opened') FROM games WHERE (id, games.thread) = (game, posts.thread))
     AND post NOT IN (SELECT coalesce(json_extract(body, '$.mark.post'), '') FROM entries
-        WHERE entries.game = posts.game)
+        WHERE entries.game = posts.game);
+UPDATE games SET record = json_remove(record, '$.quiet_days');
+INSERT INTO marks SELECT 'edition_1_until', coalesce(max(id), 0) FROM journal
 """
 _BY_DAY = "SELECT id FROM games WHERE instr(thread, '://') AND NOT over AND json_extract(summary, '$.phase') LIKE 'D%'"
 

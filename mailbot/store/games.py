@@ -10,7 +10,9 @@ from zoneinfo import ZoneInfo
 
 from sqlite_utils import Database
 
-from engine.book import missing
+from engine.book import final_players, missing, not_final
+from engine.kits import kits, word_for
+from engine.limits import shots_left
 from engine.orders import Book, spelled
 from engine.setup import VOCABULARY, Setup
 from mailbot.files.amending import with_addition
@@ -146,6 +148,9 @@ def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
         "orders": spelled(setup, state, book.now),
         "early": spelled(setup, state, book.early),
         "missing": [state.name(seat) for seat in missing(setup, state, book)] if game.running and not veiled else [],
+        "final": [] if veiled else final_players(state, book),
+        "not_final": [] if veiled or not game.running else not_final(state, book),
+        "uses": {} if veiled else _uses_left(game),
         "paused": game.timer.paused is not None,
         "held": game.timer.held,
         "over": state.over,
@@ -155,6 +160,19 @@ def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
         **({"disputed": True} if game.timer.disputed and (game.timer.unread or not veiled) else {}),
         **({"thread": {"address": game.thread.address, "unread": game.timer.unread}} if game.thread else {}),
     }
+
+
+def _uses_left(game: Game) -> dict[str, dict[str, int]]:
+    """By player in play, for each ability that has a limit."""
+    setup, state, found = game.setup, game.state, dict[str, dict[str, int]]()
+    for seat in state.in_play if game.running and setup.counted_uses else ():
+        kit = kits(setup, state)[seat]
+        for key in (*kit.own, *kit.shared):
+            if (left := shots_left(setup, state, seat, key)) is not None:
+                own = found.setdefault(state.name(seat), {})
+                word = word_for(setup, key, kit.part_of) if setup.rule[key].automatic else kit.verbs[key]
+                own[word] = own.get(word, 0) + left
+    return found
 
 
 def every(db: Database) -> list[int]:
@@ -222,6 +240,7 @@ def undo_phase(db: Database, game: Game, turn: int) -> None:
     db.table("entries").delete_where("game = ? AND turn >= ?", [game.id, turn])
 
 
-def history(db: Database, game: Game) -> list[Resolved]:
-    rows = db.table("phases").rows_where("game = ? AND NOT undone", [game.id], order_by="id")
+def history(db: Database, game: Game, *, undone: bool = False) -> list[Resolved]:
+    """The phases that stand, or else those that were undone."""
+    rows = db.table("phases").rows_where("game = ? AND undone = ?", [game.id, undone], order_by="id")
     return [decode(Resolved, row["body"]) for row in rows]

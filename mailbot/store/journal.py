@@ -6,8 +6,10 @@ from typing import Literal
 
 from sqlite_utils import Database
 
+from engine.state import EDITION
 from mailbot.model.commands import COMMANDS, Actor, Command
 from mailbot.store.codec import decode, encode
+from mailbot.store.db import mark
 
 _RECENT = 200
 
@@ -47,6 +49,11 @@ def pending(db: Database, *, prose: bool = False) -> list[Work]:
     query = """SELECT origin, at, game, moment, mail, text, id FROM main.journal INDEXED BY journal_pending
         WHERE pending AND prose >= ? ORDER BY id"""
     return [Work(*row) for row in db.execute(query, [prose])]
+
+
+def edition_of(db: Database, work: Work) -> int:
+    """The edition of the rules under which this work was first done."""
+    return 1 if work.id <= (mark(db, "edition_1_until") or 0) else EDITION
 
 
 def settle(db: Database, work: Work) -> bool:

@@ -11,6 +11,8 @@ from mailbot.model.views import Table
 from mailbot.store import bulletins
 from mailbot.store.codec import decode, encode
 
+_ADDED = ("final", "not_final", "uses", "uses_left")  # to statuses, digests and cards
+
 
 class Stored(NamedTuple):
     """Defaults are left out, so that a field which a later release adds does not make old news look new."""
@@ -35,11 +37,12 @@ def stored_form(notice: Notice) -> Stored:
 
 
 def has_same_news(old: Stored, new: Stored) -> bool:
-    """A copy may be from before talk was numbered, and before a post had its whole count."""
+    """A copy may be from an earlier release, whose news lacked some of today's fields."""
 
     def as_then(found: dict[str, Any]) -> dict[str, Any]:
         later = ("number",) if "who" in found else ("count", "outlook") if "events" in found else ()
-        return {key: value for key, value in found.items() if key not in later}
+        unknown = [key for key in (*later, *_ADDED) if f'"{key}":' not in old.news]
+        return {key: value for key, value in found.items() if key not in unknown}
 
     if (old.game, old.kind) != (new.game, new.kind):
         return False

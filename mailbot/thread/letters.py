@@ -8,6 +8,8 @@ class DidYouPost(News, template="question_post"):
 
 
 class ToPaste(News, template="to_paste"):
+    is_passed_on = True
+
     title: str
     paste: str
     cause: str = ""  # why the bot has not posted it itself, if it was to

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mailbot.hosting.absence import last_active
 from mailbot.hosting.counting import vote_of
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
@@ -18,6 +19,8 @@ from mailbot.store.threads import Seen
 from mailbot.thread.accounts import Accounts
 
 _ALIKE = 0.75
+
+_ACTIVITY_STEP = 3600  # seconds for which a player's further posts need not be recorded as activity
 
 
 def _speaker(game: Game, name: str) -> Speaker:
@@ -44,7 +47,8 @@ def give_post(unit: Unit, game: Game, person: Person, posted: Posted) -> None:
     if not game.running or person.name not in game.state.seat_of:
         return
     is_first = bool(posted.account) and person.name not in game.accounts
-    if posted.votes or posted.unclear or posted.likely or is_first or person.heard < game.state.turn:
+    was_quiet = person.heard < game.state.turn or posted.mark.at - last_active(game, person) > _ACTIVITY_STEP
+    if posted.votes or posted.unclear or posted.likely or is_first or was_quiet:
         handle(unit, Actor("player", game.id, person.name), posted, posted.mark.at)
     is_owed = unit.receipt.refused or unit.receipt.asks
     if is_owed and not person.muted and allowance(unit, game, person.addresses[0], "answers") >= 0:

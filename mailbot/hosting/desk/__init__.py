@@ -4,11 +4,24 @@ from dataclasses import replace
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting import call
+from mailbot.hosting.absence import note_activity
 from mailbot.hosting.desk import clock, looking, mending, people, playing, speaking, thread, undoing  # noqa: F401  (each adds its commands to `obey`)
 from mailbot.hosting.desk.sitting import Halted, Sitting, obey
-from mailbot.model.answers import Done, Plain
+from mailbot.model.answers import Done, Entered, Plain
 from mailbot.model.commands import COHOST, Consent
-from mailbot.model.desk import DESK, Address, HostCommand, Permit, Propose, Replace, Revive, Unclear, Undo
+from mailbot.model.desk import (
+    DESK,
+    Address,
+    Approve,
+    HostCommand,
+    Permit,
+    Propose,
+    Replace,
+    Resolve,
+    Revive,
+    Unclear,
+    Undo,
+)
 from mailbot.model.notes import Note
 from mailbot.model.notices import Use
 
@@ -19,8 +32,11 @@ def take(sitting: Sitting, command: HostCommand) -> Done:
     if isinstance(command, Permit) and sitting.by_cohost:
         return _permit(sitting, command)
     unit, game = sitting.unit, sitting.game
+    if unit.edition > 1 and 0 < game.timer.undone <= sitting.arrived < game.timer.opened:
+        # The host has written this after the undo, and so for the phase that it has reopened.
+        sitting = replace(sitting, arrived=game.timer.opened)
     if sitting.veiled and (host := game.playing_host):
-        host.heard = max(host.heard, game.state.turn)
+        note_activity(game, host, sitting.arrived)
     word = command.meant if isinstance(command, Unclear) else command.kind
     before, told, resolved = game.copy(), len(unit.notices), len(unit.resolved)
     try:
@@ -28,6 +44,8 @@ def take(sitting: Sitting, command: HostCommand) -> Done:
             playing.check_secretless(command)
         if word in DESK and DESK[word].form.needs_play and not game.running:
             raise Refused(Refusal("game_over" if game.state.over else "not_begun"))
+        if isinstance(command, Resolve | Approve) and unit.edition > 1 and any(map(_fell_short, unit.done)):
+            raise Refused(Refusal("after_a_refusal"))
         with unit.db.atomic():
             acts = word in DESK and DESK[word].form.topic != "look"
             done = Done(command.source, word, obey(command, sitting) or command, changed=acts)
@@ -44,6 +62,12 @@ def take(sitting: Sitting, command: HostCommand) -> Done:
         if sitting.veiled:
             playing.make_public(sitting, before, command, done)
     return done
+
+
+def _fell_short(done: Done) -> bool:
+    """Whether a command of this message was refused, at least in part, or waits for a yes."""
+    is_partial = isinstance(done.result, Entered) and bool(done.result.receipt.refused)
+    return bool(done.refusal and done.source) or is_partial or isinstance(done.result, Propose)
 
 
 def _stopped(sitting: Sitting, command: HostCommand, stop: Refused | Halted) -> Done:

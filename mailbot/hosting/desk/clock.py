@@ -3,6 +3,7 @@
 import math
 
 from engine.orders import Refusal, Refused
+from mailbot.hosting.absence import discount_pause
 from mailbot.hosting.clock import later, length_of, on_the_hour
 from mailbot.hosting.closing import close_phase
 from mailbot.hosting.deadlines import move_deadline
@@ -64,6 +65,7 @@ def _resume(command: Resume, at: Sitting) -> None:
     left = max(timer.deadline - timer.paused, length_of(game.clock, game.state.phase) // 4)
     if game.clock.ends_at != "any":
         left = left * 3 // 4  # or a minute's pause would cost a day
+    discount_pause(game, int(at.unit.now))
     timer.paused, earliest = None, math.ceil(at.unit.now) + left
     move_deadline(
         at.unit, game, timer.deadline if timer.deadline >= earliest else on_the_hour(game.clock, earliest), "resumed"
@@ -84,6 +86,7 @@ def _deadline(command: Deadline, at: Sitting) -> None:
     if not 0 < deadline - at.unit.now <= _FURTHEST:
         raise Refused(Refusal("past_time" if deadline <= at.unit.now else "far_time", name=at.game.clock.timezone))
     check_open(at, "")
+    discount_pause(at.game, int(at.unit.now))
     at.game.timer.paused = None
     move_deadline(at.unit, at.game, deadline, "host")
     at.game.timer.chosen = True

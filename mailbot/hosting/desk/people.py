@@ -46,9 +46,8 @@ def _add(command: Player | Backup | Spectator, at: Sitting) -> Player | Backup |
         raise Refused(Refusal("host_unclear", name=command.form.example))
     if part == "join" and game.running:
         raise Refused(Refusal("dealt", name=command.name))
-    person = admit(
-        unit, game, part, check_newcomer(game, part, command.name), check_address(unit, game, command.address)
-    )
+    name = check_newcomer(game, part, command.name, by_the_host=not at.veiled)
+    person = admit(unit, game, part, name, check_address(unit, game, command.address))
     deal_if_full(unit, game)
     return replace(command, name=person.name)
 

@@ -5,7 +5,7 @@ from functools import singledispatch
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.unit import Unit
-from mailbot.model.desk import Address, HostCommand, Propose, Replace, Revive, Unclear, Undo
+from mailbot.model.desk import Address, HostCommand, Replace, Revive, Unclear, Undo
 from mailbot.model.records import Game
 
 
@@ -39,8 +39,3 @@ def obey(command: HostCommand, at: Sitting) -> object:
 @obey.register
 def _unclear(command: Unclear, at: Sitting) -> None:
     raise Refused(command.refusal)
-
-
-@obey.register
-def _propose(command: Propose, at: Sitting) -> None:
-    """The desk's answer asks about it."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused, Request
+from mailbot.hosting.absence import note_activity
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.counting import vote_of
 from mailbot.hosting.desk.sitting import Sitting, obey
@@ -30,7 +31,7 @@ def _votes(command: Votes, at: Sitting) -> Counted:
         raise Refused(Refusal("phase_gone", name=str(game.state.last_phase(game.setup))))
     lines = [(line, [(*vote, _enter(at, line, *vote)) for vote in line.votes]) for line in command.lines]
     for name in (*command.posters, *(voter for line in command.lines for voter, target in line.votes if target)):
-        game.person(name).heard = max(game.person(name).heard, game.state.turn)
+        note_activity(game, game.person(name), at.arrived)
     was_open = not game.book.hammered
     game.timer.latest_entry = max(game.timer.latest_entry, at.arrived)
     if game.setup.rules.hammer:
@@ -68,7 +69,7 @@ def _move(command: MoveThread, at: Sitting) -> MoveThread:
     unit, game = at.unit, at.game
     venue = None if command.address.lower() in ("none", "off") else _venue(command.address, game.thread)
     address = venue.address if venue else ""
-    if venue and (address == unit.bot or game.desk_of(address) or game.person_at(address)):
+    if venue and values.is_same_mailbox(address, (unit.bot, *game.addresses)):
         raise Refused(Refusal("address_taken", name=address))
     if threads.followed(unit.db).get(address, game.id) != game.id:
         raise Refused(Refusal("thread_taken"))

@@ -99,6 +99,7 @@ def _reopen(at: Sitting, history: list[Resolved]) -> Reopened:
         relay(unit, game, ROOM_OF_THE_DEAD)
     open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
     game.timer.began = min(phase.opened, game.timer.opened)
+    game.timer.undone = at.arrived
     unit.tell_all(game, DeadlineMoved("undone"))
     publish(unit, game, "deadline", why="undone")
     return Reopened(str(phase.state.phase), lost, [name for name in game.state.backups if name in phase.after.seat_of])

@@ -94,11 +94,11 @@ def proof(mailbox: Mailbox, mail: Mail, arrived: int, game: Game | None, shown: 
     if said == "fail":
         return "failing" if asks_no_action(mail, mailbox.known_provider) else "forged"
     own = [key for key in shown if is_senders(key, mail, game)]
+    if said == "pass" and is_for(mail, mailbox.address, arrived):
+        return "provider"
     if any(is_live(key, game, arrived) for key in own):
         return "key"
-    if said == "pass":
-        return "provider" if is_for(mail, mailbox.address, arrived) else "replay"
-    return "lapsed" if own else "unproven"
+    return "replay" if said == "pass" else "lapsed" if own else "unproven"
 
 
 def is_for(mail: Mail, reader: str, arrived: int) -> bool:

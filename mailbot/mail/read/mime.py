@@ -38,7 +38,8 @@ class Part(Message):
 
     def set_raw(self, name: str, value: str) -> None:
         if name[:8].lower() == "content-":
-            value = ";".join(value[:_LONGEST_MIME_HEADER].split(";")[:_MOST_PARAMETERS]).strip()
+            unfolded = re.sub(r"[\r\n]", "", value[:_LONGEST_MIME_HEADER])  # a fold may lie within a boundary
+            value = ";".join(unfolded.split(";")[:_MOST_PARAMETERS]).strip()
         super().set_raw(name, value)
 
     def set_payload(self, payload: Any, charset: Any = None) -> None:

@@ -9,9 +9,10 @@ from typing import Any
 from sqlite_utils import Database
 
 from mailbot.files.text import read_text, write_text
-from mailbot.hosting.export import export_text
+from mailbot.hosting.export import export_text, undone_phases
 from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Resolved
+from mailbot.model.views import Undone
 from mailbot.model.words import without_tokens
 from mailbot.render.pages.picture import clip
 from mailbot.render.pages.public import public_facts
@@ -30,16 +31,18 @@ def pages_of(db: Database, game: Game, templates: str) -> dict[str, str]:
     facts = public_facts(game, history, templates, talk.public_by_turn(db, game))
     if game.state.over and game.state.seats:
         whole = whole_story(game, history, export_text(db, game), templates)
-        index = _page("story", templates, game=facts, whole=whole, clip=clip, alone=False)
+        index = _page(
+            "story", templates, game=facts, whole=whole, undone=undone_phases(db, game), clip=clip, alone=False
+        )
     else:
         index = _page("index", templates, game=facts)
     return {"index.html": index, "rules.html": _page("rules", templates, game=facts)}
 
 
-def story_file(game: Game, history: Sequence[Resolved], export: str, templates: str) -> str:
+def story_file(game: Game, history: Sequence[Resolved], undone: Sequence[Undone], export: str, templates: str) -> str:
     """The whole story as one file, which links to no other."""
     facts, whole = public_facts(game, history, templates), whole_story(game, history, export, templates)
-    return _page("story", templates, game=facts, whole=whole, clip=clip, alone=True)
+    return _page("story", templates, game=facts, whole=whole, undone=undone, clip=clip, alone=True)
 
 
 def _page(name: str, templates: str, **values: Any) -> str:

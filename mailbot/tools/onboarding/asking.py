@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mailbot.files.config import Server, imap_url, smtp_url
-from mailbot.files.roster import Roster, read_roster
+from mailbot.files.roster import Roster, read_roster, read_roster_file
 from mailbot.files.setups import load_setup, locate
-from mailbot.files.text import decode, read_text
+from mailbot.files.text import read_bytes
 from mailbot.model import values, zones
 from mailbot.model.errors import Problem
 from mailbot.model.providers import PROVIDERS, provider_of_address, provider_of_server
@@ -93,13 +93,13 @@ class Interview:
         if not given:
             return Roster()
         if given == "-":
-            return read_roster(decode(sys.stdin.buffer.read(), "the roster"), "the roster")
+            return read_roster_file(sys.stdin.buffer.read(), "the roster")
         if given.lower() == "paste" and not self.flags.get("roster"):
             print(render("init/questions.txt", key="paste", default=None))
             return read_roster(_pasted(), "the roster")
         path = Path(given.strip("'\"")).expanduser()
         if self.flags.get("roster") or _is_file(path) or not any(mark in given for mark in "@,;\t"):
-            return read_roster(read_text(path), path)
+            return read_roster_file(read_bytes(path), path)
         return read_roster(f"{given}\n{_pasted()}", "the roster")  # pasted without saying so first
 
 
