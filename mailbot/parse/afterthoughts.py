@@ -5,10 +5,11 @@ from collections.abc import Container
 from dataclasses import replace
 
 from engine.orders import Request
+from mailbot.model.words import fold
 from mailbot.parse.arguments import carrier_in, names_in
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.hedges import CORRECTS, Doubt, start_of_part
-from mailbot.parse.lexicon import CLOSERS, HEDGES, LATER, THIRD_PERSON, after, words
+from mailbot.parse.lexicon import CLOSERS, FIRST_PERSON, HEDGES, LATER, OPENERS, THIRD_PERSON, after, words
 from mailbot.parse.verbless import choice_in
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
 
@@ -23,7 +24,9 @@ _QUALIFIES = re.compile(
     r"^(?:(?:p s|ps|oh|and|but) )*(?:or|except|otherwise|provided|assuming)\b|^but (?:not|dont)\b"
     r"|\b(?:unless|as long as|but (?:only|if)|only (?:\w+ ){0,3}(?:if|when)|(?:hold|hang) (?:off|on|fire|that|it))\b"
 )
-_WITHDRAWS = words("ignore disregard scratch scrap retract reconsider reflection kidding joking typo correction")
+_WITHDRAWS = words(
+    "ignore disregard scratch scrap retract reconsider reconsidered withdraw reflection kidding joking typo correction"
+)
 _WAVERS = words("actually maybe rather not perhaps wrong")
 _FALTERS = CORRECTS | _WAVERS | words("sorry er erm um hmm no it that i id to wanted name one")
 _THE_ORDER = words("that this it above order vote action")
@@ -32,19 +35,22 @@ _ASKS_OTHERS = words(
     "thoughts think agree agreed objections ideas opinions sound sounds ok okay allowed guys should really"
 )
 _APPROVAL = words(
-    "thoughts agree agreed objections objection object ok okay alright fine good cool happy work works suit suits deal"
-    " plan board sound sounds mind problem problems complaints better opinion opinions views"
+    "thoughts agree agreed concur objections objection object ok okay alright fine good cool happy work works suit suits"
+    " deal plan board sound sounds mind problem problems complaints better opinion opinions views reckon think proceed"
 )
-_LISTENERS = words("you your yall we us our guys folks lads team all both everyone everybody anyone anybody")
-_ABOUT_OTHERS = words("he she they him her them his their why")
-_FOR_THE_HOST = words("deadline rules rule confirm receive received remind recorded result results timezone")
+_LISTENERS = words("we us our u guys folks lads friends team town others both everyone everybody anyone anybody")
+_OPEN = words("how why when where what whats which who")
+_ABOUT_OTHERS = words("he she hes shes him her his")
+_FOR_THE_HOST = words("deadline rules rule receive received remind recorded result results end mail email see")
+_ADDING = words("and also plus then too as well oh please")
+_AFTER_AN_OBJECT = words("not sorry rather of obviously in for this please then after")
 _CORRECTING = re.compile(
     r"\b(?:mistake|error|slip|typo|oops|whoops|mis(?:spoke|typed|wrote|clicked)|autocorrect\w*|my bad|intended|meant"
     r"|(?:should|ought to|supposed to|has to|needs to|must) (?:\w+ )?(?:read|say|said|be|been)"
-    r"|wrong (?:name|one|person)|correct(?:ion|ed)?|amend\w*|replace|substitute|prefer|instead"
+    r"|wrong (?:name|one|person)|correct(?:ion|ed)?|amend\w*|wanted to|replace|substitute|prefer|instead|rather|better yet"
     r"|make (?:it|that)|change (?:it|that|of))\b"
 )
-_PREFERS = re.compile(r"^(?:is|would|might|seems|makes) (?:\w+ ){0,3}(?:better|wiser|more sense|i meant?|i want)\b")
+_PREFERS = re.compile(r"^(?:is|would|might|seems|makes) (?:\w+ ){0,3}(?:better|wiser|more|i meant?|i want)\b")
 
 
 def doubt_after(keys: list[str], others: Container[str], *, question: bool, open_ended: bool) -> Doubt | None:
@@ -65,16 +71,23 @@ def doubt_after(keys: list[str], others: Container[str], *, question: bool, open
     return Doubt("question") if question and len(said) < 9 and not _ASKS_OTHERS.isdisjoint(said) else None
 
 
-def asks_others(keys: list[str], others: Container[str], *, public: bool) -> bool:
-    """Whether a question puts the order above it to other players. One about the rules or the mail is for the host.
-
-    A `public` order is a vote, beside which players ask each other all sorts of things.
-    """
-    said = {key for key in keys if key.isalnum()}
-    if not _FOR_THE_HOST.isdisjoint(said) or (public and (not said.isdisjoint(_ABOUT_OTHERS) or len(said) > 9)):
+def asks_others(keys: list[str], others: Container[str], target: str) -> bool:
+    """Whether a question puts the order above it to other players, and not something else to the host."""
+    said = [key for key in keys if key.isalnum()]
+    if not _ABOUT_OTHERS.isdisjoint(said):
         return False
-    is_addressed = not said.isdisjoint(_LISTENERS) or any(key in others for key in said)
-    return not said.isdisjoint(_APPROVAL) or (is_addressed and not public)
+    if not _APPROVAL.isdisjoint(said):
+        return True
+    parts = [keys[after(keys, OPENERS) :], *(keys[n + 1 :] for n, key in enumerate(keys) if key == ",")]
+    if any(part and part[0] in _OPEN for part in parts) or fold(target) in said or not _FOR_THE_HOST.isdisjoint(said):
+        return False
+    is_addressed = any(key in others or key in _LISTENERS for key in said)
+    return is_addressed or (len(said) < 5 and FIRST_PERSON.isdisjoint(said) and said[-1] not in ("no", "right"))
+
+
+def finds_fault(keys: list[str]) -> bool:
+    """Whether a sentence speaks of a mistake or a change, even without saying what is meant."""
+    return _CORRECTING.search(" ".join(keys)) is not None
 
 
 def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked: bool) -> Request | None:
@@ -83,24 +96,32 @@ def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked:
     new = [found for found in names_in(speaker, words, speaker.vocabulary.people) if found[0] not in known]
     if not order.target or not new or not LATER.isdisjoint(keys) or carrier_in(speaker, order, words):
         return None
-    (name, start, end), said = new[-1], " ".join(key for key in keys if key.isalnum())
-    rest = keys[after(keys, CLOSERS, end) :]
-    ends = not rest or rest[0] in ("not", "sorry", "rather", "of", "obviously") or "," in keys[end : end + 1]
-    lead = keys[start_of_part(words, start) : start]
-    is_reason = not THIRD_PERSON.isdisjoint(lead) or any(key in speaker.vocabulary.people for key in lead)
-    is_reason |= any(HEDGES.get(key) == "negation" for key in lead)
-    if _PREFERS.search(" ".join(keys[end : end + 6])) or (ends and not is_reason and _CORRECTING.search(said)):
+    name, start, end = new[-1]
+    lead, rest = keys[start_of_part(words, start) : start], keys[after(keys, CLOSERS, end) :]
+    if _PREFERS.search(" ".join(keys[end : end + 10])):
         return replace(order, target=name)
-    if marked or order.word == "vote" or is_reason or not ends or are_courtesies(keys[:start] + keys[end:]):
+    # In a reason, the name is the subject, or what another player does something to.
+    is_subject = bool(rest) and rest[0] not in _AFTER_AN_OBJECT and keys[end] != ","
+    others_deed = not THIRD_PERSON.isdisjoint(lead) or (
+        len(lead) > 1 and "->" not in lead and lead[0] in speaker.others()
+    )
+    is_addressed = are_courtesies(keys[:start]) and (start > 0 or not {"you", "your"}.isdisjoint(rest))
+    if is_subject or others_deed or is_addressed or any(HEDGES.get(key) == "negation" for key in lead[-3:]):
         return None
-    # Nobody else reads a secret order's mail, so a sentence that ends on another player is likely to be about it.
-    choice = choice_in(speaker, words, question=False, last=True)
-    return replace(order, target=choice.target) if choice else order
+    if finds_fault(keys) or not start or (choice_in(speaker, words, question=False) and not marked):
+        return replace(order, target=name)
+    return None if marked or order.word == "vote" else order
 
 
 def is_only_a_name(keys: list[str], others: Container[str]) -> bool:
     """As in "Er, Uma" or "Sorry, typo: Uma"."""
     return "".join(key for key in keys if key.isalnum() and key not in _FALTERS) in others
+
+
+def adds_a_target(keys: list[str], others: Container[str]) -> bool:
+    """As in "And Uma too"."""
+    said = [key for key in keys if key.isalnum()]
+    return not _ADDING.isdisjoint(said) and is_only_a_name([key for key in said if key not in _ADDING], others)
 
 
 def mended(speaker: Speaker, order: Request, words: list[Word], *, correcting: bool) -> Request | None:

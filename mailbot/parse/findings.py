@@ -85,7 +85,7 @@ def _acts_at_once(speaker: Speaker, ability: Ability) -> bool:
     return ability.instant_at_night if speaker.phase.startswith("N") else ability.instant
 
 
-def _is_for_good(speaker: Speaker, finding: Finding) -> bool:
+def is_for_good(speaker: Speaker, finding: Finding) -> bool:
     """Whether an order could kill before the next line of its mail is entered, as a shot or a hammering vote can."""
     setup, verb = speaker.vocabulary.setup, finding.found.verb
     if verb == "vote":
@@ -125,14 +125,14 @@ def weigh(speaker: Speaker, findings: list[Finding]) -> list[Finding]:
     clashes = [(one, other) for one, other in combinations(rivals, 2) if _clash(speaker, one.found, other.found)]
     for first, second in clashes:
         _settle(first, second, _is_a_list(findings, first, second), lost, doubts)
-        if second.is_sure and second not in lost and _is_for_good(speaker, first):
+        if second.is_sure and second not in lost and is_for_good(speaker, first):
             lost.append(first)  # even if the rules refuse the second
     overruled = [(first, second) for first, second in clashes if second.is_sure and second not in lost]
     for first, second in combinations(findings, 2):  # "Vote Nora. Actually, don't vote Nora."
         later = second.found.doubt
         if later and later.reason in ("negation", "condition") and first.found.request == second.found.request:
             doubts.append((first, Doubt("afterthought", later.likely)))
-        elif _is_a_failed_change(speaker, first, second) and _is_for_good(speaker, first):
+        elif _is_a_failed_change(speaker, first, second) and is_for_good(speaker, first):
             doubts.append((first, Doubt("two_orders", likely=False)))
     for finding, doubt in doubts:
         finding.doubt(doubt)

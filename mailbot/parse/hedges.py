@@ -174,7 +174,8 @@ def _second_target(rest: list[str], named: list[int], *, paused: bool) -> Doubt 
         return Doubt("later_phase")
     # In "spy Nora, Alf and Uma are town", the further names are the subject of a reason. With no verb they are targets.
     end = next((i for i in range(named[0], len(rest)) if i not in named and rest[i] not in _JOINING), len(rest))
-    is_subject = paused and len(rest) > end + 1 and after(rest, CLOSERS, end) < len(rest)
+    has_a_verb = len(rest) > end + 1 and rest[end] not in _AFTER_AN_OBJECT | _OF_TIME
+    is_subject = paused and has_a_verb and after(rest, CLOSERS, end) < len(rest)
     return None if is_subject else Doubt("unclear", likely=False)
 
 

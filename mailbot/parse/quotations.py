@@ -3,8 +3,12 @@
 import re
 from dataclasses import dataclass
 
-_MARK = re.compile(r"""(?P<opens>(?<![\w.,!?…])["“„«'‘](?=[\w*#\[])|[„«])|(?<=\S)["”“'’](?!\w)|»""")
-_SINGLE = "'‘’"
+# Languages disagree on which mark opens. So one opens at the start of a word, and closes at the end of one.
+_ANY = """["“”„«»「」『』'‘’‚‹›]|<<|>>"""
+_MARK = re.compile(
+    rf"(?P<opens>(?<![\w.,!?…])(?:{_ANY})(?=[\w*#\[])|(?<![\w.,!?…])«(?= \w))|(?<=\S)(?:{_ANY})(?!\w)|(?<= )»"
+)
+_SINGLE = "'‘’‚"
 
 
 @dataclass

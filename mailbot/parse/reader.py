@@ -6,11 +6,20 @@ from dataclasses import dataclass, field, replace
 from engine.orders import Refusal, Request
 from mailbot.model.commands import Choice
 from mailbot.model.words import fold
-from mailbot.parse.afterthoughts import RETRACTION, asks_others, doubt_after, is_only_a_name, mended, other_choice
+from mailbot.parse.afterthoughts import (
+    RETRACTION,
+    adds_a_target,
+    asks_others,
+    doubt_after,
+    finds_fault,
+    is_only_a_name,
+    mended,
+    other_choice,
+)
 from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import read_clause
 from mailbot.parse.courtesy import are_courtesies
-from mailbot.parse.findings import ASIDE, Finding, Found, weigh
+from mailbot.parse.findings import ASIDE, Finding, Found, is_for_good, weigh
 from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, doubt_before
 from mailbot.parse.lexicon import EVERYDAY, HARMLESS, LATER, SIGNALS, TALK
 from mailbot.parse.markup import Line, without_bullet
@@ -181,7 +190,7 @@ class Reader:
         if not (self.greeted or sure):
             self.prose.append(self.lines)
             self.asks |= question
-            if not any(own.may_be_meant and own.verb not in EVERYDAY for own in found):
+            if not any(own.may_be_meant and own.verb not in EVERYDAY | SIGNALS for own in found):
                 self._afterthought(words, starred=text.lstrip().startswith("*"), question=question, same_line=same_line)
             if all(own.verb in SIGNALS for own in found) and (choice := choice_in(speaker, words, question=question)):
                 self.choices.append(replace(choice, corrects=choice.corrects or self.correcting))
@@ -213,12 +222,14 @@ class Reader:
         keys, follows = keys_of(words), last.clause == self.clauses - 1
         others = self.speaker.others(request.target)
         doubt = doubt_after(keys, others, question=question, open_ended=follows and self.open_ended)
-        if question and not last.found.marked and asks_others(keys, others, public=request.word == "vote"):
+        if question and request.target and not last.found.marked and asks_others(keys, others, request.target):
             doubt = doubt or Doubt("question")
-        if not question and (other := other_choice(self.speaker, request, words, marked=last.found.marked)):
-            last.found.request, doubt = other, Doubt("afterthought")
-        if follows and same_line and is_only_a_name(keys, others):  # "spy Alf; Nora"
+        if request.word != "vote" and finds_fault(keys) and is_for_good(self.speaker, last):
+            doubt = doubt or Doubt("afterthought")  # a shot cannot be taken back
+        if (follows and same_line and is_only_a_name(keys, others)) or adds_a_target(keys, others):  # "spy Alf; Nora"
             doubt = Doubt("afterthought", likely=False)
+        elif not question and (other := other_choice(self.speaker, request, words, marked=last.found.marked)):
+            last.found.request, doubt = other, Doubt("afterthought")
         self.correcting |= doubt is not None and doubt.reason == "afterthought" and doubt.likely and "if" not in keys
         if new := mended(self.speaker, request, words, correcting=self.correcting or starred):
             last.found.request, last.found.doubt, last.found.refusal = new, Doubt("afterthought"), None
