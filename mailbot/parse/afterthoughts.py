@@ -76,7 +76,7 @@ def asks_others(keys: list[str], others: Container[str], target: str) -> bool:
     said = [key for key in keys if key.isalnum()]
     if not _ABOUT_OTHERS.isdisjoint(said):
         return False
-    if not _APPROVAL.isdisjoint(said):
+    if not _APPROVAL.isdisjoint(said) or (keys[-2:-1] == [","] and keys[-1] in others):
         return True
     parts = [keys[after(keys, OPENERS) :], *(keys[n + 1 :] for n, key in enumerate(keys) if key == ",")]
     if any(part and part[0] in _OPEN for part in parts) or fold(target) in said or not _FOR_THE_HOST.isdisjoint(said):
