@@ -106,7 +106,9 @@ class _Entry:
             self.events += heard_in_play(events, state.in_play)
             if fallen or (state.edition > 1 and self.setup.rule[order.ability or ""].shots):
                 (self.now, lapsed), (self.early, more) = (sift(self.setup, state, p) for p in (self.now, self.early))
-                self.state, last = ending.settle(self.setup, state) if fallen and state.due is None else (state, [])
+                self.state, last = (
+                    ending.settle(self.setup, state) if fallen and not ending.must_wait(state) else (state, [])
+                )
                 self.events += last or [*lapsed, *more]
         return Taken(request, order, at_once=True)
 

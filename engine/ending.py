@@ -11,6 +11,11 @@ from .setup import Setup
 from .state import State, altered
 
 
+def must_wait(state: State) -> bool:
+    """Whether a twilight must come before the game can end. One in which nobody can choose has nothing left to hide."""
+    return state.due is not None if state.edition == 1 else bool(state.due)
+
+
 def settle(setup: Setup, state: State) -> tuple[State, list[Event]]:
     """Crown whoever has won by now, and end the game if it is over."""
     hopefuls = [i for i, seat in enumerate(state.seats) if seat.role in setup.early_winners and not seat.won]

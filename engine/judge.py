@@ -44,7 +44,7 @@ def judge(setup: Setup, state: State, seat: int, request: Request) -> Order:
 
 
 def judge_all(setup: Setup, state: State, seat: int, request: Request) -> list[Order]:
-    """A request is one order, except that "strongman kill P" is the kill and "activate". Both stand, or neither."""
+    """A request is one order, but a kill with a role's name before it also activates that role. Both, or neither."""
     order, kit = judge(setup, state, seat, request), kits(setup, state)[seat]
     if (key := kit.activating.get(request.word)) is None:
         return [order]

@@ -30,7 +30,7 @@ class Kit:
     verbs: dict[str, str]  # with which it orders each ability
     bans: tuple[Ban, ...]
     max_orders: int | None
-    activating: dict[str, str]  # words such as "strongman kill", each with the ability that it activates
+    activating: dict[str, str]  # each verb of a kill with a prefix, and the ability that the prefix activates
     uncounted: tuple[str, ...]  # the abilities that do not count towards `max_orders`
 
 
@@ -109,7 +109,7 @@ def _gather(setup: Setup, seat: Seat) -> Kit:
     prefixes = {key: setup.kill_prefixes[key] for key in copies if key in setup.kill_prefixes}
     activating = {f"{prefix} {word}": key for key, prefix in prefixes.items() for word in kills}
     meanings |= {f"{prefix} {word}": keys for prefix in prefixes.values() for word, keys in kills.items()}
-    # Activating and killing are one action, so a Vigilante with one order a night can do both.
+    # Activating and killing are one action, so a killer with one order a night can do both.
     has_own_kill = any("kill" in setup.rule[key].does and not setup.rule[key].automatic for key in copies)
     names = [seat.faction, *faction.tags, seat.kind or role.variant_of or seat.role]
     names += [word for name, bundle in held for word in (name, *bundle.tags)]

@@ -50,14 +50,15 @@ def resolve(setup: Setup, state: State, book: Book, chance: Chance) -> Outcome:
     if when == "day" and (state.restricted or state.weights or state.leaving or state.verdict is not None):
         state = state.but(restricted={}, weights={}, leaving=(), verdict=None)
     quiet = max(0, state.quiet + (when in ("night", "day")))
-    if state.due is not None and state.in_play:
-        twilights = (*state.twilights, state.in_cycle)
-        coming = {"phase": Phase("T", len(twilights)), "twilights": twilights, "choosing": state.due}
-    else:
+    if not (ending.must_wait(state) and state.in_play):
         state, last = ending.settle(setup, state)
         if state.over:
             events = [event for event in events if event.kind not in ("leaving", "restricted")]  # no day will follow
             return Outcome(state.but(turn=turn, choosing={}), Book(), (*events, *last))
+    if state.due is not None:
+        twilights = (*state.twilights, state.in_cycle)
+        coming = {"phase": Phase("T", len(twilights)), "twilights": twilights, "choosing": state.due}
+    else:
         coming = {"phase": state.in_cycle.next(setup), "choosing": {}}
     cycles, within = divmod(quiet, 1 + setup.rules.nights)
     if cycles and not within and cycles % setup.rules.stalemate_cycles == 0 and when != "twilight":

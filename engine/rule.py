@@ -259,7 +259,7 @@ class Ability:
 
     @cached_property
     def improves_kills(self) -> bool:
-        """Whether it is a passive that only strengthens or hides its holder's kills, as a Strongman's or a Ninja's."""
+        """Whether it is a passive that only strengthens or hides its holder's kills."""
         return self.standing and all(e.do in ("empower", "hide") and e.actions == ("kill",) for e in self.effects)
 
     @cached_property

@@ -87,16 +87,73 @@ def test_the_kept_backup_does_not_show_whose_death_it_was(club, victim):
     assert "it idles" in club.answer("Carl", "quit")
 
 
-def test_a_phase_with_nothing_to_order_is_not_counted_and_the_warning_says_what_to_send(club):
+@pytest.mark.parametrize("silent", ["Cora", "Toni"])
+def test_a_silent_night_and_day_cost_any_role_its_seat_after_a_warning_that_says_what_to_send(club, silent):
     start(club)
-    mails = []
-    for _ in range(4):
-        assert "Toni" in club.status["in_play"]
-        club.orders(**dict.fromkeys(SEVEN.keys() - {"Toni"}, "pass"))
-        mails.append((club.wait(club.deadline - club.now - HOUR) + club.deadline_passes()).to("Toni"))
-    assert ['or just "pass"' in own[-1].text for own in mails] == [False, True, True, False]
-    assert [len(own) for own in mails] == [1, 2, 1, 2]  # a reminder only by day
-    assert "Toni" not in club.status["in_play"]
+    club.orders(**dict.fromkeys(SEVEN.keys() - {silent}, "pass"))
+    assert 'or just "pass"' in club.deadline_passes().to(silent)[-1].text
+    club.orders(**dict.fromkeys(SEVEN.keys() - {silent}, "pass"))
+    assert "A warning" in club.wait(club.deadline - club.now - HOUR).to(silent).text
+    assert silent in club.status["in_play"]
+    club.deadline_passes()
+    assert silent not in club.status["in_play"]
+
+
+def test_a_warned_player_with_nothing_to_order_is_reminded_at_night(club):
+    start(club)
+    club.finish_phase()
+    club.orders(**dict.fromkeys(SEVEN.keys() - {"Toni"}, "pass"))
+    club.deadline_passes()
+    club.orders(**dict.fromkeys(SEVEN.keys() - {"Toni", "Vera"}, "pass"))
+    sent = club.wait(club.deadline - club.now - HOUR)
+    assert ("A warning" in sent.to("Toni").text, sent.to("Vera")) == (True, [])
+
+
+def play_without_toni(club, hours):
+    """Each day ends by a hammer on nobody after so many hours, and each night at its deadline. Is Toni still in?"""
+    seated = []
+    for length in hours:
+        if length is None:
+            club.orders(**dict.fromkeys(SEVEN.keys() - {"Toni"}, "pass"))
+            club.deadline_passes()
+        else:
+            club.wait(length * HOUR)
+            club.orders(**dict.fromkeys(SEVEN.keys() - {"Toni"}, "vote nobody"))
+        seated.append("Toni" in club.status["in_play"])
+    return seated
+
+
+@pytest.mark.parametrize(
+    ("night", "hours", "seated"),
+    [
+        ("24h", [None, 1, None], [True, True, False]),  # 25 hours, and then 49
+        ("24h", [None, 20], [True, True]),
+        ("12h", [None, 1, None, 1, None, 23], [True] * 5 + [False]),
+        ("72h", [None, 1, None], [True, True, False]),  # an hour is no time to answer the warning
+        ("72h", [None, 13], [True, False]),
+    ],
+)
+def test_after_a_hammer_the_silence_must_have_lasted_48_hours(club, night, hours, seated):
+    start(club, rules={"hammer": True}, clock={"night": night, "ends_at": "any"})
+    assert play_without_toni(club, hours) == seated
+
+
+def test_those_hours_run_from_the_last_message_and_leave_out_a_pause(club):
+    start(club, rules={"hammer": True}, clock={"ends_at": "any"})
+    club.mail("Toni", "hello")
+    assert play_without_toni(club, [None, 1]) == [True, True]
+    club.mail(HOST, "pause")
+    club.wait(100 * HOUR)
+    club.mail(HOST, "resume")
+    club.wait(13 * HOUR)
+    club.mail(HOST, "resolve N2")
+    assert "Toni" in club.status["in_play"]  # 38 hours
+    assert play_without_toni(club, [11]) == [False]
+
+
+def test_a_pregame_and_the_night_after_it_are_no_night_and_day(club):
+    start(club, rules={"pregame": True})
+    assert play_without_toni(club, [None] * 3) == [True, True, False]
 
 
 @pytest.mark.parametrize("text", ["Lovely weather.", "status", "ask: When?", "no"])

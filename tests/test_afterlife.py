@@ -77,7 +77,7 @@ def test_and_before_a_phase_is_reopened_that_way(club):
     club.finish_phase(Gus="kill Vera")
     club.mail("Toni", "dead: It is Gus.")
     warned = cli("undo", "N1", "--config", club.config)
-    assert (warned.exit_code, 'write "undo N1 anyway"' in warned.output, club.status["phase"]) == (1, True, "D1")
+    assert (warned.exit_code, 'write "undo N1 anyway"' in warned.output, club.status["phase"]) == (1, True, "T1")
     assert cli("undo", "N1", "anyway", "--config", club.config).exit_code == 0
     assert "Vera" in club.status["in_play"]
 

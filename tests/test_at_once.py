@@ -174,13 +174,14 @@ def test_a_twilight_follows_any_death_that_could_be_a_hunters(club, victim, reve
     hammer(club, victim)
     assert club.status["phase"] == follows
     club.deadline_passes()
-    assert club.status["phase"] == ("N1" if follows == "T1" else follows)  # with nobody to choose, it is not extended
+    assert club.status["phase"] == ("N1" if follows == "T1" else "D2")  # with nobody to choose, it is not extended
 
 
-def test_neither_a_twilight_nor_a_hammered_day_counts_as_silence(club):
+def test_a_twilight_does_not_count_as_silence(club):
     start(club)
     hammer(club, "Hugo")
-    assert "A warning" not in club.deadline_passes().text
+    club.now += 2 * DAY
+    club.deadline_passes()
     assert "Toni" in club.status["in_play"]
 
 

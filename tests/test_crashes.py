@@ -316,7 +316,7 @@ def test_crashes_while_the_journal_of_format_1_is_read_again(club, format_1):
     with closing(saboteur.watcher):
         saboteur.make_pass()
     assert saboteur.crashes["after commit"] > 15
-    assert club.status == json.loads((format_1 / "status.json").read_text())["games"][0]
+    assert club.status.items() >= json.loads((format_1 / "status.json").read_text())["games"][0].items()
     assert len({mail.raw for mail in club.since()}) == 1
 
 

@@ -53,8 +53,8 @@ def test_goals_are_shown_where_a_player_has_their_own_and_it_has_moved(club):
 
 def test_the_preview_and_the_approval_show_the_replacements_to_come(club):
     start(club, hosting={"approve": "1h"})
-    for _ in range(2):
-        club.orders(**dict.fromkeys(SEVEN.keys() - {"Cora", "Toni"}, "pass"))
+    for silent in ({"Cora"}, {"Cora", "Toni"}):
+        club.orders(**dict.fromkeys(SEVEN.keys() - silent, "pass"))
         preview, approval = club.answer(HOST, "preview"), club.deadline_passes().to(HOST)[-1].text
         assert "Cora" in club.status["in_play"]
         digest = club.wait(HOUR).to(HOST)[-1].text

@@ -94,7 +94,7 @@ def test_a_shot_does_not_overtake_a_hammer_that_was_mailed_just_before(club, for
     assert club.status["in_play"] == ["Ann", "Ben", "Cat", "Eve"]
 
 
-@pytest.mark.parametrize(("unvotes", "phase"), [(True, "D1"), (False, "N1")])
+@pytest.mark.parametrize(("unvotes", "phase"), [(True, "D1"), (False, "T1")])
 @pytest.mark.parametrize("down", [False, True])
 def test_a_modkill_makes_a_hammer_only_of_votes_that_still_stand(club, forum, down, unvotes, phase):
     start(club, forum, hammer=True, roles=FIVE | {"Fay": "townie"})

@@ -186,7 +186,7 @@ def test_when_the_host_hears_of_an_idle_seat_shows_no_role(club):
         club.orders(**dict.fromkeys([HOST, "Gus", "Mia", "Dora", "Emil"], "pass"))
         text = club.deadline_passes().to(HOST).text
         told.append([name for name in ("Cora", "Vera") if f"{name} has gone quiet" in text])
-    assert told == [[], [], [], ["Cora", "Vera"]]
+    assert told == [[], ["Cora", "Vera"], [], []]
 
 
 def test_the_host_can_sign_up_like_the_others(club):

@@ -162,7 +162,6 @@ def test_a_lynch_ends_the_day_whatever_the_votes(seven, name, left):
     sent = ruled(seven, f"lynch {name}")[1]
     assert (seven.status["phase"], len(seven.status["in_play"]), "Gus" in seven.status["in_play"]) == ("N2", left, True)
     assert "as the host has ruled" in sent.to("Bruno").text
-    assert not readers(sent, "A warning")
     assert "- D1: lynch" in verified(seven)
 
 

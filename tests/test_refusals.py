@@ -97,7 +97,8 @@ def test_what_was_given_up_goes_out_once_the_address_is_mended(club, how, new):
     club.struggle(DAY // 2, 4 * HOUR)
     assert f"3 mails with a card or a result could not be delivered to Rudi at {RUDI}" in club.health
     club.server.calm_down()
-    sent = club.reply(HOST, club.since().to(HOST)[-1], f"address Rudi {new}").to(new)
+    sent = club.reply(HOST, club.since().to(HOST)[-1], f"address Rudi {new}")
+    sent = (sent if new == RUDI else club.reply(HOST, sent.to(HOST)[-1], "yes")).to(new)
     assert [mail.subject.removeprefix("[Winter] ")[:9] for mail in sent] == ["The playe", "Night 1 i", "Your nati"]
     assert ({mail.message["To"] for mail in sent}, club.ailments) == ({new}, [])
     # Whoever returned a mail may have kept its key.

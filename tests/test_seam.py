@@ -166,7 +166,8 @@ def export(winter):
 )
 def test_an_export_holds_its_commands_and_vocabulary(tmp_path, export, change, fault):
     assert export["record"]["vocabulary"] == 2
-    assert export["record"]["commands"]["D1"] == {"rulings": [{"kind": "modkill", "name": "Alf"}, {"kind": "end"}]}
+    rulings = [{"kind": "modkill", "name": "Alf"}, {"kind": "end"}]
+    assert export["record"]["commands"]["D1"] == {"rulings": rulings, "edition": 2}
     assert verify(write_toml(tmp_path / "export.toml", export))
     change(export["record"])
     with pytest.raises(BadFile, match=fault):

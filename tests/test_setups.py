@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
-from helpers import cli, referee
+from helpers import cli, referee, write_toml
 
 from engine import phases, rule
 from engine import setup as vocabulary
@@ -220,3 +220,23 @@ def test_a_lot_falls_on_one_of_two_equals_by_the_seed(tmp_path, rules, orders):
     roles = {"Ann": "Bodyguard", "Bob": "Bodyguard", "Toni": "Townie", "Gus": "Goon"}
     games = [referee(tmp_path, setup="classic", seed=n, roles=roles, rules=rules, orders=orders) for n in range(12)]
     assert {tuple(game["phases"][-1]["dead"]) for game in games} == {("Ann",), ("Bob",)}
+
+
+@pytest.mark.parametrize(
+    ("section", "name", "change"),
+    [
+        ("factions", "Werewolves", {"tags": ("furry",)}),
+        ("factions", "Cult", {"aliases": ("Flock",)}),
+        ("groups", "Mafia", {"hours": ("night",)}),
+        ("groups", "Werewolves", {"hours": ("night",)}),
+        ("groups", "Masons", {"hours": ("night",)}),
+        ("groups", "Masons 2", {"hours": ("night",)}),
+        ("groups", "Neighborhood", {"hours": ("day",)}),
+        ("statuses", "doused", {"tags": ("wet",)}),
+    ],
+)
+def test_one_key_of_a_library_side_group_or_status_leaves_its_others(tmp_path, section, name, change):
+    path = write_toml(tmp_path / "own.toml", {"extends": "classic", section: {name: change}})
+    stock = library().setup
+    model = stock.group(name.removesuffix(" 2")) if section == "groups" else getattr(stock, section)[name]
+    assert getattr(load_setup(path).setup, section)[name] == dataclasses.replace(model, **change)

@@ -111,6 +111,7 @@ def test_an_undone_modkill_takes_back_what_an_heir_has_since_come_into(club, hei
     dealt = club.game.state.seats
     club.mail(HOST, "modkill Dora")
     club.finish_phase()
+    club.deadline_passes()  # of the twilight
     assert readers(ruled(club, "undo modkill Dora")[1], 'has taken "protect" from you') == {"Emil"}
     assert club.game.state.seats == dealt
     club.finish_phase(Toni="vote Dora", Vera="vote Dora")

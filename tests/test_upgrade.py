@@ -44,7 +44,8 @@ def test_the_game_goes_on_where_it_stood(club, format_1, way):
         assert restore(club.worker.config, format_1 / "copy.db", club.now).commands == ["modkill Who"]
     (unsent,) = [mail for mail in club.run() if "Hello" in mail.text]
     assert (unsent.to, "vote Chloe" in unsent.text) == ("rudi@example.org", True)
-    assert games_of(club) == json.loads((format_1 / "status.json").read_text())["games"]
+    for game, then in zip(games_of(club), json.loads((format_1 / "status.json").read_text())["games"], strict=True):
+        assert game.items() >= then.items()
     assert club.game.rulings == [Modkill("Who?"), Replace("Stand By Me", "Bruno"), Backup("Quentin")]
 
     say(club, "Carl", "yes")
@@ -129,6 +130,7 @@ def test_a_hosts_copies_of_every_old_template_still_get_their_values(tmp_path, f
         assert set(re.findall(values, but_goals)) <= set(re.findall(values, ours))
         ours = ours.partition("== For the forum")[0]  # the shipped post goes on to the next phase
         ours = re.sub(r"Until .* you can still talk it over.*", "", ours)  # which could not be done then
+        ours = re.sub(r"the silence must also .*|and a twilight \d+", "", ours)  # rules that came later
         assert set(re.findall(r"\b(?:Ann|Ben|Cat|Dan|Eve|\d+)\b", ours)) <= set(re.findall(r"\w+", theirs))
 
 

@@ -77,7 +77,8 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     unit, mail, sender = mailer.unit, mailer.answering, mailer.answering.sender or ""
     button = pressed(unit, game, mail)
     why = proof(mailer.config.mail, mail, arrived, game, [*shown, button] if button else shown)
-    conversation = Conversation(mailer, game, arrived, key_alone=why == "key")
+    # A restore may be reading a mail again that an earlier release obeyed on its key.
+    conversation = Conversation(mailer, game, arrived, key_alone=why == "key" and unit.edition > 1)
     who = conversation.name or sender
     asked = asked and open_question(unit.db, mail, game, shown, arrived)
     if why == "failing" and asked and conversation.only_answers(mail, asked):

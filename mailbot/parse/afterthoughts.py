@@ -38,7 +38,7 @@ _APPROVAL = words(
     "thoughts agree agreed concur objections objection object ok okay alright fine good cool happy work works suit suits"
     " deal plan board sound sounds mind problem problems complaints better opinion opinions views reckon think proceed"
 )
-_LISTENERS = words("we us our u guys folks lads friends team town others both everyone everybody anyone anybody")
+_LISTENERS = words("we us our u yall guys folks lads friends team town others both everyone everybody anyone anybody")
 _OPEN = words("how why when where what whats which who")
 _ABOUT_OTHERS = words("he she hes shes him her his")
 _FOR_THE_HOST = words("deadline rules rule receive received remind recorded result results end mail email see")
@@ -47,10 +47,12 @@ _AFTER_AN_OBJECT = words("not sorry rather of obviously in for this please then 
 _CORRECTING = re.compile(
     r"\b(?:mistake|error|slip|typo|oops|whoops|mis(?:spoke|typed|wrote|clicked)|autocorrect\w*|my bad|intended|meant"
     r"|(?:should|ought to|supposed to|has to|needs to|must) (?:\w+ )?(?:read|say|said|be|been)"
-    r"|wrong (?:name|one|person)|correct(?:ion|ed)?|amend\w*|wanted to|replace|substitute|prefer|instead|rather|better yet"
+    r"|(?:wrong|right) (?:name|one|person)|confus(?:ed|ing)|correct(?:ion|ed)?|amend\w*|wanted to|replace|substitute|prefer|instead|rather|better yet"
     r"|make (?:it|that)|change (?:it|that|of))\b"
 )
-_PREFERS = re.compile(r"^(?:is|would|might|seems|makes) (?:\w+ ){0,3}(?:better|wiser|more|i meant?|i want)\b")
+_PREFERS = re.compile(
+    r"^it is$|^(?:is|would|might|seems|makes|needs) (?:\w+ ){0,3}(?:better|wiser|more|i meant?|i want)\b"
+)
 
 
 def doubt_after(keys: list[str], others: Container[str], *, question: bool, open_ended: bool) -> Doubt | None:

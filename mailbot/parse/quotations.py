@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 # Languages disagree on which mark opens. So one opens at the start of a word, and closes at the end of one.
-_ANY = """["“”„«»「」『』'‘’‚‹›]|<<|>>"""
+_ANY = """''|["“”„«»「」『』'‘’‚‹›]|<<|>>|``"""
 _MARK = re.compile(
     rf"(?P<opens>(?<![\w.,!?…])(?:{_ANY})(?=[\w*#\[])|(?<![\w.,!?…])«(?= \w))|(?<=\S)(?:{_ANY})(?!\w)|(?<= )»"
 )
-_SINGLE = "'‘’‚"
+_SINGLE = ("'", "‘", "’", "‚")
 
 
 @dataclass

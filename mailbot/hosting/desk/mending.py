@@ -38,7 +38,7 @@ def rule(command: Replace | Modkill | Outed | Revive | Recast | Give | Take | Re
         game.timer.forced, game.timer.closed = False, game.timer.closed if game.timer.held else None
     announce_ruling(at.unit, game, events)
     now, last = ending.settle(game.setup, game.state)
-    decides = now.over and game.state.due is None and not ending.settle(game.setup, before)[0].over
+    decides = now.over and not ending.must_wait(game.state) and not ending.settle(game.setup, before)[0].over
     answer = _answer(game, events, last[0].names if decides else None)
     if isinstance(command, Replace) and not at.veiled:
         return replace(answer, took_the_reserve=events[0].second in set(before.backups) - set(spare))
