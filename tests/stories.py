@@ -81,6 +81,21 @@ MENDED = {
         "D1": ["host: revive Dan", "host: take Ben: investigate", "host: lynch Ann"],
     },
 }
+# A chosen shot, a shared one, a story with its yes, and a night that is mended in one mail.
+CORRECTED = {
+    "roles": FIVE
+    | {"Ann": "Mafia 1-shot Strongman", "Ben": "Multitasking 1-shot JOAT (Cop, Vigilante)", "Fay": "doctor"},
+    "setup": "classic",
+    "file": {"hosting": {"approve": "1h"}},
+    "orders": {
+        "N1": [
+            *("Ann: strongman kill Eve", "Fay: protect Eve", "Ben: kill Dan", "Ben: investigate Ann"),
+            *("host: maybe as Fay: protect Cat", "Fay: protect Dan", "host: Re: yes"),
+            *(f"host: {WAIT}", "host: Re: story: Eve fell.\n\nyes"),
+        ],
+        "D1": ["host: undo N1\nas Ann: kill Cat\nresolve N1", "host: status", "host: lynch Ann"],
+    },
+}
 # The host is Cat.
 PLAYING = {
     "roles": FIVE,

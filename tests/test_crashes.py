@@ -19,7 +19,7 @@ from helpers import BOT, DAY, HOST, HOUR, Club, address
 from imapclient import IMAPClient
 from lists import BY_THE_LIST, LIST, post
 from short_lived import one_pass
-from stories import CHATTY, FIVE, LIVELY, MENDED, PLAYING, SHORT, begin, calm, demo, outcome, play, repeats
+from stories import CHATTY, CORRECTED, FIVE, LIVELY, MENDED, PLAYING, SHORT, begin, calm, demo, outcome, play, repeats
 from unruly import CURSE, Unruly, gmails_limit
 
 from mailbot.runtime.restore import restore
@@ -135,6 +135,11 @@ def test_a_crash_at_every_point_of_what_acts_at_once(club):
 def test_a_crash_anywhere_while_the_host_mends(club):
     assert set(sabotaged(club, MENDED, 1)) == POINTS
     assert (len(club.game.mends), club.game.haunted, len(club.status["in_play"])) == (7, ["Cat"], 6)
+
+
+def test_a_crash_anywhere_while_the_host_corrects_a_night(club):
+    assert set(sabotaged(club, CORRECTED, 1)) == POINTS
+    assert (club.status["in_play"], club.status["over"]) == (["Ben", "Dan", "Eve", "Fay"], True)
 
 
 def test_a_crash_anywhere_while_the_host_plays(club):

@@ -1,5 +1,7 @@
 """Commands of the host's that depend on what came before them: in the same mail, or since a question."""
 
+import re
+
 import pytest
 from helpers import HOST, cli, referee
 from mended import SEVEN, start, verified
@@ -91,7 +93,8 @@ def test_a_yes_beside_a_story_approves_and_is_no_part_of_it(club, text):
     start(club, hosting={"approve": "2h"})
     approval = club.finish_phase(Gus="kill Toni").to(HOST)[-1]
     post = club.reply(HOST, approval, text).to("Vera").text
-    assert [line for line in post.split("\n") if line.startswith("|")] == ["| Toni walked the plank."]
+    assert "Toni walked the plank." in post
+    assert not re.search(r"(?i)\b(?:yes|approve|Araver)\b", post)
 
 
 @pytest.mark.parametrize("last", ['"Yes."', "Yes, he said, and jumped."])

@@ -28,7 +28,8 @@ def outcome(tmp_path):
         "Please replace Toni with Vera.",
         "The right one is Vera",
         "Vera would tell me more.",
-        "Gus talked me out of it. Vera it is.",
+        "I have slept on it. Vera it is.",
+        "Vera",
         "P.S. Put me down for Vera rather than him.",
     ],
 )

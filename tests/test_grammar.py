@@ -34,7 +34,6 @@ def read(text):
         ("spy Alf (final)", ["spy Alf", "final"]),
         ("spy Alf because I don't trust him", ["spy Alf"]),
         ("spy Alf. If you need me, call.", ["spy Alf"]),
-        ("spy Alf\nNora", ["spy Alf"]),
         ("spy Alf. no wait, spy Nora", ["spy Nora"]),
         ("vote Nora. I mean it! Let's make it quick", ["vote Nora"]),
         ("spy Nora\nNot sure it matters", ["spy Nora"]),

@@ -108,10 +108,9 @@ def twin_deals(name, seed):
     rules = {"replace_inactive": False}
     if name == MIX:  # a closed game, so a role may also be another altogether
         setup, twin[a] = with_random_role(setup, rng)
-        rules |= {k: v for k, v in asdict(setup.rules).items() if v is not None} | {"twilights": "always"}
-    verbs = sorted(
-        {word for ability in setup.abilities.values() for word in ability.words} | {"kill", "vote", "douse", "heal"}
-    )
+        rules |= {k: v for k, v in asdict(setup.rules).items() if v is not None}
+    anywhere = {"kill", "vote", "douse", "heal", "strongman kill"}
+    verbs = sorted({word for ability in setup.abilities.values() for word in ability.words} | anywhere)
     return [dict(zip(NAMES, own, strict=False)) for own in (roles, twin)], rules, verbs
 
 

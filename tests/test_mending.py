@@ -173,6 +173,7 @@ def test_a_ruling_that_decides_the_game_says_so(seven):
         assert not readers(sent, "decides")
         seven.mail(HOST, f"undo {ruling}")
     seven.finish_phase()
+    seven.deadline_passes()  # of the twilight
     assert "That decides the game" in ruled(seven, "lynch Mia")[0]
     assert seven.status["over"]
     seven.mail(HOST, "undo lynch Mia")

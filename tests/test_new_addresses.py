@@ -9,7 +9,7 @@ from mended import SEVEN, start
 from mailbot.files.game import load_game
 from mailbot.model.errors import BadFile
 
-RIVAL = "rival@example.net"
+RIVAL, COPS_CARD = "rival@example.net", "investigate NAME"
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_key_alone_sends_no_card_to_a_new_address(club, opening, text, answer)
     (question,) = club.reply(HOST, opening, text)
     assert (question.to, RIVAL in question.text) == (HOST, True)
     assert not club.reply(HOST, opening, "yes").to(RIVAL)  # the forwarded mail's key answers no question
-    assert ("You are Cop" in club.reply(HOST, question, answer).to(RIVAL).text) == (answer == "yes")
+    assert (COPS_CARD in club.reply(HOST, question, answer).to(RIVAL).text) == (answer == "yes")
 
 
 def test_nor_does_the_rest_of_an_answer_to_a_forwarded_question(club, opening):
@@ -69,11 +69,11 @@ def test_nor_does_the_rest_of_an_answer_to_a_forwarded_question(club, opening):
 
 
 def test_the_providers_word_needs_no_question_and_nor_does_the_same_address(club, opening):
-    assert "You are Cop" in club.reply(HOST, opening, f"address Cora {address('Cora')}").to("Cora").text
+    assert COPS_CARD in club.reply(HOST, opening, f"address Cora {address('Cora')}").to("Cora").text
     results = "Authentication-Results: mx.google.com; dmarc=pass (p=NONE) header.from=example.org\r\n"
     raw = club.deliver(HOST, f"address Cora {RIVAL}", headers={"In-Reply-To": opening.message["Message-ID"]})
     club.server.unread[-1] = (int(club.now), results.encode() + raw)
-    assert "You are Cop" in club.run().to(RIVAL).text
+    assert COPS_CARD in club.run().to(RIVAL).text
 
 
 def test_a_post_to_paste_holds_no_key(club):
@@ -86,5 +86,13 @@ def test_a_post_to_paste_holds_no_key(club):
 
 def test_nor_does_the_invitation_to_sign_up(club):
     club.configure(trust="verified")
-    (invitation,) = club.start(players=None, roles=None, backups=None)
+    (invitation,) = club.start({}, players=None, backups=None)
     assert "nothing else shows that it is yours" in club.reply(HOST, invitation, "end").text
+
+
+def test_the_host_can_say_yes_while_a_result_is_held(club):
+    start(club, hosting={"approve": "2h"})
+    approval = club.finish_phase().to(HOST)[-1]
+    club.configure(trust="verified")
+    (question,) = club.reply(HOST, approval, f"address Cora {RIVAL}")
+    assert COPS_CARD in club.reply(HOST, question, "yes").to(RIVAL).text

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from helpers import HOST, HOUR, cli
 from sqlite_utils import Migrations
-from stories import FIVE, MENDED, PLAYING, SHORT, begin, calm, outcome, play, repeats
+from stories import CORRECTED, FIVE, MENDED, PLAYING, SHORT, begin, calm, outcome, play, repeats
 
 from mailbot.cli import upkeep
 from mailbot.model.errors import MailboxTrouble, Problem, StoreTrouble
@@ -112,7 +112,7 @@ def test_a_backup_destroys_nothing(winter, command, name, fault):
         command("backup", winter.folder / name)
 
 
-@pytest.mark.parametrize("story", [SHORT, MENDED, PLAYING], ids=["short", "mended", "playing"])
+@pytest.mark.parametrize("story", [SHORT, MENDED, PLAYING, CORRECTED], ids=["short", "mended", "playing", "corrected"])
 def test_a_restore_from_any_moment_repeats_nothing_and_loses_nothing(club, command, story):
     taken = []
 

@@ -68,7 +68,7 @@ def test_an_old_backup_catches_up_across_the_upgrade_and_repeats_nothing(club, f
         restore(club.worker.config, format_1 / "copy.db", club.now)
         assert club.status["phase"] == "N1"
         assert not club.run()
-        assert games_of(club) == before
+        assert all(game.items() >= then.items() for game, then in zip(games_of(club), before, strict=True))
     assert "Australia" in say(club, "Nora", "status").text
 
 

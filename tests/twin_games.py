@@ -156,7 +156,7 @@ def _about(setup, state, seat, request):
 
 def _lines(setup, state, rng):
     # A lazy phase brings reminders and an extension. Where the deal is hidden, only a lazy day is extended.
-    lines, share = [], 0.3 if state.turn % 5 in (2, 1 if setup.hides_deal else 2) else 1
+    lines, share = [], 0.3 if state.turn % 5 == 2 or (setup.hides_deal and not state.turn) else 1
     for seat, requests in random_mails(setup, state, rng):
         for request in requests if rng.random() < share else ():
             request = replace(request, text=rng.choice(WORDS)) if request.text else request

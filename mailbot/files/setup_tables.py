@@ -66,7 +66,7 @@ def with_inherited_keys(table: Table) -> Table:
     for name, faction in _tables(factions):
         if faction.get("reads_as") == name:  # which is how a file says that a library side has no disguise
             del faction["reads_as"]
-    teams = [name for name, faction in _tables(factions) if faction.get("team") is True]
+    teams = [name for name, own in (*_tables(factions), *_tables(stock.get("factions"))) if own.get("team") is True]
     teams += [role["team"] for _, role in _tables(table.get("roles")) if isinstance(role.get("team"), str)]
 
     def group(name: str) -> Table:

@@ -46,7 +46,8 @@ def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
 def forecast(unit: Unit, game: Game) -> Digest:
     """The digest that the host would get if the phase ended now, with the seats that would change hands."""
     (outcome, phase), trial = foresee(unit, game), game.copy()
-    substitutions, notes = _turn_over(trial, outcome, unit.now)
+    # Silence is judged as at the deadline, so that a replacement does not come as a surprise.
+    substitutions, notes = _turn_over(trial, outcome, max(unit.now, game.timer.deadline))
     view = _with_seats(digest(unit, game, phase, coming=notes)[0], trial, substitutions)
     return replace(view, too_few=not game.timer.held and game.would_be_extended)
 

@@ -112,6 +112,7 @@ def host_written(plan: Plan, commands: dict[str, Given] | None = None) -> Hosted
             refused.append(table.refused)
             proposed.append({name: list(own[-1].orders) for name, own in still_open(game).items()})
             if game.running:
+                unit.done = []
                 handle(unit, Actor("host", game.id), Resolve(phase), _NOW)
                 handle(unit, Actor("bot", game.id), CaughtUp(), _NOW)
         return Hosted(game, games.history(db, game), refused, dealt, proposed)

@@ -155,7 +155,7 @@ class Conversation:
             self.give([Dropped()] if self.name else [], self.arrived)
         elif asked.kind == "say":  # which an earlier release asked
             self.give([Talk("everyone", asked.held.decode(), has_orders=True)], self.arrived)
-        elif not same_phase or game.timer.is_closed_at(self.arrived):
+        elif not same_phase or (self.name and game.timer.is_closed_at(self.arrived)):  # the desk stays open
             self.decline(Refusal("answered_late", "yes"))
         else:
             self._take_held(replace(read_mail(asked.held).without_keys(), senders=(self.sender,)), asked.arrived)

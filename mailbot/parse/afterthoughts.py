@@ -89,7 +89,7 @@ def asks_others(keys: list[str], others: Container[str], target: str) -> bool:
 
 def finds_fault(keys: list[str]) -> bool:
     """Whether a sentence speaks of a mistake or a change, even without saying what is meant."""
-    return _CORRECTING.search(" ".join(keys)) is not None
+    return "->" in keys or _CORRECTING.search(" ".join(keys)) is not None
 
 
 def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked: bool) -> Request | None:
@@ -131,7 +131,8 @@ def mended(speaker: Speaker, order: Request, words: list[Word], *, correcting: b
     keys = keys_of(words)
     if carrier := carrier_in(speaker, order, words):
         return replace(order, second=carrier)
-    new = [name for name, _, _ in names_in(speaker, words) if name not in (speaker.name, order.target, order.role)]
+    named = (name for name, start, _ in names_in(speaker, words) if keys[start - 1 : start] != ["not"])
+    new = [name for name in named if name not in (speaker.name, order.target, order.role)]
     correcting |= not CORRECTS.isdisjoint(keys)
     if new and is_only_a_name(keys, speaker.others()) and (correcting or len(keys) > 1):
         return (

@@ -190,7 +190,9 @@ def _judged(
     doubt = None
     if not bare:
         others = speaker.others(request.target, request.second, request.role)
-        doubt = doubt_of_tail(tail, others, paused=paused, marked=marked, public=verb.word == "vote")
+        doubt = doubt_of_tail(
+            _with_whole_names(speaker, words[stop:]), others, paused=paused, marked=marked, public=verb.word == "vote"
+        )
     if not (request.target or request.role or request.number is not None):
         if not (set_off or _goes_on(verb.word, tail[rest])):
             if verb.word == "cancel" and not {"my", "i"}.isdisjoint(keys[verb.start : stop + 2]):
@@ -213,6 +215,14 @@ def _judged(
     if lead and (doubt is None or (doubt.likely and lead is not UNSURE)):
         doubt = lead
     return Found(verb.word, request, doubt, marked=marked, bare=bare, plain=bare and verb.start == 0)
+
+
+def _with_whole_names(speaker: Speaker, words: list[Word]) -> list[str]:
+    """The words' keys, with a name of several words as one."""
+    keys = keys_of(words)
+    for _, start, end in reversed(names_in(speaker, words)):
+        keys[start:end] = ["".join(keys[start:end])]
+    return keys
 
 
 def _goes_on(verb: str, following: str) -> bool:

@@ -217,7 +217,9 @@ class Reader:
                 own.doubt = self.lead_in or own_doubt
 
     def _afterthought(self, words: list[Word], *, starred: bool, question: bool, same_line: bool) -> None:
-        if not (orders := self._orders()) or not (request := (last := orders[-1]).found.request):
+        orders = self._orders()
+        orders = [own for own in orders if own.is_sure or own.found.verb not in EVERYDAY] or orders
+        if not orders or not (request := (last := orders[-1]).found.request):
             return
         keys, follows = keys_of(words), last.clause == self.clauses - 1
         others = self.speaker.others(request.target)
