@@ -155,13 +155,8 @@ class _Entry:
     def check_carrying(self, page: Page, order: Order) -> None:
         """Of a group's order and one of its carrier's that cannot go with it, the later is refused."""
         rules = self.setup.rule
-
-        def carrier(shared: Order) -> int | None:
-            carried = shared.group and rules[shared.ability or ""].carrier
-            return (shared.seat if shared.second is None else shared.second) if carried else None
-
         if order.group:
-            busy = carrier(order)
+            busy = _carrier(self.setup, order)
             own = (
                 [o for o in page.get(busy, ()) if o.ability and not rules[o.ability].carries]
                 if busy is not None
@@ -169,7 +164,7 @@ class _Entry:
             )
         else:
             busy = order.seat
-            own = [order for orders in page.values() for other in orders if carrier(other) == busy]
+            own = [order for orders in page.values() for other in orders if _carrier(self.setup, other) == busy]
         if own:
             raise Refused(Refusal("cannot_carry", verb=own[0].verb, name=self.state.name(busy)))
 
@@ -290,9 +285,22 @@ def standing(setup: Setup, state: State, book: Book) -> Page:
     for seat, orders in book.now.items():
         if by_night and is_short(setup, state, seat, orders):
             orders = tuple(order for order in orders if order.group)
+        if setup.kill_prefixes and state.edition > 1 and not _makes_a_kill(setup, book.now, seat):
+            orders = tuple(order for order in orders if order.ability not in setup.kill_prefixes)  # and spends no shot
         if orders:
             page[seat] = orders
     return page
+
+
+def _carrier(setup: Setup, order: Order) -> int | None:
+    """Who carries a group's order, if one member does."""
+    carried = order.group and setup.rule[order.ability or ""].carrier
+    return (order.seat if order.second is None else order.second) if carried else None
+
+
+def _makes_a_kill(setup: Setup, page: Page, seat: int) -> bool:
+    kills = (o for orders in page.values() for o in orders if o.ability and "kill" in setup.rule[o.ability].does)
+    return any(seat == (_carrier(setup, kill) if kill.group else kill.seat) for kill in kills)
 
 
 def missing(setup: Setup, state: State, book: Book) -> list[int]:

@@ -86,6 +86,9 @@ def test_everyone_learns_at_the_end_of_a_phase_that_was_undone(mistaken):
         "story: Toni walked the plank.\nYes, please.\n\nThanks,\nAraver",
         "story: Toni walked the plank.\n\napprove",
         "story: Toni walked the plank.\n\napprove N1",
+        "story: Toni walked the plank.\n\nyes\nAraver",
+        "story: Toni walked the plank.\n\nOK",
+        "story: Toni walked the plank.\n\nLooks good, yes",
         "yes\n\nstory: Toni walked the plank.",
     ],
 )
@@ -95,6 +98,14 @@ def test_a_yes_beside_a_story_approves_and_is_no_part_of_it(club, text):
     post = club.reply(HOST, approval, text).to("Vera").text
     assert "Toni walked the plank." in post
     assert not re.search(r"(?i)\b(?:yes|approve|Araver)\b", post)
+
+
+def test_with_more_below_that_yes_the_host_is_asked_where_the_story_ends(club):
+    start(club, hosting={"approve": "2h"})
+    text = "story: Toni walked the plank.\n\nyes\n\nP.S. Gus plays a fine Goon."
+    (question,) = club.reply(HOST, club.finish_phase(Gus="kill Toni").to(HOST)[-1], text)
+    post = club.reply(HOST, question, "yes").to("Vera").text
+    assert ("walked the plank" in post, "P.S." in post) == (True, False)
 
 
 @pytest.mark.parametrize("last", ['"Yes."', "Yes, he said, and jumped."])
@@ -122,3 +133,19 @@ def test_status_shows_the_uses_that_are_left(club):
     assert club.answer("Toni", "status").partition("== The table")[0] == before  # or he would know of the attack
     assert club.status["uses"] == {"Gus": {"activate": 1}, "Cora": {"investigate": 2}, "Toni": {"Bulletproof": 1}}
     assert "Uses left for Cora: investigate 2" in club.answer(HOST, "status")
+
+
+def test_a_resolve_waits_beside_a_line_about_a_player_that_was_not_understood(seven):
+    seven.mail(HOST, "shelter Toni for Dora\nresolve N1")
+    assert seven.status["phase"] == "N1"
+    seven.mail(HOST, "Here we go then.\nresolve N1")
+    assert seven.status["phase"] == "D1"
+
+
+def test_a_resolve_without_its_phase_is_no_part_of_the_order_above_it(seven):
+    assert "| resolve\nNot done." in seven.answer(HOST, "as Dora: protect Toni\nresolve")
+
+
+def test_the_desk_refuses_a_role_whose_card_could_not_keep_its_promise(seven):
+    assert "has none who fits" in seven.answer(HOST, "role Emil: Companion (Gunsmith)")
+    assert "Cora is Town" in seven.mail(HOST, "role Emil: Companion (Cop)").to("Emil").text

@@ -130,3 +130,28 @@ def test_play_lists_a_line_of_the_hosts_that_it_does_not_understand(tmp_path):
         (True, False),
         (False, True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [("Leave tonight.", "| Leave tonight."), ("leave", "| leave"), ("Watch Carl tonight, he is lying.", "watch Carl")],
+)
+def test_a_line_that_may_be_more_of_a_message_is_no_sure_order(winter, line, shown):
+    winter.orders(Sonia="watch Uma")
+    assert shown in winter.answer("Sonia", f"message Japan: Beware.\n{line}")
+    assert winter.status["orders"] == {"Sonia": ["watch Uma", "message Japan: Beware."]}
+
+
+@pytest.mark.parametrize(
+    ("text", "orders", "proposed"),
+    [
+        ("kill Toni (strongman)", None, ["kill Toni", "activate"]),
+        ("Kill Toni, using my strongman shot", None, ["kill Toni", "activate"]),
+        ("Kill Toni. No strongman tonight.", ["kill Toni"], None),
+        ("I'll strongman kill Toni", ["activate", "kill Toni"], None),
+    ],
+)
+def test_a_kill_that_speaks_of_the_strongman_is_not_taken_for_a_plain_one(tmp_path, text, orders, proposed):
+    roles = ROLES | {"Gus": "Mafia 1-shot Strongman"}
+    night = referee(tmp_path, setup="classic", roles=roles, orders={"N1": [f"Gus: {text}"]})["phases"][0]
+    assert (night["orders"].get("Gus"), night["proposed"].get("Gus")) == (orders, proposed)

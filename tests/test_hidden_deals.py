@@ -28,7 +28,7 @@ def seen(club, sent):
 
 
 def compare(folder, deals, seed, **table):
-    """Play both with the same mails and the same silences. Returns every phase that was opened, and who was replaced."""
+    """Play both with the same mails and silences. Returns every phase that was opened, and who was replaced."""
     rng, differing = random.Random(seed), {name for name in deals[0] if deals[0][name] != deals[1][name]}
     silent, phases = {*differing, *rng.sample(NAMES[2 : len(deals[0])], 1)}, []
     with ExitStack() as stack:
@@ -136,3 +136,14 @@ def test_check_warns_of_a_card_that_shows_a_side(tmp_path, deal, warned, closed)
     for line, (role, side) in zip(warnings, warned.items(), strict=False):
         assert role.removeprefix("Town ") in line
         assert f"they are {side}." in line
+
+
+def test_the_dead_cannot_tell_whether_another_of_them_has_a_choice(tmp_path):
+    answers = []
+    for role in ("Townie", "Hunter"):
+        (tmp_path / role).mkdir()
+        with Club(tmp_path / role, Tray) as club:
+            club.start(PLAIN | {"Toni": role}, setup="classic")
+            club.mail(HOST, "modkill Toni\nmodkill Emil")
+            answers.append(club.answer("Emil", "dead: hi"))
+    assert answers[0] == answers[1]

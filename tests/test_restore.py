@@ -6,7 +6,7 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from helpers import HOST, HOUR, cli
+from helpers import DAY, HOST, HOUR, UN1, cli
 from sqlite_utils import Migrations
 from stories import CORRECTED, FIVE, MENDED, PLAYING, SHORT, begin, calm, outcome, play, repeats
 
@@ -224,6 +224,25 @@ def test_the_latest_copy_brings_back_a_lost_database(winter, command):
     command("restore", backups.folder_of(database(winter)) / "latest.db")
     assert beside_talk(winter.run()) == ["uma@example.org"]
     assert winter.status == before
+
+
+@pytest.mark.servers
+def test_a_result_waits_for_the_orders_whose_keys_were_lost_with_the_database(winter, command, copy):
+    winter.configure(trust="verified")
+    command("backup", copy)
+    for name in UN1:
+        winter.reply(name, winter.since().to(name)[0], "invade Rudi" if name == "Chloe" else "pass")
+    receipt = winter.since().to("Carl")[-1].message  # whose key the copy does not know
+    winter.mail("Carl", "save Rudi", headers={"In-Reply-To": receipt["Message-ID"]})
+    winter.now = winter.deadline + 3 * DAY
+    lose_database(winter)
+    command("restore", copy)
+    question = [mail for mail in winter.run().to("Carl") if "nothing else shows" in mail.text][-1]
+    winter.deadline_passes()
+    assert (winter.status["phase"], winter.status["held"]) == ("N1", True)
+    winter.reply("Carl", question, "yes")
+    winter.wait(5)
+    assert (winter.status["phase"], "Rudi" in winter.status["in_play"]) == ("D1", True)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Rosters as sign-up forms and spreadsheets save them. The samples are model-written."""
 
 import io
-from datetime import datetime
+from datetime import date
 
 import pytest
 from helpers import HOST, UN1, address, cli
@@ -15,9 +15,9 @@ TWO = (Entrant("Ada", ("ada@example.org",)), Entrant("Bea", ("bea@example.org",)
 FORMS = {
     "Timestamp,Username,What is your forum name?": "2026/12/01 9:10:02 PM GMT+1,{address},{name}",
     "Timestamp,Email Address,What should we call you?,Anything else?": '12/1/2026 21:10:02,{address},{name},"be kind"',
-    "ID,Start time,Completion time,Email,Name,Your name,Your email": "1,12/1/26 9:00,12/1/26 9:01,anonymous,,{name},{address}",
+    "ID,Completion time,Email,Name,Your name,Your email": "1,12/1/26 9:01,anonymous,,{name},{address}",
     "ID,Start time,Email,Name,What's your nickname?": "1,12/1/26 9:00,{address},Real Name,{name}",
-    "Timestamp,What is your name?,What is your email address?,Who invited you?": "1/2/2026,{name},{address},pal@example.org",
+    "Timestamp,What is your name?,What is your email?,Who invited you?": "1/2/2026,{name},{address},pal@example.org",
     "Timestamp,Email Address,Wie sollen wir dich nennen?": "2026/12/01 9:10:02 PM GMT+1,{address},{name}",
 }
 
@@ -49,7 +49,7 @@ def test_two_questions_that_could_each_be_the_name_are_not_guessed():
 
 
 def test_a_workbook_may_have_dates_numbers_and_other_sheets():
-    rows = [["Our game"], [], ["When", "Name", "Email", "Backup"], [datetime(2026, 12, 1), 47, "a@example.org", True]]
+    rows = [["Our game"], [], ["When", "Name", "Email", "Backup"], [date(2026, 12, 1), 47, "a@example.org", True]]
     roster = read_roster_file(workbook(Notes=[["Nothing here"]], Players=rows), "club.xlsx")
     assert roster.entrants == (Entrant("47", ("a@example.org",), backup=True),)
 

@@ -12,6 +12,7 @@ from mailbot.cli.app import AsJson, ConfigPath, GameFiles, app, config_path, con
 @app.command()
 def start(context: typer.Context, files: GameFiles, config: ConfigPath = None) -> None:
     """Deal the roles, queue the first mails and start the clock."""
+    from mailbot.files.exposure import exposures
     from mailbot.files.game import load_game
     from mailbot.runtime.worker import Worker
 
@@ -21,6 +22,8 @@ def start(context: typer.Context, files: GameFiles, config: ConfigPath = None) -
         worker.start(plans)
     for plan in plans:
         print(f"{plan.file.name} has started. `mailbot run` sends its mails and keeps it going.")
+        for exposure in exposures(plan.setup):
+            print(f"Warning: {exposure}")
 
 
 @app.command()

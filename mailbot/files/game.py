@@ -32,6 +32,7 @@ from mailbot.model.words import find, fold, suggest
 from mailbot.parse.lexicon import name_clash
 
 _LAST_PHASE = 999
+NOBODY_FITS = "{role} is to be told of a player, and this deal has none who fits. Add one, or change it."
 
 
 def _phase(text: str) -> str:
@@ -362,13 +363,15 @@ def _check_promises(shaper: Shaper, plan: Plan) -> None:
         return
     opening = begin(setup, players, (), plan.fixed, Chance(0))
     for i, seat in enumerate(opening.state.seats):
-        rules = [setup.rule[key] for key in setup.rules_of(seat.role) if setup.rule[key].trigger == "start"]
-        names = [
-            e for rule in rules for e in rule.effects if e.do == "tell" and e.on and e.to == ("actor",) and not e.if_
-        ]
-        if names and not private(opening.events, i) and setup.roles[seat.role].unlisted:
-            fault = f"{seat.role} is to be told of a player, and this deal has none who fits. Add one, or change it."
-            shaper.fault("deal" if plan.file.deal else "roles", fault)
+        if promises_a_name(setup, seat.role) and not private(opening.events, i):
+            shaper.fault("deal" if plan.file.deal else "roles", NOBODY_FITS.format(role=seat.role))
+
+
+def promises_a_name(setup: Setup, role: str) -> bool:
+    """Whether the card of a role from the library says that its holder is told of a player."""
+    starting = (setup.rule[key] for key in setup.rules_of(role) if setup.rule[key].trigger == "start")
+    tells = (effect for rule in starting for effect in rule.effects if effect.do == "tell" and effect.on)
+    return setup.roles[role].unlisted and any(effect.to == ("actor",) and not effect.if_ for effect in tells)
 
 
 def seating(plan: Plan) -> tuple[list[str], list[str]]:

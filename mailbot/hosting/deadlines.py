@@ -58,12 +58,14 @@ def _deadline(unit: Unit, game: Game) -> None:
 
 def _finish(unit: Unit, game: Game) -> None:
     timer = game.timer
-    if timer.forced or not game.hosting.approve:
+    # A result waits for the host's approval, or for players to confirm the orders that a restore could not prove.
+    wait = max(game.hosting.approve or 0, length_of(game.clock, game.state.phase) // 2 if timer.unproven else 0)
+    if timer.forced or not wait:
         close_phase(unit, game)
         return
     timer.held, timer.closed = True, min(timer.deadline, int(unit.now))
     timer.alarms = {room: timer.alarms[room] for room in rooms_waiting(game)}
-    timer.alarms["release"] = release = int(unit.now) + game.hosting.approve
+    timer.alarms["release"] = release = int(unit.now) + wait
     unit.tell_host(game, Approval(forecast(unit, game), release))
 
 

@@ -25,6 +25,7 @@ from mailbot.model.commands import (
     Report,
     ThreadRead,
     Tick,
+    Unproven,
     Unreached,
 )
 from mailbot.model.desk import HostCommand, Propose
@@ -67,6 +68,8 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
                 waiting.go_on(unit, game, at)
             case Unreached(), Game():
                 waiting.excuse(unit, game, command.names)
+            case Unproven(), Game():
+                waiting.await_proof(unit, game, command)
             case Recognised(), Game():
                 recognise(unit, game, command)
             case Report(urgent=True), Game():

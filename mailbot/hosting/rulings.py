@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from engine import mending, rulings
-from engine.events import Event
+from engine.events import Event, private
 from engine.limits import reserved_backups
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from engine.setup import Setup
 from engine.undoing import take_back, trace_of
+from mailbot.files.game import NOBODY_FITS, promises_a_name
 from mailbot.hosting.amending import completed
 from mailbot.model.desk import (
     Act,
@@ -87,7 +88,11 @@ def _rule(game: Game, setup: Setup, book: Book, ruling: Ruling, added: str) -> O
         case Revive(name):
             return mending.revive(setup, state, book, name, chance)
         case Recast(name):
-            return mending.recast(setup, state, book, name, added, chance)
+            outcome = mending.recast(setup, state, book, name, added, chance)
+            told = [event for event in private(outcome.events, state.seat_of[name]) if event.kind == "told"]
+            if promises_a_name(setup, added) and not told and state.edition > 1:
+                raise Refused(Refusal("bad_role", name=NOBODY_FITS.format(role=added)))
+            return outcome
         case Give(name, _, uses):
             return mending.give(setup, state, book, name, added, uses, chance)
         case Take(name, word):

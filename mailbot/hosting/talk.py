@@ -52,9 +52,10 @@ def chat_for(game: Game, speaker: str, wanted: str) -> tuple[str, str, tuple[str
     """The chat that someone's talk goes to: its name, its group and who would read it."""
     setup, state, seat = game.setup, game.state, game.state.seat_of.get(speaker)
     if wanted == DEAD:
-        if not (dead := [s.player for i, s in enumerate(state.seats) if i != seat and is_at_rest(state, i)]):
+        # The answer is the same if those who are out still have a choice to make, since that is their secret.
+        if not (out := [i for i, holder in enumerate(state.seats) if i != seat and not holder.in_play]):
             raise Refused(Refusal("dead_alone"))
-        return DEAD, DEAD, tuple(dead)
+        return DEAD, DEAD, tuple(state.name(i) for i in out if is_at_rest(state, i))
     if seat is None or not (named := groups.chat_names(setup, state, seat)):
         raise Refused(Refusal("no_team"))
     mates = groups.members if state.over else groups.playing

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mailbot.hosting.clock import length_of, next_deadline
 from mailbot.hosting.deadlines import move_deadline
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Awaited
+from mailbot.model.commands import Awaited, Unproven
 from mailbot.model.notes import Note
 from mailbot.model.notices import DeadlineMoved
 from mailbot.model.records import Game
@@ -38,3 +38,14 @@ def excuse(unit: Unit, game: Game, names: Iterable[str]) -> None:
     game.timer.excused += [person.name for person in new]
     if game.setup.rules.replace_inactive and (silent := [p.name for p in new if p.heard < game.state.turn]):
         unit.note(game, Note("unreached", ", ".join(silent)))
+
+
+def await_proof(unit: Unit, game: Game, command: Unproven) -> None:
+    """A result that waited only for such answers goes out with the last of them."""
+    timer = game.timer
+    if not command.answered:
+        timer.unproven.append(command.name)
+    elif command.name in timer.unproven:
+        timer.unproven.remove(command.name)
+        if timer.held and not timer.unproven and not game.hosting.approve:
+            timer.alarms["release"] = int(unit.now)

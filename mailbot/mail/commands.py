@@ -91,13 +91,16 @@ def from_host(
     person = game.person_at(mail.sender or "")
     quotes = Quotes(unit.db, game, person.addresses if person else game.desk_of(mail.sender or ""), thread)
     text, found, read = mail.with_quotes or mail.text, False, partial(host_commands, veiled=veiled)
-    if thread.topic == APPROVAL and thread.turn == game.state.turn:
-        phase = str(game.state.phase)
-        rest = beside_approval(text, phase)
-        if rest is not None and (not rest or any(read(game, rest, arrived))):
-            commands = read(game, rest, arrived, wrapped=mail.wrapped, sure=sure)
-            yield from (_completed(command, mail, quotes) for command in commands)
-            yield Approve(phase, source=f"approve {phase}")
+    phase = str(game.state.phase)
+    if thread.topic == APPROVAL and thread.turn == game.state.turn and (split := beside_approval(text, phase)):
+        (rest, ends_surely), approval = split, Approve(phase, source=f"approve {phase}")
+        if not rest or any(read(game, rest, arrived)):
+            waits = False
+            for command in read(game, rest, arrived, wrapped=mail.wrapped, sure=sure and ends_surely):
+                if isinstance(command, Propose) and not command.otherwise:
+                    command, waits = replace(command, commands=(*command.commands, approval)), True
+                yield _completed(command, mail, quotes)
+            yield from () if waits else (approval,)
             return
     reader = partial(answer_commands, thread.asker) if thread.asker and text else partial(read, sure=sure)
     for command in reader(game, text, arrived, wrapped=mail.wrapped):

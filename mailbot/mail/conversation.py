@@ -17,7 +17,19 @@ from mailbot.mail.read import read_headers, read_mail
 from mailbot.mail.read.mail import Mail
 from mailbot.mail.replying import Thread
 from mailbot.model.answers import Proposed, Receipt
-from mailbot.model.commands import COHOST, Accept, Actor, Command, Declined, Dropped, Orders, Recognised, Reply, Talk
+from mailbot.model.commands import (
+    COHOST,
+    Accept,
+    Actor,
+    Command,
+    Declined,
+    Dropped,
+    Orders,
+    Recognised,
+    Reply,
+    Talk,
+    Unproven,
+)
 from mailbot.model.desk import Unclear
 from mailbot.model.notes import Note
 from mailbot.model.notices import Received
@@ -149,16 +161,19 @@ class Conversation:
     def _settle_held(self, key: Key, asked: Question, *, yes: bool) -> None:
         game = self.game
         same_phase = key.turn == game.state.turn if key.game else asked.arrived >= game.timer.opened
+        is_awaited = not self.name or self.name in game.timer.unproven  # even once the phase has closed
         if not yes:
             if asked.kind in ("sender", "address"):
                 report(self.unit, game, Note("disowned", self.sender), urgent=True)
             self.give([Dropped()] if self.name else [], self.arrived)
         elif asked.kind == "say":  # which an earlier release asked
             self.give([Talk("everyone", asked.held.decode(), has_orders=True)], self.arrived)
-        elif not same_phase or (self.name and game.timer.is_closed_at(self.arrived)):  # the desk stays open
+        elif not same_phase or (game.timer.is_closed_at(self.arrived) and not is_awaited):
             self.decline(Refusal("answered_late", "yes"))
         else:
             self._take_held(replace(read_mail(asked.held).without_keys(), senders=(self.sender,)), asked.arrived)
+        if self.name in game.timer.unproven:
+            handle(self.unit, Actor("bot", game.id), Unproven(self.name, answered=True), self.arrived)
 
     def _take_held(self, held: Mail, arrived: int) -> None:
         """It may itself have been the answer to a question."""

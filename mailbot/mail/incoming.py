@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from engine.orders import Refusal
-from mailbot.hosting.handle import report
+from mailbot.hosting.handle import handle, report
+from mailbot.hosting.unit import Unit
 from mailbot.mail.bounced import take_bounce
 from mailbot.mail.caps import MOST_MAILS, allowance
 from mailbot.mail.commands import pressed
 from mailbot.mail.conversation import Conversation
 from mailbot.mail.identify.sender import BELIEVED, as_a_reply, open_question, proof
+from mailbot.mail.identify.tokens import tokens_in
 from mailbot.mail.letters import DidYouSend, Held, OtherAddress, WhichGame
 from mailbot.mail.mailer import Mailer
 from mailbot.mail.other_address import Owner, owner_of
@@ -16,11 +18,13 @@ from mailbot.mail.read import read_headers, read_mail
 from mailbot.mail.read.mail import Limit, Mail
 from mailbot.mail.routing import candidates, games_named
 from mailbot.mail.signups import take_signup
+from mailbot.model.commands import Actor, Unproven
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Question
 from mailbot.model.values import is_same_mailbox
 from mailbot.parse.replies import always, game_chosen, yes_or_no
 from mailbot.store import keys, people, undelivered
+from mailbot.store.db import mark
 from mailbot.store.keys import Key
 
 Fate = tuple[int | None, str]
@@ -86,6 +90,8 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     elif why not in BELIEVED:
         report(unit, game, Note("forged" if why in ("forged", "failing") else "held", who))
         _hold(mailer, game, arrived, DidYouSend(*_shown(mail), why))
+        if why == "unproven" and conversation.name and _may_have_lost_its_key(unit, game, mail, arrived):
+            handle(unit, Actor("bot", game.id), Unproven(conversation.name), arrived)
         return "held"
     undelivered.revive(unit.db, sender)
     if game.timer.waiting and game.desk_of(sender):
@@ -108,6 +114,12 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
         _hold(mailer, game, arrived, DidYouSend(*_shown(mail), "new_address"))
         return "held"
     return "read"
+
+
+def _may_have_lost_its_key(unit: Unit, game: Game, mail: Mail, arrived: int) -> bool:
+    """Whether it is a reply for the open phase, from before a restore that could not learn which keys were sent."""
+    is_in_time = game.running and arrived >= game.timer.opened and not game.timer.is_closed_at(arrived)
+    return is_in_time and bool(tokens_in(mail)) and arrived <= (mark(unit.db, "keys_lost") or 0)
 
 
 def _shown(mail: Mail) -> tuple[str, str, bool, Limit | None]:

@@ -241,6 +241,13 @@ class Unreached(Command, kind="unreached", actor="bot"):
     names: tuple[str, ...]
 
 
+class Unproven(Command, kind="unproven", actor="bot"):
+    """A player's mail for the open phase waits for their yes, since a restore has lost the key that proved it."""
+
+    name: str
+    answered: bool = False  # it waits no longer
+
+
 class Recognised(Command, kind="recognised", actor="bot"):
     """Someone has confirmed that they wrote from an address which the game does not know."""
 

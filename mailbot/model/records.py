@@ -72,6 +72,7 @@ class Timer:
     disputed: tuple[int, ...] = ()  # seats whose edited or deleted votes would change the outcome; the host must rule
     waived: bool = False  # the host has extended a disputed day, and is asked again only at its deadline
     began: int = 0  # when the phase was first announced, if an undo has opened it again
+    unproven: list[str] = field(default_factory=list)  # players whose mail a restore has left without its proof
     undone: int = 0  # and when that undo arrived
     asked: dict[str, list[str]] = field(default_factory=dict)  # by player, what they were asked since their last vote
 

@@ -35,8 +35,9 @@ _ASKS_OTHERS = words(
     "thoughts think agree agreed objections ideas opinions sound sounds ok okay allowed guys should really"
 )
 _APPROVAL = words(
-    "thoughts agree agreed concur objections objection object ok okay alright fine good cool happy work works suit suits"
-    " deal plan board sound sounds mind problem problems complaints better opinion opinions views reckon think proceed"
+    "thoughts agree agreed concur objections objection object ok okay alright fine good cool happy work works suit"
+    " suits deal plan board sound sounds mind problem problems complaints better opinion opinions views reckon think"
+    " proceed"
 )
 _LISTENERS = words("we us our u yall guys folks lads friends team town others both everyone everybody anyone anybody")
 _OPEN = words("how why when where what whats which who")
@@ -47,8 +48,8 @@ _AFTER_AN_OBJECT = words("not sorry rather of obviously in for this please then 
 _CORRECTING = re.compile(
     r"\b(?:mistake|error|slip|typo|oops|whoops|mis(?:spoke|typed|wrote|clicked)|autocorrect\w*|my bad|intended|meant"
     r"|(?:should|ought to|supposed to|has to|needs to|must) (?:\w+ )?(?:read|say|said|be|been)"
-    r"|(?:wrong|right) (?:name|one|person)|confus(?:ed|ing)|correct(?:ion|ed)?|amend\w*|wanted to|replace|substitute|prefer|instead|rather|better yet"
-    r"|make (?:it|that)|change (?:it|that|of))\b"
+    r"|(?:wrong|right) (?:name|one|person)|confus(?:ed|ing)|correct(?:ion|ed)?|amend\w*|wanted to"
+    r"|replace|substitute|prefer|instead|rather|better yet|make (?:it|that)|change (?:it|that|of))\b"
 )
 _PREFERS = re.compile(
     r"^it is$|^(?:is|would|might|seems|makes|needs) (?:\w+ ){0,3}(?:better|wiser|more|i meant?|i want)\b"

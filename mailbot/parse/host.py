@@ -53,7 +53,8 @@ def host_commands(
     for said in reader.settled():
         command = reader.bound(said.line) if said.doubt is None or said.doubt.likely else None
         hedged = _likely_orders(game, command) if can_ask else None
-        waits = likely and isinstance(command, Resolve | Approve)  # for the yes to what comes before it
+        # A result must not go out without an order that waits for a yes, or that was not understood.
+        waits = isinstance(command, Resolve | Approve) and (likely or reader.names_someone_unread())
         if command and said.doubt is None and not hedged and not waits:
             yield command
         elif command and can_ask and not isinstance(command, Unclear):

@@ -24,6 +24,7 @@ from mailbot.parse.vocabulary import Speaker, keys_of, words_of
 
 MOST_COMMANDS, MOST_TRIES = 100, 400
 _REASON = re.compile(r"(?i), | [-–—] | \(| (?:because|since|as|for) ")
+_NEED_A_PHASE = ("resolve", "approve", "undo")  # by themselves they are no command, and no order either
 Inner = Literal["ask", "text", "command"]  # what to make of a line that reads as a command within a text
 
 
@@ -60,6 +61,11 @@ class HostReader:
     @property
     def is_full(self) -> bool:
         return self.tries > MOST_TRIES or len(self.said) > MOST_COMMANDS
+
+    def names_someone_unread(self) -> bool:
+        """Whether a line that was not understood has a player's name in it."""
+        speaker = Speaker(self.vocabulary, "")
+        return any(names_in(speaker, words_of(line), self.vocabulary.people, owners=True) for line in self.unread)
 
     def read(self) -> "HostReader":
         n = 0
@@ -136,9 +142,8 @@ class HostReader:
 
     def text(self, head: HostLine, n: int, doubt: Doubt | None, source: str = "") -> int:
         if head.word == "as":  # which runs to the end of its paragraph
-            ends = (
-                i for i in range(n + 1, len(self.lines)) if not self.lines[i].strip() or self.command(self.lines[i])
-            )
+            later = enumerate(self.lines[n + 1 :], n + 1)
+            ends = (i for i, text in later if not text.strip() or fold(text) in _NEED_A_PHASE or self.command(text))
             end, inner = next(ends, len(self.lines)), dict[int, HostLine | None]()
         else:
             found = extent(head.word, self.lines, n, self.command, self.aside)

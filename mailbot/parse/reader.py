@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from engine.kits import kit_of
 from engine.orders import Refusal, Request
 from mailbot.model.commands import Choice
 from mailbot.model.words import fold
@@ -21,7 +22,7 @@ from mailbot.parse.clause import read_clause
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.findings import ASIDE, Finding, Found, is_for_good, weigh
 from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, doubt_before
-from mailbot.parse.lexicon import EVERYDAY, HARMLESS, LATER, SIGNALS, TALK
+from mailbot.parse.lexicon import EVERYDAY, HARMLESS, HEDGES, LATER, SIGNALS, TALK
 from mailbot.parse.markup import Line, without_bullet
 from mailbot.parse.messages import message_text, read_head, split_message
 from mailbot.parse.quotations import Quotations
@@ -50,6 +51,7 @@ class Reader:
     choices: list[Choice] = field(default_factory=list)
     talk: tuple[str, int] | None = None  # the word and column of talk that begins in the last line, but not as it must
     line: Line = field(default_factory=lambda: Line(""))
+    follows_directly: bool = False  # no blank line comes before it
     lines: int = 0
     clauses: int = 0
     verbs: int = 0
@@ -64,6 +66,7 @@ class Reader:
     correcting: bool = False  # something has been taken back since the last order
     planning: bool = False  # a later time has been spoken of since then
     idle_retraction: str = ""  # one that found no order to void, and that no order has followed
+    affirmed: set[str] = field(default_factory=set)  # the words of the clauses that deny nothing
     quotations: Quotations = field(default_factory=Quotations)
 
     @property
@@ -71,6 +74,7 @@ class Reader:
         return self.clauses > MOST_CLAUSES or self.verbs > MOST_VERBS or len(self.findings) > MOST_ORDERS
 
     def read_line(self, line: Line) -> None:
+        self.follows_directly = bool(self.line.text.strip())
         text, self.line = without_bullet(line.text), line
         if not text.strip() or text.startswith(">"):
             if self.spent:
@@ -88,20 +92,24 @@ class Reader:
         else:
             prose = len(self.prose)
             self._sentences(text)
-            if last and (len(self.prose) > prose or not self.greeted):
-                self._left_out_of(last, text)
+            if last and self._is_a_message(last) and (len(self.prose) > prose or not self.greeted):
+                self._after_a_message(last, text)
             for part in line.broken.split("\n")[1:] if not (self.talk or self.is_full) else ():
                 self._swallowed(part)
 
-    def _left_out_of(self, last: Finding, text: str) -> None:
-        """Name a line that follows a message and is no order. It is not sent along, since it may be for the host."""
-        request, own = (
-            last.found.request,
-            self.findings[self.findings.index(last) + 1 :] if last in self.findings else [],
-        )
-        is_message = request and request.text and request.word in self.speaker.vocabulary.text_verbs
-        if is_message and not self.talk and not any(finding.is_sure for finding in own):
-            self.unclear.append(Refusal("second_line", text.strip()[:SHOWN], last.found.verb))
+    def _after_a_message(self, message: Finding, text: str) -> None:
+        """A message ends with its line, since the next may be for the host. What may be more of it is named."""
+        own = [finding for finding in self.findings if finding.line == self.lines]
+        for finding in own if self.follows_directly and message.line == self.lines - 1 else ():
+            reads_as_prose = text.rstrip().endswith((".", "!")) or not finding.found.bare
+            if finding.found.verb in EVERYDAY or (reads_as_prose and finding.found.verb not in SIGNALS):
+                finding.doubt(ASIDE)
+        if not self.talk and not any(finding.is_sure for finding in own):
+            self.unclear.append(Refusal("second_line", text.strip()[:SHOWN], message.found.verb))
+
+    def _is_a_message(self, finding: Finding) -> bool:
+        request = finding.found.request
+        return bool(request and request.text and request.word in self.speaker.vocabulary.text_verbs)
 
     def _awaits_text(self, finding: Finding) -> bool:
         """Whether it is a message with nothing after its addressee, on the line above one that is no order."""
@@ -197,6 +205,7 @@ class Reader:
             named = (name for name, _, _ in names_in(speaker, words, owners=True) if name != speaker.name)
             self.last_named = next(named, self.last_named)
         self._take(found, text, corrects=not CORRECTS.isdisjoint(keys))
+        self.affirmed |= set() if any(HEDGES.get(key) == "negation" for key in keys) else set(keys)
         self._follow_quotations(masked)
         self.planning |= not found and not LATER.isdisjoint(keys)
         self.open_ended, self.spent = not re.search(r"(?<!\.)[.!?][^\w.]{0,9}$", masked[-12:]), self.heading
@@ -279,4 +288,16 @@ class Reader:
                 )
                 if (grave or finding.line in self.prose) and found.doubt in (None, UNSURE):
                     found.doubt = ASIDE
+        self._offer_activation()
         return weigh(self.speaker, self.findings)
+
+    def _offer_activation(self) -> None:
+        """For "kill Nora, using my strongman shot", propose "strongman kill Nora"."""
+        if not (seat := self.speaker.seat) or not self.speaker.vocabulary.setup.kill_prefixes:
+            return
+        kit, verbs = kit_of(self.speaker.vocabulary.setup, seat), {finding.found.verb for finding in self.findings}
+        for word, key in kit.activating.items():
+            prefix, _, verb = word.partition(" ")
+            for found in (own.found for own in self.findings) if prefix in self.affirmed else ():
+                if found.verb == verb and found.request and found.may_be_meant and kit.verbs[key] not in verbs:
+                    found.request, found.doubt = replace(found.request, word=word), found.doubt or UNSURE

@@ -26,6 +26,9 @@ _DISSENT = re.compile(r"(?i)\W{0,9}(?:no+|nope|nah|never ?mind|nvm|forget it)(?:
 _AFFIRMING = words("yes that thats is it its right correct exactly what i meant mean do go ahead send record one")
 _QUALIFYING = CORRECTS | LATER | HEDGES.keys() | {"after", "better"}
 _STOP = re.compile(r"[.!;](?: |$)|$")
+_APPROVAL = re.compile(
+    r"(?im)\bapproved?\b|^(?:ok|okay|lgtm|looks (?:good|fine)|send it|publish it)\b(?=[.,!]*(?: yes|$))"
+)
 _STORY = re.compile(r"(?i)\W{0,3}story\W{0,3}:")
 _MOST_CLOSING_LINES = 12  # at a mail's end, among which a yes is looked for
 
@@ -99,24 +102,21 @@ def _is_qualified(rest: str) -> bool:
     )
 
 
-def beside_approval(text: str, phase: str) -> str | None:
-    """The rest of the host's reply to a held result, if a yes stands above its story or at its end."""
+def beside_approval(text: str, phase: str) -> tuple[str, bool] | None:
+    """The host's reply to a held result without its yes, if it has one; and whether it is sure where the rest ends."""
 
-    def as_yes(words: str) -> str:
-        return re.sub(r"(?i)\bapproved?\b", "yes", words)
+    def after_a_yes(lines: list[str]) -> str | None:
+        said, rest = assent(_APPROVAL.sub("yes", "\n".join(lines)), "", phase)
+        return unquoted(rest).strip() if said else None
 
-    said, rest = assent(as_yes(text), "", phase)
-    if said and is_all_courtesy(unquoted(rest)):
-        return ""
     lines = text.rstrip().split("\n")
-    if story := next((n for n, line in enumerate(lines) if _STORY.match(line)), 0):
-        said, rest = assent(as_yes("\n".join(lines[:story])), "", phase)
-        if said and is_all_courtesy(unquoted(rest)):
-            return "\n".join(lines[story:])
-    for n in range(len(lines) - 1, max(0, len(lines) - _MOST_CLOSING_LINES), -1):
-        said, rest = assent(as_yes("\n".join(lines[n:])), "", phase) if lines[n][:1].isalpha() else (None, "")
-        if said and is_all_courtesy(unquoted(rest)) and not is_courtesy(lines[n]):
-            return "\n".join(lines[:n])
+    story = next((n for n, line in enumerate(lines) if _STORY.match(line)), len(lines))
+    if (rest := after_a_yes(lines[:story])) is not None and is_all_courtesy(rest):
+        return "\n".join(lines[story:]), True
+    for n in reversed(range(1, len(lines))[-_MOST_CLOSING_LINES:]):
+        if lines[n][:1].isalpha() and after_a_yes(lines[n : n + 1]) is not None:
+            below = after_a_yes(lines[n:])
+            return "\n".join(lines[:n]), below is not None and (is_all_courtesy(below) or len(below.split()) == 1)
     return None
 
 

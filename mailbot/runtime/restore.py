@@ -42,7 +42,7 @@ def restore(config: Config, file: Path, now: float, *, commands: bool = True, se
             with closing(open_database(new)) as db:
                 if result.kept:
                     result.blind = _learn(db, config, result.kept, Path(scratch, "old.db"), commands)
-                _prepare(db, result, send_unsent)
+                _prepare(db, result, send_unsent, now)
                 if result.blind in ("", "unrelated") and backups.overwrite(db, live):
                     return result
             # The old log must never be read into the new file.
@@ -100,10 +100,11 @@ def _learn(db: Database, config: Config, replaced: Path, scratch: Path, commands
     return ""
 
 
-def _prepare(db: Database, result: Restored, send_unsent: bool) -> None:
+def _prepare(db: Database, result: Restored, send_unsent: bool, now: float) -> None:
     if result.blind:
         # From here on its journal is not that of any other copy.
         set_mark(db, "lineage", new_lineage())
+        set_mark(db, "keys_lost", int(now))
         result.unsent = outbox.unsent(db)[0]
         bulletins.doubt_all(db)
         if not send_unsent:
