@@ -22,6 +22,7 @@ class Extras:
         """Tell them the news, and return their seats in the order in which they will write."""
         game = self.stage.game
         history = games.history(self.stage.worker.db, game)
+        self.policy.people = {but}
         # The open phase's own events are the seats that changed hands for silence.
         self.policy.hear(game.state, (*(history[-1].events if history else game.opening_events), *game.events))
         return [seat for seat in self.policy.writers(game.state) if game.state.name(seat) != but]

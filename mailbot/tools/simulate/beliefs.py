@@ -1,8 +1,8 @@
 """What one player makes of their mails: who is who, and what they have achieved. A disguise fools them."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from random import Random
 from typing import Literal
 
@@ -12,6 +12,7 @@ from engine.goals import met
 from engine.orders import Request
 from engine.setup import Ability, Goal, Setup
 from engine.state import Deed, Phase, Seat, State
+from mailbot.model.views import Card
 from mailbot.tools.simulate.view import News
 
 # What is known of a seat: its role, its faction, and roles that it has not. Most seats share theirs, and so their odds.
@@ -40,7 +41,7 @@ def _shares(setup: Setup) -> dict[tuple[str, int], float]:
 
 
 @dataclass(frozen=True)
-class Claim:
+class OwnDeed:
     """A deed that the player thinks is theirs."""
 
     kind: str
@@ -56,34 +57,43 @@ class Beliefs:
         self.factions: dict[int, str] = {}
         self.is_not: dict[int, tuple[str, ...]] = {}
         self.fates: dict[int, Literal["killed", "lynched", "left"]] = {}
-        self.claims: list[Claim] = []
+        self.deeds: list[OwnDeed] = []
         self.sent: list[tuple[Request, Ability | None]] = []
         self.turned_back: tuple[int, int] | None = None  # how things stood when leaving last failed
+        self._last_card: Card | None = None
         self._options: dict[Clues, dict[str, float]] = {}
         self._odds: dict[tuple[Clues, tuple[str, ...]], float] = {}
 
     def hear(self, news: News) -> None:
-        self.roster, self.card = news.roster, news.card
+        is_new = news.card is not self._last_card
+        if is_new:
+            self._read_roster(news)
+        for event in news.events:
+            self._learn(event)
+        for request, ability in self.sent:
+            self._credit(request, ability, news.events)
+        if is_new:
+            self.team = {self.me, *(self.seat_of[mate.player] for mate in news.card.teammates)}
+            self._given = {self.seat_of[mate.player]: mate.role for mate in news.card.teammates}
+        self.roles |= self._given
+        self.roles[self.me], self.factions[self.me] = news.card.name, news.card.faction
+        if self.setup.rules.leaving and any(event.kind == "cannot_leave" for event in news.events):
+            self.deeds = [c for c in self.deeds if c.kind not in _UNANSWERED and c.seat in (None, *self.roles)]
+            self.turned_back = len(self.fates), len(self.deeds)
+        self.others = [seat for seat in range(len(news.roster)) if seat != self.me and seat not in self.fates]
+        self.sent, self._options, self._odds = [], {}, {}
+        vars(self).pop("_pool", None)
+
+    def _read_roster(self, news: News) -> None:
+        self.roster, self.card, self._last_card = news.roster, news.card, news.card
         self.seat_of |= {player: seat for seat, player in enumerate(news.roster)}
         for event in reversed(news.events):
             if event.kind == "replaced":
                 self.seat_of[event.target] = self.seat_of[event.second]
         self.me = self.seat_of[self.name]
-        for event in news.events:
-            self._learn(event)
-        for request, ability in self.sent:
-            self._claim(request, ability, news.events)
-        self.team = {self.me, *(self.seat_of[mate.player] for mate in news.card.teammates)}
-        self.roles |= {self.seat_of[mate.player]: mate.role for mate in news.card.teammates}
-        self.roles[self.me], self.factions[self.me] = news.card.name, news.card.faction
-        if any(event.kind == "cannot_leave" for event in news.events):
-            self.claims = [c for c in self.claims if c.kind not in _UNANSWERED and c.seat in (None, *self.roles)]
-            self.turned_back = len(self.fates), len(self.claims)
-        self.others = [seat for seat in range(len(news.roster)) if seat != self.me and seat not in self.fates]
-        self.sent, self._options, self._odds, self._pool = [], {}, {}, self._unaccounted()
-        self._clues = [
-            (self.roles.get(s), self.factions.get(s), self.is_not.get(s, ())) for s in range(len(self.roster))
-        ]
+
+    def _clues(self, seat: int) -> Clues:
+        return self.roles.get(seat), self.factions.get(seat), self.is_not.get(seat, ())
 
     def _learn(self, event: Event) -> None:
         if event.kind not in _TELLING:
@@ -102,10 +112,10 @@ class Beliefs:
         if event.faction:
             self.factions[seat] = event.faction
 
-    def _claim(self, request: Request, ability: Ability | None, events: tuple[Event, ...]) -> None:
+    def _credit(self, request: Request, ability: Ability | None, events: tuple[Event, ...]) -> None:
         seat = self.seat_of.get(request.target or "")
         if ability is None:
-            self.claims += [Claim("vote", seat)] * (request.word == "vote")
+            self.deeds += [OwnDeed("vote", seat)] * (request.word == "vote")
             return
         about = [event for event in events if event.target == request.target]
         results = [event for event in events if event.audience == "seats" and event.verb == request.word]
@@ -119,14 +129,15 @@ class Beliefs:
         }
         for kind in deeds_of(ability.does):
             if shown.get(kind, True):
-                self.claims.append(Claim(kind, seat, request.role if seat is None else None))
+                self.deeds.append(OwnDeed(kind, seat, request.role if seat is None else None))
         if "kill" in ability.does and seat is not None and request.role and not shown["kill"]:
             self.is_not[seat] = (*self.is_not.get(seat, ()), request.role)
         inheritable = (self.setup.abilities[key] for keys in self.card.role.inherits.values() for key in keys)
         if ability in inheritable:
-            self.claims.append(Claim("use_inherited"))
+            self.deeds.append(OwnDeed("use_inherited"))
 
-    def _unaccounted(self) -> dict[str, float]:
+    @cached_property
+    def _pool(self) -> dict[str, float]:
         """How many of each role are still to be found, on average over the deals."""
         found, pool = Counter(self.roles.values()), dict[str, float]()
         for (role, copies), share in _shares(self.setup).items():
@@ -139,7 +150,7 @@ class Beliefs:
         """The roles that a seat may have, with the chance of each."""
         if seat in self.roles:
             return {self.roles[seat]: 1}
-        _, faction, ruled_out = clues = self._clues[seat]
+        _, faction, ruled_out = clues = self._clues(seat)
         if clues not in self._options:
             own = self.card.faction
             met_all = own if self.setup.factions[own].team else None
@@ -163,7 +174,7 @@ class Beliefs:
         return any(name in names for name in who)
 
     def odds(self, seat: int, who: tuple[str, ...]) -> float:
-        if (key := (self._clues[seat], who)) not in self._odds:
+        if (key := (self._clues(seat), who)) not in self._odds:
             self._odds[key] = sum(chance for role, chance in self.options(seat).items() if self.fits(role, who))
         return self._odds[key]
 
@@ -180,6 +191,7 @@ class Beliefs:
             Seat(player, roles[i], cards[roles[i]].faction, self.fates.get(i), kind=cards[roles[i]].variant_of or "")
             for i, player in enumerate(self.roster)
         )
-        claims = [replace(claim, seat=holder.get(claim.role)) if claim.role else claim for claim in self.claims]
-        deeds = tuple(Deed(self.me, claim.kind, claim.seat) for claim in claims)
+        deeds = tuple(
+            Deed(self.me, deed.kind, holder.get(deed.role) if deed.role else deed.seat) for deed in self.deeds
+        )
         return met(self.setup, State(Phase("N", 1), seats, deeds=deeds), self.me, goal)

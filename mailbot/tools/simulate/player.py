@@ -1,6 +1,7 @@
 """A player who pursues the goal on their card, by rules of thumb that name no role."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import combinations
 from random import Random
 
@@ -8,7 +9,9 @@ from engine.choices import SOME_TEXT
 from engine.orders import Request
 from engine.rule import SPARE, Ability, Goal
 from engine.setup import Setup
+from mailbot.model.views import Card
 from mailbot.tools.simulate.beliefs import Beliefs, deeds_of
+from mailbot.tools.simulate.powers import HELPS, HINDERS, acts_at_once_by_day, backfires_unless, improves_kill
 from mailbot.tools.simulate.view import News, Standing
 
 Ranked = list[tuple[float, Request]]  # the ways to give one order, each with its worth, best first
@@ -16,8 +19,6 @@ Ranked = list[tuple[float, Request]]  # the ways to give one order, each with it
 _GOAL = 3  # what serving the goal is worth, where hurting a rival is worth 1
 _SURE = 0.9
 _GUESSES = 6  # imagined deals, to judge whether to leave
-_HARMS = frozenset(("kill", "die", "stop", "restrict", "redirect", "foil", "replace", "votes", "expose"))
-_HELPS = frozenset(("protect", "guard", "cure", "pardon", "elect", "empower"))
 
 
 def _pursued(goal: Goal | None) -> Iterator[Goal]:
@@ -33,15 +34,26 @@ class Player:
         self.setup, self.rng, self.beliefs = setup, rng, Beliefs(setup, name)
         self.accusers: dict[int, float] = {}
         self.used_sets: set[frozenset[str]] = set()
+        self.team_targets: tuple[int | None, ...] = ()  # of the orders that the player's groups give in this phase
+        self._card: Card | None = None
 
     def hear(self, news: News) -> None:
-        beliefs = self.beliefs
-        beliefs.hear(news)
-        self.news, self.parts = news, list(_pursued(news.card.goal))
-        doomed = (name for part in self.parts for name in part.dead + part.lynched + part.out + part.outlive)
+        self.news = news
+        self.beliefs.hear(news)
+        vars(self).pop("harm", None)
+        if news.card is not self._card:
+            self._read_card(news.card)
+
+    def _read_card(self, card: Card) -> None:
+        self._card, parts = card, list(_pursued(card.goal))
+        doomed = (name for part in parts for name in part.dead + part.lynched + part.out + part.outlive)
         self.marked = tuple(name for name in doomed if name != "rivals")  # who count for everyone, goal or none
-        self.deeds = [part for part in self.parts if part.did]
-        self.harm = {seat: self._harm(seat) for seat in beliefs.others}
+        self.deeds = [part for part in parts if part.did]
+        self.wants_lynch = any("self" in part.lynched for part in parts)
+
+    @cached_property
+    def harm(self) -> dict[int, float]:
+        return {seat: self._harm(seat) for seat in self.beliefs.others}
 
     def _harm(self, seat: int) -> float:
         """How much the player wants this seat out of play."""
@@ -61,22 +73,49 @@ class Player:
     def has_a_lead(self) -> bool:
         return self._lead() is not None
 
-    def wishes(self, standing: Standing) -> list[list[Request]]:
+    def urgency(self) -> int:
+        """Those with more write first. The first of a group to write sends its kill, and so carries it."""
+        own = [ability for ability in self.news.usable if not self._is_shared(ability)]
+        if self.news.when != "night":
+            return 2 if own and self.setup.rules.hammer else self.has_a_lead()  # an order must come before the hammer
+        if len(own) == len(self.news.usable):
+            return 0
+        rules = [self.setup.rule[key] for key in self.setup.rules_of(self.news.card.name)]
+        if any(map(improves_kill, rules)) or any(map(self._arms_kill, own)):
+            return 2
+        return -1 if any(not ability.carries for ability in own) else not own
+
+    def _is_shared(self, ability: Ability) -> bool:
+        return any(ability is shared for shared in self.news.card.group_abilities)
+
+    def _arms_kill(self, ability: Ability) -> bool:
+        """Whether an order only switches on something that improves the player's kill."""
+        return not ability.effects and any(improves_kill(self.setup.rule[key]) for key in ability.with_)
+
+    def wishes(self, standing: Standing) -> list[Iterable[Request]]:
         """For each order to be sent, the ways to give it, best first."""
-        shared = self.news.card.group_abilities
-        own = [ability for ability in self.news.usable if ability not in shared]
-        orders = [self._ranked(a) for a in self.news.usable if a in shared and a.verb not in standing.team_verbs]
+        own = [ability for ability in self.news.usable if not self._is_shared(ability)]
+        shared = [a for a in self.news.usable if self._is_shared(a) and a.verb not in standing.team_verbs]
+        orders = [self._ranked(ability) for ability in shared]
+        self.team_targets = (*standing.team_targets, *(self._seat_in(ways[0][1]) for ways in orders if ways))
+        ballot: list[Iterable[Request]] = []
         if self.news.when == "day":
-            votes = self._votes(standing)
-            every = [(a, self._ranked(a, votes[0][1].target if votes else None)) for a in own]
-            orders += [votes, *(ways for a, ways in every if ways and (ways[0][0] > 0 or not a.instant))]
+            names = [self.beliefs.roster[seat] for seat in self._votes(standing)]
+            every = [(a, self._ranked(a, names[0] if names else None)) for a in own]
+            orders += [ways for a, ways in every if ways and (ways[0][0] > 0 or not acts_at_once_by_day(a))]
+            ballot.append(Request("vote", name) for name in names)
         elif self.news.when != "night":
             orders += [ways for ability in own if (ways := self._ranked(ability)) and ways[0][0] > 0]
         elif self._should_leave(idle=not own):
             orders.append([(1, Request("leave"))])
-        else:
-            orders += self._best_set([ranked for a in own if (ranked := self._ranked(a)) and ranked[0][0] > 0])
-        return [[request for _, request in ranked] for ranked in orders]
+        elif own:
+            kills = any("kill" in ability.does for ability in (*shared, *own))
+            useful = [a for a in own if (kills or not self._arms_kill(a)) and (a.carries or not shared)]
+            orders += self._best_set([ranked for a in useful if (ranked := self._ranked(a)) and ranked[0][0] > 0])
+        return [*ballot, *([request for _, request in ranked] for ranked in orders)]
+
+    def _seat_in(self, request: Request) -> int | None:
+        return self.beliefs.seat_of.get(request.target or "")
 
     def sent(self, requests: list[Request]) -> None:
         abilities = {ability.verb: ability for ability in self.news.usable}
@@ -88,7 +127,7 @@ class Player:
             return False
         if idle:
             return True
-        if beliefs.turned_back == (len(beliefs.fates), len(beliefs.claims)) or not (beliefs.fates or beliefs.claims):
+        if beliefs.turned_back == (len(beliefs.fates), len(beliefs.deeds)) or not (beliefs.fates or beliefs.deeds):
             return False
         # A failed try costs a night's action, which matters most to a goal that needs deeds.
         needed = 2 if self.deeds else 1
@@ -108,7 +147,8 @@ class Player:
                 return chosen
         return ()
 
-    def _votes(self, standing: Standing) -> Ranked:
+    def _votes(self, standing: Standing) -> list[int]:
+        """The seats to vote for, best first."""
         beliefs, lead = self.beliefs, self._lead()
         wagons = {beliefs.seat_of[v.target]: v for v in standing.votes if v.target in beliefs.seat_of}
         for seat, wagon in wagons.items():
@@ -123,16 +163,14 @@ class Player:
                 return self.harm[seat] - 1
             return self.harm[seat] + self._earns(("vote",), seat) + (wagons[seat].number if seat in wagons else 0)
 
-        votes = [(worth(seat), Request("vote", beliefs.roster[seat])) for seat in beliefs.others]
-        if "self" in (name for part in self.parts for name in part.lynched):
-            votes.append((2000, Request("vote", beliefs.name)))
-        return self._sorted(votes)
+        seats = sorted(beliefs.others, key=lambda seat: self.rng.random() * 1e-6 - worth(seat))
+        return [beliefs.me, *seats] if self.wants_lynch else seats
 
     def _earns(self, kinds: tuple[str, ...], seat: int, role: str | None = None) -> float:
         """What a deed on this seat would do for the goal. `role` is one that the order has to name rightly."""
         beliefs, worth = self.beliefs, 0.0
         for part in self.deeds:
-            if part.did in kinds and not any(c.kind == part.did and c.seat == seat for c in beliefs.claims):
+            if part.did in kinds and not any(c.kind == part.did and c.seat == seat for c in beliefs.deeds):
                 who = part.on or ("anyone",)
                 worth += beliefs.options(seat)[role] * beliefs.fits(role, who) if role else beliefs.odds(seat, who)
         return _GOAL * worth
@@ -143,13 +181,15 @@ class Player:
         if "kill" in does or does == {"die"}:
             if role in beliefs.options(seat):
                 return earned + harm * beliefs.options(seat)[role or ""]
+            if needed := backfires_unless(ability):
+                return earned + beliefs.odds(seat, needed) - 0.5
             # Whoever has nothing to gain by a death holds fire until the target is likelier foe than friend.
             return earned + harm + self.accusers.get(seat, 0) * (harm >= _SURE) - 0.5
         if does & {"inspect", "guess"}:
             return earned + (0.1 if seat in beliefs.roles or seat in beliefs.factions else 1)
-        if does & _HARMS:
+        if does & HINDERS:
             return earned + harm + 0.1
-        if does & _HELPS:
+        if does & HELPS:
             return earned + 1 / (2 + max(harm, -1))
         return earned + (seat not in beliefs.team)
 
@@ -158,7 +198,7 @@ class Player:
         beliefs, form, verb = self.beliefs, ability.takes, ability.verb
         names, seats = beliefs.roster, beliefs.others
         if form == "":
-            return [(0.5, Request(verb))]
+            return [(0.01 if self._arms_kill(ability) else 0.5, Request(verb))]  # never at the cost of the kill
         if form == "number":
             number = self.rng.choice(ability.numbers) if "queue" in ability.does else max(ability.numbers)
             return [(0.5, Request(verb, number=number))]

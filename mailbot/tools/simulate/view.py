@@ -16,7 +16,8 @@ class News:
     roster: tuple[str, ...]  # every seat's player, in play or not
     is_night: bool
     usable: tuple[Ability, ...]  # of the card, what can be ordered in this phase
-    when: When = "night"
+    when: When
+    keys: dict[str, str]  # for each verb on the card, its ability's key in the rules
 
 
 @dataclass(frozen=True)
@@ -25,3 +26,4 @@ class Standing:
 
     votes: tuple[Event, ...]  # the public count, most first
     team_verbs: tuple[str, ...]  # its groups' shared orders
+    team_targets: tuple[int, ...]  # the seats at which those are aimed
