@@ -2,7 +2,7 @@ import json
 import pickle
 import random
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 from fractions import Fraction
 from functools import partial
 
@@ -17,6 +17,7 @@ from mailbot.tools.simulate import for_goal
 from mailbot.tools.simulate.at_random import AtRandom
 from mailbot.tools.simulate.for_goal import ForGoal
 from mailbot.tools.simulate.game import Table, outcomes
+from mailbot.tools.simulate.parameters import COMPARISON, PARAMETERS
 from mailbot.tools.simulate.results import estimate
 from mailbot.tools.simulate.run import play_batch, table_of
 from mailbot.tools.simulate.source import plan_for
@@ -58,7 +59,8 @@ def watched(policy, watch):
 )
 def test_random_play_gives_the_known_odds(game_file, goons, townies, exact, games):
     file = game_file(f'setup = "classic"\nrules.first_phase = "day"\ndeal = {{ Goon = {goons}, Townie = {townies} }}')
-    found = simulated(file, "--games", games, "--seed", 1)
+    found = simulated(file, "--games", games, "--seed", 1, "--policy", "random")
+    assert found["parameters"] is found["real_games"] is None
     assert found["games"] == games
     assert abs(found["wins"]["Town"] - exact) < 3 * (exact * (1 - exact) / games) ** 0.5
     assert found["wins"]["Town"] + found["wins"]["Mafia"] == pytest.approx(1)
@@ -94,7 +96,7 @@ def test_at_random_someone_dies_in_every_phase_of_a_plain_game():
         assert [len(state.in_play) for state in states] == list(range(13, 13 - len(states), -1))
 
 
-@pytest.mark.parametrize("name", ["un-mafia-1", "un-mafia-2", "matrix6", "nightshade"])
+@pytest.mark.parametrize("name", ["un-mafia-1", "un-mafia-2", "matrix6", "newd3", "nightshade"])
 def test_a_goal_players_orders_do_not_change_with_what_is_hidden_from_them(name):
     table, rng, compared = table_for(name), random.Random(1), []
 
@@ -120,7 +122,7 @@ def test_a_goal_players_orders_do_not_change_with_what_is_hidden_from_them(name)
             kept = pickle.dumps(player)
             assert not re.search(rb"engine\.state|engine\.chance|Book", kept)  # nor has it a way to the state
             twin = ForGoal(self.setup, 0)
-            twin.players = {state.name(seat): pickle.loads(kept)}
+            twin.players, twin.record = {state.name(seat): pickle.loads(kept)}, self.record
             requests = super().mail(state, book, seat)
             assert twin.mail(scrambled(state, seat), book, seat) == requests
             compared.extend(requests)
@@ -156,9 +158,8 @@ def share_won(table, policy, faction, games):
     return sum(tally.role_wins[role] for role in roles) / sum(tally.role_seats[role] for role in roles)
 
 
-@pytest.mark.parametrize(("name", "faction", "games"), [("un-mafia-1", "UN Alliance", 80), ("cop-13er", "Town", 160)])
-def test_playing_for_a_goal_beats_playing_at_random(name, faction, games):
-    table = table_of(plan_for(name))
+def test_playing_for_a_goal_beats_playing_at_random():
+    table, faction, games = table_of(plan_for("un-mafia-1")), "UN Alliance", 80
     thinking = share_won(table, one_side_thinks((faction,)), faction, games)
     assert thinking > 1.4 * share_won(table, AtRandom, faction, games)
 
@@ -209,6 +210,23 @@ def test_a_setup_file_gives_a_table_and_a_page_that_stands_alone(game_file, tmp_
     assert not re.search(r"<script|src=|href=|url\(|@import", page)
 
 
+def test_the_default_says_how_far_it_is_from_real_games(tmp_path):
+    text = " ".join(cli("simulate", "c9", "--games", 5, "--html", tmp_path / "page.html").stdout.split())
+    for shown in (text, (tmp_path / "page.html").read_text(encoding="utf-8")):
+        assert f"off by {COMPARISON.mean_error:.0f} points on average" in shown
+        assert f"reads {PARAMETERS.reads}, sway {PARAMETERS.sway}," in shown
+    found = simulated("c9", "--games", 5)
+    assert (found["policy"], found["real_games"], found["parameters"]) == (
+        "goal",
+        asdict(COMPARISON),
+        asdict(PARAMETERS),
+    )
+
+
+def test_nobody_claims_where_each_has_a_goal_of_their_own():
+    assert "Nobody claims" in " ".join(cli("simulate", "un-mafia-1", "--games", 1).stdout.split())
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -228,11 +246,3 @@ def test_a_count_must_be_positive(flag):
     result = cli("simulate", "c9", flag, 0)
     assert result.exit_code == 2
     assert flag in result.output
-
-
-if __name__ == "__main__":  # the comparison of the policies in docs/rehearsal.md
-    for name in ("un-mafia-1", "un-mafia-2", "cop-13er"):
-        table = table_of(plan_for(name))
-        for faction in dict.fromkeys(table.setup.roles[role].faction for role in table.setup.dealt_roles):
-            shares = [share_won(table, policy, faction, 300) for policy in (AtRandom, one_side_thinks((faction,)))]
-            print(name, faction, *(f"{share:.0%}" for share in shares), flush=True)

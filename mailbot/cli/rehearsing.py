@@ -36,10 +36,12 @@ def demo(
 @app.command()
 def simulate(
     game: Annotated[str, typer.Argument(metavar="GAME.toml", help="A game file, a setup file or a shipped setup.")],
-    games: Annotated[int, typer.Option(min=1, help="How many games to play.")] = 10_000,
+    games: Annotated[
+        int | None, typer.Option(min=1, help="How many games to play.", show_default="2,000, or 10,000 at random")
+    ] = None,
     policy: Annotated[
-        str, typer.Option(help='"random": nobody thinks. "goal": each plays for their goal from what they are told.')
-    ] = "random",
+        str, typer.Option(help='"goal": players claim, share results and play to win. "random": nobody thinks.')
+    ] = "goal",
     seed: Annotated[int | None, typer.Option(help="Fixes the result.", show_default="the file's, or a new one")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="How many cores to use.", show_default="all")] = None,
     html: Annotated[
@@ -62,7 +64,7 @@ def simulate(
     if html and html.resolve() == plan.path.resolve():
         raise Problem(f"--html: the page would overwrite {game}. Name another file.")
     seed = next(given for given in (seed, plan.file.seed, secrets.randbelow(1_000_000)) if given is not None)
-    table = run.table_of(plan)
+    table, games = run.table_of(plan), games or run.DEFAULT_GAMES[policy]
     results = results_of(table, policy, seed, run.simulate(table, run.POLICIES[policy], games, seed, jobs))
     print(json.dumps(results.as_json()) if as_json else render("balance/table.txt", r=results, setup=plan.setup))
     if html:

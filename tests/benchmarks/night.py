@@ -70,7 +70,7 @@ def their_night():
 
 
 def whole_game(seed):
-    """As `mailbot simulate` plays it: the deal, the policy's choices and the tally are on the clock too."""
+    """As `mailbot simulate --policy random` plays it: the deal, the choices and the tally are on the clock too."""
     roles = deal(1)
     table = Table(SETUP, list(roles), [], roles)
     return lambda: play_batch(table, AtRandom, seed, range(1))

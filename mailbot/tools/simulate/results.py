@@ -7,7 +7,9 @@ from statistics import NormalDist
 from typing import Any
 
 from engine.phases import possible_deals
+from mailbot.tools.simulate.deals import deals_of
 from mailbot.tools.simulate.game import Table
+from mailbot.tools.simulate.parameters import COMPARISON, PARAMETERS, Comparison, Parameters
 from mailbot.tools.simulate.tally import ENDS, Tally
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -62,6 +64,8 @@ class Results:
     length: Length
     stalemates: Estimate
     no_winner: Estimate
+    parameters: Parameters | None  # None if the players held no discussion, which is all that these govern
+    real_games: Comparison | None  # None for the policy `random`
 
     def as_json(self) -> dict[str, Any]:
         wins = {name: faction.chance for name, faction in self.factions.items()}
@@ -96,6 +100,8 @@ def results_of(table: Table, policy: str, seed: int, tally: Tally) -> Results:
         _length(tally),
         estimate(tally.endings["stalemate"] / games, games),
         estimate(tally.endings["no_winner"] / games, games),
+        PARAMETERS if policy == "goal" and deals_of(setup, len(table.players)).town else None,
+        COMPARISON if policy == "goal" else None,
     )
 
 

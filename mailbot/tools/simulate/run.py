@@ -19,6 +19,8 @@ from mailbot.tools.simulate.game import NewPolicy, Table, outcomes
 from mailbot.tools.simulate.tally import Tally
 
 POLICIES: dict[str, NewPolicy] = {"random": AtRandom, "goal": ForGoal}
+# A game of `goal` takes longer, and the policy's own error is wider than the interval of 2,000 games.
+DEFAULT_GAMES = {"random": 10_000, "goal": 2_000}
 _BATCH, _MOST_BATCHES = 50, 5000
 _MOST_JOBS = 61  # Windows allows no more in one pool
 
