@@ -106,9 +106,8 @@ class _Entry:
             self.events += heard_in_play(events, state.in_play)
             if fallen or (state.edition > 1 and self.setup.rule[order.ability or ""].shots):
                 (self.now, lapsed), (self.early, more) = (sift(self.setup, state, p) for p in (self.now, self.early))
-                self.state, last = (
-                    ending.settle(self.setup, state) if fallen and not ending.must_wait(state) else (state, [])
-                )
+                may_end = fallen and not ending.must_wait(state)
+                self.state, last = ending.settle(self.setup, state) if may_end else (state, [])
                 self.events += last or [*lapsed, *more]
         return Taken(request, order, at_once=True)
 

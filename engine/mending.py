@@ -136,9 +136,8 @@ def _refitted(setup: Setup, state: State, page: Page, lapsed: list[Event]) -> Pa
     for seat, orders in page.items():
         kit = kits(setup, state)[seat]
         own = [order for order in orders if order.ability and not order.group and "night" in _phases(setup, order)]
-        surplus = (
-            [order for order in own if order.ability not in kit.uncounted][: -kit.max_orders] if kit.max_orders else []
-        )
+        counted = [order for order in own if order.ability not in kit.uncounted]
+        surplus = counted[: -kit.max_orders] if kit.max_orders else []
         lapsed += [Event("lapsed", "seats", (seat,), text=spell(setup, state, order)) for order in surplus]
         fitted[seat] = tuple(
             replace(o, verb=kit.verbs[o.ability]) if o.ability else o for o in orders if o not in surplus

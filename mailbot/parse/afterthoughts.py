@@ -105,9 +105,8 @@ def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked:
         return replace(order, target=name)
     # In a reason, the name is the subject, or what another player does something to.
     is_subject = bool(rest) and rest[0] not in _AFTER_AN_OBJECT and keys[end] != ","
-    others_deed = not THIRD_PERSON.isdisjoint(lead) or (
-        len(lead) > 1 and "->" not in lead and lead[0] in speaker.others()
-    )
+    is_led_by_a_name = len(lead) > 1 and "->" not in lead and lead[0] in speaker.others()
+    others_deed = is_led_by_a_name or not THIRD_PERSON.isdisjoint(lead)
     is_addressed = are_courtesies(keys[:start]) and (start > 0 or not {"you", "your"}.isdisjoint(rest))
     if is_subject or others_deed or is_addressed or any(HEDGES.get(key) == "negation" for key in lead[-3:]):
         return None

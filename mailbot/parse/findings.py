@@ -147,12 +147,8 @@ def weigh(speaker: Speaker, findings: list[Finding]) -> list[Finding]:
 
 def _is_a_failed_change(speaker: Speaker, first: Finding, second: Finding) -> bool:
     """Whether the second tries to give the first's order again, with a target that cannot be read."""
-    unread = second.found.request is None and second.refusal.reason in (
-        "unknown_name",
-        "ambiguous",
-        "choice",
-        "unclear",
-    )
+    reasons = ("unknown_name", "ambiguous", "choice", "unclear")
+    unread = second.found.request is None and second.refusal.reason in reasons
     return unread and slot_of(speaker, first.found.verb) == slot_of(speaker, second.found.verb)
 
 

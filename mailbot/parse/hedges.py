@@ -47,9 +47,8 @@ _POINTING = words("the a her his their your last previous current first that thi
 _ASKING = words("can could would will")
 _AFTER_AN_OBJECT = words("in into under on for with a the")
 _BREAKS = CONJUNCTIONS | {",", ":"}
-_JOINING = CONJUNCTIONS | words(
-    "plus also as well along together with followed by after that"
-)  # one target to the next
+# What joins one target to the next.
+_JOINING = CONJUNCTIONS | words("plus also as well along together with followed by after that")
 _GOVERNING = frozenset((*HEDGES, *OPEN_QUESTIONS, *REPORTS, *LATER, *_ASKING)) | words("think that sure say shall may")
 _DANGLING = words(": to then not dont never wont cant or maybe i will ill we should otherwise else write type")
 _ASKS = words("should shall is are can could would do does what which who")
