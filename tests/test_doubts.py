@@ -155,3 +155,7 @@ def test_a_kill_that_speaks_of_the_strongman_is_not_taken_for_a_plain_one(tmp_pa
     roles = ROLES | {"Gus": "Mafia 1-shot Strongman"}
     night = referee(tmp_path, setup="classic", roles=roles, orders={"N1": [f"Gus: {text}"]})["phases"][0]
     assert (night["orders"].get("Gus"), night["proposed"].get("Gus")) == (orders, proposed)
+
+
+def test_a_failed_try_at_another_order_is_no_correction(outcome):
+    assert outcome("Cora", "investigate Toni\nkill Vera or Emil") == (["investigate Toni"], [])

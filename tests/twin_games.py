@@ -81,6 +81,11 @@ def written(setup, request):
     return " ".join(str(part) for part in parts if part is not None) + (f": {request.text}" if request.text else "")
 
 
+def _text(setup, requests):
+    """An order to a line, with a blank line below a message."""
+    return "\n".join(written(setup, request) + "\n" * bool(request.text) for request in requests).strip()
+
+
 def _mails(setup, state, script):
     """Each mail's seat, text and orders."""
     shared = {word for f in setup.factions.values() for key in f.abilities for word in setup.abilities[key].words}
@@ -88,11 +93,11 @@ def _mails(setup, state, script):
     for probes in script.probes:
         # Only a team's order leaves a trace after the `cancel`: it has displaced a teammate's.
         lasting = [request for request in probes if request.word in shared]
-        yield script.prober, "\n".join([*(written(setup, r) for r in probes), "cancel"]), [*lasting, Request("cancel")]
+        yield script.prober, _text(setup, [*probes, Request("cancel")]), [*lasting, Request("cancel")]
     for seat in range(len(state.seats)):
         requests = [line.request for line in script.lines if line.seat == seat]
         if orders := [request for request in requests if request.word not in ("say", "team")]:
-            yield seat, "\n".join(written(setup, request) for request in orders), orders
+            yield seat, _text(setup, orders), orders
         yield from ((seat, written(setup, request), []) for request in requests if request not in orders)
 
 

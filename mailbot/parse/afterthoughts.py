@@ -99,6 +99,9 @@ def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked:
     new = [found for found in names_in(speaker, words, speaker.vocabulary.people) if found[0] not in known]
     if not order.target or not new or not LATER.isdisjoint(keys) or carrier_in(speaker, order, words):
         return None
+    verbs = {verb for verb, _ in speaker.vocabulary.verbs_at(keys, 0)}
+    if verbs and order.word not in verbs and not finds_fault(keys):
+        return None  # it is a try at another order
     name, start, end = new[-1]
     lead, rest = keys[start_of_part(words, start) : start], keys[after(keys, CLOSERS, end) :]
     if _PREFERS.search(" ".join(keys[end : end + 10])):
