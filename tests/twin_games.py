@@ -94,6 +94,9 @@ def _mails(setup, state, script):
         # Only a team's order leaves a trace after the `cancel`: it has displaced a teammate's.
         lasting = [request for request in probes if request.word in shared]
         yield script.prober, _text(setup, [*probes, Request("cancel")]), [*lasting, Request("cancel")]
+        # Among so many lines that order may be doubted, so it is sent once more by itself.
+        if valid := [request for request in lasting if _about(setup, state, script.prober, request) == "team order"]:
+            yield script.prober, _text(setup, [valid[-1], Request("cancel")]), [valid[-1], Request("cancel")]
     for seat in range(len(state.seats)):
         requests = [line.request for line in script.lines if line.seat == seat]
         if orders := [request for request in requests if request.word not in ("say", "team")]:
