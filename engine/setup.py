@@ -283,7 +283,7 @@ class Setup:
         return self.is_closed or not one_of_a_size or any("claim" in rule.does for rule in self.rule.values())
 
     def kill_prefix(self, ability: Ability) -> str:
-        """For an order that activates what improves a kill: its role's name, which does so before a kill's verb."""
+        """The role's name, if writing it before a kill's verb also activates this ability. Otherwise empty."""
         activates = ability.with_ and not ability.effects
         return ability.role.lower() if activates and all(self.rule[key].improves_kills for key in ability.with_) else ""
 

@@ -272,7 +272,7 @@ class Board:
         return _UNLIMITED if left is None else left
 
     def shots_left(self, seat: int, key: str) -> int | None:
-        """Of a rule that needs no order. In a shared budget, this round's orders and other rules have gone first."""
+        """The shots left to a rule that needs no order. This round's other uses of a shared budget come first."""
         taken = []
         if self.setup.rule[key].budget and self.state.edition > 1:
             ordered = [order for orders in self.page.values() for order in orders if order.ability]

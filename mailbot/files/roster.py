@@ -44,7 +44,7 @@ class Roster:
 
 
 def read_roster_file(raw: bytes, source: Path | str) -> Roster:
-    """From a text file or an .xlsx workbook."""
+    """Read a roster from a text file or an .xlsx workbook."""
     if raw.startswith(_ZIP):
         return _roster_of(workbook_rows(raw, source), source)
     return read_roster(decode(raw, source), source)

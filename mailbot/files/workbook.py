@@ -11,7 +11,7 @@ _MOST_ROWS, _MOST_COLUMNS = 5000, 200
 
 
 def workbook_rows(raw: bytes, source: Path | str) -> list[Row]:
-    """Those of the one visible sheet that has mail addresses."""
+    """The rows of the one visible sheet that has mail addresses."""
     try:
         sheets = _sheets(raw)
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise

@@ -7,8 +7,8 @@ from engine import limits
 from mailbot.hosting.clock import length_of
 from mailbot.model.records import Game, Person, Silence
 
-_LEAST_SILENCE = 48 * 3600  # where a phase was cut short
-_TIME_TO_ANSWER = 12 * 3600  # a warning, likewise
+_LEAST_SILENCE = 48 * 3600  # before a replacement, if a phase was cut short
+_TIME_TO_ANSWER = 12 * 3600  # between the warning and the replacement, if a phase was cut short
 
 
 def has_something_to_order(game: Game, seat: int | None) -> bool:
@@ -27,7 +27,7 @@ def last_active(game: Game, person: Person) -> int:
 
 
 def discount_pause(game: Game, now: int) -> None:
-    """As a pause ends. Nobody had to write during it."""
+    """Take the pause that is ending out of each player's silence, since nobody had to write during it."""
     began = game.timer.paused or now
     for silence in game.silences.values():
         silence.since += max(0, now - max(began, silence.since))

@@ -65,7 +65,8 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         game.foreknown = tuple(key for key, is_fixed in fixed.items() if is_fixed)
         for person in people:
             person.addresses = game.with_the_hosts(person.addresses)
-    if lists := [address for address in game.addresses if is_same_mailbox(address, threads.followed(unit.db))]:
+    followed = threads.followed(unit.db)
+    if lists := [address for address in game.addresses if is_same_mailbox(address, followed)]:
         raise BadFile(plan.path, [f"{lists[0]} is the list of another game. Give each person their own address."])
     games.add(unit.db, game)
     unit.games[game.id] = game

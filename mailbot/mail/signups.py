@@ -27,6 +27,7 @@ from mailbot.store import games, keys, people
 from mailbot.store.keys import Key
 
 _MOST_A_DAY = 100  # mails to people who are in no game yet, so that forged requests cannot use up the sending limit
+_CONFIRMS = re.compile(r"(?i)\s*(?:yes please\b|confirm(?:ed)?[.!]*\s*(?:\n|$))")
 
 
 def _wish(mail: Mail) -> tuple[Part, str] | None:
@@ -99,11 +100,7 @@ def _confirm(mailer: Mailer, mail: Mail, arrived: int, key: Key, asked: Question
     forged = failing and not asks_no_action(mail, provider)
     if forged or not wish or not is_live(key, game, arrived) or not _welcomes(game, key.address):
         return None
-    said = (
-        True
-        if re.match(r"(?i)\s*(?:yes please\b|confirm(?:ed)?[.!]*\s*(?:\n|$))", mail.text)
-        else yes_or_no(mail.text, wish[1])[0]
-    )
+    said = True if _CONFIRMS.match(mail.text) else yes_or_no(mail.text, wish[1])[0]
     if said is None:
         _ask_to_confirm(mailer, game, wish, asked)
         return game.id

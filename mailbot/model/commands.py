@@ -245,7 +245,7 @@ class Unproven(Command, kind="unproven", actor="bot"):
     """A player's mail for the open phase waits for their yes, since a restore has lost the key that proved it."""
 
     name: str
-    answered: bool = False  # it waits no longer
+    answered: bool = False  # the player has now answered, so the mail waits no longer
 
 
 class Recognised(Command, kind="recognised", actor="bot"):

@@ -39,7 +39,7 @@ class Silence:
     """How long a player has sent and posted nothing."""
 
     since: int
-    warned: int = 0  # when they were warned, once they have been
+    warned: int = 0  # when the player was warned, or 0
     whole: bool = False  # their last silent phase ran its full length
 
 
@@ -73,7 +73,7 @@ class Timer:
     waived: bool = False  # the host has extended a disputed day, and is asked again only at its deadline
     began: int = 0  # when the phase was first announced, if an undo has opened it again
     unproven: list[str] = field(default_factory=list)  # players whose mail a restore has left without its proof
-    undone: int = 0  # and when that undo arrived
+    undone: int = 0  # when the undo arrived that opened this phase again
     asked: dict[str, list[str]] = field(default_factory=dict)  # by player, what they were asked since their last vote
 
     @property

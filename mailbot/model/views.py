@@ -193,5 +193,5 @@ class Digest:
     warned: tuple[str, ...] = ()  # likewise, of their silence
     follows: str = ""  # that phase
     too_few: bool = False  # the deadline would be extended
-    final: tuple[str, ...] = ()  # in an open night, who has said so
+    final: tuple[str, ...] = ()  # the players who have said "final" in the open night
     not_final: tuple[str, ...] = ()

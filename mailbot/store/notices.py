@@ -11,7 +11,7 @@ from mailbot.model.views import Table
 from mailbot.store import bulletins
 from mailbot.store.codec import decode, encode
 
-_ADDED = ("final", "not_final", "uses", "uses_left")  # to statuses, digests and cards
+_ADDED = ("final", "not_final", "uses", "uses_left")  # fields that an earlier release's news lacks
 
 
 class Stored(NamedTuple):

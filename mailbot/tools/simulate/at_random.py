@@ -12,7 +12,6 @@ from engine.kits import kits
 from engine.orders import Book, Request
 from engine.setup import Setup
 from engine.state import State
-from mailbot.tools.simulate.powers import acts_at_once_by_day
 
 _LEAVES = 0.5
 _TRIES = 20  # at a set of orders, for a role that may not repeat one
@@ -36,9 +35,7 @@ class AtRandom:
     def _acting(self, state: State) -> list[int]:
         ordered = [(seat, kit.ordered) for seat, kit in enumerate(kits(self.setup, state)) if kit.ordered]
         self.to_act = {
-            seat
-            for seat, keys in ordered
-            if state.phase.is_day and any(acts_at_once_by_day(self.setup.rule[k]) for k in keys)
+            seat for seat, keys in ordered if state.phase.is_day and any(self.setup.rule[k].instant for k in keys)
         }
         return sorted(self.to_act)
 
@@ -48,7 +45,7 @@ class AtRandom:
         usable, shared = limits.usable(self.setup, state, seat), limits.shared(self.setup, state, seat)
         if state.phase.is_day:
             self.to_act.remove(seat)
-            return self._drawn(state, seat, [key for key in usable if acts_at_once_by_day(self.setup.rule[key])])
+            return self._drawn(state, seat, [key for key in usable if self.setup.rule[key].instant])
         requests = self._own(state, book, seat, [key for key in usable if key not in shared])
         if shared:
             requests += self._drawn(state, seat, [k for k in unordered(self.setup, state, book, seat) if k in shared])

@@ -112,9 +112,8 @@ class Evidence:
 
     def _finding(self, seat: int, what: tuple[object, ...], likelihood: Callable[[str, str], float]) -> Finding:
         """`likelihood` takes the finder's real role and the seat's. `what` identifies it in the cache."""
-        weights: dict[str, Shares] | None = self.setup.memo.get(
-            cached := ("finding", self.deals.seats, self.role, what)
-        )
+        cached = ("finding", self.deals.seats, self.role, what)
+        weights: dict[str, Shares] | None = self.setup.memo.get(cached)
         if weights is None:
             roles = dict.fromkeys((*self.deals.roles, *self.setup.dealt_roles))
             raw = {

@@ -11,7 +11,7 @@ from engine.rule import SPARE, Ability, Goal
 from engine.setup import Setup
 from mailbot.model.views import Card
 from mailbot.tools.simulate.beliefs import Beliefs, deeds_of
-from mailbot.tools.simulate.powers import HELPS, HINDERS, acts_at_once_by_day, backfires_unless, improves_kill
+from mailbot.tools.simulate.powers import HELPS, HINDERS, backfires_unless, improves_kill
 from mailbot.tools.simulate.view import News, Standing
 
 Ranked = list[tuple[float, Request]]  # the ways to give one order, each with its worth, best first
@@ -102,7 +102,7 @@ class Player:
         if self.news.when == "day":
             names = [self.beliefs.roster[seat] for seat in self._votes(standing)]
             every = [(a, self._ranked(a, names[0] if names else None)) for a in own]
-            orders += [ways for a, ways in every if ways and (ways[0][0] > 0 or not acts_at_once_by_day(a))]
+            orders += [ways for a, ways in every if ways and (ways[0][0] > 0 or not a.instant)]
             ballot.append(Request("vote", name) for name in names)
         elif self.news.when != "night":
             orders += [ways for ability in own if (ways := self._ranked(ability)) and ways[0][0] > 0]

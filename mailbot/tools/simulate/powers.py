@@ -12,10 +12,6 @@ HELPS = frozenset(("protect", "guard", "cure", "pardon", "elect", "empower"))
 _ABOUT_VISITORS = frozenset(("visitors", "visitor_kinds", "visitor_powers"))
 
 
-def acts_at_once_by_day(ability: Ability) -> bool:
-    return ability.instant
-
-
 def kills_tonight(ability: Ability) -> bool:
     return "night" in ability.phases and any(e.do == "kill" and not e.after and not e.on for e in ability.effects)
 
