@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from . import ending, groups, limits
-from .chance import Chance
-from .day import is_hammered, votes_cast
-from .events import Event, heard_in_play
-from .judge import judge, judge_all, recheck, verb_for
-from .kits import kits
-from .night import resolve_moment
-from .orders import Book, Order, Page, Refusal, Refused, Request, own_verbs, spell
-from .reasons import Reason
-from .setup import Setup
-from .state import State, altered
+from engine import ending, groups, limits
+from engine.chance import Chance
+from engine.day import is_hammered, votes_cast
+from engine.events import Event, heard_in_play
+from engine.judge import judge, judge_all, recheck, verb_for
+from engine.kits import kits
+from engine.night import resolve_moment
+from engine.orders import Book, Order, Page, Refusal, Refused, Request, own_verbs, spell
+from engine.reasons import Reason
+from engine.setup import Setup
+from engine.state import State, altered
 
 _NO_CHANCE = Chance(0)
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from . import groups
-from .events import Event
-from .kits import Kit, kit_of, kits
-from .rule import Effect
-from .setup import Setup, Status
-from .state import Bequest, Change, Deed, Mark, Seat, State, altered
+from engine import groups
+from engine.events import Event
+from engine.kits import Kit, kit_of, kits
+from engine.rule import Effect
+from engine.setup import Setup, Status
+from engine.state import Bequest, Change, Deed, Mark, Seat, State, altered
 
 _ORDER = ("recruit", "become", "take", "give", "copy", "join")
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from . import groups, limits
-from .conditions import Scene, holds
-from .kits import kits
-from .setup import Setup
-from .state import State
+from engine import groups, limits
+from engine.conditions import Scene, holds
+from engine.kits import kits
+from engine.setup import Setup
+from engine.state import State
 
 
 def is_open(setup: Setup, state: State, group: str) -> bool:

@@ -7,12 +7,12 @@ from itertools import product, starmap
 from math import inf, prod
 from typing import Any
 
-from . import groups, limits
-from .judge import judge, options_of
-from .kits import kits
-from .orders import NOBODY, Order, Refused, Request
-from .setup import Setup
-from .state import State
+from engine import groups, limits
+from engine.judge import judge, options_of
+from engine.kits import kits
+from engine.orders import NOBODY, Order, Refused, Request
+from engine.setup import Setup
+from engine.state import State
 
 SOME_TEXT = "?"  # stands in for a message: an empty one would be refused, and this fits any limit
 _UNUSED = (None,)

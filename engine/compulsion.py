@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from . import groups, limits
-from .chance import Chance
-from .choices import requests_for
-from .events import Event
-from .judge import judge
-from .kits import kits
-from .orders import Page, spell
-from .setup import Setup
-from .state import State
+from engine import groups, limits
+from engine.chance import Chance
+from engine.choices import requests_for
+from engine.events import Event
+from engine.judge import judge
+from engine.kits import kits
+from engine.orders import Page, spell
+from engine.setup import Setup
+from engine.state import State
 
 
 def compel(setup: Setup, state: State, page: Page, chance: Chance) -> tuple[Page, list[Event]]:

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from . import groups, limits
-from .kits import kits
-from .rule import WORDS, Condition
-from .setup import Setup
-from .state import Deed, State
+from engine import groups, limits
+from engine.kits import kits
+from engine.rule import WORDS, Condition
+from engine.setup import Setup
+from engine.state import Deed, State
 
 if TYPE_CHECKING:
-    from .night.action import Action
-    from .night.board import Board
+    from engine.night.action import Action
+    from engine.night.board import Board
 
 _PLAIN = frozenset(("self", "others", "anyone", "rivals", "allies", "vanilla", "chatting", "named", "surviving"))
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from .chance import Chance
-from .effects.harm import stand_in
-from .events import Event
-from .fates import Deaths
-from .goals import met, own_goal
-from .night.aftermath import conclude
-from .night.board import Board
-from .orders import NOBODY, Page
-from .setup import Setup
-from .state import Deed, State, altered
+from engine.chance import Chance
+from engine.effects.harm import stand_in
+from engine.events import Event
+from engine.fates import Deaths
+from engine.goals import met, own_goal
+from engine.night.aftermath import conclude
+from engine.night.board import Board
+from engine.orders import NOBODY, Page
+from engine.setup import Setup
+from engine.state import Deed, State, altered
 
 Votes = dict[int, int | None]  # None is a vote for no lynch
 Tally = dict[int | None, int]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from .events import Event
-from .goals import met, own_goal
-from .setup import Setup
-from .state import State, altered
+from engine.events import Event
+from engine.goals import met, own_goal
+from engine.setup import Setup
+from engine.state import State, altered
 
 
 def must_wait(state: State) -> bool:

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from . import limits
-from .conditions import Scene, holds, select
-from .events import Event, Kind
-from .kits import with_kits_of
-from .knowledge import known_to
-from .setup import Setup
-from .state import Choosers, State, altered
+from engine import limits
+from engine.conditions import Scene, holds, select
+from engine.events import Event, Kind
+from engine.kits import with_kits_of
+from engine.knowledge import known_to
+from engine.setup import Setup
+from engine.state import Choosers, State, altered
 
 if TYPE_CHECKING:
-    from .night.board import Board
+    from engine.night.board import Board
 
 
 @dataclass(slots=True)

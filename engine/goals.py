@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .conditions import Scene, among, counted, holds, wanted_targets
-from .rule import Goal
-from .setup import Setup
-from .state import Seat, State
+from engine.conditions import Scene, among, counted, holds, wanted_targets
+from engine.rule import Goal
+from engine.setup import Setup
+from engine.state import Seat, State
 
 
 @dataclass(frozen=True)

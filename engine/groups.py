@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .kits import kits
-from .setup import Setup
-from .state import State
+from engine.kits import kits
+from engine.setup import Setup
+from engine.state import State
 
 
 def members(setup: Setup, state: State, group: str) -> list[int]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from . import groups, limits
-from .kits import kits
-from .orders import NOBODY, Order, Refusal, Refused, Request
-from .reasons import Reason
-from .rule import SPARE, Ability
-from .setup import Setup
-from .state import State
+from engine import groups, limits
+from engine.kits import kits
+from engine.orders import NOBODY, Order, Refusal, Refused, Request
+from engine.reasons import Reason
+from engine.rule import SPARE, Ability
+from engine.setup import Setup
+from engine.state import State
 
 _NO_TARGET: dict[str, Reason] = {"in_play": "target_in_play", "dead": "target_dead", "left": "target_left"}
 

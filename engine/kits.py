@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from .rule import Ban
-from .setup import Bundle, Role, Setup, Status
-from .state import Seat, State
+from engine.rule import Ban
+from engine.setup import Bundle, Role, Setup, Status
+from engine.state import Seat, State
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from .kits import Kit, kit_of
-from .setup import Setup, roles_made_by
-from .state import Seat, altered
+from engine.kits import Kit, kit_of
+from engine.setup import Setup, roles_made_by
+from engine.state import Seat, altered
 
 
 @dataclass

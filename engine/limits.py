@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from . import groups
-from .kits import kits
-from .orders import Order, Refusal
-from .reasons import Reason
-from .rule import Ability, When
-from .setup import Setup
-from .state import State, Use
+from engine import groups
+from engine.kits import kits
+from engine.orders import Order, Refusal
+from engine.reasons import Reason
+from engine.rule import Ability, When
+from engine.setup import Setup
+from engine.state import State, Use
 
 _ONLY: dict[When, Reason] = {"day": "day_only", "twilight": "twilight_only", "pregame": "pregame_only"}
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .reasons import Reason
-from .setup import Setup
-from .state import State
+from engine.reasons import Reason
+from engine.setup import Setup
+from engine.state import State
 
 NOBODY = "nobody"  # the target of a vote for no lynch
 COMMON_VERBS = ("vote", "unvote", "leave", "pass", "cancel", "final", "extend")

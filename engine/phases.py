@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from . import ending
-from .book import sift, standing
-from .chance import Chance
-from .changes import expire
-from .compulsion import compel
-from .day import resolve_day
-from .dealing import deal, possible_deals
-from .events import Event, heard_in_play
-from .fates import offer_after_night
-from .kits import kits
-from .night import resolve_moment, resolve_night
-from .night.aftermath import react, set_off
-from .night.board import Board
-from .orders import Book
-from .setup import Setup
-from .state import EDITION, Phase, State
+from engine import ending
+from engine.book import sift, standing
+from engine.chance import Chance
+from engine.changes import expire
+from engine.compulsion import compel
+from engine.day import resolve_day
+from engine.deal import deal, possible_deals
+from engine.events import Event, heard_in_play
+from engine.fates import offer_after_night
+from engine.kits import kits
+from engine.night import resolve_moment, resolve_night
+from engine.night.aftermath import react, set_off
+from engine.night.board import Board
+from engine.orders import Book
+from engine.setup import Setup
+from engine.state import EDITION, Phase, State
 
 __all__ = ["Outcome", "begin", "possible_deals", "resolve"]
 

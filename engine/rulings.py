@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from . import ending
-from .book import sift, under_the_hammer
-from .chance import Chance
-from .events import Event, heard_in_play
-from .fates import Deaths, reseat
-from .night.aftermath import conclude
-from .night.board import Board
-from .orders import NOBODY, Book, Refusal, Refused
-from .phases import Outcome
-from .setup import Setup
-from .state import State
+from engine import ending
+from engine.book import sift, under_the_hammer
+from engine.chance import Chance
+from engine.events import Event, heard_in_play
+from engine.fates import Deaths, reseat
+from engine.night.aftermath import conclude
+from engine.night.board import Board
+from engine.orders import NOBODY, Book, Refusal, Refused
+from engine.phases import Outcome
+from engine.setup import Setup
+from engine.state import State
 
 
 def modkill(setup: Setup, state: State, book: Book, player: str, chance: Chance | None = None) -> Outcome:

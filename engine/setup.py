@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from . import shorthand
-from .rule import (
+from engine import shorthand
+from engine.rule import (
     ALWAYS,
     GROUPS,
     READERS,

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from .rule import ALWAYS, Ability, Condition, Effect
+from engine.rule import ALWAYS, Ability, Condition, Effect
 
 if TYPE_CHECKING:
-    from .setup import Role
+    from engine.setup import Role
 
 
 def all_of(*conditions: Condition | None) -> Condition | None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from .rule import Ban, When
-from .setup import Setup
+from engine.rule import Ban, When
+from engine.setup import Setup
 
 T = TypeVar("T")
 

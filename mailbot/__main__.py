@@ -6,7 +6,7 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from mailbot.model.errors import Problem
+from mailbot.errors import Problem
 
 
 def _run(words: list[str]) -> None:
@@ -14,12 +14,12 @@ def _run(words: list[str]) -> None:
     named = words[-2:-1] == ["--config"]
     command, config = (words[:-2], Path(words[-1])) if named else (words, Path("mailbot.toml"))
     if command in (["status"], ["status", "--json"]):
-        from mailbot.runtime.status import status
+        from mailbot.worker.status import status
 
         print(status(config, as_json="--json" in command))
     elif command == ["run", "--once"]:
         gc.disable()  # the imports leave next to no garbage
-        from mailbot.runtime.serve import run
+        from mailbot.worker.serve import run
 
         gc.freeze()
         gc.enable()

@@ -2,15 +2,15 @@ import gc
 import os
 import shutil
 import tarfile
-from pathlib import Path
 
 import pytest
-from forum import Forum
-from helpers import Club
-from mended import start
-from offline import Tray
 
-from mailbot.tools.demo.server import MailServer
+from mailbot.demo.server import MailServer
+from tests.support.club import Club
+from tests.support.forum import Forum
+from tests.support.offline import Tray
+from tests.support.paths import FIXTURES
+from tests.support.small_game import start
 
 
 def pytest_addoption(parser):
@@ -57,7 +57,7 @@ def winter(club, dealt):
 @pytest.fixture(scope="session")
 def format_1(tmp_path_factory):
     """A folder of what the first release wrote; see fixtures/make_upgrade.py."""
-    with tarfile.open(Path(__file__).parent / "fixtures/format-1-upgrade.tar.xz") as archive:
+    with tarfile.open(FIXTURES / "format-1-upgrade.tar.xz") as archive:
         archive.extractall(folder := tmp_path_factory.mktemp("format-1"), filter="data")
     return folder
 

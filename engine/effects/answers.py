@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
-from ..conditions import among, holds
-from ..events import Event, Kind
-from ..kits import is_vanilla, kits
-from ..rule import Effect, Fact
-from ..state import altered
-from .registry import ANY_TIME, effect
+from engine.conditions import among, holds
+from engine.effects.registry import ANY_TIME, effect
+from engine.events import Event, Kind
+from engine.kits import is_vanilla, kits
+from engine.rule import Effect, Fact
+from engine.state import altered
 
 if TYPE_CHECKING:
-    from ..night.action import Action
-    from ..night.board import Board
+    from engine.night.action import Action
+    from engine.night.board import Board
 
 BLANKS = ("player", "role", "faction", "user", "user_role", "spare")
 OF_THE_NIGHT = ("aims", "aimed_roles", "visits", "visitors", "deeds", "kinds", "visitor_kinds", "visitor_powers")

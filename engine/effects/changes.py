@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..events import Event
-from ..rule import Effect
-from ..state import Change
-from .harm import is_protected
-from .registry import ANY_TIME, NIGHT, effect
+from engine.effects.harm import is_protected
+from engine.effects.registry import ANY_TIME, NIGHT, effect
+from engine.events import Event
+from engine.rule import Effect
+from engine.state import Change
 
 if TYPE_CHECKING:
-    from ..night.action import Action
-    from ..night.board import Board
+    from engine.night.action import Action
+    from engine.night.board import Board
 
 
 @effect("recruit", "change", ANY_TIME, "as_role as_faction pierces", tone="harm", deeds="recruit")

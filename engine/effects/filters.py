@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..rule import Effect
-from .registry import FILTER, NIGHT, effect
+from engine.effects.registry import FILTER, NIGHT, effect
+from engine.rule import Effect
 
 if TYPE_CHECKING:
-    from ..night.action import Action
-    from ..night.board import Board
+    from engine.night.action import Action
+    from engine.night.board import Board
 
 
 @effect("stop", "interfere", NIGHT, "announce actions spares absolute", tone="hinder", deeds="stop")

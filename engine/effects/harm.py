@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..conditions import select
-from ..events import Event
-from ..rule import Effect
-from ..state import Use
-from .registry import ANY_TIME, NIGHT, Hold, effect
+from engine.conditions import select
+from engine.effects.registry import ANY_TIME, NIGHT, Hold, effect
+from engine.events import Event
+from engine.rule import Effect
+from engine.state import Use
 
 if TYPE_CHECKING:
-    from ..night.action import Action
-    from ..night.board import Board
+    from engine.night.action import Action
+    from engine.night.board import Board
 
 
 @effect("kill", "kill", ("night", "moment"), "announce pierces after", tone="harm", deeds="kill attack")

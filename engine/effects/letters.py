@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..events import Event
-from ..rule import Effect
-from .registry import NIGHT, effect
+from engine.effects.registry import NIGHT, effect
+from engine.events import Event
+from engine.rule import Effect
 
 if TYPE_CHECKING:
-    from ..night.action import Action
-    from ..night.board import Board
+    from engine.night.action import Action
+    from engine.night.board import Board
 
 
 def _about(board: Board, do: str, addressee: str | None) -> list[Action]:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from ..rule import Do, Effect, Form
+from engine.rule import Do, Effect, Form
 
 if TYPE_CHECKING:
-    from ..night.action import Action
-    from ..night.board import Board
+    from engine.night.action import Action
+    from engine.night.board import Board
 
 Handler = Callable[["Board", "Action", Effect, int], None]  # the last is the seat on which it falls
 Stage = Literal["interfere", "mark", "kill", "die", "change", "inform", "vote"]

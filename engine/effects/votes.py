@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..events import Event
-from ..rule import Effect
-from ..state import Change
-from .registry import effect
+from engine.effects.registry import effect
+from engine.events import Event
+from engine.rule import Effect
+from engine.state import Change
 
 if TYPE_CHECKING:
-    from ..night.action import Action
-    from ..night.board import Board
+    from engine.night.action import Action
+    from engine.night.board import Board
 
 
 @effect("weight", "vote", ("night", "count", "standing"), "number")

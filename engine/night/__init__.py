@@ -9,16 +9,16 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from ..chance import Chance
-from ..events import Event
-from ..orders import Page
-from ..setup import Setup
-from ..state import State
-from .aftermath import conclude
-from .board import Board
-from .dawn import dawn
-from .effects import take_hold
-from .interference import settle
+from engine.chance import Chance
+from engine.events import Event
+from engine.night.aftermath import conclude
+from engine.night.board import Board
+from engine.night.dawn import dawn
+from engine.night.effects import take_hold
+from engine.night.interference import settle
+from engine.orders import Page
+from engine.setup import Setup
+from engine.state import State
 
 
 def resolve_night(setup: Setup, state: State, page: Page, chance: Chance | None = None) -> tuple[State, list[Event]]:

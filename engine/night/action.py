@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..orders import Order
-from ..rule import Ability, Effect
-from ..state import State
+from engine.orders import Order
+from engine.rule import Ability, Effect
+from engine.state import State
 
 _BEATEN_BY = {"stop": "block", "fail": "failure", "redirect": "move", "swap": "move"}
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from ..changes import bring_about, inherit
-from ..conditions import holds
-from ..events import Event
-from ..fates import Deaths, bury, offer_twilight, reseat
-from ..state import State, altered
-from .action import Action
-from .board import Board
-from .results import results
+from engine.changes import bring_about, inherit
+from engine.conditions import holds
+from engine.events import Event
+from engine.fates import Deaths, bury, offer_twilight, reseat
+from engine.night.action import Action
+from engine.night.board import Board
+from engine.night.results import results
+from engine.state import State, altered
 
 _ACTION = Event("action", "host")
 _UNNAMED = "kill"  # the cause of a death that gives nothing away

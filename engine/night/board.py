@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from .. import groups, limits
-from ..chance import Chance
-from ..conditions import Scene, holds, passing, select
-from ..effects import SPECS, STAGES, Hold
-from ..events import Event
-from ..kits import kits
-from ..orders import Order, Page
-from ..rule import BY_ACTIONS, Ban, Effect
-from ..setup import Setup
-from ..state import Change, Deed, State, Use
-from .action import Action
+from engine import groups, limits
+from engine.chance import Chance
+from engine.conditions import Scene, holds, passing, select
+from engine.effects import SPECS, STAGES, Hold
+from engine.events import Event
+from engine.kits import kits
+from engine.night.action import Action
+from engine.orders import Order, Page
+from engine.rule import BY_ACTIONS, Ban, Effect
+from engine.setup import Setup
+from engine.state import Change, Deed, State, Use
 
 _UNLIMITED = 1_000_000
 _MISSED = ("kill", "replace", "recruit")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..events import Event
-from ..orders import own_verbs
-from ..state import State
-from .aftermath import conclude
-from .board import Board
+from engine.events import Event
+from engine.night.aftermath import conclude
+from engine.night.board import Board
+from engine.orders import own_verbs
+from engine.state import State
 
 
 def dawn(board: Board) -> tuple[State, list[Event]]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..conditions import holds
-from .action import Action
-from .board import Board
+from engine.conditions import holds
+from engine.night.action import Action
+from engine.night.board import Board
 
 
 def take_hold(board: Board, wave: list[Action]) -> None:

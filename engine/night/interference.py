@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..conditions import select
-from ..rule import INTERFERING
-from .action import Action
-from .board import Board
+from engine.conditions import select
+from engine.night.action import Action
+from engine.night.board import Board
+from engine.rule import INTERFERING
 
 
 def settle(board: Board, wave: list[Action]) -> None:

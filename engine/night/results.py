@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..effects import STAGES
-from ..events import Event
-from .action import Action
-from .board import Board
+from engine.effects import STAGES
+from engine.events import Event
+from engine.night.action import Action
+from engine.night.board import Board
 
 
 def results(board: Board) -> list[Event]:

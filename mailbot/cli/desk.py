@@ -16,8 +16,8 @@ Markup = Literal["bbcode", "markdown", "text"]
 @app.command()
 def host(context: typer.Context, words: Words = None, game: GameName = None, config: ConfigPath = None) -> None:
     """Give any command of the desk as you would mail it: host backup Bruno bruno@example.org"""
-    from mailbot.runtime.desk import at_the_desk
-    from mailbot.runtime.worker import Worker
+    from mailbot.worker import Worker
+    from mailbot.worker.desk import at_the_desk
 
     typed = " ".join(words or ["help"])
     with Worker(configured(context, config), time.time) as worker, worker.step(typed) as unit:
@@ -75,8 +75,8 @@ def export(
     config: ConfigPath = None,
 ) -> None:
     """Write a finished game as a game file."""
+    from mailbot.fairness.export import export_text
     from mailbot.files.text import write_text
-    from mailbot.hosting.export import export_text
     from mailbot.store.lookup import opened
 
     with opened(configured(context, config).database, name, prefer_over=True) as (db, game):
@@ -93,8 +93,8 @@ def verify(
     commitment: Annotated[str | None, typer.Option(help="The hash in your opening mail, to be compared too.")] = None,
 ) -> None:
     """Replay an exported game, and check its deal, dice and lots against its commitment."""
-    from mailbot.hosting.verify import interventions
-    from mailbot.hosting.verify import verify as verified
+    from mailbot.fairness.verify import interventions
+    from mailbot.fairness.verify import verify as verified
     from mailbot.render.templates import render
 
     sealed = verified(file, commitment)

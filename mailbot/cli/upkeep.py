@@ -17,7 +17,7 @@ def backup(
     config: ConfigPath = None,
 ) -> None:
     """Copy the database, even while the worker runs."""
-    from mailbot.model.errors import Problem
+    from mailbot.errors import Problem
     from mailbot.render.templates import render
     from mailbot.store import backups
     from mailbot.store.db import existing
@@ -51,7 +51,7 @@ def restore(
 ) -> None:
     """Put a copy in the database's place. Stop the worker first."""
     from mailbot.render.templates import render
-    from mailbot.runtime.restore import restore as restored
+    from mailbot.worker.restore import restore as restored
 
     settings = configured(context, config)
     result = restored(settings, file, time.time(), commands=not drop_commands, send_unsent=send_unsent)
@@ -65,7 +65,7 @@ def erase(
 ) -> None:
     """Erase a finished game's addresses and raw mail for good. Its record stays."""
     from mailbot.render.templates import render
-    from mailbot.runtime.erase import erase as erased
+    from mailbot.worker.erase import erase as erased
 
     settings = configured(context, config)
     print(render("cli/erase.txt", settings.templates, e=erased(settings.database, name)))
@@ -75,7 +75,7 @@ def erase(
 def health(context: typer.Context, config: ConfigPath = None) -> None:
     """Exit non-zero if the inbox has not been read lately, a deadline is overdue or the outbox is stuck."""
     from mailbot.render.templates import render
-    from mailbot.runtime.health import examine
+    from mailbot.worker.health import examine
 
     settings = configured(context, config)
     ailments = examine(settings, time.time())

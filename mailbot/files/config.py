@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
+from mailbot.errors import BadFile, MailboxTrouble, Problem
 from mailbot.files.shape import Shaper
 from mailbot.files.text import beside, read_text, read_toml
-from mailbot.model.errors import BadFile, MailboxTrouble, Problem
 from mailbot.model.providers import provider_of_address, provider_of_server
 from mailbot.model.values import Address, Seconds
 

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from mailbot.errors import BadFile
 from mailbot.files.config import is_loopback
 from mailbot.files.text import read_text
-from mailbot.model.errors import BadFile
 from mailbot.model.values import Venue, is_under
 
 # Domain, subdomains too, path, secure, expiry, name and value. Some programs leave a session cookie's expiry empty.

@@ -15,17 +15,17 @@ from engine.orders import Request
 from engine.phases import begin, possible_deals
 from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
 from engine.state import EDITION
-from mailbot.files.composing import dealt_role
+from mailbot.errors import BadFile
 from mailbot.files.deals import lot_faults, with_deals
+from mailbot.files.role_builder import dealt_role
 from mailbot.files.setup_checks import goal_faults
 from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
 from mailbot.files.story_keys import story_faults
 from mailbot.files.text import read_toml
-from mailbot.files.venue import checked_venue
+from mailbot.files.thread_table import checked_venue
 from mailbot.files.wording import Wording, reworded
 from mailbot.model.desk import Ruling
-from mailbot.model.errors import BadFile
 from mailbot.model.values import Address, Clock, Hosting, Name, Signup, Venue, Zone
 from mailbot.model.views import Undone
 from mailbot.model.words import find, fold, suggest

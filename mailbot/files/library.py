@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from engine.rule import Ability, Condition, Effect
 from engine.setup import Setup
+from mailbot.errors import BadFile
 from mailbot.files.setup_tables import DATA, flattened, with_verbs
 from mailbot.files.shape import Shaper
-from mailbot.model.errors import BadFile
 
 
 @dataclass(frozen=True)

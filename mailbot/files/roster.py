@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from mailbot.errors import BadFile
 from mailbot.files.roster_columns import (
     BACKUP,
     NO,
@@ -21,7 +22,6 @@ from mailbot.files.roster_columns import (
 from mailbot.files.text import decode
 from mailbot.files.workbook import workbook_rows
 from mailbot.model import values, zones
-from mailbot.model.errors import BadFile
 from mailbot.model.words import fold
 
 _ONE_NAMED = r'\s*("[^"]*"|(?:[^<>@,;\t"]|, ){0,200}?)\s*<([^<>\s]+)>\s*(?:[,;]|$)'

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from engine.rule import ALWAYS, Ability
+from mailbot.errors import BadFile
 from mailbot.files.shape import Shaper
 from mailbot.files.text import read_toml
-from mailbot.model.errors import BadFile
 from mailbot.model.words import find, fold, suggest
 
 Table = dict[str, Any]

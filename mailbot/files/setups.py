@@ -10,14 +10,14 @@ from typing import Any, get_args
 from engine.kits import parts_of
 from engine.rule import READERS, SPARE, WORDS, Ability, ActionKind, Count, Do, Effect
 from engine.setup import Deal, Lot, Setup
-from mailbot.files.composing import dealt_role
+from mailbot.errors import BadFile
 from mailbot.files.deals import lot_faults, with_deals
-from mailbot.files.idle import idle_faults
 from mailbot.files.library import library
+from mailbot.files.role_builder import dealt_role
 from mailbot.files.setup_checks import check_setup
 from mailbot.files.setup_tables import DATA, Table, flattened, locate, shipped, with_inherited_keys, with_verbs
 from mailbot.files.shape import Shaper
-from mailbot.model.errors import BadFile
+from mailbot.files.unused_keys import idle_faults
 from mailbot.model.values import Clock
 from mailbot.model.words import find, fold
 

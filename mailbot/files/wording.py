@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from engine.setup import Setup
-from mailbot.files.composing import dealt_role
+from mailbot.files.role_builder import dealt_role
 from mailbot.files.shape import Shaper
 from mailbot.model.words import find, suggest
 

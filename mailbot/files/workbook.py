@@ -4,8 +4,8 @@ import io
 import warnings
 from pathlib import Path
 
+from mailbot.errors import BadFile
 from mailbot.files.roster_columns import Row
-from mailbot.model.errors import BadFile
 
 _MOST_ROWS, _MOST_COLUMNS = 5000, 200
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from engine.kits import kit_of
-from engine.mending import powers_of
 from engine.orders import Refusal, Refused
 from engine.rulings import seat_in_play
+from engine.seat_rulings import powers_of
 from engine.setup import Setup
 from engine.state import Seat
-from mailbot.files.amending import gift_addition, role_addition, verbs_to_give, with_addition
+from mailbot.files.additions import gift_addition, role_addition, verbs_to_give, with_addition
 from mailbot.model.desk import Give, Recast, Ruling, Take
 from mailbot.model.records import Game
 from mailbot.model.words import fold

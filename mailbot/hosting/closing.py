@@ -5,12 +5,12 @@ from dataclasses import replace
 from engine import phases
 from engine.events import Event, private
 from engine.phases import Outcome
+from mailbot.fairness.export import export_text, undone_phases
 from mailbot.hosting.absence import count_silence, has_forfeited, is_at_risk
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import length_of, next_deadline
 from mailbot.hosting.digest import digest, final_post, goal_lines, post_of
-from mailbot.hosting.export import export_text, undone_phases
 from mailbot.hosting.seats import replace_absent, welcome_backups
 from mailbot.hosting.talk import beside_news, hears
 from mailbot.hosting.unit import Unit

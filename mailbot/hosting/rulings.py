@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from engine import mending, rulings
+from engine import rulings, seat_rulings
 from engine.events import Event, private
 from engine.limits import reserved_backups
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from engine.setup import Setup
-from engine.undoing import take_back, trace_of
+from engine.undo import take_back, trace_of
 from mailbot.files.game import NOBODY_FITS, promises_a_name
 from mailbot.hosting.amending import completed
 from mailbot.model.desk import (
@@ -86,17 +86,17 @@ def _rule(game: Game, setup: Setup, book: Book, ruling: Ruling, added: str) -> O
         case Lynch(name):
             return rulings.lynch(state, book, name)
         case Revive(name):
-            return mending.revive(setup, state, book, name, chance)
+            return seat_rulings.revive(setup, state, book, name, chance)
         case Recast(name):
-            outcome = mending.recast(setup, state, book, name, added, chance)
+            outcome = seat_rulings.recast(setup, state, book, name, added, chance)
             told = [event for event in private(outcome.events, state.seat_of[name]) if event.kind == "told"]
             if promises_a_name(setup, added) and not told and state.edition > 1:
                 raise Refused(Refusal("bad_role", name=NOBODY_FITS.format(role=added)))
             return outcome
         case Give(name, _, uses):
-            return mending.give(setup, state, book, name, added, uses, chance)
+            return seat_rulings.give(setup, state, book, name, added, uses, chance)
         case Take(name, word):
-            return mending.take(setup, state, book, name, word, chance)
+            return seat_rulings.take(setup, state, book, name, word, chance)
         case Retract():
             return _retract(game, book, ruling)
         case Backup(name):

@@ -5,17 +5,17 @@ import secrets
 from engine import phases
 from engine.events import Event, private, public
 from engine.state import Phase, State
+from mailbot.errors import BadFile
+from mailbot.fairness.commitment import Sealed
 from mailbot.files.game import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import first_deadline, length_of
-from mailbot.hosting.commitment import Sealed
 from mailbot.hosting.digest import digest_of
 from mailbot.hosting.talk import beside_news
 from mailbot.hosting.unit import Unit, notice_for
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History
-from mailbot.model.errors import BadFile
 from mailbot.model.notices import HostOpening, HostPlays, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
 from mailbot.model.values import Signup, is_same_mailbox

@@ -8,9 +8,9 @@ from engine.choices import legal_orders
 from engine.goals import own_goal
 from engine.kits import kit_of, kits
 from engine.knowledge import apparent, known_to
-from engine.mending import is_gift
 from engine.orders import Book, Page, Request, spell
 from engine.rule import Ability
+from engine.seat_rulings import is_gift
 from engine.setup import Setup
 from engine.state import Seat, State
 from mailbot.model.records import Game

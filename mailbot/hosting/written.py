@@ -7,6 +7,7 @@ from itertools import chain
 
 from engine.orders import Refusal
 from engine.state import EDITION, State
+from mailbot.errors import BadFile
 from mailbot.files.game import Given, Plan, seating
 from mailbot.hosting.handle import desk_answer, handle
 from mailbot.hosting.proposals import still_open
@@ -16,7 +17,6 @@ from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Receipt
 from mailbot.model.commands import Actor, CaughtUp, Command, Declined, Orders
 from mailbot.model.desk import As, Propose, Reopen, Resolve, Ruling, Story, Unclear, Undo
-from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Question, Resolved
 from mailbot.model.words import fold, suggest
 from mailbot.parse.grammar import parse
@@ -24,7 +24,7 @@ from mailbot.parse.host import host_commands
 from mailbot.parse.host_line import HostLine, read_line
 from mailbot.parse.player import orders_of, speaker_for
 from mailbot.parse.replies import assent
-from mailbot.parse.writing.quotes import new_writing
+from mailbot.read.quotes import new_writing
 from mailbot.store import games
 from mailbot.store.db import open_in_memory
 

@@ -13,7 +13,7 @@ from engine.knowledge import known_to
 from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
 from engine.state import Phase, State
-from engine.undoing import Trace
+from engine.undo import Trace
 from mailbot.model.commands import Awaited, Mark, Proposal, Uncounted
 from mailbot.model.desk import Address, Replace, Retract, Ruling
 from mailbot.model.values import Clock, Hosting, Signup, Venue

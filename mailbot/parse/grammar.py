@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 from engine.orders import Refusal, Request
 from mailbot.model.commands import LONGEST_TALK, Choice
+from mailbot.parse import lines as writing
 from mailbot.parse.findings import ASIDE, IN_TALK, Finding, Found, slot_of
 from mailbot.parse.hedges import UNSURE
 from mailbot.parse.lexicon import COMMANDS, HARMLESS, SIGNALS
 from mailbot.parse.markup import lines_of, rejoined, was_wrapped
 from mailbot.parse.reader import MOST_ORDERS, SHOWN, Reader
 from mailbot.parse.talk import TO_THE_DEAD, split_talk, talk_label
+from mailbot.parse.typed_markup import without_typed_markup
 from mailbot.parse.vocabulary import Speaker
-from mailbot.parse.writing import lines as writing
-from mailbot.parse.writing.typed_markup import without_typed_markup
 
 MOST_CHARACTERS = 12_000  # that are read for orders
 

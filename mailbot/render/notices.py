@@ -6,9 +6,9 @@ from typing import Any
 
 from engine.knowledge import known_to
 from engine.setup import Setup
+from mailbot.errors import log_fault
 from mailbot.hosting.digest import digest_of, post_of
 from mailbot.model.answers import Digested, Done
-from mailbot.model.errors import log_fault
 from mailbot.model.notices import Bulletin, Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
 from mailbot.model.views import Digest, Table
 from mailbot.render.posts import post_text, to_paste, vote_lines

@@ -6,9 +6,9 @@ from sqlite_utils import Database
 
 from engine.events import Event
 from engine.setup import Setup
+from mailbot.errors import Problem
 from mailbot.hosting.digest import forum_post
 from mailbot.hosting.views import table_of
-from mailbot.model.errors import Problem
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Count, Post, Table
 from mailbot.model.words import find, suggest

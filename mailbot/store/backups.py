@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from mailbot.model.errors import StoreTrouble
+from mailbot.errors import StoreTrouble
 from mailbot.store.db import check_format, migrate
 
 LATEST = "latest.db"

@@ -4,8 +4,8 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from mailbot.errors import StoreTrouble
 from mailbot.files.shape import adapter
-from mailbot.model.errors import StoreTrouble
 
 T = TypeVar("T")
 

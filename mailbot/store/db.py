@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from mailbot.model.errors import Problem, StoreTrouble
+from mailbot.errors import Problem, StoreTrouble
 from mailbot.store import schema
 
 _MIGRATION_COPIES = 3

@@ -15,9 +15,9 @@ from engine.kits import kits, word_for
 from engine.limits import shots_left
 from engine.orders import Book, spelled
 from engine.setup import VOCABULARY, Setup
-from mailbot.files.amending import with_addition
+from mailbot.errors import StoreTrouble
+from mailbot.files.additions import with_addition
 from mailbot.files.deals import with_deals
-from mailbot.model.errors import StoreTrouble
 from mailbot.model.records import Entry, Game, Record, Resolved
 from mailbot.model.words import fold
 from mailbot.store import notes, people

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from mailbot.model.errors import Problem
+from mailbot.errors import Problem
 from mailbot.model.records import Game
 from mailbot.model.words import suggest
 from mailbot.store import games

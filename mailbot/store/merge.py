@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from mailbot.store import games, journal, notes
 from mailbot.store.db import transaction
-from mailbot.store.erasing import is_erased, scrub
+from mailbot.store.erasure import is_erased, scrub
 
 NO_MAIL = 0  # in place of a mail's id, for a notice that format 1 did not give
 _OF_A_GAME = ("members", "people", "entries", "phases", "talk", "notes")

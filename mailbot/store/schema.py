@@ -4,10 +4,10 @@ import secrets
 
 from sqlite_utils import Database, Migrations
 
-from mailbot.store.format_2 import to_format_2
-from mailbot.store.format_3 import to_format_3
-from mailbot.store.format_4 import to_format_4
-from mailbot.store.format_5 import to_format_5
+from mailbot.store.migrations.format_2 import to_format_2
+from mailbot.store.migrations.format_3 import to_format_3
+from mailbot.store.migrations.format_4 import to_format_4
+from mailbot.store.migrations.format_5 import to_format_5
 
 FORMAT = 5  # the number of migrations, kept in the file as its user_version
 

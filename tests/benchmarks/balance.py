@@ -7,11 +7,10 @@ import sys
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from balance_games import MATRIX6, table_of_nine, town_wins
-
-from mailbot.tools.simulate.parameters import COMPARISON
+from mailbot.simulate.parameters import COMPARISON
+from tests.support.balance_games import MATRIX6, table_of_nine, town_wins
 
 GAMES = 5000
 

@@ -18,16 +18,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from aiosmtpd.controller import Controller
-from dovecot import Dovecot
-from helpers import BOT, PASSWORD, UN1, game_table, raw_mail, write_toml
 
 from mailbot.files.config import load_config
 from mailbot.files.game import Contact, load_game
-from mailbot.runtime.desk import at_the_desk
-from mailbot.runtime.worker import Worker
+from mailbot.worker import Worker
+from mailbot.worker.desk import at_the_desk
+from tests.support.club import BOT, PASSWORD, UN1, game_table, raw_mail, write_toml
+from tests.support.dovecot import Dovecot
 
 ORDERS = {
     "Chloe": "intercept USA", "Nora": "spy {}", "Alf": "block {}", "Uma": "rid {} as China", "Rudi": "spy {}",

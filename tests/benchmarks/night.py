@@ -20,9 +20,9 @@ from engine.book import submit
 from engine.chance import Chance
 from engine.orders import Request
 from mailbot.files.setups import load_setup, locate
-from mailbot.tools.simulate.at_random import AtRandom
-from mailbot.tools.simulate.game import Table
-from mailbot.tools.simulate.run import play_batch
+from mailbot.simulate.at_random import AtRandom
+from mailbot.simulate.game import Table
+from mailbot.simulate.run import play_batch
 
 SETUP = load_setup(locate("classic")).setup
 TABLE = ["Goon", "Mafia Roleblocker", "Cop", "Doctor", *["Townie"] * 7]

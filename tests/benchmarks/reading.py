@@ -11,17 +11,16 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from helpers import HOST, Club, raw_mail
 from load import MAILBOT, bench
-from offline import Tray
 
-from mailbot.mail.read import limits
 from mailbot.model.commands import LONGEST_TALK
 from mailbot.parse.grammar import MOST_CHARACTERS
 from mailbot.parse.host_line import LONGEST_TEXT
-from mailbot.parse.writing import quotes
+from mailbot.read import limits, quotes
+from tests.support.club import HOST, Club, raw_mail
+from tests.support.offline import Tray
 
 ROUNDS = 5
 HTML = {"Content-Type": "text/html"}

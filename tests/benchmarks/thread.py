@@ -8,12 +8,12 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from forum import Forum
-from helpers import UN1, Club, cli
-from lists import LIST, echo, post
-from offline import Tray
+from tests.support.club import UN1, Club, cli
+from tests.support.forum import Forum
+from tests.support.lists import LIST, echo, post
+from tests.support.offline import Tray
 
 NAMES = list(UN1)
 TALK = "I have read it all again, and I still do not like how that wagon grew. " * 4

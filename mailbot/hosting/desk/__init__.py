@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.orders import Refusal, Refused
 from mailbot.hosting import call
 from mailbot.hosting.absence import note_activity
-from mailbot.hosting.desk import clock, looking, mending, people, playing, speaking, thread, undoing  # noqa: F401  (each adds its commands to `obey`)
+from mailbot.hosting.desk import clock, looking, mending, people, playing, speaking, thread, undoing
 from mailbot.hosting.desk.sitting import Halted, Sitting, obey
 from mailbot.model.answers import Done, Entered, Plain
 from mailbot.model.commands import COHOST, Consent

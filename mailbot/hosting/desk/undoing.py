@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.day import is_hammered
 from engine.orders import Book, Refusal, Refused
 from engine.state import State
-from mailbot.files.amending import role_addition, with_addition
+from mailbot.files.additions import role_addition, with_addition
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import first_deadline, length_of

@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from mailbot.errors import BadFile
+from mailbot.fairness.export import export_text, undone_phases
 from mailbot.files.text import read_text, write_text
-from mailbot.hosting.export import export_text, undone_phases
-from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Undone
 from mailbot.model.words import without_tokens

@@ -10,9 +10,9 @@ from engine.events import Event, hosts_only
 from engine.goals import Progress, goal_of, own_goal, standing_of
 from engine.setup import Setup
 from engine.state import Seat, State
+from mailbot.errors import BadFile
+from mailbot.fairness.verify import verify
 from mailbot.hosting.digest import spelled_rulings
-from mailbot.hosting.verify import verify
-from mailbot.model.errors import BadFile
 from mailbot.model.records import Game, Resolved
 from mailbot.render.pages.picture import Row, rows_of
 from mailbot.render.pages.public import sentence

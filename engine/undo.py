@@ -1,0 +1,126 @@
+"""Take back one ruling, with all that it set off, and leave whatever has happened since."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from engine import groups
+from engine.book import submit
+from engine.chance import Chance
+from engine.changes import bring_about
+from engine.events import Event
+from engine.orders import Book, Order, request_of, spell
+from engine.phases import Outcome
+from engine.rulings import judged_anew
+from engine.seat_rulings import mended
+from engine.setup import Setup
+from engine.state import Change, Choosers, Seat, State, Use, altered
+
+T = TypeVar("T")
+
+_HEAPS = ("inherited", "marks", "groups", "withheld")  # of which a seat may have gained more since
+_CARD = ("role", "faction", "kind", "secret_goal", "was", "dealt")
+_TOGETHER = (("fate", "out_turn"), _CARD, ("condemned",), ("won",))
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What one ruling changed."""
+
+    turn: int
+    seats: dict[int, tuple[Seat, Seat]]  # before and after
+    uses: tuple[Use, ...] = ()  # that it brought about
+    forgotten: tuple[Use, ...] = ()  # those of a gift that it took
+    pending: tuple[Change, ...] = ()
+    lapsed: tuple[Order, ...] = ()
+    later: dict[int, tuple[Seat, Seat]] = field(default_factory=dict)  # what the pending changes make of seats
+    choices: Choosers | None = None  # those that it took from the dead; with None, it called off no twilight
+
+
+def trace_of(setup: Setup, state: State, book: Book, outcome: Outcome) -> Trace:
+    after = outcome.state
+    uses, forgotten = _without(after.uses, state.uses), _without(state.uses, after.uses)
+    standing = {(order.seat, order.ability or order.verb) for order in _orders(outcome.book)}
+    lapsed = tuple(order for order in _orders(book) if (order.seat, order.ability or order.verb) not in standing)
+    pending = _without(after.pending, state.pending)
+    later = _changed(after, bring_about(setup, after.but(pending=pending), (), [])[0]) if pending else {}
+    had, has = ((one.due or {}) | one.choosing for one in (state, after))
+    lost = {seat: keys for seat, keys in had.items() if seat not in has}
+    choices = lost if lost or (state.due is not None and after.due is None) else None
+    return Trace(state.turn, _changed(state, after), uses, forgotten, pending, lapsed, later, choices)
+
+
+def _changed(before: State, after: State) -> dict[int, tuple[Seat, Seat]]:
+    return {i: pair for i, pair in enumerate(zip(before.seats, after.seats, strict=True)) if pair[0] != pair[1]}
+
+
+def take_back(setup: Setup, state: State, book: Book, trace: Trace, chance: Chance) -> Outcome:
+    """Within its own phase, the orders that it made lapse stand again."""
+    seats = list(state.seats)
+    for i, (old, new) in trace.later.items() if trace.turn < state.turn else ():
+        if (seats[i].role, seats[i].faction) == (new.role, new.faction):  # or it never came about
+            seats[i] = _reverted(seats[i], old, new)
+    for i, (old, new) in trace.seats.items():
+        seats[i] = _reverted(seats[i], old, new)
+    uses, pending = (*_without(state.uses, trace.uses), *trace.forgotten), _without(state.pending, trace.pending)
+    reverted = _with_choices(state.but(seats=tuple(seats), uses=uses, pending=pending), state, trace)
+    outcome = mended(setup, state, reverted, book, chance)
+    after, events = outcome.state, list(outcome.events)
+    restored = replace(outcome.book, hammered=False)
+    for order in trace.lapsed if trace.turn == state.turn else ():
+        request = request_of(setup, after, order)
+        answer = submit(setup, after, restored, order.seat, [request], chance=None)
+        # Not in the place of anything that has been sent since.
+        passed = order.seat in restored.passed and not (order.group or any(taken.early for taken in answer.taken))
+        displaces = passed or _without(_orders(restored), _orders(answer.book))
+        if answer.taken and not displaces and order not in _orders(restored):
+            restored = replace(answer.book, final=restored.final)
+            readers = groups.sharers(setup, after, order.seat, order.ability) if order.group else (order.seat,)
+            events.append(Event("reinstated", "seats", readers, text=spell(setup, after, order)))
+    return judged_anew(setup, state, book, Outcome(after, restored, tuple(events)), chance)
+
+
+def _with_choices(after: State, before: State, trace: Trace) -> State:
+    """Whoever is dead again still has their death to answer: in the twilight that they were taken from, or the next."""
+    gone = set(before.in_play) - set(after.in_play)
+    if trace.choices is None or not gone:
+        return after
+    choices = {seat: keys for seat, keys in trace.choices.items() if seat in gone}
+    if after.phase.kind == "T" and trace.turn == after.turn:
+        return after.but(choosing=after.choosing | choices)
+    return after.but(due=(after.due or {}) | choices)
+
+
+def _orders(book: Book) -> tuple[Order, ...]:
+    return tuple(order for page in (book.now, book.early) for own in page.values() for order in own)
+
+
+def _without(items: tuple[T, ...], gone: tuple[T, ...]) -> tuple[T, ...]:
+    """One for each, in their order."""
+    left, kept = Counter(gone), []
+    for item in items:
+        left[item] -= 1
+        kept += [item] * (left[item] < 0)
+    return tuple(kept)
+
+
+def _reverted(now: Seat, before: Seat, after: Seat) -> Seat:
+    """What has been changed again since is left as it is. What a death has shown cannot be hidden again."""
+    changes: dict[str, Any] = {}
+    for names in _TOGETHER:
+        if getattr(now, names[0]) == getattr(after, names[0]) and _differ(before, after, names):
+            changes |= {name: getattr(before, name) for name in names}
+    if changes.get("role", now.role) != now.role:  # what was public of the one role says nothing of the other
+        changes |= {"published": before.published, "shown": before.shown}
+    for name in _HEAPS:
+        old, new = getattr(before, name), getattr(after, name)
+        changes[name] = (*_without(getattr(now, name), _without(new, old)), *_without(old, new))
+    if "fate" in changes and before.in_play and now.out_turn != after.out_turn:  # they have been back, and died again
+        del changes["fate"], changes["out_turn"]
+    return altered(now, **changes)
+
+
+def _differ(one: Seat, other: Seat, names: tuple[str, ...]) -> bool:
+    return any(getattr(one, name) != getattr(other, name) for name in names)

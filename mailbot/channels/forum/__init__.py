@@ -1,0 +1,1 @@
+"""The forum channel: a game's public topic on a forum."""

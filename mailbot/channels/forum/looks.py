@@ -1,0 +1,182 @@
+"""One look at a game's forum, and what it stores. A post is given to its game later, in its turn."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from sqlite_utils import Database
+
+from mailbot.channels.forum.accounts import Accounts
+from mailbot.channels.forum.schedule import check_needed, closes_at
+from mailbot.channels.forum.topic import discourse
+from mailbot.channels.forum.topic.pages import Page, Post
+from mailbot.channels.forum.topic.walk import KEPT, MOST_PAGES, Memory, walk
+from mailbot.channels.forum.topic.web import Site
+from mailbot.channels.posts import read_post
+from mailbot.errors import ForumTrouble
+from mailbot.model.commands import Edit, Mark
+from mailbot.model.notes import Note
+from mailbot.model.records import Game
+from mailbot.store import games, threads
+from mailbot.store.threads import Seen, Topic
+
+_LONGEST_LOOK = 60  # seconds, after which the next pass goes on with it
+_GRACE = 120  # a look that is no later than this after a deadline is the look at that deadline
+_LONGEST_TEXT = 100_000
+
+Finding = tuple[Note, bool]  # and whether the host hears of it at once
+
+
+@dataclass
+class Look(Memory):
+    db: Database
+    game: Game
+    topic: Topic
+    found: int  # the time of a new post, where the forum shows none
+    _made: int = 0  # when the oldest of its pages so far was made
+
+    @property
+    def oldest(self) -> int:
+        """The time before which a post is of no use to the game."""
+        timer = self.game.timer
+        return min(timer.previous_opened or timer.opened, timer.first_opened)
+
+    def _known(self, posts: Sequence[Post]) -> dict[str, Seen]:
+        return threads.seen(self.db, self.game.id, self.topic.url, (post.id for post in posts))
+
+    def has_any(self, posts: Sequence[Post]) -> bool:
+        return bool(self._known(posts))
+
+    def reaches(self, posts: Sequence[Post]) -> bool:
+        placed = [post for post in posts if not post.pinned and post.id != self.topic.first]
+        is_old = any(post.at is not None and post.at < self.oldest for post in placed) and not self.topic.read
+        return is_old or any(seen.present for seen in self._known(placed).values())
+
+    def begin_check(self, now: int) -> None:
+        """Go back to where the day began. Each of the day's posts is marked as missing until it is seen again."""
+        topic, opened = self.topic, self.game.timer.first_opened
+        topic.trail = " ".join(threads.pages_before(self.db, topic, opened, KEPT))
+        topic.checking, topic.shifted, topic.unfinished = now, 0, True
+        threads.doubt_since(self.db, topic, opened)
+
+    def pages(self, clock: Callable[[], float], database: str) -> Iterator[Page]:
+        """The topic's trail follows each page, and `read` the last, so the caller saves it with each and at the end."""
+        topic, began, needed = self.topic, time.monotonic(), check_needed(self.game, self.topic)
+        assert self.game.thread
+        topic.unfinished = True
+        with closing(Site(self.game.thread, clock, database)) as site:
+            for count, (page, trail) in enumerate(walk(site, topic.trail.split(), self), 1):
+                made = self._made = int(min(site.oldest, topic.tried))
+                if topic.checking and made < needed <= topic.checking:  # a cache has answered, so try again later
+                    topic.unfinished = False
+                    return
+                topic.trail, topic.checking = " ".join(trail), min(topic.checking, made)
+                yield page
+                if page.next and count > 1 and (count >= MOST_PAGES or time.monotonic() - began > _LONGEST_LOOK):
+                    return
+            made = int(min(site.oldest, topic.tried))
+        topic.read, topic.unfinished = min(max(topic.read, made), topic.tried), False
+        if topic.checking and not made < needed <= topic.checking:
+            topic.checked, topic.checking = min(topic.checking, made), 0
+
+    def keep(self, page: Page, now: float) -> Iterator[Finding]:
+        """Store a page's new posts, and compare the others with what is stored."""
+        if not self.topic.read:
+            threads.take_over(self.db, self.topic, [(own.id, own.link) for own in page.posts])
+        topic, known, accounts = self.topic, self._known(page.posts), Accounts.in_game(self.game)
+        posts = page.posts[::-1] if page.newest_first else page.posts
+        topic.first = topic.first or (posts[0].id if posts else "")
+        last_known = max((place for place, post in enumerate(posts) if post.id in known and not post.pinned), default=0)
+        for place, post in enumerate(posts):
+            name, old = accounts.owner(post.author), known.get(post.id)
+            if old is None:
+                yield from self._add(post, self._page_of(post, page), name, now, is_between=place < last_known)
+            elif topic.checking or self._made >= topic.read:  # an older copy shows no edit
+                self._note_place(old, self._page_of(post, page))
+                yield from self._compare(old, post, name)
+
+    def _page_of(self, post: Post, page: Page) -> str:
+        """The page from which a walk would find this post again."""
+        if page.engine == discourse.NAME:
+            return post.id
+        return "" if post.pinned or post.id == self.topic.first else self.topic.trail.rpartition(" ")[2]
+
+    def _note_place(self, old: Seen, place: str) -> None:
+        if old.page and place and old.page != place and not self.topic.checking:
+            self.topic.shifted = self._made
+        if old.page != place or not old.present:
+            threads.note_present(self.db, old, place)
+
+    def _add(self, post: Post, place: str, name: str | None, now: float, *, is_between: bool) -> Iterator[Finding]:
+        game, topic = self.game, self.topic
+        later = threads.following(self.db, topic, post.id) if post.at is None and (is_between or topic.checking) else []
+        if post.at is not None:
+            at = min(post.at, int(now))
+        elif later:  # it was approved late, and is no newer than the post after it
+            at = later[0].at - any(own.author == post.author and own.at == later[0].at for own in later)
+        else:
+            at = self._guessed_time()
+        new = Seen(
+            game.id, topic.url, post.id, post.author, at, post.marked[-_LONGEST_TEXT:], post.link, post.edited, place
+        )
+        is_news = not threads.is_a_copy(self.db, new)
+        threads.add(self.db, new, waiting=is_news and at >= self.oldest)
+        if is_news and name and post.at is None and not later and (note := self._doubt_about(name, new)):
+            yield note, True
+
+    def _compare(self, old: Seen, post: Post, name: str | None) -> Iterator[Finding]:
+        text = post.marked[-_LONGEST_TEXT:]
+        if old.text == text or old.at < self.oldest:
+            return
+        then, since = (_votes_in(self.game, name or post.author, own) for own in (old.text, text))
+        is_noted = threads.note_edit(self.db, old, text, changes_its_vote=bool(name) and then != since)
+        if is_noted and name and (post.edited or then != since):
+            yield Note("vote_edited" if then != since else "post_edited", name, post.link or post.id), then != since
+
+    def _guessed_time(self) -> int:
+        if not self.topic.read:  # it was there at the first look, so it may be of any age
+            return 0
+        closing = closes_at(self.game)
+        return int(closing - 1 if self.topic.read < closing <= self.found <= closing + _GRACE else self.found)
+
+    def _doubt_about(self, name: str, post: Seen) -> Note | None:
+        """Warn of an undated vote, if no look was made as the day opened or ended. A missed end holds the day."""
+        game, topic, timer, phase = self.game, self.topic, self.game.timer, self.game.state.phase
+        is_open = phase.is_day and timer.closed is None and not game.book.hammered and topic.doubt != timer.deadline
+        missed_the_end = topic.read < timer.deadline < topic.tried - _GRACE and timer.is_closed_at(topic.tried)
+        missed_the_start = not topic.read and topic.tried > timer.opened + _GRACE
+        if not (is_open and (missed_the_end or missed_the_start) and _votes_in(game, name, post.text)):
+            return None
+        if not missed_the_end:
+            return Note("undated_start", str(phase), topic.url)
+        topic.doubt = timer.deadline
+        return Note("undated_end", str(phase), post.link or post.post)
+
+
+def _votes_in(game: Game, name: str, text: str) -> list[str | None]:
+    return [vote.target for vote in read_post(game, name, text, Mark(0)).votes[-1:]]
+
+
+def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
+    """How the open day's posts differed, at the last check, from what the game was given."""
+    if not (altered := threads.altered(db, topic, game.timer.first_opened)):
+        return ()
+    accounts, edits = Accounts.in_game(game), []
+    marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
+    voting = {mark.place for mark in marks if mark}
+    for post in altered:
+        name, mark = accounts.owner(post.author), Mark(post.at, post.post, post.link)
+        votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
+        if name and (votes or mark.place in voting):
+            edits.append(Edit(name, mark, votes, deleted=not post.present))
+    return tuple(edits)
+
+
+def note_trouble(topic: Topic, trouble: ForumTrouble | None, now: float) -> None:
+    if trouble is None:
+        topic.failing, topic.trouble, topic.told = 0, "", False
+    else:
+        topic.failing, topic.trouble = topic.failing or int(now), str(trouble)
+        topic.rest = math.ceil(now + trouble.wait) if trouble.wait else topic.rest

@@ -1,0 +1,139 @@
+"""How a forum is visited: by name, on its own site only, within limits, and not when it has asked for a rest."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+import webencodings
+from urllib3.exceptions import HTTPError
+
+from mailbot.channels.forum.topic import freshness
+from mailbot.channels.forum.topic.cookies import Jar
+from mailbot.channels.forum.topic.markup import joined
+from mailbot.channels.forum.topic.refusals import CHALLENGE, LOGIN, MOVED, is_challenge
+from mailbot.errors import BadFile, ForumTrouble
+from mailbot.files.config import is_loopback
+from mailbot.files.credentials import key_headers, may_hold_secrets
+from mailbot.model.values import Venue, is_same_site
+
+LARGEST_PAGE = 10_000_000  # bytes, once unpacked
+PAUSE = 1  # seconds between two requests
+_TIMEOUT, _SLOWEST_PAGE = 20, 60
+_MOST_REDIRECTS = 5
+_USUAL_REST, _LONGEST_REST = 60, 86_400
+
+
+@dataclass(frozen=True)
+class Answer:
+    url: str
+    status: int
+    text: str
+
+
+class Site:
+    def __init__(self, venue: Venue, clock: Callable[[], float] = time.time, database: str = "") -> None:
+        """Cookies are kept beside the `database`, unless they can be kept beside their own file."""
+        self.oldest = math.inf  # when the oldest of the pages so far was made
+        self.venue, self.clock, self.name = venue, clock, urlsplit(venue.url).hostname or ""
+        self._local, self._visited = is_loopback(self.name), False
+        if (venue.cookie_file or venue.api_key_file) and not may_hold_secrets(venue.url):
+            raise ForumTrouble('A cookie or a key travels only over TLS. Begin the address with "https://".')
+        with _files_as_trouble():
+            self._jar, key = Jar(venue, database), key_headers(venue)
+        self._session = requests.Session()
+        self._session.cookies = self._jar.cookies
+        self._session.headers.update(freshness.NO_CACHE | key)
+        self._session.trust_env = not self._local
+        self._session.headers["User-Agent"] = f"mailbot/{version('mailbot')} (counts the votes of a Mafia game)"
+
+    def close(self) -> None:
+        self._session.close()
+
+    def get(self, url: str) -> Answer:
+        return self.request("GET", url)
+
+    def request(self, method: str, url: str, json: dict[str, Any] | None = None) -> Answer:
+        """Anything but success is trouble, except Discourse's 422, which says why it takes no such post."""
+        is_unique, url = method == "GET", freshness.plain(url)
+        for _ in range(_MOST_REDIRECTS):
+            if not is_same_site(self.venue.url, url):
+                raise ForumTrouble(
+                    f"{self.name} leads to another site, where I do not follow. {MOVED} "
+                    f"If that is a login page, it {LOGIN}"
+                )
+            asked_at = self.clock()
+            response, text = self._exchange(method, freshness.unique(url) if is_unique else url, json)
+            if not (response.is_redirect and method == "GET"):
+                self._check(response, text)
+                self.oldest = min(self.oldest, freshness.made_at(response.headers, asked_at))
+                return Answer(url, response.status_code, text)
+            asked, url = url, freshness.plain(joined(url, response.headers["Location"]))
+            is_unique &= url != asked  # some forums send away any parameter that they do not know
+        raise ForumTrouble(f"{self.name} redirects without end. {MOVED}")
+
+    def _exchange(self, method: str, url: str, json: dict[str, Any] | None) -> tuple[requests.Response, str]:
+        time.sleep(PAUSE * (self._visited and not self._local))
+        self._visited, content, began = True, bytearray(), time.monotonic()
+        try:
+            with self._session.request(
+                method, url, json=json, timeout=_TIMEOUT, allow_redirects=False, stream=True
+            ) as response:
+                with _files_as_trouble():
+                    self._jar.save()
+                while chunk := response.raw.read1(65_536, decode_content=True):
+                    content += chunk
+                    if len(content) > LARGEST_PAGE:
+                        limit = f"{LARGEST_PAGE // 10**6} MB"
+                        raise ForumTrouble(f"{self.name} sent a page of over {limit}. Ask for fewer posts on a page.")
+                    if time.monotonic() - began > _SLOWEST_PAGE:
+                        raise requests.Timeout
+        except requests.exceptions.SSLError:
+            raise ForumTrouble(f"{self.name} has a certificate that is not trusted. Check the address.") from None
+        except (OSError, ValueError, HTTPError) as error:  # whose words may hold the cookie
+            cause = f"{self.name} cannot be reached ({type(error).__name__})"
+            raise ForumTrouble(f"{cause}. If that lasts, check the address and the network.", passing=True) from None
+        label = re.search(r"charset=\W?([\w-]+)", response.headers.get("Content-Type", ""), re.I)
+        encoding = webencodings.lookup(label[1] if label else "") or "utf-8"
+        return response, webencodings.decode(bytes(content), encoding)[0]
+
+    def _check(self, response: requests.Response, text: str) -> None:
+        status, said = response.status_code, f"{self.name} answered {response.status_code}"
+        if status == 200 or (status == 422 and response.request.method == "POST"):
+            return
+        wait = self._rest(response.headers.get("Retry-After", "")) or _USUAL_REST * (status == 429)
+        if "cf-mitigated" in response.headers or is_challenge(text):
+            raise ForumTrouble(f"{self.name} {CHALLENGE}", wait=wait)
+        if status == 429 and response.request.method != "GET":
+            raise ForumTrouble(f"{said}: it limits how often that account may post.", passing=True, wait=wait)
+        if status in (408, 429) or status >= 500:
+            raise ForumTrouble(f"{said}: it is busy or down. That usually passes.", passing=True, wait=wait)
+        if status in (401, 403) and self.venue.api_key_file:
+            raise ForumTrouble(f"{said}. Check the API key and its user, and what that user may do there.", wait=wait)
+        if status in (401, 403):
+            raise ForumTrouble(f"{said}: it lets no program in, or it {LOGIN}", wait=wait)
+        raise ForumTrouble(f"{said}. {MOVED}", gone=status in (404, 410), wait=wait)
+
+    def _rest(self, asked: str) -> int:
+        try:
+            wait = (
+                int(asked) if asked.strip().isdecimal() else parsedate_to_datetime(asked).timestamp() - self.clock() + 1
+            )
+        except (ValueError, OverflowError):
+            return 0
+        return int(min(max(wait, 0), _LONGEST_REST))
+
+
+@contextmanager
+def _files_as_trouble() -> Iterator[None]:
+    try:
+        yield
+    except BadFile as bad:
+        raise ForumTrouble(str(bad)) from None

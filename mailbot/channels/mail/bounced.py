@@ -1,0 +1,75 @@
+"""What follows from a bounce. Anyone could forge one, so by itself it holds up nothing.
+
+Only someone who has one of our mails can have that sent again, and only to its own reader.
+"""
+
+from mailbot.channels.mail.identity.tokens import message_id, tokens_in
+from mailbot.channels.mail.send.compose import is_whole
+from mailbot.hosting.handle import handle, report
+from mailbot.hosting.unit import Unit
+from mailbot.model.commands import Actor, Unreached
+from mailbot.model.notes import Note
+from mailbot.model.records import Game
+from mailbot.read.mail import Failure, Mail
+from mailbot.store import notes, people, undelivered
+from mailbot.store.outbox import LONGEST_REST, Owed, Waiting
+
+_HOUR = 3600
+# Before each further try. Together they outlast a limit that holds for a day, twice over.
+RESTS = (30, 600, _HOUR, 3 * _HOUR, *[6 * _HOUR] * 4, *[LONGEST_REST] * 2)
+
+
+def take_bounce(unit: Unit, mail: Mail) -> None:
+    if not mail.failure:
+        return
+    failing = [] if mail.failure == "limit" else list(mail.bounced[:20])
+    to_all = False
+    # Its References hold the ids of its thread too, but its own is the latest.
+    shown = [message_id(token, unit.bot) for token in (*tokens_in(mail), *mail.returned)]
+    if shown and (found := undelivered.sent_as(unit.db, shown)):
+        ours, raw = found
+        to_all = bool(ours.tells)
+        if ours.game:
+            excuse(unit, unit.game(ours.game), ours.recipient)
+        if mail.failure != "delay":
+            goes_again = is_whole(raw) and _send_again(unit, ours, mail.failure)
+            failing += [] if goes_again and mail.failure == "limit" else [ours.recipient]
+    for address in dict.fromkeys(failing):
+        for game in map(unit.game, people.games_of(unit.db, address)):
+            if not game.state.over:
+                report_failing(unit, game, address, to_all=to_all)
+
+
+def _send_again(unit: Unit, ours: Waiting, failure: Failure) -> bool:
+    """Says whether it will be. If not, a card or a result is owed."""
+    if failure != "address" and ours.bounces < len(RESTS):
+        undelivered.again(unit.db, ours, unit.now + RESTS[ours.bounces])
+        return True
+    if ours.is_vital and ours.game:
+        undelivered.again(unit.db, ours, None)
+        _acquit_if_most_bounce(unit, unit.game(ours.game))
+    return False
+
+
+def _acquit_if_most_bounce(unit: Unit, game: Game) -> None:
+    """Then it is the account's trouble, whatever the words."""
+    bounced = [mail for mail in undelivered.of_game(unit.db, game.id) if mail.bounces]
+    readers = {person.name for mail in bounced if (person := game.person_at(mail.recipient))}
+    for mail in bounced if len(readers) > max(2, len(game.listeners) / 2) else ():
+        if mail.owed == Owed.BOUNCED and mail.bounces <= len(RESTS):
+            undelivered.acquit(unit.db, mail, unit.now + RESTS[mail.bounces - 1])
+
+
+def excuse(unit: Unit, game: Game, address: str) -> None:
+    person = game.person_at(address)
+    if person and game.running and person.name in game.players and person.name not in game.timer.excused:
+        handle(unit, Actor("bot", game.id), Unreached((person.name,)), int(unit.now))
+
+
+def report_failing(unit: Unit, game: Game, address: str, error: str = "", *, to_all: bool = False) -> None:
+    """`to_all` says that everyone was sent such a mail, so that its failure shows nothing of its reader."""
+    if (person := game.person_at(address)) and not person.muted:
+        excuse(unit, game, address)
+        note = Note("undeliverable", f"{person.name} at {address}", error, public=to_all and game.host_plays)
+        if note not in notes.since_digest(unit.db, game)[0]:  # or every retry would add to the journal
+            report(unit, game, note, urgent=True)

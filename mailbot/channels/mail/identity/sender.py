@@ -1,0 +1,117 @@
+"""Whether a mail is from the address that it claims."""
+
+import hmac
+import re
+from dataclasses import replace
+from email.utils import getaddresses
+from typing import Literal
+
+from sqlite_utils import Database
+
+from mailbot.channels.mail.identity.provider import asks_no_action, verdict
+from mailbot.channels.mail.identity.tokens import BUTTON_PREFIX, YES, button_in, button_token, tokens_in
+from mailbot.files.config import Mailbox
+from mailbot.model.records import Game, Question
+from mailbot.parse.courtesy import is_all_courtesy
+from mailbot.parse.grammar import Reading
+from mailbot.parse.replies import yes_or_no
+from mailbot.read.mail import Mail
+from mailbot.store import keys
+from mailbot.store.keys import Key
+
+Proof = Literal["trusted", "key", "provider", "forged", "failing", "lapsed", "replay", "unproven"]
+BELIEVED = ("trusted", "key", "provider")
+
+KEY_PHASES = 4  # its own and the next three
+KEY_SECONDS = 30 * 86_400  # for a game that stands still
+_OLDEST, _FURTHEST_AHEAD = 6 * 3600, 3600
+
+
+def keys_shown(db: Database, mail: Mail) -> list[Key]:
+    return [key for token in tokens_in(mail) if (key := keys.get(db, token))]
+
+
+def is_senders(key: Key, mail: Mail, game: Game | None) -> bool:
+    """Whether a key was sent to this mail's sender, at any of their addresses."""
+    if key.address == mail.sender:
+        return True
+    if game is None or key.game != game.id:
+        return False
+    person = game.person_at(key.address)
+    return mail.sender in (person.addresses if person else game.desk_of(key.address))
+
+
+def is_live(key: Key, game: Game | None, arrived: int) -> bool:
+    if key.game is not None and (game is None or key.game != game.id or game.state.turn - key.turn >= KEY_PHASES):
+        return False
+    return arrived - key.issued < KEY_SECONDS
+
+
+def open_question(db: Database, mail: Mail, game: Game, shown: list[Key], arrived: int) -> Question | None:
+    """The one that was put to a mail's sender in the mail which it answers."""
+    asked = keys.question(db, shown[0]) if shown else None
+    own = asked and asked.kind != "join" and is_senders(shown[0], mail, game) and is_live(shown[0], game, arrived)
+    return asked if own else None
+
+
+def keys_behind_button(db: Database, mail: Mail) -> list[Key]:
+    """Those that a button in the subject may stand for. That tells which game it is of, and proves nothing."""
+    return keys.beginning(db, shown[:BUTTON_PREFIX]) if (shown := button_in(mail)) else []
+
+
+def as_a_reply(db: Database, mail: Mail) -> tuple[Mail, list[Key]]:
+    """A mail and the keys that it shows. One that a question's button wrote is a plain yes to that question."""
+    if tapped := _yes_pressed(db, mail):
+        return replace(mail, text="yes", is_reply=True), [tapped]
+    return mail, keys_shown(db, mail)
+
+
+def _yes_pressed(db: Database, mail: Mail) -> Key | None:
+    """The key of the question whose button this is, if the mail says yes and no more."""
+    for key in keys_behind_button(db, mail):
+        if hmac.compare_digest(button_in(mail) or "", button_token(key.token, YES)):
+            said, rest = yes_or_no(mail.text or "yes")
+            return key if said and is_all_courtesy(rest) and not mail.over_limit else None
+    return None
+
+
+def button_pressed(db: Database, mail: Mail, game: Game, reading: Reading) -> Key | None:
+    """The key of the mail whose button this is, if it was the sender's and says that button's order and no more."""
+    shown, said = button_in(mail), (*reading.requests, *reading.commands)
+    if shown is None or len(said) != 1 or reading.unclear or reading.red:
+        return None
+    for key in keys_behind_button(db, mail):
+        own = key.game == game.id and is_senders(key, mail, game)
+        if own and hmac.compare_digest(shown, button_token(key.token, said[0])):
+            return key
+    return None
+
+
+def proof(mailbox: Mailbox, mail: Mail, arrived: int, game: Game | None, shown: list[Key]) -> Proof:
+    if mailbox.trust == "from":
+        return "trusted"
+    said = verdict(mail, mailbox.known_provider)
+    if said == "fail":
+        return "failing" if asks_no_action(mail, mailbox.known_provider) else "forged"
+    own = [key for key in shown if is_senders(key, mail, game)]
+    if said == "pass" and is_for(mail, mailbox.address, arrived):
+        return "provider"
+    if any(is_live(key, game, arrived) for key in own):
+        return "key"
+    return "replay" if said == "pass" else "lapsed" if own else "unproven"
+
+
+def is_for(mail: Mail, reader: str, arrived: int) -> bool:
+    """A signature also holds on a copy that a rival was sent and passes on.
+
+    Headers can be added above the signed ones, so none may be there twice, and Cc, which is
+    seldom signed, does not count.
+    """
+    names = [name for name, _ in mail.headers]
+    if any(names.count(name) > 1 for name in ("to", "date", "subject")) or mail.date is None:
+        return False
+    addressees = [
+        address.lower() for _, address in getaddresses([value for name, value in mail.headers if name == "to"])
+    ]
+    to_us = reader in addressees or reader in (re.sub(r"\+[^@]*@", "@", address) for address in addressees)
+    return to_us and -_FURTHEST_AHEAD <= arrived - mail.date.timestamp() <= _OLDEST

@@ -1,0 +1,48 @@
+"""How a key travels: in a mail's id, in its reply address, or in a button's subject."""
+
+import hmac
+import re
+import secrets
+
+from engine.orders import Request
+from mailbot.read.mail import Mail
+
+_TOKEN = re.compile(r"\bmb\.([0-9a-f]{32})\b", re.I)
+_BUTTON = re.compile(r"\bmb\.([0-9a-f]{36})\b", re.I)
+BUTTON_PREFIX = 12  # digits of its mail's token by which a button is looked up; the other twenty stay secret
+_MOST_TRIED = 30
+YES = Request("yes")  # what the button under a question gives
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+def message_id(token: str, bot: str) -> str:
+    return f"<mb.{token}@{bot.partition('@')[2]}>"
+
+
+def reply_address(token: str, bot: str) -> str:
+    return bot.replace("@", f"+mb.{token}@")
+
+
+def tokens_in(mail: Mail) -> list[str]:
+    """The tokens that a mail shows, that of the mail which it answers first."""
+    places = (*reversed(mail.references[-_MOST_TRIED:]), *mail.recipients[:_MOST_TRIED])
+    return list(dict.fromkeys(found[1].lower() for place in places if (found := _TOKEN.search(place))))
+
+
+def token_of(message_id: str) -> str:
+    found = _TOKEN.search(message_id)
+    return found[1] if found else ""
+
+
+def button_token(token: str, request: Request) -> str:
+    """A key for one order, derived from its mail's key, so that it needs no storing and lapses with it."""
+    order = ascii((request.word, request.target, request.second, request.role, request.text, request.number))
+    return token[:BUTTON_PREFIX] + hmac.digest(token.encode(), order.encode(), "sha256").hex()[:24]
+
+
+def button_in(mail: Mail) -> str | None:
+    found = _BUTTON.search(mail.subject)
+    return found[1].lower() if found else None

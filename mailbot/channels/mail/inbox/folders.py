@@ -1,0 +1,226 @@
+"""Find the mail that is new since the stored positions, and fetch it in order of arrival."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import Any
+
+from mailbot.channels.mail.inbox import imap
+from mailbot.channels.mail.inbox.session import Session
+from mailbot.channels.mail.inbox.spam import spam_folders
+from mailbot.errors import MailboxTrouble
+from mailbot.files.config import Mailbox
+from mailbot.read.limits import MAX_BYTES
+from mailbot.store.mails import Position
+
+_BATCH_BYTES, _BATCH_MAILS, _LISTED_AT_ONCE = 2_000_000, 200, 1000
+_SURELY_OLD = 86_400  # a mail that arrived this long before the newest old one was moved in, not sent
+_ID_FIELD = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"
+_FACTS = ("INTERNALDATE", "RFC822.SIZE")
+_ID = re.compile(rb"(?im)^message-id:\s{0,100}(\S{1,998})")
+
+
+@dataclass(frozen=True, order=True)
+class Listed:
+    arrived: int
+    folder: str
+    uid: int
+    size: int | None = field(compare=False)  # None if the server would not say even that, nor when it arrived
+
+
+@dataclass(frozen=True)
+class Arrival:
+    arrived: int
+    raw: bytes
+    whole: bool  # False where only the headers were fetched
+    position: Position  # where its folder stands once it is dealt with
+    key: str = ""  # the same in whichever folder it lies
+    place: str = ""  # its folder and UID
+    failed: bool = False  # the server would not hand it over, so `raw` is empty
+
+
+def _key(arrived: int, size: int, raw: bytes) -> str:
+    found = _ID.search(raw[:100_000].partition(b"\r\n\r\n")[0])
+    return f"{arrived}:{sha256(found[1]).hexdigest()[:16] if found else size}"
+
+
+class Inbox:
+    """Its connections are opened when they are first needed, and kept between passes."""
+
+    def __init__(self, mail: Mailbox) -> None:
+        self.mail = mail
+        self.session = Session(mail)
+        self._lookouts: dict[str, Any] = {}  # a connection that stays in each spam folder
+        self.folders = ["INBOX"]
+
+    @property
+    def connected(self) -> bool:
+        return self.session.connected
+
+    def close(self) -> None:
+        self.session.close()
+        self._recall_lookouts()
+
+    def _recall_lookouts(self) -> None:
+        while self._lookouts:
+            imap.hang_up(self._lookouts.popitem()[1])
+
+    def is_quiet(self, stored: dict[str, Position]) -> bool:
+        """Whether a glance shows nothing new. Opening a folder costs a server more the fuller it is; this does not."""
+        if self.session.selected != "INBOX" or any(
+            name not in stored or stored[name].rereading for name in self.folders
+        ):
+            return False
+        try:
+            with imap.translated(self.mail):
+                if _has_news(self.session.client, stored["INBOX"]):
+                    return False
+                spam = spam_folders(self.session.client, self.mail)
+                if spam == self.folders[:-1] and all(self._spam_is_quiet(stored[folder]) for folder in spam):
+                    return True
+        except MailboxTrouble:
+            pass  # the survey that follows finds out whether it matters
+        self._recall_lookouts()
+        return False
+
+    def _spam_is_quiet(self, position: Position) -> bool:
+        if position.name not in self._lookouts:
+            lookout = self._lookouts[position.name] = imap.connect(self.mail)
+            if lookout.select_folder(position.name, readonly=True)[b"UIDVALIDITY"] != position.validity:
+                return False
+        return not _has_news(self._lookouts[position.name], position)
+
+    def _begin(self) -> None:
+        """The folders are looked for every time, since some providers make the spam folder with the first spam."""
+        with imap.translated(self.mail):
+            self.folders = [*spam_folders(self.session.client, self.mail), "INBOX"]
+
+    @property
+    def offers_idle(self) -> bool:
+        with imap.translated(self.mail):
+            return self.connected and bool(self.session.client.has_capability("IDLE"))
+
+    def present(self) -> tuple[list[Position], set[str]]:
+        """Where each folder stands now, all that is in it counting as old; and the keys of the newest of those."""
+        self._begin()
+        positions, keys = [], set()
+        with imap.translated(self.mail):
+            for folder in self.folders:
+                status = self.session.select(folder)
+                uids, since = self.session.newest(status, _LISTED_AT_ONCE), 0
+                for _, item in self.session.fetch(folder, uids, [*_FACTS, _ID_FIELD]):
+                    if item:
+                        arrived = int(item[b"INTERNALDATE"].timestamp())
+                        head = next((value for name, value in item.items() if name.startswith(b"BODY[")), None)
+                        keys.add(_key(arrived, item[b"RFC822.SIZE"], head or b""))
+                        since = max(since, arrived)
+                positions.append(Position(folder, status[b"UIDVALIDITY"], max(uids, default=0), since))
+        return positions, keys
+
+    def present_positions(self) -> list[Position]:
+        return self.present()[0]
+
+    def latest_headers(self, count: int) -> list[bytes]:
+        self._begin()
+        with imap.translated(self.mail):
+            uids = self.session.newest(self.session.select("INBOX"), count)
+            return [
+                item[b"BODY[HEADER]"] for _, item in self.session.fetch("INBOX", uids, ["BODY.PEEK[HEADER]"]) if item
+            ]
+
+    def headers_at(self, place: str) -> bytes:
+        """Those of a mail that could not be fetched, if the server gives that much."""
+        _, uid, folder = place.split(":", 2)
+        with imap.translated(self.mail):
+            found = self.session.attempt(folder, [int(uid)], ["BODY.PEEK[HEADER]"])
+        return bytes(found.get(int(uid), {}).get(b"BODY[HEADER]", b""))
+
+    def survey(self, stored: dict[str, Position]) -> tuple[dict[str, Position], list[Listed]]:
+        """Each folder's position, corrected if its UIDs have changed, and the new mail of them all, oldest first."""
+        self._begin()
+        since = max(position.since for position in stored.values())
+        positions = {folder: stored.get(folder) or Position(folder, -1, 0, since) for folder in self.folders}
+        listed: set[Listed] = set()
+
+        def look(folder: str) -> Any:
+            status = self.session.select(folder)
+            positions[folder], fresh = self._new_in(positions[folder], status, since)
+            listed.update(fresh)
+            return status.get(b"UIDNEXT")
+
+        with imap.translated(self.mail):
+            # Spam comes first, so a mail that leaves it meanwhile is found in INBOX. One that goes the other way
+            # is found by a second look.
+            next_uids = {folder: look(folder) for folder in self.folders}
+            for folder in self.folders[:-1]:
+                with self.session.unless_gone(folder):
+                    status = self.session.client.folder_status(folder, ["UIDNEXT"])
+                if status.get(b"UIDNEXT") != next_uids[folder]:
+                    look(folder)
+        return positions, sorted(listed)
+
+    def _new_in(self, position: Position, status: dict[bytes, Any], since: int) -> tuple[Position, list[Listed]]:
+        next_uid = status.get(b"UIDNEXT")
+        # UIDs that go backwards betray a folder made anew under its old UIDVALIDITY.
+        if position.validity != status[b"UIDVALIDITY"] or (next_uid and next_uid <= position.last_uid):
+            position = replace(position, validity=status[b"UIDVALIDITY"], last_uid=0, rereading=True)
+        uids = []
+        if status[b"EXISTS"] and next_uid != position.last_uid + 1:
+            uids = _uids_after(self.session.client, position)
+        too_old = max(since - _SURELY_OLD, position.since if position.rereading else 0)
+        fresh = [item for item in self._list(position.name, uids) if item.size is None or item.arrived > too_old]
+        if not fresh:
+            position = replace(position, last_uid=max(uids, default=position.last_uid), rereading=False)
+        return position, fresh
+
+    def _list(self, folder: str, uids: list[int]) -> Iterator[Listed]:
+        """A mail of unknown time comes first, so that nothing is taken before it is read or set aside."""
+        for start in range(0, len(uids), _LISTED_AT_ONCE):
+            for uid, item in self.session.fetch(folder, uids[start : start + _LISTED_AT_ONCE], _FACTS):
+                arrived, size = (int(item[b"INTERNALDATE"].timestamp()), item[b"RFC822.SIZE"]) if item else (0, None)
+                yield Listed(arrived, folder, uid, size)
+
+    def fetch(self, positions: dict[str, Position], listed: list[Listed]) -> Iterator[Arrival]:
+        """A position moves only past UIDs that are all done, since arrival and UID may disagree on the order."""
+        waiting = {folder: deque(sorted(i.uid for i in listed if i.folder == folder)) for folder in positions}
+        done, positions = set(), dict(positions)
+        for batch in _batches(listed):
+            folder, whole = batch[0].folder, (batch[0].size or 0) <= MAX_BYTES
+            part = "BODY[]" if whole else "BODY[HEADER]"
+            found = self.session.fetch(folder, [item.uid for item in batch], [part.replace("BODY", "BODY.PEEK")])
+            for item in batch:
+                with imap.translated(self.mail):
+                    raw = None if item.size is None else (next(found)[1] or {}).pop(part.encode(), None)
+                done.add((folder, item.uid))
+                while waiting[folder] and (folder, waiting[folder][0]) in done:
+                    positions[folder] = replace(positions[folder], last_uid=waiting[folder].popleft())
+                key, place = _key(item.arrived, item.size or 0, raw or b""), self.session.place(folder, item.uid)
+                yield Arrival(item.arrived, raw or b"", whole, positions[folder], key, place, failed=raw is None)
+                del raw  # or it would stay in memory while the next is fetched
+
+
+def _uids_after(client: Any, position: Position) -> list[int]:
+    # "n:*" matches the last mail even when its UID is below n.
+    return [uid for uid in client.search(["UID", f"{position.last_uid + 1}:*"]) if uid > position.last_uid]
+
+
+def _has_news(client: Any, position: Position) -> bool:
+    client.noop()  # or SEARCH misses what came since the last command
+    return bool(_uids_after(client, position))
+
+
+def _batches(listed: list[Listed]) -> Iterator[list[Listed]]:
+    """Runs of small mails from one folder. A large mail goes alone, so only one is in memory at a time."""
+    batch: list[Listed] = []
+    size = 0
+    for item in listed:
+        own = _BATCH_BYTES + 1 if item.size is None else item.size
+        if batch and (item.folder != batch[0].folder or size + own > _BATCH_BYTES or len(batch) == _BATCH_MAILS):
+            yield batch
+            batch, size = [], 0
+        batch.append(item)
+        size += own
+    if batch:
+        yield batch

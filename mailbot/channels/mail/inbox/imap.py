@@ -1,0 +1,74 @@
+"""Connect to the IMAP server."""
+
+import imaplib
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from imapclient import IMAPClient
+from imapclient.exceptions import LoginError
+
+from mailbot.channels.mail.connect import TlsTrouble, refused_login, tls_context, trouble
+from mailbot.channels.mail.oauth import log_in_by_token
+from mailbot.files.config import Mailbox, Server, password
+
+# The last four come of an answer that is garbled, or lacks a part.
+FAILURES = (OSError, imaplib.IMAP4.error, EOFError, ValueError, LookupError, AssertionError, TypeError)
+
+
+@contextmanager
+def translated(mail: Mailbox) -> Iterator[None]:
+    try:
+        yield
+    except FAILURES as error:
+        raise trouble("IMAP", Server.at(mail.imap), error) from None
+
+
+def connect(mail: Mailbox) -> Any:
+    if mail.oauth:
+        return log_in_by_token(mail, lambda token: _connect(mail, token))
+    return _connect(mail, None)
+
+
+def _connect(mail: Mailbox, token: str | None) -> Any:
+    server = Server.at(mail.imap)
+    with translated(mail):
+        context = tls_context(mail) if server.tls else None
+        client = IMAPClient(server.host, server.port, ssl=server.tls, ssl_context=context, timeout=mail.timeout)
+        try:
+            client.normalise_times = False
+            client._imap.debug = 0  # or each mail is spelled out for a log that nobody keeps
+            client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if not server.tls and client.has_capability("STARTTLS"):
+                client.starttls(tls_context(mail))
+            elif not server.tls and not server.loopback:
+                raise TlsTrouble(
+                    f"The IMAP server {server} offers no STARTTLS, so no password was sent to it. Use imaps://."
+                )
+            _log_in(client, mail, token)
+        except BaseException:
+            hang_up(client)
+            raise
+    return client
+
+
+def _log_in(client: Any, mail: Mailbox, token: str | None) -> None:
+    try:
+        if token:
+            # A refusal comes as a second challenge, which wants an empty answer.
+            answers = iter([f"user={mail.login}\1auth=Bearer {token}\1\1"])
+            client.sasl_login("XOAUTH2", lambda challenge: next(answers, ""))
+        elif ((secret := password(mail)) + mail.login).isascii():
+            client.login(mail.login, secret)
+        else:
+            client.plain_login(mail.login, secret)
+    except LoginError as error:
+        if isinstance(error.__context__, imaplib.IMAP4.abort):  # imapclient calls a broken connection a refusal too
+            raise trouble("IMAP", Server.at(mail.imap), error.__context__) from None
+        raise refused_login("IMAP", Server.at(mail.imap), mail, str(error)) from None
+
+
+def hang_up(client: Any) -> None:
+    with suppress(OSError, imaplib.IMAP4.error):
+        client.shutdown()

@@ -1,0 +1,68 @@
+"""What the mail channel writes on its own account. No game's record holds these, and a restore does not repeat them."""
+
+from typing import Literal
+
+from engine.orders import Refusal
+from mailbot.channels.mail.send.quota import Usage
+from mailbot.model.commands import Part
+from mailbot.model.notices import News
+from mailbot.read.mail import Limit
+
+Outage = Literal["inbox", "sending", "copy", "clock", "disk"]
+
+
+class Held(News):
+    """All that a `yes` would set going must be shown, so a mail that is `too_long` is not held at all."""
+
+    written: str
+    subject: str
+    too_long: bool
+    over_limit: Limit | None
+
+
+class WhichGame(Held, template="question_game"):
+    names: list[str]
+
+
+class DidYouSend(Held, template="question_sender"):
+    why: str
+
+
+class OtherAddress(Held, template="question_address"):
+    address: str
+    same_mailbox: bool  # it is another spelling of one of theirs, which a plain yes adds
+
+
+class ConfirmPlace(News, template="question_join"):
+    part: Part
+    wanted: str
+
+
+class WhichSignup(News, template="signup_which"):
+    names: list[str]
+
+
+class SignupRefused(News, template="signup_refused"):
+    r: Refusal
+
+
+class SetAside(News, template="set_aside"):
+    pass
+
+
+class ClockCheck(News, template="clock_check"):
+    pass
+
+
+class AccountCheck(News, template="account_check"):
+    pass
+
+
+class NearLimit(News, template="sending_limit"):
+    usage: Usage
+
+
+class LastingOutage(News, template="lasting_trouble"):
+    kind: Outage
+    since: float
+    cause: str

@@ -1,0 +1,36 @@
+"""Log in by XOAUTH2. Tokens live in one owner-only file, and are kept nowhere else."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from mailbot.channels.mail.connect import LoginRefused
+from mailbot.files.config import Mailbox, OAuth
+
+T = TypeVar("T")
+
+
+def uses_microsoft(mail: Mailbox) -> bool:
+    oauth = mail.oauth or OAuth()
+    return bool(oauth.authority) or (mail.known_provider == "microsoft" and not oauth.token_url)
+
+
+def access_token(mail: Mailbox, now: float, rejected: str | None = None) -> str:
+    """A token that should work, refreshed if it has expired or is the one that a server has just `rejected`."""
+    if uses_microsoft(mail):  # each library is slow to load, and a mailbox with a password needs neither
+        from mailbot.channels.mail.oauth import microsoft
+
+        return microsoft.access_token(mail, rejected)
+    from mailbot.channels.mail.oauth import refresh
+
+    return refresh.access_token(mail, now, rejected)
+
+
+def log_in_by_token(mail: Mailbox, connect: Callable[[str], T]) -> T:
+    """A token can be withdrawn before its time, so a refusal earns one more try with a new one."""
+    token = access_token(mail, time.time())
+    try:
+        return connect(token)
+    except LoginRefused:
+        pass
+    return connect(access_token(mail, time.time(), rejected=token))

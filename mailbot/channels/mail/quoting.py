@@ -1,0 +1,95 @@
+"""Keep the bot's private mails out of talk that quotes them.
+
+A quote is held only against what its writer has been sent, so whether it is kept tells them nothing new.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from string import punctuation
+
+from sqlite_utils import Database
+
+from mailbot.channels.mail.identity.tokens import token_of
+from mailbot.channels.mail.replying import PUBLIC, RULES, Thread
+from mailbot.channels.mail.send.compose import words_in
+from mailbot.model.records import Game
+from mailbot.store import games, keys, outbox, talk
+
+Run = tuple[str, ...]  # words in a row
+
+_QUOTE = re.compile(r"(?:^>.*\n?)+|\[quote\b[^\]\n]{0,200}\](?s:.*?)(?:\[/quote\]|\Z)", re.I | re.M)
+_SENTENCE_END = re.compile(r"[.!?:]\s|\n|\[/?quote\b[^\]\n]{0,200}\]", re.I)
+_SIGNS = dict.fromkeys(map(ord, punctuation + "‘’“”«»„–—…•"), " ")
+_RUN = 5  # by which a longer sentence is known
+_LONG_RUN = 8  # which nobody repeats by chance
+_MOST_MAILS = 1000  # to one person; if the game has had more, only what is known to be public is kept
+
+
+def _words(text: str) -> list[str]:
+    return text.casefold().translate(_SIGNS).split()
+
+
+def _runs(words: list[str], size: int) -> Iterable[Run]:
+    return zip(*(words[start:] for start in range(size)), strict=False)
+
+
+def _runs_of(quote: str) -> set[Run]:
+    sentences = map(_words, _SENTENCE_END.split(quote))
+    return {run for words in sentences for run in _runs(words, min(_RUN, len(words)))}
+
+
+def _among(runs: set[Run], words: list[str]) -> set[Run]:
+    return {run for size in set(map(len, runs)) for run in runs.intersection(_runs(words, size))}
+
+
+class Quotes:
+    def __init__(self, db: Database, game: Game, addresses: Sequence[str], thread: Thread) -> None:
+        self.db, self.game, self.addresses, self.thread = db, game, addresses, thread
+
+    def without_private(self, text: str) -> str:
+        """The text, with only those of its quotes that come from no private mail."""
+        private = self._private(_QUOTE.findall(text))
+        kept = _QUOTE.sub(lambda quote: "" if quote[0] in private else quote[0], text)
+        return re.sub(r"\n{3,}", "\n\n", kept).strip() if private else text
+
+    def pasted(self, text: str, indented: Sequence[str]) -> tuple[str, ...]:
+        """The lines of a text that come from a private mail, though no mark says that they are quotes."""
+        own = self._private([line for line in set(indented) if line in text])
+        return tuple(line[:200] for line in (*sorted(own), *self._repeated(text)))[:5]
+
+    def _repeated(self, text: str) -> list[str]:
+        """Those that repeat the mail which it answers, as a client's unknown quote would."""
+        if not self.thread.keys or self.thread.topic in (*PUBLIC, RULES):
+            return []
+        lines = words_in(outbox.kept_of(self.db, self.thread.keys[0].token)).split("\n")
+        echoes = not self.thread.topic  # a receipt quotes its reader's own words, which they may well send again
+        answered = set(_runs(_words(" ".join(x for x in lines if not (echoes and x.startswith("|")))), _LONG_RUN))
+        own = (line for line in text.split("\n") if not line.startswith(">"))
+        return [line for line in own if not answered.isdisjoint(_runs(_words(line), _LONG_RUN))]
+
+    def _private(self, quotes: Sequence[str]) -> set[str]:
+        if not quotes:
+            return set()
+        (private, public, complete), runs = self._known, {quote: _runs_of(quote) for quote in quotes}
+        every = set[Run]().union(*runs.values())
+        secret = _among(every, private) if complete else every
+        secret -= _among(secret, public)
+        return {quote for quote, own in runs.items() if not secret.isdisjoint(own)}
+
+    @cached_property
+    def _known(self) -> tuple[list[str], list[str], bool]:
+        """The words of the writer's private mails; what everyone has read; and whether no mail's words are missing."""
+        private, complete = list[str](), True
+        public = [phase.post for phase in games.history(self.db, self.game)] + talk.public_words(self.db, self.game)
+        public += [person.name for person in self.game.people]
+        letters = outbox.sent_to(self.db, self.addresses, _MOST_MAILS + 1)
+        for game, message_id, raw in letters:
+            key = keys.get(self.db, token_of(message_id))
+            topic = key.topic if key and game == self.game.id else ""
+            if topic != RULES:  # which are no secret, but excuse nothing: they describe each role as its card does
+                (public if topic in PUBLIC else private).extend(words_in(raw).split("\n\n"))
+            complete &= bool(raw) or game != self.game.id  # an earlier release kept none
+        complete &= len(letters) <= _MOST_MAILS or letters[-1][0] != self.game.id
+        # Most paragraphs stand in mail after mail.
+        return _words("\n".join(dict.fromkeys(private))), _words("\n".join(dict.fromkeys(public))), complete

@@ -1,0 +1,88 @@
+"""A mail that a game's list has carried. It is public, so nothing is taken from it but a vote."""
+
+import re
+from dataclasses import replace
+
+from mailbot.channels.letters import DidYouPost
+from mailbot.channels.mail import incoming
+from mailbot.channels.mail.caps import allowance
+from mailbot.channels.mail.identity.tokens import tokens_in
+from mailbot.channels.mail.incoming import Fate
+from mailbot.channels.mail.mailer import Mailer
+from mailbot.channels.mailing_list.headers import authors_of, list_of, own_token
+from mailbot.channels.mailing_list.proof import Proof, proof_of
+from mailbot.channels.posts import give_post, read_post, seems_to_vote
+from mailbot.hosting.handle import report
+from mailbot.hosting.questions import Held, question
+from mailbot.model.commands import Dropped, Mark, Posted, Show
+from mailbot.model.notes import Note
+from mailbot.model.records import Game, Person
+from mailbot.read.mail import Mail
+from mailbot.store import bulletins, keys, threads
+from mailbot.store.threads import Seen
+
+_KEY = re.compile(rb"\bmb\.([0-9a-f]{32})\b")
+_COPIES: dict[Proof, str] = {"proven": "", "carried": "~", "unproven": "?"}  # how each is stored, the best first
+
+
+def receive(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
+    """As a post if it is one, and otherwise as private mail."""
+    unit = mailer.unit
+    if mail.automatic not in (None, "bulk") or (not mail.automatic and mail.recipients == (unit.bot,)):
+        return incoming.receive(mailer, mail, arrived)
+    if token := own_token(mail, unit.bot):
+        bulletins.close(unit.db, token)
+        return None, "own"
+    followed = threads.followed(unit.db)
+    if (address := list_of(mail, followed)) is None or unit.bot in mail.senders:
+        return incoming.receive(mailer, mail, arrived)
+    # Whoever answers a private mail on the list has shown its keys to everyone.
+    keys.void(unit.db, [*tokens_in(mail), *(own.decode() for own in _KEY.findall(mail.stored)[:100])])
+    _take(mailer, game := unit.game(followed[address]), mail, arrived, address)
+    return game.id, "post"
+
+
+def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) -> None:
+    unit, authors = mailer.unit, authors_of(mail, address)
+    owners = [game.person_at(author) for author in authors]
+    person = next(filter(None, reversed(owners)), None)
+    posted = read_post(game, person.name if person else "", mail.text, Mark(arrived), wrapped=mail.wrapped)
+    if person is None:
+        is_known = any(author == unit.bot or game.desk_of(author) for author in authors)
+        if game.running and not is_known and seems_to_vote(game, posted, mail.text):
+            who = ", ".join(authors)[:200] or "someone whom the list does not name"
+            report(unit, game, Note("list_stranger", who), urgent=True)
+        return
+    is_wrapped = not mail.text and any(own.text == "message/rfc822" for own in mail.skipped)
+    if mail.over_limit or is_wrapped:
+        cause = "the list has wrapped it as an attachment" if is_wrapped else "it is too large"
+        report(unit, game, Note("set_aside", person.name, cause), urgent=True)
+    is_theirs = all(owner is person for owner in owners)
+    proof = proof_of(mailer.config.mail, mail, arrived, address) if is_theirs else "unproven"
+    if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived), proof):
+        return
+    if proof != "unproven" or not (posted.votes or posted.unclear):
+        give_post(unit, game, person, replace(posted, mark=Mark(arrived, proven=proof == "proven")))
+    else:
+        give_post(unit, game, person, Posted(posted.mark))
+        _ask(mailer, game, person, posted)
+
+
+def _is_new(mailer: Mailer, post: Seen, proof: Proof) -> bool:
+    """A reply to all comes twice. The second copy is taken only if it has better proof."""
+    marks = list(_COPIES.values())
+    as_good = [f"{post.author} {post.post}{mark}" for mark in marks[: marks.index(_COPIES[proof]) + 1]]
+    if post.post and threads.seen(mailer.unit.db, post.game, post.thread, as_good):
+        return False
+    if post.post:
+        threads.add(mailer.unit.db, replace(post, post=as_good[-1]), waiting=False)
+    return True
+
+
+def _ask(mailer: Mailer, game: Game, person: Person, posted: Posted) -> None:
+    if person.name in game.players and allowance(mailer.unit, game, person.addresses[0], "questions") >= 0:
+        report(mailer.unit, game, Note("post_unproven", person.name))
+        shown = "\n".join([vote.source for vote in posted.votes[-5:]] + [own.source for own in posted.unclear[-5:]])
+        # A copy with proof may count meanwhile, so a "no" is answered with the votes that stand.
+        asked = question("post", posted.mark.at, Held(person.name, shown, (posted,), (Dropped(), Show("count"))))
+        mailer.write_back(game, DidYouPost(shown), asked, to=person.addresses[0])

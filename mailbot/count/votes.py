@@ -1,0 +1,111 @@
+"""`mailbot count`: the votes in a thread's posts, as cast. It needs no mailbox, and knows no role."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.orders import NOBODY, Refusal, Request
+from engine.setup import Setup
+from mailbot.channels.forum.accounts import Accounts
+from mailbot.channels.forum.topic.pages import Post
+from mailbot.model.commands import Mark
+from mailbot.model.views import Count
+from mailbot.model.words import fold
+from mailbot.parse.posts import if_it_differs, votes_in
+from mailbot.parse.vocabulary import Speaker, Vocabulary
+
+
+@dataclass(frozen=True)
+class Electorate:
+    setup: Setup
+    players: Sequence[str] = ()  # with none, whoever has posted
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    hammer: bool = False
+    on_discourse: bool = False
+
+
+@dataclass
+class Tally:
+    posts: list[Post]
+    players: list[str]
+    votes: dict[str, str] = field(default_factory=dict)  # the latest last
+    marks: dict[str, Mark] = field(default_factory=dict)  # of each player's last vote or unvote
+    posters: set[str] = field(default_factory=set)
+    unclear: list[tuple[Post, Refusal]] = field(default_factory=list)
+    strangers: dict[str, Post] = field(default_factory=dict)  # each unknown account's last post with a vote
+    hammer: tuple[str, Post] | None = None
+
+    @property
+    def count(self) -> Count:
+        ranked = Counter(self.votes.values()).most_common()
+        wagons = {target: [voter for voter, on in self.votes.items() if on == target] for target, _ in ranked}
+        return Count(wagons, [name for name in self.players if name not in self.votes], self.marks)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "posts": [{"id": post.id, "author": post.author, "text": post.text} for post in self.posts],
+            "votes": self.votes,
+            "unclear": [{"post": post.id, "author": post.author, "text": own.source} for post, own in self.unclear],
+            "strangers": [{"post": post.id, "author": post.author} for post in self.strangers.values()],
+            "hammer": self.hammer and {"target": self.hammer[0], "post": self.hammer[1].id},
+        }
+
+
+def _authors(posts: Sequence[Post]) -> list[str]:
+    return sorted({p.author.lower(): p.author for p in reversed(posts) if fold(p.author)}.values(), key=fold)
+
+
+def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) -> Tally:
+    """With no players given, an author of `earlier` posts alone is in play once someone votes for them."""
+    found = Tally(posts, list(among.players) or _authors(posts))
+    known = list(among.players) or _authors([*posts, *earlier])
+    accounts = Accounts.of(known, among.aliases, on_discourse=among.on_discourse)
+    vocabulary = Vocabulary(among.setup, known, among.aliases)
+    stated: dict[str, tuple[Post, Request]] = {}  # by player, since their last vote
+    for post in posts:
+        name = accounts.owner(post.author)
+        read = votes_in(Speaker(vocabulary, name or post.author), post.marked)
+        if name is None:
+            found.strangers |= {post.author: post} if read.votes or read.likely else {}
+            continue
+        found.posters.add(name)
+        found.players += sorted({own.target or "" for own in read.votes}.intersection(known).difference(found.players))
+        refused = [own for vote in read.votes if (own := _cast(found, among.setup, name, vote, post))]
+        found.unclear += [(post, refusal) for refusal in (*refused, *read.unclear)]
+        if len(refused) < len(read.votes):
+            stated.pop(name, None)
+        if likely := if_it_differs(read.likely, found.votes.get(name)):
+            stated[name] = post, likely
+        # A guessed table may lack players or hold visitors, so its majority proves nothing.
+        if (
+            among.hammer
+            and among.players
+            and read.votes
+            and _has_a_majority(found, target := found.votes.get(name, ""))
+        ):
+            found.hammer = target, post
+            break
+    found.unclear += [
+        (post, Refusal("stated", own.source, own.word, own.target or "")) for post, own in stated.values()
+    ]
+    places = {post.id: place for place, post in enumerate(posts)}
+    found.unclear.sort(key=lambda item: places[item[0].id])
+    return found
+
+
+def _cast(found: Tally, setup: Setup, voter: str, vote: Request, post: Post) -> Refusal | None:
+    if vote.target == NOBODY and not setup.rules.no_lynch:
+        return Refusal("must_name", vote.source)
+    if vote.target == voter and not setup.rules.self_votes:
+        return Refusal("self", vote.source, "vote")
+    if vote.target not in (None, NOBODY, *found.players):  # a role, in a game that speaks of them as of players
+        return Refusal("unknown_name", vote.source, "vote", vote.target or "")
+    found.votes.pop(voter, None)
+    found.votes |= {voter: vote.target} if vote.target else {}
+    found.marks[voter] = Mark(post.at or 0, post.id, post.link)
+    return None
+
+
+def _has_a_majority(found: Tally, target: str) -> bool:
+    return 2 * list(found.votes.values()).count(target) > len(found.players)

@@ -1,0 +1,108 @@
+"""Write a configuration and a game file, with comments."""
+
+import json
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from engine.setup import Setup
+from mailbot.errors import BadFile, Problem
+from mailbot.files.config import load_config
+from mailbot.files.game import load_game
+from mailbot.files.roster import Entrant, Roster
+from mailbot.files.setups import load_setup, locate, shipped
+from mailbot.model.providers import PROVIDERS
+from mailbot.model.values import Clock
+from mailbot.render.templates import render
+
+
+@dataclass(frozen=True)
+class NewMailbox:
+    address: str
+    imap: str
+    smtp: str
+    provider: str | None
+    client_id: str | None  # None for a login by password
+
+
+@dataclass(frozen=True)
+class NewGame:
+    name: str
+    setup: str
+    host: str
+    timezone: str | None = None
+    roster: Roster = field(default_factory=Roster)
+    thread: str = ""
+    host_plays: bool = False
+
+
+@dataclass(frozen=True)
+class Seating:
+    players: list[Entrant]
+    backups: list[Entrant]
+    surplus: list[Entrant]  # those of the backups whom the roster did not call so
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)  # every such string is TOML too
+
+
+def _line(entrant: Entrant) -> str:
+    key = entrant.name if re.fullmatch(r"[A-Za-z0-9_-]+", entrant.name) else _quoted(entrant.name)
+    value = ", ".join(map(_quoted, entrant.addresses))
+    value = f"[{value}]" if len(entrant.addresses) > 1 else value
+    if entrant.timezone:
+        value = f"{{ address = {value}, timezone = {_quoted(entrant.timezone)} }}"
+    return f"{key} = {value}"
+
+
+def seat(game: NewGame) -> Seating:
+    """Where a roster names no backups and is too long for the setup, its last rows are the backups."""
+    players = [entrant for entrant in game.roster.entrants if not entrant.backup]
+    backups = [entrant for entrant in game.roster.entrants if entrant.backup]
+    most = max((sum(deal.values()) for deal in load_setup(locate(game.setup)).setup.deals), default=len(players))
+    return Seating(players, backups, []) if backups else Seating(players[:most], players[most:], players[most:])
+
+
+def config_text(mailbox: NewMailbox) -> str:
+    return render("init/mailbot.toml", m=mailbox, known=PROVIDERS.get(mailbox.provider or ""), q=_quoted) + "\n"
+
+
+def game_text(game: NewGame, path: Path) -> str:
+    found = locate(game.setup)
+    loaded, seating = load_setup(found), seat(game)
+    clock, deal = Clock(**loaded.clock), _a_deal(loaded.setup, len(seating.players) or 7)
+    if game.setup not in shipped() and Path(game.setup).exists() and path.resolve().parent != Path.cwd():
+        game = replace(game, setup=str(Path(game.setup).resolve()))  # a game file's paths start from its own folder
+    return render("init/game.toml", g=game, clock=clock, seating=seating, deal=deal, q=_quoted, line=_line) + "\n"
+
+
+def _a_deal(setup: Setup, players: int) -> dict[str, int]:
+    """For a setup that has none: a start, which the host is to look over."""
+    goons = max(1, (players + 1) // 4)
+    deal = {"Goon": goons, "Cop": int(players > 3), "Doctor": int(players > 5)}
+    deal["Townie"] = players - sum(deal.values())
+    return {} if setup.deals or deal.keys() - setup.roles.keys() else {role: n for role, n in deal.items() if n > 0}
+
+
+def refuse_to_overwrite(path: Path, flag: str) -> None:
+    if path.exists():
+        raise Problem(f"{path} is there already. Name another file with {flag}, or replace it with --force.")
+
+
+def write(path: Path, text: str, force: bool) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w" if force else "x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise Problem(f"{path} cannot be written ({error.strerror}). Name a place that this user owns.") from None
+
+
+def faults(config: Path, game: Path) -> str:
+    """What `mailbot start` would still object to, such as too few players."""
+    try:
+        load_game(game, by_mail=True, bot=load_config(config).mail.address)
+    except BadFile as bad:
+        return str(bad)
+    return ""

@@ -1,0 +1,114 @@
+"""What a ruling adds to a running game's setup: a role that was not dealt, or a gift.
+
+A ruling keeps its addition as text, so that it replays alike whatever becomes of the library.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from engine.kits import kit_of
+from engine.rule import Ability
+from engine.setup import Faction, Group, Role, Setup, Status
+from engine.state import Seat
+from mailbot.files.library import library
+from mailbot.files.role_builder import dealt_role
+from mailbot.files.shape import adapter
+from mailbot.model.words import fold
+
+_TABLES = ("roles", "abilities", "statuses", "factions", "groups")
+_LIMITS = (
+    "budget", "own_shots", "cooldown", "nights", "only_nights", "from_night", "rolls", "after_quiet_night", "carrier",
+    "compulsive", "default", "repeat_target", "new_target", "fixed",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Addition:
+    name: str  # of the role or the status
+    roles: dict[str, Role] = field(default_factory=dict)
+    abilities: dict[str, Ability] = field(default_factory=dict)
+    statuses: dict[str, Status] = field(default_factory=dict)
+    factions: dict[str, Faction] = field(default_factory=dict)
+    groups: dict[str, Group] = field(default_factory=dict)
+
+
+def with_addition(setup: Setup, text: str) -> tuple[Setup, str]:
+    """The setup, whose own entries stay as they are, and the name of what is added. Raises ValueError if damaged."""
+    addition: Addition = adapter(Addition).validate_json(text, extra="forbid")
+    tables = {table: getattr(setup, table) | _new(getattr(setup, table), getattr(addition, table)) for table in _TABLES}
+    if any(len(entries) > len(getattr(setup, table)) for table, entries in tables.items()):
+        setup = replace(setup, **tables)
+    bundles = [*addition.roles.values(), *addition.statuses.values()]
+    if (
+        addition.name not in setup.roles | setup.statuses
+        or any(key not in setup.abilities for bundle in bundles for key in bundle.abilities)
+        or any(role.faction not in setup.factions for role in addition.roles.values())
+        or any(rule.step and rule.step not in setup.steps for rule in addition.abilities.values())
+    ):
+        raise ValueError("it names what the setup does not have")
+    return setup, addition.name
+
+
+def _new(old: dict[str, object], entries: dict[str, object]) -> dict[str, object]:
+    return {key: entry for key, entry in entries.items() if key not in old}
+
+
+def _as_text(setup: Setup, larger: Setup, name: str) -> str:
+    tables: dict[str, dict] = {table: _new(getattr(setup, table), getattr(larger, table)) for table in _TABLES}  # type: ignore[type-arg]
+    return adapter(Addition).dump_json(Addition(name, **tables), exclude_defaults=True).decode()
+
+
+def role_addition(setup: Setup, written: str) -> str:
+    """Raises ValueError with the fix."""
+    return _as_text(setup, *dealt_role(setup, written))
+
+
+def gift_addition(setup: Setup, seat: Seat, written: str) -> str:
+    """One use of the ability with this verb, or of each that a role has. Empty if there is none."""
+    larger, keys, word = _model(setup, seat, written)
+    if not keys:
+        return ""
+    unlimited = {name: getattr(Ability(), name) for name in _LIMITS}
+    rules = {f"gift: {key}": replace(larger.abilities[key], **unlimited, shots=1) for key in keys}
+    rules = {key: replace(rule, role=rule.role or word * rule.automatic) for key, rule in rules.items()}
+    gift = Status(abilities=tuple(rules), about=word, gift=True)
+    name = f"gift of {word}: {', '.join(keys)}"
+    return _as_text(
+        setup, replace(larger, abilities=larger.abilities | rules, statuses=larger.statuses | {name: gift}), name
+    )
+
+
+def _model(setup: Setup, seat: Seat, written: str) -> tuple[Setup, list[str], str]:
+    """The seat's own ability is refilled. Otherwise a verb goes before a synonym, and the setup before the library."""
+    wanted, kit = fold(written), kit_of(setup, replace(seat, withheld=(), marks=()))
+    own = [key for key in kit.own if key in setup.abilities]
+    for exact in (True, False):
+        for larger, keys in ((setup, own), *_sources(setup, wanted)):
+            for key in keys:
+                rule = larger.abilities[key]
+                if wanted in map(fold, rule.words[:1] if exact else rule.words):
+                    return larger, [key], rule.verb
+    try:
+        larger, role = dealt_role(setup, written)
+    except ValueError:
+        return setup, [], ""
+    return larger, list(larger.roles[role].abilities), role
+
+
+def _sources(setup: Setup, wanted: str) -> Iterator[tuple[Setup, list[str]]]:
+    plain = [role for role in setup.roles.values() if not role.unlisted]
+    shared = [key for faction in setup.factions.values() for key in faction.abilities]
+    yield setup, [key for role in plain for key in role.abilities] + shared
+    stock = library().setup
+    for name, role in stock.roles.items() if setup.library else ():
+        if any(wanted in map(fold, stock.abilities[key].words) for key in role.abilities):
+            try:
+                larger, made = dealt_role(setup, name)
+            except ValueError:  # it needs a detail, or a step that this setup lacks
+                continue
+            yield larger, list(larger.roles[made].abilities)
+
+
+def verbs_to_give(setup: Setup) -> tuple[str, ...]:
+    keys = next(_sources(setup, ""))[1]
+    return tuple(sorted({setup.abilities[key].verb for key in keys if setup.abilities[key].words}))

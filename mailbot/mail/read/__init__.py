@@ -1,5 +1,0 @@
-"""Reading: from a mail's bytes to its headers and what its sender newly wrote."""
-
-from mailbot.mail.read.reader import read_headers, read_mail
-
-__all__ = ["read_headers", "read_mail"]

@@ -1,1 +1,0 @@
-"""What a text's sender newly wrote, apart from quotes and signatures."""

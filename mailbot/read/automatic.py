@@ -1,0 +1,108 @@
+"""Tells mail that a machine sent from mail that a person wrote.
+
+Automatic mail gets no answer, so a person who was taken for a machine would never learn that an order was lost.
+Signs that people's mail carries too (X-Auto-Response-Suppress, List-Unsubscribe, words in the text) do not
+count alone. A responder that shows no sign is stopped by the cap on answers.
+"""
+
+import re
+from collections.abc import Mapping
+
+from mailbot.read.attributions import is_name
+from mailbot.read.bounces import is_bounce
+from mailbot.read.mail import Automatic, Mail
+from mailbot.read.mime import Part
+
+# Prefixes that only a responder writes. A person's answer to one begins with "Re:".
+_RESPONDER_SUBJECT = re.compile(
+    r"(?:automatic reply|auto[- ]?reply|auto[- ]?response|automated (?:reply|response)|out of office auto ?reply"
+    r"|automatische antwort|abwesenheitsnotiz|réponse automatique|respuesta automática|resposta automática"
+    r"|risposta automatica|automatisch antwoord|automatiskt? svar|autosvar|automaattinen vastaus"
+    r"|odpowiedź automatyczna|automatická odpověď|automatikus válasz|otomatik yanıt|автоматический ответ|автоответ"
+    r"|αυτόματη απάντηση|自动回复|自动答复|自動回覆|自動応答|自動返信|자동 회신) ?[:：]"
+    r"|(?:out of (?:the )?office|auto)\W{1,3}(?:re:|\[)",
+    re.I,
+)
+_AWAY_SUBJECT = re.compile(r"out of (?:the )?office|auto|abwesen|absen|vacation|fuera de", re.I)
+_READ_SUBJECT = re.compile(r"(?:read|not read|gelesen|nicht gelesen|lu|non lu|leído|letto|lida|gelezen) ?:", re.I)
+_RESPONDER_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-autoreply-from", "x-mail-autoreply")
+_REACTION_PICTURE = re.compile(r"\[(?:like|heart|love|celebrate|laugh|surprised|sad|thumbsup)\]\s", re.I)
+_REACTED = re.compile(
+    r" (?:reacted to your message|hat auf (?:ihre|deine) nachricht reagiert|a réagi à votre message"
+    r"|(?:reaccionó|ha reaccionado) a (?:su|tu) mensaje|ha reagito al (?:tuo )?messaggio|reagiu à sua mensagem"
+    r"|heeft (?:gereageerd op (?:uw|je) bericht|op (?:uw|je) bericht gereageerd)) ?:$",
+    re.I,
+)
+
+
+def first_values(mail: Mail) -> dict[str, str]:
+    """Each header's topmost value, which for Return-Path is the receiving server's."""
+    return dict(reversed(mail.headers))
+
+
+def automatic_kind(mail: Mail, headers: Mapping[str, str], root: Part | None) -> Automatic | None:
+    if is_bounce(mail, headers, root):
+        return "bounce"
+    content_type = headers.get("content-type", "").lower()
+    if "disposition-notification" in content_type:
+        return "read_receipt"
+    if _is_reaction(mail, headers, root):
+        return "reaction"
+    submitted = _first_word(headers.get("auto-submitted", ""))
+    precedence = _first_word(headers.get("precedence") or headers.get("x-precedence", ""))
+    no_way_back = headers.get("return-path") == "<>"
+    generated = submitted not in ("", "no", "auto-forwarded")
+    suppressing = headers.get("x-auto-response-suppress", "").lower() == "all"
+    if (generated or no_way_back or suppressing) and _READ_SUBJECT.match(mail.subject):
+        return "read_receipt"
+    if (
+        submitted == "auto-replied"
+        or precedence in ("auto_reply", "auto-reply")
+        or no_way_back
+        or headers.get("x-apple-action", "").lower() == "vacation"
+        or any(headers.get(name, "no").lower() not in ("no", "false", "0") for name in _RESPONDER_HEADERS)
+        or _RESPONDER_SUBJECT.match(mail.subject)
+        or ((generated or suppressing) and _AWAY_SUBJECT.match(mail.subject))
+    ):
+        return "away"
+    if (
+        generated
+        or precedence in ("bulk", "junk", "list")
+        or "list-id" in headers
+        or "multipart/report" in content_type
+    ):
+        return "bulk"
+    return None
+
+
+def _first_word(value: str) -> str:
+    return value.partition(";")[0].partition("(")[0].strip().lower()
+
+
+def _is_reaction(mail: Mail, headers: Mapping[str, str], root: Part | None) -> bool:
+    if _first_word(headers.get("content-disposition", "")) == "reaction":
+        return True
+    if root is not None and _has_reaction_part(root, wrote=bool(mail.text)):
+        return True
+    # Outlook's has no header or part of its own: one line, then the whole original.
+    line = " ".join(mail.text[:300].split())
+    if len(mail.text) > 300 or not line.endswith(":") or not any(item.kind == "quote" for item in mail.skipped):
+        return False
+    if _REACTION_PICTURE.match(line):
+        return "\n" not in mail.text
+    reacted = _REACTED.search(line)
+    if not reacted:
+        return False
+    name = line[: reacted.start()]
+    return name.lower() in headers.get("from", "").lower() or ("\n" not in mail.text and is_name(name))
+
+
+def _has_reaction_part(part: Part, wrote: bool) -> bool:
+    for child in part.parts:
+        if child.content_type == "text/vnd.google.email-reaction+json":
+            return True
+        if child.get_content_disposition() == "reaction" and not wrote:  # RFC 9078 allows writing beside it
+            return True
+        if child.content_type.startswith("multipart/") and _has_reaction_part(child, wrote):
+            return True
+    return False

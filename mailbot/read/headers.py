@@ -1,0 +1,96 @@
+"""Reads a mail's headers with mail-parser.
+
+Its functions are called one header at a time: its MailParser shows only the first From, and spends most of its
+time on Received lines and attachments that nothing here needs.
+"""
+
+import re
+from datetime import UTC, datetime
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+
+from mailparser.utils import convert_mail_date, decode_header_part, get_addresses
+
+from mailbot.model.values import in_punycode
+from mailbot.read import charsets
+from mailbot.read.mail import Mail
+from mailbot.read.subjects import prefix_kind
+
+_ID = re.compile(r"<[!-;=?-~]{1,900}>")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_PLAIN_ADDRESS = re.compile(r"[\w+-]+(?:\.[\w+-]+)*@[a-z0-9-]+(?:\.[a-z0-9-]+)+", re.A | re.I)
+_LONGEST_SUBJECT = 2_000
+_LONGEST_ADDRESS_LIST = 20_000
+
+
+def mail_from_headers(message: Message) -> Mail:
+    headers = tuple((name.lower(), _unfolded(value)) for name, value in message.raw_items())
+    values: dict[str, list[str]] = {}
+    for name, value in headers:
+        values.setdefault(name, []).append(value)
+    subject = decoded(values.get("subject", [""])[0])
+    parents = " ".join(values.get("references", []) + values.get("in-reply-to", []))
+    message_id = _ID.search(values.get("message-id", [""])[0])
+    prefix = prefix_kind(subject)
+    return Mail(
+        senders=_senders(values.get("from", [])),
+        recipients=tuple(each for value in values.get("to", []) + values.get("cc", []) for each in addresses(value)),
+        subject=subject,
+        message_id=message_id[0] if message_id else "",
+        references=tuple(reversed(dict.fromkeys(reversed(_ID.findall(parents))))),
+        date=_date(values["date"][0]) if "date" in values else None,
+        headers=headers,
+        is_reply=prefix == "reply" or bool(parents.strip()),
+        is_forward=prefix == "forward",
+    )
+
+
+def _unfolded(value: str) -> str:
+    if not value.isascii():
+        value = charsets.decode(value.encode("utf-8", "surrogateescape"), None)
+    return _CONTROLS.sub(" ", value.replace("\r", "").replace("\n", "")).strip()
+
+
+def decoded(value: str) -> str:
+    """A header's text, on one line, with its encoded words decoded."""
+    value = value[:_LONGEST_SUBJECT]
+    if "=?" in value:
+        defects: list[str] = []
+        text: str = decode_header_part(value, defects=defects)
+        value = _decoded_despite_label(value) if defects or "\ufffd" in text else text
+    return " ".join(_CONTROLS.sub(" ", value).split())
+
+
+def _decoded_despite_label(value: str) -> str:
+    try:
+        words = decode_header(value)
+    except (HeaderParseError, ValueError):
+        return value
+    return "".join(word if isinstance(word, str) else charsets.decode(word, label) for word, label in words)
+
+
+def addresses(value: str) -> list[str]:
+    if _PLAIN_ADDRESS.fullmatch(value):
+        return [value.lower()]
+    if len(value) > _LONGEST_ADDRESS_LIST:
+        return []
+    try:
+        return [in_punycode(address.lower()) for _, address in get_addresses(value) if "@" in address]
+    except RecursionError:  # comments within comments
+        return []
+
+
+def _senders(values: list[str]) -> tuple[str, ...]:
+    if len(values) == 1:
+        return tuple(addresses(values[0]))
+    # A second From that cannot be read is still a second sender.
+    return tuple(address for value in values for address in addresses(value) or [""])
+
+
+def _date(value: str) -> datetime | None:
+    try:
+        date: datetime = convert_mail_date(value[:200])[0]
+    except (ValueError, OverflowError):
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=UTC)

@@ -1,0 +1,180 @@
+"""Runs the standard library's MIME parser within the limits, and keeps attachments out of memory."""
+
+from __future__ import annotations
+
+import re
+from email.errors import MessageError
+from email.feedparser import BytesFeedParser
+from email.generator import BytesGenerator
+from email.message import Message
+from email.utils import collapse_rfc2231_value
+from functools import cached_property, lru_cache
+from io import BytesIO
+from typing import Any
+
+from mailbot.read import limits, signed
+from mailbot.read.limits import OverLimit
+
+_CHUNK = 32_768
+_LONGEST_MIME_HEADER = 4_000
+_MOST_PARAMETERS = 40  # the library's reading of them is quadratic
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_REPORTS = ("delivery-status", "disposition-notification")
+
+
+class Part(Message):
+    """A MIME part that knows its place in the mail, and drops its content if it is an attachment."""
+
+    parent: Part | None = None
+    depth = 0
+    finished = False
+    follows_writing = False  # a text part with no name came before it
+
+    def attach(self, payload: Any) -> None:
+        payload.parent, payload.depth = self, self.depth + 1
+        if payload.depth > limits.MAX_MIME_DEPTH:
+            raise OverLimit("nesting")
+        super().attach(payload)
+
+    def set_raw(self, name: str, value: str) -> None:
+        if name[:8].lower() == "content-":
+            unfolded = re.sub(r"[\r\n]", "", value[:_LONGEST_MIME_HEADER])  # a fold may lie within a boundary
+            value = ";".join(unfolded.split(";")[:_MOST_PARAMETERS]).strip()
+        super().set_raw(name, value)
+
+    def set_payload(self, payload: Any, charset: Any = None) -> None:
+        self.finished = True
+        super().set_payload("" if self.is_attachment else payload, charset)
+
+    @property
+    def parts(self) -> list[Part]:
+        payload = self.get_payload() if self.is_multipart() else []
+        return [part for part in payload if isinstance(part, Part)]
+
+    @cached_property
+    def content_type(self) -> str:
+        return self.get_content_type()
+
+    @cached_property
+    def is_attachment(self) -> bool:
+        if self.parent is not None and self.parent.is_attachment:
+            return True
+        if self.content_type.endswith(_REPORTS) or self.is_signed:
+            return False
+        if self.get_content_disposition() == "attachment":
+            return True
+        if self.content_type in ("text/plain", "text/html"):
+            # Apple Mail attaches text files as inline parts, which only the name tells from the writing. But some
+            # clients name the writing too, so a named part is kept until one without a name has been seen.
+            return bool(self.name) and self.follows_writing
+        return not self.content_type.startswith("multipart/")
+
+    @property
+    def is_alternative(self) -> bool:
+        return self.content_type == "multipart/alternative"
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether the whole mail is wrapped in this part, which then calls itself an attachment."""
+        return self.parent is None and self.content_type in signed.TYPES
+
+    @property
+    def is_unnamed_text(self) -> bool:
+        # The parser makes one part to try its factory, which has no headers and never gets content.
+        return (
+            self.finished and self.content_type in ("text/plain", "text/html") and not (self.name or self.is_attachment)
+        )
+
+    @cached_property
+    def name(self) -> str:
+        return self.parameter("filename", "content-disposition") or self.parameter("name")
+
+    def parameter(self, name: str, header: str = "content-type") -> str:
+        return _parameter(name, str(self.get(header, "")))
+
+    def get_boundary(self, failobj: Any = None) -> Any:
+        return self.parameter("boundary").rstrip() or failobj
+
+
+@lru_cache(maxsize=256)  # most parts have one of a few types, spelled alike
+def _parameter(name: str, value: str) -> str:
+    if name not in value.lower():
+        return ""
+    holder = Message()
+    holder.set_raw("content-type", value)
+    try:
+        return collapse_rfc2231_value(holder.get_param(name, ""))
+    except (ValueError, TypeError):  # a malformed RFC 2231 parameter
+        return ""
+
+
+def header_block(raw: bytes) -> bytes:
+    """The mail's headers, cut off at their limit."""
+    blank = _BLANK_LINE.search(raw, 0, limits.MAX_HEADER_BYTES)
+    return raw[: blank.end() if blank else limits.MAX_HEADER_BYTES]
+
+
+def parse(raw: bytes) -> Part:
+    """The tree of a mail's parts. The parser takes several times the size of what it is fed, so it is not fed
+    the bulk of an attachment."""
+    if len(raw) > limits.MAX_BYTES:
+        raise OverLimit("size")
+    if len(raw) > limits.MAX_HEADER_BYTES and not _BLANK_LINE.search(raw, 0, limits.MAX_HEADER_BYTES):
+        raise OverLimit("size")
+    made: list[Part] = []
+
+    def new_part(**options: Any) -> Part:
+        if len(made) > limits.MAX_PARTS:
+            raise OverLimit("nesting")
+        part = Part(**options)
+        part.follows_writing = bool(made) and (made[-1].follows_writing or made[-1].is_unnamed_text)
+        made.append(part)
+        return made[-1]
+
+    parser = BytesFeedParser(new_part)
+    position = fed_bytes = fed_lines = 0
+    while position < len(raw):
+        end = raw.find(b"\n", position + _CHUNK, position + 2 * _CHUNK) + 1 or position + 2 * _CHUNK
+        chunk = raw[position:end]
+        fed_bytes += len(chunk)
+        fed_lines += max(chunk.count(b"\n"), chunk.count(b"\r"))
+        if fed_bytes > limits.MAX_TEXT_BYTES or fed_lines > limits.MAX_TEXT_LINES:
+            raise OverLimit("lines")
+        parser.feed(chunk)
+        position = end
+        if position < len(raw) and _is_inside_attachment(made[-1]):
+            position = _next_boundary(raw, position, made[-1])
+    return parser.close()
+
+
+def _is_inside_attachment(part: Part) -> bool:
+    # A part has no headers until the parser has passed them all.
+    if not len(part) or part.finished or part.content_type.startswith(("multipart/", "message/")):
+        return False
+    return part.is_attachment
+
+
+def _next_boundary(raw: bytes, position: int, part: Part) -> int:
+    """The line break before the next line that could end a part."""
+    boundaries = []
+    while part.parent is not None:
+        part = part.parent
+        if boundary := part.get_boundary():
+            boundaries.append(re.escape(boundary.encode("ascii", "ignore")))
+    found = re.compile(rb"\n--(?:%b)" % b"|".join(boundaries)).search(raw, position - 1) if boundaries else None
+    return found.start() if found else len(raw)
+
+
+def without_attachments(raw: bytes, root: Part) -> bytes:
+    """The mail as it is stored. Attachments keep their headers, so that it reads the same again."""
+    attachments = [part for part in root.walk() if isinstance(part, Part) and part.is_attachment]
+    if not attachments:
+        return raw[: limits.MAX_STORED_BYTES]
+    for part in attachments:
+        part.set_payload("")
+    stored = BytesIO()
+    try:
+        BytesGenerator(stored, mangle_from_=False, maxheaderlen=0).flatten(root)
+    except (MessageError, ValueError, TypeError, LookupError):  # it parses more than it can write
+        return header_block(raw)
+    return stored.getvalue()[: limits.MAX_STORED_BYTES]

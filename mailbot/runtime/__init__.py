@@ -1,1 +1,0 @@
-"""Keeping games going for weeks: the pass and its schedule, copies, restoring, erasing and health."""

@@ -1,0 +1,1 @@
+"""Everything that knows an older format of the database."""

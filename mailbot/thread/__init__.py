@@ -1,1 +1,0 @@
-"""The public thread as a channel: a mailing list, or a forum's topic."""

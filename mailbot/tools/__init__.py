@@ -1,1 +1,0 @@
-"""What works on a game from outside: playing, checking, simulating, and setting a mailbox up."""

@@ -1,0 +1,68 @@
+"""Copy the database before a resolution, and again once its mails have left."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sqlite_utils import Database
+
+from mailbot.errors import StoreTrouble
+from mailbot.files.config import Config
+from mailbot.store import backups, games
+from mailbot.store.db import mark, set_mark, transaction
+from mailbot.worker import outages
+
+log = logging.getLogger(__name__)
+
+
+class Copier:
+    """Copies are taken under the write lock, so that none is half made while a game is erased."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._copied = False
+
+    @contextmanager
+    def transaction(self, db: Database, now: float) -> Iterator[None]:
+        """If it resolves a phase, the database is copied before that is committed."""
+        tried, failure = False, None
+        with transaction(db):
+            last_phase = games.last_phase_id(db)
+            yield
+            if not self._copied and games.last_phase_id(db) != last_phase:
+                self._copied = tried = True
+                try:
+                    backups.sweep(self.config.database)
+                    backups.take(self.config.database, "resolution", now, self.config.copies)
+                except StoreTrouble as trouble:
+                    failure = trouble
+        if tried:
+            self._report(db, now, failure)
+
+    @contextmanager
+    def once(self, db: Database, clock: Callable[[], float]) -> Iterator[None]:
+        """One pass needs one copy before it, however many phases it resolves.
+
+        The copy after it knows the keys that went out with the results, which matters if the database is lost.
+        """
+        self._copied = False
+        try:
+            yield
+        finally:
+            self._copied = False
+        # It is owed until a pass gets this far, whichever pass or command resolved the phase.
+        if (last_phase := games.last_phase_id(db)) != (mark(db, "copied") or 0):
+            try:
+                with transaction(db):
+                    database = self.config.database
+                    backups.write_copy(database, backups.private_folder(database) / backups.LATEST)
+            except StoreTrouble as trouble:
+                self._report(db, clock(), trouble)
+            set_mark(db, "copied", last_phase)
+
+    def _report(self, db: Database, now: float, failure: StoreTrouble | None) -> None:
+        if failure:
+            log.error("%s The games go on.", failure)
+            outages.begin(db, self.config, now, "copy", str(failure))
+        else:
+            outages.end(db, "copy")

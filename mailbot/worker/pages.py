@@ -1,0 +1,64 @@
+"""Keep every game's pages current, for the worker."""
+
+import logging
+import os
+import re
+from pathlib import Path
+from zlib import crc32
+
+from sqlite_utils import Database
+
+from mailbot.errors import Problem, log_fault
+from mailbot.files.config import Config
+from mailbot.model.records import Game
+from mailbot.model.words import fold
+from mailbot.store import games, journal
+from mailbot.store.db import mark, marks_under, set_mark, snapshot
+
+log = logging.getLogger(__name__)
+_RETRY = 600  # seconds
+_OWED = "pages_owed:"  # a mark for each game whose pages could not be written, with the time to try again
+_PLAIN = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9]{1,60}")  # Windows keeps those for devices
+
+
+def folder_name(game: Game) -> str:
+    """Folded names are unique and have no hyphen, so no two games share a folder."""
+    name = fold(game.name)
+    return name if _PLAIN.fullmatch(name) else f"game-{game.id}"
+
+
+def keep_current(db: Database, config: Config, now: float) -> None:
+    """Write the pages of the games that have changed since the last call. No fault here stops a game."""
+    try:
+        key = f"pages:{crc32(os.fsencode(os.path.abspath(config.pages)))}"  # a new folder needs every game
+        seen, last = mark(db, key), journal.last_id(db)
+        for game_id in _wanted(db, seen, now):
+            set_mark(db, f"{_OWED}{game_id}", None if _write(db, config, game_id) else now + _RETRY)
+        if seen != last:
+            set_mark(db, key, last)
+    except Exception as error:
+        log_fault("The pages could not be kept current", error)
+
+
+def _wanted(db: Database, seen: int | None, now: float) -> list[int]:
+    if seen is None:
+        return games.every(db)
+    owed = {int(game) for game, retry in marks_under(db, _OWED).items() if retry <= now}
+    return sorted(journal.games_since(db, seen) | owed)
+
+
+def _write(db: Database, config: Config, game_id: int) -> bool:
+    from mailbot.render.pages.site import pages_of, write_pages  # slow to import, and an idle pass needs none of it
+
+    try:
+        with snapshot(db):  # so that a command at the desk cannot fall between a game and its history
+            game = games.load(db, game_id)
+            pages = pages_of(db, game, config.templates)
+        write_pages(pages, Path(config.pages, folder_name(game)))
+    except Problem as problem:
+        log.error("%s", problem)
+    except Exception as error:
+        log_fault(f"The pages of game {game_id} could not be written", error)
+    else:
+        return True
+    return False

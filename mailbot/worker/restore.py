@@ -1,0 +1,115 @@
+"""Put a copy in the database's place, without losing what has happened since or telling it twice."""
+
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from mailbot.errors import Problem, StoreTrouble
+from mailbot.files.config import Config
+from mailbot.store import backups, bulletins, journal, outbox
+from mailbot.store.db import create_private, mark, open_database, set_mark, sole_worker, transaction
+from mailbot.store.erasure import compact
+from mailbot.store.merge import beside, carry_over, carry_proofs
+from mailbot.store.schema import new_lineage
+from mailbot.worker.translate import translate
+
+
+@dataclass
+class Restored:
+    kept: Path | None = None  # the replaced database
+    blind: str = ""  # why nothing could be learnt from that: "missing", "unreadable" or "unrelated"
+    steps: int = 0  # that the next pass takes again
+    commands: list[str] = field(default_factory=list)  # given on the command line since the copy
+    unsent: int = 0  # of the copy's mails, those of which nobody knows whether they left
+
+
+def restore(config: Config, file: Path, now: float, *, commands: bool = True, send_unsent: bool = False) -> Restored:
+    live = Path(config.database).resolve()
+    _check(file, live)
+    result = Restored(blind="" if live.exists() and live.stat().st_size else "missing")
+    try:
+        with sole_worker(config.database), tempfile.TemporaryDirectory(prefix=".restoring", dir=live.parent) as scratch:
+            new = Path(scratch, "new.db")
+            backups.write_copy(file, new)
+            if not result.blind:
+                result.kept = backups.next_name(config.database, "replaced", now)
+                _keep(live, result.kept)
+            with closing(open_database(new)) as db:
+                if result.kept:
+                    result.blind = _learn(db, config, result.kept, Path(scratch, "old.db"), commands)
+                _prepare(db, result, send_unsent, now)
+                if result.blind in ("", "unrelated") and backups.overwrite(db, live):
+                    return result
+            # The old log must never be read into the new file.
+            for ending in backups.SIDE_FILES:
+                Path(f"{live}{ending}").unlink(missing_ok=True)
+            backups.put_in_place(new, live)
+    except OSError as error:
+        raise StoreTrouble(
+            f"{live} could not be restored ({error.strerror}). Check its folder's owner and the disk's space."
+        ) from None
+    return result
+
+
+def _check(file: Path, live: Path) -> None:
+    fix = f"Nothing was changed. Name a copy that `mailbot backup` made, or one in {backups.folder_of(live)}."
+    if not file.is_file():
+        raise Problem(f"{file} is not a file. {fix}")
+    if live.exists() and file.samefile(live):
+        raise Problem(f"{file} is the database itself. {fix}")
+    try:
+        ours, sound = backups.verdict_on(file)
+    except sqlite3.DatabaseError as error:
+        raise Problem(f"{file} cannot be read as a database ({error}). {fix}") from None
+    if not ours or not sound:
+        raise Problem(f"{file} is {'damaged' if ours else 'no database of mailbot'}. {fix}")
+
+
+def _keep(live: Path, kept: Path) -> None:
+    try:
+        backups.write_copy(live, kept)
+    except StoreTrouble:  # SQLite cannot read it, so it is kept byte for byte
+        for ending in ("", "-wal"):
+            if Path(f"{live}{ending}").exists():
+                create_private(Path(f"{kept}{ending}"))
+                shutil.copyfile(f"{live}{ending}", f"{kept}{ending}")
+
+
+def _learn(db: Database, config: Config, replaced: Path, scratch: Path, commands: bool) -> str:
+    """Carry over all that the replaced database knows, or nothing and say why."""
+    try:
+        backups.write_copy(replaced, scratch)  # which may be migrated, while the kept one stays as it was
+        with closing(open_database(scratch)) as old:
+            if mark(old, "lineage") != mark(db, "lineage") or journal.last_id(old) < journal.last_id(db):
+                return "unrelated"
+            with transaction(old):
+                translate(old, config)
+        with beside(db, scratch):
+            carry_over(db, commands=commands)
+            translate(db, config)
+            carry_proofs(db)
+    except (StoreTrouble, sqlite3.DatabaseError) as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+            raise
+        return "unreadable"
+    return ""
+
+
+def _prepare(db: Database, result: Restored, send_unsent: bool, now: float) -> None:
+    if result.blind:
+        # From here on its journal is not that of any other copy.
+        set_mark(db, "lineage", new_lineage())
+        set_mark(db, "keys_lost", int(now))
+        result.unsent = outbox.unsent(db)[0]
+        bulletins.doubt_all(db)
+        if not send_unsent:
+            outbox.give_up(db, "restored")
+    pending = journal.pending(db)
+    result.steps = sum(work.origin not in ("start", "dropped") for work in pending)
+    result.commands = [work.text for work in pending if work.origin in ("desk", "dropped") and work.text]
+    compact(db)  # or a game erased since the copy would live on in its free pages

@@ -1,0 +1,55 @@
+"""`mailbot run`: be the only worker, and stop cleanly when told to."""
+
+import gc
+import logging
+import signal
+import time
+from pathlib import Path
+
+from mailbot.files.config import load_config
+from mailbot.store.db import sole_worker
+from mailbot.worker import Worker
+from mailbot.worker.clock import Timekeeper
+
+log = logging.getLogger(__name__)
+_GRACE = 3  # seconds for the step in hand, once told to stop
+
+
+class _Overdue(BaseException):
+    """A server has kept us waiting after we were told to stop. No handler for a fault may swallow this."""
+
+
+def run(config: Path, *, once: bool, verbose: bool = False) -> None:
+    logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)
+    with Worker(load_config(config), time.time) as worker:
+        serve(worker, once=once)
+
+
+def serve(worker: Worker, *, once: bool) -> None:
+    def give_up(*_: object) -> None:
+        raise _Overdue
+
+    def stop(*_: object) -> None:
+        if not worker.stopping and hasattr(signal, "alarm"):
+            signal.signal(signal.SIGALRM, give_up)
+            signal.alarm(_GRACE)
+        worker.stopping = True
+
+    # What is loaded by now stays for good, and need not be searched for garbage again.
+    gc.freeze()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+    try:
+        with sole_worker(worker.config.database):
+            if once:
+                worker.run_pass()
+            else:
+                worker.clock = Timekeeper(worker.clock, time.monotonic)
+                from mailbot.worker.schedule import keep_going
+
+                keep_going(worker)
+    except _Overdue:
+        log.warning("Stopped without waiting any longer for the mail server. Nothing is lost.")
+    finally:
+        if worker.stopping and hasattr(signal, "alarm"):
+            signal.alarm(0)

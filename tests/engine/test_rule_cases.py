@@ -1,0 +1,78 @@
+"""The rule cases under cases/, each refereed as `mailbot play --json` would.
+
+A case lists phases. Each has `orders`, a mail apiece, and what must come of them:
+
+    dead, left, refused, replaced    exactly these, and none if the key is absent
+    tally                            the weighted votes
+    post, told.NAME                  words in the post or in NAME's results; "!word" must be absent
+    standing.NAME, at_most.NAME      NAME's orders at the deadline: just these, or none but these
+    meant.NAME                       these stand or are proposed, and no others stand
+    answers.NAME, chats.NAME         exactly these
+    roll                             the die, which otherwise shows 6
+
+It may also set `setup`, `rules`, `roles` and `goals`, and expect `over`, `winners` and words in `card.NAME`.
+"""
+
+import re
+import tomllib
+
+import pytest
+
+from tests.support.club import referee
+from tests.support.paths import CASES
+
+SHEETS = {path.stem: tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(CASES.glob("*.toml"))}
+
+
+def assert_words(text, words):
+    for word in words:
+        found = re.search(rf"(?<!\w){re.escape(word.lstrip('!'))}(?!\w)", text, re.I)
+        assert bool(found) != word.startswith("!"), (word, text)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "case"),
+    [
+        pytest.param(sheet, case, id=f"{name}: {case['name']}")
+        for name, sheet in SHEETS.items()
+        for case in sheet["case"]
+    ],
+)
+def test_case(tmp_path, sheet, case):
+    phases = {key: value for key, value in case.items() if re.fullmatch(r"[NDT]\d+", key)}
+    own_setup = CASES / "setups" / (setup := case.get("setup", sheet["setup"]))
+    result = referee(
+        tmp_path,
+        setup=str(own_setup) if own_setup.exists() else setup,
+        roles=case.get("roles", sheet.get("roles")),
+        backups=sheet.get("backups"),
+        rules=case.get("rules"),
+        goals=case.get("goals"),
+        orders={name: phase.get("orders", []) for name, phase in phases.items()},
+        rolls={f"N{n}": case.get(f"N{n}", {}).get("roll", 6) for n in range(1, 12)},
+    )
+    assert phases.keys() <= {phase["phase"] for phase in result["phases"]}
+    for got in result["phases"]:
+        want = case.get(got["phase"], {})
+        assert sorted(got["dead"]) == sorted(want.get("dead", [])) or sheet.get("deaths") == "any"
+        assert sorted(got["left"]) == sorted(want.get("left", []))
+        assert got["replaced"] == want.get("replaced", {})
+        assert got["tally"] == want.get("tally", got["tally"])
+        if sheet.get("refusals") != "any":
+            assert {refusal["player"] for refusal in got["refused"]} == set(want.get("refused", [])), got["refused"]
+        assert_words(got["post"], want.get("post", []))
+        for name, words in want.get("told", {}).items():
+            assert_words(got["private"].get(name, ""), words)
+        for name, orders in want.get("standing", {}).items():
+            assert set(got["orders"].get(name, [])) == set(orders)
+        for name, orders in want.get("at_most", {}).items():
+            assert set(got["orders"].get(name, [])) <= set(orders)
+        for name, orders in want.get("meant", {}).items():
+            standing, proposed = (set(got[key].get(name, [])) for key in ("orders", "proposed"))
+            assert standing <= set(orders) <= standing | proposed
+        for key in ("answers", "chats"):
+            assert {name: got[key].get(name, []) for name in want.get(key, {})} == want.get(key, {})
+    for name, words in case.get("card", {}).items():
+        assert_words(result["cards"][name], words)
+    assert result["over"] == case.get("over", False)
+    assert sorted(result["winners"]) == sorted(case.get("winners", result["winners"]))

@@ -1,0 +1,370 @@
+"""Whole games in which the worker dies again and again. Each must end as the game does in which it never dies."""
+
+import json
+import multiprocessing
+import os
+import random
+import re
+import shutil
+import smtplib
+import sqlite3
+from collections import Counter
+from contextlib import closing, contextmanager
+from functools import partial
+
+import pytest
+from imapclient import IMAPClient
+
+from mailbot.channels.forum.topic.web import Site
+from mailbot.store import backups
+from mailbot.worker import Worker
+from mailbot.worker.restore import restore
+from tests.support.club import BOT, DAY, HOST, HOUR, Club, address
+from tests.support.forum import Forum, thread_table
+from tests.support.lists import BY_THE_LIST, LIST, post
+from tests.support.paths import ROOT
+from tests.support.short_lived import one_pass
+from tests.support.stories import (
+    CHATTY,
+    CORRECTED,
+    FIVE,
+    LIVELY,
+    MENDED,
+    PLAYING,
+    SHORT,
+    begin,
+    calm,
+    demo,
+    outcome,
+    play,
+    repeats,
+)
+from tests.support.unruly_provider import CURSE, Unruly, gmails_limit
+
+pytestmark = pytest.mark.servers
+
+WRITES = ("INSERT", "UPDATE", "DELETE")
+POINTS = {"after fetch", "before commit", "after commit", "before send", "after send", "before copy", "after copy"}
+
+
+class Crash(BaseException):
+    pass
+
+
+class Saboteur:
+    """Stands between the worker and its libraries, and kills it at a share of the points that it has not yet passed."""
+
+    def __init__(self, club, share, seed):
+        self.club, self.share, self.random = club, share, random.Random(seed)
+        self.crashes, self.passed, self.dead = Counter(), set(), False
+        self.watcher = sqlite3.connect(club.worker.config.database)
+        self.synced = set()
+
+    def point(self, kind, detail=""):
+        if self.dead:  # whatever would tidy up after an exception has no such luck after a kill
+            raise Crash
+        # A mail to itself is no progress, since each new start may send another.
+        progress = f"""SELECT count(*), total(pending), (SELECT count(sent) FROM outbox WHERE recipient != '{BOT}')
+            FROM journal LEFT JOIN mails ON mails.id = mail WHERE sender IS NOT '{BOT}'"""
+        place = (kind, detail, self.club.now, self.watcher.execute(progress).fetchone())
+        if place not in self.passed:
+            self.passed.add(place)
+            if self.random.random() < self.share:
+                self.crashes[kind] += 1
+                self.dead = True
+                raise Crash
+
+    def around(self, effect, call, detail=""):
+        if effect != "fetch":
+            self.point(f"before {effect}", detail)
+        result = call()
+        self.point(f"after {effect}", detail)
+        return result
+
+    @contextmanager
+    def at_work(self):
+        outer, send, fetch, place = self, smtplib.SMTP.sendmail, IMAPClient.fetch, backups.put_in_place
+
+        request = Site.request
+
+        class Connection(sqlite3.Connection):
+            def execute(self, sql, *values):
+                call = partial(super().execute, sql, *values)
+                if sql != "COMMIT" and (self.in_transaction or not sql.startswith(WRITES)):
+                    return call()
+                if not super().execute("PRAGMA database_list").fetchone()[2]:  # in memory, for a replay
+                    return call()
+                result = outer.around("commit", call, sql)
+                if super().execute("PRAGMA synchronous").fetchone()[0] >= 2:
+                    outer.synced = {bytes(raw) for (raw,) in super().execute("SELECT raw FROM outbox")}
+                return result
+
+        def sendmail(client, sender, recipients, raw):
+            assert raw in self.synced or recipients == [BOT], "a mail left before its cause was on the disk"
+            return self.around("send", lambda: send(client, sender, recipients, raw))
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Connection))
+            patch.setattr(smtplib.SMTP, "sendmail", sendmail)
+            patch.setattr(IMAPClient, "fetch", lambda *args: self.around("fetch", partial(fetch, *args), str(args[2])))
+            patch.setattr(backups, "put_in_place", lambda *args: self.around("copy", partial(place, *args)))
+            patch.setattr(Site, "request", lambda *args: self.around(args[1], partial(request, *args), args[2]))
+            yield
+
+    def make_pass(self):
+        while True:
+            self.dead, self.synced = False, set()
+            try:
+                with self.at_work(), Worker(self.club.worker.config, lambda: self.club.now) as worker:
+                    return worker.run_pass()
+            except Crash:
+                continue
+
+
+def sabotaged(club, story, share, seed=None):
+    begin(club, story, seed)
+    saboteur = Saboteur(club, share, seed or 1)
+    with closing(saboteur.watcher):
+        play(club, story, saboteur.make_pass)
+    assert outcome(club) == calm(story, club.folder, seed)
+    assert repeats(club) <= saboteur.crashes["after send"] + saboteur.crashes["before commit"]
+    return saboteur.crashes
+
+
+def test_a_crash_at_every_point(club):
+    assert set(sabotaged(club, SHORT, 1)) == POINTS
+
+
+def test_a_crash_at_every_point_of_questions_and_their_answers(club):
+    assert set(sabotaged(club, CHATTY, 1)) == POINTS
+    told = club.since().text
+    assert all(words in told for words in ("Ben votes for Ann", "| It is.", "Night 2: investigate Cat", "has ended"))
+
+
+def test_a_crash_at_every_point_of_what_acts_at_once(club):
+    assert set(sabotaged(club, LIVELY, 1)) == POINTS
+    assert [seat.player for seat in club.game.state.seats if seat.dead] == ["Ann", "Cat", "Dan", "Eve", "Fay"]
+
+
+def test_a_crash_anywhere_while_the_host_mends(club):
+    assert set(sabotaged(club, MENDED, 1)) == POINTS
+    assert (len(club.game.mends), club.game.haunted, len(club.status["in_play"])) == (7, ["Cat"], 6)
+
+
+def test_a_crash_anywhere_while_the_host_corrects_a_night(club):
+    assert set(sabotaged(club, CORRECTED, 1)) == POINTS
+    assert (club.status["in_play"], club.status["over"]) == (["Ben", "Dan", "Eve", "Fay"], True)
+
+
+def test_a_crash_anywhere_while_the_host_plays(club):
+    assert set(sabotaged(club, PLAYING, 1)) == POINTS
+    assert club.status["winners"] == ["Ben", "Cat", "Bruno", "Eve"]
+
+
+def stormy(folder, share):
+    """An outage, a dead address, bounces, a mail that cannot be fetched, a reply from elsewhere, and questions."""
+    folder.mkdir()
+    with Club(folder, Unruly) as club:
+        begin(club, SHORT)
+        saboteur, server = Saboteur(club, share, 1), club.server
+
+        def later(seconds, passes=1):
+            club.now += seconds
+            for _ in range(passes):
+                saboteur.make_pass()
+
+        def reply(sender, to, text):
+            headers = {"In-Reply-To": club.since().to(to)[-1].message["Message-ID"], "Message-ID": f"<{club.now}@x>"}
+            club.deliver(sender, text, headers=headers)
+            later(0)
+
+        with closing(saboteur.watcher):
+            server.refuse_data = lambda to: "550 5.7.1 Blocked"
+            later(0)
+            later(3 * DAY)
+            server.refuse_data = lambda to: "550 5.1.1 Unknown" if to == address("Cat") else None
+            later(HOUR, 2)
+            reply(HOST, HOST, "address Cat cat@home.example")
+            for name in ("Ann", "Ben"):
+                server.deliver(gmails_limit(name, club.since().to(name)[1].raw))
+            later(0)
+            later(HOUR)
+            later(HOUR, 2)
+            club.deliver("Dan", f"pass\n{CURSE}", headers={"Message-ID": "<cursed@x>"})
+            later(0, 3)
+            reply("eve@work.example", "Eve", "ask: is this on?")
+            reply("eve@work.example", "Eve", "always")
+            reply("Eve", "Eve", "ask: and now?")
+            later(club.deadline - club.now, 2)
+        return outcome(club), club.game.timer, saboteur.crashes
+
+
+def test_a_crash_at_every_point_of_a_providers_misbehaviour(tmp_path):
+    wanted, timer, _ = stormy(tmp_path / "calm", 0)
+    got, timer_after_crashes, crashes = stormy(tmp_path / "crashing", 1)
+    assert (got, timer_after_crashes) == (wanted, timer)
+    assert crashes.total() > 150
+    told = " ".join(text for _, _, text in got["mails"])
+    assert all(
+        words in told for words in ("no longer holds", "is failing", "would not hand", "address too", "and now?")
+    )
+
+
+def in_a_thread(folder, kind, share):
+    """Votes by post and by mail, an unclear one, a hammer, a night, and a day that ends at its deadline."""
+    folder.mkdir()
+    with Club(folder) as club, Forum(lambda: club.now, "phpBB" if kind == "list" else kind, 2) as forum:
+        thread = {"list": LIST} if kind == "list" else thread_table(club, forum, close_at_night=kind == "Discourse")
+        begin(club, {"roles": FIVE, "setup": "classic", "rules": {"first_phase": "day", "hammer": True}}, thread=thread)
+        saboteur = Saboteur(club, share, 1)
+
+        def later(seconds, **votes):
+            for name, target in votes.items():
+                if kind == "list":
+                    post(club, name, f"Vote: {target}", headers={"Message-ID": f"<{club.now}@x>"})
+                else:
+                    forum.post(name, f"Vote: {target}", at=club.now + 1)
+                    club.now += 1
+            for step in (seconds, 60):
+                club.now += step
+                saboteur.make_pass()
+
+        with closing(saboteur.watcher):
+            later(0)
+            later(200, Ann="Dan", Ben="Zork")
+            club.deliver("Eve", "say: By mail.\nVote: Dan")
+            later(400)
+            later(200, Cat="Dan", Dan="Ann")
+            later(DAY)
+            later(DAY)
+            later(club.deadline - club.now, Ben="Ann", Cat="Ann")
+        posted = [re.sub(r"\(mailbot \w+\)", "", body) for body in forum.own_posts]
+        found = repr((outcome(club), posted, forum.closed, club.status["winners"]))
+        return found.replace(forum.root, ""), saboteur.crashes
+
+
+@pytest.mark.parametrize(
+    ("kind", "points"),
+    [("list", POINTS), ("phpBB", {"after GET"}), ("Discourse", {"before POST", "after POST", "after PUT"})],
+)
+def test_a_crash_at_every_point_of_a_game_in_a_thread(tmp_path, kind, points):
+    (wanted, _), (got, crashes) = in_a_thread(tmp_path / "calm", kind, 0), in_a_thread(tmp_path / "crashing", kind, 1)
+    assert got == wanted
+    assert (set(crashes) >= points, wanted.endswith("['Ben', 'Cat', 'Dan', 'Eve'])")) == (True, True)
+
+
+def with_doubts(folder, kind, share):
+    """A stated vote and its yes, and a hammer that waits: for proof on a list, and for the host on a forum."""
+    folder.mkdir()
+    with Club(folder) as club, Forum(lambda: club.now, "phpBB", 2) as forum:
+        thread = {"list": LIST} if kind == "list" else thread_table(club, forum)
+        begin(club, {"roles": FIVE, "setup": "classic", "rules": {"first_phase": "day", "hammer": True}}, thread=thread)
+        club.configure(trust="verified", provider="gmail")
+        saboteur = Saboteur(club, share, 1)
+
+        def later():
+            for step in (200, 60):
+                club.now += step
+                saboteur.make_pass()
+
+        def says(name, words):
+            if kind == "list":
+                post(club, name, words, headers=BY_THE_LIST | {"Message-ID": f"<{club.now}@x>"})
+            else:
+                forum.post(name, words)
+            later()
+
+        def reply(name, text):
+            answered = {"In-Reply-To": club.since().to(name)[-1].message["Message-ID"], "Message-ID": f"<{club.now}@x>"}
+            club.deliver(name, text, headers=answered)
+            later()
+
+        with closing(saboteur.watcher):
+            later()
+            says("Ann", "I guess I vote Dan.")
+            reply("Ann", "yes")
+            says("Ben", "Vote: Dan")
+            if kind == "list":
+                says("Cat", "Vote: Dan")
+                reply("Ben", "yes")
+                reply("Cat", "yes")
+            else:
+                says("tiger", "Vote: Dan")
+                del forum.posts[2]
+                reply(HOST, "alias Cat is tiger")
+                reply(HOST, "as Ben: vote Dan")
+        return repr((outcome(club), club.status["phase"])).replace(forum.root, ""), saboteur.crashes
+
+
+@pytest.mark.parametrize(("kind", "told"), [("list", "part of a majority"), ("forum", "The day waits for you")])
+def test_a_crash_at_every_point_of_a_hammer_that_waits(tmp_path, kind, told):
+    (wanted, _), (got, crashes) = with_doubts(tmp_path / "calm", kind, 0), with_doubts(tmp_path / "crashing", kind, 1)
+    assert got == wanted
+    assert (told in wanted, wanted.endswith("'N1')"), crashes.total() > 50) == (True, True, True)
+
+
+@pytest.mark.parametrize("setup", ["un-mafia-1", "un-mafia-2"])
+def test_crashes_in_a_game_with_dice(club, request, setup):
+    long = request.config.getoption("--long")
+    if setup != "un-mafia-2" and not long:
+        pytest.skip("needs --long")
+    assert sabotaged(club, demo(setup), 1 if long else 0.03).total() > 10
+    events = [event.kind for phase in outcome(club)["history"] for event in phase.events]
+    assert "rolled" in events or setup != "un-mafia-2"
+
+
+@pytest.mark.parametrize("story", [SHORT, CHATTY], ids=["short", "chatty"])
+def test_crashes_while_a_restored_copy_catches_up(club, story):
+    begin(club, story)
+    backups.write_copy(club.worker.config.database, copy := club.folder / "copy.db")
+    play(club, story)
+    restore(club.worker.config, copy, club.now)
+    saboteur = Saboteur(club, 1, 1)
+    with closing(saboteur.watcher):
+        saboteur.make_pass()
+    assert saboteur.crashes["after commit"] > 15
+    assert (outcome(club), repeats(club)) == (calm(story, club.folder), 0)
+
+
+def test_crashes_while_the_journal_of_format_1_is_read_again(club, format_1):
+    shutil.copy(format_1 / "restored.db", club.folder / "mailbot.db")
+    club.configure(trust="verified")
+    club.now = club.worker.db.execute("SELECT max(arrived) FROM mails").fetchone()[0]
+    club.worker.db.execute("DELETE FROM folders")  # they were another server's
+    saboteur = Saboteur(club, 1, 1)
+    with closing(saboteur.watcher):
+        saboteur.make_pass()
+    assert saboteur.crashes["after commit"] > 15
+    assert club.status.items() >= json.loads((format_1 / "status.json").read_text())["games"][0].items()
+    assert len({mail.raw for mail in club.since()}) == 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_real_kills_at_random(club, request, monkeypatch, seed):
+    if seed and not request.config.getoption("--long"):
+        pytest.skip("needs --long")
+    story, chance, kills = demo("un-mafia-1") if seed > 3 else SHORT, random.Random(seed), []
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["pytest", "tests.support.short_lived"])
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+
+    def make_pass():
+        # Its time grows, so that the pass gets through however slow the machine.
+        for attempt in range(1, 100):
+            heard, ready = context.Pipe(duplex=False)
+            with heard, ready:
+                process = context.Process(target=one_pass, args=[club.worker.config, club.now, ready])
+                process.start()
+                assert heard.poll(60)
+            process.join(chance.uniform(0.5, 1) * 0.02 * 2**attempt)
+            process.kill()
+            process.join()
+            if process.exitcode == 0:
+                return
+            kills.append(process.exitcode)
+
+    begin(club, story)
+    play(club, story, make_pass)
+    assert set(kills) == {-9}
+    assert outcome(club) == calm(story, club.folder)
+    assert repeats(club) <= len(kills)
