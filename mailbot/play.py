@@ -1,7 +1,8 @@
 """Referee the orders written in a game file, and tell what came of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from email.message import Message
 from typing import Any
 
 from engine import groups
@@ -10,11 +11,14 @@ from engine.knowledge import known_to
 from engine.orders import Book, Refusal
 from engine.setup import Setup
 from engine.state import State
+from mailbot.channels.conversation import Conversation
 from mailbot.fairness.export import outcome_of, spelled_orders
+from mailbot.fairness.written_game import NOW, WrittenPhase, host_written
 from mailbot.files.game import Plan
 from mailbot.hosting.digest import digest_of, post_of
 from mailbot.hosting.views import card_of
-from mailbot.hosting.written import host_written
+from mailbot.model.commands import HOST, Command
+from mailbot.model.readings import Unclear
 from mailbot.model.views import Digest
 from mailbot.render.posts import post_text
 from mailbot.render.templates import render
@@ -39,11 +43,47 @@ class Referee:
     opening: tuple[Event, ...] = ()
 
 
+class _WrittenConversation(Conversation):
+    """The channels' conversation, for a message in a game file."""
+
+    phase: WrittenPhase
+
+    def player_commands(self, message: Message) -> Iterable[Command]:
+        return self.phase.commands_in(self.player, message.whole)
+
+    def host_commands(self, message: Message, at: int, *, sure: bool) -> Iterable[Command]:
+        return self.phase.commands_in(HOST, message.whole)
+
+    def give(self, commands: Iterable[Command], at: int | None = None) -> None:
+        for command in commands:
+            if command.actor == "bot":
+                super().give([command])
+            elif command != Unclear(Refusal("host_dropped")):  # a "no" is no mistake of the file's
+                self.phase.give_written(self.player or HOST, command)
+
+
+def _converse(phase: WrittenPhase, sender: str, text: str) -> None:
+    """A "yes" answers the question that the sender's previous message drew."""
+    unit, is_host = phase.unit, sender == HOST
+    unit.done = []
+    conversation = _WrittenConversation(
+        unit, phase.game, NOW, player="" if is_host else sender, host=HOST if is_host else ""
+    )
+    conversation.phase = phase
+    conversation.take(Message(text), phase.asked.pop(sender, None))
+    if is_host:
+        conversation.answer()
+        if question := unit.notices[-1].news.question:
+            phase.asked[sender] = question
+
+
 def play(plan: Plan) -> Referee:
     commands = plan.file.record.commands if plan.file.record else None
-    hosted = host_written(plan, commands)
+    hosted = host_written(plan, commands, _converse)
     if commands and spelled_orders(hosted.game, hosted.history) != plan.file.orders:
-        hosted = host_written(plan)  # someone has edited an export's orders, to see what would have happened
+        hosted = host_written(
+            plan, None, _converse
+        )  # someone has edited an export's orders, to see what would have happened
     played: list[Played] = []
     for phase, refused, proposed in zip(hosted.history, hosted.refused, hosted.proposed, strict=True):
         events = phase.events if played else (*hosted.game.opening_events, *phase.events)

@@ -1,24 +1,27 @@
-"""A post of either kind of thread, as a command."""
+"""What both kinds of thread share: a player's post as a command, and a bulletin as a post of the bot's."""
 
+import secrets
 from dataclasses import replace
 
-from mailbot.channels.forum.accounts import Accounts
-from mailbot.channels.mail.caps import allowance
+from engine.state import Mark
+from mailbot.channels.caps import allowance
+from mailbot.channels.hub import Hub
 from mailbot.hosting.absence import last_active
+from mailbot.hosting.commands.bot import Reply
 from mailbot.hosting.counting import vote_of
-from mailbot.hosting.handle import handle, report
+from mailbot.hosting.handle import handle
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Actor, Mark, Posted, Reply
-from mailbot.model.notes import Note
+from mailbot.model.commands import Actor
+from mailbot.model.contacts import Medium
+from mailbot.model.notices import Notice
+from mailbot.model.readings import Posted
 from mailbot.model.records import Game, Person
-from mailbot.model.words import closest, without_tokens
+from mailbot.model.words import without_tokens
 from mailbot.parse.player import vocabulary_of
 from mailbot.parse.posts import roster_votes, votes_in
 from mailbot.parse.vocabulary import Speaker
-from mailbot.store import threads
-from mailbot.store.threads import Seen
-
-_ALIKE = 0.75
+from mailbot.render.notices import Wording
+from mailbot.store.bulletins import Outgoing
 
 _ACTIVITY_STEP = 3600  # seconds for which a player's further posts need not be recorded as activity
 
@@ -51,28 +54,19 @@ def give_post(unit: Unit, game: Game, person: Person, posted: Posted) -> None:
     if posted.votes or posted.unclear or posted.likely or is_first or was_quiet:
         handle(unit, Actor("player", game.id, person.name), posted, posted.mark.at)
     is_owed = unit.receipt.refused or unit.receipt.asks
-    if is_owed and not person.muted and allowance(unit, game, person.addresses[0], "answers") >= 0:
+    if is_owed and not person.muted and allowance(unit, game, person.contacts[0], "answers") >= 0:
         handle(unit, Actor("bot", game.id), Reply(person.name), posted.mark.at)
 
 
-def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
-    accounts, venue = Accounts.in_game(game), game.thread
-    if not game.running or not venue or (venue.api_key_file and post.author.lower() == venue.api_user.lower()):
-        return
-    name, place = accounts.owner(post.author), post.link or post.post
-    posted = read_post(game, name or post.author, post.text, Mark(post.at, post.post, post.link))
-    if name and not accounts.is_second(game, post.author):
-        give_post(unit, game, game.person(name), replace(posted, account=post.author))
-        if posted.votes and post.edited and unit.receipt.recorded:
-            report(unit, game, Note("post_edited", name, place))
-        return
-    threads.note_unowned(unit.db, post)
-    if post.at < game.timer.first_opened:
-        return
-    if name:
-        if posted.votes or posted.likely or posted.unclear:
-            report(unit, game, Note("second_account", post.author, name, names=(game.accounts[name],)), urgent=True)
-    elif alike := closest(post.author, game.players, _ALIKE):
-        report(unit, game, Note("post_lookalike", post.author, alike), urgent=True)
-    elif seems_to_vote(game, posted, post.text):
-        report(unit, game, Note("post_stranger", post.author), urgent=True)
+def worded(hub: Hub, unit: Unit, notice: Notice, number: int) -> Outgoing:
+    """A bulletin as a post for its game's thread. It has no token yet."""
+    game = unit.game(notice.game or 0)
+    assert game.thread
+    subject, text, _ = Wording(hub.config.templates, unit.now, Medium()).words(notice)
+    return Outgoing(
+        game.id, number, notice.table.turn if notice.table else 0, "", int(unit.now), game.thread, subject, text
+    )
+
+
+def with_a_token(post: Outgoing) -> Outgoing:
+    return replace(post, token=secrets.token_hex(6))

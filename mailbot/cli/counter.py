@@ -96,18 +96,18 @@ def _read(sources: list[str], venue: Venue) -> list[Page]:
 
 
 def _enter(settings: Config, name: str | None, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> None:
+    from mailbot.channels.shell import answer_to
     from mailbot.count.entry import enter_count
     from mailbot.render.templates import render
     from mailbot.store.db import existing
     from mailbot.store.lookup import choose
     from mailbot.worker import Worker
-    from mailbot.worker.desk import answer_at_the_desk
 
     existing(settings.database)
     with Worker(settings, time.time) as worker, worker.step() as unit:
         game = choose(unit.db, name or None)
         found = enter_count(unit, game, posts, from_a_post=from_a_post, on_discourse=on_discourse)
-        text, refused = answer_at_the_desk(unit, game, settings.templates)
+    text, refused = answer_to(worker, unit)
     unclear = render("parts/uncounted.txt", settings.templates, found=found, setup=game.setup)
     typer.echo(f"{text}\n\n{unclear}".strip(), err=refused)
     raise typer.Exit(int(refused))

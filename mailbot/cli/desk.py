@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from mailbot.cli.app import ConfigPath, GameName, NamedGame, app, configured
-from mailbot.model.desk import DESK, HostCommand
+from mailbot.model.commands import HOST_WORDS, HostCommand
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="WORDS...", show_default=False)]
 Markup = Literal["bbcode", "markdown", "text"]
@@ -16,12 +16,14 @@ Markup = Literal["bbcode", "markdown", "text"]
 @app.command()
 def host(context: typer.Context, words: Words = None, game: GameName = None, config: ConfigPath = None) -> None:
     """Give any command of the desk as you would mail it: host backup Bruno bruno@example.org"""
+    from mailbot.channels.shell import answer_to, type_commands
+    from mailbot.store.lookup import choose
     from mailbot.worker import Worker
-    from mailbot.worker.desk import at_the_desk
 
     typed = " ".join(words or ["help"])
     with Worker(configured(context, config), time.time) as worker, worker.step(typed) as unit:
-        text, refused = at_the_desk(unit, game, typed, worker.config.templates)
+        type_commands(unit, choose(unit.db, game), typed)
+    text, refused = answer_to(worker, unit)
     typer.echo(text, err=refused)
     raise typer.Exit(int(refused))
 
@@ -38,7 +40,7 @@ def _add(command: type[HostCommand]) -> None:
         app.command(name, help=about, hidden=name != form.word)(run)
 
 
-for _command in DESK.values():
+for _command in HOST_WORDS.values():
     if _command.form.shell:
         _add(_command)
 

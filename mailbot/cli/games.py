@@ -1,5 +1,6 @@
 """Commands that run games by mail."""
 
+import json
 import time
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +18,7 @@ def start(context: typer.Context, files: GameFiles, config: ConfigPath = None) -
     from mailbot.worker import Worker
 
     settings = configured(context, config)
-    plans = [load_game(path, by_mail=True, bot=settings.mail.address) for path in files]
+    plans = [load_game(path, by_mail=True, bot=settings.mailbox.address) for path in files]
     with Worker(settings, time.time) as worker:
         worker.start(plans)
     for plan in plans:
@@ -42,9 +43,12 @@ def run(
 @app.command()
 def status(context: typer.Context, as_json: AsJson = False, config: ConfigPath = None) -> None:
     """Show each game's phase, deadline and standing orders."""
-    from mailbot.worker.status import status as shown
+    from mailbot.render.templates import render
+    from mailbot.store.overview import overview
 
-    print(shown(config_path(context, config), as_json=as_json))
+    settings = configured(context, config)
+    view = overview(settings.database)
+    print(json.dumps(view) if as_json else render("cli/status.txt", settings.templates, **view))
 
 
 @app.command()

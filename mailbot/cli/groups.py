@@ -2,11 +2,11 @@
 
 import typer
 
-from mailbot.model.desk import DESK
+from mailbot.model.commands import HOST_WORDS
 
 
 def _desk(*topics: str) -> list[str]:
-    return [word for word, command in DESK.items() if command.form.topic in topics and command.form.shell]
+    return [word for word, command in HOST_WORDS.items() if command.form.topic in topics and command.form.shell]
 
 
 GROUPS = {

@@ -50,7 +50,7 @@ def init(
             first_files.refuse_to_overwrite(path, "--config")
     interview = Interview(of_mailbox | of_game, thorough=not (host if keep else address) and roster != "-")
     mailbox = None if keep else interview.mailbox()
-    new = interview.game(mailbox.address if mailbox else configured(context, config).mail.address)
+    new = interview.game(mailbox.address if mailbox else configured(context, config).mailbox.address)
     new = replace(new, host_plays=host_plays)
     if mailbox:
         first_files.write(path, first_files.config_text(mailbox), force)
@@ -74,7 +74,7 @@ def login(
     from mailbot.render.templates import render
 
     settings = configured(context, config)
-    token_file = tokens.settings(mail := settings.mail).token_file
+    token_file = tokens.settings(mail := settings.mailbox).token_file
 
     def words(step: str, **values: str) -> str:
         return render("cli/login.txt", settings.templates, step=step, user=mail.login, **values)
@@ -110,6 +110,8 @@ def doctor(
     settings, failed = configured(context, config), False
     doctor = Doctor(settings, time.time, time.sleep, wait)
     for finding in chain(doctor.examine(), examine_threads(doctor, game, config_path(context, config).parent)):
-        print(render("cli/doctor.txt", settings.templates, f=finding, mail=settings.mail, **finding.facts), flush=True)
+        print(
+            render("cli/doctor.txt", settings.templates, f=finding, mail=settings.mailbox, **finding.facts), flush=True
+        )
         failed |= finding.state == "fail"
     raise typer.Exit(int(failed))

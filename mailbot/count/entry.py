@@ -1,13 +1,13 @@
 """`mailbot count --enter`: a count from saved pages, given to a running game as the host's `votes:`."""
 
 from mailbot.channels.forum.topic.pages import Post
+from mailbot.channels.shell import give_commands
 from mailbot.count.votes import Electorate, Tally, tally
 from mailbot.errors import Problem
-from mailbot.hosting.handle import handle
+from mailbot.hosting.commands.host.thread import Votes
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Actor
-from mailbot.model.desk import CountLine, Votes
 from mailbot.model.records import Game
+from mailbot.model.votes import CountLine
 
 
 def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> Tally:
@@ -24,9 +24,8 @@ def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool,
         CountLine(f"#{mark.post}", ((voter, found.votes.get(voter)),), mark=mark)
         for voter, mark in sorted(found.marks.items(), key=lambda item: int(item[1].post))
     )
-    unit.games[game.id] = game
     votes = Votes(
         lines, posters=tuple(sorted(found.posters)), source=f"votes: from post {today[0].id} to {today[-1].id}"
     )
-    handle(unit, Actor("host", game.id), votes, int(unit.now))
+    give_commands(unit, game, [votes])
     return found

@@ -7,9 +7,9 @@ from typing import Any
 
 from engine.orders import NOBODY, Refusal, Request
 from engine.setup import Setup
+from engine.state import Mark
 from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.topic.pages import Post
-from mailbot.model.commands import Mark
 from mailbot.model.views import Count
 from mailbot.model.words import fold
 from mailbot.parse.posts import if_it_differs, votes_in

@@ -6,8 +6,9 @@ from itertools import count, islice
 
 from engine.setup import Setup
 from mailbot.errors import Problem
-from mailbot.files.game import Contact, GameFile, Plan, backups_needed
+from mailbot.files.game import GameFile, Plan, backups_needed
 from mailbot.files.role_builder import dealt_role
+from mailbot.model.contacts import Contact
 from mailbot.model.words import fold, suggest
 from mailbot.parse.lexicon import name_clash
 

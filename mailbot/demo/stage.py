@@ -14,6 +14,7 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from pathlib import Path
 
+from mailbot.demo.cast import by_mail
 from mailbot.demo.server import MailServer
 from mailbot.errors import Problem
 from mailbot.files.config import Config, Mailbox
@@ -66,7 +67,7 @@ class Stage:
 
     def _send(self, name: str, text: str, parent: EmailMessage, to: str) -> list[Delivered]:
         game, message = self.game, EmailMessage()
-        message["From"] = game.host[0] if name == "host" else game.person(name).addresses[0]
+        message["From"] = (game.host if name == "host" else game.person(name)).contacts[0].id
         message["To"], message["Subject"] = to, "Re: " + parent["Subject"].removeprefix("Re: ")
         message["Date"], message["Message-ID"] = formatdate(self.now), make_msgid(domain="example.org")
         message["In-Reply-To"] = parent["Message-ID"]
@@ -87,7 +88,7 @@ class Stage:
         self.worker.run_pass()
         game, delivered = self.game, self._carry_posts()
         for address, raw in self.server.sent:
-            person = game.person_at(address)
+            person = game.person_at(by_mail(address))
             name = person.name if person else "host"
             self.latest[name] = message = email.message_from_bytes(raw, policy=email.policy.default)
             delivered.append(Delivered(name, message["Subject"], self._keep(name, "got", message)))

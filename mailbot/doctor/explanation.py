@@ -5,11 +5,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from mailbot.channels.mail.commands import pressed, read_orders
+from mailbot.channels.commands import read_orders
+from mailbot.channels.mail.conversation import as_message, pressed
 from mailbot.channels.mail.identity.provider import verdict
 from mailbot.channels.mail.identity.sender import keys_shown, proof
-from mailbot.channels.mail.other_address import owner_of
-from mailbot.channels.mail.routing import candidates
+from mailbot.channels.mail.routing import candidates, owner_of
+from mailbot.demo.cast import by_mail
 from mailbot.errors import BadFile
 from mailbot.files.config import Config
 from mailbot.files.game import load_game
@@ -39,7 +40,7 @@ def explain(path: Path, config: Config | None, game_file: Path | None) -> str:
     if game_file:
         plan = load_game(game_file)
         speaker = Speaker(Vocabulary(plan.setup, [*plan.players, *plan.file.backups], plan.aliases), "")
-        values |= {"setup": plan.setup, "reading": read_orders(speaker, plan.file.name, mail)}
+        values |= {"setup": plan.setup, "reading": read_orders(speaker, as_message(mail, plan.file.name))}
     text = without_tokens(render("cli/explain.txt", config.templates if config else "", **values))
     return "".join(
         char if char.isprintable() or char == "\n" else " " for char in text
@@ -50,19 +51,19 @@ def _in_its_game(unit: Unit, config: Config, mail: Mail) -> dict[str, Any]:
     shown = keys_shown(unit.db, mail)
     found, unsure = candidates(unit, mail, shown)
     values: dict[str, Any] = {"known": True, "games": [unit.game(key).name for key in found]}
-    values["verdict"] = verdict(mail, config.mail.known_provider)
+    values["verdict"] = verdict(mail, config.mailbox.known_provider)
     arrived = int(mail.date.timestamp() if mail.date else unit.now)
     if owner := owner_of(unit, mail, shown, arrived):
-        values["owner"] = owner.person.name if owner.person else "the host"
+        values["owner"] = "the host" if owner.is_host else owner.person.name
     if owner or unsure or not found:
         return values
     game = unit.game(found[0])
-    person = game.person_at(mail.sender or "")
+    person = game.person_at(by_mail(mail.sender))
     veiled = game.host_plays and game.running  # and anyone can write a file with a player's address in it
     values |= {"game": game.name, "setup": game.known_to() if veiled else game.setup, "veiled": veiled}
     values["who"] = person.name if person else ""
-    values["proof"] = proof(config.mail, mail, arrived, game, [*shown, *filter(None, [pressed(unit, game, mail)])])
+    values["proof"] = proof(config.mailbox, mail, arrived, game, [*shown, *filter(None, [pressed(unit, game, mail)])])
     if person:
         speaker = Speaker(vocabulary_of(game), person.name) if veiled else speaker_for(game, person.name)
-        values["reading"] = read_orders(speaker, game.name, mail)
+        values["reading"] = read_orders(speaker, as_message(mail, game.name))
     return values

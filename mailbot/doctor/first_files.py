@@ -102,7 +102,7 @@ def write(path: Path, text: str, force: bool) -> None:
 def faults(config: Path, game: Path) -> str:
     """What `mailbot start` would still object to, such as too few players."""
     try:
-        load_game(game, by_mail=True, bot=load_config(config).mail.address)
+        load_game(game, by_mail=True, bot=load_config(config).bot)
     except BadFile as bad:
         return str(bad)
     return ""

@@ -42,7 +42,7 @@ class Doctor:
 
     @property
     def mail(self) -> Mailbox:
-        return self.config.mail
+        return self.config.mailbox
 
     def examine(self) -> Iterator[Finding]:
         reading, sending = list(self._connection("IMAP")), list(self._connection("SMTP"))

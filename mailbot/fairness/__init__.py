@@ -1,1 +1,1 @@
-"""The commitment, the export and `verify`, with which players can check that a game was fair."""
+"""The export and `verify`, with which players can check that a game was fair."""

@@ -16,8 +16,8 @@ from engine.setup import VOCABULARY
 from mailbot.errors import Problem
 from mailbot.files.game import Given
 from mailbot.files.shape import adapter
-from mailbot.model.desk import Act, spell_ruling
 from mailbot.model.records import Game, Resolved
+from mailbot.model.rulings import Act
 from mailbot.model.views import Undone
 from mailbot.store import games
 
@@ -34,8 +34,8 @@ def outcome_of(events: Sequence[Event]) -> dict[str, Any]:
     }
 
 
-def undone_phases(db: Database, game: Game) -> list[Undone]:
-    outcomes = ((str(phase.state.phase), outcome_of(phase.events)) for phase in games.history(db, game, undone=True))
+def undone_outcomes(undone: Sequence[Resolved]) -> list[Undone]:
+    outcomes = ((str(phase.state.phase), outcome_of(phase.events)) for phase in undone)
     return [Undone(name, tuple(outcome["dead"]), tuple(outcome["left"])) for name, outcome in outcomes]
 
 
@@ -62,7 +62,7 @@ def spelled_orders(game: Game, history: Sequence[Resolved]) -> dict[str, list[st
             for seat, own in _counted(game, phase).items()
         }
         mails[str(phase.state.phase)] = [
-            *(f"{r.name}: {r.order}" if isinstance(r, Act) else f"host: {spell_ruling(r)}" for r in phase.rulings),
+            *(f"{r.name}: {r.order}" if isinstance(r, Act) else f"host: {r.words}" for r in phase.rulings),
             *(f"{name}: {own}" for name, own in orders.items()),
         ]
     return mails
@@ -84,7 +84,11 @@ def export_text(db: Database, game: Game) -> str:
         raise Problem(
             f"{game.name} has not been played to its end. An export shows every role, so it must wait until then."
         )
-    history = games.history(db, game)
+    history, undone = games.history(db, game), games.history(db, game, undone=True)
+    return export_of(game, history, undone_outcomes(undone), games.setup_text(db, game.setup_id))
+
+
+def export_of(game: Game, history: Sequence[Resolved], undone: Sequence[Undone], sealed_setup: str) -> str:
     dealt = history[0].state.seats
     dice = dice_of([*game.opening_events, *(event for phase in history for event in phase.events)])
     table = {
@@ -104,9 +108,9 @@ def export_text(db: Database, game: Game) -> str:
             "dice": dice,
             "phases": {str(phase.state.phase): outcome_of(phase.events) for phase in history},
             "commands": {str(phase.state.phase): _commands(game, phase) for phase in history},
-            "undone": [asdict(phase) for phase in undone_phases(db, game)],
+            "undone": [asdict(phase) for phase in undone],
             "vocabulary": VOCABULARY,
-            "setup": games.setup_text(db, game.setup_id),
+            "setup": sealed_setup,
         },
     }
     text = "# A finished game. `mailbot verify` checks it, and `mailbot play` replays it.\n" + tomli_w.dumps(table)

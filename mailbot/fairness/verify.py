@@ -7,10 +7,10 @@ from pathlib import Path
 from engine import phases
 from engine.chance import Chance
 from mailbot.errors import BadFile
-from mailbot.fairness.commitment import Sealed
 from mailbot.fairness.export import dice_of, outcome_of, spelled_orders
+from mailbot.fairness.written_game import host_written
 from mailbot.files.game import GameRecord, Plan, load_game, recorded_setup
-from mailbot.hosting.written import host_written
+from mailbot.model.commitment import Sealed
 from mailbot.model.views import Undone
 
 

@@ -8,7 +8,7 @@ import re
 import shlex
 import subprocess
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -20,6 +20,7 @@ from mailbot.model.providers import provider_of_address, provider_of_server
 from mailbot.model.values import Address, Seconds
 
 _WINDOWS_PATH = re.compile(r"""(?:^|[\s"'=])(?:[A-Za-z]:\\|\.\.?\\|\\\\\w)""")
+NO_MAILBOX = "The configuration has no [mail] table, so nobody can be reached. Add one, or run `mailbot init`."
 _PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
 
 
@@ -117,7 +118,7 @@ class Mailbox:
     def login(self) -> str:
         return self.user or self.address
 
-    @cached_property
+    @property
     def known_provider(self) -> str | None:
         """Whose server holds the mailbox. An address says so only if no other server is named."""
         if self.provider:
@@ -134,12 +135,24 @@ class Mailbox:
 
 @dataclass(frozen=True)
 class Config:
-    mail: Mailbox
+    mail: Mailbox | None = None
     database: str = "mailbot.db"
     templates: str = ""
     pages: str = ""  # a folder in which the worker keeps each game's web pages
     copies: Annotated[int, range(1, 10_001)] = 10  # how many are kept of each kind
     patience: Seconds = 600  # how long something may be late before that is trouble
+
+    @property
+    def mailbox(self) -> Mailbox:
+        """For a command that cannot do without one."""
+        if self.mail is None:
+            raise Problem(NO_MAILBOX)
+        return self.mail
+
+    @property
+    def bot(self) -> str:
+        """The bot's own mail address, if it has one."""
+        return self.mail.address if self.mail else ""
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -154,8 +167,9 @@ def load_config(path: Path) -> Config:
     config = shaper.build(Config, read_config(path))
     if config is None or shaper.faults:
         raise BadFile(path, shaper.faults)
-    mail = replace(config.mail, password_file=placed(config.mail.password_file), ca_file=placed(config.mail.ca_file))
-    if mail.oauth:
+    if mail := config.mail:
+        mail = replace(mail, password_file=placed(mail.password_file), ca_file=placed(mail.ca_file))
+    if mail and mail.oauth:
         tokens = placed(mail.oauth.token_file or OAuth.token_file)
         mail = replace(mail, oauth=replace(mail.oauth, token_file=tokens))
     config = replace(
@@ -165,7 +179,7 @@ def load_config(path: Path) -> Config:
         templates=placed(config.templates),
         pages=placed(config.pages),
     )
-    for key, name in (("templates", config.templates), ("mail.ca_file", mail.ca_file)):
+    for key, name in (("templates", config.templates), ("mail.ca_file", mail.ca_file if mail else "")):
         if name and not Path(name).exists():
             shaper.fault(key, f"{name} does not exist. Correct the path, or remove the key.")
     if shaper.faults:

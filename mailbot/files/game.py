@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -25,8 +26,9 @@ from mailbot.files.story_keys import story_faults
 from mailbot.files.text import read_toml
 from mailbot.files.thread_table import checked_venue
 from mailbot.files.wording import Wording, reworded
-from mailbot.model.desk import Ruling
-from mailbot.model.values import Address, Clock, Hosting, Name, Signup, Venue, Zone
+from mailbot.model.contacts import MAIL, read_contact
+from mailbot.model.rulings import AnyRuling
+from mailbot.model.values import Clock, Hosting, Name, Signup, Venue, Zone
 from mailbot.model.views import Undone
 from mailbot.model.words import find, fold, suggest
 from mailbot.parse.lexicon import name_clash
@@ -66,13 +68,21 @@ def _given(phases: Any) -> Any:
         raise ValueError("these have been changed, or a newer mailbot wrote them. Export the game again.") from None
 
 
-PhaseName = Annotated[str, _phase]
+def _contact(text: str) -> str:
+    """Any channel's name passes here. `_check_channels` refuses those that are not there."""
+    return str(read_contact(text, {MAIL, text.strip().partition(":")[0]} - {"mailto"}))
+
+
+PhaseKey = Annotated[str, _phase]
+ContactText = Annotated[str, _contact]
 
 
 @dataclass(frozen=True)
-class Contact:
+class Listing:
+    """A person's entry under [players], [backups] or [spectators]."""
+
     SHORT: ClassVar[str] = "address"
-    address: tuple[Address, ...]
+    address: tuple[ContactText, ...]
     timezone: Zone | None = None
 
 
@@ -80,7 +90,7 @@ class Contact:
 class Given:
     """The commands that made one phase of an exported game. Its `orders` are these, spelled for people."""
 
-    rulings: tuple[Ruling, ...] = ()
+    rulings: tuple[AnyRuling, ...] = ()
     orders: dict[str, tuple[Request, ...]] = field(default_factory=dict)
     edition: Annotated[int, Field(ge=1, le=EDITION)] = 1  # of the rules under which it was played
 
@@ -107,13 +117,13 @@ class GameFile:
 
     setup: str
     name: Name = ""
-    host: tuple[Address, ...] = ()
+    host: tuple[ContactText, ...] = ()
     seed: int | None = None
     clock: dict[str, Any] = field(default_factory=dict)
     rules: dict[str, Any] = field(default_factory=dict)
-    players: dict[Name, Contact] = field(default_factory=dict)
-    backups: dict[Name, Contact] = field(default_factory=dict)
-    spectators: dict[Name, Contact] = field(default_factory=dict)
+    players: dict[Name, Listing] = field(default_factory=dict)
+    backups: dict[Name, Listing] = field(default_factory=dict)
+    spectators: dict[Name, Listing] = field(default_factory=dict)
     aliases: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
     signup: Signup | None = None
     hosting: Hosting = field(default_factory=Hosting)
@@ -123,10 +133,10 @@ class GameFile:
     story: dict[str, tuple[str, ...]] = field(default_factory=dict)
     wording: Wording = field(default_factory=Wording)
     goals: dict[str, Any] = field(default_factory=dict)
-    orders: dict[PhaseName, Annotated[Any, _mails]] = field(default_factory=dict)
-    rolls: dict[PhaseName, Count] = field(default_factory=dict)
+    orders: dict[PhaseKey, Annotated[Any, _mails]] = field(default_factory=dict)
+    rolls: dict[PhaseKey, Count] = field(default_factory=dict)
     thread: Venue | None = None
-    cohosts: tuple[Address, ...] = ()
+    cohosts: tuple[ContactText, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -152,8 +162,11 @@ class Plan:
         return Path(self.file.setup.replace("\\", "/")).name
 
 
-def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
-    """Read a game file, or raise BadFile with all its faults. `bot` is the mailbox's own address."""
+def load_game(path: Path, *, by_mail: bool = False, bot: str = "", channels: Collection[str] = (MAIL,)) -> Plan:
+    """Read a game file, or raise BadFile with all its faults.
+
+    `bot` is the mailbox's own address, and `channels` are those on which people may have contacts.
+    """
     shaper, table = Shaper(), read_toml(path)
     file = shaper.build(GameFile, table)
     if file is None:
@@ -174,6 +187,7 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "") -> Plan:
     if file.thread:
         file = replace(file, thread=checked_venue(shaper, file.thread, path, _addresses(file, bot), by_mail=by_mail))
     plan = Plan(path, file, setup, clock, tuple(file.players or file.roles), fixed)
+    _check_channels(shaper, file, channels)
     _check_hosts(shaper, file, bot)
     _check_people(shaper, plan, bot)
     if whole:
@@ -252,6 +266,17 @@ def _goals(shaper: Shaper, setup: Setup, file: GameFile) -> Setup:
         if goal:
             roles[name] = replace(roles[name], secret_goals={key: goal}) if options else replace(roles[name], goal=goal)
     return replace(setup, roles=roles)
+
+
+def _check_channels(shaper: Shaper, file: GameFile, channels: Collection[str]) -> None:
+    listed = {"players": file.players, "backups": file.backups, "spectators": file.spectators}
+    places = {f"{key}.{name}": entry.address for key, people in listed.items() for name, entry in people.items()}
+    for place, contacts in (places | {"host": file.host, "cohosts": file.cohosts}).items():
+        for text in contacts:
+            try:
+                read_contact(text, channels)
+            except ValueError as error:
+                shaper.fault(place, str(error))
 
 
 def _check_hosts(shaper: Shaper, file: GameFile, bot: str) -> None:

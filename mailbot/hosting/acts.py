@@ -6,9 +6,9 @@ from engine.orders import request_of, spell
 from mailbot.hosting.closing import close_phase
 from mailbot.hosting.seats import announce_ruling
 from mailbot.hosting.unit import Unit
-from mailbot.model.desk import Act
 from mailbot.model.notices import RulingMade
 from mailbot.model.records import Game
+from mailbot.model.rulings import Act
 from mailbot.store import games
 
 

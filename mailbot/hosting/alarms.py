@@ -3,12 +3,13 @@
 from engine.book import missing
 from mailbot.hosting.absence import has_something_to_order, is_at_risk
 from mailbot.hosting.clock import length_of
-from mailbot.hosting.proposals import question_of
+from mailbot.hosting.questions import accept_in
 from mailbot.hosting.talk import relay, rooms_waiting
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Proposal
 from mailbot.model.notices import Reminder
+from mailbot.model.questions import Question
 from mailbot.model.records import Game, Timer
+from mailbot.store import questions
 from mailbot.store.talk import ASKS
 
 _SHORT_PHASE = 3600
@@ -51,19 +52,19 @@ def remind(unit: Unit, game: Game) -> None:
         person = game.holder(seat)
         is_wanted = has_something_to_order(game, seat) or is_at_risk(game, seat)
         silent = person.heard < state.turn and not book.now.get(seat) and is_wanted
-        if _unanswered(game, person.name) or (
+        if _unanswered(unit, game, person.name) or (
             (silent or seat in expected) and not person.quit and seat not in book.final
         ):
-            unit.tell(game, person, reminder_for(game, seat))
+            unit.tell(game, person, reminder_for(unit, game, seat))
 
 
-def _unanswered(game: Game, name: str) -> tuple[Proposal, ...]:
-    """A player is asked only once about a post, since the count goes on showing it."""
-    return tuple(proposal for proposal in game.proposals.get(name, ()) if not proposal.mark)
+def _unanswered(unit: Unit, game: Game, name: str) -> list[Question]:
+    """The open questions about a player's orders. One about a post is not repeated, since the count shows it."""
+    return [asked for asked in questions.waiting(unit.db, game.id, "order", name) if not accept_in(asked).mark]
 
 
-def reminder_for(game: Game, seat: int, *, prodded: bool = False) -> Reminder:
+def reminder_for(unit: Unit, game: Game, seat: int, *, prodded: bool = False) -> Reminder:
     name = game.state.name(seat)
-    waiting = _unanswered(game, name)
+    waiting = _unanswered(unit, game, name)
     at_risk = is_at_risk(game, seat) and name not in game.timer.excused
-    return Reminder(at_risk, waiting, question_of(name, waiting[-1]) if waiting else None, prodded)
+    return Reminder(at_risk, tuple(map(accept_in, waiting)), waiting[-1] if waiting else None, prodded)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from engine import phases
 from engine.events import Event, private
 from engine.phases import Outcome
-from mailbot.fairness.export import export_text, undone_phases
 from mailbot.hosting.absence import count_silence, has_forfeited, is_at_risk
 from mailbot.hosting.alarms import open_timer
-from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import length_of, next_deadline
+from mailbot.hosting.counting import publish
 from mailbot.hosting.digest import digest, final_post, goal_lines, post_of
+from mailbot.hosting.questions import withdraw_proposals
 from mailbot.hosting.seats import replace_absent, welcome_backups
 from mailbot.hosting.talk import beside_news, hears
 from mailbot.hosting.unit import Unit
@@ -56,8 +56,7 @@ def _turn_over(game: Game, outcome: Outcome, now: float) -> tuple[tuple[Event, .
     turn = game.state.turn
     count_silence(game, now)
     game.state, game.book, game.opening_book = outcome.state, outcome.book, outcome.book
-    game.events, game.rulings, game.story, game.proposals, game.marks = [], [], "", {}, {}
-    game.uncounted = {}
+    game.events, game.rulings, game.story, game.marks, game.uncounted = [], [], "", {}, {}
     for event in outcome.events:
         if event.kind == "replaced":
             new = game.person(event.second)
@@ -81,6 +80,7 @@ def close_phase(unit: Unit, game: Game) -> None:
     afresh = timer.forced or hammered or when == "pregame" or outcome.state.phase.kind == "T"
     previous = min(timer.deadline, int(unit.now)) if afresh else timer.deadline
     substitutions, notes = _turn_over(game, outcome, unit.now)
+    withdraw_proposals(unit, game)
     deadline = next_deadline(game.clock, previous, unit.now, length_of(game.clock, game.state.phase))
     open_timer(unit, game, deadline, timer.opened)
     game.timer.previous_acted = timer.acted if hammered else 0
@@ -113,8 +113,9 @@ def close_phase(unit: Unit, game: Game) -> None:
 def _reveal(unit: Unit, game: Game) -> None:
     seats = goal_lines(game.setup, game.state)
     former = [(name, game.state.seats[seat].role) for name, seat in game.state.former.items()]
-    history, export, undone = games.history(unit.db, game), export_text(unit.db, game), undone_phases(unit.db, game)
-    news = Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, export, undone)
+    history, undone = games.history(unit.db, game), games.history(unit.db, game, undone=True)
+    sealed = games.setup_text(unit.db, game.setup_id)
+    news = Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, undone, sealed)
     unit.tell_all(game, news)
     unit.tell_host_too(game, news)
 

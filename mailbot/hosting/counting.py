@@ -1,6 +1,7 @@
-"""The vote count as anyone may know it. Secret weights and secret bans are no part of it."""
+"""What a game tells its thread: the vote count as anyone may know it, without secret weights or secret bans."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from sqlite_utils import Database
 
@@ -8,11 +9,14 @@ from engine.day import count, votes_cast
 from engine.events import Event
 from engine.orders import NOBODY, Book
 from engine.setup import Setup
-from engine.state import State
+from engine.state import Mark, State
+from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import table_of
-from mailbot.model.commands import Mark, Uncounted
+from mailbot.model.contacts import thread_contact
+from mailbot.model.notices import About, Audience, Bulletin, Notice
 from mailbot.model.records import Game
 from mailbot.model.views import Count, Outlook
+from mailbot.model.votes import Uncounted
 from mailbot.store import games
 
 
@@ -65,3 +69,11 @@ def _shows_a_ban(setup: Setup, shown: Sequence[Event], names: Sequence[str]) -> 
         if causes and all(any("vote" in e.bans and not (e.if_ or e.on) for e in effects) for effects in causes):
             return True
     return False
+
+
+def publish(unit: Unit, game: Game, about: About, **news: Any) -> None:
+    """Tell the game's thread, if it has one. Every bulletin is made here, from public facts alone."""
+    if game.thread:
+        outlook = outlook_of(unit.db, game)
+        audience = Audience("room", (thread_contact(game.thread.address),), game.clock.timezone)
+        unit.notices.append(Notice(audience, Bulletin(about, outlook, **news), game.id, outlook.table, game.known_to()))

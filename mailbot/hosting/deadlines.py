@@ -1,9 +1,9 @@
 """Do what the clock has made due. The caller has read every channel up to the moment that it names."""
 
 from mailbot.hosting.alarms import remind, set_deadline
-from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import later, length_of, next_deadline
 from mailbot.hosting.closing import close_phase, forecast
+from mailbot.hosting.counting import publish
 from mailbot.hosting.digest import digest
 from mailbot.hosting.hammer import end_dispute, judge
 from mailbot.hosting.talk import is_room, relay, rooms_waiting

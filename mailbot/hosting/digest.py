@@ -13,12 +13,12 @@ from engine.orders import Book, spelled
 from engine.setup import Setup
 from engine.state import State
 from mailbot.hosting.counting import count_of, outlook_of
-from mailbot.hosting.proposals import still_open
+from mailbot.hosting.questions import proposed_orders
 from mailbot.hosting.trouble import sort_notes
 from mailbot.hosting.unit import Unit
-from mailbot.model.desk import Act, Replace, Ruling, spell_ruling
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Resolved
+from mailbot.model.rulings import Act, Ruling
 from mailbot.model.views import Digest, GoalLine, Post
 from mailbot.store import notes
 
@@ -38,13 +38,6 @@ def goal_lines(setup: Setup, state: State) -> list[GoalLine]:
         )
         for i, seat in enumerate(state.seats)
     ]
-
-
-def spelled_rulings(rulings: Sequence[Ruling]) -> tuple[str, ...]:
-    """The host's own, without what players or the rule on absence brought about."""
-    return tuple(
-        spell_ruling(r) for r in rulings if not isinstance(r, Act) and not (isinstance(r, Replace) and r.why != "host")
-    )
 
 
 def digest_of(
@@ -73,7 +66,7 @@ def digest_of(
         [([(after or state).name(seat) for seat in e.seats], e) for e in events if e.seats],
         post,
         goal_lines(setup, after or state),
-        rulings=spelled_rulings(rulings),
+        rulings=tuple(ruling.words for ruling in rulings if ruling.is_hosts_own),
     )
 
 
@@ -120,5 +113,5 @@ def digest(unit: Unit, game: Game, phase: Resolved | None = None, coming: Sequen
         noted=tuple(noted[:_MOST_NOTES]),
         commands=tuple(note for note in new if note.kind == "command")[-_MOST_NOTES:],
         public=forum_post(unit.db, game, phase),
-        proposed={name: [", ".join(p.orders) for p in own] for name, own in still_open(game).items()},
+        proposed={name: [", ".join(p.orders) for p in own] for name, own in proposed_orders(unit, game).items()},
     ), last

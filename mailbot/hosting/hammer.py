@@ -11,15 +11,19 @@ from sqlite_utils import Database
 from engine.book import Answer
 from engine.day import is_hammered
 from engine.orders import Book, Request
+from engine.state import Mark
 from mailbot.hosting.acts import take_effect
 from mailbot.hosting.counting import count_of, outlook_of, vote_of
-from mailbot.hosting.questions import Held, question
+from mailbot.hosting.questions import as_player
 from mailbot.hosting.recount import Recount, outcome_of, recount
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Edit, Mark, Posted
 from mailbot.model.notes import Note
 from mailbot.model.notices import ConfirmVote
+from mailbot.model.questions import Choices, Question
+from mailbot.model.readings import Posted, Report
 from mailbot.model.records import Game
+from mailbot.model.votes import Edit
+from mailbot.store import questions
 
 
 def is_deferred(game: Game, mark: Mark | None = None) -> bool:
@@ -76,8 +80,13 @@ def _ask_for_proof(unit: Unit, game: Game) -> None:
         if "proof" not in asked:
             asked.append("proof")
             vote, proven = Request("vote", target, source=f"vote {target}"), replace(mark, proven=True)
-            held = Held(name, vote.source, (Posted(proven, (vote,)),), (Posted(proven, (Request("unvote"),)),))
-            unit.tell(game, game.person(name), ConfirmVote(target, mark, question("post", mark.at, held)))
+            disowned = Report(Note("disowned", str(game.person(name).contacts[0])), urgent=True)
+            choices: Choices = {
+                "yes": (Posted(proven, (vote,)),),
+                "no": (Posted(proven, (Request("unvote"),)), disowned),
+            }
+            question = Question("post", as_player(game, name), mark.at, game.state.turn, choices, vote.source)
+            unit.tell(game, game.person(name), ConfirmVote(target, mark, questions.add(unit.db, question)))
     if count and not count.unconfirmed and is_hammered(game.setup, game.state, game.book.now, game.chance):
         voters = [name for own in count.wagons.values() for name in own if name in _unproven(game)]
         unit.alert(game, Note("hammer_unproven", names=tuple(voters)))
@@ -116,7 +125,7 @@ def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...], 
     """Leave the day to the host. A host who plays must not hear of a hammer that only a secret weight makes."""
     timer, phase, target = game.timer, str(game.state.phase), outcome_of(game, as_read.book).heaviest
     is_public = as_read.hammer is None or public_majority(unit.db, game, as_read.book) == target
-    can_be_told = is_public or bool(game.desks)
+    can_be_told = is_public or bool(game.referees)
     if not closes and (timer.waived or not can_be_told):
         end_dispute(game)
         return

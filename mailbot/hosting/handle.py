@@ -1,37 +1,20 @@
-"""The one way into a game, for every channel, the command line, a written game and a restore."""
+"""The one way into a game, for every channel, a written game and a restore."""
 
-from engine.orders import Refusal, Refused
-from mailbot.hosting import desk, players, waiting
-from mailbot.hosting.deadlines import do_due, end_early
-from mailbot.hosting.editions import adopt_edition
-from mailbot.hosting.hammer import read_up_to
-from mailbot.hosting.people import join, recognise
-from mailbot.hosting.questions import Held, question
-from mailbot.hosting.talk import hold, relay
-from mailbot.hosting.unit import Unit, desk_notice, notice_for
-from mailbot.model.commands import (
-    COHOST,
-    Actor,
-    Announced,
-    CaughtUp,
-    Command,
-    Delayed,
-    HoldTalk,
-    Join,
-    PassOn,
-    PlayerCommand,
-    Recognised,
-    Reply,
-    Report,
-    ThreadRead,
-    Tick,
-    Unproven,
-    Unreached,
-)
-from mailbot.model.desk import HostCommand, Propose
+from engine.orders import Refused
+from engine.rulings import sifted
+
+# Importing a module of commands registers them. Within each topic, the help lists them in this order.
+from mailbot.hosting.commands import bot
+from mailbot.hosting.commands.context import Context, HostContext, PlayerContext, execute, execute_for_player
+from mailbot.hosting.commands.host import clock, people, rulings, speech, thread, undo, views  # noqa: F401
+from mailbot.hosting.commands.host.execution import execute_for_host
+from mailbot.hosting.commands.player import orders, posts, requests, talk  # noqa: F401
+from mailbot.hosting.seats import announce_ruling
+from mailbot.hosting.unit import Unit
+from mailbot.model.commands import COHOST, Actor, Command, HostCommand, PlayerCommand
 from mailbot.model.notes import Note
-from mailbot.model.notices import DeskAnswer, Received
-from mailbot.model.records import Game, Person
+from mailbot.model.readings import Report
+from mailbot.model.records import Game
 
 
 def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
@@ -39,45 +22,19 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
     if command.actor != actor.kind:
         raise TypeError(f"{command.kind} is no command of a {actor.kind}")
     unit.commands.append((actor, command, at))
-    game = None if actor.game is None else unit.game(actor.game)
-    if game:
-        adopt_edition(unit, game)
+    if actor.game is None:
+        assert isinstance(command, Report), "only a note can belong to no game"
+        unit.note(None, command.note)
+        return
+    _adopt_edition(unit, game := unit.game(actor.game))
     try:
-        match command, game:
-            case HostCommand(), Game():
-                unit.done.append(desk.take(desk.Sitting(unit, game, at, actor.name == COHOST), command))
-            case PlayerCommand(), Game():
-                players.take(players.Call(unit, game, _speaker(unit, game, actor.name), at, unit.receipt), command)
-            case Join(), Game():
-                join(unit, game, command)
-            case Reply(), Game():
-                _reply(unit, game, command)
-            case Tick(), Game():
-                do_due(unit, game, at)
-            case ThreadRead(), Game():
-                read_up_to(unit, game, at, command.edits)
-            case PassOn(), Game():
-                relay(unit, game, command.room)
-            case HoldTalk(), Game():
-                hold(game, command.room)
-            case CaughtUp(), Game():
-                end_early(unit, game)
-            case Delayed(), Game():
-                waiting.wait(game, command.news)
-            case Announced(), Game():
-                waiting.go_on(unit, game, at)
-            case Unreached(), Game():
-                waiting.excuse(unit, game, command.names)
-            case Unproven(), Game():
-                waiting.await_proof(unit, game, command)
-            case Recognised(), Game():
-                recognise(unit, game, command)
-            case Report(urgent=True), Game():
-                unit.alert(game, command.note)
-            case Report(), _:
-                unit.note(game, command.note)
-            case _:
-                raise NotImplementedError(command.kind)
+        if isinstance(command, HostCommand):
+            unit.done.append(execute_for_host(command, HostContext(unit, game, at, actor.name.startswith(COHOST))))
+        elif isinstance(command, PlayerCommand):
+            person = bot.speaker(unit, game, actor.name)
+            execute_for_player(command, PlayerContext(unit, game, at, person, unit.receipt))
+        else:
+            execute(command, Context(unit, game, at))
     except Refused as refused:  # it is from someone who is not in the game
         unit.receipt.refused.append(refused.refusal)
 
@@ -86,30 +43,16 @@ def report(unit: Unit, game: Game | None, note: Note, *, urgent: bool = False) -
     handle(unit, Actor("bot", game.id if game else None), Report(note, urgent), int(unit.now))
 
 
-def _speaker(unit: Unit, game: Game, name: str) -> Person:
-    """Someone who withdraws from sign-ups is gone from the game at once, and is still owed an answer."""
-    if not unit.speaker or unit.speaker.name != name or any(person.name == name for person in game.people):
-        unit.speaker = game.person(name)
-    return unit.speaker
+def _adopt_edition(unit: Unit, game: Game) -> None:
+    """Bring a game that an earlier release began under today's edition of the rules.
 
-
-def _reply(unit: Unit, game: Game, command: Reply) -> None:
-    if name := command.to:
-        for refusal in unit.receipt.refused:
-            unit.note(game, Note("refused", name, refusal=refusal))
-        unit.tell(game, _speaker(unit, game, name), Received(unit.receipt), reply=True)
-    elif command.cohost:  # the channel answers whichever of them wrote
-        addresses = [address for own in game.cohosts for address in own]
-        unit.notices.append(desk_notice(game, addresses, desk_answer(unit), reply=True))
-    else:
-        unit.notices.append(notice_for(game, None, desk_answer(unit, as_a_player=game.host_plays), reply=True))
-
-
-def desk_answer(unit: Unit, *, as_a_player: bool = False) -> DeskAnswer:
-    whole: list[Refusal] = [done.refusal for done in unit.done if done.refusal and not done.source]
-    asks = None
-    if offers := [done.result for done in unit.done if isinstance(done.result, Propose)]:
-        yes = tuple(command for offer in offers for command in offer.commands)
-        shown = " ".join(command.source for command in yes)
-        asks = question("desk", int(unit.now), Held("", shown, yes, command=offers[0].otherwise))
-    return DeskAnswer([done for done in unit.done if done.source or not done.refusal], whole, asks, as_a_player)
+    A phase is replayed under one edition, so a phase in which something has been ruled, or has acted, keeps its own.
+    """
+    if game.state.edition == unit.edition or game.rulings or not game.running:
+        return
+    state = game.state.but(edition=unit.edition)
+    outcome, opening = (sifted(game.setup, state, book, []) for book in (game.book, game.opening_book))
+    game.state, game.book, game.opening_book = state, outcome.book, opening.book
+    announce_ruling(unit, game, outcome.events)
+    for person in game.people:  # the first edition counted silence by role, so that count begins again
+        person.heard = max(person.heard, state.turn - 1)

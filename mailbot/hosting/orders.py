@@ -9,6 +9,7 @@ from engine.book import Answer, submit, under_the_hammer
 from engine.judge import acts_at_once, phase_kind, verb_for
 from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request
+from engine.state import Mark
 from mailbot.hosting.acts import take_effect
 from mailbot.hosting.counting import vote_of
 from mailbot.hosting.deadlines import double_if_asked
@@ -16,7 +17,6 @@ from mailbot.hosting.hammer import end_dispute, is_deferred, judge
 from mailbot.hosting.recount import note_mark
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Mark
 from mailbot.model.notices import TeamOrder
 from mailbot.model.records import Entry, Game
 from mailbot.store import games

@@ -8,11 +8,8 @@ from engine.book import Taken, submit
 from engine.judge import verb_for
 from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request, request_of, spell
-from mailbot.hosting.questions import Held, question
-from mailbot.model.commands import Accept, Choice, Dropped, Mark, Proposal
-from mailbot.model.records import Game, Question
-
-_MOST_OPEN = 5  # of one player's; the oldest then lapses
+from mailbot.model.readings import Accept, Choice
+from mailbot.model.records import Game
 
 
 @dataclass(frozen=True)
@@ -76,8 +73,8 @@ def redirected(game: Game, seat: int, choice: Choice) -> list[Request]:
     return [replace(named[0], target=choice.target, source=choice.target)] if len(named) == 1 else []
 
 
-def with_verb(game: Game, seat: int, choice: Choice) -> list[Request]:
-    """The one order that a player who names only a target can mean, if there is one."""
+def with_verb(game: Game, seat: int, choice: Choice, proposed: Sequence[Accept]) -> list[Request]:
+    """The one order that a player who names only a target can mean, if any. It may correct the last one `proposed`."""
     setup, state = game.setup, game.state
 
     def naming(keys: Sequence[str]) -> list[Request]:
@@ -92,7 +89,7 @@ def with_verb(game: Game, seat: int, choice: Choice) -> list[Request]:
         )
 
     earlier = [request_of(setup, state, order) for order in _standing(game, seat)]
-    earlier = earlier or [request for old in game.proposals.get(state.name(seat), ())[-1:] for request in old.requests]
+    earlier = earlier or [request for old in proposed[-1:] for request in old.requests]
     amended = [replace(old, target=choice.target, role=choice.role or old.role) for old in earlier if old.target]
     own, shared = naming(limits.held(setup, state, seat)), naming(limits.shared(setup, state, seat))
     by_night = not state.phase.is_day or choice.tonight or choice.role or choice.beside
@@ -114,29 +111,3 @@ def kindred(game: Game, seat: int, request: Request) -> list[Request]:
     held = (abilities[key] for key in limits.held(game.setup, game.state, seat) if key in abilities)
     verbs = {ability.verb for ability in held if ability.step in steps and ability.words and ability.takes == "P"}
     return [replace(request, word=verbs.pop(), source="")] if len(verbs) == 1 and request.target else []
-
-
-def open_proposal(game: Game, name: str, trial: Trial, at: int, mark: Mark | None = None) -> Proposal:
-    """One that is made again keeps its first time."""
-    own = game.proposals.get(name, [])
-    new = Proposal(at, trial.requests, trial.orders, trial.early, mark)
-    proposal = next((old for old in own if old.orders == trial.orders), new)
-    game.proposals[name] = [*(old for old in own if old != proposal), proposal][-_MOST_OPEN:]
-    return proposal
-
-
-def question_of(name: str, proposal: Proposal) -> Question:
-    return question(
-        "order",
-        proposal.at,
-        Held(name, ", ".join(proposal.orders), (Accept(proposal, source="yes"),), (Dropped(proposal),)),
-    )
-
-
-def drop(game: Game, name: str, gone: Sequence[Proposal]) -> None:
-    if kept := [proposal for proposal in game.proposals.pop(name, ()) if proposal not in gone]:
-        game.proposals[name] = kept
-
-
-def still_open(game: Game) -> dict[str, list[Proposal]]:
-    return {name: own for name, own in game.proposals.items() if name in game.players}

@@ -1,44 +1,77 @@
-"""A question, as the commands that each answer to it gives. A channel keeps it until it is answered."""
+"""Ask a question, and keep track of the orders that wait for a player's "yes"."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
-from mailbot.model.answers import Answer, Proposed, Receipt, Unsaid
-from mailbot.model.commands import Accept, Consent, Dropped, Orders, Posted, Show, Talk
-from mailbot.model.desk import AnyHosts
-from mailbot.model.records import Question, QuestionKind
-from mailbot.store.codec import decode, encode
+from mailbot.hosting.unit import Unit
+from mailbot.model.answers import Paragraph, Proposed, Receipt, Unsaid
+from mailbot.model.commands import Actor
+from mailbot.model.questions import Choices, Question
+from mailbot.model.readings import Accept, Dropped, Orders, Talk
+from mailbot.model.records import Game
+from mailbot.store import questions
 
-Answering = tuple[Accept | Consent | Dropped | Orders | Posted | Show | Talk | AnyHosts, ...]
-
-
-@dataclass(frozen=True)
-class Held:
-    who: str  # a person, or else the host
-    shown: str  # the words that a yes may repeat
-    yes: Answering
-    no: Answering = ()
-    command: Answering = ()  # the host's third answer: that a line of a text is a command after all
+_MOST_OPEN = 5  # questions about one player's orders; the oldest then lapses
 
 
-def question(kind: QuestionKind, at: int, held: Held) -> Question:
-    return Question("", kind, at, encode(Held, held).encode())
+def as_player(game: Game, name: str) -> Actor:
+    return Actor("player", game.id, name)
 
 
-def held_by(asked: Question) -> Held:
-    return decode(Held, asked.held.decode())
-
-
-def ask(receipt: Receipt, shown: Answer, asked: Question) -> None:
-    """An answer asks one question. A proposal that has to make way is put again once that one is settled."""
-    waiting = next((answer for answer in receipt.answers if isinstance(answer, Proposed | Unsaid)), None)
-    receipt.answers = [*(answer for answer in receipt.answers if answer is not waiting), shown]
-    receipt.asks = asked
+def ask_in_receipt(unit: Unit, receipt: Receipt, shown: Paragraph, question: Question) -> None:
+    """A receipt asks one question. An earlier one about orders is asked again once the new one is answered."""
+    waiting = next((part for part in receipt.answers if isinstance(part, Proposed | Unsaid)), None)
+    receipt.answers = [*(part for part in receipt.answers if part is not waiting), shown]
+    receipt.asks = questions.add(unit.db, question)
     if isinstance(waiting, Proposed):
-        ask_afterwards(receipt, Orders((), likely=waiting.proposal.requests))
+        ask_afterwards(unit, receipt, Orders((), likely=waiting.proposal.requests))
 
 
-def ask_afterwards(receipt: Receipt, command: Orders | Talk) -> None:
-    if receipt.asks:
-        held = held_by(receipt.asks)
-        later = replace(held, yes=(*held.yes, command), no=(*held.no, command))
-        receipt.asks = question(receipt.asks.kind, receipt.asks.arrived, later)
+def ask_afterwards(unit: Unit, receipt: Receipt, command: Orders | Talk) -> None:
+    """Add a command to every choice of the receipt's question. That command then asks its own."""
+    if asked := receipt.asks:
+        choices = {word: (*commands, command) for word, commands in asked.choices.items()}
+        receipt.asks = questions.add(unit.db, replace(asked, choices=choices))
+
+
+def accept_in(question: Question) -> Accept:
+    """The orders that a question of the kind "order" is about."""
+    accept = question.choices["yes"][0]
+    assert isinstance(accept, Accept)
+    return accept
+
+
+def proposed_to(unit: Unit, game: Game, name: str) -> list[Accept]:
+    """The orders about which a player has been asked, and has not answered. The latest is last."""
+    return [accept_in(question) for question in questions.waiting(unit.db, game.id, "order", name)]
+
+
+def proposed_orders(unit: Unit, game: Game) -> dict[str, list[Accept]]:
+    """The same for every player in play."""
+    found: dict[str, list[Accept]] = {}
+    for question in questions.waiting(unit.db, game.id, "order"):
+        if question.asked.name in game.players:
+            found.setdefault(question.asked.name, []).append(accept_in(question))
+    return found
+
+
+def propose(unit: Unit, game: Game, name: str, receipt: Receipt, offer: Accept) -> None:
+    """Ask a player whether they meant these orders. If they have been asked that before, the first time counts."""
+    accept = next((old for old in proposed_to(unit, game, name) if old.orders == offer.orders), offer)
+    choices: Choices = {"yes": (accept,), "no": (Dropped(accept),)}
+    question = Question("order", as_player(game, name), accept.at, game.state.turn, choices, ", ".join(accept.orders))
+    ask_in_receipt(unit, receipt, Proposed(accept), question)
+    questions.lapse(unit.db, questions.waiting(unit.db, game.id, "order", name)[:-_MOST_OPEN])
+
+
+def withdraw_proposals(
+    unit: Unit, game: Game, name: str | None = None, which: Callable[[Accept], object] = lambda accept: True
+) -> None:
+    """Let some or all of the questions about orders lapse, for one player or for everyone."""
+    waiting = questions.waiting(unit.db, game.id, "order", name)
+    questions.lapse(unit.db, [question for question in waiting if which(accept_in(question))])
+
+
+def consents_about(unit: Unit, game: Game, name: str) -> list[Question]:
+    """The open questions on whether this player's card may go elsewhere: one to them, and one to each cohost."""
+    return [question for question in questions.waiting(unit.db, game.id, "consent") if question.about == name]

@@ -10,8 +10,9 @@ from engine import phases
 from engine.book import submit
 from engine.day import count, is_hammered
 from engine.orders import Book, Request
-from mailbot.model.commands import Edit, Mark
+from engine.state import Mark
 from mailbot.model.records import Entry, Game
+from mailbot.model.votes import Edit
 from mailbot.store import games
 
 _Row = tuple[int, bool, Entry]  # when it arrived, and whether the opening book has it already

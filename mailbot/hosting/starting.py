@@ -1,21 +1,24 @@
 """Make a game of a game file, deal, and hand out the cards."""
 
 import secrets
+from collections.abc import Iterable
 
 from engine import phases
 from engine.events import Event, private, public
 from engine.state import Phase, State
 from mailbot.errors import BadFile
-from mailbot.fairness.commitment import Sealed
 from mailbot.files.game import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
-from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import first_deadline, length_of
+from mailbot.hosting.counting import publish
 from mailbot.hosting.digest import digest_of
 from mailbot.hosting.talk import beside_news
-from mailbot.hosting.unit import Unit, notice_for
+from mailbot.hosting.unit import Unit, host_notice
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History
+from mailbot.model.commands import COHOST, HOST
+from mailbot.model.commitment import Sealed
+from mailbot.model.contacts import Contact, read_contact
 from mailbot.model.notices import HostOpening, HostPlays, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
 from mailbot.model.values import Signup, is_same_mailbox
@@ -25,7 +28,7 @@ _TALK_CAUGHT_UP = 30
 
 
 def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
-    """A `written` game is played from its file's own orders, so nobody in it has an address."""
+    """A `written` game is played from its file's own orders, so nobody in it has a contact."""
     file = plan.file
     if games.named(unit.db, file.name) is not None:
         raise BadFile(plan.path, [f'name: there is already a game called "{file.name}". Give this one another name.'])
@@ -33,15 +36,22 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         raise BadFile(
             plan.path, ["thread: a game that is not over is played there. Give this one a thread of its own."]
         )
+
+    def contacts(addresses: Iterable[str]) -> list[Contact]:
+        try:
+            return [] if written else [read_contact(address, unit.channels) for address in addresses]
+        except ValueError as error:
+            raise BadFile(plan.path, [str(error)]) from None
+
     if written:
         roster, backups = seating(plan)
         people = [Person(name, []) for name in roster + backups]
     else:
         roster, backups, listed = list(file.players), list(file.backups), file.players | file.backups | file.spectators
-        people = [Person(n, list(c.address), c.timezone, spectator=n in file.spectators) for n, c in listed.items()]
+        people = [Person(n, contacts(c.address), c.timezone, spectator=n in file.spectators) for n, c in listed.items()]
     game = Game(
         name=file.name,
-        host=[] if written else list(file.host),
+        host=Person(HOST, contacts(file.host)),
         setup_id=games.store_setup(unit.db, plan.setup),
         seed=secrets.randbits(63) if file.seed is None else file.seed,
         clock=plan.clock,
@@ -59,14 +69,15 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         written=written,
         rolls=file.rolls if written else {},
     )
-    game.cohosts = [] if written else [[address] for address in dict.fromkeys(file.cohosts)]
+    for number, contact in enumerate(dict.fromkeys(contacts(file.cohosts)), 1):
+        game.cohosts.append(Person(COHOST if number == 1 else f"{COHOST} {number}", [contact]))
     if game.host_plays:
         fixed = {"seed": file.seed is not None, "roles": plan.fixed, "goals": file.goals, "deal": plan.setup.is_closed}
         game.foreknown = tuple(key for key, is_fixed in fixed.items() if is_fixed)
         for person in people:
-            person.addresses = game.with_the_hosts(person.addresses)
+            person.contacts = game.with_hosts_contacts(person.contacts)
     followed = threads.followed(unit.db)
-    if lists := [address for address in game.addresses if is_same_mailbox(address, followed)]:
+    if lists := [contact for contact in game.contacts if is_same_mailbox(str(contact), followed)]:
         raise BadFile(plan.path, [f"{lists[0]} is the list of another game. Give each person their own address."])
     games.add(unit.db, game)
     unit.games[game.id] = game
@@ -89,7 +100,7 @@ def deal_if_full(unit: Unit, game: Game) -> bool:
     game.first_backups = list(game.state.backups)
     opening = phases.begin(game.setup, game.roster, game.first_backups, game.fixed, game.chance)
     game.state, game.opening_events = opening.state, opening.events
-    game.commitment = sealed(game, games.setup_text(unit.db, game.setup_id)).commitment
+    game.commitment = _sealed(game, games.setup_text(unit.db, game.setup_id)).commitment
     open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), 0)
     unit.tell_all(game, Opening(game.commitment, tuple(public(opening.events))))
     for seat in game.state.in_play:
@@ -98,11 +109,11 @@ def deal_if_full(unit: Unit, game: Game) -> bool:
     publish(unit, game, "opening", news=tuple(public(opening.events)), text=game.commitment)
     unit.tell_host(game, HostOpening(game.commitment, digest_of(game.setup, game.state, game.book)))
     if game.host_plays:
-        unit.notices.append(notice_for(game, None, HostPlays()))
+        unit.notices.append(host_notice(game, game.host, HostPlays()))
     return True
 
 
-def sealed(game: Game, setup_text: str) -> Sealed:
+def _sealed(game: Game, setup_text: str) -> Sealed:
     return Sealed(game.salt, game.seed, game.setup_name, setup_text, game.roster, game.first_backups, game.fixed)
 
 

@@ -8,8 +8,8 @@ from engine.chats import is_open
 from engine.day import count, votes_cast
 from engine.events import Event
 from engine.orders import NOBODY, Book, Refusal, Refused
-from mailbot.hosting.bulletins import publish
 from mailbot.hosting.clock import length_of
+from mailbot.hosting.counting import publish
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import AFTER_THE_END, is_at_rest
 from mailbot.model.commands import DEAD
@@ -120,10 +120,6 @@ def _queue(unit: Unit, game: Game, room: str, remark: Remark) -> None:
     due = max(earliest, game.timer.relayed.get(room, 0) + pause)
     if room not in game.timer.alarms or (game.thread and due < game.timer.alarms[room]):
         game.timer.alarms[room] = due
-
-
-def hold(game: Game, room: str) -> None:
-    game.timer.alarms[room] = game.timer.deadline + 1
 
 
 def hears(game: Game, person: Person, remark: Remark) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlite_utils import Database
 
+from mailbot.demo.cast import by_mail
 from mailbot.hosting.absence import has_forfeited
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
@@ -55,7 +56,7 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
             address = note.who.rpartition(" ")[2]
             unsent = (mail for mail in undelivered.of_game(db, game.id) if mail.recipient == address)
             fails = address in failing.every(db) or any(mail.blamed or mail.bounces for mail in unsent)
-            return fails and (person := game.person_at(address)) is not None and not person.muted
+            return fails and (person := game.person_at(by_mail(address))) is not None and not person.muted
         case "thread_unread":
             return bool(game.thread and game.thread.url and threads.topic(db, game.id, game.thread.url).failing)
         case "thread_holds" | "undated_end":

@@ -13,6 +13,7 @@ from engine.rule import Ability
 from engine.seat_rulings import is_gift
 from engine.setup import Setup
 from engine.state import Seat, State
+from mailbot.model.contacts import MAIL
 from mailbot.model.records import Game
 from mailbot.model.views import Card, Circle, Out, SeatView, Table, Teammate
 
@@ -157,6 +158,7 @@ def table_of(game: Game) -> Table:
         has_cohost=bool(game.cohosts),
         foreknown=game.foreknown,
         talk_until=timer.opened + AFTER_THE_END if state.over and state.seats else 0,
+        by_mail=all(contact.channel == MAIL for contact in game.contacts),
     )
 
 

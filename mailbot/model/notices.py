@@ -10,23 +10,32 @@ from typing import ClassVar, Literal
 from engine.events import Event
 from engine.orders import Refusal, Request
 from engine.setup import Setup
-from engine.state import Phase
+from engine.state import Mark, Phase
 from mailbot.model.answers import Done, History, Receipt, Worded
-from mailbot.model.commands import Mark, Part, Proposal
-from mailbot.model.desk import Address, Replace
+from mailbot.model.commands import AnyHostCommand, Part
+from mailbot.model.contacts import Contact
 from mailbot.model.notes import Note
-from mailbot.model.records import Game, Question, Remark, Resolved
-from mailbot.model.views import Card, Digest, GoalLine, Outlook, Post, SeatView, Table, Undone
+from mailbot.model.questions import Question
+from mailbot.model.readings import Accept
+from mailbot.model.records import Game, Remark, Resolved
+from mailbot.model.views import Card, Digest, GoalLine, Outlook, Post, SeatView, Table
 
 
 class News(Worded):
     is_passed_on: ClassVar[bool] = False  # its reader is meant to show it to others, so it holds no key
 
+    @property
+    def question(self) -> Question | None:
+        """The question that this news asks, if any."""
+        return getattr(self, "asks", None)
+
 
 @dataclass(frozen=True)
 class Audience:
-    kind: Literal["person", "host", "address", "thread"]  # an address alone is a channel's own correspondent
-    addresses: tuple[str, ...]
+    """One person, or the game's public room."""
+
+    kind: Literal["person", "host", "room"]
+    contacts: tuple[Contact, ...] = ()  # as they were when the news was told
     zone: str = "UTC"
     name: str = ""
     seat: SeatView | None = None
@@ -86,6 +95,10 @@ class Received(News, template="receipt"):
     by_host: bool = False
     last_answer: bool = False
 
+    @property
+    def question(self) -> Question | None:
+        return self.answer.asks
+
 
 class ConfirmVote(News, template="confirm_vote"):
     """A vote on a list is part of a majority, and nothing proves who posted it."""
@@ -120,7 +133,7 @@ class HostActed(News, template="host_acted"):
 
 
 class ConsentAsked(News, template="consent"):
-    command: Address | Replace
+    command: AnyHostCommand
     asks: Question
 
 
@@ -154,7 +167,7 @@ class RulingMade(News, template="ruling"):
 
 class Reminder(News, template="reminder"):
     at_risk: bool
-    proposals: tuple[Proposal, ...] = ()
+    proposals: tuple[Accept, ...] = ()
     asks: Question | None = None  # about the last of them
     prodded: bool = False  # by the host
 
@@ -215,13 +228,13 @@ class Closing(News, template="closing"):
     commitment: str
     game: Game = field(compare=False)
     history: list[Resolved] = field(compare=False)
-    export: str = field(compare=False)
-    undone: list[Undone] = field(compare=False)
+    undone: list[Resolved] = field(compare=False)
+    sealed_setup: str = field(compare=False)  # as the commitment hashed it
 
 
-class KeysVoid(News):
-    """For the channel itself: what proved this audience's word proves it no longer."""
+class ProofsVoid(News):
+    """Tells each of a person's channels that the keys which it has sent them no longer prove who they are."""
 
-    retired: tuple[str, ...] = ()  # addresses that are theirs no more, to which nothing else may be sent
-    mended: str = field(default="", compare=False)  # where to send the results that have not reached them
-    new_card: bool = field(default=False, compare=False)  # one follows, in the place of any that is still owed
+    retired: tuple[Contact, ...] = ()  # contacts that are theirs no more, to which nothing else may be sent
+    corrected: Contact | None = field(default=None, compare=False)  # where to send results that have not arrived
+    new_card: bool = field(default=False, compare=False)  # a new card follows, and replaces any that is still unsent

@@ -12,26 +12,29 @@ from engine.events import Event
 from engine.knowledge import known_to
 from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
-from engine.state import Phase, State
+from engine.state import Mark, Phase, State
 from engine.undo import Trace
-from mailbot.model.commands import Awaited, Mark, Proposal, Uncounted
-from mailbot.model.desk import Address, Replace, Retract, Ruling
+from mailbot.model.contacts import Contact
+from mailbot.model.rulings import AnyRuling, Retract
 from mailbot.model.values import Clock, Hosting, Signup, Venue
+from mailbot.model.votes import Uncounted
+
+Awaited = Literal["opening", "deadline"]  # a phase's first news, or word of a new deadline
 
 
 @dataclass
 class Person:
-    """A player, a backup or a spectator. Which of these they are just now is for the state to say."""
+    """A player, a backup, a spectator or a host. The game's state says who has a seat just now."""
 
     name: str
-    addresses: list[str]
+    contacts: list[Contact]  # they may write from any, and news goes to the first
     timezone: str | None = None
     history_from: int = -1  # the first turn whose results they may see; the deal is turn -1
     heard: int = -1  # the last turn in which they were active
     last_order: int = 0  # when their latest order arrived
     spectator: bool = False
     quit: bool = False  # they have given up their seat, and no backup has taken it yet
-    muted: bool = False  # they want no more mail
+    muted: bool = False  # they want no more messages
 
 
 @dataclass
@@ -104,10 +107,11 @@ class Mend:
 @dataclass
 class Record:
     name: str
-    host: list[str]
+    host: Person  # a host who plays is among `people` too, under their own name
     setup_id: str
     seed: int
     clock: Clock
+    people: list[Person]  # the players, backups and spectators
     fixed: dict[str, str] = field(default_factory=dict)
     state: State = field(default_factory=lambda: State(Phase("N", 0), ()))
     book: Book = field(default_factory=Book)
@@ -115,7 +119,7 @@ class Record:
     opening_events: tuple[Event, ...] = ()  # what players were told with their cards
     timer: Timer = field(default_factory=Timer)
     events: list[Event] = field(default_factory=list)  # of the host's rulings in this phase
-    rulings: list[Ruling] = field(default_factory=list)
+    rulings: list[AnyRuling] = field(default_factory=list)
     last_note: int = 0  # the latest note that a digest has covered
     setup_name: str = ""
     salt: str = ""
@@ -126,33 +130,27 @@ class Record:
     hosting: Hosting = field(default_factory=Hosting)
     story: str = ""  # the host's tale for the next post
     aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    proposals: dict[str, list[Proposal]] = field(default_factory=dict)  # by player, the latest last
     thread: Venue | None = None
     marks: dict[str, Mark] = field(default_factory=dict)  # by voter, where the votes that stand were posted
     uncounted: dict[str, Uncounted] = field(default_factory=dict)  # by player, the latest of the open day
     accounts: dict[str, str] = field(default_factory=dict)  # by player, the forum account that first posted for them
     approved_accounts: list[str] = field(default_factory=list)  # those that the host has named with `alias`
     said: int = 0  # the number of the latest public remark
-    cohosts: list[list[str]] = field(default_factory=list)  # each one's addresses
+    cohosts: list[Person] = field(default_factory=list)
     additions: list[tuple[int, str]] = field(default_factory=list)  # to the sealed setup, each with its ruling's turn
     mends: list[Mend] = field(default_factory=list)
     haunted: list[str] = field(default_factory=list)  # who has been sent the talk of the dead
     silences: dict[str, Silence] = field(default_factory=dict)  # by player
-    # These two are only kept where the host plays.
-    foreknown: tuple[str, ...] = ()  # what the game file fixes: "seed", "roles", "goals" or a closed "deal"
-    awaited: dict[str, Address | Replace] = field(default_factory=dict)  # by whose yes it needs
-    people_stamp: int = field(default=0, compare=False)  # new whenever its people change, so that its text does too
+    foreknown: tuple[str, ...] = ()  # where the host plays, what the file fixes: "seed", "roles", "goals" or "deal"
 
 
 @dataclass
 class Game(Record):
-    """A record with its people and its own copy of its setup, which are stored apart."""
+    """A record with its setup, which is stored apart."""
 
     id: int = 0
     setup: Setup = field(kw_only=True)
-    people: list[Person] = field(kw_only=True)
-    stored_people: list[Person] = field(default_factory=list, compare=False, repr=False)  # as their rows stand
-    written: bool = False  # played from a file: nobody is absent, and nobody needs an address
+    written: bool = False  # played from a file: nobody is absent, and nobody needs a contact
     rolls: dict[str, int] = field(default_factory=dict)  # the dice that such a file fixes
     replayed: bool = False  # it is given only the orders that stood at each phase's end, so none of them ends one
 
@@ -204,27 +202,39 @@ class Game(Record):
 
     @property
     def playing_host(self) -> Person | None:
-        """None until a host who plays has joined."""
-        return next(filter(None, map(self.person_at, self.host)), None) if self.host_plays else None
+        """The host as a player. None if the host does not play, or has yet to join."""
+        return next(filter(None, map(self.person_at, self.host.contacts)), None) if self.host_plays else None
 
     @property
-    def desks(self) -> list[list[str]]:
-        """The addresses of each host who may know everything."""
-        return self.cohosts if self.host_plays or not self.host else [self.host, *self.cohosts]
+    def hosts(self) -> list[Person]:
+        return [self.host, *self.cohosts]
 
     @property
-    def addresses(self) -> list[str]:
+    def referees(self) -> list[Person]:
+        """The hosts who may know everything, which are those who do not play."""
+        return self.cohosts if self.host_plays else self.hosts
+
+    @property
+    def contacts(self) -> list[Contact]:
         """Those of the hosts, and of everyone else in the game."""
-        return [address for own in (self.host, *self.cohosts, *(p.addresses for p in self.people)) for address in own]
+        return [contact for person in (*self.hosts, *self.people) for contact in person.contacts]
 
-    def desk_of(self, address: str) -> list[str]:
-        """All the addresses of the host or cohost who has this one."""
-        return next((own for own in (self.host, *self.cohosts) if address in own), [])
+    def host_named(self, name: str) -> Person:
+        return next((cohost for cohost in self.cohosts if cohost.name == name), self.host)
 
-    def with_the_hosts(self, addresses: list[str]) -> list[str]:
-        """A host who plays does so from any address of theirs."""
-        is_hosts = self.host_plays and not set(self.host).isdisjoint(addresses)
-        return list(dict.fromkeys((*addresses, *self.host))) if is_hosts else addresses
+    def host_at(self, contact: Contact) -> Person | None:
+        return next((host for host in self.hosts if contact in host.contacts), None)
+
+    def person_at(self, contact: Contact) -> Person | None:
+        return next((person for person in self.people if contact in person.contacts), None)
+
+    def anyone_at(self, contact: Contact) -> Person | None:
+        return self.person_at(contact) or self.host_at(contact)
+
+    def with_hosts_contacts(self, contacts: list[Contact]) -> list[Contact]:
+        """Add the host's other contacts if one of these is theirs, since a host who plays may do so from any."""
+        is_hosts = self.host_plays and not set(self.host.contacts).isdisjoint(contacts)
+        return list(dict.fromkeys((*contacts, *self.host.contacts))) if is_hosts else contacts
 
     def known_to(self, name: str = "") -> Setup:
         """As much of the setup as this person, or else the public, may know."""
@@ -239,9 +249,6 @@ class Game(Record):
         if person := next((person for person in self.people if person.name == name), None):
             return person
         raise Refused(Refusal("unknown_name", name=name))  # after a restore that dropped the command which added them
-
-    def person_at(self, address: str) -> Person | None:
-        return next((person for person in self.people if address in person.addresses), None)
 
     def holder(self, seat: int) -> Person:
         return self.person(self.state.name(seat))
@@ -268,7 +275,7 @@ class Resolved:
     post: str  # as it was worded then; empty until a channel has
     at: int
     ruled: int = 0  # how many of the events came of the host's rulings, before the deadline
-    rulings: tuple[Ruling, ...] = ()
+    rulings: tuple[AnyRuling, ...] = ()
     story: str = ""
     marks: dict[str, Mark] = field(default_factory=dict)
     uncounted: tuple[Uncounted, ...] = ()
@@ -286,17 +293,3 @@ class Remark:
     chat: str = ""  # and its group
     number: int = 0  # of public talk
     posted: bool = False  # the vote was cast in the thread
-
-
-# The first five hold a mail or a text, and the others hold commands.
-QuestionKind = Literal["sender", "address", "game", "say", "join", "order", "talk", "offer", "desk", "post", "consent"]
-
-
-@dataclass(frozen=True)
-class Question:
-    """Something held until the mail with this key is answered."""
-
-    token: str
-    kind: QuestionKind
-    arrived: int
-    held: bytes

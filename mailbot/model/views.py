@@ -6,10 +6,10 @@ from engine.events import Event
 from engine.goals import Progress
 from engine.rule import Ability, Goal, When
 from engine.setup import Role
-from engine.state import Phase
-from mailbot.model.commands import Mark, Uncounted
+from engine.state import Mark, Phase
 from mailbot.model.notes import Note
 from mailbot.model.values import Clock
+from mailbot.model.votes import Uncounted
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,7 @@ class Table:
     has_cohost: bool = False
     foreknown: tuple[str, ...] = ()  # what a host who plays has fixed
     talk_until: int = 0  # once it is over
+    by_mail: bool = True  # everyone in the game is reached by mail
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from engine.orders import Refusal, Request
-from mailbot.model.commands import LONGEST_TALK, Choice
+from mailbot.model.commands import LONGEST_TALK
+from mailbot.model.readings import Choice
 from mailbot.parse import lines as writing
 from mailbot.parse.findings import ASIDE, IN_TALK, Finding, Found, slot_of
 from mailbot.parse.hedges import UNSURE

@@ -1,10 +1,11 @@
 """A whole message of the host's: its sure commands, those to be proposed, and what was not understood."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from engine.orders import Refusal
-from mailbot.model.commands import Orders
-from mailbot.model.desk import AnyHosts, Approve, As, HostCommand, Propose, Resolve, Tell, Unclear
+from mailbot.model.commands import HOST_WORDS, HostCommand
+from mailbot.model.readings import Orders, Unclear, Unsure
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.hedges import UNSURE
@@ -49,12 +50,12 @@ def host_commands(
         return
     if not sure:
         reader.doubt_earlier(UNSURE)
-    likely: list[tuple[AnyHosts, str]] = []
+    likely: list[tuple[HostCommand, str]] = []
     for said in reader.settled():
         command = reader.bound(said.line) if said.doubt is None or said.doubt.likely else None
         hedged = _likely_orders(game, command) if can_ask else None
         # A result must not go out without an order that waits for a yes, or that was not understood.
-        waits = isinstance(command, Resolve | Approve) and (likely or reader.names_someone_unread())
+        waits = command and command.kind in ("resolve", "approve") and (likely or reader.names_someone_unread())
         if command and said.doubt is None and not hedged and not waits:
             yield command
         elif command and can_ask and not isinstance(command, Unclear):
@@ -64,18 +65,23 @@ def host_commands(
             yield Unclear(refusal, source=said.source or said.line.source)
     if likely:
         commands, sources = zip(*likely, strict=True)
-        yield Propose(tuple(dict.fromkeys(commands)), source="\n".join(dict.fromkeys(sources)))
+        yield Unsure(tuple(dict.fromkeys(commands)), source="\n".join(dict.fromkeys(sources)))
     if reader.said and reader.unread:
         yield Unclear(Refusal("unread", names=tuple(reader.unread[:_MOST_UNREAD]), number=len(reader.unread)))
 
 
-def _likely_orders(game: Game, command: HostCommand | None) -> As | None:
+def _command(word: str, **values: Any) -> HostCommand:
+    return HOST_WORDS[word](**values)
+
+
+def _likely_orders(game: Game, command: Any) -> HostCommand | None:
     """What an `as` would enter, if all of its orders are only likely."""
-    if not isinstance(command, As) or len(command.commands) != 1 or not isinstance(own := command.commands[0], Orders):
+    given = command.commands if command and command.kind == "as" else ()
+    if len(given) != 1 or not isinstance(own := given[0], Orders):
         return None
     meant = tuple(request for request in own.likely if request.word not in ("quit", "cancel") and request.text is None)
     spelled = "; ".join(written(request, vocabulary_of(game, command.name)) for request in meant)
-    entered = As(command.name, (Orders(meant),), source=f"as {command.name}: {spelled}")
+    entered = _command("as", name=command.name, commands=(Orders(meant),), source=f"as {command.name}: {spelled}")
     return entered if meant and not own.requests else None
 
 
@@ -89,10 +95,10 @@ def _text_or_command(reader: HostReader, *, can_ask: bool) -> HostCommand:
         for way in ways
     )
     as_text, as_commands = map(_meant, readers)
-    return Propose(as_text, tuple(reader.doubtful), as_commands, source="\n".join(reader.doubtful))
+    return Unsure(as_text, tuple(reader.doubtful), as_commands, source="\n".join(reader.doubtful))
 
 
-def _meant(reader: HostReader) -> tuple[AnyHosts, ...]:
+def _meant(reader: HostReader) -> tuple[HostCommand, ...]:
     """That one word settles the texts, and no other doubt."""
     return tuple(
         reader.bound(said.line)
@@ -118,5 +124,5 @@ def answer_commands(asker: str, game: Game, text: str, at: int, *, wrapped: bool
     if not doubted or len(text) > LONGEST_TEXT:
         return told
     shown = tuple(own.source or own.line.source for own in doubted)
-    answer = Tell(asker, "\n".join(lines).strip(), source=f"tell {asker}:")
-    return iter([Propose((answer,), shown, tuple(reader.bound(own.line) for own in doubted), source="\n".join(shown))])
+    answer = _command("tell", name=asker, text="\n".join(lines).strip(), source=f"tell {asker}:")
+    return iter([Unsure((answer,), shown, tuple(reader.bound(own.line) for own in doubted), source="\n".join(shown))])

@@ -1,15 +1,16 @@
 """A command that the host asks for in a sentence: a command's word, and what it takes from anywhere around it."""
 
 import re
+from functools import cache
 from itertools import pairwise
 
 from engine.orders import Request
-from mailbot.model.desk import DESK
+from mailbot.model.commands import HOST_WORDS
 from mailbot.model.records import Game
 from mailbot.model.words import closest
 from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import read_clause
-from mailbot.parse.host_line import SYNONYMS, WHOLE_REST
+from mailbot.parse.host_line import WHOLE_REST
 from mailbot.parse.lexicon import (
     COMMANDS,
     CONDITIONS,
@@ -25,17 +26,6 @@ from mailbot.parse.lexicon import (
 from mailbot.parse.player import speaker_for, vocabulary_of
 from mailbot.parse.vocabulary import Speaker, Vocabulary, Word, keys_of, words_of
 
-_OTHER_WORDS = {
-    "extend": "extension extra more another push",
-    "replace": "sub swap substitute seat spot",
-    "modkill": "kill kick remove",
-    "revive": "resurrect unkill",
-    "prod": "nudge poke",
-    "pause": "freeze",
-    "resume": "restart unfreeze continue",
-    "resolve": "close process wrap finish",
-}
-_MEANINGS = SYNONYMS | {other: word for word, others in _OTHER_WORDS.items() for other in others.split()}
 _COUNTS = NUMBERS | {"a": 1, "an": 1, "another": 1, "extra": 1, "four": 4, "five": 5, "six": 6, "twelve": 12}
 _LENGTH = re.compile(
     rf"\b(\d{{1,3}}|{'|'.join(_COUNTS)})(?: more| extra)? ?(h|hours?|hrs?|d|days?|mins?|minutes?|weeks?)\b"
@@ -57,6 +47,13 @@ _ANY_BACKUP = words("a an the next our my any another backup someone somebody wh
 _ASKING = words("please send show give can could whats need like")
 
 
+@cache
+def _meanings() -> dict[str, str]:
+    """The command that each word may stand for in a sentence."""
+    forms = [kind.form for kind in HOST_WORDS.values()]
+    return {word: form.word for form in forms for word in (form.word, *form.synonyms.split(), *form.hints.split())}
+
+
 def likely_speech(game: Game, line: str, *, opening: bool = False) -> tuple[str, int] | None:
     """A `tell`, `announce` or `story` that is not written as one: its head, and where in the line its text begins.
 
@@ -70,7 +67,7 @@ def likely_speech(game: Game, line: str, *, opening: bool = False) -> tuple[str,
     if written := found["name"] or found["only"]:
         named = names_in(Speaker(vocabulary := vocabulary_of(game), ""), words_of(written), vocabulary.people)
         return (f"tell {named[0][0]}:", found.end()) if named else None
-    word = SYNONYMS.get((found["word"] or "announce").lower(), (found["word"] or "announce").lower())
+    word = _meanings()[(found["word"] or "announce").lower()]
     # "story" is mostly a noun.
     return (f"{word}:", found.end()) if word != "story" or not found.start() or ":" in found[0] else None
 
@@ -83,7 +80,7 @@ def likely_commands(game: Game, sentence: str, last_named: str) -> list[str]:
     found: list[str] = []
     for at, key in enumerate(keys):
         stems = (key, key.removesuffix("ing"), key.removesuffix("ing") + "e", key.removesuffix("ed"), key[:-1])
-        word = next((_MEANINGS.get(stem, stem) for stem in stems if stem in DESK or stem in _MEANINGS), None)
+        word = next(filter(None, map(_meanings().get, stems)), None)
         if (
             word
             and word not in (*WHOLE_REST, "tell", "as")
@@ -103,7 +100,9 @@ def likely_commands(game: Game, sentence: str, last_named: str) -> list[str]:
 def _mistyped(sentence: str) -> list[str]:
     """As in "modkil Rudi"."""
     first, _, rest = sentence.partition(" ")
-    alike = [word for word, kind in DESK.items() if kind.form.pattern is not None and word[0] == first[:1].lower()]
+    alike = [
+        word for word, kind in HOST_WORDS.items() if kind.form.pattern is not None and word[0] == first[:1].lower()
+    ]
     word = closest(first, alike, 0.8) if len(first) > 4 and len(rest.split()) < 5 else None
     # A longer form of the word, as in "Paused.", is no slip.
     return [f"{word} {rest}".strip()] if word and not first.lower().startswith(word) else []
@@ -128,7 +127,7 @@ def _spelled(game: Game, word: str, keys: list[str], at: int, sentence: str, nam
     player = next((name for name in names if name not in backups), "")
     phase, length = _PHASE.search(" ".join(keys)), _LENGTH.search(" ".join(keys))
     of_a_phase = _PHASE.search(" ".join(rest)) or not {"night", "day", "twilight", "pregame", "phase"}.isdisjoint(rest)
-    if DESK[word].form.topic == "look":
+    if HOST_WORDS[word].form.topic == "look":
         return word if keys[at] == word and not _ASKING.isdisjoint(keys[:at]) and word != "help" else ""
     if word in ("extend", "deadline"):
         time, day = _TIME.search(sentence), _DAY.search(sentence)
@@ -157,7 +156,7 @@ def _spelled(game: Game, word: str, keys: list[str], at: int, sentence: str, nam
     if (
         word in ("modkill", "outed", "revive", "prod", "lynch")
         and ("undo" not in keys[:at])
-        and (keys[at] not in _OTHER_WORDS["modkill"].split() or not _is_anothers(game, keys[:at]))
+        and (keys[at] not in HOST_WORDS["modkill"].form.hints.split() or not _is_anothers(game, keys[:at]))
     ):
         return f"{word} {player}" if player and "or" not in keys and len(set(names)) < 2 + ("and" not in rest) else ""
     return word if word in ("pause", "resume") and not keys[at].endswith("d") else ""

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, get_args
 
 from engine.orders import NOBODY, Refusal, Refused
-from mailbot.model.desk import DESK, HostCommand, Unclear
+from mailbot.model.commands import HOST_WORDS, HostCommand
+from mailbot.model.readings import Unclear
 from mailbot.model.records import Game
 from mailbot.model.values import seconds
 from mailbot.model.words import fold
@@ -23,7 +24,6 @@ LONGEST_LINE, LONGEST_TEXT = 300, 20_000
 WHOLE_REST = ("announce", "story", "votes")
 _EVERYDAY = ("give", "take", "role")  # with no name after it, such a word only begins a sentence
 _COUNTS = {"one": 1, "once": 1, "two": 2, "twice": 2, "three": 3, "four": 4, "five": 5}
-SYNONYMS = {"announcement": "announce", "unpause": "resume"}
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ def read_line(line: str, names: Sequence[str] = ()) -> HostLine | Refusal | None
     source = without_bullet(line).strip()
     shown = source[:LONGEST_LINE]
     found = re.match(r"(?i)[*\"“]{0,2}(?:\[b\])?(?:(?:please|ok|okay|hi|hello|now)[,.!]? ){0,3}([a-z]+)\b", source)
-    if not found or (word := SYNONYMS.get(found[1].lower(), found[1].lower())) not in DESK:
+    if not found or (word := _word_for(found[1].lower())) not in HOST_WORDS:
         return None
-    form, rest = DESK[word].form, source[found.end() :]
-    names = names if "name" in DESK[word].__annotations__ else ()
+    form, rest = HOST_WORDS[word].form, source[found.end() :]
+    names = names if "name" in HOST_WORDS[word].__annotations__ else ()
     if form.pattern is not None:
         parts = _arguments(form.pattern, rest, names)
         if parts is None and word in _EVERYDAY and rest.strip() and not any(fold(n) in fold(rest) for n in names):
@@ -58,6 +58,10 @@ def read_line(line: str, names: Sequence[str] = ()) -> HostLine | Refusal | None
     if word in WHOLE_REST or len(source.split()) < 7:  # a longer "as" or "tell" is only how a sentence begins
         return Refusal("host_stopped", shown, name=form.example)
     return None
+
+
+def _word_for(written: str) -> str:
+    return next((word for word, kind in HOST_WORDS.items() if written in kind.form.synonyms.split()), written)
 
 
 def _masked(text: str, names: Sequence[str]) -> str:
@@ -86,9 +90,9 @@ def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
         if line.name.startswith(("resolve", "approve")) and game.running:
             line = replace(line, name=f"{line.name.split()[0]} {game.state.phase}")
         return Unclear(line, source=line.source)
-    kind, values = DESK[line.word], dict[str, Any]()
+    kind, values = HOST_WORDS[line.word], dict[str, Any]()
     try:
-        for own in (own for own in fields(kind) if not own.kw_only):
+        for own in (own for own in fields(kind) if not own.kw_only or own.name == "text"):
             written = line.parts.get(own.name, None if kind.form.pattern is not None else line.text)
             if written is not None:
                 values[own.name] = _value(get_args(own.type)[1:], written, game, at, values.get("name", ""))
@@ -106,7 +110,7 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
             return person_named(written, spellings(game, game.seated))
         case ["known"]:
             return person_named(written, spellings(game, [person.name for person in game.people]))
-        case ["doomed"]:
+        case ["seated or nobody"]:
             people = spellings(game, game.seated)
             return NOBODY if fold(written) in NO_LYNCH - people.keys() else person_named(written, people)
         case ["flag"]:

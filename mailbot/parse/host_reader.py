@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Literal, cast
+from typing import Literal
 
 from engine.orders import Refusal
-from mailbot.model.desk import DESK, AnyHosts, As, Backup, Unclear
+from mailbot.model.commands import HOST_WORDS, HostCommand
+from mailbot.model.readings import Unclear
 from mailbot.model.records import Game
 from mailbot.model.words import fold
 from mailbot.parse.afterthoughts import RETRACTION, doubt_after
@@ -88,7 +89,7 @@ class HostReader:
             addressee = keys_of(words_of(line.parts["name"])) if line.word == "tell" else []
             nearly = nearly or (0 < len(addressee) < 3 and NOT_NAMES.isdisjoint(addressee))
             return line if nearly or fold(bound.refusal.name) in self.added else None
-        return line if not isinstance(bound, Backup) or bound.address or self.game.written else None
+        return line if line.word != "backup" or "address" in line.parts or self.game.written else None
 
     def likely(self, text: str, last_named: str) -> list[str]:
         found = likely_commands(self.game, text, last_named)
@@ -134,7 +135,7 @@ class HostReader:
         return self.wrapped and n > 0 and was_wrapped(self.lines[n - 1], self.lines[n])
 
     def take(self, line: HostLine | Refusal, doubt: Doubt | None, source: str = "") -> None:
-        harmless = isinstance(line, Refusal) or DESK[line.word].form.topic == "look"
+        harmless = isinstance(line, Refusal) or HOST_WORDS[line.word].form.topic == "look"
         self.said.append(Said(line, None if harmless else doubt, source.strip()[:LONGEST_LINE]))
         self.lead_in = self.lead_in if self.heading else None
         if isinstance(line, HostLine) and line.word in ("player", "backup", "spectator"):
@@ -227,7 +228,7 @@ class HostReader:
 
     def doubt_earlier(self, doubt: Doubt) -> None:
         """The last command gets this doubt, and those before it are no longer sure."""
-        acting = [s for s in self.said if isinstance(s.line, HostLine) and DESK[s.line.word].form.topic != "look"]
+        acting = [s for s in self.said if isinstance(s.line, HostLine) and HOST_WORDS[s.line.word].form.topic != "look"]
         for said in acting:
             own = doubt if said is acting[-1] else UNSURE
             said.doubt = said.doubt if said.doubt and not said.doubt.likely else own
@@ -241,7 +242,7 @@ class HostReader:
         spoken = [said.line for said in self.said if said.doubt is None]
         return [said for said in self.said if said.doubt is None or said.line not in spoken]
 
-    def bound(self, line: HostLine | Refusal) -> AnyHosts:
+    def bound(self, line: HostLine | Refusal) -> HostCommand:
         if self.veiled and isinstance(line, HostLine) and line.word == "as":  # whether it can be read shows a card
-            return As("", (), source=line.source)
-        return cast(AnyHosts, bind(line, self.game, self.at))
+            return Unclear(Refusal("needs_secrets", verb="as"), "as", source=line.source)
+        return bind(line, self.game, self.at)

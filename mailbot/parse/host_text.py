@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from mailbot.model.desk import DESK
+from mailbot.model.commands import HOST_WORDS
 from mailbot.parse.host_line import WHOLE_REST, HostLine
 
 _SIGN_OFF = re.compile(r"(?i)\W*(?:thanks|thank you|thx|cheers|(?:best |kind )?regards|best)\W*")  # to the bot
@@ -18,7 +18,7 @@ class Extent:
 
 
 def speaks(line: HostLine) -> bool:
-    return DESK[line.word].form.pattern is None
+    return HOST_WORDS[line.word].form.pattern is None
 
 
 def extent(word: str, lines: Sequence[str], first: int, command: Command, aside: Command) -> Extent:

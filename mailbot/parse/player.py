@@ -6,41 +6,22 @@ from functools import partial
 from engine.groups import chat_names
 from engine.knowledge import apparent
 from engine.orders import Refusal, Refused, Request
-from mailbot.model.commands import (
-    AnyPlayers,
-    Audience,
-    Confirm,
-    Declined,
-    Orders,
-    Quit,
-    Rekey,
-    SetZone,
-    Show,
-    Talk,
-)
+from mailbot.model.commands import PLAYER_WORDS, PlayerCommand, Readers
+from mailbot.model.readings import Declined, Orders, Talk
 from mailbot.model.records import Game
-from mailbot.model.zones import likely_zone, zone
 from mailbot.parse.findings import ASIDE, Finding
 from mailbot.parse.grammar import Reading, findings_in
 from mailbot.parse.lexicon import HARMLESS
 from mailbot.parse.talk import AUDIENCES, asides
 from mailbot.parse.vocabulary import Speaker, Vocabulary
 
-_vocabularies: dict[tuple[object, ...], Vocabulary] = {}
-_MOST_VOCABULARIES = 256
 _PUBLIC_WORDS = HARMLESS | {"vote", "unvote", "extend"}
 _SHOWN = 200
 
 
 def vocabulary_of(game: Game, name: str = "") -> Vocabulary:
     """It has only the words that this person, or else the public, may know to be in the game."""
-    people, setup = tuple(person.name for person in game.people if not person.spectator), game.known_to(name)
-    # A vocabulary keeps its setup alive, so that the id stays that one's.
-    if (key := (id(setup), people, *game.aliases.items())) not in _vocabularies:
-        if len(_vocabularies) == _MOST_VOCABULARIES:
-            _vocabularies.clear()
-        _vocabularies[key] = Vocabulary(setup, people, game.aliases)
-    return _vocabularies[key]
+    return Vocabulary(game.known_to(name), [p.name for p in game.people if not p.spectator], game.aliases)
 
 
 def speaker_for(game: Game, name: str) -> Speaker:
@@ -58,34 +39,24 @@ def orders_of(reading: Reading) -> Orders:
     return Orders((*again, *reading.requests), reading.unclear, reading.red, likely, reading.choice)
 
 
-def commands_of(speaker: Speaker, reading: Reading) -> list[AnyPlayers]:
+def commands_of(speaker: Speaker, reading: Reading) -> list[PlayerCommand]:
     """The orders first, since they are judged together; then the last of each kind of command."""
     latest = {request.word: request for request in reading.commands if request.word != "again"}.values()
     return [orders_of(reading), *(replace(_command(speaker, request), source=request.source) for request in latest)]
 
 
-def _command(speaker: Speaker, request: Request) -> AnyPlayers:
-    word, text = request.word, request.text or ""
-    match word:
-        case "help" | "rules" | "status" | "count":
-            return Show(word)
-        case "confirm":
-            return Confirm()
-        case "rekey":
-            return Rekey()
-        case "quit":
-            return Quit()
-        case "join":
-            return Declined(Refusal("already_in", request.source, name=speaker.name))
-        case "timezone":
-            try:
-                return SetZone(zone(text))
-            except ValueError:
-                return Declined(Refusal("bad_zone", request.source, name=text, names=(likely_zone(text),)))
-    return replace(talk_of(speaker, AUDIENCES[word], text), chat=request.target or "")
+def _command(speaker: Speaker, request: Request) -> PlayerCommand:
+    if request.word in AUDIENCES:
+        return replace(talk_of(speaker, AUDIENCES[request.word], request.text or ""), chat=request.target or "")
+    if request.word == "join":
+        return Declined(Refusal("already_in", request.source, name=speaker.name))
+    try:
+        return PLAYER_WORDS[request.word][1].read(request)
+    except Refused as refused:
+        return Declined(refused.refusal)
 
 
-def talk_of(speaker: Speaker, to: Audience, text: str) -> Talk:
+def talk_of(speaker: Speaker, to: Readers, text: str) -> Talk:
     orders = [finding for finding in findings_in(speaker, text) if _sounds_like_an_order(finding)]
     secret = [finding.source for finding in orders if to == "everyone" and finding.found.verb not in _PUBLIC_WORDS]
     untaken = [f for f in orders if f.found.verb not in HARMLESS and not (to == "everyone" and f.found.marked)]

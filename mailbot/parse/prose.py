@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from mailbot.model.commands import Audience, NoOrder, PlayerCommand, Talk
+from mailbot.model.commands import PlayerCommand, Readers
+from mailbot.model.readings import NoOrder, Talk
 from mailbot.parse.courtesy import opens_with_thanks
 from mailbot.parse.grammar import Reading
 from mailbot.parse.lexicon import HARMLESS
@@ -21,8 +22,8 @@ _HOST = re.compile(r"(?i)\bthe (?:host|mod|moderator)\b")
 class Context:
     """What a channel knows of the message that a text answers."""
 
-    replies_go: Audience | None = None  # it said so
-    offer_to: Audience | None = "host"  # for whom any other prose is offered; with none, it is part of an answer
+    replies_go: Readers | None = None  # it said so
+    offer_to: Readers | None = "host"  # for whom any other prose is offered; with none, it is part of an answer
     confidential: bool = False  # it was private, and promised that a reply would be
     chat: str = ""  # the group whose talk it was
 
@@ -92,7 +93,7 @@ def _offer(speaker: Speaker, reading: Reading, text: str, context: Context, *, a
     return [replace(talk, offered=True)] if talk and not talk.secret else []
 
 
-def _audience(reading: Reading, text: str, context: Context, *, acts: bool) -> Audience | None:
+def _audience(reading: Reading, text: str, context: Context, *, acts: bool) -> Readers | None:
     orders = len(reading.requests) + len(reading.commands)
     if context.replies_go:  # even an order's reason is for them
         return context.replies_go if reading.prose or len(text.split(None, 99)) > 5 * orders + 3 else None

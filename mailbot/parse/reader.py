@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from engine.kits import kit_of
 from engine.orders import Refusal, Request
-from mailbot.model.commands import Choice
+from mailbot.model.readings import Choice
 from mailbot.model.words import fold
 from mailbot.parse.afterthoughts import (
     RETRACTION,

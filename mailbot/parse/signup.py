@@ -52,3 +52,8 @@ def vague_wish(text: str) -> bool:
     if not (wishes := [line for line in lines if len(line) < 100 and _VAGUE_WISH.fullmatch(line.strip())]):
         return False
     return next((line for line in lines if not is_courtesy(line)), "") in wishes
+
+
+def wish_in(text: str, subject: str) -> tuple[Part, str] | None:
+    """The wish in a whole message. A vague one counts as a wish to join, with no name."""
+    return signup_wish(text) or signup_wish(subject) or (("join", "") if vague_wish(text) else None)

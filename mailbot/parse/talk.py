@@ -3,13 +3,13 @@
 import re
 
 from engine.orders import Request
-from mailbot.model.commands import DEAD, LONGEST_TALK, Audience
+from mailbot.model.commands import DEAD, LONGEST_TALK, Readers
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import words
 from mailbot.parse.markup import lines_of, without_bullet
 from mailbot.parse.vocabulary import Speaker
 
-AUDIENCES: dict[str, Audience] = {"say": "everyone", "team": "team", "ask": "host"}
+AUDIENCES: dict[str, Readers] = {"say": "everyone", "team": "team", "ask": "host"}
 
 _LONGEST_LABEL = 200
 _LABEL = re.compile(
@@ -86,7 +86,7 @@ def split_talk(text: str, speaker: Speaker | None = None) -> tuple[str, Request 
     return text, None
 
 
-def asides(text: str, to: Audience) -> list[str]:
+def asides(text: str, to: Readers) -> list[str]:
     """The lines of some talk that are addressed to someone in private."""
     if to == "host" or len(text) > LONGEST_TALK:
         return []

@@ -1,6 +1,6 @@
 """A player who is chosen without a verb: "my target is Nora", "change that to Rudi", or the name alone."""
 
-from mailbot.model.commands import Choice
+from mailbot.model.readings import Choice
 from mailbot.parse.arguments import names_in
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.hedges import CORRECTS, doubt_of_lead, start_of_part

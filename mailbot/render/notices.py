@@ -1,16 +1,20 @@
 """A notice as the values of its template."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from engine.knowledge import known_to
 from engine.setup import Setup
 from mailbot.errors import log_fault
+from mailbot.fairness.export import export_of, undone_outcomes
+from mailbot.hosting.commands.host.views import Digested
 from mailbot.hosting.digest import digest_of, post_of
-from mailbot.model.answers import Digested, Done
+from mailbot.model.answers import Done
+from mailbot.model.contacts import BY_MAIL, Medium
 from mailbot.model.notices import Bulletin, Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
 from mailbot.model.views import Digest, Table
+from mailbot.model.words import without_tokens
 from mailbot.render.posts import post_text, to_paste, vote_lines
 from mailbot.render.templates import render
 
@@ -30,12 +34,21 @@ class Wording:
 
     templates: str
     now: float
+    medium: Medium = BY_MAIL  # of the readers' channel
     _made: dict[int, tuple[object, Any]] = field(default_factory=dict)
+
+    def words(self, notice: Notice, thread: str = "") -> tuple[str, str, Sequence[Attachment]]:
+        """The notice's subject, its text and its attachments. `thread` names the message that it answers, if any."""
+        values = self.values(notice)
+        words = render(f"mail/{notice.news.template}.txt", self.templates, thread=thread, **values)
+        subject, _, text = without_tokens(words).partition("\n")
+        return subject, text.strip(), values.get("attachments", ())
 
     def values(self, notice: Notice) -> dict[str, Any]:
         news, setup, table, reader = notice.news, notice.setup, notice.table, notice.audience
-        named = {"name": reader.name} if reader.name else {}
-        values = {"zone": reader.zone, "seat": reader.seat, "now": self.now, **named, **vars(news)}
+        named = {"name": reader.name} if reader.name and reader.kind == "person" else {}
+        via = self._via(table)
+        values = {"zone": reader.zone, "seat": reader.seat, "now": self.now, "via": via, **named, **vars(news)}
         if setup is None or table is None:
             return values
         values |= {"setup": setup, "table": table}
@@ -43,7 +56,7 @@ class Wording:
             values["digest"] = self._digest(values["digest"], setup, table)
         match news:
             case Opening() | HostOpening():
-                rules = {"setup": known_to(setup, None), "clock": table.clock}
+                rules = {"setup": known_to(setup, None), "clock": table.clock, "via": via}
                 values["rules"] = self._once(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
             case PhaseEnded():
                 values["post"] = self._once(news.post, lambda: post_text(setup, news.post, self.templates))
@@ -55,12 +68,15 @@ class Wording:
                 values |= self._once(news, lambda: self._closing(news, setup))
         return values
 
+    def _via(self, table: Table | None) -> Medium:
+        return replace(self.medium, any_message="mail" if table is None or table.by_mail else "message")
+
     def _bulletin(self, news: Bulletin, setup: Setup, table: Table) -> dict[str, Any]:
         count, ended = news.outlook.count, news.ended
         return {
             "votes": vote_lines(count, table.clock.timezone, self.templates) if count else [],
             "post": to_paste(table, setup, ended, "", self.templates) if ended else "",
-            "rules": render("parts/rules.txt", self.templates, setup=setup, clock=table.clock)
+            "rules": render("parts/rules.txt", self.templates, setup=setup, clock=table.clock, via=self._via(table))
             if news.about == "opening"
             else "",
         }
@@ -82,16 +98,19 @@ class Wording:
         return replace(done, result=Digested(self._digest(done.result.digest, setup, table)))
 
     def _closing(self, news: Closing, setup: Setup) -> dict[str, Any]:
-        attachments = [Attachment("game.toml", "application/toml", news.export.encode())]
+        undone = undone_outcomes(news.undone)
+        export = export_of(news.game, news.history, undone, news.sealed_setup)
+        attachments = [Attachment("game.toml", "application/toml", export.encode())]
         try:
             from mailbot.render.pages.site import story_file  # slow to import, and needed once in a game
 
             told = [replace(p, post=p.post or post_text(setup, post_of(p), self.templates)) for p in news.history]
-            page = story_file(news.game, told, news.undone, news.export, self.templates)
+            page = story_file(news.game, told, undone, export, self.templates)
             attachments.append(Attachment("story.html", "text/html; charset=utf-8", page.encode()))
         except Exception as error:  # which must not keep a game from ending
             log_fault(f"The closing mail of game {news.game.id} goes without its page", error)
         phases = [digest_of(setup, p.state, p.book, p.after, p.events, rulings=p.rulings) for p in news.history]
         size = len(ascii([digest.orders for digest in phases]))  # a player's messages are among them
         rulings = [(digest.phase, ruling) for digest in phases for ruling in digest.rulings]
-        return {"phases": phases if size <= _MOST_ORDERS else [], "attachments": attachments, "rulings": rulings}
+        shown = {"phases": phases if size <= _MOST_ORDERS else [], "rulings": rulings, "undone": undone}
+        return shown | {"attachments": attachments, "export": export}

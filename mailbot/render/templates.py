@@ -60,9 +60,9 @@ def _environment(folder: str) -> Environment:
 
 
 def _host_commands() -> list[Any]:
-    from mailbot.model.desk import DESK  # `status` has no need of them
+    from mailbot.model.commands import HOST_WORDS
 
-    return [command.form for command in DESK.values()]
+    return [command.form for command in HOST_WORDS.values()]
 
 
 class EmptyMail(Exception):

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from mailbot.errors import Problem, StoreTrouble
-from mailbot.store import schema
+from mailbot.store.migrations import schema
 
 _MIGRATION_COPIES = 3
 _PRAGMAS = (

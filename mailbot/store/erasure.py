@@ -7,9 +7,8 @@ from typing import Any
 from sqlite_utils import Database
 
 from mailbot.store.db import set_mark
-from mailbot.store.outbox import ERASED
 
-_DELETED = ("members", "entries", "notices", "topics", "posts", "bulletins")
+_DELETED = ("members", "entries", "notices", "questions", "topics", "posts", "bulletins")
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
@@ -17,7 +16,7 @@ def is_erased(db: Database, game: int, schema: str = "main") -> bool:
     return db.execute(f"SELECT 1 FROM {schema}.marks WHERE name = ?", [f"erased:{game}"]).fetchone() is not None
 
 
-def addresses_of(db: Database, game: int) -> set[str]:
+def addresses_in(db: Database, game: int) -> set[str]:
     """Those of now, those that were changed, and those of people who only asked to join."""
     query = """SELECT address FROM main.members WHERE game = :game
         UNION SELECT address FROM main.keys WHERE game = :game
@@ -33,7 +32,7 @@ def still_needed(db: Database, game: int, addresses: set[str]) -> set[str]:
 def scrub(db: Database, game: int, addresses: set[str]) -> None:
     """`addresses` are sought in what belongs to no game, beside those that this database knows to be the game's."""
     db.execute("PRAGMA secure_delete = ON")
-    addresses = addresses | addresses_of(db, game)
+    addresses = addresses | addresses_in(db, game)
     gone = json.dumps(sorted(addresses - still_needed(db, game, addresses)))
     listed = "IN (SELECT value FROM json_each(:gone))"
     names_one = "EXISTS (SELECT 1 FROM json_each(:all) WHERE instr(lower({}), value))"
@@ -49,25 +48,24 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
         f"""DELETE FROM notes WHERE game = :game AND json_extract(body, '$.kind') != 'command'
             OR game IS NULL AND {names_one.format("body")}""",
         f"DELETE FROM commands WHERE game = :game OR game IS NULL AND {names_one.format('body')}",
+        f"DELETE FROM questions WHERE game IS NULL AND who {listed}",
         *(f"DELETE FROM {table} WHERE game = :game" for table in _DELETED),
         # Other games' digests have shown the notes of no game.
         "DELETE FROM notices WHERE EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(news), value))",
         """UPDATE outbox SET raw = x'' WHERE sent IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(:gone)
             WHERE instr(lower(replace(CAST(raw AS TEXT), '=' || char(13, 10), '')), value))""",
-        "UPDATE journal SET text = '' WHERE game = :game",
+        "UPDATE journal SET text = '', sender = '' WHERE game = :game",
     ):
         db.execute(statement, {"game": game, "gone": gone, "all": json.dumps(sorted(addresses))})
     for table in map(db.table, ("phases", "talk", "notes")):
         for row in list(table.rows_where("game = ?", [game])):
             table.update(row["id"], {"body": json.dumps(_blanked(json.loads(row["body"])))})
-    for row in list(db.table("people").rows_where("game = ?", [game])):
-        anonymous = {"name": _blanked(row["name"]), "addresses": ERASED, "timezone": None, "muted": True}
-        db.table("people").update((game, row["place"]), anonymous)
     for row in list(db.table("games").rows_where("id = ?", [game])):
         record, summary = json.loads(row["record"]), _blanked(json.loads(row["summary"]))
         # The setup's name is part of the commitment, whatever it looks like.
-        record = _blanked(record) | {"setup_name": record["setup_name"], "host": [ERASED], "signup": None}
-        record |= {"thread": None, "cohosts": [], "awaited": {}}
+        record = _blanked(record) | {"setup_name": record["setup_name"], "signup": None, "thread": None, "cohosts": []}
+        for person in (record["host"], *record["people"]):
+            person.update(contacts=[], timezone=None, muted=True)
         summary.pop("thread", None)
         db.table("games").update(game, {"record": json.dumps(record), "summary": json.dumps(summary), "thread": ""})
         set_mark(db, f"erased:{game}", 1)

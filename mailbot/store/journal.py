@@ -1,8 +1,7 @@
 """Every unit of work with its time and its commands, so that a restored copy can be given them again."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from sqlite_utils import Database
 
@@ -12,33 +11,37 @@ from mailbot.store.codec import decode, encode
 from mailbot.store.db import mark
 
 _RECENT = 200
+Journalled = Sequence[tuple[Actor, Command, int]]  # each command, with who gave it and when
 
 
 @dataclass
 class Work:
-    """One unit of work. "dropped" was given at the desk, and left out of a restore."""
+    """The journal's entry for one unit of work."""
 
-    origin: Literal["start", "mail", "due", "early", "desk", "dropped", "bot"]
+    # The channel whose message it takes; or "start", "due", "early" or "bot". A restore marks a command from the
+    # shell as "dropped" if it leaves that out.
+    origin: str
     at: float
     game: int | None = None
-    moment: float = 0  # when its mail arrived, or up to when things were due
+    moment: float = 0  # when its message arrived, or up to when things were due
     mail: int | None = None
-    text: str = ""  # what was typed at the desk, to be shown at a restore
+    text: str = ""  # what was typed in the shell, to be shown at a restore
+    sender: str = ""  # the id of whoever wrote, on that channel
     id: int = 0
 
 
 def add(db: Database, work: Work) -> int:
-    values = [work.origin, work.at, work.game, work.moment, work.mail, work.text]
-    return db.conn.execute("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, 0)", values).lastrowid or 0
+    values = [work.origin, work.at, work.game, work.moment, work.mail, work.text, work.sender]
+    return db.conn.execute("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, 0, ?)", values).lastrowid or 0
 
 
-def add_commands(db: Database, unit_id: int, commands: Iterable[tuple[Actor, Command, int]]) -> None:
+def add_commands(db: Database, unit_id: int, commands: Journalled) -> None:
     for place, (actor, command, at) in enumerate(commands):
         row = [unit_id, place, actor.game, actor.kind, actor.name, at, command.kind, encode(type(command), command)]
         db.conn.execute("INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def commands(db: Database, unit_id: int) -> list[tuple[Actor, Command, int]]:
+def commands(db: Database, unit_id: int) -> Journalled:
     query = "SELECT actor, game, name, at, kind, body FROM commands WHERE unit = ? ORDER BY place"
     rows = db.execute(query, [unit_id]).fetchall()
     return [(Actor(by, game, name), decode(COMMANDS[by, kind], body), at) for by, game, name, at, kind, body in rows]
@@ -46,7 +49,7 @@ def commands(db: Database, unit_id: int) -> list[tuple[Actor, Command, int]]:
 
 def pending(db: Database, *, prose: bool = False) -> list[Work]:
     """What a restore has left to be done again; with `prose`, only what format 1 recorded without its commands."""
-    query = """SELECT origin, at, game, moment, mail, text, id FROM main.journal INDEXED BY journal_pending
+    query = """SELECT origin, at, game, moment, mail, text, sender, id FROM main.journal INDEXED BY journal_pending
         WHERE pending AND prose >= ? ORDER BY id"""
     return [Work(*row) for row in db.execute(query, [prose])]
 
@@ -69,7 +72,7 @@ def begun_after(db: Database, work: Work) -> set[int]:
     return {row["game"] for row in db.table("journal").rows_where("origin = 'start' AND id > ?", [work.id])}
 
 
-def replace_commands(db: Database, unit_id: int, given: Iterable[tuple[Actor, Command, int]]) -> None:
+def replace_commands(db: Database, unit_id: int, given: Journalled) -> None:
     db.table("commands").delete_where("unit = ?", [unit_id])
     add_commands(db, unit_id, given)
 

@@ -1,14 +1,9 @@
-"""The key of each mail that was sent, the questions that wait for an answer, and counts of mail by address."""
+"""The key of each mail that was sent. A reply that shows one is from that mail's reader."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from sqlite_utils import Database
-
-from mailbot.model.records import Question
-
-_DAY = 86_400
-IN_CHAT = "\n"  # in a topic, before the group that it is of
 
 
 @dataclass(frozen=True)
@@ -19,16 +14,11 @@ class Key:
     turn: int
     issued: int
     topic: str = ""  # what its mail was about, where that decides who reads a reply
-
-    @property
-    def subject(self) -> str:
-        return self.topic.partition(IN_CHAT)[0]
+    question: str = ""  # the `ref` of the question that its mail asked
 
 
 def add(db: Database, key: Key) -> None:
-    """It is there already only if format 1 issued it, which kept no topic."""
-    query = "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET topic = max(topic, excluded.topic)"
-    db.conn.execute(query, tuple(vars(key).values()))
+    db.execute("INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?)", tuple(vars(key).values()))
 
 
 def first_like(db: Database, key: Key) -> str | None:
@@ -54,38 +44,3 @@ def cancel(db: Database, addresses: Iterable[str]) -> None:
 
 def void(db: Database, tokens: Iterable[str]) -> None:
     db.conn.executemany("DELETE FROM keys WHERE token = ?", [(token,) for token in tokens])
-
-
-def ask(db: Database, question: Question) -> None:
-    db.table("questions").insert(vars(question), ignore=True)
-
-
-def question(db: Database, key: Key) -> Question | None:
-    row = db.execute("SELECT * FROM questions WHERE token = ?", [key.token]).fetchone()
-    return Question(*row) if row else None
-
-
-def settle(db: Database, asked: Question) -> None:
-    """Close a question, under each key with which it was asked."""
-    db.table("questions").delete_where("(kind, arrived, held) = (?, ?, ?)", astuple(asked)[1:])
-
-
-def settle_all(db: Database, game: int, kind: str) -> None:
-    own = "EXISTS (SELECT 1 FROM keys WHERE keys.token = questions.token AND game = ?)"
-    db.table("questions").delete_where(f"kind = ? AND {own}", [kind, game])
-
-
-def count(db: Database, address: str, kind: str, now: float) -> int:
-    """Count one more, and return the total for the day that began with the first."""
-    query = """
-        INSERT INTO counts VALUES (:address, :kind, 1, :now) ON CONFLICT DO UPDATE SET
-        total = CASE WHEN abs(:now - since) < :day THEN total + 1 ELSE 1 END,
-        since = CASE WHEN abs(:now - since) < :day THEN since ELSE :now END
-        RETURNING total"""
-    return int(
-        db.conn.execute(query, {"address": address, "kind": kind, "now": int(now), "day": _DAY}).fetchall()[0][0]
-    )
-
-
-def reset(db: Database, address: str, kind: str) -> None:
-    db.execute("DELETE FROM counts WHERE address = ? AND kind = ?", [address, kind])

@@ -11,10 +11,8 @@ from mailbot.store import games, journal, notes
 from mailbot.store.db import transaction
 from mailbot.store.erasure import is_erased, scrub
 
-NO_MAIL = 0  # in place of a mail's id, for a notice that format 1 did not give
-_OF_A_GAME = ("members", "people", "entries", "phases", "talk", "notes")
+_OF_A_GAME = ("members", "entries", "phases", "talk", "notes", "questions")
 _OF_THREADS = ("topics", "posts", "bulletins")
-_OF_PROOF = ("keys", "questions", "counts")
 
 
 @contextmanager
@@ -48,7 +46,7 @@ def carry_over(db: Database, *, commands: bool) -> None:
     db.execute("INSERT OR REPLACE INTO main.marks SELECT * FROM later.marks")
     db.execute("""INSERT OR REPLACE INTO main.marks SELECT 'unclaimed', id FROM later.outbox
         WHERE message_id != '' AND message_id NOT IN (SELECT message_id FROM main.outbox) ORDER BY id LIMIT 1""")
-    _replace(db, "mails", "outbox", "failing", "folders", "journal", "commands", "notices", *_OF_THREADS)
+    _replace(db, "mails", "outbox", "failing", "folders", "journal", "commands", "notices", "deliveries", *_OF_THREADS)
     db.execute("INSERT OR IGNORE INTO main.keys SELECT * FROM later.keys")
     # Either database may itself have been restored, and have work pending.
     query = """UPDATE main.journal SET pending = CASE
@@ -56,12 +54,18 @@ def carry_over(db: Database, *, commands: bool) -> None:
         ELSE id > :last OR id IN (SELECT value FROM json_each(:waiting)) END"""
     db.execute(query, {"whole": json.dumps(whole), "last": last, "waiting": json.dumps(waiting)})
     if not commands:
-        db.execute("UPDATE main.journal SET origin = 'dropped' WHERE pending AND origin = 'desk'")
+        db.execute("UPDATE main.journal SET origin = 'dropped' WHERE pending AND origin = 'shell'")
 
 
 def carry_proofs(db: Database) -> None:
-    """Last, since reading format 1's mail again needs the keys and questions of its own time."""
-    _replace(db, *_OF_PROOF)
+    """Take the keys, and the questions that channels have asked. The replay asks the other questions again.
+
+    This comes last, since reading format 1's mail again needs the keys and questions of its own time.
+    """
+    _replace(db, "keys", "counts")
+    columns = ", ".join(column for column in db.table("questions").columns_dict if column != "id")
+    db.execute("DELETE FROM main.questions WHERE by_channel")
+    db.execute(f"INSERT INTO main.questions ({columns}) SELECT {columns} FROM later.questions WHERE by_channel")
 
 
 def transplant(db: Database, game_id: int) -> None:
@@ -87,19 +91,3 @@ def is_same_game(db: Database, game_id: int) -> bool | None:
         WHERE live.id = ? AND (own.id = live.id OR own.name = live.name)"""
     same = db.execute(query, [game_id]).fetchone()[0]
     return None if same is None else bool(same)
-
-
-@contextmanager
-def only_the_journal_kept(db: Database) -> Iterator[None]:
-    """Do format 1's pending work on trial. The games go back to where they were; its commands and notices stay."""
-    db.execute("SAVEPOINT trial")
-    # A later game must not make mail ambiguous that came before it.
-    db.execute("DELETE FROM members WHERE game IN (SELECT game FROM journal WHERE pending AND origin = 'start')")
-    yield
-    db.table("notices").delete_where("mail = ?", [NO_MAIL])
-    kept = {table: list(db.table(table).rows) for table in ("commands", "notices", *_OF_PROOF)}
-    db.execute("ROLLBACK TO trial")
-    for table, rows in kept.items():
-        db.table(table).delete_where()
-        db.table(table).insert_all(rows)
-    db.execute("UPDATE journal SET prose = 0 WHERE pending")

@@ -13,7 +13,6 @@ from sqlite_utils import Database
 
 from mailbot.store.db import mark, set_mark
 
-ERASED = "nobody@erased.invalid"  # stands for every address of an erased game
 LONGEST_REST = 12 * 3600  # of a mail that has bounced
 
 
@@ -198,8 +197,6 @@ def drop_superseded(db: Database, kinds: Sequence[str], kept: int) -> None:
     db.execute(query, [json.dumps(list(kinds)), kept])
 
 
-def queued_at(db: Database, first_id: int, game: int | None, recipient: str, rank: Rank, now: float) -> dict[int, str]:
-    """The id and Message-ID of each such mail that was queued in that second."""
-    query = """SELECT id, message_id FROM outbox
-        WHERE id >= ? AND game IS ? AND recipient = ? AND rank = ? AND queued = ? ORDER BY id"""
-    return dict(db.execute(query, [first_id, game, recipient, rank, int(now)]).fetchall())
+def withdraw(db: Database, mail_id: int) -> bool:
+    """Delete a mail unless it has left. Says whether it was deleted."""
+    return db.execute("DELETE FROM outbox WHERE (retry IS NOT NULL OR owed) AND id = ?", [mail_id]).rowcount > 0

@@ -1,6 +1,7 @@
 """What has been read of each game's thread: its posts as they were first seen, and how far the last look came."""
 
 import json
+import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -154,3 +155,10 @@ def give_again(db: Database, game: int, since: int) -> None:
     query = "UPDATE posts SET waiting = 1, unowned = 0 WHERE game = ? AND at >= ? AND unowned AND present"
     if db.execute(query, [game, since]).rowcount:
         db.execute("UPDATE topics SET checked = 0 WHERE game = ?", [game])
+
+
+def has_news(db: Database, now: float) -> bool:
+    """Whether a post waits for its game, or a forum has just been looked at. Either may let a day end."""
+    query = """SELECT 1 FROM games JOIN topics ON (topics.game, url) = (games.id, thread)
+        WHERE thread != '' AND NOT over AND tried >= ?"""
+    return next_waiting(db, math.inf) is not None or db.execute(query, [int(now)]).fetchone() is not None

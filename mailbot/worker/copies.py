@@ -1,16 +1,14 @@
 """Copy the database before a resolution, and again once its mails have left."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlite_utils import Database
-
+from mailbot.channels import outages
+from mailbot.channels.hub import Hub
 from mailbot.errors import StoreTrouble
-from mailbot.files.config import Config
 from mailbot.store import backups, games
 from mailbot.store.db import mark, set_mark, transaction
-from mailbot.worker import outages
 
 log = logging.getLogger(__name__)
 
@@ -18,14 +16,14 @@ log = logging.getLogger(__name__)
 class Copier:
     """Copies are taken under the write lock, so that none is half made while a game is erased."""
 
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    def __init__(self, hub: Hub) -> None:
+        self.hub, self.config = hub, hub.config
         self._copied = False
 
     @contextmanager
-    def transaction(self, db: Database, now: float) -> Iterator[None]:
+    def transaction(self, now: float) -> Iterator[None]:
         """If it resolves a phase, the database is copied before that is committed."""
-        tried, failure = False, None
+        db, tried, failure = self.hub.db, False, None
         with transaction(db):
             last_phase = games.last_phase_id(db)
             yield
@@ -37,15 +35,15 @@ class Copier:
                 except StoreTrouble as trouble:
                     failure = trouble
         if tried:
-            self._report(db, now, failure)
+            self._report(failure)
 
     @contextmanager
-    def once(self, db: Database, clock: Callable[[], float]) -> Iterator[None]:
+    def once(self) -> Iterator[None]:
         """One pass needs one copy before it, however many phases it resolves.
 
         The copy after it knows the keys that went out with the results, which matters if the database is lost.
         """
-        self._copied = False
+        db, self._copied = self.hub.db, False
         try:
             yield
         finally:
@@ -57,12 +55,12 @@ class Copier:
                     database = self.config.database
                     backups.write_copy(database, backups.private_folder(database) / backups.LATEST)
             except StoreTrouble as trouble:
-                self._report(db, clock(), trouble)
+                self._report(trouble)
             set_mark(db, "copied", last_phase)
 
-    def _report(self, db: Database, now: float, failure: StoreTrouble | None) -> None:
+    def _report(self, failure: StoreTrouble | None) -> None:
         if failure:
             log.error("%s The games go on.", failure)
-            outages.begin(db, self.config, now, "copy", str(failure))
+            outages.begin(self.hub, "copy", str(failure))
         else:
-            outages.end(db, "copy")
+            outages.end(self.hub.db, "copy")

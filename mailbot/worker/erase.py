@@ -8,7 +8,7 @@ from pathlib import Path
 from mailbot.errors import Problem, StoreTrouble
 from mailbot.store import backups, journal, outbox
 from mailbot.store.db import existing, open_database, transaction
-from mailbot.store.erasure import addresses_of, compact, scrub, still_needed
+from mailbot.store.erasure import addresses_in, compact, scrub, still_needed
 from mailbot.store.lookup import choose
 from mailbot.store.merge import beside, is_same_game, transplant
 
@@ -29,7 +29,7 @@ def erase(database: str, name: str) -> Erased:
                 raise Problem(f"{game.name} is not over, and needs its addresses. Finish it, or use `mailbot end`.")
             if outbox.unsent(db, game=game.id)[0] or journal.pending(db):
                 raise Problem(f"{game.name} may still have mail to send. Let `mailbot run` finish, and erase it then.")
-            addresses = addresses_of(db, game.id)
+            addresses = addresses_in(db, game.id)
             shared = still_needed(db, game.id, addresses)
             scrub(db, game.id, addresses)
             backups.sweep(database)

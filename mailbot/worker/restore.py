@@ -3,20 +3,24 @@
 import shutil
 import sqlite3
 import tempfile
+import time
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlite_utils import Database
 
+from mailbot.channels.configured import configured_channels
+from mailbot.channels.hub import Hub
 from mailbot.errors import Problem, StoreTrouble
 from mailbot.files.config import Config
+from mailbot.model.contacts import SHELL
 from mailbot.store import backups, bulletins, journal, outbox
 from mailbot.store.db import create_private, mark, open_database, set_mark, sole_worker, transaction
 from mailbot.store.erasure import compact
 from mailbot.store.merge import beside, carry_over, carry_proofs
-from mailbot.store.schema import new_lineage
-from mailbot.worker.translate import translate
+from mailbot.store.migrations.schema import new_lineage
+from mailbot.worker.replay import find_old_commands
 
 
 @dataclass
@@ -88,16 +92,22 @@ def _learn(db: Database, config: Config, replaced: Path, scratch: Path, commands
             if mark(old, "lineage") != mark(db, "lineage") or journal.last_id(old) < journal.last_id(db):
                 return "unrelated"
             with transaction(old):
-                translate(old, config)
+                _translate(old, config)
         with beside(db, scratch):
             carry_over(db, commands=commands)
-            translate(db, config)
+            _translate(db, config)
             carry_proofs(db)
     except (StoreTrouble, sqlite3.DatabaseError) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
             raise
         return "unreadable"
     return ""
+
+
+def _translate(db: Database, config: Config) -> None:
+    hub = Hub(config, time.time, configured_channels)
+    hub.db = db
+    find_old_commands(hub)
 
 
 def _prepare(db: Database, result: Restored, send_unsent: bool, now: float) -> None:
@@ -111,5 +121,5 @@ def _prepare(db: Database, result: Restored, send_unsent: bool, now: float) -> N
             outbox.give_up(db, "restored")
     pending = journal.pending(db)
     result.steps = sum(work.origin not in ("start", "dropped") for work in pending)
-    result.commands = [work.text for work in pending if work.origin in ("desk", "dropped") and work.text]
+    result.commands = [work.text for work in pending if work.origin in (SHELL, "dropped") and work.text]
     compact(db)  # or a game erased since the copy would live on in its free pages

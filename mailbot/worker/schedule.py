@@ -4,7 +4,7 @@ import logging
 import math
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -14,16 +14,13 @@ from apscheduler.jobstores.memory import MemoryJobStore
 from apscheduler.schedulers.blocking import BlockingScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-from mailbot.channels.mail.inbox.idle import Watch
-from mailbot.channels.mail.send.quota import next_chance
 from mailbot.errors import MailboxTrouble
-from mailbot.store import games
 from mailbot.store.db import data_version
 from mailbot.worker import Worker
 
 log = logging.getLogger(__name__)
+_LONGEST_SLEEP = 86_400
 _GLANCE, _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 0.5, 2, 300
-_POLL_WITHOUT_IDLE, _BETWEEN_RETRIES, _BETWEEN_FETCHES = 5, 1, 5
 
 
 class _After(BaseTrigger):  # type: ignore[misc]
@@ -62,7 +59,7 @@ class _Schedule:
     """Jobs run in the scheduler's own thread, so no two overlap, and the worker keeps its connections and signals."""
 
     def __init__(self, worker: Worker) -> None:
-        self.worker, self.watch = worker, Watch(worker.config.mail, self.wake)
+        self.worker = worker
         self.wait, self.failures, self.version = _GLANCE, 0, 0
         self.fatal: BaseException | None = None
         self.scheduler = _Scheduler(
@@ -94,12 +91,12 @@ class _Schedule:
             self.scheduler.shutdown(wait=False)
 
     def _pass(self) -> None:
-        worker, poll = self.worker, self.worker.config.mail.poll
+        worker = self.worker
         self.version = data_version(worker.db)
         worker.run_pass()
         self.failures = 0
-        self.watch.follow(worker.inbox.folders if worker.inbox.offers_idle else [])
-        self.wait = min(poll, next_wait(worker) or poll, poll if self.watch.listening else _POLL_WITHOUT_IDLE)
+        longest = min(channel.listen(self.wake) for channel in worker.channels.values())
+        self.wait = min(longest, worker.next_wait() or math.inf, _LONGEST_SLEEP)
 
     def _glance(self) -> None:
         """For a command at the desk, whose mail should leave at once."""
@@ -110,22 +107,7 @@ class _Schedule:
 def keep_going(worker: Worker) -> None:
     """Make a pass whenever there may be something to do, until `worker.stopping`."""
     schedule = _Schedule(worker)
-    log.info("Reading %s. Stop with Ctrl-C.", worker.config.mail.address)
-    with closing(schedule.watch):
-        schedule.scheduler.start()
+    log.info("Reading %s. Stop with Ctrl-C.", worker.config.bot or "the channels")
+    schedule.scheduler.start()
     if schedule.fatal:
         raise schedule.fatal
-
-
-def next_wait(worker: Worker) -> float | None:
-    """The seconds until a game is due or a waiting mail may leave, if either is in sight."""
-    if worker.retrying:  # nothing else can happen first, and a moment's trouble should not use up its tries
-        return _BETWEEN_FETCHES
-    now, waits = worker.clock(), list[float]()
-    if due := games.next_due(worker.db):
-        waits.append(max(due - now, _GLANCE))
-    if (chance := next_chance(worker.db, worker.config.mail, now)) is not None:
-        waits.append(max(chance - now, _BETWEEN_RETRIES))
-    if (other := min(worker.next_talk, worker.forums.soonest)) < math.inf:
-        waits.append(max(other - now, _BETWEEN_RETRIES))
-    return min(waits, default=None)

@@ -1,15 +1,14 @@
 """`mailbot run`: be the only worker, and stop cleanly when told to."""
 
-import gc
 import logging
 import signal
 import time
 from pathlib import Path
 
+from mailbot.channels.clock import Timekeeper
 from mailbot.files.config import load_config
 from mailbot.store.db import sole_worker
 from mailbot.worker import Worker
-from mailbot.worker.clock import Timekeeper
 
 log = logging.getLogger(__name__)
 _GRACE = 3  # seconds for the step in hand, once told to stop
@@ -35,8 +34,6 @@ def serve(worker: Worker, *, once: bool) -> None:
             signal.alarm(_GRACE)
         worker.stopping = True
 
-    # What is loaded by now stays for good, and need not be searched for garbage again.
-    gc.freeze()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
     try:
@@ -49,7 +46,7 @@ def serve(worker: Worker, *, once: bool) -> None:
 
                 keep_going(worker)
     except _Overdue:
-        log.warning("Stopped without waiting any longer for the mail server. Nothing is lost.")
+        log.warning("Stopped without waiting any longer for the server. Nothing is lost.")
     finally:
         if worker.stopping and hasattr(signal, "alarm"):
             signal.alarm(0)

@@ -1,12 +1,19 @@
-"""Whose a forum account is."""
+"""Whose a forum account is, and so what its posts do."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
+from engine.state import Mark
+from mailbot.channels.posts import give_post, read_post, seems_to_vote
 from mailbot.files.thread_table import DISCOURSE_TOPIC
+from mailbot.hosting.handle import report
+from mailbot.hosting.unit import Unit
+from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.words import fold
+from mailbot.model.words import closest, fold
+from mailbot.store import threads
+from mailbot.store.threads import Seen
 
 
 @dataclass(frozen=True)
@@ -37,3 +44,29 @@ class Accounts:
         """Whether another account has posted for its player before, and the host has not approved this one."""
         first = game.accounts.get(self.owner(account) or "", account)
         return self.key(account) not in map(self.key, (first, *game.approved_accounts))
+
+
+_ALIKE = 0.75  # how close a user name must be to a player's for the host to be told
+
+
+def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
+    accounts, venue = Accounts.in_game(game), game.thread
+    if not game.running or not venue or (venue.api_key_file and post.author.lower() == venue.api_user.lower()):
+        return
+    name, place = accounts.owner(post.author), post.link or post.post
+    posted = read_post(game, name or post.author, post.text, Mark(post.at, post.post, post.link))
+    if name and not accounts.is_second(game, post.author):
+        give_post(unit, game, game.person(name), replace(posted, account=post.author))
+        if posted.votes and post.edited and unit.receipt.recorded:
+            report(unit, game, Note("post_edited", name, place))
+        return
+    threads.note_unowned(unit.db, post)
+    if post.at < game.timer.first_opened:
+        return
+    if name:
+        if posted.votes or posted.likely or posted.unclear:
+            report(unit, game, Note("second_account", post.author, name, names=(game.accounts[name],)), urgent=True)
+    elif alike := closest(post.author, game.players, _ALIKE):
+        report(unit, game, Note("post_lookalike", post.author, alike), urgent=True)
+    elif seems_to_vote(game, posted, post.text):
+        report(unit, game, Note("post_stranger", post.author), urgent=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
+from engine.state import Mark
 from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.schedule import check_needed, closes_at
 from mailbot.channels.forum.topic import discourse
@@ -16,9 +17,9 @@ from mailbot.channels.forum.topic.walk import KEPT, MOST_PAGES, Memory, walk
 from mailbot.channels.forum.topic.web import Site
 from mailbot.channels.posts import read_post
 from mailbot.errors import ForumTrouble
-from mailbot.model.commands import Edit, Mark
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
+from mailbot.model.votes import Edit
 from mailbot.store import games, threads
 from mailbot.store.threads import Seen, Topic
 

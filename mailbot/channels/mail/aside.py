@@ -2,12 +2,13 @@
 
 from datetime import UTC, datetime
 
+from mailbot.channels.caps import allowance
 from mailbot.channels.mail.bounced import excuse
-from mailbot.channels.mail.caps import allowance
 from mailbot.channels.mail.inbox.folders import Arrival
 from mailbot.channels.mail.incoming import Fate
 from mailbot.channels.mail.letters import SetAside
 from mailbot.channels.mail.mailer import Mailer
+from mailbot.demo.cast import by_mail
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import notice_for
 from mailbot.model.notes import Note
@@ -37,12 +38,12 @@ def set_unfetched_aside(mailer: Mailer, headers: Mail, arrival: Arrival) -> None
 def _tell(mailer: Mailer, mail: Mail, note: Note) -> list[int]:
     """The sender and their hosts. It returns their games."""
     unit = mailer.unit
-    found = [unit.game(game_id) for game_id in people.games_of(unit.db, note.who)] if note.who else []
-    mailer.answering = Mail((note.who,), message_id=mail.message_id)
+    found = [unit.game(game_id) for game_id in people.games_of(unit.db, by_mail(note.who))] if note.who else []
+    mailer.answer(Mail((note.who,), message_id=mail.message_id))
     for game in found:
         report(unit, game, note, urgent=True)
         excuse(unit, game, note.who)
-    person = found[0].person_at(note.who) if found and not mail.automatic else None
-    if person and allowance(unit, found[0], note.who, "answers") >= 0:
-        mailer.queue(notice_for(found[0], person, SetAside(), reply=True))
+    person = found[0].person_at(by_mail(note.who)) if found and not mail.automatic else None
+    if person and allowance(unit, found[0], by_mail(note.who), "answers") >= 0:
+        mailer.queue(notice_for(found[0], person, SetAside(), reply=True), note.who)
     return [game.id for game in found]

@@ -5,9 +5,11 @@ Only someone who has one of our mails can have that sent again, and only to its 
 
 from mailbot.channels.mail.identity.tokens import message_id, tokens_in
 from mailbot.channels.mail.send.compose import is_whole
+from mailbot.demo.cast import by_mail
+from mailbot.hosting.commands.bot import Unreached
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Actor, Unreached
+from mailbot.model.commands import Actor
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
 from mailbot.read.mail import Failure, Mail
@@ -35,7 +37,7 @@ def take_bounce(unit: Unit, mail: Mail) -> None:
             goes_again = is_whole(raw) and _send_again(unit, ours, mail.failure)
             failing += [] if goes_again and mail.failure == "limit" else [ours.recipient]
     for address in dict.fromkeys(failing):
-        for game in map(unit.game, people.games_of(unit.db, address)):
+        for game in map(unit.game, people.games_of(unit.db, by_mail(address))):
             if not game.state.over:
                 report_failing(unit, game, address, to_all=to_all)
 
@@ -54,21 +56,21 @@ def _send_again(unit: Unit, ours: Waiting, failure: Failure) -> bool:
 def _acquit_if_most_bounce(unit: Unit, game: Game) -> None:
     """Then it is the account's trouble, whatever the words."""
     bounced = [mail for mail in undelivered.of_game(unit.db, game.id) if mail.bounces]
-    readers = {person.name for mail in bounced if (person := game.person_at(mail.recipient))}
+    readers = {person.name for mail in bounced if (person := game.person_at(by_mail(mail.recipient)))}
     for mail in bounced if len(readers) > max(2, len(game.listeners) / 2) else ():
         if mail.owed == Owed.BOUNCED and mail.bounces <= len(RESTS):
             undelivered.acquit(unit.db, mail, unit.now + RESTS[mail.bounces - 1])
 
 
 def excuse(unit: Unit, game: Game, address: str) -> None:
-    person = game.person_at(address)
+    person = game.person_at(by_mail(address))
     if person and game.running and person.name in game.players and person.name not in game.timer.excused:
         handle(unit, Actor("bot", game.id), Unreached((person.name,)), int(unit.now))
 
 
 def report_failing(unit: Unit, game: Game, address: str, error: str = "", *, to_all: bool = False) -> None:
     """`to_all` says that everyone was sent such a mail, so that its failure shows nothing of its reader."""
-    if (person := game.person_at(address)) and not person.muted:
+    if (person := game.person_at(by_mail(address))) and not person.muted:
         excuse(unit, game, address)
         note = Note("undeliverable", f"{person.name} at {address}", error, public=to_all and game.host_plays)
         if note not in notes.since_digest(unit.db, game)[0]:  # or every retry would add to the journal

@@ -7,8 +7,7 @@ from urllib.parse import quote
 
 from engine.orders import Request
 from mailbot.channels.mail.identity.tokens import YES, button_token
-from mailbot.hosting.questions import held_by
-from mailbot.model.records import Question
+from mailbot.model.questions import Question
 from mailbot.model.views import Table
 
 _MOST_BYTES = 75_000  # of buttons, which leaves the whole mail under the 100 KB at which Gmail clips
@@ -56,8 +55,8 @@ def panels(
         del sizes[max(sizes, key=sizes.__getitem__)]
     first = []
     if asks:
-        held = held_by(asks) if asks.kind in ("order", "desk") else None
-        label = "It is text" if held and held.command else f"Yes: {held.shown[:_LONGEST_LABEL]}" if held else "Yes"
+        label = f"Yes: {asks.shown[:_LONGEST_LABEL]}" if asks.kind in ("order", "desk") else "Yes"
+        label = "It is text" if "command" in asks.choices else label
         first = [Panel("", [Row("", [(label, f"{opening}yes%20mb.{button_token(token, YES)}&body=yes")])])]
     return first + [
         Panel(verb, [Row(lead, [b[1:] for b in row]) for lead, row in groupby(_by_row(verbs[verb]), lambda b: b[0])])

@@ -1,34 +1,35 @@
 """What the mail channel writes on its own account. No game's record holds these, and a restore does not repeat them."""
 
-from typing import Literal
-
 from engine.orders import Refusal
 from mailbot.channels.mail.send.quota import Usage
 from mailbot.model.commands import Part
 from mailbot.model.notices import News
 from mailbot.read.mail import Limit
 
-Outage = Literal["inbox", "sending", "copy", "clock", "disk"]
 
-
-class Held(News):
-    """All that a `yes` would set going must be shown, so a mail that is `too_long` is not held at all."""
+class AboutAMail(News):
+    """A question that quotes a mail."""
 
     written: str
     subject: str
     too_long: bool
     over_limit: Limit | None
 
+    @property
+    def is_whole(self) -> bool:
+        """All that a "yes" would set going must be shown, so a mail that is not quoted whole is not held at all."""
+        return not (self.too_long or self.over_limit)
 
-class WhichGame(Held, template="question_game"):
+
+class WhichGame(AboutAMail, template="question_game"):
     names: list[str]
 
 
-class DidYouSend(Held, template="question_sender"):
+class DidYouSend(AboutAMail, template="question_sender"):
     why: str
 
 
-class OtherAddress(Held, template="question_address"):
+class OtherAddress(AboutAMail, template="question_address"):
     address: str
     same_mailbox: bool  # it is another spelling of one of theirs, which a plain yes adds
 
@@ -60,9 +61,3 @@ class AccountCheck(News, template="account_check"):
 
 class NearLimit(News, template="sending_limit"):
     usage: Usage
-
-
-class LastingOutage(News, template="lasting_trouble"):
-    kind: Outage
-    since: float
-    cause: str

@@ -1,38 +1,29 @@
 """Deliver notices by mail: word each, give it a key, and queue it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from mailbot.channels.mail.buttons import Panel, panels
 from mailbot.channels.mail.identity import tokens
-from mailbot.channels.mail.labels import label_of, rank_of
-from mailbot.channels.mail.readdressing import void_keys
-from mailbot.channels.mail.replying import THREADS, topic_of
+from mailbot.channels.mail.pacing import label_of
 from mailbot.channels.mail.send.compose import Letter, compose, fits, in_pieces
-from mailbot.files.config import Config
-from mailbot.hosting.unit import Unit, notice_for
-from mailbot.model.notices import (
-    Audience,
-    ConfirmVote,
-    ConsentAsked,
-    DeskAnswer,
-    KeysVoid,
-    News,
-    Notice,
-    Received,
-    Reminder,
-)
-from mailbot.model.records import Game, Question
+from mailbot.channels.message import THREADS, subject_of, topic_of
+from mailbot.channels.priorities import rank_of
+from mailbot.demo.cast import by_mail
+from mailbot.files.config import Mailbox
+from mailbot.hosting.unit import Unit
+from mailbot.hosting.views import table_of
+from mailbot.model.notices import Audience, News, Notice, Received
+from mailbot.model.questions import Question
+from mailbot.model.records import Game
 from mailbot.model.words import without_tokens
 from mailbot.read.mail import Mail
 from mailbot.render.blocks import BUTTONS, blocks
-from mailbot.render.notices import Attachment, Wording
+from mailbot.render.notices import Wording
 from mailbot.render.templates import render
-from mailbot.store import keys, outbox
+from mailbot.store import keys, outbox, questions
 from mailbot.store.keys import Key
-from mailbot.store.outbox import ERASED
 
 _NO_MAIL = Mail()
 
@@ -42,56 +33,45 @@ class Mailer:
     """For one unit of work."""
 
     unit: Unit
-    config: Config
+    mailbox: Mailbox
+    templates: str
     answering: Mail = _NO_MAIL
-    instead: dict[Notice, News | None] = field(default_factory=dict)  # what the channel has amended, or keeps back
 
     def __post_init__(self) -> None:
-        self._wording = Wording(self.config.templates, self.unit.now)
+        self._wording = Wording(self.templates, self.unit.now)
 
-    def deliver(self, notice: Notice) -> int | None:
-        """The id of its mail in the outbox, if it needs one."""
-        news = self.instead.get(notice, notice.news)
-        if isinstance(news, KeysVoid):
-            void_keys(self.unit.db, notice.game, notice.audience.addresses, news)
-        elif news:
-            return self.queue(notice if news is notice.news else replace(notice, news=news), question_in(news))
-        return None
-
-    def reads_alike(self, one: Notice, other: Notice) -> bool:
-        return isinstance(one.news, KeysVoid) or self.words(one, "")[0] == self.words(other, "")[0]
+    def answer(self, mail: Mail) -> None:
+        """Make this the mail that the unit's replies answer."""
+        self.answering, self.unit.sender = mail, by_mail(mail.sender)
 
     def write_back(self, game: Game | None, news: News, asks: Question | None = None, *, to: str = "") -> None:
-        """To the address that the mail in hand claims to be from, or `to` another. It is told nothing of any seat."""
-        audience = Audience("address", (to or self.answering.sender or "",))
-        public = replace(notice_for(game, None, news), setup=game.known_to()) if game else Notice(audience, news)
-        self.queue(replace(public, audience=audience, reply=True), asks)
+        """Write to the address that the mail in hand claims to be from, or `to` another. It shows nothing of a seat."""
+        notice = Notice(Audience("person"), news, reply=True)
+        if game:
+            notice = replace(notice, game=game.id, table=table_of(game), setup=game.known_to())
+        asks = asks and questions.add(self.unit.db, asks, by_channel=True)
+        self.queue(notice, to or self.answering.sender or "", asks)
 
-    def queue(self, notice: Notice, asks: Question | None = None) -> int | None:
-        """`asks` is what a `yes` in reply to it would release."""
-        db, news, addresses = self.unit.db, notice.news, notice.audience.addresses
-        if ERASED in addresses:
-            return None
-        address = self.answering.sender if notice.reply and self.answering.sender in addresses else addresses[0]
-        turn = notice.table.turn if notice.table else 0
-        key = Key(tokens.new_token(), notice.game, address, turn, int(self.unit.now), topic_of(news))
-        thread = keys.first_like(db, key) if key.subject in THREADS else None
-        posted = self.post(notice, key, thread)
-        for _, key in () if news.is_passed_on else posted:  # an id that is not stored proves nothing
-            keys.add(db, key)
-            if asks:
-                keys.ask(db, replace(asks, token=key.token))
+    def queue(self, notice: Notice, address: str, asks: Question | None = None) -> int:
+        """Return the mail's id in the outbox. Its key points at the question that it `asks`."""
+        db, news, turn = self.unit.db, notice.news, notice.table.turn if notice.table else 0
+        key = Key(
+            tokens.new_token(), notice.game, address, turn, int(self.unit.now), topic_of(news), asks.ref if asks else ""
+        )
+        posted = self.post(notice, key, keys.first_like(db, key) if subject_of(key.topic) in THREADS else None)
+        if not news.is_passed_on:  # an id that is not stored proves nothing
+            for _, own in posted:
+                keys.add(db, own)
         return posted[0][0]
 
-    def post(self, notice: Notice, key: Key, thread: str | None) -> list[tuple[int | None, Key]]:
+    def post(self, notice: Notice, key: Key, thread: str | None) -> list[tuple[int, Key]]:
         """Each mail's id and key. There are several only if the words are too many for one."""
-        parent = tokens.message_id(thread, self.config.mail.address) if thread else ""
+        parent = tokens.message_id(thread, self.mailbox.address) if thread else ""
         parent = parent or (self.answering.message_id if notice.reply else "")
-        words, attachments = self.words(notice, parent)
-        subject, _, text = words.partition("\n")
-        pieces, posted = in_pieces(without_tokens(text.strip())), list[tuple[int | None, Key]]()
+        subject, text, attachments = self._wording.words(notice, parent)
+        pieces, posted = in_pieces(text), list[tuple[int, Key]]()
         if (count := len(pieces)) > 1:
-            part = partial(render, "parts/piece.txt", self.config.templates, count=count)
+            part = partial(render, "parts/piece.txt", self.templates, count=count)
             pieces = [part(text=piece, number=number) for number, piece in enumerate(pieces, 1)]
         label = label_of(self.unit, notice, self.answering.sender or key.address)
         for number, piece in enumerate(pieces, 1):
@@ -103,14 +83,14 @@ class Mailer:
         return posted
 
     def _letter(self, notice: Notice, key: Key, parent: str, subject: str, text: str) -> Letter:
-        bot, table, answered = self.config.mail.address, notice.table, self.answering if notice.reply else _NO_MAIL
+        bot, table, answered = self.mailbox.address, notice.table, self.answering if notice.reply else _NO_MAIL
         title, subject = "" if notice.reply else subject, f"[{table.name}] {subject}" if table else subject
         if answered.subject:  # some clients thread a reply only if it keeps the subject
             subject = "Re: " + re.sub(r"(?i)^(?:re:\s*)+", "", without_tokens(answered.subject, "")).strip()
         buttons = []
         if table and BUTTONS in text:
             choices = [] if isinstance(notice.news, Received) else notice.choices()
-            buttons = panels(table, choices, bot, key.token, question_in(notice.news))
+            buttons = panels(table, choices, bot, key.token, notice.news.question)
         own_id = tokens.message_id(key.token, bot)
         return Letter(
             sender=bot,
@@ -122,33 +102,21 @@ class Mailer:
             in_reply_to=parent,
             # Its own id is there too, since Microsoft replaces Message-ID but leaves References alone.
             references=[*answered.references, *filter(None, [parent]), own_id],
-            reply_to=tokens.reply_address(key.token, bot) if self.config.mail.plus_addressing else "",
+            reply_to=tokens.reply_address(key.token, bot) if self.mailbox.plus_addressing else "",
             html=self.html(title, text, buttons),
         )
-
-    def words(self, notice: Notice, thread: str) -> tuple[str, Sequence[Attachment]]:
-        values = self._wording.values(notice)
-        text = render(f"mail/{notice.news.template}.txt", self.config.templates, thread=thread, **values)
-        return text, values.get("attachments", ())
 
     def html(self, title: str, text: str, buttons: list[Panel]) -> str:
         """Where both parts would be too large, the buttons go first, and then the HTML: the text is complete."""
         shape = blocks(text)
         for offered in (buttons, []) if buttons else ([],):
-            html = render("mail/layout.html", self.config.templates, title=title, blocks=shape, panels=offered)
+            html = render("mail/layout.html", self.templates, title=title, blocks=shape, panels=offered)
             if fits(text, html):
                 return html
         return ""
 
 
-def unqueued(config: Config, to: str, news: News, token: str, now: float, zone: str = "UTC") -> bytes:
-    """A plain mail that is handed to the server at once, and so has no key and belongs to no game."""
-    words = render(f"mail/{news.template}.txt", config.templates, zone=zone, now=now, **vars(news))
-    (subject, _, text), bot = words.partition("\n"), config.mail.address
+def unqueued(bot: str, templates: str, to: str, notice: Notice, token: str, now: float) -> bytes:
+    """A plain mail that is handed to the server at once, and so has no key."""
+    subject, text, _ = Wording(templates, now).words(notice)
     return compose(Letter(bot, to, subject, text, tokens.message_id(token, bot), now))
-
-
-def question_in(news: News) -> Question | None:
-    if isinstance(news, Received):
-        return news.answer.asks
-    return news.asks if isinstance(news, Reminder | DeskAnswer | ConsentAsked | ConfirmVote) else None

@@ -4,21 +4,49 @@ Until the limit is nearly reached, a room's pace follows its own use alone, and 
 """
 
 import math
+from collections import Counter
 
 from sqlite_utils import Database
 
-from mailbot.channels.mail.labels import LAST_HOUR, talk_cause
+from mailbot.channels.interface import Pace
 from mailbot.channels.mail.send.quota import DAY, MINUTE, Quota, limits
+from mailbot.channels.priorities import LAST_HOUR, tells_of
 from mailbot.files.config import Mailbox
+from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Receipt, Said
+from mailbot.model.notices import Asked, Notice, Received, Relay, TeamOrder
 from mailbot.model.records import Game
 from mailbot.store import talk
+from mailbot.store.outbox import Label
 from mailbot.store.talk import PUBLIC
 
 _FOR_ANSWERS = 2  # rounds of mail to everyone that even the last hour leaves
 _LIVELY = 2  # remarks for each listener within a day
-_IN_THE_LAST_HOUR = 270  # seconds between batches, which leaves a pass time to send one within five minutes
 _A_TEAM, _A_TEAMS_SHARE = 2, 4  # the mails that its batch is taken to cost, and into how many parts it divides the room
+
+
+SUPERSEDED = (Received.template, TeamOrder.template)  # each shows what stands, as the next one does
+
+
+def talk_cause(game: int | None, chat: str) -> str:
+    """How the cause of a room's batches begins."""
+    return f"team {game} {chat}: " if chat else f"talk {game} "
+
+
+def label_of(unit: Unit, notice: Notice, correspondent: str) -> Label:
+    """`correspondent` wrote the mail in hand, or if there is none, will read this one."""
+    news, cause = notice.news, correspondent
+    if isinstance(news, Relay):
+        # It is charged to whoever says most in it, and apart from their receipts.
+        said = Counter[str]()
+        for remark in news.remarks:
+            said[remark.who] += len(remark.text)
+        cause = talk_cause(notice.game, news.remarks[0].chat) + said.most_common(1)[0][0]
+        if notice.table and notice.table.when == "day" and 0 < notice.table.deadline - unit.now <= LAST_HOUR:
+            cause += f" {int(unit.now)}"  # room has been kept for these, and their pace is all the limit that they need
+    elif isinstance(news, Asked) and notice.game in unit.games:
+        cause = next((str(p.contacts[0]) for p in unit.games[notice.game].people if p.name == news.who), cause)
+    return Label(news.template, tells_of(unit, notice), cause)
 
 
 def needs_no_receipt(db: Database, game: Game, name: str, receipt: Receipt, mailbox: Mailbox, now: float) -> bool:
@@ -33,19 +61,11 @@ def needs_no_receipt(db: Database, game: Game, name: str, receipt: Receipt, mail
     )
 
 
-def next_batch(db: Database, game: Game, room: str, quota: Quota, now: float) -> float:
-    """When a room's waiting talk may go. The game's own alarm is the latest that it will, and serves for bare votes."""
-    timer = game.timer
-    if game.hosting.talk_every or (game.thread and room == PUBLIC):
-        return timer.alarms.get(room, math.inf) - 1
-    last = min(timer.relayed.get(room, 0), now)
-    due = last + _pause(db, game, room, quota, now) if talk.has_words_waiting(db, game, room) else math.inf
-    if game.ticking and game.state.phase.is_day:
-        due = min(due, max(timer.deadline - LAST_HOUR, last + _last_pause(game, quota, now)))
-    return due
+def pace_of(db: Database, game: Game, room: str, quota: Quota, now: float) -> Pace:
+    return Pace(_pause(db, game, room, quota, now), _last_pause(game, quota, now), _must_hold(game, room, quota))
 
 
-def must_hold(game: Game, room: str, quota: Quota) -> bool:
+def _must_hold(game: Game, room: str, quota: Quota) -> bool:
     """Whether the game's own alarm would queue a batch that cannot leave. One batch later costs less than several."""
     if room != PUBLIC or game.thread or not (quota.limits.daily and game.ticking):
         return False
@@ -59,7 +79,7 @@ def _last_pause(game: Game, quota: Quota, now: float) -> float:
     batches = quota.free / table - _FOR_ANSWERS if quota.limits.daily else math.inf
     if batches < 1:
         return math.inf
-    return max(_IN_THE_LAST_HOUR, min(LAST_HOUR, game.timer.deadline - now) / batches)
+    return max(Pace.last_hour, min(LAST_HOUR, game.timer.deadline - now) / batches)
 
 
 def _pause(db: Database, game: Game, room: str, quota: Quota, now: float) -> float:
@@ -69,7 +89,7 @@ def _pause(db: Database, game: Game, room: str, quota: Quota, now: float) -> flo
     pause = 2 * MINUTE * cost / per_minute if per_minute else 0  # half is left for answers
     if not quota.limits.daily:
         return pause
-    for_the_last_hour = table * (LAST_HOUR // _IN_THE_LAST_HOUR + _FOR_ANSWERS + 3)
+    for_the_last_hour = table * (LAST_HOUR // Pace.last_hour + _FOR_ANSWERS + 3)
     kept = min(for_the_last_hour, quota.shared * 5 // 9)
     whole = (quota.shared - kept) / (1 if room == PUBLIC else _A_TEAMS_SHARE)
     remarks = talk.count_since(db, game, room, now - DAY)

@@ -5,16 +5,18 @@ A quote is held only against what its writer has been sent, so whether it is kep
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from string import punctuation
 
 from sqlite_utils import Database
 
 from mailbot.channels.mail.identity.tokens import token_of
-from mailbot.channels.mail.replying import PUBLIC, RULES, Thread
 from mailbot.channels.mail.send.compose import words_in
+from mailbot.channels.message import PUBLIC, RULES, subject_of
 from mailbot.model.records import Game
 from mailbot.store import games, keys, outbox, talk
+from mailbot.store.keys import Key
 
 Run = tuple[str, ...]  # words in a row
 
@@ -43,9 +45,13 @@ def _among(runs: set[Run], words: list[str]) -> set[Run]:
     return {run for size in set(map(len, runs)) for run in runs.intersection(_runs(words, size))}
 
 
-class Quotes:
-    def __init__(self, db: Database, game: Game, addresses: Sequence[str], thread: Thread) -> None:
-        self.db, self.game, self.addresses, self.thread = db, game, addresses, thread
+@dataclass
+class MailQuotes:
+    db: Database
+    game: Game
+    addresses: Sequence[str]  # the writer's
+    answered: Key | None  # of the mail that theirs answers
+    indented: Sequence[str]  # the lines of theirs that are indented, and so may be quotes
 
     def without_private(self, text: str) -> str:
         """The text, with only those of its quotes that come from no private mail."""
@@ -53,17 +59,17 @@ class Quotes:
         kept = _QUOTE.sub(lambda quote: "" if quote[0] in private else quote[0], text)
         return re.sub(r"\n{3,}", "\n\n", kept).strip() if private else text
 
-    def pasted(self, text: str, indented: Sequence[str]) -> tuple[str, ...]:
+    def pasted(self, text: str) -> tuple[str, ...]:
         """The lines of a text that come from a private mail, though no mark says that they are quotes."""
-        own = self._private([line for line in set(indented) if line in text])
+        own = self._private([line for line in set(self.indented) if line in text])
         return tuple(line[:200] for line in (*sorted(own), *self._repeated(text)))[:5]
 
     def _repeated(self, text: str) -> list[str]:
         """Those that repeat the mail which it answers, as a client's unknown quote would."""
-        if not self.thread.keys or self.thread.topic in (*PUBLIC, RULES):
+        if not self.answered or subject_of(self.answered.topic) in (*PUBLIC, RULES):
             return []
-        lines = words_in(outbox.kept_of(self.db, self.thread.keys[0].token)).split("\n")
-        echoes = not self.thread.topic  # a receipt quotes its reader's own words, which they may well send again
+        lines = words_in(outbox.kept_of(self.db, self.answered.token)).split("\n")
+        echoes = not self.answered.topic  # a receipt quotes its reader's own words, which they may well send again
         answered = set(_runs(_words(" ".join(x for x in lines if not (echoes and x.startswith("|")))), _LONG_RUN))
         own = (line for line in text.split("\n") if not line.startswith(">"))
         return [line for line in own if not answered.isdisjoint(_runs(_words(line), _LONG_RUN))]

@@ -1,10 +1,14 @@
-"""Which game a mail is for."""
+"""Which game a mail is for, and whose it is if it shows a key but comes from an unknown address."""
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
-from mailbot.channels.mail.identity.sender import is_senders, keys_behind_button
+from mailbot.channels.mail.identity.sender import is_live, is_senders, keys_behind_button
+from mailbot.demo.cast import by_mail
 from mailbot.hosting.unit import Unit
+from mailbot.model import values
+from mailbot.model.records import Game, Person
 from mailbot.model.words import fold
 from mailbot.read.mail import Mail
 from mailbot.store import games, people
@@ -31,10 +35,10 @@ def games_named(text: str, names: Mapping[int, str]) -> list[int]:
 
 def candidates(unit: Unit, mail: Mail, shown: list[Key]) -> tuple[list[int], bool]:
     """The games that a mail could be for, none if it is a stranger's; and whether its sender must be asked."""
-    own = people.every_game_of(unit.db, mail.sender or "")
+    own = people.every_game_of(unit.db, by_mail(mail.sender))
     tags = _tags(mail.subject)
     if tags and own and set(tags).isdisjoint(own.values()) and any(games.named(unit.db, tag) for tag in tags):
-        return people.games_of(unit.db, mail.sender or ""), True  # it names a game in which its sender has no part
+        return people.games_of(unit.db, by_mail(mail.sender)), True  # it names a game in which its sender has no part
     if not own or (len(own) == 1 and all(key.game in own for key in shown)):
         return list(own), False
     proofs = (*keys_behind_button(unit.db, mail), *shown)
@@ -43,10 +47,39 @@ def candidates(unit: Unit, mail: Mail, shown: list[Key]) -> tuple[list[int], boo
     if replied:
         found = [replied] if replied in named or not named else [replied, *named]
     else:
-        found = named or people.games_of(unit.db, mail.sender or "")
+        found = named or people.games_of(unit.db, by_mail(mail.sender))
     return found, len(found) > 1
 
 
 def _has_part(unit: Unit, key: Key, mail: Mail) -> bool:
     game = unit.game(key.game or 0)
-    return is_senders(key, mail, game) and bool(game.desk_of(mail.sender or "") or game.person_at(mail.sender or ""))
+    return is_senders(key, mail, game) and game.anyone_at(by_mail(mail.sender)) is not None
+
+
+@dataclass(frozen=True)
+class Owner:
+    key: Key
+    game: Game
+    person: Person
+    is_host: bool
+
+
+def owner_of(unit: Unit, mail: Mail, shown: list[Key], arrived: int) -> Owner | None:
+    """Whose mail this answers, if its sender has no part in that game."""
+    sender = mail.sender or ""
+    pressed = [] if shown else keys_behind_button(unit.db, mail)
+    key = next(iter(shown or pressed), None)
+    if key is None or key.game is None or key.address == sender or not _is_usable(sender):
+        return None
+    game = unit.game(key.game)
+    if game.anyone_at(by_mail(sender)) or not (person := game.anyone_at(by_mail(key.address))):
+        return None
+    live = is_live(key, game, arrived) and (not pressed or key.turn == game.state.turn)
+    return Owner(key, game, person, game.person_at(by_mail(key.address)) is None) if live else None
+
+
+def _is_usable(address: str) -> bool:
+    try:
+        return values.address(address) == address
+    except ValueError:
+        return False

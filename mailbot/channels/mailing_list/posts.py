@@ -3,19 +3,24 @@
 import re
 from dataclasses import replace
 
-from mailbot.channels.letters import DidYouPost
+from engine.state import Mark
+from mailbot.channels.caps import allowance
 from mailbot.channels.mail import incoming
-from mailbot.channels.mail.caps import allowance
 from mailbot.channels.mail.identity.tokens import tokens_in
 from mailbot.channels.mail.incoming import Fate
 from mailbot.channels.mail.mailer import Mailer
 from mailbot.channels.mailing_list.headers import authors_of, list_of, own_token
 from mailbot.channels.mailing_list.proof import Proof, proof_of
 from mailbot.channels.posts import give_post, read_post, seems_to_vote
+from mailbot.demo.cast import by_mail
+from mailbot.hosting.commands.player.requests import Show
 from mailbot.hosting.handle import report
-from mailbot.hosting.questions import Held, question
-from mailbot.model.commands import Dropped, Mark, Posted, Show
+from mailbot.hosting.questions import as_player
+from mailbot.model.contacts import addresses_of
 from mailbot.model.notes import Note
+from mailbot.model.notices import News
+from mailbot.model.questions import Choices, Question
+from mailbot.model.readings import Dropped, Posted, Report
 from mailbot.model.records import Game, Person
 from mailbot.read.mail import Mail
 from mailbot.store import bulletins, keys, threads
@@ -25,7 +30,7 @@ _KEY = re.compile(rb"\bmb\.([0-9a-f]{32})\b")
 _COPIES: dict[Proof, str] = {"proven": "", "carried": "~", "unproven": "?"}  # how each is stored, the best first
 
 
-def receive(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
+def receive_post(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
     """As a post if it is one, and otherwise as private mail."""
     unit = mailer.unit
     if mail.automatic not in (None, "bulk") or (not mail.automatic and mail.recipients == (unit.bot,)):
@@ -44,11 +49,11 @@ def receive(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
 
 def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) -> None:
     unit, authors = mailer.unit, authors_of(mail, address)
-    owners = [game.person_at(author) for author in authors]
+    owners = [game.person_at(by_mail(author)) for author in authors]
     person = next(filter(None, reversed(owners)), None)
     posted = read_post(game, person.name if person else "", mail.text, Mark(arrived), wrapped=mail.wrapped)
     if person is None:
-        is_known = any(author == unit.bot or game.desk_of(author) for author in authors)
+        is_known = any(author == unit.bot or game.host_at(by_mail(author)) for author in authors)
         if game.running and not is_known and seems_to_vote(game, posted, mail.text):
             who = ", ".join(authors)[:200] or "someone whom the list does not name"
             report(unit, game, Note("list_stranger", who), urgent=True)
@@ -58,7 +63,7 @@ def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) ->
         cause = "the list has wrapped it as an attachment" if is_wrapped else "it is too large"
         report(unit, game, Note("set_aside", person.name, cause), urgent=True)
     is_theirs = all(owner is person for owner in owners)
-    proof = proof_of(mailer.config.mail, mail, arrived, address) if is_theirs else "unproven"
+    proof = proof_of(mailer.mailbox, mail, arrived, address) if is_theirs else "unproven"
     if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived), proof):
         return
     if proof != "unproven" or not (posted.votes or posted.unclear):
@@ -79,10 +84,17 @@ def _is_new(mailer: Mailer, post: Seen, proof: Proof) -> bool:
     return True
 
 
+class DidYouPost(News, template="question_post"):
+    votes: str
+
+
 def _ask(mailer: Mailer, game: Game, person: Person, posted: Posted) -> None:
-    if person.name in game.players and allowance(mailer.unit, game, person.addresses[0], "questions") >= 0:
+    address = addresses_of(person.contacts)[0]
+    if person.name in game.players and allowance(mailer.unit, game, by_mail(address), "questions") >= 0:
         report(mailer.unit, game, Note("post_unproven", person.name))
         shown = "\n".join([vote.source for vote in posted.votes[-5:]] + [own.source for own in posted.unclear[-5:]])
         # A copy with proof may count meanwhile, so a "no" is answered with the votes that stand.
-        asked = question("post", posted.mark.at, Held(person.name, shown, (posted,), (Dropped(), Show("count"))))
-        mailer.write_back(game, DidYouPost(shown), asked, to=person.addresses[0])
+        no = Dropped(), Show("count"), Report(Note("disowned", address), urgent=True)
+        choices: Choices = {"yes": (posted,), "no": no}
+        question = Question("post", as_player(game, person.name), posted.mark.at, game.state.turn, choices, shown)
+        mailer.write_back(game, DidYouPost(shown), question, to=address)

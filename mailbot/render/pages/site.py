@@ -9,7 +9,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from mailbot.errors import BadFile
-from mailbot.fairness.export import export_text, undone_phases
+from mailbot.fairness.export import export_text, undone_outcomes
 from mailbot.files.text import read_text, write_text
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Undone
@@ -32,7 +32,13 @@ def pages_of(db: Database, game: Game, templates: str) -> dict[str, str]:
     if game.state.over and game.state.seats:
         whole = whole_story(game, history, export_text(db, game), templates)
         index = _page(
-            "story", templates, game=facts, whole=whole, undone=undone_phases(db, game), clip=clip, alone=False
+            "story",
+            templates,
+            game=facts,
+            whole=whole,
+            undone=undone_outcomes(games.history(db, game, undone=True)),
+            clip=clip,
+            alone=False,
         )
     else:
         index = _page("index", templates, game=facts)

@@ -12,7 +12,6 @@ from engine.setup import Setup
 from engine.state import Seat, State
 from mailbot.errors import BadFile
 from mailbot.fairness.verify import verify
-from mailbot.hosting.digest import spelled_rulings
 from mailbot.model.records import Game, Resolved
 from mailbot.render.pages.picture import Row, rows_of
 from mailbot.render.pages.public import sentence
@@ -126,5 +125,5 @@ def _backstage(setup: Setup, phase: Resolved, templates: str) -> Backstage:
             for event in phase.events
             if event.seats
         ],
-        spelled_rulings(phase.rulings),
+        tuple(ruling.words for ruling in phase.rulings if ruling.is_hosts_own),
     )

@@ -1,6 +1,14 @@
-"""The migration from format 4: a day's pages on a forum are read again, and the rules have a second edition."""
+"""The migration from format 4.
+
+People have contacts, all questions are of one kind, and a notice's delivery is kept for each channel. A day's pages on
+a forum are read again, and the rules have a second edition.
+"""
+
+import json
 
 from sqlite_utils import Database
+
+from mailbot.store.migrations.format_5_questions import Json, convert_questions, name_at
 
 _STEPS = """
 ALTER TABLE topics ADD first TEXT NOT NULL DEFAULT '';
@@ -23,8 +31,29 @@ UPDATE posts SET waiting = 1 WHERE game IN (BY_DAY)
     AND post NOT IN (SELECT coalesce(json_extract(body, '$.mark.post'), '') FROM entries
         WHERE entries.game = posts.game);
 UPDATE games SET record = json_remove(record, '$.quiet_days');
-INSERT INTO marks SELECT 'edition_1_until', coalesce(max(id), 0) FROM journal
+INSERT INTO marks SELECT 'edition_1_until', coalesce(max(id), 0) FROM journal;
+
+ALTER TABLE journal ADD sender TEXT NOT NULL DEFAULT '';
+UPDATE journal SET origin = 'shell' WHERE origin = 'desk';
+CREATE TABLE contacts (channel TEXT NOT NULL, address TEXT NOT NULL, game INTEGER NOT NULL REFERENCES games,
+    PRIMARY KEY (channel, address, game));
+INSERT INTO contacts SELECT iif(address = '', '', 'mail'), address, game FROM members;
+DROP TABLE members;
+ALTER TABLE contacts RENAME TO members;
+CREATE INDEX members_game ON members (game);
+CREATE TABLE deliveries (notice INTEGER NOT NULL REFERENCES notices ON DELETE CASCADE, channel TEXT NOT NULL,
+    item INTEGER NOT NULL, PRIMARY KEY (notice, channel, item)) WITHOUT ROWID;
+INSERT INTO deliveries SELECT id, 'mail', mail FROM notices WHERE mail;
+INSERT INTO deliveries SELECT DISTINCT notice, iif(mail, 'list', 'forum'), notice FROM bulletins
+    WHERE notice IN (SELECT id FROM notices);
+ALTER TABLE notices DROP mail;
+ALTER TABLE keys ADD question TEXT NOT NULL DEFAULT '';
+ALTER TABLE questions RENAME TO old_questions;
+CREATE TABLE questions (id INTEGER PRIMARY KEY, ref TEXT NOT NULL UNIQUE, game INTEGER, kind TEXT NOT NULL,
+    who TEXT NOT NULL, lapsed INTEGER NOT NULL, by_channel INTEGER NOT NULL, body TEXT NOT NULL, message BLOB NOT NULL);
+CREATE INDEX questions_game ON questions (game, kind, lapsed)
 """
+_ERASED = "nobody@erased.invalid"  # stood for every address of an erased game
 _BY_DAY = "SELECT id FROM games WHERE instr(thread, '://') AND NOT over AND json_extract(summary, '$.phase') LIKE 'D%'"
 
 
@@ -32,3 +61,73 @@ def to_format_5(db: Database) -> None:
     """In a day that is open, a majority that waits is marked, and the posts that entered no vote are read again."""
     for statement in _STEPS.replace("BY_DAY", _BY_DAY).split(";"):
         db.execute(statement)
+    records = {row["id"]: _with_people(db, row["id"], json.loads(row["record"])) for row in db.table("games").rows}
+    convert_questions(db, records)
+    _name_the_hosts(db, records)
+    _convert_notices(db, records)
+    for game, record in records.items():
+        kept = {key: value for key, value in record.items() if key not in ("proposals", "awaited", "people_stamp")}
+        db.table("games").update(game, {"record": json.dumps(kept)})
+    db.execute("DROP TABLE people")
+    db.execute("DROP TABLE old_questions")
+
+
+def _contacts(addresses: list[str]) -> list[list[str]]:
+    return [["mail", address] for address in addresses if address != _ERASED]
+
+
+def _with_people(db: Database, game: int, record: Json) -> Json:
+    people = []
+    for row in db.table("people").rows_where("game = ?", [game], order_by="place"):
+        same = {key: row[key] for key in ("name", "timezone", "history_from", "heard", "last_order")}
+        flags = {key: bool(row[key]) for key in ("spectator", "quit", "muted")}
+        people.append(same | flags | {"contacts": _contacts(row["addresses"].split())})
+    cohosts = [
+        {"name": "cohost" if number == 1 else f"cohost {number}", "contacts": _contacts(addresses)}
+        for number, addresses in enumerate(record.get("cohosts", ()), 1)
+    ]
+    host = {"name": "host", "contacts": _contacts(record["host"])}
+    return record | {"people": people, "host": host, "cohosts": cohosts}
+
+
+def _name_the_hosts(db: Database, records: dict[int, Json]) -> None:
+    """The journal said only whether a cohost had written. The mail's sender tells which one."""
+    query = """SELECT unit, place, commands.game, actor, name, kind, body, coalesce(mails.sender, '') FROM commands
+        JOIN journal ON journal.id = unit LEFT JOIN mails ON mails.id = mail
+        WHERE actor = 'host' OR kind IN ('reply', 'recognised', 'accept', 'join')"""
+    for unit, place, game, actor, name, kind, text, sender in db.execute(query).fetchall():
+        body, record = json.loads(text), records.get(game, {})
+        if actor == "host":
+            name = name_at(record.get("cohosts", ()), sender, "cohost") if name else "host"
+        elif kind == "accept":
+            body = body["proposal"]
+        elif kind == "join":
+            body["contact"] = ["mail", body.pop("address")]
+        elif kind == "reply":
+            host = name_at(record.get("cohosts", ()), sender, "cohost") if body.get("cohost") else "host"
+            body = {"to": body.get("to") or host, "is_host": not body.get("to")}
+        else:
+            host = name_at(record.get("cohosts", ()), body.pop("known_as", ""), "host")
+            body |= {"name": body["name"] or host, "is_host": not body["name"]}
+        db.table("commands").update((unit, place), {"name": name, "body": json.dumps(body)})
+
+
+def _convert_notices(db: Database, records: dict[int, Json]) -> None:
+    query = """SELECT notices.id, notices.game, audience, news, coalesce(recipient, '') FROM notices
+        LEFT JOIN deliveries ON notice = notices.id AND channel = 'mail' LEFT JOIN outbox ON outbox.id = item"""
+    for notice, game, audience_text, news_text, recipient in db.execute(query).fetchall():
+        audience, news = json.loads(audience_text), json.loads(news_text, object_hook=_without_its_question)
+        addresses, cohosts = audience.pop("addresses"), records.get(game, {}).get("cohosts", [])
+        audience["contacts"] = _contacts(addresses)
+        if audience["kind"] == "thread":
+            audience |= {"kind": "room", "contacts": [["forum" if "://" in own else "list", own] for own in addresses]}
+        elif reader := name_at(cohosts, recipient):  # an answer to one cohost listed the addresses of them all
+            others = [contact for cohost in cohosts if cohost["name"] != reader for contact in cohost["contacts"]]
+            audience["contacts"] = [contact for contact in audience["contacts"] if contact not in others]
+        if "retired" in news:
+            news["retired"] = _contacts(news["retired"])
+        db.table("notices").update(notice, {"audience": json.dumps(audience), "news": json.dumps(news)})
+
+
+def _without_its_question(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if name != "asks"}

@@ -10,13 +10,15 @@ from sqlite_utils import Database
 
 from mailbot.channels.mail.identity.provider import asks_no_action, verdict
 from mailbot.channels.mail.identity.tokens import BUTTON_PREFIX, YES, button_in, button_token, tokens_in
+from mailbot.demo.cast import by_mail
 from mailbot.files.config import Mailbox
-from mailbot.model.records import Game, Question
+from mailbot.model.questions import Question
+from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_all_courtesy
 from mailbot.parse.grammar import Reading
 from mailbot.parse.replies import yes_or_no
 from mailbot.read.mail import Mail
-from mailbot.store import keys
+from mailbot.store import keys, questions
 from mailbot.store.keys import Key
 
 Proof = Literal["trusted", "key", "provider", "forged", "failing", "lapsed", "replay", "unproven"]
@@ -37,8 +39,8 @@ def is_senders(key: Key, mail: Mail, game: Game | None) -> bool:
         return True
     if game is None or key.game != game.id:
         return False
-    person = game.person_at(key.address)
-    return mail.sender in (person.addresses if person else game.desk_of(key.address))
+    owner = game.anyone_at(by_mail(key.address))
+    return owner is not None and by_mail(mail.sender) in owner.contacts
 
 
 def is_live(key: Key, game: Game | None, arrived: int) -> bool:
@@ -49,7 +51,7 @@ def is_live(key: Key, game: Game | None, arrived: int) -> bool:
 
 def open_question(db: Database, mail: Mail, game: Game, shown: list[Key], arrived: int) -> Question | None:
     """The one that was put to a mail's sender in the mail which it answers."""
-    asked = keys.question(db, shown[0]) if shown else None
+    asked = questions.get(db, shown[0].question) if shown else None
     own = asked and asked.kind != "join" and is_senders(shown[0], mail, game) and is_live(shown[0], game, arrived)
     return asked if own else None
 

@@ -1,0 +1,70 @@
+"""One visit to a game's forum, and what the host is told if it fails."""
+
+import logging
+
+from mailbot.channels.forum.looks import edits_in, note_trouble
+from mailbot.channels.forum.schedule import needed_until
+from mailbot.channels.hub import Hub
+from mailbot.channels.outages import LASTING
+from mailbot.errors import ForumTrouble, is_the_disks, log_fault
+from mailbot.hosting.handle import report
+from mailbot.model.notes import Note
+from mailbot.model.records import Game
+from mailbot.read.styles import Look
+from mailbot.store import threads
+from mailbot.store.threads import Topic
+
+log = logging.getLogger(__name__)
+_STALE = (
+    "Its pages are {minutes} minutes behind my clock. Either a cache keeps them, which the forum's admin can switch "
+    "off for mailbot, or the forum's clock or mine is wrong."
+)
+
+
+def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: bool) -> None:
+    """Store a topic's new posts. With `check`, read all of the day's pages again. `found` dates an undated post."""
+    look, trouble = Look(hub.db, game, topic, found), None
+    topic.tried = int(now)
+    if check:
+        with hub.unit():
+            look.begin_check(int(now))
+            threads.save(hub.db, topic)
+    was_checking = bool(topic.checking)
+    try:
+        for page in look.pages(hub.clock, hub.config.database):
+            with hub.unit() as unit:
+                for note, urgent in look.keep(page, hub.clock()):
+                    report(unit, unit.game(game.id), note, urgent=urgent)
+                threads.save(hub.db, topic)
+            if hub.stopping:
+                break
+        trouble = _staleness(game, topic, now, hub.config.patience)
+    except ForumTrouble as error:
+        log.warning("%s: %s", game.name, trouble := error)
+    except Exception as error:  # a fault in one game holds up no other
+        if is_the_disks(error):
+            raise
+        log_fault(f"The forum of game {game.id} could not be read", error)
+        stored = threads.topic(hub.db, game.id, topic.url)
+        topic.trail, topic.doubt = stored.trail, stored.doubt
+        trouble = ForumTrouble(f"I could not handle one of its pages ({type(error).__name__}).")
+    note_trouble(topic, trouble, hub.clock())
+    with hub.unit() as unit:
+        lasts = max(now, topic.rest) - topic.failing >= LASTING * hub.config.patience
+        if trouble and not topic.told and (lasts or not trouble.passing):
+            topic.told = True
+            report(unit, unit.game(game.id), Note("thread_unread", text=topic.trouble), urgent=True)
+        for edit in edits_in(hub.db, game, topic) if was_checking and not topic.checking else ():
+            if edit.deleted:  # if the day is about to end, the digest or a dispute will tell of it
+                note = Note("vote_deleted", edit.name, edit.mark.place)
+                report(unit, unit.game(game.id), note, urgent=needed_until(game) > now)
+        threads.save(hub.db, topic)
+
+
+def _staleness(game: Game, topic: Topic, now: float, patience: int) -> ForumTrouble | None:
+    """Old pages are no proof, so the day waits for newer ones. If that lasts, it is trouble like any other."""
+    needed = needed_until(game)
+    is_behind = not topic.unfinished and (topic.read < needed or topic.checking)
+    if not is_behind or not game.state.phase.is_day or now - needed < patience:
+        return None
+    return ForumTrouble(_STALE.format(minutes=int(now - min(topic.read, needed)) // 60), passing=True)

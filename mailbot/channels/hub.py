@@ -1,0 +1,129 @@
+"""What all channels share: the database, the clock, units of work, and the way from a notice to its channel."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+from sqlite_utils import Database
+
+from mailbot.channels.interface import Channel
+from mailbot.errors import Problem
+from mailbot.files.config import Config
+from mailbot.hosting.digest import post_of
+from mailbot.hosting.unit import Unit
+from mailbot.model.contacts import SHELL, Contact, thread_contact
+from mailbot.model.notices import Notice, ProofsVoid, Trouble
+from mailbot.render.notices import Wording
+from mailbot.render.posts import post_text
+from mailbot.store import games, journal, notices, people
+from mailbot.store.db import open_database, transaction
+from mailbot.store.journal import Work
+from mailbot.store.migrations.old_journals import has_same_news
+from mailbot.store.notices import Stored
+
+OpenChannels = Callable[["Hub"], Iterable[Channel]]
+
+
+class Hub:
+    def __init__(self, config: Config, clock: Callable[[], float], open_channels: OpenChannels) -> None:
+        self.config, self.clock = config, clock
+        self.stopping = False
+        self.behind: set[str] = set()  # the channels that this pass has not been able to read
+        self.channels = {channel.name: channel for channel in open_channels(self)}
+        self.private_channels = [name for name, channel in self.channels.items() if channel.is_private]
+
+    @cached_property
+    def db(self) -> Database:
+        return open_database(self.config.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for channel in self.channels.values():
+            channel.close()
+        if "db" in vars(self):
+            self.db.close()
+
+    def is_held(self, game: int) -> bool:
+        """Whether an order for this game may lie unread, on a channel that is broken or no longer configured."""
+        return not people.channels_of(self.db, game) <= self.channels.keys() - self.behind
+
+    def transaction(self, now: float) -> AbstractContextManager[None]:
+        return transaction(self.db)
+
+    def new_unit(self, work: Work) -> Unit:
+        sender = Contact(work.origin, work.sender) if work.sender else None
+        return Unit(self.db, work.at, self.config.bot, channels=self.private_channels, sender=sender)
+
+    @contextmanager
+    def unit(self, work: Work | None = None) -> Iterator[Unit]:
+        """A new unit of work. It has a transaction of its own, unless the caller holds one."""
+        work = work or Work("bot", self.clock())
+        with nullcontext() if self.db.conn.in_transaction else self.transaction(work.at):
+            yield (unit := self.new_unit(work))
+            if unit.commands or unit.notices or work.mail:
+                work.game = work.game or next((actor.game for actor, _, _ in unit.commands if not work.mail), None)
+                work.id = journal.add(self.db, work)
+                journal.add_commands(self.db, work.id, unit.commands)
+            self.finish(unit, work, {})
+
+    def finish(self, unit: Unit, work: Work, told: dict[int, Stored]) -> None:
+        """Queue a unit's notices and save its games. After a restore, `told` are the notices that it gave before."""
+        for game, phase_id, phase in unit.resolved:
+            # A post is kept as it was worded, whatever becomes of the templates.
+            post = post_text(game.setup, post_of(phase), self.config.templates)
+            games.set_phase(self.db, phase_id, replace(phase, post=post))
+        for notice in unit.notices:
+            stored = notices.stored_form(notice)
+            if same := next((number for number, old in told.items() if self._is_told(unit, notice, stored, old)), None):
+                del told[same]
+                continue
+            number, news = notices.add(self.db, work.id, stored), unit.amended.get(notice, notice.news)
+            for channel, item in self.queue(unit, replace(notice, news=news), number) if news else ():
+                notices.add_delivery(self.db, number, channel, item)
+        for number, old in told.items():
+            # This did not happen again, so it must not go out. Trouble is told only once, and holds all the same.
+            sent_by = [] if old.kind == Trouble.template else notices.deliveries(self.db, number)
+            if [name for name, item in sent_by if name in self.channels and self.channels[name].withdraw(item)]:
+                notices.remove(self.db, number)
+        for game in unit.games.values():
+            games.save(self.db, game)
+
+    def queue(self, unit: Unit, notice: Notice, number: int = 0) -> list[tuple[str, int]]:
+        """Hand a notice to its channel, and return the deliveries.
+
+        A channel calls this itself for news that no game records, and that a restore does not repeat.
+        """
+        queued = []
+        for contact in _routes(unit, notice):
+            if contact.channel not in self.channels:
+                raise Problem(f'A game here uses the channel "{contact.channel}". Put it back in the configuration.')
+            if item := self.channels[contact.channel].queue(unit, notice, contact, number):
+                queued.append((contact.channel, item))
+        return queued
+
+    def _is_told(self, unit: Unit, notice: Notice, stored: Stored, old: Stored) -> bool:
+        """A dropped command changes the facts in every later notice, but most do not show the ones that it changed."""
+        if not has_same_news(old, stored):
+            return False
+        if old == stored:
+            return True
+        then, wording = notices.as_it_was(notice, old), Wording(self.config.templates, unit.now)
+        reads_alike = isinstance(notice.news, ProofsVoid) or wording.words(then)[:2] == wording.words(notice)[:2]
+        return then.audience.contacts == notice.audience.contacts and reads_alike
+
+
+def _routes(unit: Unit, notice: Notice) -> Sequence[Contact]:
+    """An answer goes back by the channel that asked. Other news goes to the person's first contact."""
+    contacts, sender = notice.audience.contacts, unit.sender
+    if notice.audience.kind == "room":  # the message in hand may have moved the thread since, or taken it away
+        thread = unit.game(notice.game or 0).thread
+        return [thread_contact(thread.address)] if thread else []
+    if isinstance(notice.news, ProofsVoid):
+        return list({contact.channel: contact for contact in contacts}.values())
+    if notice.reply and sender and (sender in contacts or sender.channel == SHELL):
+        return [sender]
+    return contacts[:1]

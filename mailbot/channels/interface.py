@@ -1,0 +1,161 @@
+"""What the worker knows of a channel."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from mailbot.files.game import Plan
+from mailbot.hosting.handle import handle
+from mailbot.hosting.unit import Unit
+from mailbot.model.contacts import Contact, Medium
+from mailbot.model.notices import Notice
+from mailbot.model.records import Awaited, Game
+from mailbot.store.journal import Journalled, Work
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A message or a post that waits to be given to its game."""
+
+    at: int
+    take: Callable[[], None]  # gives it, in a unit of work of its own
+    senders: tuple[Contact, ...] = ()  # whom a private message claims to be from
+    game: int | None = None  # whose thread a post is in
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """How far the news of a game's open phase has got on one channel."""
+
+    holding: Awaited | None = None  # news that has not left, and that the clock must wait for
+    left_at: int = 0  # when the last of that news left, if it has
+    unreached: frozenset[str] = frozenset()  # players whom the channel has failed to reach
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How often a channel can afford to send a batch of one room's talk."""
+
+    pause: float = 0  # seconds between batches
+    last_hour: float = 270  # the same in a day's last hour; this leaves a pass time to send one within five minutes
+    must_hold: bool = False  # not even the batch that the game's own alarm would send can leave
+
+
+@dataclass(frozen=True)
+class Ailment:
+    """One finding of `mailbot health`."""
+
+    kind: str
+    minutes: int | None = None  # for how long
+    name: str = ""
+    mails: int = 0  # none are counted where a host plays
+    cause: str = ""
+    who: str = ""  # a person, or else the host
+    address: str = ""
+    game: dict[str, Any] | None = None  # as `status --json` gives it
+
+
+class ReadAgain(Exception):
+    """What a channel has seen is out of date, so the worker starts its reading afresh. Raise it only a few times."""
+
+
+class Channel:
+    """A way in and out of the games. Proof of the sender, quotes, markup and rate limits are its own business.
+
+    It does four things: it gives what has arrived, queues notices, sends them, and says whom it has not reached. Each
+    method's default suits a channel that has nothing to add. To say that it is broken, a channel raises a Problem.
+    """
+
+    name: str  # as in a contact
+    medium = Medium()
+    is_private = True  # people can have a contact on it
+
+    # What has arrived
+
+    def look(self, now: float) -> None:
+        """Find what is new. A pass begins with this."""
+
+    def oldest(self) -> Arrival | None:
+        """The oldest arrival that has not been taken. It gives none to a game that `Hub.is_held`, if it can wait."""
+        return None
+
+    def read_until(self) -> float:
+        """Up to when `oldest` gives everything. A game's clock stands while a channel that it uses is behind."""
+        return math.inf
+
+    def replay(self, unit: Unit, work: Work, commands: Journalled | None) -> None:
+        """After a restore, do this channel's unit of work again. `commands` is None if format 1 journalled it."""
+        for actor, command, at in commands or ():
+            handle(unit, actor, command, at)
+
+    # Queueing and sending
+
+    def queue(self, unit: Unit, notice: Notice, to: Contact, number: int) -> int | None:
+        """Queue a notice inside the unit's transaction, and return an id for `withdraw`. `number` is the notice's."""
+        raise NotImplementedError
+
+    def withdraw(self, item: int) -> bool:
+        """Take back what was queued, since a restore has undone its cause. False if it has left."""
+        return False
+
+    def send(self) -> None:
+        """Send what is queued, as far as the channel's limits allow."""
+
+    def send_unqueued(self, notices: Sequence[Notice]) -> bool:
+        """Send these without the database, which cannot be written. Says whether any has left."""
+        return False
+
+    def pace(self, game: Game, room: str) -> Pace:
+        return Pace()
+
+    # Whom it has not reached
+
+    def owing(self, only: int | None = None) -> Iterable[int]:
+        """The games, or `only` this one, for which `backlog` may have something to say."""
+        return ()
+
+    def backlog(self, game: Game) -> Backlog:
+        return Backlog()
+
+    def ailments(self) -> Iterable[Ailment]:
+        """What is wrong with the channel, from the database alone."""
+        return ()
+
+    # For a channel whose posts can be edited, or whose pages are read only now and then
+
+    def refresh(self, until: float, arrival: Arrival | None) -> bool:
+        """Read again whatever must be fresh before time moves on to `until`. Says whether anything was read."""
+        return False
+
+    def vouch(self, unit: Unit, game: int, until: float) -> None:
+        """Tell a game how far this channel has been read for it, before its clock moves."""
+
+    def release(self, until: float, arrival: Arrival | None) -> bool:
+        """Vouch to each game whose deadline or hammer has been waiting for that. Says whether there was one."""
+        return False
+
+    def may_close(self, game: int) -> bool:
+        """Whether a phase may end before its deadline."""
+        return True
+
+    def before_shell(self) -> None:
+        """Give the games what was posted before a command that is typed in the shell."""
+
+    # The worker's life
+
+    def starting(self, plans: Sequence[Plan]) -> AbstractContextManager[None]:
+        """Wraps the start of these games. What is on the channel before its first game is no order."""
+        return nullcontext()
+
+    def due(self) -> float:
+        """When the channel next has something to do."""
+        return math.inf
+
+    def listen(self, wake: Callable[[], None]) -> float:
+        """Call `wake` when something arrives. Returns how many seconds the worker may sleep if it is not woken."""
+        return math.inf
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,206 @@
+"""Fetch the new mail in order of arrival, and give each mail to its game."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+from mailbot.channels import outages
+from mailbot.channels.clock import Timekeeper
+from mailbot.channels.hub import Hub
+from mailbot.channels.interface import Arrival, ReadAgain
+from mailbot.channels.mail.aside import set_aside, set_unfetched_aside
+from mailbot.channels.mail.inbox import folders
+from mailbot.channels.mail.inbox.folders import Inbox
+from mailbot.channels.mail.inbox.session import Moved, NothingFetched
+from mailbot.channels.mail.incoming import Fate, receive
+from mailbot.channels.mail.letters import AccountCheck, ClockCheck
+from mailbot.channels.mail.mailer import Mailer
+from mailbot.demo.cast import by_mail
+from mailbot.errors import MailboxTrouble, Problem, is_the_disks, log_fault
+from mailbot.files.config import Mailbox
+from mailbot.hosting.unit import Unit
+from mailbot.model.contacts import MAIL
+from mailbot.model.notices import Audience, News, Notice
+from mailbot.read import read_headers, read_mail
+from mailbot.read.mail import Mail
+from mailbot.store import games, journal, mails, threads
+from mailbot.store.db import mark, set_mark, transaction
+from mailbot.store.journal import Work
+from mailbot.store.mails import Position
+from mailbot.store.overview import a_host_plays
+
+log = logging.getLogger(__name__)
+_MOST_SURVEYS = 3
+_FETCH_TRIES = 3
+_SURVEY_EVERY = 120  # seconds, in case a server shows new mail only in a folder that is opened afresh
+_KEPT_OF_A_BAD_MAIL = 1_000_000
+Receive = Callable[[Mailer, Mail, int], Fate]
+
+
+class Intake:
+    def __init__(self, hub: Hub, mailbox: Mailbox, mailer: Callable[[Unit], Mailer]) -> None:
+        self.hub, self.mailbox, self.mailer = hub, mailbox, mailer
+        self.inbox = Inbox(mailbox)
+        self.receive: Receive = receive  # a mailing list puts its own in front
+        self.read_until = 0.0
+        self.retrying = False  # this pass has stopped at a mail that it could not fetch
+        self._new: Iterator[Arrival] = iter(())
+        self._oldest: Arrival | None = None
+        self._surveyed, self._surveys, self._was_connected, self._asked_the_time = 0.0, 0, False, False
+
+    def note_the_present(self) -> None:
+        """Before the first game, note where the inbox stands."""
+        if Path(self.hub.config.database).exists() and mails.positions(self.hub.db):
+            return
+        try:
+            positions, old = self.inbox.present()
+        except Moved:
+            raise MailboxTrouble("The spam folder vanished while it was read. Try again.") from None
+        with transaction(db := self.hub.db):
+            for position in positions:
+                # One old mail with a date in the future must not make all new mail look old.
+                mails.set_position(db, replace(position, since=min(position.since, int(self.hub.clock()))))
+            mails.remember_old(db, old)
+
+    def look(self, now: float) -> None:
+        self._ask_the_time()
+        stored, self._oldest, self.retrying = mails.positions(self.hub.db), None, False
+        self._new, self.read_until = (self._fetch(stored, now), now) if stored else (iter(()), 0)
+        self._was_connected = self.inbox.connected
+
+    def oldest(self) -> Arrival | None:
+        with self._noting_trouble():
+            self._oldest = self._oldest or next(self._new, None)
+        return self._oldest
+
+    def _ask_the_time(self) -> None:
+        """After the clock has jumped, mail ourselves: the server stamps that mail with its own time."""
+        doubted = self.hub.clock.doubted if isinstance(self.hub.clock, Timekeeper) else 0
+        if doubted and not self._asked_the_time:
+            log.warning("The clock has jumped %d s ahead. Asking the mail server for the time.", doubted)
+            self._mail_ourselves(ClockCheck())
+        self._asked_the_time = bool(doubted)
+
+    def _mail_ourselves(self, news: News) -> None:
+        with self.hub.unit() as unit:
+            self.mailer(unit).queue(Notice(Audience("person"), news), self.mailbox.address)
+
+    @contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self.read_until, self._surveys = 0, self._surveys + 1
+            moved = isinstance(error, Moved)
+            if not moved:
+                self.inbox.close()
+            # A server may drop a connection that has lain idle. Only a fresh one that fails is trouble.
+            if (moved or (isinstance(error, MailboxTrouble) and self._was_connected)) and self._surveys < _MOST_SURVEYS:
+                raise ReadAgain from None
+            self._surveys = 0
+            if isinstance(error, NothingFetched) and mark(self.hub.db, "trouble:inbox") is None:
+                self._mail_ourselves(AccountCheck())
+            if moved:
+                error = MailboxTrouble(
+                    "Mail kept moving between folders while the inbox was read. The next pass tries again."
+                )
+            if isinstance(error, Problem):
+                outages.begin(self.hub, "inbox", str(error), MAIL)
+            raise error from None
+
+    def _fetch(self, stored: dict[str, Position], now: float) -> Iterator[Arrival]:
+        db = self.hub.db
+        # A glance will do, unless a phase may close on the strength of it.
+        may_close = games.due_by(db, now) or games.in_a_hurry(db) or threads.has_news(db, now)
+        if may_close or not 0 <= now - self._surveyed < _SURVEY_EVERY or not self.inbox.is_quiet(stored):
+            yield from self._survey(stored, now)
+        if not self.retrying:
+            set_mark(db, "read", now)
+        self._surveys = 0
+        outages.end(db, "inbox")
+
+    def _survey(self, stored: dict[str, Position], now: float) -> Iterator[Arrival]:
+        db, clock = self.hub.db, self.hub.clock
+        self.inbox.session.unfetched = unfetched = mails.failed_fetches(db)
+        positions, listed = self.inbox.survey(stored)
+        if listed and isinstance(clock, Timekeeper) and clock.witness(listed[-1].arrived):
+            raise Moved  # it is later than was thought, so look again
+        self._surveyed = now
+        for position in positions.values():
+            if position != stored.get(position.name):
+                mails.set_position(db, position)
+        # A server whose clock is ahead must not close a phase early. But when our own clock has jumped back, new mail
+        # must not seem older than what it follows.
+        latest = int(max(now, journal.latest_time(db))) if listed else 0
+        for fetched in self.inbox.fetch(positions, listed):
+            if fetched.place in unfetched and not fetched.failed:
+                mails.set_failed_fetches(db, fetched.place, None)
+            if fetched.failed and not self._pass_over(fetched, unfetched.get(fetched.place, 0) + 1):
+                self.retrying, self.read_until = True, 0
+                return
+            if not fetched.failed and mails.is_old(db, fetched.key):
+                mails.set_position(db, fetched.position)
+            elif not fetched.failed:
+                yield self.arrival(fetched, min(fetched.arrived, latest))
+            del fetched  # or it would stay in memory while the next is fetched
+        if listed and not a_host_plays(db):
+            log.info("Read %d %s.", len(listed), "mails" if len(listed) > 1 else "mail")
+
+    def _pass_over(self, fetched: folders.Arrival, tries: int) -> bool:
+        """Whether a mail that cannot be fetched is set aside now. Until it is, nothing after it is taken."""
+        db = self.hub.db
+        if tries < _FETCH_TRIES:
+            mails.set_failed_fetches(db, fetched.place, tries)
+            log.warning("The IMAP server would not hand over a mail. The next pass tries again.")
+            return False
+        headers = read_headers(self.inbox.headers_at(fetched.place)) if tries == _FETCH_TRIES else None
+        with self.hub.unit() as unit:
+            if headers:
+                log.warning("A mail that the IMAP server will not hand over was set aside.")
+                set_unfetched_aside(self.mailer(unit), headers, fetched)
+            mails.set_failed_fetches(db, fetched.place, tries)
+            mails.set_position(db, fetched.position)
+        return True
+
+    def arrival(self, fetched: folders.Arrival, arrived: int) -> Arrival:
+        """Read a mail. If reading it or giving it to its game raises, it is set aside and the others go on."""
+        try:
+            mail, give = read_mail(fetched.raw) if fetched.whole else read_headers(fetched.raw), self.receive
+        except Exception as error:
+            mail, give = Mail(stored=fetched.raw[:_KEPT_OF_A_BAD_MAIL]), _aside_for(error)
+        store = partial(self._store, mail, _fingerprint(mail, fetched.arrived), arrived, fetched.position)
+
+        def take() -> None:
+            self._oldest = None
+            with self._noting_trouble():
+                try:
+                    store(give)
+                except Exception as error:
+                    store(_aside_for(error))
+
+        return Arrival(arrived, take, tuple(map(by_mail, mail.senders)))
+
+    def _store(self, mail: Mail, fingerprint: str, arrived: int, position: Position, give: Receive) -> None:
+        with self.hub.unit(work := Work(MAIL, self.hub.clock(), moment=arrived)) as unit:
+            if not mails.is_known(unit.db, fingerprint):
+                work.game, fate = give(self.mailer(unit), mail, arrived)
+                sender = ascii(mail.sender or "")[1:-1]
+                work.mail = mails.add(unit.db, fingerprint, arrived, sender, work.game, fate, mail.stored)
+            mails.set_position(unit.db, position)
+
+
+def _aside_for(error: Exception) -> Receive:
+    if is_the_disks(error):
+        raise error
+    log_fault("A mail was set aside", error)
+    return partial(set_aside, type(error).__name__)
+
+
+def _fingerprint(mail: Mail, arrived: int) -> str:
+    """The same for a mail that is delivered twice or moved; different for the same words sent again."""
+    identity = mail.message_id or (arrived if mail.senders else sha256(mail.stored).hexdigest())
+    return sha256(ascii((mail.senders, identity, mail.date, mail.subject, mail.text)).encode()).hexdigest()

@@ -1,0 +1,136 @@
+"""A private message as the conversation takes it, whichever channel it came by."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from mailbot.model.commands import Readers
+from mailbot.model.notices import Approval, Asked, FromHost, News, Opening, Relay, TeamOrder
+from mailbot.parse.markup import was_wrapped
+from mailbot.parse.prose import Context
+from mailbot.read.mail import Limit
+
+_IN_CHAT = "\n"  # in a topic, before the name of its group
+THREADS = ("talk", "team")  # a phase's messages on one of these topics are threaded
+
+
+PUBLIC = ("talk", "announce")  # everyone gets the same words
+
+
+RULES = "opening"
+
+
+APPROVAL = "approval"
+
+
+_ASKER = "ask "
+
+
+_REPLIES_GO: dict[str, Readers] = {"team": "team", "team order": "team", "tell": "host", "announce": "host"}
+
+
+def _in_chat(topic: str, group: str) -> str:
+    return f"{topic}{_IN_CHAT}{group}" if group else topic
+
+
+def topic_of(news: News) -> str:
+    """What a notice is about, where that decides who reads a reply. Its channel keeps this with it."""
+    match news:
+        case Relay():
+            return _in_chat("team", news.remarks[0].chat) if news.to_team else "talk"
+        case TeamOrder():
+            return _in_chat("team order", news.group)
+        case FromHost(kind="tell" | "announce"):
+            return news.kind
+        case Asked():
+            return _ASKER + news.who
+        case Opening():
+            return RULES
+        case Approval():
+            return APPROVAL
+    return ""
+
+
+def subject_of(topic: str) -> str:
+    """A topic without its group."""
+    return topic.partition(_IN_CHAT)[0]
+
+
+class Quotes(Protocol):
+    """Knows what a channel has sent a person in private, so that none of it is passed on in their talk."""
+
+    def without_private(self, text: str) -> str: ...
+
+    def pasted(self, text: str) -> tuple[str, ...]: ...
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str  # the new writing, without quotes or a signature
+    with_quotes: str = ""  # the same with the quotes that stand inside it, each line after "> "; if there are any
+    subject: str = ""  # if its writer chose one, since that may hold an order
+    wrapped: bool = False  # the writer's client may have broken long lines
+    over_limit: Limit | None = None  # if set, it was too large to be read
+    skipped: tuple[str, ...] = ()  # the kinds of text that were not read
+    left_out: tuple[str, ...] = ()  # those of them that talk would lack
+    topics: tuple[str, ...] = ()  # of the notice that it answers, and then of the earlier ones in that thread
+    turn: int | None = None  # of the notice that it answers
+    quotes: Quotes | None = None
+    unaware: bool = False  # its writer has not yet been sent the news of the open phase
+    offers: bool = True  # false if its prose is part of an answer to the bot, and so is meant for nobody else
+
+    @property
+    def whole(self) -> str:
+        return self.with_quotes or self.text
+
+    @property
+    def topic(self) -> str:
+        return subject_of(self.topics[0]) if self.topics else ""
+
+    @property
+    def asker(self) -> str:
+        """The player whose question a host is answering."""
+        return self.topic.removeprefix(_ASKER) if self.topic.startswith(_ASKER) else ""
+
+    def context(self) -> Context:
+        """A reply to a receipt goes nowhere unasked, but is offered to those whom its thread is with."""
+        topic, _, chat = next(filter(None, self.topics), "").partition(_IN_CHAT)
+        offer_to = "everyone" if topic == "talk" else _REPLIES_GO.get(topic, "host")
+        replies_go = _REPLIES_GO.get(self.topic)
+        confidential = replies_go is not None and self.topic not in PUBLIC
+        return Context(replies_go, offer_to if self.offers else None, confidential, chat)
+
+
+_LABEL = re.compile(r"(?im)^[ \t*-]{0,9}host\*{0,2} ?[:：]\*{0,2} ?")
+
+
+def without_labels(message: Message, *, first: bool = False) -> Message:
+    """A host who plays begins each command with "host:". Remove those labels, or only one at the very start."""
+
+    def plain(text: str) -> str:
+        return _LABEL.sub("", text, int(first)) if not first or _LABEL.match(text) else text
+
+    return replace(message, text=plain(message.text), with_quotes=plain(message.with_quotes))
+
+
+def split_at_labels(message: Message) -> tuple[Message | None, Message, bool]:
+    """Split the message of a host who plays: the host's part, if any; the player's; and whether the split is sure.
+
+    A text ends with its labelled lines, or an order below an announcement would be published. But a client may have
+    broken a long line, so what looks like its rest goes with it, and the host is asked first.
+    """
+    hosts, own, sure, last = list[str](), list[str](), True, ""
+    for line in (message.whole).split("\n"):
+        if label := _LABEL.match(line):
+            hosts.append(line[label.end() :])
+        elif last and line.strip() and message.wrapped and not line.startswith(">") and was_wrapped(last, line):
+            hosts[-1], sure = f"{hosts[-1].rstrip()} {line}", False
+        else:
+            own.append(line)
+            line = ""
+        last = line
+    if not hosts:
+        return None, message, True
+    rest, written = "\n".join(own).strip(), "\n".join(line for line in own if not line.startswith(">")).strip()
+    commands = replace(message, text="\n".join(hosts), with_quotes="", subject="", wrapped=False, topics=(), turn=None)
+    return commands, replace(message, text=written, with_quotes=rest if message.with_quotes else ""), sure

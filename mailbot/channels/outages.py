@@ -1,0 +1,59 @@
+"""Remember since when something has been failing, and tell each host once if it lasts."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from sqlite_utils import Database
+
+from mailbot.channels.hub import Hub
+from mailbot.hosting.commands.bot import Unreached
+from mailbot.hosting.handle import handle
+from mailbot.hosting.unit import host_notices
+from mailbot.model.commands import Actor
+from mailbot.model.notices import News, Notice
+from mailbot.model.records import Game
+from mailbot.store import outbox
+from mailbot.store.db import mark, set_mark
+
+LASTING = 3  # times `patience`
+Outage = Literal["inbox", "sending", "copy", "clock", "disk"]
+
+
+class LastingOutage(News, template="lasting_trouble"):
+    kind: Outage
+    since: float
+    cause: str
+
+
+def notices_of(running: Iterable[Game], news: LastingOutage) -> list[Notice]:
+    """One for each host, however many of these games they have."""
+    notices = (notice for game in running for notice in host_notices(game, news, public=True))
+    return list({notice.audience.contacts[:1]: notice for notice in notices}.values())
+
+
+def begin(hub: Hub, kind: Outage, cause: str = "", channel: str = "") -> None:
+    """Call this each time that the trouble is seen. Players on a failing `channel` are excused their silence."""
+    db, now = hub.db, hub.clock()
+    since = mark(db, f"trouble:{kind}")
+    if since is None or since > now:
+        set_mark(db, f"trouble:{kind}", since := int(now))
+    # The next copy is not tried until the next resolution, so that trouble is sure to last.
+    if (kind == "copy" or now - since >= LASTING * hub.config.patience) and not mark(db, f"trouble:{kind}:told"):
+        with hub.unit() as unit:
+            running = [unit.game(game) for game in outbox.running_games(db)]
+            for notice in notices_of(running, LastingOutage(kind, since, cause)):
+                hub.queue(unit, notice)
+            for game in running:
+                # A reminder or a question may never have reached them in time.
+                cut_off = [
+                    name for name in game.players if any(c.channel == channel for c in game.person(name).contacts)
+                ]
+                if game.running and cut_off:
+                    handle(unit, Actor("bot", game.id), Unreached(tuple(cut_off)), int(now))
+            set_mark(db, f"trouble:{kind}:told", 1)
+
+
+def end(db: Database, kind: Outage) -> None:
+    if mark(db, f"trouble:{kind}") is not None:
+        set_mark(db, f"trouble:{kind}:told", None)
+        set_mark(db, f"trouble:{kind}", None)

@@ -1,0 +1,66 @@
+"""How urgent each notice is, and when a batch of talk is due. These hold on every channel."""
+
+import math
+
+from sqlite_utils import Database
+
+from mailbot.channels.interface import Pace
+from mailbot.hosting.unit import Unit
+from mailbot.model.notices import (
+    Asked,
+    ConfirmVote,
+    ConsentAsked,
+    DeadlineMoved,
+    FromHost,
+    HostActed,
+    Notice,
+    Opening,
+    PhaseEnded,
+    Received,
+    Relay,
+    Reminder,
+    RoleCard,
+    TeamOrder,
+    Trouble,
+)
+from mailbot.model.records import Game
+from mailbot.store import talk
+from mailbot.store.outbox import Rank, Tells
+from mailbot.store.talk import PUBLIC
+
+LAST_HOUR = 3600
+
+
+def rank_of(notice: Notice) -> Rank:
+    """What goes first under a sending limit. News that one message can bring about at will ranks below a result."""
+    if isinstance(notice.news, Relay):
+        return Rank.CHATTER
+    can_wait = isinstance(
+        notice.news,
+        Received | Reminder | TeamOrder | Asked | FromHost | Trouble | HostActed | ConsentAsked | ConfirmVote,
+    )
+    return Rank.ANSWER if can_wait or notice.reply else Rank.RESULT
+
+
+def tells_of(unit: Unit, notice: Notice) -> Tells:
+    """What a notice says of its game's clock, which waits until that has left."""
+    match notice.news:
+        case Opening() | PhaseEnded() | DeadlineMoved(why="undone"):
+            return Tells.OPENING
+        case RoleCard() if any(isinstance(other.news, Opening | PhaseEnded) for other in unit.notices):
+            return Tells.OPENING
+        case DeadlineMoved(why=why) if why != "paused":
+            return Tells.DEADLINE
+    return Tells.NOTHING
+
+
+def next_batch(db: Database, game: Game, room: str, pace: Pace, now: float) -> float:
+    """When a room's waiting talk may go. The game's own alarm is the latest that it will, and serves for bare votes."""
+    timer = game.timer
+    if game.hosting.talk_every or (game.thread and room == PUBLIC):
+        return timer.alarms.get(room, math.inf) - 1
+    last = min(timer.relayed.get(room, 0), now)
+    due = last + pace.pause if talk.has_words_waiting(db, game, room) else math.inf
+    if game.ticking and game.state.phase.is_day:
+        due = min(due, max(timer.deadline - LAST_HOUR, last + pace.last_hour))
+    return due

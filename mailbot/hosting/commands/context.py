@@ -1,0 +1,70 @@
+"""What a command's handler is given, and how a command finds its handler."""
+
+from dataclasses import dataclass, replace
+from functools import singledispatch
+from typing import Any
+
+from engine.orders import Refusal, Refused
+from mailbot.hosting.absence import note_activity
+from mailbot.hosting.unit import Unit
+from mailbot.model.answers import Receipt
+from mailbot.model.commands import Command, HostCommand, PlayerCommand
+from mailbot.model.readings import Posted
+from mailbot.model.records import Game, Person
+
+
+@dataclass(frozen=True)
+class Context:
+    unit: Unit
+    game: Game
+    at: int  # when the command was given
+
+
+@dataclass(frozen=True)
+class PlayerContext(Context):
+    person: Person
+    receipt: Receipt
+    by_host: bool = False  # the host gives the command for the player
+
+    @property
+    def seat(self) -> int | None:
+        return self.game.state.seat_of.get(self.person.name)
+
+
+@dataclass(frozen=True)
+class HostContext(Context):
+    by_cohost: bool = False
+
+    @property
+    def host_plays(self) -> bool:
+        """Whether the host who gives the command plays, and so may learn no secret."""
+        return self.game.host_plays and not self.by_cohost
+
+
+class Postponed(Exception):
+    """A host's command would work, but waits for a "yes". Like a refused one, it leaves nothing behind."""
+
+    def __init__(self, command: HostCommand, warning: Refusal | None = None) -> None:
+        super().__init__(command.kind)
+        self.command, self.warning = command, warning
+
+
+@singledispatch
+def execute(command: Command, context: Any) -> Any:
+    """Run a command's handler, which raises Refused if the command cannot be obeyed.
+
+    A player's handler adds to the receipt. A host's handler may return values for its entry in `words/desk.toml`.
+    """
+    raise NotImplementedError(command.kind)
+
+
+handler = execute.register
+
+
+def execute_for_player(command: PlayerCommand, context: PlayerContext) -> None:
+    if not isinstance(command, Posted):  # a post may be from an earlier phase
+        note_activity(context.game, context.person, context.at)
+    try:
+        execute(command, context)
+    except Refused as refused:
+        context.receipt.refused.append(replace(refused.refusal, source=command.source))

@@ -1,0 +1,165 @@
+"""The host's commands that move a game through time."""
+
+import math
+from typing import Annotated
+
+from engine.orders import Refusal, Refused
+from engine.rule import Form
+from mailbot.hosting.absence import discount_pause
+from mailbot.hosting.clock import later, length_of, on_the_hour
+from mailbot.hosting.commands.context import HostContext, handler
+from mailbot.hosting.deadlines import move_deadline
+from mailbot.hosting.talk import rooms_waiting
+from mailbot.model.answers import Worded
+from mailbot.model.commands import PHASE, HostCommand, PhaseName
+from mailbot.model.records import Game
+
+_FURTHEST = 366 * 86_400
+
+
+def _forget_the_future(game: Game, now: int) -> None:
+    """The phase was opened by a clock that ran ahead, and has been set right since."""
+    timer = game.timer
+    timer.opened, timer.previous_opened, timer.relayed = now, min(timer.previous_opened, now), {}
+    timer.alarms |= {room: min(timer.alarms[room], now) for room in rooms_waiting(game)}
+    for person in game.people:
+        person.last_order = min(person.last_order, now)
+
+
+def check_open(context: HostContext, phase: str, *, to_close: bool = False) -> None:
+    """A command that was meant for one phase must not move the next."""
+    state, timer = context.game.state, context.game.timer
+    if phase not in ("", str(state.phase)):
+        raise Refused(Refusal("other_phase_open", name=phase, names=(str(state.phase),)))
+    if timer.opened > context.unit.now:
+        _forget_the_future(context.game, int(context.unit.now))
+    elif not phase and state.turn and context.at < timer.opened:
+        raise Refused(Refusal("phase_gone", name=str(state.last_phase(context.game.setup))))
+    if (timer.forced or context.game.book.hammered) and not to_close:
+        raise Refused(Refusal("closing", name=str(state.phase)))
+
+
+def _check_no_verdict(game: Game) -> None:
+    if game.state.verdict is not None:
+        raise Refused(Refusal("closing", name=str(game.state.phase)))
+
+
+class Pause(HostCommand, form=Form("pause", "(?:the game)?", "clock", secretless=True, hints="freeze")):
+    """Stop the clock."""
+
+
+@handler
+def _pause(command: Pause, context: HostContext) -> None:
+    timer = context.game.timer
+    _check_no_verdict(context.game)
+    if timer.paused is not None:
+        raise Refused(Refusal("already_paused"))
+    timer.paused = min(context.at, timer.deadline)
+    move_deadline(context.unit, context.game, timer.deadline, "paused")
+
+
+_RESUME = Form(
+    "resume", "(?:the game)?", "clock", secretless=True, synonyms="unpause", hints="restart unfreeze continue"
+)
+
+
+class Resume(HostCommand, form=_RESUME):
+    """Start the clock again."""
+
+
+@handler
+def _resume(command: Resume, context: HostContext) -> None:
+    game, timer = context.game, context.game.timer
+    _check_no_verdict(game)
+    if timer.paused is None:
+        raise Refused(Refusal("not_paused"))
+    # The time that was left, but enough for people to see that the game is back.
+    left = max(timer.deadline - timer.paused, length_of(game.clock, game.state.phase) // 4)
+    if game.clock.ends_at != "any":
+        left = left * 3 // 4  # or a minute's pause would cost a day
+    discount_pause(game, int(context.unit.now))
+    timer.paused, earliest = None, math.ceil(context.unit.now) + left
+    move_deadline(
+        context.unit,
+        game,
+        timer.deadline if timer.deadline >= earliest else on_the_hour(game.clock, earliest),
+        "resumed",
+    )
+
+
+_EXTEND = rf"(?:(?:{PHASE}|the deadline|the night|the day|the twilight|the pregame) )?(?:by )?(?P<length>\d.*)"
+
+
+class Extend(
+    HostCommand, form=Form("extend 12h", _EXTEND, "clock", secretless=True, hints="extension extra more another push")
+):
+    """Move the deadline."""
+
+    length: Annotated[int, "length"]
+    phase: PhaseName = ""
+
+
+@handler
+def _extend(command: Extend, context: HostContext) -> None:
+    check_open(context, command.phase)
+    timer = context.game.timer
+    start = timer.deadline if timer.paused else max(timer.deadline, int(context.unit.now))
+    move_deadline(context.unit, context.game, later(context.game.clock, start, command.length), "host")
+
+
+_TIME, _OR_TOMORROW = r"(?P<time>.*(?:\d|midnight|noon).*)", ' or "deadline tomorrow 21:00"'
+
+
+class Deadline(
+    HostCommand, form=Form("deadline 2027-01-31 23:00", _TIME, "clock", secretless=True, remark=_OR_TOMORROW)
+):
+    """Set the deadline."""
+
+    time: Annotated[int, "time"]
+
+
+@handler
+def _deadline(command: Deadline, context: HostContext) -> None:
+    deadline = command.time
+    if not 0 < deadline - context.unit.now <= _FURTHEST:
+        raise Refused(
+            Refusal("past_time" if deadline <= context.unit.now else "far_time", name=context.game.clock.timezone)
+        )
+    check_open(context, "")
+    discount_pause(context.game, int(context.unit.now))
+    context.game.timer.paused = None
+    move_deadline(context.unit, context.game, deadline, "host")
+    context.game.timer.chosen = True
+
+
+class Resolve(
+    HostCommand, form=Form("resolve N2", PHASE, "phases", secretless=True, hints="close process wrap finish")
+):
+    """Close a phase on the worker's next pass."""
+
+    phase: PhaseName
+
+
+class Approve(HostCommand, form=Form("approve N2", PHASE, "phases")):
+    """Release a result that is held for approval."""
+
+    phase: PhaseName
+
+
+class Closed(Worded):
+    phase: str
+    ends_pause: bool = False
+    unseen: bool = False  # results usually wait for approval, and this one will not
+
+
+@handler
+def _resolve(command: Resolve | Approve, context: HostContext) -> Closed:
+    """The worker closes it, once it has read every channel, so that no order which came before is lost."""
+    timer = context.game.timer
+    check_open(context, command.phase, to_close=True)
+    if isinstance(command, Approve) and not timer.held:
+        raise Refused(Refusal("not_held", name=command.phase))
+    if timer.held and context.host_plays:
+        raise Refused(Refusal("held_for_a_cohost", name=command.phase))
+    timer.forced, timer.closed = True, timer.closed or context.at + 1
+    return Closed(command.phase, timer.paused is not None, unseen=bool(context.game.hosting.approve) and not timer.held)

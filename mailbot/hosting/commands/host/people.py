@@ -1,0 +1,184 @@
+"""The commands that add someone to a game, change their contacts or take them off."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from engine.orders import Book, Refusal, Refused
+from engine.phases import Outcome
+from engine.rule import Form
+from mailbot.hosting.commands.context import Context, HostContext, handler
+from mailbot.hosting.people import check_contact, check_newcomer, forget_dropped, is_a_list
+from mailbot.hosting.questions import consents_about
+from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of
+from mailbot.hosting.starting import backups_wanted, deal_if_full, send_card, table_size
+from mailbot.hosting.unit import Unit
+from mailbot.hosting.views import is_at_rest
+from mailbot.model.commands import NAME, Command, HostCommand, Known, Part
+from mailbot.model.contacts import Contact
+from mailbot.model.notes import Note
+from mailbot.model.notices import FromHost, ProofsVoid, Welcome
+from mailbot.model.records import Game, Person
+from mailbot.model.rulings import Ruling
+from mailbot.model.words import find
+from mailbot.store import people, questions
+
+_WHO = r"(?P<name>.+?)(?::| is| to| at| =)? "
+_ADDRESS = r"(?P<address><?[^ ]+@.+)"
+_form = partial(Form, topic="people", needs_play=False, secretless=True)
+
+
+class Address(HostCommand, form=_form("address NAME name@example.org", rf"(?:of )?{_WHO}(?P<addresses><?[^ ]+@.+)")):
+    """Change someone's address."""
+
+    name: Known
+    addresses: Annotated[tuple[str, ...], "list"]
+
+
+@handler
+def _address(command: Address, context: HostContext) -> Address:
+    unit, game, person = context.unit, context.game, context.game.person(command.name)
+    contacts = list(dict.fromkeys(check_contact(unit, game, written, person) for written in command.addresses))
+    retired, seat = tuple(old for old in person.contacts if old not in contacts), game.state.seat_of.get(person.name)
+    unit.tell(game, person, ProofsVoid(retired, contacts[0], new_card=seat is not None))
+    if person is game.playing_host:
+        game.host.contacts = list(contacts)
+    person.contacts = contacts
+    questions.lapse(unit.db, consents_about(unit, game, person.name))
+    people.index(unit.db, game)
+    if seat is None:
+        unit.tell(game, person, FromHost("address"))
+    else:
+        send_card(unit, game, seat, catch_up=True)
+    return replace(command, addresses=tuple(map(str, contacts)))
+
+
+class Player(HostCommand, form=_form("player NAME name@example.org", _WHO + _ADDRESS)):
+    """Add a player during sign-ups."""
+
+    name: str
+    address: str
+
+
+_BACKUP = rf"(?P<name>[^@]+?)(?:(?::| is| at| =)? {_ADDRESS})?"
+
+
+class Backup(Ruling, form=_form("backup NAME name@example.org", _BACKUP, shell=False)):
+    """Add a backup."""
+
+    name: str
+    address: str = ""  # the game's record keeps none
+
+    @property
+    def words(self) -> str:
+        return f"backup {self.name}"
+
+
+@outcome_of.register
+def _add_backup(ruling: Backup, game: Game, book: Book, prepared: Prepared) -> Outcome:
+    if find(ruling.name, game.seated):
+        raise Refused(Refusal("confusable", name=ruling.name, names=(ruling.name,)))
+    return Outcome(replace(game.state, backups=(*game.state.backups, ruling.name)), book, ())
+
+
+class Spectator(HostCommand, form=_form("spectator NAME name@example.org", _WHO + _ADDRESS)):
+    """Add a spectator."""
+
+    name: str
+    address: str
+
+
+_PARTS: dict[type, Part] = {Player: "join", Backup: "backup", Spectator: "spectate"}
+
+
+@handler
+def _add(command: Player | Backup | Spectator, context: HostContext) -> Player | Backup | Spectator:
+    unit, game, part = context.unit, context.game, _PARTS[type(command)]
+    forget_dropped(game, command.name, only_at=command.address.lower() if context.host_plays else None)
+    if game.written:  # the name was checked when it was first taken, by the rules of that release
+        apply_ruling(game, Backup(command.name))
+        game.people.append(Person(command.name, []))
+        return command
+    if not command.address:
+        raise Refused(Refusal("host_unclear", name=command.form.example))
+    if part == "join" and game.running:
+        raise Refused(Refusal("dealt", name=command.name))
+    name = check_newcomer(game, part, command.name, by_the_host=not context.host_plays)
+    person = admit(unit, game, part, name, check_contact(unit, game, command.address))
+    deal_if_full(unit, game)
+    return replace(command, name=person.name)
+
+
+def admit(unit: Unit, game: Game, part: Part, name: str, contact: Contact, *, reply: bool = False) -> Person:
+    if part == "join":
+        game.roster.append(name)
+    elif part == "backup" and game.state.seats:
+        apply_ruling(game, Backup(name))
+    elif part == "backup":
+        game.state = replace(game.state, backups=(*game.state.backups, name))
+    game.people.append(person := Person(name, game.with_hosts_contacts([contact]), spectator=part == "spectate"))
+    people.index(unit.db, game)
+    unit.tell(game, person, Welcome(part, table_size(game), backups_wanted(game), game.commitment), reply=reply)
+    return person
+
+
+class Join(Command, kind="join", actor="newcomer"):
+    """A sign-up, once the newcomer's channel has confirmed it."""
+
+    part: Part
+    name: str
+    contact: Contact
+
+
+@handler
+def _join(wish: Join, context: Context) -> None:
+    unit, game, contact = context.unit, context.game, wish.contact
+    try:
+        name = check_newcomer(game, wish.part, wish.name)
+        if game.person_at(contact) or is_a_list(unit, game, contact):
+            raise Refused(Refusal("address_taken", name=str(contact)))
+    except Refused:  # their channel has checked, but a restore may since have dropped what made room
+        unit.alert(game, Note("set_aside", str(contact), "a sign-up whose place or name is now taken"))
+        return
+    person = admit(unit, game, wish.part, name, contact, reply=True)
+    unit.note(game, Note("signed_up", f"{person.name} at {contact}", wish.part))
+    if not deal_if_full(unit, game) and wish.part == "join" and len(game.roster) == table_size(game):
+        unit.alert(game, Note("backup_wanted"))
+
+
+class Drop(Ruling, form=_form("drop NAME", NAME)):
+    """Take off someone who has no seat."""
+
+    name: Known
+
+    @property
+    def words(self) -> str:
+        return f"drop {self.name}"
+
+
+@outcome_of.register
+def _drop_backup(ruling: Drop, game: Game, book: Book, prepared: Prepared) -> Outcome:
+    backups = tuple(name for name in game.state.backups if name != ruling.name)
+    return Outcome(replace(game.state, backups=backups), book, ())
+
+
+@handler
+def _drop(command: Drop, context: HostContext) -> None:
+    state, seat = context.game.state, context.game.state.seat_of.get(command.name)
+    if seat in state.in_play:
+        raise Refused(Refusal("has_seat", name=command.name))
+    # Whether one of the dead has a choice to make is a secret, so a host who plays is refused for all of them.
+    if seat is not None and not state.over and (context.host_plays or not is_at_rest(state, seat)):
+        raise Refused(Refusal("may_choose", name=command.name))
+    dismiss(context.unit, context.game, context.game.person(command.name))
+
+
+def dismiss(unit: Unit, game: Game, person: Person) -> None:
+    if not game.state.seats:
+        game.people.remove(person)
+        game.roster = [name for name in game.roster if name != person.name]
+        game.state = replace(game.state, backups=tuple(name for name in game.state.backups if name != person.name))
+        people.index(unit.db, game)
+    elif person.name in game.state.backups and game.running:
+        apply_ruling(game, Drop(person.name))
+    person.muted = True

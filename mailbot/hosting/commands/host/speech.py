@@ -1,0 +1,143 @@
+"""The commands with which the host speaks, or speaks for a player."""
+
+from dataclasses import field, replace
+from typing import Annotated
+
+from rich.text import Text
+
+from engine.orders import Refusal, Refused
+from engine.rule import Form
+from engine.rulings import seat_in_play
+from mailbot.hosting.alarms import reminder_for
+from mailbot.hosting.commands.context import HostContext, PlayerContext, execute_for_player, handler
+from mailbot.hosting.counting import publish
+from mailbot.hosting.orders import enter, has_ordered_since
+from mailbot.model.answers import Receipt, Worded
+from mailbot.model.commands import NAME, AnyPlayerCommand, HostCommand, Known, Seated
+from mailbot.model.notices import FromHost, Received
+from mailbot.model.readings import Orders, Unsure
+from mailbot.model.rulings import Act
+from mailbot.store import games
+
+
+class As(HostCommand, form=Form("as NAME: spy NAME", None, "speak", remark=" to enter a player's order")):
+    """Enter an order for a player."""
+
+    name: Known
+    commands: Annotated[tuple[AnyPlayerCommand, ...], "orders"]
+    proposed_after: int | None = field(
+        default=None, kw_only=True
+    )  # the phase's number of entries, if the host was asked
+
+
+class Entered(Worded):
+    name: str
+    receipt: Receipt
+
+
+@handler
+def _as(command: As, context: HostContext) -> Entered:
+    person, receipt = context.game.person(command.name), Receipt()
+    if command.proposed_after is not None:
+        requests = [request for own in command.commands if isinstance(own, Orders) for request in own.requests]
+        if has_ordered_since(context.unit, context.game, person.name, requests, command.proposed_after):
+            raise Refused(Refusal("ordered_since", name=person.name))
+    for own in command.commands:
+        execute_for_player(own, PlayerContext(context.unit, context.game, context.at, person, receipt, by_host=True))
+    if not (receipt.recorded or receipt.answers):
+        raise Refused(receipt.refused[0])
+    context.unit.tell(context.game, person, Received(receipt, by_host=True))
+    return Entered(person.name, receipt)
+
+
+@handler
+def _unsure(command: Unsure, context: HostContext) -> Unsure:
+    """The answer asks about it. An `as` notes how many orders are in, so that its "yes" replaces no later one."""
+    count = len(games.entries(context.unit.db, context.game))
+
+    def placed(commands: tuple[HostCommand, ...]) -> tuple[HostCommand, ...]:
+        return tuple(replace(own, proposed_after=count) if isinstance(own, As) else own for own in commands)
+
+    return replace(command, commands=placed(command.commands), otherwise=placed(command.otherwise))
+
+
+@handler
+def _act(command: Act, context: HostContext) -> None:
+    for refusal in enter(
+        context.unit, context.game, command.name, [command.request], context.at, doubtful=False
+    ).refused:
+        raise Refused(refusal)
+
+
+class Speech(HostCommand):
+    """A command with a text of the host's."""
+
+    text: Text = field(kw_only=True)
+    left_out: tuple[str, ...] = field(default=(), kw_only=True)  # the kinds of text that were taken out of it
+
+
+class Tell(Speech, form=Form("tell NAME: text", None, "speak", needs_play=False)):
+    """Write to one player."""
+
+    name: Known
+
+
+@handler
+def _tell(command: Tell, context: HostContext) -> None:
+    context.unit.tell(context.game, context.game.person(command.name), FromHost("tell", command.text))
+
+
+_ANNOUNCE = Form(
+    "announce: text",
+    None,
+    "speak",
+    needs_play=False,
+    secretless=True,
+    synonyms="announcement",
+    remark=", which takes the rest of your {message}",
+    playing_remark="",
+)
+
+
+class Announce(Speech, form=_ANNOUNCE):
+    """Write to everyone."""
+
+
+@handler
+def _announce(command: Announce, context: HostContext) -> None:
+    publish(context.unit, context.game, "announce", text=command.text)
+    if not (context.game.thread and context.game.thread.list):
+        context.unit.tell_all(context.game, FromHost("announce", command.text))
+
+
+class Prod(HostCommand, form=Form("prod NAME", NAME, "speak", secretless=True, hints="nudge poke")):
+    """Ask a quiet player to write."""
+
+    name: Seated
+
+
+@handler
+def _prod(command: Prod, context: HostContext) -> None:
+    seat = seat_in_play(context.game.state, command.name)
+    context.unit.tell(
+        context.game, context.game.holder(seat), reminder_for(context.unit, context.game, seat, prodded=True)
+    )
+
+
+_STORY = Form(
+    "story: text",
+    None,
+    "speak",
+    secretless=True,
+    remark=", which does too and is the story of the next post",
+    playing_remark=" for the next post",
+)
+
+
+class Story(Speech, form=_STORY):
+    """Tell the story of the next post yourself."""
+
+
+@handler
+def _story(command: Story, context: HostContext) -> None:
+    context.game.story = command.text

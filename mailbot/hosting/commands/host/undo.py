@@ -1,0 +1,199 @@
+"""`undo`, which takes back the last phase or one ruling, and `end`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from engine import rulings
+from engine.day import is_hammered
+from engine.orders import Book, Refusal, Refused
+from engine.phases import Outcome
+from engine.rule import Form
+from engine.state import State
+from engine.undo import take_back
+from mailbot.files.additions import role_addition, with_addition
+from mailbot.hosting.alarms import open_timer
+from mailbot.hosting.clock import first_deadline, length_of
+from mailbot.hosting.closing import close_phase
+from mailbot.hosting.commands.context import HostContext, handler
+from mailbot.hosting.commands.host.corrections import Ruled, rule
+from mailbot.hosting.commands.host.replacement import Replace
+from mailbot.hosting.commands.host.rulings import Give, Lynch, Recast
+from mailbot.hosting.counting import publish
+from mailbot.hosting.questions import withdraw_proposals
+from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of, standing_mend
+from mailbot.hosting.talk import ROOM_OF_THE_DEAD, relay, rooms_waiting
+from mailbot.model.answers import Worded
+from mailbot.model.commands import ANYWAY, PHASE, Flag, HostCommand, PhaseName, SeatedOrNobody
+from mailbot.model.notices import CalledOff, DeadlineMoved
+from mailbot.model.records import Game, Mend, Resolved
+from mailbot.model.rulings import Act, Reopen, Retract, Ruling
+from mailbot.model.words import fold
+from mailbot.store import games
+
+_RULING = (
+    r"(?:the |my )?(?P<word>modkill|revive|role|give|take|lynch|outed|replace|end)"
+    r"(?::? (?:of |on )?(?!anyway$)(?P<name>.+?)(?:(?: ?:| with) (?P<detail>.+?))?)?"
+)
+_OR_A_RULING = ', or with a ruling\'s own words, as in "undo modkill NAME"'
+
+
+class Undo(
+    HostCommand, form=Form("undo N2", f"(?:{PHASE}|{_RULING}){ANYWAY}", "phases", needs_play=False, remark=_OR_A_RULING)
+):
+    """Reopen the last phase, or take back one ruling by its own words."""
+
+    phase: PhaseName = ""
+    word: Annotated[str, "word"] = ""
+    name: SeatedOrNobody = ""
+    detail: str = ""
+    anyway: Flag = False  # the host has been warned that a player has read the talk of the dead
+
+
+class Reopened(Worded):
+    phase: str
+    lost: list[str]  # the rulings that no longer apply
+    informed: list[str]  # backups again, who have seen a card
+
+
+@handler
+def _undo(command: Undo, context: HostContext) -> Reopened | Ruled:
+    game, history = context.game, games.history(context.unit.db, context.game)
+    last = history[-1] if history else None
+    if command.phase:
+        if last is None or command.phase != str(last.state.phase):
+            names = (str(last.state.phase),) if last else ()
+            raise Refused(Refusal("not_last_phase", name=command.phase, names=names))
+        return _reopen(context, history)
+    if command.word == "end" and last and game.state.over and End() in last.rulings:
+        return _reopen(context, history)
+    mend = _meant(game, command)
+    if mend.words.word == "lynch" and last and mend.trace.turn == last.state.turn:
+        return _reopen(context, history)
+    if game.state.over and last:
+        raise Refused(Refusal("undo_the_end", name=str(last.state.phase)))
+    return rule(mend.words, context)
+
+
+@handler
+def _reopen_again(command: Reopen, context: HostContext) -> Reopened | Ruled:
+    return _undo(Undo(command.phase), context)
+
+
+def _meant(game: Game, command: Undo) -> Mend:
+    """What its words leave open must fit only one."""
+    standing = [mend for mend in game.mends if mend.undone is None]
+    fitting = [m for m in standing if m.words.word == command.word and command.name in ("", m.words.name)]
+    if command.detail:
+        wanted = {fold(command.detail), fold(_as_a_role(game, command.detail))}
+        loosely = [m for m in fitting if fold(m.words.detail.lstrip("0123456789")) in fold(command.detail)]
+        fitting = [m for m in fitting if fold(m.words.detail) in wanted] or (loosely if command.word == "give" else [])
+    if len(ways := _spelled(fitting)) != 1:
+        raise Refused(Refusal("which_ruling" if ways else "no_such_ruling", names=(ways or _spelled(standing))[-5:]))
+    return fitting[-1]
+
+
+def _as_a_role(game: Game, written: str) -> str:
+    try:
+        return with_addition(game.setup, role_addition(game.setup, written))[1]
+    except ValueError:
+        return written
+
+
+def _spelled(mends: list[Mend]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(mend.words.words for mend in mends))
+
+
+def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
+    unit, game = context.unit, context.game
+    phase, since, turn = history[-1], game.rulings, history[-1].state.turn
+    for room in rooms_waiting(game):
+        if room != ROOM_OF_THE_DEAD:
+            relay(unit, game, room)
+    games.undo_phase(unit.db, game, turn)
+    game.additions = [(made, text) for made, text in game.additions if made <= turn]
+    game.setup = games.setup_of(unit.db, game.setup_id, game.additions)
+    kept = (mend for mend in game.mends if mend.trace.turn <= turn)
+    game.mends = [replace(mend, undone=None) if (mend.undone or 0) > turn else mend for mend in kept]
+    game.state, game.book = _reopened(game, phase, history[-2].after if len(history) > 1 else None)
+    game.opening_book, game.story, game.marks = game.book, phase.story, dict(phase.marks)
+    withdraw_proposals(unit, game)
+    game.uncounted = {own.name: own for own in phase.uncounted}
+    game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
+    game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
+    if phase.state.over and phase.rulings and isinstance(phase.rulings[-1], Act):
+        game.rulings.append(Reopen(str(phase.state.phase)))
+    for mend in [m for m in game.mends if m.words.word == "lynch" and m.trace.turn == turn and m.undone is None]:
+        apply_ruling(game, mend.words)
+    # What the host has ruled since then still holds, where it can: a substitute knows their role by now.
+    lost = [ruling.words for ruling in since if not isinstance(ruling, Reopen) and not _holds(game, ruling)]
+    for seat in game.state.in_play:
+        game.holder(seat).muted = False
+    for person in game.people:
+        person.heard = max(person.heard, game.state.turn - 1)
+    if ROOM_OF_THE_DEAD in rooms_waiting(game):  # only now, so that none of it reaches one who is back
+        relay(unit, game, ROOM_OF_THE_DEAD)
+    open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
+    game.timer.began = min(phase.opened, game.timer.opened)
+    game.timer.undone = context.at
+    unit.tell_all(game, DeadlineMoved("undone"))
+    publish(unit, game, "deadline", why="undone")
+    return Reopened(str(phase.state.phase), lost, [name for name in game.state.backups if name in phase.after.seat_of])
+
+
+def _holds(game: Game, ruling: Ruling) -> bool:
+    if isinstance(ruling, Lynch) or (isinstance(ruling, Retract) and ruling.word == "lynch"):
+        return False
+    try:
+        # What it added was meant for a setup that may have had more.
+        apply_ruling(game, replace(ruling, addition="") if isinstance(ruling, Recast | Give) else ruling)
+    except Refused:
+        return False
+    return True
+
+
+def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State, Book]:
+    """Without what would close it again at once: `final`, `confirm` and the vote that was the hammer."""
+    won = [seat.won for seat in opened.seats] if opened else [False] * len(phase.state.seats)
+    seats = tuple(replace(seat, won=had) for seat, had in zip(phase.state.seats, won, strict=True))
+    state, now, voted = replace(phase.state, over=False, seats=seats), dict(phase.book.now), list(phase.book.voted)
+    while game.setup.rules.hammer and voted and is_hammered(game.setup, state, now, game.chance):
+        last = voted.pop()
+        now[last] = tuple(order for order in now.get(last, ()) if order.verb != "vote")
+    return state, Book(now, phase.book.early, phase.book.passed, voted=tuple(voted))
+
+
+@outcome_of.register
+def _retract(words: Retract, game: Game, book: Book, prepared: Prepared) -> Outcome:
+    state, trace = game.state, standing_mend(game, words).trace
+    if words.word == "replace":
+        return outcome_of(Replace(words.detail, words.name), game, book, prepared)
+    if words.word == "lynch" and trace.turn != state.turn:
+        raise Refused(Refusal("long_lynched", name=words.name))
+    if words.word == "lynch":
+        return Outcome(replace(state, verdict=None), book, ())
+    outcome = take_back(game.setup, state, book, trace, game.chance)
+    if outcome.state.seats == state.seats:
+        raise Refused(Refusal("nothing_to_undo"))
+    return outcome
+
+
+class End(
+    Ruling, form=Form("end", "(?:the game)?", "phases", needs_play=False, secretless=True, remark=" for the whole game")
+):
+    """End the game where it stands."""
+
+
+@outcome_of.register
+def _end_the_game(ruling: End, game: Game, book: Book, prepared: Prepared) -> Outcome:
+    return rulings.end(game.state)
+
+
+@handler
+def _end(command: End, context: HostContext) -> None:
+    game, book = context.game, context.game.book
+    apply_ruling(game, command)
+    if game.state.seats:
+        game.book = book  # kept for the record, and for an undo
+        close_phase(context.unit, game)
+    else:
+        context.unit.tell_all(game, CalledOff())

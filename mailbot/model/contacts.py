@@ -1,0 +1,64 @@
+"""Where a person can be reached, and the words that are true of that channel."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mailbot.model.values import address
+
+MAIL, LIST, FORUM, SHELL = "mail", "list", "forum", "shell"
+
+
+class Contact(NamedTuple):
+    """A channel and an id on it. Contacts on different channels are never equal, whatever their ids."""
+
+    channel: str
+    id: str
+
+    def __str__(self) -> str:
+        return self.id if self.channel == MAIL else f"{self.channel}:{self.id}"
+
+
+def by_mail(address: str | None) -> Contact:
+    return Contact(MAIL, address or "")
+
+
+def read_contact(text: str, channels: Collection[str]) -> Contact:
+    """Read "rudi@example.org", or "CHANNEL:id" for another of these channels. Raises ValueError."""
+    found = re.fullmatch(r"([a-z]+):(\S.{0,200})", text.strip())
+    if found and found[1] in channels and found[1] != MAIL:
+        return Contact(found[1], found[2])
+    contact = by_mail(address(text))
+    if MAIL not in channels:
+        raise ValueError(f'"{text}" is a mail address, but there is no mailbox. Add [mail] to the configuration.')
+    return contact
+
+
+def thread_contact(thread: str) -> Contact:
+    """The contact of a game's public room, from the address of its list or topic."""
+    return Contact(FORUM if "://" in thread else LIST, thread)
+
+
+@dataclass(frozen=True)
+class Medium:
+    """The words that templates use for a reader's channel. They get it as `via`."""
+
+    message: str = "message"  # what the reader sends and gets
+    replies: bool = False  # whether a reply shows which message it answers, and so whom it is for
+    any_message: str = "message"  # what other people in the game send and get
+
+    @property
+    def is_mail(self) -> bool:
+        return self.message == "mail"
+
+    @property
+    def reply(self) -> str:
+        return "reply" if self.replies else "write"
+
+
+BY_MAIL = Medium("mail", replies=True, any_message="mail")
+
+
+def addresses_of(contacts: Iterable[Contact]) -> list[str]:
+    return [contact.id for contact in contacts if contact.channel == MAIL]

@@ -1,0 +1,103 @@
+"""The commands that come of reading a message or a post, and that have no one spelling."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from engine.orders import Refusal, Request
+from engine.state import Mark
+from mailbot.model.commands import AnyHostCommand, BotCommand, HostCommand, PlayerCommand, Readers, Secrecy
+from mailbot.model.notes import Note
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A player who is chosen with no verb. What can be done to them is for the game to say."""
+
+    target: str
+    role: str | None = None  # that they are taken for
+    corrects: bool = False  # in the place of an earlier target
+    together: bool = False  # by "us"
+    tonight: bool = False
+    beside: bool = False  # the writer's own orders, so it can only be for their group
+    instead_of: str | None = None  # "Jade instead of Alf" is sure, if just one standing order names Alf
+
+
+class Orders(PlayerCommand, kind="orders"):
+    requests: tuple[Request, ...]
+    unclear: tuple[Refusal, ...] = ()
+    red: bool = False
+    likely: tuple[Request, ...] = ()  # the player is asked about these, where the rules allow them
+    choice: Choice | None = None
+    answers: int | None = None  # the turn of the message to which these reply
+    unaware: bool = False  # the writer has not yet been sent the news of the open phase
+
+
+class Posted(PlayerCommand, kind="posted"):
+    """A post in the game's thread, and the votes in it."""
+
+    mark: Mark
+    votes: tuple[Request, ...] = ()
+    unclear: tuple[Refusal, ...] = ()
+    likely: Request | None = None  # a vote that is stated in a form that does not count
+    account: str = ""  # on a forum, the author's user name
+
+
+class Talk(PlayerCommand, kind="talk"):
+    to: Readers
+    text: str
+    has_orders: bool = False  # part of it reads as an order, which its writer should know was not taken
+    secret: tuple[str, ...] = ()  # the parts that must not be passed on unless their writer confirms it
+    why: Secrecy = "order"
+    offered: bool = False  # its writer did not say that it is talk, and is asked
+    left_out: tuple[str, ...] = ()  # the kinds of text that were taken out of it
+    chat: str = ""  # the group, where its writer has named or answered one
+
+
+class NoOrder(PlayerCommand, kind="no_order"):
+    why: Literal["size", "nesting", "lines", "talk", "nothing_new", "courtesy", "unasked"]
+    skipped: tuple[str, ...] = ()  # the kinds of text that were not read
+
+
+class Declined(PlayerCommand, kind="declined"):
+    """Words that were refused before they reached the game."""
+
+    refusal: Refusal
+
+
+class Accept(PlayerCommand, kind="accept"):
+    """The "yes" to orders that a player seemed to mean."""
+
+    source: str = field(default="yes", kw_only=True, compare=False)
+    at: int  # when the player wrote the orders
+    requests: tuple[Request, ...]
+    orders: tuple[str, ...]  # the same, spelled
+    early: tuple[str, ...] = ()  # those of them that would wait for the night
+    mark: Mark | None = None  # the post that stated this vote, if one did
+
+
+class Dropped(PlayerCommand, kind="dropped"):
+    """A player's "no" to a question."""
+
+    proposal: Accept | None = None
+
+
+class Unclear(HostCommand, kind="unclear"):
+    """A host's words that are no command. With no source, it is the whole message that was not taken."""
+
+    refusal: Refusal
+    meant: str = ""  # the command, if only its arguments were at fault
+
+
+class Unsure(HostCommand, kind="propose"):
+    """Commands that a host seems to mean. The answer to the message asks about them."""
+
+    commands: tuple[AnyHostCommand, ...]
+    lines: tuple[str, ...] = ()  # lines in a text of theirs that read as commands themselves
+    otherwise: tuple[AnyHostCommand, ...] = ()  # what to do instead, if the host says that those lines are commands
+
+
+class Report(BotCommand, kind="report"):
+    """Something for the host's next digest."""
+
+    note: Note
+    urgent: bool = False  # the host hears of it now as well

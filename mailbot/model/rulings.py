@@ -1,0 +1,79 @@
+"""Rulings: the commands that change the game itself, and so are kept in its record and its export."""
+
+from typing import Annotated
+
+from engine.orders import Request
+from mailbot.model.commands import AnySubclass, HostCommand
+
+
+class Ruling(HostCommand):
+    @property
+    def words(self) -> str:
+        """The ruling for people to read, in words that would give it again."""
+        return self.kind
+
+    @property
+    def is_hosts_own(self) -> bool:
+        """False if a player or the rule on absence brought it about."""
+        return True
+
+
+class Retract(Ruling, kind="retract"):
+    """What `undo` with a ruling's words leaves in the record. It takes back the latest ruling that has those words."""
+
+    word: str
+    name: str
+    detail: str = ""
+
+    @property
+    def words(self) -> str:
+        link = " with " if self.word == "replace" else ": "
+        return f"undo {self.word} {self.name}{link if self.detail else ''}{self.detail}"
+
+
+class Undoable(Ruling):
+    """A ruling on one player, which `undo` can take back by itself."""
+
+    name: str
+
+    @property
+    def detail(self) -> str:
+        """The words after the name."""
+        return ""
+
+    @property
+    def retraction(self) -> Retract:
+        return Retract(self.kind, self.name, self.detail)
+
+    @property
+    def words(self) -> str:
+        return self.retraction.words.removeprefix("undo ")
+
+
+class Act(Ruling, kind="act"):
+    """A player's order that acted at once. No host writes it: it is here to keep its place among the rulings."""
+
+    name: str
+    request: Request
+    order: str  # spelled
+
+    @property
+    def words(self) -> str:
+        return f"as {self.name}: {self.order}"
+
+    @property
+    def is_hosts_own(self) -> bool:
+        return False
+
+
+class Reopen(Ruling, kind="reopen"):
+    """What `undo` leaves in the record of a phase in which an order had ended the game. A replay goes on from it."""
+
+    phase: str
+
+    @property
+    def words(self) -> str:
+        return f"undo {self.phase}"
+
+
+AnyRuling = Annotated[Ruling, AnySubclass()]

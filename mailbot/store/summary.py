@@ -1,0 +1,53 @@
+"""A game's summary, which is stored with each save so that `mailbot status` need not load the game."""
+
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from engine.book import final_players, missing, not_final
+from engine.kits import kits, word_for
+from engine.limits import shots_left
+from engine.orders import Book, spelled
+from mailbot.model.records import Game
+
+
+def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
+    """Where the host plays, it has no order but the votes, unless it is for a cohost."""
+    setup, state, book = game.setup, game.state, game.book
+    if veiled := game.host_plays and not for_a_cohost:
+        book = Book({seat: tuple(order for order in own if order.verb == "vote") for seat, own in book.now.items()})
+    deadline = datetime.fromtimestamp(game.timer.deadline, ZoneInfo(game.clock.timezone))
+    return {
+        "name": game.name,
+        "phase": str(state.phase) if state.seats else None,
+        "deadline": deadline.isoformat() if game.running else None,
+        "in_play": game.players,
+        "backups": state.backups,
+        "orders": spelled(setup, state, book.now),
+        "early": spelled(setup, state, book.early),
+        "missing": [state.name(seat) for seat in missing(setup, state, book)] if game.running and not veiled else [],
+        "final": [] if veiled else final_players(state, book),
+        "not_final": [] if veiled or not game.running else not_final(state, book),
+        "uses": {} if veiled else _uses_left(game),
+        "paused": game.timer.paused is not None,
+        "held": game.timer.held,
+        "over": state.over,
+        "winners": state.winners,
+        **({"host_plays": True} if veiled else {}),
+        **({"waiting": {"for": game.timer.waiting}} if game.timer.waiting else {}),
+        **({"disputed": True} if game.timer.disputed and (game.timer.unread or not veiled) else {}),
+        **({"thread": {"address": game.thread.address, "unread": game.timer.unread}} if game.thread else {}),
+    }
+
+
+def _uses_left(game: Game) -> dict[str, dict[str, int]]:
+    """By player in play, for each ability that has a limit."""
+    setup, state, found = game.setup, game.state, dict[str, dict[str, int]]()
+    for seat in state.in_play if game.running and setup.counted_uses else ():
+        kit = kits(setup, state)[seat]
+        for key in (*kit.own, *kit.shared):
+            if (left := shots_left(setup, state, seat, key)) is not None:
+                own = found.setdefault(state.name(seat), {})
+                word = word_for(setup, key, kit.part_of) if setup.rule[key].automatic else kit.verbs[key]
+                own[word] = own.get(word, 0) + left
+    return found

@@ -1,0 +1,173 @@
+"""Take all channels' arrivals and all deadlines in order of time, and keep each clock in step with the news."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from mailbot.channels.hub import Hub
+from mailbot.channels.interface import Arrival, Backlog, Channel, Pace, ReadAgain
+from mailbot.channels.priorities import next_batch
+from mailbot.errors import Problem, is_the_disks, log_fault
+from mailbot.hosting.commands.bot import Announced, CaughtUp, Delayed, HoldTalk, PassOn, Tick, Unreached
+from mailbot.hosting.handle import handle, report
+from mailbot.model.commands import Actor, Command
+from mailbot.model.notes import Note
+from mailbot.model.records import Timer
+from mailbot.store import games, notes, people, talk
+from mailbot.store.db import transaction
+from mailbot.store.journal import Work
+
+
+def read_channels(hub: Hub) -> list[Problem]:
+    """Read every channel and do what is due. Returns the troubles of the channels that could not be read."""
+    timeline = _Timeline(hub)
+    while True:
+        try:
+            timeline.run()
+        except ReadAgain:
+            continue
+        except Problem as trouble:  # what has been done so far must still be sent
+            return [*timeline.troubles.values(), trouble]
+        return list(timeline.troubles.values())
+
+
+@dataclass
+class _Timeline:
+    hub: Hub
+    now: float = 0
+    troubles: dict[str, Problem] = field(default_factory=dict)  # by channel
+    stuck: set[int] = field(default_factory=set)  # games whose due work has raised
+
+    @property
+    def working(self) -> list[Channel]:
+        return [channel for name, channel in self.hub.channels.items() if name not in self.troubles]
+
+    @contextmanager
+    def _using(self, channel: Channel) -> Iterator[None]:
+        """A channel that fails is left alone for the rest of the pass, and the games that use it wait."""
+        try:
+            yield
+        except Problem as trouble:
+            self.troubles[channel.name] = trouble
+        if channel.name in self.troubles or channel.read_until() < self.now:
+            self.hub.behind.add(channel.name)
+
+    def run(self) -> None:
+        hub, self.now = self.hub, self.hub.clock()
+        hub.behind = set(self.troubles)
+        tend_clocks(hub)
+        for channel in self.working:
+            with self._using(channel):
+                channel.look(self.now)
+        while not hub.stopping:
+            source, arrival = self._oldest()
+            until = arrival.at if arrival else self.now
+            if any(channel.refresh(until, arrival) for channel in self.working):
+                continue  # which may have found something older
+            self._ring(until)
+            if [channel for channel in self.working if channel.release(until, arrival)]:
+                self._ring(until)
+            if source is None or arrival is None:
+                self._close_early()
+                return
+            with self._using(source):
+                arrival.take()
+
+    def _oldest(self) -> tuple[Channel | None, Arrival | None]:
+        """If a channel falls behind as it is asked, the others are asked again, since some games must now wait."""
+        behind, found = len(self.hub.behind), list[tuple[Channel, Arrival]]()
+        for channel in self.working:
+            with self._using(channel):
+                if arrival := channel.oldest():
+                    found.append((channel, arrival))
+        if len(self.hub.behind) > behind:
+            return self._oldest()
+        return min(found, key=lambda pair: pair[1].at) if found else (None, None)
+
+    def _ring(self, until: float) -> None:
+        for game in games.due_by(self.hub.db, until):
+            if not self.hub.is_held(game):
+                tend_clocks(self.hub, game)  # its news may have bounced since the pass began
+                self._advance(Work("due", self.hub.clock(), game, until), Tick())
+
+    def _close_early(self) -> None:
+        for game in games.in_a_hurry(self.hub.db):
+            if not self.hub.is_held(game) and all(channel.may_close(game) for channel in self.working):
+                self._advance(Work("early", self.hub.clock(), game, self.now), CaughtUp())
+
+    def _advance(self, work: Work, command: Tick | CaughtUp) -> None:
+        """A fault in one game holds up no other."""
+        if (game_id := work.game or 0) in self.stuck:
+            return
+        try:
+            with self.hub.unit(work) as unit:
+                for channel in self.working:
+                    channel.vouch(unit, game_id, work.moment)
+                handle(unit, Actor("bot", game_id), command, int(work.moment))
+        except Exception as error:
+            if is_the_disks(error):
+                raise
+            self.stuck.add(game_id)
+            log_fault(f"Game {game_id} could not be advanced", error)
+            with self.hub.unit() as unit:
+                game, note = unit.game(game_id), Note("stuck", text=type(error).__name__)
+                if note not in notes.since_digest(unit.db, game)[0]:  # or every pass would add to the journal
+                    report(unit, game, note, urgent=True)
+
+
+@contextmanager
+def _for_one_game(what: str) -> Iterator[None]:
+    """Log a fault and go on, so that it holds up no other game."""
+    try:
+        yield
+    except Exception as error:
+        if is_the_disks(error):
+            raise
+        log_fault(what, error)
+
+
+def tend_clocks(hub: Hub, only: int | None = None) -> bool:
+    """Stop each clock whose news has not left, and start those whose news has. Says whether anyone was told of it."""
+    concerned = {game for game in games.waiting_for_news(hub.db) if only in (None, game)}
+    told = False
+    for game_id in sorted(concerned.union(*(channel.owing(only) for channel in hub.channels.values()))):
+        with _for_one_game(f"The clock of game {game_id} could not be set by its news"), transaction(hub.db):
+            game = games.load(hub.db, game_id)
+            backlogs = [channel.backlog(game) for channel in hub.channels.values()]
+            if commands := list(_clock_commands(game.timer, backlogs, int(hub.clock()))):
+                with hub.unit() as unit:
+                    unit.games[game_id] = game
+                    for command, at in commands:
+                        handle(unit, Actor("bot", game_id), command, at)
+                told |= bool(unit.notices)
+    return told
+
+
+def _clock_commands(timer: Timer, backlogs: Sequence[Backlog], now: int) -> Iterator[tuple[Command, int]]:
+    if unreached := {name for backlog in backlogs for name in backlog.unreached} - set(timer.excused):
+        yield Unreached(tuple(sorted(unreached))), now
+    holding = {backlog.holding for backlog in backlogs}
+    if "opening" in holding and timer.waiting != "opening":
+        yield Delayed("opening"), now
+    elif "deadline" in holding and not timer.waiting:
+        yield Delayed("deadline"), now
+    elif timer.waiting and not any(holding):
+        yield Announced(), min(now, max(backlog.left_at for backlog in backlogs) or now)
+
+
+def pass_talk_on(hub: Hub) -> float:
+    """Relay the talk that each game's slowest channel can afford now. Returns when more may go."""
+    soonest, now = math.inf, hub.clock()
+    for game_id, room in talk.rooms_with_talk(hub.db):
+        if hub.is_held(game_id):
+            continue
+        with _for_one_game(f"The talk of game {game_id} could not be passed on"):
+            game = games.load(hub.db, game_id)
+            paces = [hub.channels[name].pace(game, room) for name in people.channels_of(hub.db, game_id)] or [Pace()]
+            due = max(next_batch(hub.db, game, room, pace, now) for pace in paces)
+            soonest = min(soonest, due) if due > now else soonest
+            if due <= now or any(pace.must_hold for pace in paces):
+                with hub.unit() as unit:
+                    handle(unit, Actor("bot", game_id), PassOn(room) if due <= now else HoldTalk(room), int(now))
+    return soonest
