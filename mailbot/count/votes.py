@@ -9,7 +9,12 @@ from engine.orders import NOBODY, Refusal, Request
 from engine.setup import Setup
 from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.topic.pages import Post
-from mailbot.model.commands import Mark
+from mailbot.errors import Problem
+from mailbot.hosting.handle import handle
+from mailbot.hosting.unit import Unit
+from mailbot.model.commands import Actor, Mark
+from mailbot.model.desk import CountLine, Votes
+from mailbot.model.records import Game
 from mailbot.model.views import Count
 from mailbot.model.words import fold
 from mailbot.parse.posts import if_it_differs, votes_in
@@ -109,3 +114,25 @@ def _cast(found: Tally, setup: Setup, voter: str, vote: Request, post: Post) -> 
 
 def _has_a_majority(found: Tally, target: str) -> bool:
     return 2 * list(found.votes.values()).count(target) > len(found.players)
+
+
+def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> Tally:
+    if not (game.running and game.state.phase.is_day):
+        raise Problem(f"No day is open in {game.name}, so there is nothing to enter.")
+    if not from_a_post and any(post.at is None for post in posts):
+        raise Problem("These pages do not say exactly when each post was made. Name the day's first post with --from.")
+    timer = game.timer
+    today = [p for p in posts if p.at is None or (p.at >= timer.opened and not timer.is_closed_at(p.at))]
+    if not today:
+        raise Problem(f"None of these posts was made during {game.state.phase}. Save the topic's latest pages.")
+    found = tally(today, Electorate(game.known_to(), game.players, game.aliases, game.setup.rules.hammer, on_discourse))
+    lines = tuple(
+        CountLine(f"#{mark.post}", ((voter, found.votes.get(voter)),), mark=mark)
+        for voter, mark in sorted(found.marks.items(), key=lambda item: int(item[1].post))
+    )
+    unit.games[game.id] = game
+    votes = Votes(
+        lines, posters=tuple(sorted(found.posters)), source=f"votes: from post {today[0].id} to {today[-1].id}"
+    )
+    handle(unit, Actor("host", game.id), votes, int(unit.now))
+    return found

@@ -9,8 +9,8 @@ from mailbot.model.words import fold
 from mailbot.parse.arguments import carrier_in, names_in
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.hedges import CORRECTS, Doubt, start_of_part
+from mailbot.parse.implied_orders import choice_in
 from mailbot.parse.lexicon import CLOSERS, FIRST_PERSON, HEDGES, LATER, OPENERS, THIRD_PERSON, after, words
-from mailbot.parse.verbless import choice_in
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
 
 RETRACTION = re.compile(

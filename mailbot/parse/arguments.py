@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from engine.orders import NOBODY, Refusal, Refused, Request
-from mailbot.parse.garbled import SPOILED
 from mailbot.parse.lexicon import CLOSERS, FILLERS, LINKS, NO_VOTE, NOT_NAMES, NUMBERS, SELF, after, phrase_at
-from mailbot.parse.names import match
+from mailbot.parse.names import SPOILED, match
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
 
 _LONGEST_NAME, _LONGEST_GUESS = 12, 3  # words

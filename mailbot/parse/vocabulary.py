@@ -10,9 +10,9 @@ from engine.rule import SPARE
 from engine.setup import Setup
 from engine.state import Seat
 from mailbot.model.words import fold
-from mailbot.parse.garbled import marked
 from mailbot.parse.lexicon import CHANGING, SPELLINGS, YIELDING, Phrase, phrases
 from mailbot.parse.markup import STYLE
+from mailbot.parse.names import marked
 
 _TOKEN = re.compile(r"(?<![\w-])-\d+|\d+[.,]\d+|[^\W_]+(?:['’][^\W_]+)*|-+>|=>|!=|[→≠=&/:,]")
 _SIGNS = {"→": "->", "=>": "->", "≠": "not", "!=": "not"}

@@ -1,5 +1,60 @@
 """Reading: from a mail's bytes to its headers and what its sender newly wrote."""
 
-from mailbot.read.reader import read_headers, read_mail
+from dataclasses import replace
+from email.parser import BytesHeaderParser
+
+from mailbot.parse.lines import MAX_SKIPPED
+from mailbot.read import mime
+from mailbot.read.automatic_mail import as_bounce, automatic_kind, first_values
+from mailbot.read.body import Body, read_body
+from mailbot.read.headers import mail_from_headers
+from mailbot.read.limits import OverLimit
+from mailbot.read.mail import Limit, Mail
+from mailbot.read.quotes import writing_in
 
 __all__ = ["read_headers", "read_mail"]
+
+
+def read_mail(raw: bytes) -> Mail:
+    """Reads any bytes as a mail. Past a limit, it reads the headers alone and names the limit."""
+    try:
+        root = mime.parse(raw)
+        body = read_body(root)
+    except OverLimit as over:
+        return _headers_only(raw, over.limit)
+    mail = mail_from_headers(root)
+    writing = writing_in(body.lines)
+    left_out = writing.left_out
+    mail = replace(
+        mail,
+        text=writing.text,
+        with_quotes=writing.with_quotes,
+        has_other_quotes=writing.has_other_quotes,
+        indented=writing.indented,
+        over_limit="lines" if writing.too_long else None,
+        wrapped=body.wrapped,
+        is_forward=mail.is_forward or any(item.kind == "forward" for item in left_out),
+        skipped=(*left_out, *body.skipped)[:MAX_SKIPPED],
+        stored=mime.without_attachments(raw, root),
+    )
+    return _classed(mail, root, body, raw)
+
+
+def read_headers(raw: bytes) -> Mail:
+    """Reads the headers of a mail that is too large to fetch."""
+    return _headers_only(raw, "size")
+
+
+def _headers_only(raw: bytes, limit: Limit) -> Mail:
+    block = mime.header_block(raw)
+    mail = mail_from_headers(BytesHeaderParser().parsebytes(block))
+    return _classed(replace(mail, over_limit=limit, stored=block), None, Body(), raw)
+
+
+def _classed(mail: Mail, root: mime.Part | None, body: Body, raw: bytes) -> Mail:
+    headers = first_values(mail)
+    kind = automatic_kind(mail, headers, root)
+    if kind == "bounce":
+        notice = "\n".join(line.bare for line in body.lines)
+        return as_bounce(mail, headers, root, notice, raw)
+    return replace(mail, automatic=kind) if kind else mail

@@ -4,14 +4,11 @@ import re
 from dataclasses import dataclass
 
 from mailbot.parse.lines import BLANK, UNREAD, Line, Skipped, lines_of, skipped
-from mailbot.read import charsets
-from mailbot.read.flowed import unflow
+from mailbot.read import mime
 from mailbot.read.headers import decoded
-from mailbot.read.html_limits import within_limits
 from mailbot.read.html_text import html_lines
-from mailbot.read.limits import OverLimit, Spent
-from mailbot.read.mime import Part, parse
-from mailbot.read.signed import signed_content
+from mailbot.read.limits import OverLimit, Spent, within_limits
+from mailbot.read.mime import Part, parse, signed_content
 
 _META_CHARSET = re.compile(rb"""charset=["']?([\w-]{1,40})""", re.I)
 
@@ -90,7 +87,7 @@ def _content(part: Part) -> bytes:
 
 
 def _plain(part: Part, reading: _Reading) -> Body:
-    text = charsets.decode(_content(part), part.parameter("charset"))
+    text = mime.decode(_content(part), part.parameter("charset"))
     reading.spent.add(characters=len(text))
     reading.spent.add(lines=len(text.splitlines()))
     flowed = part.parameter("format").lower() == "flowed"
@@ -102,7 +99,7 @@ def _plain(part: Part, reading: _Reading) -> Body:
 def _html(part: Part, reading: _Reading) -> Body:
     content = _content(part)
     meta = _META_CHARSET.search(content, 0, 2000)
-    markup = within_limits(charsets.decode(content, part.parameter("charset") or (meta[1].decode() if meta else None)))
+    markup = within_limits(mime.decode(content, part.parameter("charset") or (meta[1].decode() if meta else None)))
     reading.spent.add(markup=len(markup), tags=markup.count("<"))
     try:
         lines, left_out = html_lines(markup, reading.spent, cites=reading.cites)
@@ -110,3 +107,19 @@ def _html(part: Part, reading: _Reading) -> Body:
         raise OverLimit("nesting") from None
     reading.spent.add(characters=sum(len(line.bare) for line in lines), lines=len(lines))
     return Body(tuple(lines), tuple(left_out))
+
+
+def unflow(text: str, delete_space: bool) -> str:
+    paragraphs: list[tuple[int, list[str]]] = []
+    flowing = False
+    for line in text.splitlines():
+        content = line.lstrip(">")
+        depth = len(line) - len(content)
+        content = content.removeprefix(" ")
+        is_signature_mark = content == "-- "
+        # A quote's last line may end in a space: the writing below it must not be drawn in, nor the reverse.
+        if not flowing or depth != paragraphs[-1][0] or is_signature_mark or not content:
+            paragraphs.append((depth, []))
+        flowing = content.endswith(" ") and not is_signature_mark
+        paragraphs[-1][1].append(content[:-1] if flowing and delete_space else content)
+    return "\n".join((">" * depth + " " if depth else "") + "".join(pieces) for depth, pieces in paragraphs)

@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from typing import Literal
 
 from mailparser.utils import convert_mail_date, decode_header_part, get_addresses
 
 from mailbot.model.values import in_punycode
-from mailbot.read import charsets
+from mailbot.read import mime
 from mailbot.read.mail import Mail
-from mailbot.read.subjects import prefix_kind
 
 _ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -48,7 +48,7 @@ def mail_from_headers(message: Message) -> Mail:
 
 def _unfolded(value: str) -> str:
     if not value.isascii():
-        value = charsets.decode(value.encode("utf-8", "surrogateescape"), None)
+        value = mime.decode(value.encode("utf-8", "surrogateescape"), None)
     return _CONTROLS.sub(" ", value.replace("\r", "").replace("\n", "")).strip()
 
 
@@ -67,7 +67,7 @@ def _decoded_despite_label(value: str) -> str:
         words = decode_header(value)
     except (HeaderParseError, ValueError):
         return value
-    return "".join(word if isinstance(word, str) else charsets.decode(word, label) for word, label in words)
+    return "".join(word if isinstance(word, str) else mime.decode(word, label) for word, label in words)
 
 
 def addresses(value: str) -> list[str]:
@@ -94,3 +94,26 @@ def _date(value: str) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     return date if date.tzinfo else date.replace(tzinfo=UTC)
+
+
+_PREFIX = re.compile(r"\s*+(?:\[[^\[\]]{0,80}\]\s*+|\*+\w+\*+\s*+)*+\[?([^\s:：\d\[(^*]{1,16})[\d\[\]()^* ]{0,8}[:：]")
+_REPLY = re.compile(
+    r"re|r|aw|antw|antwort|sv|svar|vs|odp|odg|res|resp|rif|r[eé]f|rép|ynt|yan|vá|válasz|atb|ats|bls|balas"
+    r"|отв|ответ|відп|на|απ|σχετ|השב|תשובה|رد|پاسخ|ตอบกลับ|回复|回覆|答复|答覆|返信|회신|답장"
+)
+_FORWARD = re.compile(
+    r"fwd?|wg|tr|rv|enc|i|vb|vl|fs|pd|doorst|továbbítás|ilt|i̇lt|trs|pārs"
+    r"|пересл|переслать|πρθ|הועבר|ส่งต่อ|转发|轉寄|轉發|転送|전달"
+)
+_GATEWAY_LABELS = ("ext", "external", "extern", "spam")
+
+
+def prefix_kind(subject: str) -> Literal["reply", "forward"] | None:
+    """Whether the subject's first prefix, after any [tags], is a reply's or a forward's."""
+    match = _PREFIX.match(subject)
+    if match and match[1].lower() in _GATEWAY_LABELS:
+        match = _PREFIX.match(subject, match.end())
+    if subject.lower().startswith("[fwd:") or subject.endswith("(fwd)"):
+        return "forward"
+    word = match[1].lower() if match else ""
+    return "reply" if _REPLY.fullmatch(word) else "forward" if _FORWARD.fullmatch(word) else None

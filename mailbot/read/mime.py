@@ -12,8 +12,10 @@ from functools import cached_property, lru_cache
 from io import BytesIO
 from typing import Any
 
-from mailbot.read import limits, signed
-from mailbot.read.limits import OverLimit
+import webencodings
+
+from mailbot.read import limits
+from mailbot.read.limits import MAX_SIGNED_ELEMENTS, OverLimit
 
 _CHUNK = 32_768
 _LONGEST_MIME_HEADER = 4_000
@@ -76,7 +78,7 @@ class Part(Message):
     @property
     def is_signed(self) -> bool:
         """Whether the whole mail is wrapped in this part, which then calls itself an attachment."""
-        return self.parent is None and self.content_type in signed.TYPES
+        return self.parent is None and self.content_type in TYPES
 
     @property
     def is_unnamed_text(self) -> bool:
@@ -178,3 +180,38 @@ def without_attachments(raw: bytes, root: Part) -> bytes:
     except (MessageError, ValueError, TypeError, LookupError):  # it parses more than it can write
         return header_block(raw)
     return stored.getvalue()[: limits.MAX_STORED_BYTES]
+
+
+def decode(data: bytes, label: str | None) -> str:
+    """MIME's default label is ASCII, of which UTF-8 is the usual extension."""
+    known = webencodings.lookup((label or "").lower().replace("us-ascii", "utf-8"))
+    return str(webencodings.decode(data, known or webencodings.UTF8)[0])
+
+
+TYPES = ("application/pkcs7-mime", "application/x-pkcs7-mime")
+
+
+def signed_content(envelope: bytes) -> bytes | None:
+    """None if it is encrypted, or is no such thing."""
+    from asn1crypto.cms import ContentInfo  # slow to import, and seldom needed
+
+    _check_elements(envelope)
+    try:
+        info = ContentInfo.load(envelope)
+        content = info["content"]["encap_content_info"]["content"].native
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    return content if isinstance(content, bytes) else None
+
+
+def _check_elements(envelope: bytes) -> None:
+    """Content may come in pieces of any size, and the library goes over each piece many times."""
+    at = 0
+    for _ in range(MAX_SIGNED_ELEMENTS):
+        if at + 1 >= len(envelope):
+            return
+        holds_others, length = envelope[at] & 0x20, envelope[at + 1]
+        more = length - 0x80 if length >= 0x80 else 0
+        size = int.from_bytes(envelope[at + 2 : at + 2 + more]) if length >= 0x80 else length
+        at += 2 + more + (0 if holds_others else size)
+    raise OverLimit("nesting")

@@ -8,8 +8,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise, takewhile
 
-from mailbot.parse.lines import BLANK, MAX_SKIPPED, UNREAD, Line, SkipKind, Skipped, lines_of, quoted_line, skipped
-from mailbot.parse.typed_markup import without_typed_markup
+from mailbot.parse.lines import (
+    BLANK,
+    MAX_SKIPPED,
+    UNREAD,
+    Line,
+    SkipKind,
+    Skipped,
+    lines_of,
+    quoted_line,
+    skipped,
+    without_typed_markup,
+)
 from mailbot.read import dividers, phrases
 from mailbot.read.attributions import attribution_start, has_date, has_day_and_time, is_senders_own, may_end_attribution
 

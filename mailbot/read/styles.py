@@ -7,7 +7,7 @@ from typing import Any
 
 import tinycss2
 
-from mailbot.parse.colours import is_red, is_transparent
+from mailbot.parse.markup import is_red, is_transparent
 from mailbot.read.limits import Spent
 
 Style = dict[str, str]

@@ -1,6 +1,6 @@
 import pytest
 
-from mailbot.parse.colours import is_red
+from mailbot.parse.markup import is_red
 from mailbot.read import read_mail
 from mailbot.read.mail import Mail
 

@@ -1,12 +1,17 @@
 """Whom a vote in a post is for."""
 
+import re
+from collections.abc import Mapping
 from contextlib import suppress
+from difflib import SequenceMatcher
+
+from rapidfuzz.distance import LCSseq
 
 from engine.orders import Refusal, Refused, Request
+from mailbot.model.words import fold
 from mailbot.parse.arguments import arguments
 from mailbot.parse.lexicon import HEDGES, NOT_NAMES
 from mailbot.parse.names import match
-from mailbot.parse.nicknames import nicknamed
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
 
 _LONGEST_NAME = 4  # words
@@ -35,3 +40,37 @@ def target_of(speaker: Speaker, own: list[Word], tail: list[Word]) -> tuple[Requ
             if len(fits) == 1:
                 return Request("vote", fits.pop()), len(own)
         raise
+
+
+_SHARED, _SHARED_INSIDE = 4, 5  # letters in a row: with a name's beginning, or with any part of it
+_LONG = 5  # letters, from which a word that comes close to one name is that name
+_LONGEST = 40
+_AS_LETTERS = str.maketrans("0134579", "oieastg")
+
+
+def nicknamed(written: str, people: Mapping[str, str]) -> set[str]:
+    """Everyone who could be meant. `people` maps folded names and aliases to names."""
+    text = fold(written)[:_LONGEST]
+    respelled = {
+        own: name
+        for key, name in people.items()
+        for own in (re.sub(r"\d", "", key), key.translate(_AS_LETTERS))
+        if own and own != key
+    }
+    fits = set(match([text], {**respelled, **people}).fits)
+    fits = fits or {name for key, name in people.items() if _shares_a_run(text, key) or _abridges(written, key)}
+    fits = fits or {name for name in people.values() if text.removesuffix("s") in map(fold, name.split()) and text[3:]}
+    fits = fits or {name for key, name in people.items() if len(text) == 2 and key.startswith(text)}
+    return fits or set(match([text], people).close if len(text) >= _LONG else ())
+
+
+def _shares_a_run(text: str, key: str) -> bool:
+    run = SequenceMatcher(None, text, key, autojunk=False).find_longest_match()
+    return run.size >= (_SHARED_INSIDE if run.b else _SHARED) and (2 * run.size > len(text) or run.size == len(key))
+
+
+def _abridges(written: str, key: str) -> bool:
+    """Capitals within a word show that it is several, cut short."""
+    text = fold(written)
+    capitals = sum(map(str.isupper, written)) > 1 and len(key) >= 2 * len(text)
+    return capitals and key[0] == text[0] and LCSseq.similarity(text, key) == len(text)

@@ -15,8 +15,8 @@ from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Undone
 from mailbot.model.words import without_tokens
 from mailbot.render.pages.picture import clip
-from mailbot.render.pages.public import public_facts
-from mailbot.render.pages.whole import whole_story
+from mailbot.render.pages.public_facts import public_facts
+from mailbot.render.pages.whole_story import whole_story
 from mailbot.render.templates import render
 from mailbot.store import games, talk
 

@@ -12,9 +12,9 @@ from selectolax.lexbor import LexborHTMLParser
 from mailbot.channels.forum.topic.engines import DISCOURSE_UNREAD
 from mailbot.channels.forum.topic.markup import exact_time, printable
 from mailbot.channels.forum.topic.pages import Page, Post
+from mailbot.channels.forum.topic.post_text import own_words
 from mailbot.channels.forum.topic.refusals import no_topic
 from mailbot.channels.forum.topic.web import Site
-from mailbot.channels.forum.topic.words import own_words
 from mailbot.errors import ForumTrouble
 from mailbot.files.thread_table import DISCOURSE_TOPIC
 

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from mailbot.channels.forum.topic.engines import Engine
 from mailbot.channels.forum.topic.markup import Containers, attribute, exact_time, joined, select
-from mailbot.channels.forum.topic.words import Reader
+from mailbot.channels.forum.topic.post_text import Reader
 from mailbot.model.values import NO_SELECTORS
 
 _ID_ATTRIBUTES = (

@@ -9,7 +9,7 @@ from typing import Any
 import tinycss2
 from tinycss2.color4 import Color, parse_color
 
-from mailbot.parse.colours import FAINTEST
+from mailbot.parse.markup import FAINTEST
 
 Style = Mapping[str, list[Any]]  # each property's tokens
 

@@ -2,9 +2,10 @@
 
 import math
 import re
+import secrets
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
@@ -15,7 +16,6 @@ import requests
 import webencodings
 from urllib3.exceptions import HTTPError
 
-from mailbot.channels.forum.topic import freshness
 from mailbot.channels.forum.topic.cookies import Jar
 from mailbot.channels.forum.topic.markup import joined
 from mailbot.channels.forum.topic.refusals import CHALLENGE, LOGIN, MOVED, is_challenge
@@ -50,7 +50,7 @@ class Site:
             self._jar, key = Jar(venue, database), key_headers(venue)
         self._session = requests.Session()
         self._session.cookies = self._jar.cookies
-        self._session.headers.update(freshness.NO_CACHE | key)
+        self._session.headers.update(NO_CACHE | key)
         self._session.trust_env = not self._local
         self._session.headers["User-Agent"] = f"mailbot/{version('mailbot')} (counts the votes of a Mafia game)"
 
@@ -62,7 +62,7 @@ class Site:
 
     def request(self, method: str, url: str, json: dict[str, Any] | None = None) -> Answer:
         """Anything but success is trouble, except Discourse's 422, which says why it takes no such post."""
-        is_unique, url = method == "GET", freshness.plain(url)
+        is_unique, url = method == "GET", plain(url)
         for _ in range(_MOST_REDIRECTS):
             if not is_same_site(self.venue.url, url):
                 raise ForumTrouble(
@@ -70,12 +70,12 @@ class Site:
                     f"If that is a login page, it {LOGIN}"
                 )
             asked_at = self.clock()
-            response, text = self._exchange(method, freshness.unique(url) if is_unique else url, json)
+            response, text = self._exchange(method, unique(url) if is_unique else url, json)
             if not (response.is_redirect and method == "GET"):
                 self._check(response, text)
-                self.oldest = min(self.oldest, freshness.made_at(response.headers, asked_at))
+                self.oldest = min(self.oldest, made_at(response.headers, asked_at))
                 return Answer(url, response.status_code, text)
-            asked, url = url, freshness.plain(joined(url, response.headers["Location"]))
+            asked, url = url, plain(joined(url, response.headers["Location"]))
             is_unique &= url != asked  # some forums send away any parameter that they do not know
         raise ForumTrouble(f"{self.name} redirects without end. {MOVED}")
 
@@ -137,3 +137,33 @@ def _files_as_trouble() -> Iterator[None]:
         yield
     except BadFile as bad:
         raise ForumTrouble(str(bad)) from None
+
+
+NO_CACHE = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
+_ONCE = re.compile(r"(?<=[?&])_fresh=[0-9a-f]+(?:&|$)")
+_FROM_A_CACHE = re.compile(r"(?i)cach.*: .*(?:\b|_)(?:hit|stale|updating)\b|cached: true")
+_UNKNOWN_AGE = 300  # seconds, which is how long XenForo and Invision's cloud keep a page
+
+
+def unique(url: str) -> str:
+    """Most caches ignore a request's headers, but none has an address that was never asked for."""
+    return f"{url}{'&' if '?' in url else '?'}_fresh={secrets.token_hex(4)}"
+
+
+def plain(url: str) -> str:
+    """A forum may copy our parameter into its links and redirects."""
+    return _ONCE.sub("", url).rstrip("?&")
+
+
+def made_at(headers: Mapping[str, str], asked_at: float) -> float:
+    """The latest time at which the page is known to have been current."""
+    age = headers.get("Age", "").strip()
+    is_a_copy = any(
+        _FROM_A_CACHE.search(f"{name}: {value[:200]}")
+        for name, value in headers.items()
+        if name.lower() != "cache-control"
+    )
+    made = asked_at - (int(age[:9]) if age.isdecimal() else _UNKNOWN_AGE * is_a_copy)
+    with suppress(ValueError, OverflowError):
+        made = min(made, parsedate_to_datetime(headers.get("Date", "")).timestamp())
+    return made

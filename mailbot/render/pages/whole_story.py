@@ -15,7 +15,7 @@ from mailbot.fairness.verify import verify
 from mailbot.hosting.digest import spelled_rulings
 from mailbot.model.records import Game, Resolved
 from mailbot.render.pages.picture import Row, rows_of
-from mailbot.render.pages.public import sentence
+from mailbot.render.pages.public_facts import sentence
 from mailbot.render.templates import render
 
 
