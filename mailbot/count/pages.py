@@ -23,7 +23,7 @@ _IN_A_LINK = re.compile(r"(?:[?&;#](?:p|pid|post|comment)=?|\bposts?[-/]|\bmsg=?
 
 
 def read_sources(sources: Sequence[str], venue: Venue, on_page: Callable[[Page], None]) -> list[Page]:
-    """The cookie and key of `venue` are for its own site or, if it names none, for any."""
+    """Read saved files and web addresses. The cookie and key of `venue` go to its own site or, with no url, to any."""
     pages = []
     for source in sources:
         for page in _fetched(source, venue) if "://" in source else _saved(Path(source), venue.selectors):
@@ -51,9 +51,8 @@ def _fetched(source: str, venue: Venue) -> Iterator[Page]:
         url = values.web_address(source)
     except ValueError as error:
         raise Problem(f"The source: {error}") from None
-    with closing(
-        Site(replace(venue, url=url) if not venue.url or is_same_site(venue.url, url) else Venue(url=url))
-    ) as site:
+    may_log_in = not venue.url or is_same_site(venue.url, url)
+    with closing(Site(replace(venue, url=url) if may_log_in else Venue(url=url))) as site:
         for number, (page, _) in enumerate(walk(site)):
             if number == MOST_PAGES:
                 raise Problem(f"That topic has over {MOST_PAGES} pages. Give the address of the day's first page.")
@@ -61,7 +60,7 @@ def _fetched(source: str, venue: Venue) -> Iterator[Page]:
 
 
 def post_number(written: str) -> str:
-    """From a number or a post's link, in which other numbers may stand for a page, a topic or who shared it."""
+    """A post's number, from the number itself or a link. A link's other numbers may be a page's or a topic's."""
     if number := discourse.post_in_link(written):
         return number
     found = _IN_A_LINK.findall(written) or re.findall(r"\d+", written)
@@ -124,7 +123,7 @@ def _topics(pages: Sequence[Page]) -> list[list[Page]]:
 
 
 def _in_the_topics_order(pages: Sequence[Page]) -> list[Post]:
-    """Ids mostly rise, but a post that was merged in or copied has an odd one. Its place on its page then decides."""
+    """Order the posts by their place on the pages. Ids mostly rise, but a merged or copied post's is out of line."""
     if all(page.engine == discourse.NAME for page in pages):
         return sorted(_each_once([post for page in pages for post in page.posts]), key=_number)
     pinned = _pinned(pages)
@@ -151,7 +150,7 @@ def _of_one_topic(pages: list[Page]) -> Iterator[Post]:
 
 
 def _are_numbered_alike(pages: list[Page]) -> bool:
-    """Two pages with one number and no post in common are of different topics, or of different page sizes."""
+    """Whether page numbers can be compared. Two pages with one number and no shared post show that they cannot."""
     seen: dict[int, set[str]] = {}
     for page in pages:
         ids = {post.id for post in page.posts}
@@ -161,7 +160,7 @@ def _are_numbered_alike(pages: list[Page]) -> bool:
 
 
 def _pinned(pages: Sequence[Page]) -> set[str]:
-    """The ids of the posts that are marked so, and of those that stand on top of pages that go on differently."""
+    """The ids of the posts that are marked as pinned, or that stand on top of pages with different second posts."""
     below: dict[str, set[str]] = defaultdict(set)
     for page in pages:
         if len(page.posts) > 1:

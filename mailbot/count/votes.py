@@ -1,4 +1,4 @@
-"""`mailbot count`: the votes in a thread's posts, as cast. It needs no mailbox, and knows no role."""
+"""Count the votes in a thread's posts, as they were cast, and enter such a count in a running game."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -24,17 +24,17 @@ from mailbot.parse.vocabulary import Speaker, Vocabulary
 @dataclass(frozen=True)
 class Electorate:
     setup: Setup
-    players: Sequence[str] = ()  # with none, whoever has posted
+    players: Sequence[str] = ()  # if empty, whoever has posted is taken for a player
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     hammer: bool = False
     on_discourse: bool = False
 
 
 @dataclass
-class Tally:
+class ThreadCount:
     posts: list[Post]
     players: list[str]
-    votes: dict[str, str] = field(default_factory=dict)  # the latest last
+    votes: dict[str, str] = field(default_factory=dict)  # each voter's target, in the order in which they voted
     marks: dict[str, Mark] = field(default_factory=dict)  # of each player's last vote or unvote
     posters: set[str] = field(default_factory=set)
     unclear: list[tuple[Post, Refusal]] = field(default_factory=list)
@@ -61,9 +61,9 @@ def _authors(posts: Sequence[Post]) -> list[str]:
     return sorted({p.author.lower(): p.author for p in reversed(posts) if fold(p.author)}.values(), key=fold)
 
 
-def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) -> Tally:
-    """With no players given, an author of `earlier` posts alone is in play once someone votes for them."""
-    found = Tally(posts, list(among.players) or _authors(posts))
+def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) -> ThreadCount:
+    """Count the votes. With no players given, someone who posted only `earlier` is a player once they get a vote."""
+    found = ThreadCount(posts, list(among.players) or _authors(posts))
     known = list(among.players) or _authors([*posts, *earlier])
     accounts = Accounts.of(known, among.aliases, on_discourse=among.on_discourse)
     vocabulary = Vocabulary(among.setup, known, among.aliases)
@@ -72,7 +72,8 @@ def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) ->
         name = accounts.owner(post.author)
         read = votes_in(Speaker(vocabulary, name or post.author), post.marked)
         if name is None:
-            found.strangers |= {post.author: post} if read.votes or read.likely else {}
+            if read.votes or read.likely:
+                found.strangers[post.author] = post
             continue
         found.posters.add(name)
         found.players += sorted({own.target or "" for own in read.votes}.intersection(known).difference(found.players))
@@ -82,13 +83,9 @@ def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) ->
             stated.pop(name, None)
         if likely := if_it_differs(read.likely, found.votes.get(name)):
             stated[name] = post, likely
-        # A guessed table may lack players or hold visitors, so its majority proves nothing.
-        if (
-            among.hammer
-            and among.players
-            and read.votes
-            and _has_a_majority(found, target := found.votes.get(name, ""))
-        ):
+        # A guessed list of players may lack some or include visitors, so its majority proves nothing.
+        target = found.votes.get(name, "")
+        if among.hammer and among.players and read.votes and _has_a_majority(found, target):
             found.hammer = target, post
             break
     found.unclear += [
@@ -99,24 +96,26 @@ def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) ->
     return found
 
 
-def _cast(found: Tally, setup: Setup, voter: str, vote: Request, post: Post) -> Refusal | None:
+def _cast(found: ThreadCount, setup: Setup, voter: str, vote: Request, post: Post) -> Refusal | None:
     if vote.target == NOBODY and not setup.rules.no_lynch:
         return Refusal("must_name", vote.source)
     if vote.target == voter and not setup.rules.self_votes:
         return Refusal("self", vote.source, "vote")
-    if vote.target not in (None, NOBODY, *found.players):  # a role, in a game that speaks of them as of players
+    if vote.target not in (None, NOBODY, *found.players):  # a role, in a game whose roles are spoken of like players
         return Refusal("unknown_name", vote.source, "vote", vote.target or "")
     found.votes.pop(voter, None)
-    found.votes |= {voter: vote.target} if vote.target else {}
+    if vote.target:
+        found.votes[voter] = vote.target
     found.marks[voter] = Mark(post.at or 0, post.id, post.link)
     return None
 
 
-def _has_a_majority(found: Tally, target: str) -> bool:
+def _has_a_majority(found: ThreadCount, target: str) -> bool:
     return 2 * list(found.votes.values()).count(target) > len(found.players)
 
 
-def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> Tally:
+def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> ThreadCount:
+    """`mailbot count --enter`: give the open day's count to a running game, as the host's `votes:` would."""
     if not (game.running and game.state.phase.is_day):
         raise Problem(f"No day is open in {game.name}, so there is nothing to enter.")
     if not from_a_post and any(post.at is None for post in posts):
@@ -131,8 +130,7 @@ def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool,
         for voter, mark in sorted(found.marks.items(), key=lambda item: int(item[1].post))
     )
     unit.games[game.id] = game
-    votes = Votes(
-        lines, posters=tuple(sorted(found.posters)), source=f"votes: from post {today[0].id} to {today[-1].id}"
-    )
+    source = f"votes: from post {today[0].id} to {today[-1].id}"
+    votes = Votes(lines, posters=tuple(sorted(found.posters)), source=source)
     handle(unit, Actor("host", game.id), votes, int(unit.now))
     return found

@@ -1,1 +1,1 @@
-"""From new writing to requests and commands. Verbs are strict and names are fuzzy."""
+"""Turn what someone wrote into requests and commands. Verbs must be spelled exactly, but names may be misspelled."""

@@ -1,4 +1,4 @@
-"""What a sentence that gives no order does to the orders above it: it corrects, retracts or conditions them."""
+"""Afterthoughts: sentences that give no order, but correct, retract or put a condition on an order above them."""
 
 import re
 from collections.abc import Container
@@ -28,9 +28,9 @@ _WITHDRAWS = words(
     "ignore disregard scratch scrap retract reconsider reconsidered withdraw reflection kidding joking typo correction"
 )
 _WAVERS = words("actually maybe rather not perhaps wrong")
-_FALTERS = CORRECTS | _WAVERS | words("sorry er erm um hmm no it that i id to wanted name one")
+_HESITATIONS = CORRECTS | _WAVERS | words("sorry er erm um hmm no it that i id to wanted name one")
 _THE_ORDER = words("that this it above order vote action")
-_TO_TAKE = words("count counts stand stands record send submit apply applies use do mean write want")
+_RECORDING_VERBS = words("count counts stand stands record send submit apply applies use do mean write want")
 _ASKS_OTHERS = words(
     "thoughts think agree agreed objections ideas opinions sound sounds ok okay allowed guys should really"
 )
@@ -40,7 +40,7 @@ _APPROVAL = words(
     " proceed"
 )
 _LISTENERS = words("we us our u yall guys folks lads friends team town others both everyone everybody anyone anybody")
-_OPEN = words("how why when where what whats which who")
+_OPEN_QUESTIONS = words("how why when where what whats which who")
 _ABOUT_OTHERS = words("he she hes shes him her his")
 _FOR_THE_HOST = words("deadline rules rule receive received remind recorded result results end mail email see")
 _ADDING = words("and also plus then too as well oh please")
@@ -57,7 +57,7 @@ _PREFERS = re.compile(
 
 
 def doubt_after(keys: list[str], others: Container[str], *, question: bool, open_ended: bool) -> Doubt | None:
-    """`open_ended` says that it comes straight after an order with no full stop."""
+    """The doubt that a sentence casts on the order above. `open_ended`: it directly follows one with no full stop."""
     said = [key for key in keys if key.isalnum()]
     named, condition = any(key in others for key in said), "if" in said
     if _QUALIFIES.search(" ".join(said)):
@@ -66,23 +66,27 @@ def doubt_after(keys: list[str], others: Container[str], *, question: bool, open
         return Doubt("afterthought")
     # "Don't count that yet", "this stands if she is alive"
     hedged = condition or any(HEDGES.get(key) == "negation" for key in said)
-    if hedged and not _THE_ORDER.isdisjoint(said) and not _TO_TAKE.isdisjoint(said):
+    if hedged and not _THE_ORDER.isdisjoint(said) and not _RECORDING_VERBS.isdisjoint(said):
         return Doubt("afterthought")
-    wavers = not _WAVERS.isdisjoint(said) and _FALTERS.issuperset(said)
+    wavers = not _WAVERS.isdisjoint(said) and _HESITATIONS.issuperset(said)
     if wavers or not _WITHDRAWS.isdisjoint(said) or (said[0] in _WAVERS - {"maybe"} and named):
         return Doubt("afterthought")
     return Doubt("question") if question and len(said) < 9 and not _ASKS_OTHERS.isdisjoint(said) else None
 
 
 def asks_others(keys: list[str], others: Container[str], target: str) -> bool:
-    """Whether a question puts the order above it to other players, and not something else to the host."""
+    """Whether a question asks other players about the order above it ("Thoughts?"), rather than asking the host."""
     said = [key for key in keys if key.isalnum()]
     if not _ABOUT_OTHERS.isdisjoint(said):
         return False
     if not _APPROVAL.isdisjoint(said) or (keys[-2:-1] == [","] and keys[-1] in others):
         return True
     parts = [keys[after(keys, OPENERS) :], *(keys[n + 1 :] for n, key in enumerate(keys) if key == ",")]
-    if any(part and part[0] in _OPEN for part in parts) or fold(target) in said or not _FOR_THE_HOST.isdisjoint(said):
+    if (
+        any(part and part[0] in _OPEN_QUESTIONS for part in parts)
+        or fold(target) in said
+        or not _FOR_THE_HOST.isdisjoint(said)
+    ):
         return False
     is_addressed = any(key in others or key in _LISTENERS for key in said)
     return is_addressed or (len(said) < 5 and FIRST_PERSON.isdisjoint(said) and said[-1] not in ("no", "right"))
@@ -94,7 +98,10 @@ def finds_fault(keys: list[str]) -> bool:
 
 
 def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked: bool) -> Request | None:
-    """The order to propose, if a later sentence may put another player in its target's place. A reason gives None."""
+    """The order to propose if a later sentence names another player who may be the new target.
+
+    None if the sentence only gives a reason. The order comes back unchanged if the name's purpose is unclear.
+    """
     keys, known = keys_of(words), (speaker.name, order.target, order.second, order.role)
     new = [found for found in names_in(speaker, words, speaker.vocabulary.people) if found[0] not in known]
     if not order.target or not new or not LATER.isdisjoint(keys) or carrier_in(speaker, order, words):
@@ -106,7 +113,7 @@ def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked:
     lead, rest = keys[start_of_part(words, start) : start], keys[after(keys, CLOSERS, end) :]
     if _PREFERS.search(" ".join(keys[end : end + 10])):
         return replace(order, target=name)
-    # In a reason, the name is the subject, or what another player does something to.
+    # In a reason, the name is the subject ("Uma is town") or the object of someone else's act ("he defended Uma").
     is_subject = bool(rest) and rest[0] not in _AFTER_AN_OBJECT and keys[end] != ","
     is_led_by_a_name = len(lead) > 1 and "->" not in lead and lead[0] in speaker.others()
     others_deed = is_led_by_a_name or not THIRD_PERSON.isdisjoint(lead)
@@ -119,18 +126,18 @@ def other_choice(speaker: Speaker, order: Request, words: list[Word], *, marked:
 
 
 def is_only_a_name(keys: list[str], others: Container[str]) -> bool:
-    """As in "Er, Uma" or "Sorry, typo: Uma"."""
-    return "".join(key for key in keys if key.isalnum() and key not in _FALTERS) in others
+    """Whether a sentence is a name and nothing but hesitation, as in "Er, Uma" or "Sorry, typo: Uma"."""
+    return "".join(key for key in keys if key.isalnum() and key not in _HESITATIONS) in others
 
 
 def adds_a_target(keys: list[str], others: Container[str]) -> bool:
-    """As in "And Uma too"."""
+    """Whether a sentence adds a target, as in "And Uma too"."""
     said = [key for key in keys if key.isalnum()]
     return not _ADDING.isdisjoint(said) and is_only_a_name([key for key in said if key not in _ADDING], others)
 
 
 def mended(speaker: Speaker, order: Request, words: list[Word], *, correcting: bool) -> Request | None:
-    """The order as these words would have it. `correcting` says that they are known to be a correction."""
+    """The order as these words correct it, or None. `correcting` says that they are known to be a correction."""
     keys = keys_of(words)
     if carrier := carrier_in(speaker, order, words):
         return replace(order, second=carrier)
@@ -138,14 +145,11 @@ def mended(speaker: Speaker, order: Request, words: list[Word], *, correcting: b
     new = [name for name in named if name not in (speaker.name, order.target, order.role)]
     correcting |= not CORRECTS.isdisjoint(keys)
     if new and is_only_a_name(keys, speaker.others()) and (correcting or len(keys) > 1):
-        return (
-            replace(order, role=new[0])
-            if order.role and new[0] in speaker.vocabulary.setup.roles
-            else _aimed(order, new[0])
-        )
+        is_a_role = order.role and new[0] in speaker.vocabulary.setup.roles
+        return replace(order, role=new[0]) if is_a_role else _with_target(order, new[0])
     choice = choice_in(speaker, words, question=False, last=True) if new and correcting else None
-    return _aimed(order, choice.target) if choice and choice.target in new else None
+    return _with_target(order, choice.target) if choice and choice.target in new else None
 
 
-def _aimed(order: Request, name: str) -> Request | None:
+def _with_target(order: Request, name: str) -> Request | None:
     return replace(order, target=name) if order.target else None

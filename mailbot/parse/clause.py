@@ -1,10 +1,10 @@
-"""Find the orders in one clause, and judge each by what stands before and after it there."""
+"""Find the orders in one clause. Each is judged by its lead (the words before it) and its tail (the words after)."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engine.orders import Refusal, Refused, Request
-from mailbot.parse.arguments import Taken, arguments, carrier_in, names_in
+from mailbot.parse.arguments import Arguments, arguments, carrier_in, names_in
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.findings import Found
 from mailbot.parse.hedges import (
@@ -36,11 +36,15 @@ from mailbot.parse.vocabulary import Speaker, Word, keys_of
 
 __all__ = ["Speaker", "read_clause"]
 
-_MOST_VERBS = 8  # that are looked into in one clause
+_MOST_VERBS = 8  # in one clause; later ones are not read
 _JOINING = OPENERS | CLOSERS | {("&",), ("plus",)}
 _BEFORE_AGAIN = words("ok okay please yes , : /")
 _THANKS = words("thanks cheers regards")
 _GOES_ON = words("for on this by until so as and from off in up him her them myself")
+_NOBODY = words("anyone anybody from me")
+_AWAY = words("from off than")
+_SMALL_NUMBERS = NUMBERS | {str(digit): digit for digit in range(10)}
+_LONGEST_TRY = 4  # words after a verb, beyond which a clause with no name in it is only talk
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class _Verb:
     word: str
     start: int
     end: int  # of the verb itself
-    taken: Taken | None
+    taken: Arguments | None
     refusal: Refusal | None = None
 
     @property
@@ -57,10 +61,10 @@ class _Verb:
 
 
 def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, last_named: str = "") -> list[Found]:
-    """`last_named` is whom a "him" or "her" would stand for."""
+    """The orders in a clause, sure or doubtful. `last_named` is the player whom "him" or "her" would stand for."""
     keys = keys_of(words := _without_thanks(speaker, words))
     at = after(keys, OPENERS)
-    if keys[at : at + 1] == ["no"] and "".join(keys[at : at + 2]) in NO_VOTE - {"noone"}:  # which needs no verb
+    if keys[at : at + 1] == ["no"] and "".join(keys[at : at + 2]) in NO_VOTE - {"noone"}:  # "no lynch" needs no verb
         keys = keys_of(words := [*words[:at], Word("vote", "vote"), *words[at:]])
     verbs, found = _verbs(speaker, words, keys), list[Found]()
     # "spy Alf and shield": a verb that is only joined to the one before shares its lead, and ends its tail.
@@ -75,7 +79,7 @@ def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, 
         if joined[n]:
             marked |= bool(found) and found[-1].marked and (found[-1].verb, verb.word) == ("unvote", "vote")
         else:
-            lead = _lead(speaker, words, start, verb, question=question, marked=marked)
+            lead = _lead_doubt(speaker, words, start, verb, question=question, marked=marked)
         own = _judged(speaker, words[: verb.stop] if joined[n + 1] else words, verb, lead, marked, last_named)
         if own and own.verb in HARMLESS and own.doubt:
             asked_for = own.bare and own.doubt.reason == "question" and own.verb != "confirm"
@@ -83,8 +87,9 @@ def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, 
         elif own and question and own.verb not in HARMLESS:
             own.doubt = own.doubt or Doubt("question")
         if own and own.doubt is not TALK:
-            for earlier in found if joined[n] and own.doubt and own.doubt.reason == "condition" else ():
-                earlier.doubt = earlier.doubt or own.doubt
+            if joined[n] and own.doubt and own.doubt.reason == "condition":
+                for earlier in found:
+                    earlier.doubt = earlier.doubt or own.doubt
             found.append(own)
     if any("or" in gap[-3:] for gap in gaps):
         return [own if own.verb in HARMLESS else replace(own, doubt=Doubt("choice", likely=False)) for own in found]
@@ -92,13 +97,13 @@ def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, 
         return found
     given = {own.verb for own in found if own.request}
     wishes = [wish for wish in wishes_in(speaker, words, question=question) if wish.verb not in given]
-    # Beside an order that is sure, only "final" can be more than part of its reason.
+    # Beside a sure order, a wish is taken for part of its reason. Only "final" still counts.
     wishes = [wish for wish in wishes if wish.verb == "final" or all(own.doubt for own in found)]
     return [*wishes, *(own for own in found if own.request or not wishes)]
 
 
 def _without_thanks(speaker: Speaker, words: list[Word]) -> list[Word]:
-    """As in "pass cheers mate"."""
+    """Cut off closing thanks, as in "pass cheers mate"."""
     keys = keys_of(words)
     cut = next((i for i in range(max(1, len(keys) - 4), len(keys)) if keys[i] in _THANKS), len(keys))
     more = any(keys[i] in HEDGES or speaker.vocabulary.verbs_at(keys, i) for i in range(cut, len(keys)))
@@ -113,7 +118,7 @@ def _is_on_self(speaker: Speaker, found: Found) -> bool:
 
 
 def _verbs(speaker: Speaker, words: list[Word], keys: list[str]) -> list[_Verb]:
-    """A verb that takes nothing from what follows gives way to the next, as in "VOTE: Vote: Nora"."""
+    """The clause's verbs with their arguments. One with none merges into the next, as in "VOTE: Vote: Nora"."""
     found: list[_Verb] = []
     start = tries = 0
     while start < len(keys) and tries < _MOST_VERBS:
@@ -128,7 +133,7 @@ def _verbs(speaker: Speaker, words: list[Word], keys: list[str]) -> list[_Verb]:
             if tried[-1].taken:
                 break
         verb = tried[-1] if tried[-1].taken else tried[0]
-        if found and _gives_way(found[-1], verb, keys):
+        if found and _merges_into_next(found[-1], verb, keys):
             verb = replace(verb, start=found.pop().start)
         found.append(verb)
         start = verb.stop
@@ -142,23 +147,23 @@ def _verb(speaker: Speaker, words: list[Word], word: str, start: int, end: int) 
         return _Verb(word, start, end, None, refused.refusal)
 
 
-def _gives_way(earlier: _Verb, later: _Verb, keys: list[str]) -> bool:
+def _merges_into_next(earlier: _Verb, later: _Verb, keys: list[str]) -> bool:
     between = keys[earlier.stop : later.start]
     if earlier.word in ("confirm", "final"):  # "confirm vote", "final vote"
         return not between and later.word == "vote"
     return earlier.taken is None and all(key in (":", "to", "for") for key in between)
 
 
-def _lead(
+def _lead_doubt(
     speaker: Speaker, words: list[Word], start: int, verb: _Verb, *, question: bool, marked: bool
 ) -> Doubt | None:
-    """What the words before a verb make of it."""
+    """The doubt that the words before a verb cast on it, if any."""
     before = keys_of(words[: verb.start])
     if verb.start and words[verb.start].quoted:
         return TALK if not marked else Doubt("quoted", likely=False)
     if before[1:] in ([":"], [","]) and before[0] in speaker.others():  # even a player called Will
         return Doubt("reported", likely=False)
-    skip = int(before[:1] == ["for"])
+    skip = 1 if before[:1] == ["for"] else 0
     label = PHASE_LABEL.match(" ".join(before[skip : skip + 2]))
     if after(before, OPENERS, skip + label[0].count(" ") + 1 if label else 0) == len(before):
         return None
@@ -180,9 +185,9 @@ def _judged(
     if lead is TALK:
         return None
     if verb.taken is None:
-        return attempt(speaker, words, verb.word, verb.end, lead, verb.refusal, last_named)
+        return _attempt(speaker, words, verb.word, verb.end, lead, verb.refusal, last_named)
     keys, request = keys_of(words), verb.taken.request
-    phase, stop = _phase_meant(keys, verb, opens=lead is None)
+    phase, stop = _phase_label(keys, verb, opens=lead is None)
     if phase and phase != speaker.phase and (phase != speaker.night or verb.word in ("vote", "unvote", "pass")):
         return Found(verb.word, request, Doubt("other_phase", likely=False), Refusal("other_phase", name=phase))
     tail, paused = keys[stop:], stop < len(words) and words[stop].pause
@@ -196,7 +201,7 @@ def _judged(
             _with_whole_names(speaker, words[stop:]), others, paused=paused, marked=marked, public=verb.word == "vote"
         )
     if not (request.target or request.role or request.number is not None):
-        if not (set_off or _goes_on(verb.word, tail[rest])):
+        if not (set_off or _may_continue(verb.word, tail[rest])):
             if verb.word == "cancel" and not {"my", "i"}.isdisjoint(keys[verb.start : stop + 2]):
                 return Found(verb.word, request, lead or UNSURE)  # "cancel my guess", "cancel what I sent"
             return Found(verb.word, None, UNSURE) if lead is None and len(keys) < 4 else None
@@ -207,8 +212,8 @@ def _judged(
         doubt = doubt or UNSURE
     if verb.word == "cancel" and request.target:
         doubt = doubt or UNSURE
-    in_a_temper = verb.word in EVERYDAY or (verb.word == "vote" and request.target == speaker.name and not marked)
-    if in_a_temper and (
+    may_be_idle_talk = verb.word in EVERYDAY or (verb.word == "vote" and request.target == speaker.name and not marked)
+    if may_be_idle_talk and (
         not (bare or reasoned) or keys[verb.start] in ("leaving", "quitting", "cancelling", "canceling")
     ):
         doubt = doubt or UNSURE
@@ -220,41 +225,39 @@ def _judged(
 
 
 def _with_whole_names(speaker: Speaker, words: list[Word]) -> list[str]:
-    """The words' keys, with a name of several words as one."""
+    """The words' keys, with each name of several words joined into one key."""
     keys = keys_of(words)
     for _, start, end in reversed(names_in(speaker, words)):
         keys[start:end] = ["".join(keys[start:end])]
     return keys
 
 
-def _goes_on(verb: str, following: str) -> bool:
-    """Whether a verb that takes nothing may still be an order, with this word after it."""
+def _may_continue(verb: str, following: str) -> bool:
+    """Whether a verb with no arguments may still be an order when this word follows it, as in "pass on this"."""
     if verb in ("leave", "final", *HARMLESS):
         return following in ("and", "so") and verb != "confirm"
     return following in _GOES_ON
 
 
-def _phase_meant(keys: list[str], verb: _Verb, *, opens: bool) -> tuple[str, int]:
-    """The phase that labels an order, as in "N2: spy Alf" or "spy Alf for N2", and where the order ends with it."""
-    at = verb.stop + (keys[verb.stop : verb.stop + 1] in (["for"], ["on"]))
+def _phase_label(keys: list[str], verb: _Verb, *, opens: bool) -> tuple[str, int]:
+    """The phase in "N2: spy Alf" or "spy Alf for N2", or "" if none; and where the order ends, label included."""
+    at = verb.stop + 1 if keys[verb.stop : verb.stop + 1] in (["for"], ["on"]) else verb.stop
     if label := PHASE_LABEL.match(" ".join(keys[at : at + 2])):
         return label[1].upper() + label[2], at + label[0].count(" ") + 1
     label = PHASE_LABEL.search(" ".join(keys[: min(verb.start, 3)])) if opens else None
     return label[1].upper() + label[2] if label else "", verb.stop
 
 
-_NOBODY = words("anyone anybody from me")
-_AWAY = words("from off than")
-_LONGEST = 4  # words after a verb, beyond which a clause with no name in it is only talk
-
-
-def attempt(
+def _attempt(
     speaker: Speaker, words: list[Word], verb: str, end: int, lead: Doubt | None, refusal: Refusal | None, last: str
 ) -> Found | None:
-    """The verb ends at `end`. `refusal` is why the words there are no name, and `last` whom a "her" would be."""
+    """Read a verb that is not followed by its arguments. If only one order could be meant, it is proposed.
+
+    The verb ends at `end`. `refusal` says why the words after it are no name, and `last` is whom "her" would mean.
+    """
     forms = speaker.vocabulary.forms.get(verb, {"P"})
     rest = [key for key in keys_of(words[end:]) if key not in ("on", "for")]
-    mentions = names_in(speaker, words, owners="P" not in forms)  # whose mail, or whose nation
+    mentions = names_in(speaker, words, owners="P" not in forms)  # "Nora's mail", "Nora's nation"
     if any(at >= end for _, at, _ in mentions) and forms <= {"P", "P by Q", "N"}:
         mentions = [mention for mention in mentions if mention[1] >= end]
     spoken_of = (name for name, at, _ in mentions if not at or words[at - 1].key not in _AWAY)
@@ -263,15 +266,13 @@ def attempt(
     if refusal and refusal.names:
         lone = len(refusal.names) == 1 and forms <= {"P", "P by Q"} and "by" not in rest
         return Found(verb, Request(verb, refusal.names[0]) if lone else None, doubt, refusal)
-    numbers = [
-        NUMBERS.get(key) if key in NUMBERS else int(key) for key in rest if key in NUMBERS or key in tuple("0123456789")
-    ]
+    numbers = [_SMALL_NUMBERS[key] for key in rest if key in _SMALL_NUMBERS]
     if forms == {"number"} and len(numbers) == 1:
         return Found(verb, Request(verb, number=numbers[0]), doubt)
     idle = [key for key in rest if key not in _NOBODY]
     if lead and lead.reason == "negation" and rest and not named and after(idle, CLOSERS) == len(idle):
         return Found("pass", Request("pass"), UNSURE)  # "I won't spy anyone tonight"
-    if not (named or (points_back and last)) and (lead or len(rest) > _LONGEST):
+    if not (named or (points_back and last)) and (lead or len(rest) > _LONGEST_TRY):
         return None
     if not CONDITIONS.union(("but", "except")).isdisjoint(rest):
         return Found(verb, None, Doubt("condition", likely=False))

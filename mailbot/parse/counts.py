@@ -1,4 +1,7 @@
-"""A vote count as hosts and other counters write it. A line with any doubt in it enters nothing."""
+"""Read a vote count as hosts and other counters write it. A line with any doubt in it enters no vote.
+
+A line is either a wagon, "Nora (2): Rudi, Carl", or a single vote, "Rudi votes Nora".
+"""
 
 import re
 from collections import Counter
@@ -18,13 +21,13 @@ _MARKUP = re.compile(
 _STRUCK = re.compile(r"\[s(?:trike)?\].*?\[/s(?:trike)?\]|~~.*?~~", re.I)
 _BULLET = re.compile(r"(?:[-*•>|] *|\d{1,3}[.)] *)+")
 _REMARK = re.compile(r" *(?:\([^()]*\)|\[[^\[\]]*\]|\bL-\d+\b|<-+.*| #\d+)")
-_IDLE = r"(?P<idle>not voting|no votes?|non-?voters|unvoted|yet to vote)"
+_NOT_VOTING = r"(?P<idle>not voting|no votes?|non-?voters|unvoted|yet to vote)"
 _NUMBER = r"(?P<number>\d{1,3})"
 _GAP = r" ?[:–—-]? ?"
 _WAGONS = [
     re.compile(pattern, re.I)
     for pattern in (
-        rf"{_IDLE} ?(?:[(\[]{_NUMBER}[)\]])?{_GAP}(?P<voters>.*)",
+        rf"{_NOT_VOTING} ?(?:[(\[]{_NUMBER}[)\]])?{_GAP}(?P<voters>.*)",
         rf"{_NUMBER} votes? (?:for|on) (?P<target>.+?): *(?P<voters>.*)",
         rf"(?P<target>.+?){_GAP}[(\[]{_NUMBER}(?: votes?|/\d+|, L-\d+)?[)\]](?: ?\(L-\d+\))?{_GAP}(?P<voters>.*)",
         rf"(?P<target>.+?)(?::| [–—-]) {_NUMBER}(?: votes?)? *(?:[:–—-] *(?P<voters>.*)|\((?P<within>.*)\))",
@@ -36,12 +39,12 @@ _SINGLE = re.compile(
     re.I,
 )
 
-Naming = Callable[[str], str]  # the player whom some words name; or it raises Refused
+NameLookup = Callable[[str], str]  # returns the player whom some words name, or raises Refused
 
 
-def count_lines(text: str, named: Naming) -> tuple[CountLine, ...]:
+def count_lines(text: str, named: NameLookup) -> tuple[CountLine, ...]:
     read = [_line(line.text.strip(), named) for line in lines_of(text) if re.search(r"\w", _MARKUP.sub("", line.text))]
-    # Of a voter's own lines the last stands, but a count that has them on two wagons is wrong.
+    # Of several single votes by one voter, the last stands. But a count that has a voter on two wagons is wrong.
     listed = Counter(voter for line, is_wagon in read if is_wagon for voter, _ in set(line.votes))
     return tuple(
         replace(line, votes=(), refusal=Refusal("count_twice", names=twice))
@@ -51,7 +54,7 @@ def count_lines(text: str, named: Naming) -> tuple[CountLine, ...]:
     )
 
 
-def _line(written: str, named: Naming) -> tuple[CountLine, bool]:
+def _line(written: str, named: NameLookup) -> tuple[CountLine, bool]:
     plain = " ".join(_MARKUP.sub("", _STRUCK.sub("", written[:2000])).split())
     plain, source = plain[bullet.end() :] if (bullet := _BULLET.match(plain)) else plain, written[:_SHOWN]
     single, wagon = _SINGLE.fullmatch(plain), next(filter(None, (own.fullmatch(plain) for own in _WAGONS)), None)
@@ -66,14 +69,14 @@ def _line(written: str, named: Naming) -> tuple[CountLine, bool]:
     return CountLine(source, refusal=Refusal("count_line")), False
 
 
-def _names_a_player(words: str, named: Naming) -> bool:
+def _names_a_player(words: str, named: NameLookup) -> bool:
     try:
         return not words.strip().isdecimal() and bool(named(words))
     except Refused:
         return False
 
 
-def _wagon(parts: dict[str, str | None], named: Naming) -> tuple[tuple[str, str | None], ...]:
+def _wagon(parts: dict[str, str | None], named: NameLookup) -> tuple[tuple[str, str | None], ...]:
     target = None if parts.get("idle") else _target(parts["target"] or "", named)
     listed = (parts.get("within") or parts["voters"] or "").strip(". ")
     listed = listed[1:-1] if re.fullmatch(r"\([^()]*\)", listed) else listed
@@ -86,14 +89,14 @@ def _wagon(parts: dict[str, str | None], named: Naming) -> tuple[tuple[str, str 
     return tuple((voter, target) for voter in voters)
 
 
-def _names_exactly(words: str, named: Naming) -> bool:
+def _names_exactly(words: str, named: NameLookup) -> bool:
     return _names_a_player(words, named) and fold(named(words)) == fold(words)
 
 
-def _target(words: str, named: Naming) -> str:
+def _target(words: str, named: NameLookup) -> str:
     return NOBODY if fold(_REMARK.sub("", words)) in NO_VOTE else _name(words, named)
 
 
-def _name(words: str, named: Naming) -> str:
-    """Counts put a post's number, or a remark, after a name."""
+def _name(words: str, named: NameLookup) -> str:
+    """The player whom the words name. A post's number or a remark after the name is ignored."""
     return named(words if _names_exactly(words, named) else _REMARK.sub("", words).strip(" .:"))

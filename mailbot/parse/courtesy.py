@@ -14,11 +14,12 @@ _PLEASANT = _GREETINGS | words(
     " awesome sounds very much so a lot many for and ready looking forward to playing play this game merry christmas"
     " happy holidays new year x xx lol please sorry appreciated read im i here in"
 )
+_THANKS = re.compile(r"(?i)\W*(?:(?:hi|hello|hey)\b[^\n.!]{0,20}?\W+)?(?:thank|got (?:it|my|the)\b|received)")
 _LONGEST = 200  # characters
 
 
 def are_courtesies(keys: Sequence[str], name: str = "") -> bool:
-    """`name` is the writer's, with which they may sign."""
+    """Whether these words are only courtesies. `name` is the writer's, with which they may sign."""
     said, own = [key for key in keys if key.isalnum()], fold(name)
     if all(key in _PLEASANT or key in own for key in said):
         return True
@@ -27,21 +28,16 @@ def are_courtesies(keys: Sequence[str], name: str = "") -> bool:
 
 
 def is_courtesy(line: str, name: str = "") -> bool:
-    """A greeting or a sign-off, or nothing at all."""
+    """Whether a line is a greeting, a sign-off or empty."""
     return len(line) < _LONGEST and "?" not in line and are_courtesies(keys_of(words_of(line)), name)
 
 
 def opens_with_thanks(text: str) -> bool:
-    return (
-        re.match(
-            r"(?i)\W*(?:(?:hi|hello|hey)\b[^\n.!]{0,20}?\W+)?(?:thank|got (?:it|my|the)\b|received)", text[:_LONGEST]
-        )
-        is not None
-    )
+    return _THANKS.match(text[:_LONGEST]) is not None
 
 
 def is_all_courtesy(text: str, name: str = "") -> bool:
-    """The same for several lines, the last of which may be whatever its writer signs with."""
+    """Whether every line is a courtesy. After a line such as "Regards,", the last may be any one word."""
     lines = [line for line in text[: 5 * _LONGEST].split("\n") if line.strip()]
     signed = len(lines) > 1 and len(lines[-1].split()) == 1 and lines[-2].rstrip().endswith(",")
-    return len(text) < 5 * _LONGEST and all(is_courtesy(line, name) for line in lines[: len(lines) - signed])
+    return len(text) < 5 * _LONGEST and all(is_courtesy(line, name) for line in (lines[:-1] if signed else lines))

@@ -1,4 +1,4 @@
-"""The orders found in a mail, each with its place, and the doubts that they cast on one another."""
+"""The orders found in a message, and what happens when two of them compete."""
 
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
@@ -13,19 +13,20 @@ from mailbot.parse.vocabulary import Speaker
 
 ASIDE, IN_TALK = Doubt("aside"), Doubt("in_talk")
 _SOLITARY = ("pass", "leave", "cancel", "again")  # each takes the place of the writer's other orders
+SEVERAL = "several"  # the slot of what may be ordered more than once
 
 
 @dataclass
 class Found:
-    """An order, or a try at one. It is sure if there is no doubt."""
+    """An order, or an attempt at one. It is sure if it has no `doubt`."""
 
     verb: str
     request: Request | None
     doubt: Doubt | None = None
     refusal: Refusal | None = None  # if there is more to say than the doubt's reason
-    marked: bool = False
+    marked: bool = False  # it is a vote in bold, in a tag or with a colon
     bare: bool = False  # nothing but courtesies follows it in its clause
-    plain: bool = False  # nor does anything come before its verb
+    plain: bool = False  # it is bare, and nothing comes before its verb
 
     @property
     def may_be_meant(self) -> bool:
@@ -34,16 +35,16 @@ class Found:
 
 @dataclass(eq=False)
 class Finding:
-    """The same, with its place in a text."""
+    """A `Found` with its place in the text."""
 
     found: Found
     source: str
-    line: int  # counting only those with words
+    line: int  # blank and quoted lines are not counted
     clause: int
     red: bool = False
     listed: bool = False  # its line has a bullet or a number
     corrects: bool = False  # it says that it replaces something
-    planned: bool = False  # it comes after word of a later time
+    planned: bool = False  # it follows a mention of a later time, such as "tomorrow"
 
     @property
     def is_sure(self) -> bool:
@@ -55,17 +56,14 @@ class Finding:
         return replace(found.refusal or Refusal(reason), source=self.source, verb=found.verb)
 
     def doubt(self, doubt: Doubt) -> None:
-        """A doubt is never lessened."""
+        """Cast a doubt on the order, unless it is harmless or already has a doubt that is as strong."""
         own = self.found.doubt
         if self.found.verb not in HARMLESS and (own is None or (own.likely and not doubt.likely)):
             self.found.doubt = doubt
 
 
-SEVERAL = "several"  # the slot of what may be ordered more than once
-
-
 def slot_of(speaker: Speaker, word: str) -> str:
-    """Orders for one slot replace each other. "team" begins the name of one that a group shares."""
+    """The slot that a verb's orders fill. Orders for one slot replace each other. A group's slot is "team VERB"."""
     setup, role = speaker.vocabulary.setup, speaker.vocabulary.setup.roles.get(speaker.role)
     kit = kit_of(setup, speaker.seat or Seat(speaker.name, speaker.role, role.faction)) if role else None
     shared = [key for faction in setup.factions.values() for key in faction.abilities]
@@ -86,7 +84,7 @@ def _acts_at_once(speaker: Speaker, ability: Ability) -> bool:
 
 
 def is_for_good(speaker: Speaker, finding: Finding) -> bool:
-    """Whether an order could kill before the next line of its mail is entered, as a shot or a hammering vote can."""
+    """Whether an order could take effect before the next line is entered, as a day shot or a hammering vote can."""
     setup, verb = speaker.vocabulary.setup, finding.found.verb
     if verb == "vote":
         return setup.rules.hammer
@@ -116,7 +114,7 @@ def _clash(speaker: Speaker, first: Found, second: Found) -> bool:
 
 
 def weigh(speaker: Speaker, findings: list[Finding]) -> list[Finding]:
-    """Settle each slot for which a mail has more than one order. What plainly loses is dropped as talk."""
+    """Settle each slot for which a message has several orders. Clear losers are dropped, and close calls doubted."""
     if len(findings) < 2:
         return findings
     rivals = [finding for finding in findings if finding.found.may_be_meant]
@@ -136,11 +134,11 @@ def weigh(speaker: Speaker, findings: list[Finding]) -> list[Finding]:
             doubts.append((first, Doubt("two_orders", likely=False)))
     for finding, doubt in doubts:
         finding.doubt(doubt)
-    for first, second in overruled:  # what a later line undoes must not stand because that line is in doubt
+    for first, second in overruled:  # if the line that undoes an order is in doubt, so is the order
         if first.is_sure and not second.is_sure:
             first.doubt(Doubt("two_orders", likely=False))
     kept = [finding for finding in findings if finding not in lost]
-    # A doubtful mention says nothing new of a slot that has its order: "Not sure about spying Nora. Oh well, spy Nora."
+    # Drop a doubtful mention whose slot has a sure order: "Not sure about spying Nora. Oh well, spy Nora."
     standing = [finding for finding in kept if finding.is_sure]
     return [finding for finding in kept if finding.is_sure or not any(_covers(speaker, s, finding) for s in standing)]
 
@@ -160,7 +158,7 @@ def _covers(speaker: Speaker, sure: Finding, doubted: Finding) -> bool:
 
 
 def _is_a_list(findings: list[Finding], first: Finding, second: Finding) -> bool:
-    """Whether these are bare lines with nothing but others of the kind between them."""
+    """Whether the two orders are in a run of bare, sure orders on different lines, with nothing else between."""
     run = [finding for finding in findings if first.clause <= finding.clause <= second.clause]
     bare = all(finding.found.bare and finding.is_sure and not finding.listed for finding in run)
     return bare and first.line != second.line and all(b.clause - a.clause < 2 for a, b in pairwise(run))
@@ -169,6 +167,7 @@ def _is_a_list(findings: list[Finding], first: Finding, second: Finding) -> bool
 def _settle(
     first: Finding, second: Finding, listed: bool, lost: list[Finding], doubts: list[tuple[Finding, Doubt]]
 ) -> None:
+    """Decide between two orders that clash, by adding to `lost` and `doubts`."""
     firm = [finding.is_sure and finding.found.marked for finding in (first, second)]
     asides = [
         finding
@@ -176,16 +175,19 @@ def _settle(
         if finding.found.doubt is IN_TALK or (finding.found.doubt is ASIDE and not finding.corrects)
     ]
     if asides:
-        lost += asides if len(asides) == 1 else []
+        if len(asides) == 1:
+            lost += asides
     elif all(firm) or (listed and not firm[0]):
         return  # both are entered, so that the first stands if the rules refuse the second
     elif firm[1] or (firm[0] and not (second.corrects or listed)):
         lost.append(first if firm[1] else second)
     elif second.corrects or (first.found.doubt and first.found.doubt.reason == "retracted"):
         lost.append(first)
-        doubts += [] if first.found.doubt else [(second, Doubt("afterthought"))]
+        if not first.found.doubt:
+            doubts.append((second, Doubt("afterthought")))
     else:
-        # The one that was put plainly is offered. Of two alike it is the later, but for a list, a plan or a fallback.
+        # Doubt both, and propose the later one, unless it is a plan or a fallback, or only the earlier is sure.
+        # Of two items in a bulleted list, neither is proposed.
         spare = second.planned or (second.found.doubt is not None and second.found.doubt.reason == "condition")
         offered = first if spare or (first.is_sure and not second.is_sure) else second
         for own in (first, second):

@@ -1,4 +1,4 @@
-"""How the words around an order cast doubt on it. No rule here can make an order of what is none."""
+"""How the words and quotation marks around an order cast doubt on it. No rule here can create an order."""
 
 import re
 from collections.abc import Container
@@ -27,16 +27,6 @@ from mailbot.parse.lexicon import (
 )
 from mailbot.parse.vocabulary import Word
 
-
-@dataclass(frozen=True)
-class Doubt:
-    reason: Reason
-    likely: bool = True  # the order can still be proposed
-
-
-UNSURE = Doubt("unclear")
-TALK = Doubt("nothing", likely=False)  # it speaks of an order and gives none, so there is nothing to refuse
-
 PHASE_LABEL = re.compile(r"\b(n|d|t)(?:ight |ay |wilight )?(\d{1,3})\b")
 CORRECTS = CHANGING | words("actually rather correction edit typo make mean meant instead")
 _SOFTENERS = words("think guess suppose reckon")
@@ -55,6 +45,22 @@ _ASKS = words("should shall is are can could would do does what which who")
 _UNSETTLED = LATER | words(
     "plan plans backup fallback alternative alternatively idea ideas suggestion suggest proposal second option ways"
 )
+# Languages disagree on which quotation mark opens. So any mark opens at the start of a word, and closes at the end.
+_QUOTES = """''|["“”„«»「」『』'‘’‚‹›]|<<|>>|``"""
+_QUOTE_MARK = re.compile(
+    rf"(?P<opens>(?<![\w.,!?…])(?:{_QUOTES})(?=[\w*#\[])|(?<![\w.,!?…])«(?= \w))|(?<=\S)(?:{_QUOTES})(?!\w)|(?<= )»"
+)
+_SINGLE_QUOTES = ("'", "‘", "’", "‚")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    reason: Reason
+    likely: bool = True  # the order can still be proposed
+
+
+UNSURE = Doubt("unclear")
+TALK = Doubt("nothing", likely=False)  # it speaks of an order and gives none, so there is nothing to refuse
 
 
 def start_of_part(words: list[Word], at: int, floor: int = 0) -> int:
@@ -91,7 +97,7 @@ def doubt_of_lead(part: list[str], earlier: list[str], others: Container[str], *
 
 
 def doubt_of_mark(before: list[Word], others: Container[str]) -> Doubt | None:
-    """A marked vote counts wherever it stands, so only the words that govern it can cast a doubt."""
+    """The doubt on a marked vote. Such a vote counts anywhere in a sentence, unless the words before it undo it."""
     keys = [word.key for word in before]
     said = [word for word in before if word.key != ":"][-1:]
     if said and (said[0].key in _POINTING or said[0].is_possessive):
@@ -107,7 +113,7 @@ def doubt_of_mark(before: list[Word], others: Container[str]) -> Doubt | None:
 
 
 def _subject(keys: list[str], others: Container[str]) -> str:
-    """Who is last spoken of: "self", "other", or nobody. Whoever is asked to do something does it for the writer."""
+    """Who is named last: "self", "other" or "". In "can you spy Nora", the "you" acts for the writer, so is "self"."""
     for i in reversed(range(len(keys))):
         if keys[i] in FIRST_PERSON or (keys[i] == "you" and not _ASKING.isdisjoint(keys[max(0, i - 1) : i + 2])):
             return "self"
@@ -120,10 +126,10 @@ def _subject(keys: list[str], others: Container[str]) -> str:
 def doubt_of_tail(
     keys: list[str], others: Container[str], *, paused: bool, marked: bool = False, public: bool = False
 ) -> Doubt | None:
-    """What the words after an order's last name make of it. A reason, or a word to spare, makes nothing.
+    """The doubt that the words after an order's last name cast on it. A reason, or one stray word, casts none.
 
     `others` are the folded names that are not in the order, and `paused` says that a dash or a bracket comes first.
-    A vote is `public`: no other sentence begins as one does, so more words may trail it.
+    `public` is for a vote: few other sentences begin with that verb, so more words may follow it.
     """
     start = after(keys, CLOSERS)
     paused, rest = paused or "," in keys[:start], [key for key in keys[start:] if key not in (",", ":")]
@@ -150,7 +156,7 @@ def doubt_of_tail(
     hedge = next((HEDGES[key] for key in (rest[:1] if explains else rest) if key in HEDGES), None)
     if hedge and not (explains and rest[0] in ("no", "cant", "dont", "not") and not named):
         return Doubt(hedge)
-    if not LATER.isdisjoint(rest) or (rest[0] in _OF_TIME and len(rest) > (rest[0] in NOT_NAMES)):
+    if not LATER.isdisjoint(rest) or (rest[0] in _OF_TIME and (len(rest) > 1 or rest[0] not in NOT_NAMES)):
         return Doubt("later_phase")
     if (
         not REPORTS.isdisjoint(rest[:1] if explains else rest[-1:])
@@ -179,7 +185,7 @@ def _second_target(rest: list[str], named: list[int], *, paused: bool) -> Doubt 
 
 
 def doubt_before(keys: list[str], others: Container[str], phases: Container[str]) -> Doubt | None:
-    """What an unfinished clause, such as "If he is alive," makes of what follows it."""
+    """The doubt that an unfinished clause, such as "If he is alive,", casts on what follows it."""
     label, colon = PHASE_LABEL.search(" ".join(keys)), keys[-1] == ":"
     if keys[0] in ("if", "unless", "when", "either") and (keys[-1] in (*_DANGLING, ",") or "," not in keys):
         return Doubt("condition")
@@ -203,28 +209,23 @@ def doubt_before(keys: list[str], others: Container[str], phases: Container[str]
     return None if after(keys, OPENERS) == len(keys) else UNSURE
 
 
-# Languages disagree on which mark opens. So one opens at the start of a word, and closes at the end of one.
-_ANY = """''|["“”„«»「」『』'‘’‚‹›]|<<|>>|``"""
-_MARK = re.compile(
-    rf"(?P<opens>(?<![\w.,!?…])(?:{_ANY})(?=[\w*#\[])|(?<![\w.,!?…])«(?= \w))|(?<=\S)(?:{_ANY})(?!\w)|(?<= )»"
-)
-_SINGLE = ("'", "‘", "’", "‚")
-
-
 @dataclass
 class Quotations:
+    """Follows quotation marks from clause to clause. An order inside them is someone's words, and no order."""
+
     first: int | None = None  # the first clause that lies inside the open quotation
     single: bool = False  # it was opened with a single mark, which may also be an apostrophe
-    is_own: bool = False  # it opened its clause, as when the writer puts their own order in quotation marks
+    is_own: bool = False  # the mark came first in its clause, as when writers put their own order in quotation marks
 
     def closed_in(self, clause: int, text: str) -> range:
-        """Read a clause's marks, and give the clauses that began inside a quotation of several which ends in it."""
+        """Read a clause's marks. If a quotation ends in it, return the clauses that began inside that quotation."""
         inside = range(0)
-        for mark in _MARK.finditer(text):
-            single = mark[0] in _SINGLE
+        for mark in _QUOTE_MARK.finditer(text):
+            single = mark[0] in _SINGLE_QUOTES
             if mark["opens"] and (self.first is None or (self.single and not single)):
                 self.is_own = not any(map(str.isalnum, text[: mark.start()]))
-                self.first, self.single = clause + (not self.is_own), single
+                self.first = clause if self.is_own else clause + 1
+                self.single = single
             elif not mark["opens"] and self.first is not None and single == self.single:
                 if self.first < clause or not self.is_own:
                     inside = range(self.first, clause + 1) or inside

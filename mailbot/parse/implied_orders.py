@@ -1,4 +1,8 @@
-"""A player who is chosen without a verb: "my target is Nora", "change that to Rudi", or the name alone."""
+"""Orders that are implied rather than given.
+
+A choice names a player without a verb: "my target is Nora", "change that to Rudi", or the name alone. A wish describes
+an order, as "can you replace me?" describes `quit`, and is only ever proposed.
+"""
 
 from collections.abc import Iterator
 
@@ -29,12 +33,34 @@ _AFTER_A_CHOICE = CLOSERS | phrases("i think, i guess, it is, maybe, probably")
 _PARTICLES = words("out in on at into up after me down for")
 _INSTEAD = phrases("instead of, rather than")
 _MOST_NAMES = 8
+# Each order's wishes, parted by ";". "drop bow | out down" is "drop" or "bow", soon followed by "out" or "down".
+_CUES = {
+    "quit": "drop bow step sub pull | out down; replace sub | me; give take hand fill | seat spot place slot;"
+    "me | out; need find want | replacement substitute sub; be | replaced; resign; withdraw | game;"
+    "cant cannot | continue playing",
+    "extend": "more extra another | time hour hours day; bit little | longer; push | deadline; extension extending",
+    "unvote": "take pull drop remove withdraw rescind | vote; hop jump | off",
+    "cancel": "take withdraw scrap undo remove | order orders action; call | off; take | back;"
+    "ignore disregard | last previous earlier",
+    "pass": "sit | out tight; do | nothing; hold | off fire shot; no | order move vote; nothing | tonight from;"
+    "not | using; skip abstain",
+    "final": "im am me all | done; done | night tonight; lock locked | in; final | answer; finalize finalise",
+    "again": "same | before last target order thing; repeat",
+}
+_PAIRS = [
+    (order, words(cue.partition("|")[0]), words(cue.partition("|")[2]))
+    for order, cues in _CUES.items()
+    for cue in cues.split(";")
+]
+_FIRST_WORDS = frozenset(word for _, first, _ in _PAIRS for word in first)
+_SEATS = words("seat spot place slot")
+_REACH = 3  # words after a cue's first, among which its second must be
 
 
 def choice_in(speaker: Speaker, words: list[Word], *, question: bool, last: bool = False) -> Choice | None:
-    """The one player whom a clause chooses, in a part of it that is the writer's own resolve.
+    """The one player whom the writer chooses in a clause, if there is one.
 
-    With `last`, the name must end that part. So it must in a question.
+    With `last`, and in a question, the name must end its part of the clause.
     """
     keys, named = keys_of(words), names_in(speaker, words)
     if len(named) == 2 and not question and (instead := _instead(keys, named)):
@@ -55,7 +81,7 @@ def _chosen(
     speaker: Speaker, words: list[Word], keys: list[str], named: tuple[str, int, int], *, question: bool, last: bool
 ) -> Choice | None:
     (name, start, end), vocabulary, breaks = named, speaker.vocabulary, (",", *CONJUNCTIONS)
-    begin = start_of_part(words, start - (start > 0 and keys[start - 1] == ":"))
+    begin = start_of_part(words, start - 1 if start > 0 and keys[start - 1] == ":" else start)
     stop = next((i for i in range(end, len(keys)) if words[i].pause or keys[i] in breaks), len(keys))
     lead, rest = [key for key in keys[begin:start] if key != ":"], keys[end:stop]
     if lead[-1:] in (["from"], ["off"], ["of"], ["not"]) or not LATER.isdisjoint(rest):
@@ -73,41 +99,15 @@ def _chosen(
         return Choice(name) if not unopened and not _CHOOSING.isdisjoint(rest) else None
     elsewhere = [*keys[:begin], *keys[stop:]]
     alone = ends and not unopened and bool(rest or lead or are_courtesies(elsewhere) or elsewhere[:1] == ["not"])
-    # A lone word before a name, or one with a particle, is a verb that is mistyped, or that the game does not know.
+    # One word before a name, perhaps with a particle ("check out Nora"), is taken for a mistyped or unknown verb.
     verb = unopened[:1] if _PARTICLES.issuperset(unopened[1:]) else []
     commands = bool(verb) and verb[0] not in NOT_NAMES and not are_courtesies(verb)
     resolves = not _CHOOSING.isdisjoint(lead) or not _INTENDING.isdisjoint(lead) or (commands and not question)
     if alone or (resolves and (ends or not (last or question or rest[0] in AUXILIARIES))):
-        corrects, together = (
-            not CORRECTS.isdisjoint(keys) or keys[0] == "not",
-            not {"we", "were", "lets", "our"}.isdisjoint(lead),
-        )
+        corrects = not CORRECTS.isdisjoint(keys) or keys[0] == "not"
+        together = not {"we", "were", "lets", "our"}.isdisjoint(lead)
         return Choice(name, corrects=corrects, together=together, tonight="tonight" in keys)
     return None
-
-
-# A word on the left, and soon after it one on the right if there are any.
-_CUES = {
-    "quit": "drop bow step sub pull | out down; replace sub | me; give take hand fill | seat spot place slot;"
-    "me | out; need find want | replacement substitute sub; be | replaced; resign; withdraw | game;"
-    "cant cannot | continue playing",
-    "extend": "more extra another | time hour hours day; bit little | longer; push | deadline; extension extending",
-    "unvote": "take pull drop remove withdraw rescind | vote; hop jump | off",
-    "cancel": "take withdraw scrap undo remove | order orders action; call | off; take | back;"
-    "ignore disregard | last previous earlier",
-    "pass": "sit | out tight; do | nothing; hold | off fire shot; no | order move vote; nothing | tonight from;"
-    "not | using; skip abstain",
-    "final": "im am me all | done; done | night tonight; lock locked | in; final | answer; finalize finalise",
-    "again": "same | before last target order thing; repeat",
-}
-_PAIRS = [
-    (order, words(cue.partition("|")[0]), words(cue.partition("|")[2]))
-    for order, cues in _CUES.items()
-    for cue in cues.split(";")
-]
-_FIRST = frozenset(word for _, first, _ in _PAIRS for word in first)
-_SEATS = words("seat spot place slot")
-_REACH = 3  # words
 
 
 def wishes_in(speaker: Speaker, words: list[Word], *, question: bool) -> list[Found]:
@@ -125,10 +125,10 @@ def wishes_in(speaker: Speaker, words: list[Word], *, question: bool) -> list[Fo
 
 
 def _cues(keys: list[str]) -> Iterator[tuple[str, int, int]]:
-    """Each order that is hinted at, with where its words begin and end."""
+    """Each order that is wished for, as (order, start, end)."""
     for at, key in enumerate(keys[:100]):
         stem = key.removesuffix("ing")
-        if forms := _FIRST.intersection((key, stem, stem + "e", stem[:-1]) if stem != key else (key,)):
+        if forms := _FIRST_WORDS.intersection((key, stem, stem + "e", stem[:-1]) if stem != key else (key,)):
             for order, first, second in _PAIRS:
                 ends = (i + 1 for i in range(at + 1, min(len(keys), at + 1 + _REACH)) if keys[i] in second)
                 if not first.isdisjoint(forms) and (end := next(ends, 0) if second else at + 1):

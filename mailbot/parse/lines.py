@@ -1,4 +1,4 @@
-"""The lines that plain text and HTML are both reduced to before quotes are looked for."""
+"""The lines of a mail's or a post's body, and the quotes and strikes that people type in them: [quote], [s] and ~~."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,8 @@ _DECORATION = re.compile(r"\[/?color\b[^\[\]]{0,40}\]|[\u00ad\u200b-\u200f\u202a
 _LABEL = re.compile(r"[^:<@]{1,60}(?<!\d):\s+\S")
 _FREE_TEXT_ORDER = re.compile(r"(?:as [^:]{1,40}: *)?(?:say|team|story|message|msg|tell|whisper)\b", re.I)
 SkipKind = Literal["quote", "signature", "forward", "attachment", "struck", "hidden"]
+_TAG = re.compile(r"\[(/?)(quote|strike|del|s)(?:=([^\[\]]{0,200})| [^\[\]]{0,200})?\]", re.I)
+_STRUCK = re.compile(r"~~[^~]+~~|(?:[^\u0336]\u0336)+")
 
 
 @dataclass(frozen=True)
@@ -24,33 +26,33 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class BodyLine:
+    """Plain text and HTML are both reduced to these, before quotes are looked for."""
+
     text: str  # with its colour marks
     bare: str  # what the eye sees: no marks, no invisible characters, single spaces
-    skip: SkipKind | None = None  # set where markup has already shown that this is not new writing
-    ends_writing: bool = False  # an unmarked quote starts here, so nothing below can be told from it
-    indented: bool = False  # with a toolbar, as people also mark a quote
+    skip: SkipKind | None = None  # why this is not new writing, if its markup has already shown that
+    ends_writing: bool = False  # an unmarked quote starts here, so everything below counts as quoted
+    indented: bool = False  # with an editor's toolbar, which some people use to mark a quote
 
 
-BLANK = Line("", "")
-UNREAD = Line("", "")  # stands for all that lay beyond a limit, which matters only if no quote has begun by then
+BLANK = BodyLine("", "")
+UNREAD = BodyLine("", "")  # stands for the text beyond a limit, which is harmless inside an unmarked quote
 
 
-def line_of(text: str) -> Line:
-    if text.isascii() and text.isprintable() and "[" not in text:  # as nearly every line is
-        return Line(text, " ".join(text.split())) if (text := text.rstrip()) else BLANK
+def line_of(text: str) -> BodyLine:
     text = _CONTROLS.sub("", text).replace("\xa0", " ").rstrip()
     bare = " ".join(_DECORATION.sub("", text).split())
-    return Line(text, bare) if text else BLANK
+    return BodyLine(text, bare) if text else BLANK
 
 
-def quoted_line(text: str) -> Line:
-    """A quote that is kept in its place, for talk that it may stand in."""
+def quoted_line(text: str) -> BodyLine:
+    """A quote as one line with "> " marks. It keeps its place, so that talk can be passed on with its quotes."""
     quote = "\n".join(f"> {line}".rstrip() for line in _DECORATION.sub("", text).strip().split("\n"))
-    return Line(quote, quote, "quote")
+    return BodyLine(quote, quote, "quote")
 
 
-def lines_of(text: str) -> list[Line]:
+def lines_of(text: str) -> list[BodyLine]:
     return [line_of(line) for line in text.splitlines()]
 
 
@@ -65,23 +67,19 @@ def is_labelled(bare: str) -> bool:
 
 
 def carries_free_text(bare: str) -> bool:
-    """Whether a line is one of the orders whose words are passed on as they stand."""
+    """Whether a line is an order whose words are passed on unchanged, such as "say: ..." or "tell Nora: ..."."""
     return ":" in bare and _FREE_TEXT_ORDER.match(bare) is not None
 
 
-_TAG = re.compile(r"\[(/?)(quote|strike|del|s)(?:=([^\[\]]{0,200})| [^\[\]]{0,200})?\]", re.I)
-_STRUCK = re.compile(r"~~[^~]+~~|(?:[^\u0336]\u0336)+")
-
-
-def without_typed_markup(lines: Iterable[Line], left_out: list[Skipped]) -> Iterator[Line]:
-    """The lines with typed strikes taken out, and typed quotes set apart. An order's free text keeps its markup."""
+def without_typed_markup(lines: Iterable[BodyLine], left_out: list[Skipped]) -> Iterator[BodyLine]:
+    """Remove typed strikes, and put typed quotes on lines of their own. An order's free text keeps its markup."""
     depth, opened = 0, ""
     for line in lines:
         if line.skip or not (depth or _may_have_markup(line)):
             yield line
             continue
         text, kept, quoted, position = line.text, [], [], 0
-        leads = depth > 0 or text.lstrip().startswith("[")
+        quote_comes_first = depth > 0 or text.lstrip().startswith("[")
         for tag in _TAG.finditer(text):
             name = tag[2].lower()
             is_plural = name == "s" and text[tag.start() - 1 : tag.start()].isalpha()  # "vote[s]"
@@ -91,20 +89,23 @@ def without_typed_markup(lines: Iterable[Line], left_out: list[Skipped]) -> Iter
                     inside = text[tag.end() : tag.end() + 80].partition("[/")[0]
                     left_out.append(skipped("quote" if name == "quote" else "struck", inside))
                 depth, opened, position = 1, name, tag.end()
-                quoted += [f"{author}: "] if (author := (tag[3] or "").strip("\"' ")) and name == "quote" else []
+                if name == "quote" and (author := (tag[3] or "").strip("\"' ")):
+                    quoted.append(f"{author}: ")
             elif depth and name == opened:
                 depth += -1 if tag[1] else 1
-                quoted += [text[position : tag.start()] + " "] if name == "quote" else []
+                if name == "quote":
+                    quoted.append(text[position : tag.start()] + " ")
                 position = tag.end()
-        quoted += [text[position:]] if depth and opened == "quote" else []
+        if depth and opened == "quote":
+            quoted.append(text[position:])
         text = "".join(kept) + ("" if depth else text[position:])
         left_out.extend(skipped("struck", struck[0]) for struck in islice(_STRUCK.finditer(text), MAX_SKIPPED))
         own, quote = line_of(_STRUCK.sub("", text)), "".join(quoted).strip()
         both = [quoted_line(quote), *([own] if own.bare else [])] if quote else [own]
-        yield from both if leads else reversed(both)
+        yield from both if quote_comes_first else reversed(both)
 
 
-def _may_have_markup(line: Line) -> bool:
+def _may_have_markup(line: BodyLine) -> bool:
     if "[" not in line.bare and "~~" not in line.bare and "\u0336" not in line.bare:
         return False
     return not carries_free_text(line.bare)

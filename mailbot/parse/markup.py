@@ -1,4 +1,4 @@
-"""Forum markup and line breaks: what must be set aside or rejoined before the grammar looks."""
+"""What must be taken out of a text, or rejoined, before the grammar reads it: colours, BBCode and wrapped lines."""
 
 import colorsys
 import re
@@ -13,17 +13,19 @@ STYLE = re.compile(
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _NARROWEST, _WIDEST = 70, 80  # the widths at which clients break lines
+FAINTEST = 0.1  # an alpha or an opacity up to this cannot be read
+_BROWN = (165, 42, 42)  # CSS's "brown" has the hue of a red, but whoever picks it does not mean one
 
 
 @dataclass(frozen=True)
 class Line:
     text: str
     red: bool = False
-    broken: str = ""  # a rejoined line with its breaks in place of the spaces that joined it
+    broken: str = ""  # for a line that was rejoined, its text with the original line breaks
 
 
 def lines_of(text: str) -> list[Line]:
-    """The lines of a text, with what colour tags say of each in place of the tags."""
+    """The lines of a text without their [color] tags. A line is `red` if any of its words was."""
     lines, colours = [], list[bool]()
     for raw in text.translate(_INVISIBLE).splitlines():
         parts, red, start = [], False, 0
@@ -45,7 +47,7 @@ def without_colours(text: str) -> str:
 
 
 def without_emphasis(text: str) -> str:
-    """Only BBCode's bold, italics and underline, and only where each is closed."""
+    """Remove BBCode's bold, italics and underline, but only where the tag is closed."""
     for tag in "biu":
         text = re.sub(rf"(?is)\[{tag}\](.{{0,2000}}?)\[/{tag}\]", r"\1", text)
     return text
@@ -78,16 +80,12 @@ def without_bullet(line: str) -> str:
     return line[bullet.end() :] if bullet else line
 
 
-FAINTEST = 0.1  # an alpha or an opacity up to this cannot be read
-_BROWN = (165, 42, 42)  # CSS's "brown" has the numbers of a red, but whoever picks it does not mean one
-
-
 def is_transparent(colour: str) -> bool:
-    parsed = _parsed(colour)
+    parsed = _parsed_colour(colour)
     return parsed is not None and parsed.alpha <= FAINTEST
 
 
-def _parsed(colour: str) -> Color | None:
+def _parsed_colour(colour: str) -> Color | None:
     written = colour[:80].lower().replace("!important", "").strip(" \t\r\n\"';")
     parsed = parse_color(re.sub(r"^(?=[0-9a-f]{6}$)", "#", written))  # forums and <font> let the # be left out
     return parsed if isinstance(parsed, Color) else None
@@ -95,7 +93,7 @@ def _parsed(colour: str) -> Color | None:
 
 def is_red(colour: str) -> bool:
     """Whether a CSS or BBCode colour is one that a person would pick to write in red."""
-    parsed = _parsed(colour)
+    parsed = _parsed_colour(colour)
     if parsed is None or parsed.alpha < 0.5 or parsed.space not in ("srgb", "hsl", "hwb"):
         return False
     rgb = [min(1.0, max(0.0, share or 0)) for share in parsed.to("srgb").coordinates]

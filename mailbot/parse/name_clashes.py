@@ -18,11 +18,11 @@ def _skeleton(name: str) -> str:
 
 
 def confusable(name: str, people: Iterable[str], setup: Setup) -> str | None:
-    """The name, role or word that stands in the way, if one does."""
-    if clash := name_clash(setup, name) or next(
-        (w for w in (*HEDGES, *NOT_NAMES, *YIELDING, *map("".join, CLOSERS)) if w == fold(name)), None
-    ):
+    """The player, role or reserved word for which this name could be mistaken, if any."""
+    if clash := name_clash(setup, name):
         return clash
+    if fold(name) in (*HEDGES, *NOT_NAMES, *YIELDING, *map("".join, CLOSERS)):
+        return fold(name)
     own = _skeleton(name)
     for other in people:
         theirs = _skeleton(other)
@@ -34,7 +34,7 @@ def confusable(name: str, people: Iterable[str], setup: Setup) -> str | None:
 
 
 def reads_as_an_order(name: str, speaker: Speaker) -> bool:
-    """Whether a name would pass for part of an order or a count: its label, its list, or the order itself."""
+    """Whether a name could be read as an order, or has the punctuation of an order or of a vote count."""
     words = words_of(name)
     if ";" in name or any(key in (":", ",") for key in keys_of(words)):
         return True

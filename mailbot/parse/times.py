@@ -1,4 +1,4 @@
-"""A time as a host writes it."""
+"""Read a time as a host writes it."""
 
 import re
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 
 
 def moment(text: str, zone: str, now: float) -> int:
-    """ISO, or a time of day after "today", "tomorrow", a weekday, a date or nothing. Raises ValueError otherwise."""
+    """Read an ISO time, or "9pm" after "today", "tomorrow", a weekday, a date or nothing. Else raise ValueError."""
     local, written = datetime.fromtimestamp(now, ZoneInfo(zone)), text.strip().lower().replace("noon", "12:00")
     if written == "midnight":  # with a day beside it, it could mean either end of that day
         written = "00:00"
@@ -27,7 +27,7 @@ def moment(text: str, zone: str, now: float) -> int:
     if day[:1].isdigit():
         return int(datetime.fromisoformat(f"{day}T{hours:02}:{minutes:02}").replace(tzinfo=local.tzinfo).timestamp())
     if day in ("today", "tomorrow"):
-        return int((today + timedelta(days=day == "tomorrow")).timestamp())
+        return int((today + timedelta(days=1 if day == "tomorrow" else 0)).timestamp())
     for coming in (today + timedelta(days) for days in range(8)):
         if coming.timestamp() > now and _WEEKDAYS[coming.weekday()].startswith(day):
             return int(coming.timestamp())

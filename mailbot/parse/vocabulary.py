@@ -1,8 +1,8 @@
-"""The verbs and names of one game, and the words of a clause."""
+"""Split a clause into words, and know the verbs and names of one game."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -22,13 +22,14 @@ _MARK = re.compile(r"##|\*[\[(\"“]?$")
 _PAUSE = re.compile(r"[()\[\]–—…*#]|\s-|-\s|--|\.\.")
 _QUOTE = re.compile(r"""\s[*#]*["“'‘«„][\s*#]{0,4}$""")
 _DOTTED = re.compile(r"\b([^\W\d_]{2,4})\.(?= ?([^\W_]+))")
+_PUNCTUATED = re.compile(r"[^\w '-]")
 _TITLES = ("mr", "mrs", "ms", "dr", "st")
-_MOST_GAP = 12  # characters between two words that are looked at
+_MOST_GAP = 12  # characters before a word that are searched for a pause, a mark or a quotation mark
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    key: str  # folded; a sign stands for itself
+    key: str  # the text, folded; for a sign such as ":" or "->", the sign
     text: str
     pause: bool = False  # a dash, a bracket or a change of style comes before it
     marked: bool = False  # it opens bold text, a vote's tag or a "##"
@@ -46,8 +47,7 @@ def words_of(clause: str) -> list[Word]:
     for token in _TOKEN.finditer(clause):
         text, gap, end = token[0], clause[end : token.start()][-_MOST_GAP:], token.end()
         key = "->" if text.endswith("->") else _SIGNS.get(text) or fold(text) or text
-        signs = () if gap in ("", " ") else (bool(sign.search(gap)) for sign in (_PAUSE, _MARK, _QUOTE))
-        words.append(Word(key, text, *signs))
+        words.append(Word(key, text, bool(_PAUSE.search(gap)), bool(_MARK.search(gap)), bool(_QUOTE.search(gap))))
     return words
 
 
@@ -68,20 +68,30 @@ def _forms_of(phrase: Phrase) -> list[Phrase]:
     return [*_gerunds(phrase), *owned, *stated, *changed]
 
 
-@lru_cache(maxsize=64)
-def _verb_table(own: tuple[tuple[str, bool], ...]) -> dict[Phrase, str]:
-    """`own` are a setup's words, each with whether it takes anything. What is spelled out beats a derived form."""
-    common = {phrase: word for word, text in SPELLINGS.items() for phrase in phrases(text)}
-    spelled = {phrase: word for word, _ in own if (phrase := tuple(keys_of(words_of(word))))}
-    taking = {"vote", *(word for word, takes in own if takes)}
-    derived = {
-        form: word for phrase, word in (common | spelled).items() if word in taking for form in _forms_of(phrase)
-    }
-    going = {form: word for word in ("leave", "quit", "cancel") for form in _gerunds((word,))}
-    return going | derived | common | spelled
+@dataclass(frozen=True)
+class _VerbTable:
+    by_phrase: dict[Phrase, str]  # every way to write a verb
+    first_words: set[str]
+    longest: int  # words in a phrase
+    text_words: set[str]  # the last word of each phrase whose verb takes a text
+
+
+@lru_cache(maxsize=64)  # a table has about 2,000 phrases, and every message needs one
+def _verb_table(own: tuple[str, ...], taking: Set[str], texts: Set[str], left_out: Set[str]) -> _VerbTable:
+    """`own` are a setup's verbs. Those in `taking` have arguments, and those in `texts` take a text."""
+    spelled = {phrase: word for word, text in SPELLINGS.items() for phrase in phrases(text)}
+    spelled |= {phrase: word for word in own if (phrase := tuple(keys_of(words_of(word))))}
+    derived = {form: word for word in ("leave", "quit", "cancel") for form in _gerunds((word,))}
+    derived |= {form: word for phrase, word in spelled.items() if word in taking for form in _forms_of(phrase)}
+    # What is spelled out beats a derived form.
+    verbs = {phrase: word for phrase, word in (derived | spelled).items() if word not in left_out}
+    text_words = {phrase[-1] for phrase, word in verbs.items() if word in texts} - {"is", "goes", "target"}
+    return _VerbTable(verbs, {phrase[0] for phrase in verbs}, max(map(len, verbs)), text_words)
 
 
 class Vocabulary:
+    """`people`, `roles` and `targets` map each folded spelling to its name. It is cheap to build for each message."""
+
     def __init__(self, setup: Setup, people: Iterable[str], aliases: Mapping[str, Sequence[str]] | None = None) -> None:
         self.setup, people = setup, list(people)
         others = {fold(name): own for name, own in (aliases or {}).items()}
@@ -89,42 +99,37 @@ class Vocabulary:
         spellings |= {name: name for name in people}
         self.people = {fold(spelling): name for spelling, name in spellings.items()}
         self.roles = {fold(alias): name for name, role in setup.roles.items() for alias in (name, *role.aliases)}
-        # Where roles are spoken of as players are, a name must be told from both.
+        # In a game whose roles are spoken of like players, a target is matched against both.
         self.targets = self.roles | self.people if setup.rules.named_roles else self.people
-        self.forms: dict[str, set[str]] = {}
-        self.options: dict[str, dict[str, str]] = {}  # what each verb's N may be, beside a role
+        self.forms: dict[str, set[str]] = {}  # what each verb takes, such as "P" or "P as N"
+        self.options: dict[str, dict[str, str]] = {}  # what each verb's N may be, other than a role
         for ability in setup.abilities.values():
             prefixes = setup.kill_prefixes.values() if "kill" in ability.does else ()
+            forms = (ability.takes, "P by Q") if ability.carrier else (ability.takes,)
             for word in (*ability.words, *(f"{prefix} {own}" for prefix in prefixes for own in ability.words)):
                 self.options.setdefault(word, {}).update({fold(own): own for own in ability.choices if own != SPARE})
-                self.forms.setdefault(word, set()).update(
-                    (ability.takes, "P by Q") if ability.carrier else (ability.takes,)
-                )
-        self.text_verbs = {word for word, forms in self.forms.items() if {"N: text", "P: text"} & forms}
-        self.verbs = _verb_table(tuple((word, forms != {""}) for word, forms in self.forms.items()))
-        if not YIELDING.isdisjoint(self.people):
-            self.verbs = {p: word for p, word in self.verbs.items() if word not in self.people or word in self.forms}
-        self._first_words = {phrase[0] for phrase in self.verbs}
+                self.forms.setdefault(word, set()).update(forms)
+        self.text_verbs = frozenset(word for word, forms in self.forms.items() if {"N: text", "P: text"} & forms)
+        taking = frozenset({"vote", *(word for word, forms in self.forms.items() if forms != {""})})
+        used_as_names = YIELDING.intersection(self.people).difference(self.forms)  # by a player called Count, say
+        self._verbs = _verb_table(tuple(self.forms), taking, self.text_verbs, used_as_names)
+        self.text_words = self._verbs.text_words
         to_roles = (ability for ability in setup.abilities.values() if ability.takes == "N: text")
         self.message_verb = next((a.verb for a in to_roles if "message" in a.does and a.words), "")
-        spellings_of_texts = (phrase for phrase, word in self.verbs.items() if word in self.text_verbs)
-        self.text_words = {word for phrase in spellings_of_texts for word in phrase[-1:]} - {"is", "goes", "target"}
-        self.longest_verb = max(map(len, self.verbs))
-        odd = sorted((n for n in spellings if re.search(r"[^\w '-]", n)), key=len, reverse=True)
+        odd = sorted(filter(_PUNCTUATED.search, spellings), key=len, reverse=True)
         self._odd = re.compile(r"(?<!\w)(?:" + "|".join(map(re.escape, odd)) + r")(?!\w)", re.I) if odd else None
-        self._looks_garbled = any(marked(name) != name for name in spellings)  # a player's very name does
-        self.beginnings = {key[:size] for key in (*self.roles, *self.people) for size in (1, 2)}
+        self._looks_garbled = any(marked(name) != name for name in spellings)  # a player's real name looks so
         self._all_names = " ".join(self.targets)
 
     def verbs_at(self, keys: list[str], start: int) -> list[tuple[str, int]]:
-        """Each verb that begins at `start`, the longest first, with the place where it ends."""
-        if start >= len(keys) or keys[start] not in self._first_words:
+        """Each verb that begins at `start`, as (verb, end), the longest first."""
+        if start >= len(keys) or keys[start] not in self._verbs.first_words:
             return []
-        ends = range(min(len(keys), start + self.longest_verb), start, -1)
-        return [(self.verbs[phrase], end) for end in ends if (phrase := tuple(keys[start:end])) in self.verbs]
+        verbs, ends = self._verbs.by_phrase, range(min(len(keys), start + self._verbs.longest), start, -1)
+        return [(verbs[phrase], end) for end in ends if (phrase := tuple(keys[start:end])) in verbs]
 
     def masked(self, line: str) -> str:
-        """The line, as long as before, with punctuation inside players' names blanked and garbled letters marked."""
+        """The line with punctuation inside names blanked and garbled letters marked. Its length stays the same."""
         line = self._odd.sub(lambda name: re.sub(r"\W", "_", name[0]), line) if self._odd else line
         line = line if self._looks_garbled else marked(line)
         return _DOTTED.sub(self._inside_a_name, line) if "." in line else line
@@ -141,10 +146,10 @@ class Speaker:
     name: str
     phase: str = ""
     night: str = ""  # tonight, or by day the coming night
-    role: str = ""  # if it is known, two verbs of which it may use only one are seen to clash
-    seat: Seat | None = None  # as they know it: with what they have beside that role
+    role: str = ""  # if given, two orders of which the role may give only one are seen to clash
+    seat: Seat | None = None  # their seat as they know it, with any abilities beyond the role's
     chats: Mapping[str, str] = field(default_factory=dict)  # their groups, by name
-    out_of_play: bool = False  # only then does "dead:" begin talk; others write it above a list of names
+    out_of_play: bool = False  # only then does "dead:" begin talk; a living player writes it above a list of names
 
     def others(self, *but: str | None) -> set[str]:
         """The folded names of everyone else."""

@@ -1,22 +1,20 @@
-"""Reading: from a mail's bytes to its headers and what its sender newly wrote."""
+"""Read a mail's bytes into its headers and its new writing: the text without its quotes and signatures."""
 
 from dataclasses import replace
 from email.parser import BytesHeaderParser
 
 from mailbot.parse.lines import MAX_SKIPPED
 from mailbot.read import mime
-from mailbot.read.automatic_mail import as_bounce, automatic_kind, first_values
+from mailbot.read.automatic_mail import as_bounce, automatic_kind
 from mailbot.read.body import Body, read_body
 from mailbot.read.headers import mail_from_headers
 from mailbot.read.limits import OverLimit
 from mailbot.read.mail import Limit, Mail
 from mailbot.read.quotes import writing_in
 
-__all__ = ["read_headers", "read_mail"]
-
 
 def read_mail(raw: bytes) -> Mail:
-    """Reads any bytes as a mail. Past a limit, it reads the headers alone and names the limit."""
+    """Read any bytes as a mail. If it is over a limit, only its headers are read, and `over_limit` says which."""
     try:
         root = mime.parse(raw)
         body = read_body(root)
@@ -37,22 +35,23 @@ def read_mail(raw: bytes) -> Mail:
         skipped=(*left_out, *body.skipped)[:MAX_SKIPPED],
         stored=mime.without_attachments(raw, root),
     )
-    return _classed(mail, root, body, raw)
+    return _classified(mail, root, body, raw)
 
 
 def read_headers(raw: bytes) -> Mail:
-    """Reads the headers of a mail that is too large to fetch."""
+    """Read the headers of a mail that is too large to fetch."""
     return _headers_only(raw, "size")
 
 
 def _headers_only(raw: bytes, limit: Limit) -> Mail:
     block = mime.header_block(raw)
     mail = mail_from_headers(BytesHeaderParser().parsebytes(block))
-    return _classed(replace(mail, over_limit=limit, stored=block), None, Body(), raw)
+    return _classified(replace(mail, over_limit=limit, stored=block), None, Body(), raw)
 
 
-def _classed(mail: Mail, root: mime.Part | None, body: Body, raw: bytes) -> Mail:
-    headers = first_values(mail)
+def _classified(mail: Mail, root: mime.MimePart | None, body: Body, raw: bytes) -> Mail:
+    """The mail, marked as automatic if a machine sent it."""
+    headers = dict(reversed(mail.headers))  # each header's topmost value: for Return-Path, the receiving server's
     kind = automatic_kind(mail, headers, root)
     if kind == "bounce":
         notice = "\n".join(line.bare for line in body.lines)

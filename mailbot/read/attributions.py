@@ -1,23 +1,21 @@
-"""Recognises the line that a client puts above a quote: "On such a day, so-and-so wrote:"."""
+"""Recognise an attribution: the line that a client puts above a quote, such as "On Monday, Nora wrote:"."""
 
 import re
 from collections.abc import Sequence
 
-from mailbot.parse.lines import Line, carries_free_text, is_labelled
+from mailbot.parse.lines import BodyLine, carries_free_text, is_labelled
 from mailbot.read import phrases
 
-_LONGEST = 600  # characters; the bound keeps every search below linear in the mail
+_LONGEST = 600  # characters; with this bound, the searches below take time linear in the size of the mail
 _MOST_LINES = 5
+_PARTICLES = frozenset({"van", "von", "de", "der", "den", "da", "di", "del", "dos", "du", "la", "le", "bin", "via"})
 
 
 def _any_of(words: Sequence[str]) -> str:
     return "|".join(re.escape(word) for word in sorted(words, key=len, reverse=True))
 
 
-_FIRST_LETTERS = "".join(sorted({word[0] for word in (*phrases.WROTE, *phrases.WROTE_UNSPACED)}))  # only for speed
-_VERB = re.compile(
-    rf"(?=[{_FIRST_LETTERS}])(?:(?<!\w)(?:{_any_of(phrases.WROTE)})(?!\w)|{_any_of(phrases.WROTE_UNSPACED)})", re.I
-)
+_VERB = re.compile(rf"(?<!\w)(?:{_any_of(phrases.WROTE)})(?!\w)|{_any_of(phrases.WROTE_UNSPACED)}", re.I)
 _VERB_THEN_COLON = re.compile(rf"(?:{_VERB.pattern}) ?[:：]", re.I)
 _OPENER = re.compile(rf"[-*_ ]*(?:(?:{_any_of(phrases.OPENERS)})[ ,]|[在于於\d]|[^\s\d,]+[.,]+ \d)", re.I)
 _CITING = re.compile(r"(?:quoting|zitat von|citando|citeren|citat) ", re.I)
@@ -35,14 +33,14 @@ def has_day_and_time(text: str) -> bool:
     return bool(_TIME.search(_DAY.sub(" ", text)) and _DAY.search(text))
 
 
-def attribution_start(lines: Sequence[Line], last: int, floor: int) -> int | None:
-    """The first line of the attribution that ends at `last`, if one does. It starts no higher than `floor`."""
+def attribution_start(lines: Sequence[BodyLine], last: int, floor: int) -> int | None:
+    """The index at which an attribution that ends on line `last` begins, or None. It is never less than `floor`."""
     text = lines[last].bare
     if not may_end_attribution(text):
         return None
     found = last if _is_attribution(text) else None
-    # It may be the tail of a wrapped one. Only a line that opens like an attribution is joined to it, since
-    # some clients leave no blank line between the sender's last order and the attribution.
+    # The client may have wrapped the attribution. An earlier line counts as its start only if it opens like one,
+    # since some clients leave no blank line between the sender's last order and the attribution.
     for first in range(last - 1, max(floor, last - _MOST_LINES) - 1, -1):
         if found is not None and _DAY.search(text) and (_VERB.search(text) or ADDRESS.search(text)):
             break
@@ -60,7 +58,7 @@ def attribution_start(lines: Sequence[Line], last: int, floor: int) -> int | Non
 
 
 def is_senders_own(text: str) -> bool:
-    """Whether a line that introduces a quote was typed, as in "vote Carl, because at 9:15 he wrote:"."""
+    """Whether the sender typed this lead-in to a quote, as in "vote Carl, because at 9:15 he wrote:"."""
     if carries_free_text(text):
         return True
     verb = _VERB.search(text)
@@ -88,7 +86,7 @@ def _opens_attribution(text: str) -> bool:
 def _is_attribution(text: str) -> bool:
     verb, address, dated = _VERB.search(text), ADDRESS.search(text), has_date(text)
     if not text.rstrip("* ").endswith((":", "：")):
-        # With no colon to end it, or with the quote run on after it, only the full form will do.
+        # It has no colon, or the quote continues on the same line. Only an attribution with a date is then believed.
         if carries_free_text(text) or (is_labelled(text) and not _OPENER.match(text)):
             return False
         if verb:
@@ -98,7 +96,7 @@ def _is_attribution(text: str) -> bool:
         return bool(address or dated) or _is_name_and_verb(text, verb)
     if _CITING.match(text):
         return bool(address) or is_name(text.partition(" ")[2].removeprefix("von ").rstrip(": "))
-    # In a language that is not listed, the shape has to do.
+    # No known verb: the language may not be in `phrases`, so go by the address and the date alone.
     if address:
         return dated or text.rstrip(": ").endswith(">")
     return has_day_and_time(text) and _OPENER.match(text) is not None
@@ -115,6 +113,3 @@ def is_name(text: str) -> bool:
     if ":" in text or not 0 < len(words) <= 5:
         return False
     return len(words) == 1 or not any(word[0].islower() and word not in _PARTICLES for word in words)
-
-
-_PARTICLES = frozenset({"van", "von", "de", "der", "den", "da", "di", "del", "dos", "du", "la", "le", "bin", "via"})

@@ -1,7 +1,7 @@
-"""The elements in which each client puts a quote, a forward or a signature.
+"""The HTML elements in which each mail client puts a quote, a forward or a signature.
 
-Three are missing on purpose, because the sender's own writing often ends up inside them: Thunderbird's
-moz-cite-prefix, Apple's AppleMailSignature and Gmail's gmail_extra. Their text is judged as plain text is.
+Three are missing on purpose, because the sender's own writing often ends up inside them: Thunderbird's moz-cite-prefix,
+Apple's AppleMailSignature and Gmail's gmail_extra. Their text is judged as plain text is.
 """
 
 import re
@@ -18,9 +18,7 @@ from mailbot.parse.lines import SkipKind
 class Container:
     kind: SkipKind
     ends_writing: bool = False  # the quote follows the element, unmarked
-    unsure: Literal["wrapper", "indent", "bare"] | None = (
-        None  # the sender's own text can end up in such an element too
-    )
+    unsure: Literal["wrapper", "indent", "bare"] | None = None  # set if it may hold the sender's own text instead
 
 
 _QUOTE, _FORWARD, _SIGNATURE = Container("quote"), Container("forward"), Container("signature")
@@ -63,7 +61,7 @@ _NAMED = {
     "_rc_sig": _SIGNATURE,  # Roundcube
 }
 _ATTRIBUTIONS = frozenset({"gmail_attr", "yahoo-quoted-begin"})
-_ADDED_PREFIX = re.compile(r"^(?:x_|ydp[0-9a-f]{8}|yiv\d+)+")  # webmail renames what passes through its editor
+_ADDED_PREFIX = re.compile(r"^(?:x_|ydp[0-9a-f]{8}|yiv\d+)+")  # webmail editors add these to classes and ids
 _BAR = re.compile(r"border(?:-left|-right|-inline-start)?(?:-style)?\s*:[^;]*\b(?:solid|dotted|dashed|double)")
 _INDENTED = re.compile(r"margin|border[\w-]*\s*:\s*(?:none|0|medium)")
 _OUTLOOK_RULE = re.compile(r"border-top: ?solid #(?:e1e1e1|b5c4df) 1(?:\.0)?pt", re.I)
@@ -86,16 +84,13 @@ def container(node: LexborNode, tag: str, attributes: Mapping[str, str | None]) 
             return _QUOTE if _blockquote_follows(node) else Container(_kind_by_text(node), ends_writing=True)
         # Gmail puts answers between quotes inside this element, beside its blockquotes.
         if name == "gmail_quote" and not any(child.tag == "blockquote" for child in node.iter()):
-            return (
-                WRAPPER
-                if _kind_by_text(node) == "quote" and not _holds_a_quote(node)
-                else Container(_kind_by_text(node))
-            )
+            kind = _kind_by_text(node)
+            return WRAPPER if kind == "quote" and not _holds_a_quote(node) else Container(kind)
     return None
 
 
 def _blockquote(attributes: Mapping[str, str | None]) -> Container:
-    """A toolbar's indent is a blockquote too. A quote has a bar down its side, or its client's name on it."""
+    """Tell a quote from a toolbar's indent. A quote has a bar down its side, or a client's class or id."""
     style = (attributes.get("style") or "")[:500].lower()
     names = " ".join(attributes.get(key) or "" for key in ("class", "id", "name")).lower()
     if attributes.get("cite") or _BAR.search(style) or (names.strip() and "indent" not in names):

@@ -1,10 +1,10 @@
-"""Recognises the header blocks and rules that stand above an unmarked quote, and the starts of signatures."""
+"""Recognise what begins a signature or an unmarked quote: "--", "-----Original Message-----" or copied headers."""
 
 import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from mailbot.parse.lines import Line, SkipKind, carries_free_text, is_labelled
+from mailbot.parse.lines import BodyLine, SkipKind, carries_free_text, is_labelled
 from mailbot.read import phrases
 from mailbot.read.attributions import ADDRESS, has_date, has_day_and_time, is_name
 
@@ -14,7 +14,7 @@ _FIELD = re.compile(r"([^:：]{1,30})[:：]")
 _RULE_CHARACTERS = "-_=*—–―─‐ "
 _BLOCK_LINES = 12  # long lists of addresses wrap, and some clients put a blank line after each field
 _LONGEST = 500
-_MINE = ("sent from my ", "envoyé de mon ", "enviado desde mi ", "enviado do meu ", "sendt fra min ")
+_SENT_FROM_MY = ("sent from my ", "envoyé de mon ", "enviado desde mi ", "enviado do meu ", "sendt fra min ")
 
 
 def is_rule(bare: str) -> bool:
@@ -22,7 +22,7 @@ def is_rule(bare: str) -> bool:
 
 
 def titled_rule(bare: str) -> SkipKind | None:
-    """What lies below a line such as "-----Original Message-----" or "Begin forwarded message:"."""
+    """Whether a line such as "-----Original Message-----" introduces a quote or a forward. None if it is neither."""
     if len(bare) > _LONGEST:
         return None
     ruled = bare[0] in _RULE_CHARACTERS and bare[1:2] in _RULE_CHARACTERS
@@ -31,7 +31,7 @@ def titled_rule(bare: str) -> SkipKind | None:
         return "forward"
     if title in phrases.ORIGINAL and (ruled or title != "original"):
         return "quote"
-    # Some clients run the quoted header on after the rule, or the rule on after the writing.
+    # Some clients put the rule on the same line as the quoted header, or as the sender's last words.
     if "---" in bare and not carries_free_text(bare):
         for piece in bare.lower().split("---"):
             if (title := piece.strip("- ")) in phrases.ORIGINAL or title in phrases.FORWARDED:
@@ -39,7 +39,7 @@ def titled_rule(bare: str) -> SkipKind | None:
     return None
 
 
-def starts_header_block(lines: Sequence[Line], start: int) -> bool:
+def starts_header_block(lines: Sequence[BodyLine], start: int) -> bool:
     """Whether the From, Sent, To and Subject of a quoted mail begin at this line."""
     if _starts_bare_block(lines, start):
         return True
@@ -58,8 +58,8 @@ def starts_header_block(lines: Sequence[Line], start: int) -> bool:
     return _has_header_shape(block)
 
 
-def _starts_bare_block(lines: Sequence[Line], start: int) -> bool:
-    """The same with no colons, as in "Von Winter". Prose can begin so too, so each value must fit its field."""
+def _starts_bare_block(lines: Sequence[BodyLine], start: int) -> bool:
+    """A header block with no colons, as in "Von Winter". Prose can begin so too, so each value must fit its field."""
     if _bare_field(lines[start].bare) != "from":
         return False
     block = [line.bare[:_LONGEST] for line in lines[start : start + _BLOCK_LINES] if line.bare][:4]
@@ -81,7 +81,7 @@ def _bare_field(bare: str) -> str | None:
 
 
 def _has_header_shape(block: Sequence[str]) -> bool:
-    """For a language that is not listed: three fields in a row, with an address first and a date soon after."""
+    """For an unlisted language: three fields, with an address in the first or third and a date after the first."""
     if len(block) < 3 or not all(_label(text) for text in block[:3]):
         return False
     return any(ADDRESS.search(text) for text in block[:3:2]) and any(has_day_and_time(text) for text in block[1:3])
@@ -106,4 +106,4 @@ def is_client_signature(bare: str) -> bool:
         return False
     if is_labelled(text) or ";" in text:
         return False
-    return any(device in text for device in phrases.DEVICES) or (text.startswith(_MINE) and text.count(" ") < 6)
+    return any(device in text for device in phrases.DEVICES) or (text.startswith(_SENT_FROM_MY) and text.count(" ") < 6)

@@ -1,7 +1,7 @@
-"""Reads a mail's headers with mail-parser.
+"""Read a mail's headers with mail-parser.
 
-Its functions are called one header at a time: its MailParser shows only the first From, and spends most of its
-time on Received lines and attachments that nothing here needs.
+Its functions are called one header at a time: its MailParser shows only the first From, and spends most of its time on
+Received lines and attachments that nothing here needs.
 """
 
 import re
@@ -14,14 +14,23 @@ from typing import Literal
 from mailparser.utils import convert_mail_date, decode_header_part, get_addresses
 
 from mailbot.model.values import in_punycode
-from mailbot.read import mime
 from mailbot.read.mail import Mail
+from mailbot.read.mime import decode_text
 
 _ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_PLAIN_ADDRESS = re.compile(r"[\w+-]+(?:\.[\w+-]+)*@[a-z0-9-]+(?:\.[a-z0-9-]+)+", re.A | re.I)
 _LONGEST_SUBJECT = 2_000
 _LONGEST_ADDRESS_LIST = 20_000
+_PREFIX = re.compile(r"\s*+(?:\[[^\[\]]{0,80}\]\s*+|\*+\w+\*+\s*+)*+\[?([^\s:：\d\[(^*]{1,16})[\d\[\]()^* ]{0,8}[:：]")
+_REPLY_PREFIX = re.compile(
+    r"re|r|aw|antw|antwort|sv|svar|vs|odp|odg|res|resp|rif|r[eé]f|rép|ynt|yan|vá|válasz|atb|ats|bls|balas"
+    r"|отв|ответ|відп|на|απ|σχετ|השב|תשובה|رد|پاسخ|ตอบกลับ|回复|回覆|答复|答覆|返信|회신|답장"
+)
+_FORWARD_PREFIX = re.compile(
+    r"fwd?|wg|tr|rv|enc|i|vb|vl|fs|pd|doorst|továbbítás|ilt|i̇lt|trs|pārs"
+    r"|пересл|переслать|πρθ|הועבר|ส่งต่อ|转发|轉寄|轉發|転送|전달"
+)
+_GATEWAY_LABELS = ("ext", "external", "extern", "spam")
 
 
 def mail_from_headers(message: Message) -> Mail:
@@ -32,7 +41,7 @@ def mail_from_headers(message: Message) -> Mail:
     subject = decoded(values.get("subject", [""])[0])
     parents = " ".join(values.get("references", []) + values.get("in-reply-to", []))
     message_id = _ID.search(values.get("message-id", [""])[0])
-    prefix = prefix_kind(subject)
+    prefix = _prefix_kind(subject)
     return Mail(
         senders=_senders(values.get("from", [])),
         recipients=tuple(each for value in values.get("to", []) + values.get("cc", []) for each in addresses(value)),
@@ -48,7 +57,7 @@ def mail_from_headers(message: Message) -> Mail:
 
 def _unfolded(value: str) -> str:
     if not value.isascii():
-        value = mime.decode(value.encode("utf-8", "surrogateescape"), None)
+        value = decode_text(value.encode("utf-8", "surrogateescape"), None)
     return _CONTROLS.sub(" ", value.replace("\r", "").replace("\n", "")).strip()
 
 
@@ -63,21 +72,20 @@ def decoded(value: str) -> str:
 
 
 def _decoded_despite_label(value: str) -> str:
+    """Decode encoded words whose charset label is unknown or wrong, as a browser would."""
     try:
         words = decode_header(value)
     except (HeaderParseError, ValueError):
         return value
-    return "".join(word if isinstance(word, str) else mime.decode(word, label) for word, label in words)
+    return "".join(word if isinstance(word, str) else decode_text(word, label) for word, label in words)
 
 
 def addresses(value: str) -> list[str]:
-    if _PLAIN_ADDRESS.fullmatch(value):
-        return [value.lower()]
     if len(value) > _LONGEST_ADDRESS_LIST:
         return []
     try:
         return [in_punycode(address.lower()) for _, address in get_addresses(value) if "@" in address]
-    except RecursionError:  # comments within comments
+    except RecursionError:  # deeply nested (comments)
         return []
 
 
@@ -96,19 +104,7 @@ def _date(value: str) -> datetime | None:
     return date if date.tzinfo else date.replace(tzinfo=UTC)
 
 
-_PREFIX = re.compile(r"\s*+(?:\[[^\[\]]{0,80}\]\s*+|\*+\w+\*+\s*+)*+\[?([^\s:：\d\[(^*]{1,16})[\d\[\]()^* ]{0,8}[:：]")
-_REPLY = re.compile(
-    r"re|r|aw|antw|antwort|sv|svar|vs|odp|odg|res|resp|rif|r[eé]f|rép|ynt|yan|vá|válasz|atb|ats|bls|balas"
-    r"|отв|ответ|відп|на|απ|σχετ|השב|תשובה|رد|پاسخ|ตอบกลับ|回复|回覆|答复|答覆|返信|회신|답장"
-)
-_FORWARD = re.compile(
-    r"fwd?|wg|tr|rv|enc|i|vb|vl|fs|pd|doorst|továbbítás|ilt|i̇lt|trs|pārs"
-    r"|пересл|переслать|πρθ|הועבר|ส่งต่อ|转发|轉寄|轉發|転送|전달"
-)
-_GATEWAY_LABELS = ("ext", "external", "extern", "spam")
-
-
-def prefix_kind(subject: str) -> Literal["reply", "forward"] | None:
+def _prefix_kind(subject: str) -> Literal["reply", "forward"] | None:
     """Whether the subject's first prefix, after any [tags], is a reply's or a forward's."""
     match = _PREFIX.match(subject)
     if match and match[1].lower() in _GATEWAY_LABELS:
@@ -116,4 +112,4 @@ def prefix_kind(subject: str) -> Literal["reply", "forward"] | None:
     if subject.lower().startswith("[fwd:") or subject.endswith("(fwd)"):
         return "forward"
     word = match[1].lower() if match else ""
-    return "reply" if _REPLY.fullmatch(word) else "forward" if _FORWARD.fullmatch(word) else None
+    return "reply" if _REPLY_PREFIX.fullmatch(word) else "forward" if _FORWARD_PREFIX.fullmatch(word) else None

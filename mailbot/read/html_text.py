@@ -1,4 +1,4 @@
-"""Reduces HTML to the lines that its reader sees, with red marked."""
+"""Reduce a mail's HTML to the lines that its reader sees, with red text marked as [color=red]."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -6,33 +6,18 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mailbot.parse.lines import BLANK, UNREAD, Line, SkipKind, Skipped, line_of, skipped
+from mailbot.parse.lines import BLANK, UNREAD, BodyLine, SkipKind, Skipped, line_of, skipped
 from mailbot.read import styles
 from mailbot.read.attributions import attribution_start
 from mailbot.read.containers import BARE_BLOCKQUOTE, INDENT, WRAPPER, Container, container
-from mailbot.read.limits import MAX_HTML_ELEMENTS, MAX_LINES, OverLimit, Spent
-from mailbot.read.styles import Look, Sheet, Style
+from mailbot.read.limits import MAX_LINES, Budget, OverLimit
+from mailbot.read.styles import Sheet, Style, TextStyle
 
 _UNSHOWN = frozenset({"head", "style", "script", "title", "template", "xml", "select", "iframe", "svg", "noembed"})
 _STRUCK = frozenset({"s", "del", "strike"})
 _BLOCKS = frozenset(
-    {
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figure",
-    }
-    | {"footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "li", "main", "nav", "ol", "p", "pre"}
-    | {"section", "summary", "table", "tr", "ul"}
+    """address article aside blockquote caption center dd details div dl dt fieldset figure footer form h1 h2 h3 h4 h5
+    h6 header li main nav ol p pre section summary table tr ul""".split()
 )
 _SPACES = re.compile(r"\s+")
 _VOTE = re.compile(r"\s*(?:I |I['’]?m |I am |my )?(?:un)?vot(?:e|ing)\b", re.I)
@@ -42,20 +27,20 @@ _LONGEST_QUOTE = 25_000  # characters, which is more than any talk may hold
 
 
 @dataclass
-class _Page:
+class _Output:
     """The lines so far, and the one being written."""
 
-    spent: Spent
-    cites: bool
-    opens_wrappers: bool = False
-    wrappers: bool = False  # whether it has any
-    lines: list[Line] = field(default_factory=list)
+    budget: Budget
+    marks_quotes: bool
+    opens_wrappers: bool = False  # whether the text in a WRAPPER is read as the sender's own
+    has_wrappers: bool = False
+    lines: list[BodyLine] = field(default_factory=list)
     left_out: list[Skipped] = field(default_factory=list)
-    runs: list[tuple[bool, str]] = field(default_factory=list)  # whether it is red, and its text
+    runs: list[tuple[bool, str]] = field(default_factory=list)  # the current line's pieces, as (is red, text)
     indented: bool = False
-    bold: int | None = None  # the run at which bold text began
+    bold: int | None = None  # the index in `runs` at which the open bold text began
 
-    def write(self, text: str, look: Look) -> None:
+    def write(self, text: str, look: TextStyle) -> None:
         if text.strip():
             if not look.bold:
                 self.end_bold()
@@ -67,7 +52,7 @@ class _Page:
             self.runs.append((self.runs[-1][0], " "))  # a space has no colour, and must not split a red order
 
     def end_bold(self) -> None:
-        """Bold means something only on a vote, so no other words get its stars."""
+        """Put **stars** around the bold text that ends here, but only if it is a vote. Other bold means nothing."""
         start, self.bold = self.bold, None
         if start is None:
             return
@@ -101,97 +86,101 @@ class _Page:
             self.left_out.append(skipped(kind, text))
 
 
-def html_lines(markup: str, spent: Spent, *, cites: bool = False) -> tuple[list[Line], list[Skipped]]:
-    """The lines of a page, and the struck-out and hidden text that is not among them.
+def html_lines(markup: str, budget: Budget, *, marks_quotes: bool = False) -> tuple[list[BodyLine], list[Skipped]]:
+    """The visible lines, and the struck-out and hidden text that was left out of them.
 
-    `cites` says that the sender's client marks each real quote, so that a bare blockquote is only an indent.
+    `marks_quotes` says that the sender's client marks each real quote, so that a bare blockquote is only an indent.
     """
     document = LexborHTMLParser(markup)
-    sheet = Sheet((node.text() for node in document.tags("style")), spent)
-    page = _walk(_Page(spent, cites or document.css_first(_MARKED_QUOTE) is not None), document, sheet)
-    # A wrapper with no attribution and no blockquote is taken for new writing only if there is no other.
-    if page.wrappers and not any(line.bare and not line.skip for line in page.lines):
-        page = _walk(_Page(spent, page.cites, opens_wrappers=True), document, sheet)
-    return page.lines, page.left_out
+    sheet = Sheet((node.text() for node in document.tags("style")), budget)
+    output = _walk(_Output(budget, marks_quotes or document.css_first(_MARKED_QUOTE) is not None), document, sheet)
+    # A wrapper with no attribution and no blockquote is read as new writing only if the mail has no other.
+    if output.has_wrappers and not any(line.bare and not line.skip for line in output.lines):
+        output = _walk(_Output(budget, output.marks_quotes, opens_wrappers=True), document, sheet)
+    return output.lines, output.left_out
 
 
-def _walk(page: _Page, document: LexborHTMLParser, sheet: Sheet) -> _Page:
-    # A list in place of recursion, since the nesting is the sender's to choose. A bool ends a block.
-    waiting: list[tuple[LexborNode, Look] | bool] = [(document.root, Look())] if document.root else []
-    while waiting and page.spent.elements <= MAX_HTML_ELEMENTS:
+def _walk(output: _Output, document: LexborHTMLParser, sheet: Sheet) -> _Output:
+    # A stack in place of recursion, since the sender chooses the depth. A bool ends a block: True adds a blank line.
+    waiting: list[tuple[LexborNode, TextStyle] | bool] = [(document.root, TextStyle())] if document.root else []
+    while waiting and output.budget.elements >= 0:
         step = waiting.pop()
         if isinstance(step, bool):
-            page.end_block(spaced=step)
+            output.end_block(spaced=step)
         elif step[0].is_text_node:
-            _write_text(page, step[0].text_content or "", step[1])
+            _write_text(output, step[0].text_content or "", step[1])
         elif step[0].is_element_node:
-            waiting += _enter(page, *step, sheet)
-    page.end_block(spaced=False)
-    page.lines += [UNREAD] if waiting else []
-    return page
+            waiting += _enter(output, *step, sheet)
+    output.end_block(spaced=False)
+    if waiting:
+        output.lines.append(UNREAD)
+    return output
 
 
-def _is_own(page: _Page, found: Container) -> bool:
+def _is_senders_own(output: _Output, found: Container) -> bool:
     """Whether an element that may be a quote holds the sender's own words."""
-    page.wrappers |= found is WRAPPER
+    output.has_wrappers |= found is WRAPPER
     if found is WRAPPER:
-        return page.opens_wrappers
-    if not (found is INDENT or (found is BARE_BLOCKQUOTE and page.cites)):
+        return output.opens_wrappers
+    if not (found is INDENT or (found is BARE_BLOCKQUOTE and output.marks_quotes)):
         return False
-    above = next((line for line in reversed(page.lines[-3:]) if line.bare), None)
+    above = next((line for line in reversed(output.lines[-3:]) if line.bare), None)
     return above is None or not (above.skip or attribution_start([above], 0, 0) is not None)
 
 
-def _write_text(page: _Page, text: str, look: Look) -> None:
+def _write_text(output: _Output, text: str, look: TextStyle) -> None:
     if look.hidden:
-        page.leave_out("hidden", text)
+        output.leave_out("hidden", text)
         return
     first, *others = text.split("\n") if look.keeps_line_breaks else [text]
-    page.write(first, look)
+    output.write(first, look)
     for other in others:
-        page.end_line()
-        page.write(other, look)
+        output.end_line()
+        output.write(other, look)
 
 
-def _enter(page: _Page, node: LexborNode, outer: Look, sheet: Sheet) -> list[tuple[LexborNode, Look] | bool]:
-    """Opens an element, and gives the steps that remain for it, last first."""
+def _enter(
+    output: _Output, node: LexborNode, outer: TextStyle, sheet: Sheet
+) -> list[tuple[LexborNode, TextStyle] | bool]:
+    """Open an element, and return what to push on the stack for it: its end, then its children in reverse."""
     tag, attributes = node.tag or "", node.attributes
     if tag in _UNSHOWN:
         return []
-    page.spent.elements += 1
+    output.budget.elements -= 1  # not `spend`: running out inside an unmarked quote is no error
     if found := container(node, tag, attributes):
-        page.end_block(spaced=False)
-        if not _is_own(page, found):
+        output.end_block(spaced=False)
+        if not _is_senders_own(output, found):
             text = " ".join(node.text(separator=" ").lstrip()[:_LONGEST_QUOTE].split())
-            page.lines.append(Line(line_of(text).text, skipped(found.kind, text).text, found.kind, found.ends_writing))
+            output.lines.append(
+                BodyLine(line_of(text).text, skipped(found.kind, text).text, found.kind, found.ends_writing)
+            )
             return []
         outer = replace(outer, indented=found is not WRAPPER)
-    style = sheet.style_of(tag, attributes) if attributes or sheet.rules else {}
-    hidden = "hidden" in attributes or (bool(style) and styles.is_hidden(style))
-    hidden |= tag == "details" and "open" not in attributes
-    if hidden or tag in _STRUCK or (style and styles.is_struck(style)):
-        page.leave_out("hidden" if hidden else "struck", node.text(separator=" "))
+    style = sheet.style_of(tag, attributes)
+    hidden = "hidden" in attributes or styles.is_hidden(style) or (tag == "details" and "open" not in attributes)
+    if hidden or tag in _STRUCK or styles.is_struck(style):
+        output.leave_out("hidden" if hidden else "struck", node.text(separator=" "))
         if not hidden and (tag in _BLOCKS or node.css_first("br, div, p, li")):
-            page.end_block(spaced=False)  # the words on either side stay on their own lines
+            output.end_block(spaced=False)  # the words on either side stay on their own lines
         return []
     if style.get("mso-list") == "ignore":  # Word's bullet, drawn as a letter in a symbol font
         return []
     if tag in ("pre", "b", "strong"):
         outer = replace(outer, keeps_line_breaks=True) if tag == "pre" else replace(outer, bold=True)
-    look = styles.look_of(style, outer)
-    steps: list[tuple[LexborNode, Look] | bool] = []
+    look = styles.text_style(style, outer)
+    steps: list[tuple[LexborNode, TextStyle] | bool] = []
     if tag == "br":
-        page.end_line()
+        output.end_line()
     elif tag in ("td", "th"):
-        page.write(" ", look)
+        output.write(" ", look)
     elif tag == "hr" or tag in _BLOCKS or style.get("display") == "block":
         spaced = tag == "hr" or (tag == "p" and _has_margin(attributes.get("class") or "", style))
-        page.end_block(spaced)
+        output.end_block(spaced)
         steps.append(spaced)
     steps += [(child, look) for child in reversed(list(node.iter(include_text=True)))]
     return steps
 
 
 def _has_margin(classes: str, style: Style) -> bool:
-    """Outlook makes a <p> of every line, and takes away the space between them."""
+    """Whether a <p> has space around it. Outlook makes a <p> of every line, and takes that space away."""
     return "Mso" not in classes and not styles.is_zero(style.get("margin-bottom") or style.get("margin", ""))

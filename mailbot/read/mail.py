@@ -8,7 +8,8 @@ from mailbot.model.words import without_tokens
 from mailbot.parse.lines import Skipped
 
 Automatic = Literal["away", "bounce", "read_receipt", "reaction", "bulk"]
-Failure = Literal["delay", "address", "refused", "limit"]  # the last is the account's, and a refusal may be either's
+# What a bounce reports. "limit" is the bot's own sending limit, and "refused" may be the fault of either side.
+Failure = Literal["delay", "address", "refused", "limit"]
 Limit = Literal["size", "nesting", "lines"]
 
 
@@ -27,24 +28,20 @@ class Mail:
     is_forward: bool = False
     automatic: Automatic | None = None
     bounced: tuple[str, ...] = ()  # for a bounce, the addresses that are failing
-    failure: Failure | None = None  # and what it says went wrong
-    returned: tuple[str, ...] = ()  # and the keys in the mail that it returns
+    failure: Failure | None = None  # for a bounce, what it says went wrong
+    returned: tuple[str, ...] = ()  # for a bounce, the reply keys in the mail that it returns
     skipped: tuple[Skipped, ...] = ()
     over_limit: Limit | None = None  # if set, only the headers were read
     stored: bytes = b""  # the mail without its attachments
-    with_quotes: str = (
-        ""  # the new writing with the quotes that stand inside it, each line after "> "; if there are any
-    )
-    has_other_quotes: bool = False  # whether something else was left out as a quote
-    indented: tuple[str, ...] = ()  # the lines of the new writing that are, and so may be quotes too
+    with_quotes: str = ""  # `text` with the quotes that the sender put inside it, as "> " lines; "" if there are none
+    has_other_quotes: bool = False  # whether any quote was left out of `with_quotes` too
+    indented: tuple[str, ...] = ()  # the indented lines of `text`, which the sender may have meant as quotes
 
     def without_keys(self) -> "Mail":
-        """People paste whole mails, and a key must not travel on."""
-        text, with_quotes = without_tokens(self.text), without_tokens(self.with_quotes)
-        same = (text, with_quotes) == (self.text, self.with_quotes)
-        return self if same else replace(self, text=text, with_quotes=with_quotes)
+        """The mail with the reply keys in its text masked. People paste whole mails, and keys are secret."""
+        return replace(self, text=without_tokens(self.text), with_quotes=without_tokens(self.with_quotes))
 
     @property
     def sender(self) -> str | None:
-        """The one address that the mail claims to be from. A mail with two senders is nobody's."""
+        """The address that the mail claims to be from, or None unless it names exactly one."""
         return self.senders[0] if len(self.senders) == 1 else None

@@ -1,4 +1,4 @@
-"""Runs the standard library's MIME parser within the limits, and keeps attachments out of memory."""
+"""Parse and decode MIME within the limits, and keep attachments out of memory."""
 
 from __future__ import annotations
 
@@ -8,29 +8,33 @@ from email.feedparser import BytesFeedParser
 from email.generator import BytesGenerator
 from email.message import Message
 from email.utils import collapse_rfc2231_value
-from functools import cached_property, lru_cache
+from functools import cached_property
 from io import BytesIO
 from typing import Any
 
 import webencodings
 
 from mailbot.read import limits
-from mailbot.read.limits import MAX_SIGNED_ELEMENTS, OverLimit
+from mailbot.read.limits import OverLimit
 
 _CHUNK = 32_768
 _LONGEST_MIME_HEADER = 4_000
-_MOST_PARAMETERS = 40  # the library's reading of them is quadratic
+_MOST_PARAMETERS = 40  # of one header; the library parses them in quadratic time
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _REPORTS = ("delivery-status", "disposition-notification")
+_SIGNED_TYPES = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
-class Part(Message):
-    """A MIME part that knows its place in the mail, and drops its content if it is an attachment."""
+class MimePart(Message):
+    """A MIME part that knows its place in the mail, and drops its content if it is an attachment.
 
-    parent: Part | None = None
+    The parser fills it in step by step. The cached properties must not be read until it has all its headers.
+    """
+
+    parent: MimePart | None = None
     depth = 0
-    finished = False
-    follows_writing = False  # a text part with no name came before it
+    finished = False  # the parser has given it its content
+    follows_writing = False  # a text part with no file name came before it
 
     def attach(self, payload: Any) -> None:
         payload.parent, payload.depth = self, self.depth + 1
@@ -49,9 +53,9 @@ class Part(Message):
         super().set_payload("" if self.is_attachment else payload, charset)
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[MimePart]:
         payload = self.get_payload() if self.is_multipart() else []
-        return [part for part in payload if isinstance(part, Part)]
+        return [part for part in payload if isinstance(part, MimePart)]
 
     @cached_property
     def content_type(self) -> str:
@@ -66,8 +70,8 @@ class Part(Message):
         if self.get_content_disposition() == "attachment":
             return True
         if self.content_type in ("text/plain", "text/html"):
-            # Apple Mail attaches text files as inline parts, which only the name tells from the writing. But some
-            # clients name the writing too, so a named part is kept until one without a name has been seen.
+            # Apple Mail attaches text files inline, so only a file name tells them from the body. But some clients
+            # name the body too, so a named part is kept unless a part with no name came before it.
             return bool(self.name) and self.follows_writing
         return not self.content_type.startswith("multipart/")
 
@@ -77,12 +81,12 @@ class Part(Message):
 
     @property
     def is_signed(self) -> bool:
-        """Whether the whole mail is wrapped in this part, which then calls itself an attachment."""
-        return self.parent is None and self.content_type in TYPES
+        """Whether this is an S/MIME envelope around the whole mail, though it calls itself an attachment."""
+        return self.parent is None and self.content_type in _SIGNED_TYPES
 
     @property
     def is_unnamed_text(self) -> bool:
-        # The parser makes one part to try its factory, which has no headers and never gets content.
+        # The parser first makes a dummy part to test its factory. `finished` rules that one out.
         return (
             self.finished and self.content_type in ("text/plain", "text/html") and not (self.name or self.is_attachment)
         )
@@ -92,22 +96,13 @@ class Part(Message):
         return self.parameter("filename", "content-disposition") or self.parameter("name")
 
     def parameter(self, name: str, header: str = "content-type") -> str:
-        return _parameter(name, str(self.get(header, "")))
+        try:
+            return collapse_rfc2231_value(self.get_param(name, "", header))
+        except (ValueError, TypeError):  # a malformed RFC 2231 parameter
+            return ""
 
     def get_boundary(self, failobj: Any = None) -> Any:
         return self.parameter("boundary").rstrip() or failobj
-
-
-@lru_cache(maxsize=256)  # most parts have one of a few types, spelled alike
-def _parameter(name: str, value: str) -> str:
-    if name not in value.lower():
-        return ""
-    holder = Message()
-    holder.set_raw("content-type", value)
-    try:
-        return collapse_rfc2231_value(holder.get_param(name, ""))
-    except (ValueError, TypeError):  # a malformed RFC 2231 parameter
-        return ""
 
 
 def header_block(raw: bytes) -> bytes:
@@ -116,19 +111,18 @@ def header_block(raw: bytes) -> bytes:
     return raw[: blank.end() if blank else limits.MAX_HEADER_BYTES]
 
 
-def parse(raw: bytes) -> Part:
-    """The tree of a mail's parts. The parser takes several times the size of what it is fed, so it is not fed
-    the bulk of an attachment."""
+def parse(raw: bytes) -> MimePart:
+    """Parse a mail. The parser needs several times the memory of its input, so most of each attachment is skipped."""
     if len(raw) > limits.MAX_BYTES:
         raise OverLimit("size")
     if len(raw) > limits.MAX_HEADER_BYTES and not _BLANK_LINE.search(raw, 0, limits.MAX_HEADER_BYTES):
         raise OverLimit("size")
-    made: list[Part] = []
+    made: list[MimePart] = []
 
-    def new_part(**options: Any) -> Part:
+    def new_part(**options: Any) -> MimePart:
         if len(made) > limits.MAX_PARTS:
             raise OverLimit("nesting")
-        part = Part(**options)
+        part = MimePart(**options)
         part.follows_writing = bool(made) and (made[-1].follows_writing or made[-1].is_unnamed_text)
         made.append(part)
         return made[-1]
@@ -149,14 +143,14 @@ def parse(raw: bytes) -> Part:
     return parser.close()
 
 
-def _is_inside_attachment(part: Part) -> bool:
-    # A part has no headers until the parser has passed them all.
+def _is_inside_attachment(part: MimePart) -> bool:
+    # The parser sets a part's headers all at once, so a part with none may still be in the middle of them.
     if not len(part) or part.finished or part.content_type.startswith(("multipart/", "message/")):
         return False
     return part.is_attachment
 
 
-def _next_boundary(raw: bytes, position: int, part: Part) -> int:
+def _next_boundary(raw: bytes, position: int, part: MimePart) -> int:
     """The line break before the next line that could end a part."""
     boundaries = []
     while part.parent is not None:
@@ -167,9 +161,9 @@ def _next_boundary(raw: bytes, position: int, part: Part) -> int:
     return found.start() if found else len(raw)
 
 
-def without_attachments(raw: bytes, root: Part) -> bytes:
+def without_attachments(raw: bytes, root: MimePart) -> bytes:
     """The mail as it is stored. Attachments keep their headers, so that it reads the same again."""
-    attachments = [part for part in root.walk() if isinstance(part, Part) and part.is_attachment]
+    attachments = [part for part in root.walk() if isinstance(part, MimePart) and part.is_attachment]
     if not attachments:
         return raw[: limits.MAX_STORED_BYTES]
     for part in attachments:
@@ -177,22 +171,19 @@ def without_attachments(raw: bytes, root: Part) -> bytes:
     stored = BytesIO()
     try:
         BytesGenerator(stored, mangle_from_=False, maxheaderlen=0).flatten(root)
-    except (MessageError, ValueError, TypeError, LookupError):  # it parses more than it can write
+    except (MessageError, ValueError, TypeError, LookupError):  # the library cannot write all that it can parse
         return header_block(raw)
     return stored.getvalue()[: limits.MAX_STORED_BYTES]
 
 
-def decode(data: bytes, label: str | None) -> str:
-    """MIME's default label is ASCII, of which UTF-8 is the usual extension."""
+def decode_text(data: bytes, label: str | None) -> str:
+    """Decode by a charset label, as a browser does. ASCII, which is MIME's default, is read as UTF-8."""
     known = webencodings.lookup((label or "").lower().replace("us-ascii", "utf-8"))
     return str(webencodings.decode(data, known or webencodings.UTF8)[0])
 
 
-TYPES = ("application/pkcs7-mime", "application/x-pkcs7-mime")
-
-
 def signed_content(envelope: bytes) -> bytes | None:
-    """None if it is encrypted, or is no such thing."""
+    """The mail inside an opaque S/MIME signature, which is not verified. None if it is encrypted or malformed."""
     from asn1crypto.cms import ContentInfo  # slow to import, and seldom needed
 
     _check_elements(envelope)
@@ -205,13 +196,13 @@ def signed_content(envelope: bytes) -> bytes | None:
 
 
 def _check_elements(envelope: bytes) -> None:
-    """Content may come in pieces of any size, and the library goes over each piece many times."""
+    """Limit the number of ASN.1 elements: content may come in tiny pieces, and the library rereads each many times."""
     at = 0
-    for _ in range(MAX_SIGNED_ELEMENTS):
+    for _ in range(limits.MAX_SIGNED_ELEMENTS):
         if at + 1 >= len(envelope):
             return
-        holds_others, length = envelope[at] & 0x20, envelope[at + 1]
-        more = length - 0x80 if length >= 0x80 else 0
-        size = int.from_bytes(envelope[at + 2 : at + 2 + more]) if length >= 0x80 else length
-        at += 2 + more + (0 if holds_others else size)
+        is_constructed, length = envelope[at] & 0x20, envelope[at + 1]
+        length_bytes = length - 0x80 if length >= 0x80 else 0
+        size = int.from_bytes(envelope[at + 2 : at + 2 + length_bytes]) if length >= 0x80 else length
+        at += 2 + length_bytes + (0 if is_constructed else size)
     raise OverLimit("nesting")

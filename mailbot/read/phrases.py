@@ -16,7 +16,7 @@ WROTE = _listed("""
 # These scripts put no space around a word.
 WROTE_UNSPACED = _listed("写道, 寫道, 書きました, のメール, のメッセージ, 작성, เขียนว่า")
 
-# The word before the date.
+# The words that open an attribution, as "On" does in "On Monday, Nora wrote:".
 OPENERS = _listed("""
     on, at, am, le, el, em, il, op, den, på, dne, dňa, dnia, w dniu, dana, în, pe, la, pada, vào, στις, в, на
     בתאריך, ב, في, در, เมื่อ, ao, a, no dia, quoting, zitat von, citando, citeren, in a message dated
@@ -73,7 +73,7 @@ FORWARDED = _listed("""
     전달된 메시지
 """)
 
-# A client's own signature has one of these and one of the DEVICES.
+# A client's own signature, such as "Sent from my iPhone", begins or ends with one of these and names one of DEVICES.
 SENT_FROM = _listed("""
     sent from, sent with, sent via, sent using, sent by, get outlook, get bluemail, download outlook, gesendet
     von meinem, von unterwegs, diese nachricht wurde von, outlook für, envoyé de, envoyé depuis, envoyé à partir

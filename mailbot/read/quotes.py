@@ -1,7 +1,8 @@
-"""Finds the new writing among quotes and signatures.
+"""Find the new writing among quotes and signatures.
 
-A marked quote shows where it ends, so writing below it is kept. An unmarked one does not, so everything below its
-attribution, rule or header block is left out: a needless question is better than an old order given again.
+A marked quote ("> " or a blockquote) shows where it ends, so writing below it is kept. An unmarked quote does not, so
+everything below its attribution, rule or header block is left out. It is better to ask the sender needlessly than to
+take an old order for a new one.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,7 +13,7 @@ from mailbot.parse.lines import (
     BLANK,
     MAX_SKIPPED,
     UNREAD,
-    Line,
+    BodyLine,
     SkipKind,
     Skipped,
     lines_of,
@@ -22,16 +23,17 @@ from mailbot.parse.lines import (
 )
 from mailbot.read import dividers, phrases
 from mailbot.read.attributions import attribution_start, has_date, has_day_and_time, is_senders_own, may_end_attribution
+from mailbot.read.limits import OverLimit
 
 _QUOTE_MARKS = (">", "＞", "| ")
 _TITLES = tuple(title for title in phrases.ORIGINAL if " " in title)
 _WRAP_COLUMN = 76
-# Outside marked quotes, and above the first that is not marked:
+# Limits on the text outside marked quotes, and above the first unmarked quote:
 MOST_LINES, MOST_CHARACTERS = 8_000, 100_000
-MOST_NEAR_ATTRIBUTIONS = 200  # lines that end in a colon or hold an address, and are slow to tell from one
-_LONGEST_QUOTE = 2000  # lines, beyond which no talk could hold it
+MOST_NEAR_ATTRIBUTIONS = 200  # lines with a final colon or an address, which are slow to test for an attribution
+_LONGEST_QUOTE = 2000  # lines, which is more than any talk may hold
 
-Verdicts = list[SkipKind | None]  # for each line, why it is left out
+Verdicts = list[SkipKind | None]  # for each line, why it is left out, or None if it is kept
 
 
 @dataclass(frozen=True)
@@ -41,25 +43,22 @@ class Writing:
     with_quotes: str = ""  # the text and the quotes that its writer put inside it, if there are any
     has_other_quotes: bool = False
     indented: tuple[str, ...] = ()
-    too_long: bool = False  # so none of it was read
+    too_long: bool = False  # it was over a limit, so none of it was read
 
 
 def new_writing(text: str) -> tuple[str, tuple[Skipped, ...]]:
     """What the sender newly wrote in a plain text, and what was left out."""
-    return sift(lines_of(text))
-
-
-def sift(lines: Sequence[Line]) -> tuple[str, tuple[Skipped, ...]]:
-    """The same, for lines that may have come from HTML."""
-    writing = writing_in(lines)
+    writing = writing_in(lines_of(text))
     return writing.text, writing.left_out
 
 
-def writing_in(lines: Sequence[Line]) -> Writing:
+def writing_in(lines: Sequence[BodyLine]) -> Writing:
     left_out: list[Skipped] = []
-    verdicts = _marked(lines)
+    verdicts = _marked_quotes(lines)
     marked = list(verdicts)
-    if not _leave_out_introduced(lines, verdicts):
+    try:
+        _leave_out_quotes(lines, verdicts)
+    except OverLimit:
         return Writing("", (), too_long=True)
     _leave_out_signatures(lines, verdicts)
     inner = _inner_quotes(lines, marked, verdicts)
@@ -79,7 +78,7 @@ def writing_in(lines: Sequence[Line]) -> Writing:
     )
 
 
-def _joined(lines: Iterable[Line]) -> str:
+def _joined(lines: Iterable[BodyLine]) -> str:
     kept: list[str] = []
     for line in lines:
         if line.bare:
@@ -89,16 +88,17 @@ def _joined(lines: Iterable[Line]) -> str:
     return "\n".join(kept).strip()
 
 
-def _inner_quotes(lines: Sequence[Line], marked: Verdicts, verdicts: Verdicts) -> set[int]:
-    """The lines of quotes that have new writing above them, and either more below or a colon that leads to them.
+def _inner_quotes(lines: Sequence[BodyLine], marked: Verdicts, verdicts: Verdicts) -> set[int]:
+    """The indexes of the lines that the sender has quoted on purpose, as part of the new writing.
 
-    One that a client introduces, with its date or address, is the mail that is answered.
+    Such a quote has new writing above it, and either more below or a colon that leads into it. A quote under a client's
+    attribution, with a date or an address, is not one: it is the mail that is being answered.
     """
     own = [n for n, line in enumerate(lines) if line.bare and not verdicts[n]]
     inner = set[int]()
     for above, below in pairwise((*own, len(lines))):
         run = [n for n in range(above + 1, below) if lines[n].bare] if below > above + 1 else []
-        typed = int(bool(run) and not marked[run[0]] and _is_typed_attribution(lines[run[0]].bare))
+        typed = 1 if run and not marked[run[0]] and _is_typed_attribution(lines[run[0]].bare) else 0
         plain = takewhile(lambda n: marked[n] == verdicts[n] == "quote" and not lines[n].ends_writing, run[typed:])
         if (quoted := list(plain)) and (below < len(lines) or typed or lines[above].bare.endswith(":")):
             inner.update(run[:typed], quoted[:_LONGEST_QUOTE])
@@ -109,11 +109,11 @@ def _is_typed_attribution(bare: str) -> bool:
     return bare.endswith(":") and not has_date(bare) and "@" not in bare and not dividers.titled_rule(bare)
 
 
-def _as_quote(line: Line) -> Line:
+def _as_quote(line: BodyLine) -> BodyLine:
     return quoted_line(line.text if line.skip or not line.bare.startswith(_QUOTE_MARKS) else line.bare.lstrip(">＞| "))
 
 
-def _marked(lines: Sequence[Line]) -> Verdicts:
+def _marked_quotes(lines: Sequence[BodyLine]) -> Verdicts:
     verdicts: Verdicts = [line.skip or ("quote" if line.bare.startswith(_QUOTE_MARKS) else None) for line in lines]
     for index in range(1, len(lines) - 1):
         if verdicts[index - 1] and verdicts[index + 1] and not verdicts[index]:
@@ -121,21 +121,22 @@ def _marked(lines: Sequence[Line]) -> Verdicts:
     return verdicts
 
 
-def _is_overflow(above: Line, line: Line) -> bool:
+def _is_overflow(above: BodyLine, line: BodyLine) -> bool:
     """Whether a line inside a quote is the end of the one above, which a client wrapped without marking it."""
     if above.skip or not line.bare or above.bare.endswith((".", "?", "!", ":")):
         return False
     return len(above.text) <= _WRAP_COLUMN + 4 and len(above.text) + len(line.bare.partition(" ")[0]) >= _WRAP_COLUMN
 
 
-def _leave_out_introduced(lines: Sequence[Line], verdicts: Verdicts) -> bool:
-    """Leaves out each attribution, and everything from the first quote that is not marked. False past a limit."""
+def _leave_out_quotes(lines: Sequence[BodyLine], verdicts: Verdicts) -> None:
+    """Leave out each attribution, and everything from the first unmarked quote on. May raise OverLimit."""
     floor = own = characters = near = 0
     for index, line in enumerate(lines):
         if line.ends_writing:
-            return _leave_out_rest(lines, verdicts, index, line.skip or "quote")
+            _leave_out_rest(lines, verdicts, index, line.skip or "quote")
+            return
         if line is UNREAD:
-            return False
+            raise OverLimit("lines")
         if not line.bare:
             continue
         if verdicts[index] and not _closes_address(lines, verdicts, index):
@@ -143,66 +144,64 @@ def _leave_out_introduced(lines: Sequence[Line], verdicts: Verdicts) -> bool:
             continue
         own, characters = own + 1, characters + len(line.text)
         if own > MOST_LINES or characters > MOST_CHARACTERS or near > MOST_NEAR_ATTRIBUTIONS:
-            return False
+            raise OverLimit("lines")
         if dividers.starts_header_block(lines, index):
-            return _leave_out_rest(lines, verdicts, _top_of_block(lines, index, floor), "quote")
+            _leave_out_rest(lines, verdicts, _top_of_block(lines, index, floor), "quote")
+            return
         kind = dividers.titled_rule(line.bare)
         if not (kind or may_end_attribution(line.bare)):
             continue
-        start, near = index if kind else attribution_start(lines, index, floor), near + 1
+        near += 1
+        start = index if kind else attribution_start(lines, index, floor)
         if start is None:
             continue
         if not kind and start == index and is_senders_own(line.bare):
             start = index + 1
         if not _marked_quote_follows(lines, verdicts, index, after_rule=kind == "quote"):
-            return _leave_out_rest(lines, verdicts, start, kind or "quote")
+            _leave_out_rest(lines, verdicts, start, kind or "quote")
+            return
         verdicts[start : index + 1] = [kind or "quote"] * (index + 1 - start)
         floor = index + 1
-    return True
 
 
-def _top_of_block(lines: Sequence[Line], start: int, floor: int) -> int:
-    """Some clients put a title, the subject and the date above the fields, with no labels."""
+def _top_of_block(lines: Sequence[BodyLine], start: int, floor: int) -> int:
+    """Where a header block really begins. Some clients put a title, the subject and the date above its fields."""
     for top in range(max(floor, start - 3), start):
         if all(line.bare for line in lines[top:start]) and lines[top].bare.lower().startswith(_TITLES):
             return top
-    return (
-        start - 1
-        if start > floor and has_day_and_time(lines[start - 1].bare[:500]) and "[" in lines[start - 1].bare
-        else start
-    )
+    above = lines[start - 1].bare if start > floor else ""
+    return start - 1 if has_day_and_time(above[:500]) and "[" in above else start
 
 
-def _closes_address(lines: Sequence[Line], verdicts: Verdicts, index: int) -> bool:
+def _closes_address(lines: Sequence[BodyLine], verdicts: Verdicts, index: int) -> bool:
     """Whether a line's ">" is no quote mark, but the end of an address in a wrapped attribution."""
     if not index or verdicts[index - 1] or lines[index].skip or not lines[index].bare.endswith(":"):
         return False
     return "@" in lines[index - 1].bare and not has_date(lines[index].bare) and len(lines[index].bare) < 40
 
 
-def _marked_quote_follows(lines: Sequence[Line], verdicts: Verdicts, index: int, after_rule: bool) -> bool:
+def _marked_quote_follows(lines: Sequence[BodyLine], verdicts: Verdicts, index: int, after_rule: bool) -> bool:
     for below in range(index + 1, len(lines)):
         if verdicts[below] == "quote":
             return True
         if lines[below].bare:
-            # An attribution below a rule is judged in its turn.
+            # If an attribution follows the rule, the caller decides when it reaches that line.
             return after_rule and attribution_start(lines, below, below) is not None
     return False
 
 
-def _leave_out_rest(lines: Sequence[Line], verdicts: Verdicts, start: int, kind: SkipKind) -> bool:
+def _leave_out_rest(lines: Sequence[BodyLine], verdicts: Verdicts, start: int, kind: SkipKind) -> None:
     while start and not verdicts[start - 1] and (not lines[start - 1].bare or _is_divider(lines[start - 1].bare)):
         start -= 1
     verdicts[start:] = [kind] * (len(lines) - start)
-    return True
 
 
 def _is_divider(bare: str) -> bool:
     return dividers.is_rule(bare) or (bare.startswith("----") and bare.endswith("----"))
 
 
-def _leave_out_signatures(lines: Sequence[Line], verdicts: Verdicts) -> None:
-    """A signature runs from "--" to the next quote; a client's own line runs to the end of its paragraph."""
+def _leave_out_signatures(lines: Sequence[BodyLine], verdicts: Verdicts) -> None:
+    """A signature runs from "--" to the next quote, or from "Sent from my ..." to the end of its paragraph."""
     after_mark = after_client_line = False
     for index, line in enumerate(lines):
         if verdicts[index] in ("quote", "forward"):

@@ -8,7 +8,7 @@ from typing import Any
 import tinycss2
 
 from mailbot.parse.markup import is_red, is_transparent
-from mailbot.read.limits import Spent
+from mailbot.read.limits import Budget
 
 Style = dict[str, str]
 Declared = list[tuple[bool, str, str]]  # whether it is !important, the property, and its value
@@ -22,8 +22,8 @@ _INHERIT = ("", "inherit", "currentcolor", "unset")
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
-    """What an element hands down to those inside it, any of which can undo it."""
+class TextStyle:
+    """The style that an element's children inherit. Each child can override it."""
 
     red: bool = False
     bold: bool = False
@@ -39,20 +39,21 @@ class Look:
 
 
 class Sheet:
-    """A page's rules that always apply. Those inside @media depend on the screen, and are passed over."""
+    """A mail's style sheets. Rules inside @media depend on the screen, and are ignored."""
 
-    def __init__(self, sources: Iterable[str], spent: Spent) -> None:
-        self._spent = spent
-        self._inline: dict[str, Declared] = {}  # a client repeats a few styles on every line
-        self.rules: dict[str, dict[tuple[bool, str], tuple[int, str]]] = {}  # by selector; each with its place
+    def __init__(self, sources: Iterable[str], budget: Budget) -> None:
+        self._budget = budget
+        self._inline: dict[str, Declared] = {}  # parsed once each, as clients repeat them on every line
+        # selector -> (is !important, property) -> (the rule's position in the sheet, value)
+        self.rules: dict[str, dict[tuple[bool, str], tuple[int, str]]] = {}
         for place, rule in enumerate(tinycss2.parse_stylesheet(self._counted("\n".join(sources)), skip_comments=True)):
             if rule.type == "qualified-rule":
-                declared = {(urgent, name): (place, value) for urgent, name, value in _declared(rule.content)}
+                declared = {(important, name): (place, value) for important, name, value in _declared(rule.content)}
                 for selector in tinycss2.serialize(rule.prelude).lower().split(","):
                     self.rules.setdefault(selector.strip(), {}).update(declared)
 
     def _counted(self, css: str) -> str:
-        self._spent.add(css=len(css))
+        self._budget.spend(css=len(css))
         return css
 
     def style_of(self, tag: str, attributes: Mapping[str, str | None]) -> Style:
@@ -81,13 +82,13 @@ def _declared(css: Any) -> Declared:
     ]
 
 
-def look_of(style: Style, outer: Look) -> Look:
+def text_style(style: Style, outer: TextStyle) -> TextStyle:
     if not style:
         return outer
     colour, visibility, size, space, weight = (
         style.get(name, "") for name in ("color", "visibility", "font-size", "white-space", "font-weight")
     )
-    return Look(
+    return TextStyle(
         red=outer.red if colour in _INHERIT else is_red(colour),
         bold=outer.bold if weight in _INHERIT else weight in ("bold", "bolder", "600", "700", "800", "900"),
         indented=outer.indented,

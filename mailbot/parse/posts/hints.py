@@ -6,7 +6,7 @@
 from engine.orders import Request
 from mailbot.parse.arguments import names_in
 from mailbot.parse.lexicon import AUXILIARIES, PAST, PRONOUNS, REASONS, words
-from mailbot.parse.posts.mentions import IFS, MYSELF, NEGATIONS, Claim, Mention, is_conditional, is_of_another_day
+from mailbot.parse.posts.mentions import IFS, MYSELF, NEGATIONS, Mention, VoteClaim, is_conditional, is_of_another_day
 from mailbot.parse.vocabulary import keys_of, words_of
 
 _LONGEST_SENTENCE = 24  # words
@@ -17,7 +17,7 @@ _OPINIONS = words("think like love hate agree see find feel understand support p
 _NOT_MINE = words("his her their your that those people everyone anyone you they he she")
 
 
-def hinted_vote(mention: Mention) -> Claim | None:
+def hinted_vote(mention: Mention) -> VoteClaim | None:
     lead, clause, tail = keys_of(mention.lead), keys_of(mention.clause), keys_of(mention.tail)
     if mention.word not in ("vote", "voting", "lynch", "lynching") or len(lead) + len(tail) > _LONGEST_SENTENCE:
         return None
@@ -42,7 +42,7 @@ def hinted_vote(mention: Mention) -> Claim | None:
 
 
 def _is_unreal(mention: Mention) -> bool:
-    """Whether the sentence is of the past, a condition or a denial, up to its reason."""
+    """Whether the sentence is about the past, a condition or a denial. Any reason that follows is ignored."""
     lead, tail = keys_of(mention.lead), keys_of(mention.tail)
     tail = tail[: next((place for place, key in enumerate(tail) if key in (*REASONS, "and", "but")), len(tail))]
     if is_conditional(lead) or not IFS.isdisjoint(tail) or is_of_another_day(mention.speaker, [*lead[-6:], *tail[:3]]):
@@ -51,7 +51,7 @@ def _is_unreal(mention: Mention) -> bool:
 
 
 def _may_be_the_authors(mention: Mention) -> bool:
-    """The author is the last one spoken of, or nobody is, as in "Slapping a vote on Nora"."""
+    """Whether the author is the last person named before the verb, or nobody is: "Slapping a vote on Nora"."""
     lead, clause = keys_of(mention.lead), keys_of(mention.clause)
     is_anothers = any(word.is_possessive and word.key != "lets" for word in mention.clause[-1:])
     if is_anothers or not _NOT_MINE.isdisjoint(clause[-1:]) or not _OPINIONS.isdisjoint(clause):

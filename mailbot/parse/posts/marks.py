@@ -9,21 +9,21 @@ from mailbot.parse.posts.mentions import (
     CONSEQUENCES,
     END,
     IFS,
-    LIGHT,
     MISTYPED,
     MYSELF,
     NEGATIONS,
+    NEUTRAL,
     QUESTION_WORDS,
     REPORTING,
     VERB,
-    Claim,
     Mention,
     Strength,
+    VoteClaim,
     is_conditional,
-    is_light,
+    is_neutral,
     is_of_another_day,
 )
-from mailbot.parse.posts.targets import taken_by, target_of
+from mailbot.parse.posts.targets import request_in, target_of
 from mailbot.parse.vocabulary import Word, keys_of, words_of
 
 _MARKABLE = re.compile(r"(?:un-? ?)?(?:re-?)?vote|lynch|eliminate|hammer")
@@ -34,10 +34,10 @@ _ONLY_A_QUOTE = re.compile(r"(?i)\W*(?:is|was|that['’]?s|that is|that was) (?:
 _MAYBE = words("maybe perhaps probably might could would should id")
 _OF_THE_VOTE = words("stays stands remains with or")
 _POINTING = words("his her their your previous last the that those nice good bad")
-_RESOLVING = LIGHT | words("need prefer choose decided forgot with provisionally reluctantly")
+_RESOLVING = NEUTRAL | words("need prefer choose decided forgot with provisionally reluctantly")
 _JOINING = words(", : now today again please lol")
 _EXAMPLES = words("eg example instance format syntax quote")
-# After one of these the mark is a part of the sentence, and not a vote that has been put at its end.
+# After one of these, a mark is part of the sentence ("we should **vote Nora**"), and not a vote added at its end.
 _GOVERNING = (
     AUXILIARIES
     | NEGATIONS
@@ -51,7 +51,7 @@ _GOVERNING = (
 def is_marked(mention: Mention) -> bool:
     if not (_MARKABLE.fullmatch(mention.word) or mention.word in MISTYPED):
         return False
-    is_a_heading = mention.is_of_a_vote or not mention.before.strip()
+    is_a_heading = mention.says_vote or not mention.before.strip()
     return _is_bold(mention) or (bool(mention.verb["colon"]) and is_a_heading)
 
 
@@ -64,8 +64,8 @@ def _is_bold(mention: Mention) -> bool:
     return bool(_OPENS_A_MARK.search(before) or ("vote" in mention.word and _AFTER_AN_UNVOTE.search(before)))
 
 
-def marked_vote(mention: Mention) -> Claim | None:
-    """None if it is only talk."""
+def marked_vote(mention: Mention) -> VoteClaim | None:
+    """What a marked vote claims, or None if it is only talk."""
     bold = _is_bold(mention)
     if VERB.match(mention.rest.lstrip("* ")) and not mention.verb["un"]:  # "VOTE: Vote: Nora"
         return None
@@ -90,25 +90,26 @@ def _inside(mention: Mention, bold: bool) -> list[Word]:
 
 def _vote(mention: Mention, bold: bool) -> tuple[Request, int]:
     if mention.verb["un"]:
-        return Request("unvote"), taken_by(mention.speaker, "unvote", mention.tail)[1]
+        return Request("unvote"), request_in(mention.speaker, "unvote", mention.tail)[1]
     skip = 2 if keys_of(mention.tail[:2]) in (["to", "lynch"], ["to", "eliminate"]) else 0
     vote, size = target_of(mention.speaker, _inside(mention, bold)[skip:], mention.tail[skip:])
     return vote, skip + size
 
 
 def _is_a_try(mention: Mention, bold: bool) -> bool:
-    """Prose may be marked too: "**Vote with me**", "Why I vote: he lies"."""
+    """Whether a mark with no readable name is an attempt at a vote. Prose may be marked too: "**Vote with me**"."""
     keys = keys_of(_inside(mention, bold))
-    named = 0 < len(keys) < 3 + bold and NOT_NAMES.isdisjoint(keys[bold:]) and keys[0] not in _OF_THE_VOTE
+    longest, checked = (3, keys[1:]) if bold else (2, keys)
+    named = 0 < len(keys) <= longest and NOT_NAMES.isdisjoint(checked) and keys[0] not in _OF_THE_VOTE
     opens = mention.before.strip() in ("", "I")
     if keys and mention.before.strip("* ") in ("!", "/", "##"):
         return True
-    return bool(mention.verb["colon"] and (bold or opens or named)) or (named and mention.is_of_a_vote)
+    return bool(mention.verb["colon"] and (bold or opens or named)) or (named and mention.says_vote)
 
 
 def _strength(mention: Mention, bold: bool, target: str | None, after: list[Word]) -> Strength | None:
-    """Whether the sentence around a mark leaves it the author's own vote. None if the sentence only speaks of one."""
-    if _is_repeated(mention, bold, after) or _is_supposed(mention, bold, after):
+    """How surely the sentence around a mark makes it the author's own vote. None if it only speaks of a vote."""
+    if _is_reported(mention, bold, after) or _is_hypothetical(mention, bold, after):
         return None
     clause, earlier = keys_of(mention.clause), keys_of(mention.earlier)
     subject, goes_on = mention.subject(mention.clause), bool(after) and after[0].key not in (*REASONS, "for")
@@ -116,17 +117,17 @@ def _strength(mention: Mention, bold: bool, target: str | None, after: list[Word
         return "aside"
     if earlier[-1:] == [":"] and not clause and mention.subject(mention.earlier[-5:], but=target) == "other":
         return None if any(map(str.isdecimal, earlier)) else "aside"  # "19:58 Alf: Vote: Nora"
-    if LIGHT.issuperset(clause) and clause[-1:] != ["like"]:
+    if NEUTRAL.issuperset(clause) and clause[-1:] != ["like"]:
         follows = subject == "author" or not CONSEQUENCES.isdisjoint(earlier[-2:])
         runs_on = goes_on and not after[0].pause and after[0].key not in (*_JOINING, *CONJUNCTIONS)
-        if not bold and runs_on and subject != "author" and not is_light(earlier):
+        if not bold and runs_on and subject != "author" and not is_neutral(earlier):
             return "aside"  # "Then, Vote: Nora becomes the obvious play"
         if follows or mention.subject(mention.earlier, but=target) != "other":
             return "sure"
         if bold:
             return "aside" if keys_of(after[:2]) in ([",", "and"], [",", "then"]) else "sure"
         return None if goes_on else "stated"  # "Alf came in, VOTE: Nora, and left"
-    if bold and subject == "author" and _is_resolved(clause):
+    if bold and subject == "author" and _states_a_decision(clause):
         return "sure"
     is_governed, is_past = clause[-1] in _GOVERNING, not PAST.isdisjoint(clause)
     if (subject == "other" and is_governed) or (subject != "author" and is_governed and goes_on):
@@ -141,14 +142,14 @@ def _strength(mention: Mention, bold: bool, target: str | None, after: list[Word
     return "stated" if bold and subject == "author" else "aside"
 
 
-def _is_resolved(clause: list[str]) -> bool:
-    """Whether a clause ends as "in the meantime I need to" does."""
+def _states_a_decision(clause: list[str]) -> bool:
+    """Whether a clause ends in the author's decision to act, as "in the meantime I need to" does."""
     start = max(place for place, key in enumerate(clause) if key in MYSELF)
     is_governed = not (QUESTION_WORDS | REPORTING | _MAYBE).isdisjoint(clause[max(0, start - 2) :])
     return clause[start] not in ("my", "me") and _RESOLVING.issuperset(clause[start:]) and not is_governed
 
 
-def _is_repeated(mention: Mention, bold: bool, after: list[Word]) -> bool:
+def _is_reported(mention: Mention, bold: bool, after: list[Word]) -> bool:
     """Whether the mark is someone's vote that is quoted or discussed, or an example of one."""
     said, rest = [word for word in mention.lead if word.key.isalnum()], keys_of(after)
     is_quoted = mention.in_quotes and (not bold or _OPENS_A_QUOTE.search(mention.before))
@@ -169,11 +170,11 @@ def _is_repeated(mention: Mention, bold: bool, after: list[Word]) -> bool:
     return is_a_subject or _ONLY_A_QUOTE.match(mention.rest[name_ends:]) is not None
 
 
-def _is_supposed(mention: Mention, bold: bool, after: list[Word]) -> bool:
+def _is_hypothetical(mention: Mention, bold: bool, after: list[Word]) -> bool:
     """Whether the mark stands in a question, a denial, a condition or another day."""
     lead, clause = keys_of(mention.lead), keys_of(mention.clause)
-    is_plain = is_light(clause if bold else lead)
-    is_asked = not is_light(clause) or (not bold and lead[:1] != [] and lead[0] in QUESTION_WORDS)
+    is_plain = is_neutral(clause if bold else lead)
+    is_asked = not is_neutral(clause) or (not bold and lead[:1] != [] and lead[0] in QUESTION_WORDS)
     if is_asked and (mention.asks or (clause and clause[0] in QUESTION_WORDS and after)):
         return True
     if not is_plain and not NEGATIONS.isdisjoint(clause[-3:]) and clause[-2:] != ["why", "not"]:
@@ -188,7 +189,7 @@ def _is_supposed(mention: Mention, bold: bool, after: list[Word]) -> bool:
 
 
 def _doubt(mention: Mention, vote: Request, after: list[Word]) -> Refusal | None:
-    """What the words around the author's own vote make of it, if they leave it in doubt."""
+    """Why the words around the author's own vote leave it in doubt, if they do."""
     lead, rest, speaker = keys_of(mention.lead), keys_of(after), mention.speaker
     first = next((key for key in rest if key != ","), "")
     if first in AUXILIARIES and not after[0].pause and after[0].key != ",":

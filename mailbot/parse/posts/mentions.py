@@ -2,8 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal, Self
+from typing import Literal
 
 from engine.orders import Refusal, Request
 from mailbot.model.words import fold
@@ -26,13 +25,13 @@ VERB = re.compile(
     r"(?![^\W_]|['’-]\w)(?! ?-?(?:counts?|tally|totals?)\b)(?P<colon>\*{0,2} ?[:：](?![)(]))?(?:[;,] )?",
     re.I,
 )
-# A stop after a lone letter ends a sentence too, in "They wouldn't." and just before a vote.
+# In a post, a full stop after a single letter also ends a sentence: in "They wouldn't.", and just before a vote.
 END = re.compile(rf"{_END.pattern}|(?<=['’]\w)\.(?=\s|$)|\.(?=\s[\s*#]*$)")
 AROUND = 200  # characters on either side of a verb that are looked at
 
 MYSELF = words("i im ill id ive my me imma ima")
-# What may stand between "I" and the verb, or before a verb with no subject, and leave the vote a plain one.
-LIGHT = MYSELF | words(
+# Words that do not weaken a vote when they stand between "I" and the verb, or before a verb with no subject.
+NEUTRAL = MYSELF | words(
     "am will shall going gonna go ahead and to just now still also hereby officially do be want wanna like have must"
     " gotta ok okay alright right well fine anyway anyways so then therefore thus hence yes yeah yep sure oh ah eh meh"
     " hm hmm ugh lol sigh sorry please for today again instead actually confirm final finally definitely happily omgus"
@@ -55,109 +54,83 @@ _SMILEY = re.compile(r"(?<!\S)[:;=]-?[)(DPp/|](?!\w)")
 _BOLD_NAME = re.compile(r"\*\*([^*]{1,60})\*\*(?= [^\W\d])")
 _BREAKS = CONJUNCTIONS | CONSEQUENCES | {",", ":", "unvote"}
 
-# How far a claim goes. A "sure" one counts. A "stated" one does not, and replaces a vote above it. An "aside" is a
-# remark that yields to any vote in the post. A "retraction" takes back the vote or unvote above it.
+# A "sure" claim counts. A "stated" one is only asked about, but replaces a vote above it. An "aside" is a remark that
+# yields to any vote in the post. A "retraction" takes back the vote or unvote above it.
 Strength = Literal["sure", "stated", "aside", "retraction"]
 
 
 @dataclass(frozen=True)
-class Claim:
+class VoteClaim:
     """What one place in a post says of its author's vote."""
 
     vote: Request | Refusal
     strength: Strength
     line: int = 0
-    end: int = 0  # of the verb, in that line
+    end: int = 0  # where the verb ends in that line
     from_a_roster: bool = False
 
 
-@dataclass(frozen=True)
 class Mention:
-    speaker: Speaker
-    lines: list[str]
-    number: int  # of its line
-    verb: re.Match[str]
-    before: str  # the line up to the verb
-    rest: str
+    """One use of a vote's verb, and the parts of its sentence.
 
-    @classmethod
-    def at(cls, speaker: Speaker, lines: list[str], number: int, verb: re.Match[str]) -> Self:
+    In "Alf lied, so now I vote Nora today", the `lead` is all before "vote". It ends in the `clause`, "now I", and the
+    rest of it is `earlier`. The `tail` is "Nora today".
+    """
+
+    def __init__(self, speaker: Speaker, lines: list[str], number: int, verb: re.Match[str]) -> None:
+        self.speaker, self.lines, self.number, self.verb = speaker, lines, number, verb
         line, masked = lines[number], speaker.vocabulary.masked
-        before, rest = line[max(0, verb.start() - AROUND) : verb.start()], line[verb.end() : verb.end() + AROUND]
-        return cls(speaker, lines, number, verb, masked(before), masked(rest))
+        self.word = verb["verb"].lower()
+        # The other verbs, such as "lynch", are mostly used of what the town should do.
+        self.says_vote = "vot" in self.word or self.word in MISTYPED
+        self.before = masked(line[max(0, verb.start() - AROUND) : verb.start()])  # the line up to the verb
+        self.rest = masked(line[verb.end() : verb.end() + AROUND])  # the line after it
+        self.lead = self._lead()
+        start = self._clause_start()
+        self.earlier, self.clause = self.lead[:start], self.lead[start:]
+        self.tail = words_of(_SMILEY.sub(" ", END.split(self.rest)[0]))
+        end = END.search(self.rest)
+        self.asks = bool(end and "?" in end[0])
+        self.ends_its_line = not end or not re.search(r"\w", self.rest[end.end() :])
+        self.in_bold = line.count("**", 0, verb.start()) % 2 == 1
+        self.lead_in = self._lead_in()
 
-    @cached_property
-    def word(self) -> str:
-        return self.verb["verb"].lower()
-
-    @cached_property
-    def lead(self) -> list[Word]:
-        """The words of its sentence before the verb."""
-        before = re.sub(r"(?<![^\s*])[!/]$", "", self.before.replace("e.g.", "eg"))  # the sign of "!vote" ends nothing
+    def _lead(self) -> list[Word]:
+        before = re.sub(r"(?<![^\s*])[!/]$", "", self.before.replace("e.g.", "eg"))  # the "!" of "!vote" ends nothing
         return words_of(_TURN_OF_PHRASE.sub(",", END.split(_BOLD_NAME.sub(self._unstarred, before))[-1]))
 
     def _unstarred(self, bold: re.Match[str]) -> str:
         """The end of bold text ends a clause, but not in "**Alf** will vote"."""
         return bold[1] if fold(bold[1]) in self.speaker.vocabulary.people else bold[0]
 
-    @cached_property
-    def clause(self) -> list[Word]:
-        """The words before the verb, back to the last comma, conjunction or dash."""
-        lead = self.lead
+    def _clause_start(self) -> int:
+        """Where in the lead the verb's clause begins: after the last comma, conjunction or dash."""
+        lead, start = self.lead, len(self.lead)
         if re.search(r"(?:[–—…()]|\s-|--|\.\.)[\s*#!/]*$", self.before):
-            return []
-        start = len(lead)
+            return start
         while start and lead[start - 1].key not in _BREAKS:
             start -= 1
             if lead[start].pause and not lead[start].marked:
                 break
-        return lead[start:]
+        return start
 
-    @cached_property
-    def earlier(self) -> list[Word]:
-        """The words of the sentence before the verb's clause."""
-        return self.lead[: len(self.lead) - len(self.clause)]
-
-    @cached_property
-    def is_of_a_vote(self) -> bool:
-        """Whether the verb is "vote" itself. The others are mostly used of what the town should do."""
-        return "vot" in self.word or self.word in MISTYPED
-
-    @cached_property
-    def tail(self) -> list[Word]:
-        """The words of its sentence after the verb."""
-        return words_of(_SMILEY.sub(" ", END.split(self.rest)[0]))
-
-    @cached_property
-    def asks(self) -> bool:
-        return bool((end := END.search(self.rest)) and "?" in end[0])
-
-    @cached_property
-    def ends_its_line(self) -> bool:
-        return not (end := END.search(self.rest)) or not re.search(r"\w", self.rest[end.end() :])
-
-    @cached_property
-    def in_bold(self) -> bool:
-        return self.lines[self.number].count("**", 0, self.verb.start()) % 2 == 1
-
-    @property
-    def in_quotes(self) -> bool:
-        before = self.before
-        opened = before.count('"') % 2 or before.count("“") > before.count("”")
-        return bool(opened) or words_of(f" {before[-12:]}x")[-1].quoted
-
-    @cached_property
-    def lead_in(self) -> Literal["talk", "doubt", ""]:
+    def _lead_in(self) -> Literal["talk", "doubt", ""]:
         """What the line above makes of this one. "If he flips town," makes it talk, and so does "Nora wrote:"."""
         above = self.lines[self.number - 1].rstrip("* ") if self.number else ""
         said = words_of(above[-AROUND:]) if above.endswith((":", ",")) else []
-        if not (keys := keys_of(said)) or not is_light(keys_of(self.lead)):
+        if not (keys := keys_of(said)) or not is_neutral(keys_of(self.lead)):
             return ""
         if len(keys) < 5 and is_of_another_day(self.speaker, keys):
             return "talk"
         if doubt_before(keys, self.speaker.others(), (self.speaker.phase,)) is None:
             return ""
         return "talk" if is_conditional(keys) or not REPORTING.isdisjoint(keys[-4:]) else "doubt"
+
+    @property
+    def in_quotes(self) -> bool:
+        before = self.before
+        opened = before.count('"') % 2 or before.count("“") > before.count("”")
+        return bool(opened) or words_of(f" {before[-12:]}x")[-1].quoted
 
     def subject(self, said: list[Word], *, but: str | None = None) -> Literal["author", "other", ""]:
         """Who is last spoken of in these words."""
@@ -169,7 +142,7 @@ class Mention:
                 return "other"
         return ""
 
-    def claim(self, vote: Request | Refusal, strength: Strength, *, whole: bool = False) -> Claim:
+    def claim(self, vote: Request | Refusal, strength: Strength, *, whole: bool = False) -> VoteClaim:
         """Make a claim that quotes the verb and what follows, or the `whole` sentence."""
         line, start = self.lines[self.number], self.verb.start()
         if whole:
@@ -181,16 +154,16 @@ class Mention:
         vote = replace(vote, source=source.replace("*", "").strip(" :")[-SHOWN:])
         if isinstance(vote, Refusal):
             vote = replace(vote, verb="unvote" if self.verb["un"] else "vote")
-        return Claim(vote, strength, self.number, self.verb.end())
+        return VoteClaim(vote, strength, self.number, self.verb.end())
 
 
-def is_light(keys: list[str]) -> bool:
-    """Whether these words, commas aside, leave a vote after them a plain one."""
-    return LIGHT.issuperset(key for key in keys if key.isalnum())
+def is_neutral(keys: list[str]) -> bool:
+    """Whether these words, punctuation aside, do nothing to weaken a vote that follows them."""
+    return NEUTRAL.issuperset(key for key in keys if key.isalnum())
 
 
 def is_conditional(lead: list[str]) -> bool:
-    """An "if" governs what follows it, but not in "I don't know if he lies, but"."""
+    """Whether an "if" applies to the verb. It does not in "I don't know if he lies, but I vote Nora"."""
     start = max((place for place, key in enumerate(lead) if key in ("but", "anyway", *CONSEQUENCES)), default=0)
     return not IFS.isdisjoint(lead[start:])
 

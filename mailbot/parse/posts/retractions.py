@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from engine.orders import Refusal, Request
 from mailbot.parse.arguments import names_in
-from mailbot.parse.posts.mentions import END, Claim
+from mailbot.parse.posts.mentions import END, VoteClaim
 from mailbot.parse.vocabulary import Speaker, Word, keys_of, words_of
 
 _NEAR = 3  # sentences, from the vote's own on, in which "that" can only mean the vote
 _MOST_TEXT = 20_000
-# These patterns are matched against a sentence's folded words, with "," for any pause.
+# These patterns are matched against a sentence's folded words, with "," for any pause (see `_spelled`).
 _FILLER = r"hm+|er+m?|um+|u+gh|ah|oh|ok|okay|lol|haha|but|well|p?edit|ps|sorry|actually|wait|no|nah|or|maybe|please"
 _START = rf"(?:^|, )(?:(?:{_FILLER}) (?:, )?){{0,6}}"
 _ENDS = r"(?= ,|$| (?:i|im|she|he|shes|hes|its|thats|for now|please|one|lol)\b)"
@@ -40,7 +40,7 @@ _CORRECTS = re.compile(
     r"|^or(?: maybe| rather)?|or rather"
     r"|no|nah|wait|actually|sorry|edit|er+m?) (?:, )?"
 )
-_AN_AFTERTHOUGHT = 30  # words after the vote, at the most
+_AN_AFTERTHOUGHT = 30  # the most words after the vote that are still searched for a second thought
 _REPLACES = re.compile(
     r"\b(?:correction|typo|auto ?co\w+|meant|supposed to|should (?:be|read|say|have been)|instead$|my mistake"
     r"|wrong (?:name|one|person|player)|(?:switch|swapp?|chang|mov|amend)(?:e|ing)? (?:that|it|this|my vote|to))\b"
@@ -58,8 +58,8 @@ _WAVERS = re.compile(
 _AFTER_A_NAME = ("instead", "sorry", "not", "then", "actually", "obviously", "i")
 
 
-def retraction_in(speaker: Speaker, lines: list[str], cast: Claim) -> Claim | None:
-    """What the rest of the post does to a vote in it, short of casting another."""
+def retraction_in(speaker: Speaker, lines: list[str], cast: VoteClaim) -> VoteClaim | None:
+    """How the rest of the post retracts or corrects the vote `cast`, if it does so without casting another."""
     vote = cast.vote
     assert isinstance(vote, Request)
     text = speaker.vocabulary.masked("\n".join([lines[cast.line][cast.end :], *lines[cast.line + 1 :]])[:_MOST_TEXT])
@@ -68,17 +68,17 @@ def retraction_in(speaker: Speaker, lines: list[str], cast: Claim) -> Claim | No
     for place, sentence in enumerate(sentences):
         said, is_near = _spelled(sentence), place < _NEAR or place == len(sentences) - 1
         if is_near and vote.target and (other := _corrected(speaker, said, vote.target)):
-            return Claim(replace(vote, target=other), "stated")
+            return VoteClaim(replace(vote, target=other), "stated")
         takes_back = is_near and (_TAKES_BACK.search(said) or (vote.target and _FALTERS.search(said)))
         if takes_back or (vote.target and _OF_THE_VOTE.search(said) and not re.search(r"\bif\b", said)):
-            return Claim(Refusal("retracted", vote.source, vote.word), "retraction")
+            return VoteClaim(Refusal("retracted", vote.source, vote.word), "retraction")
     if vote.target and sum(map(len, sentences)) <= _AN_AFTERTHOUGHT:
         return next(filter(None, (_second_thought(speaker, sentence, vote) for sentence in sentences)), None)
     return None
 
 
-def _second_thought(speaker: Speaker, sentence: list[Word], vote: Request) -> Claim | None:
-    """A short ending in any other words that sound like a correction. The author is asked what they mean."""
+def _second_thought(speaker: Speaker, sentence: list[Word], vote: Request) -> VoteClaim | None:
+    """A short ending that sounds like a correction, in no known pattern. The author is asked what they mean."""
     said = _spelled(sentence)
     named = names_in(speaker, sentence)
     others = [name for name, _, _ in named if name not in (vote.target, speaker.name)]
@@ -86,8 +86,8 @@ def _second_thought(speaker: Speaker, sentence: list[Word], vote: Request) -> Cl
     if re.search(r"\b(?:if|unless|when|would|id|might|may|can)\b", said):
         return None
     if others and (denies_it or _REPLACES.search(said)):
-        return Claim(replace(vote, target=others[-1]), "stated")
-    return Claim(vote, "retraction") if _WAVERS.search(said) else None
+        return VoteClaim(replace(vote, target=others[-1]), "stated")
+    return VoteClaim(vote, "retraction") if _WAVERS.search(said) else None
 
 
 def _spelled(sentence: list[Word]) -> str:
@@ -96,7 +96,7 @@ def _spelled(sentence: list[Word]) -> str:
 
 
 def _corrected(speaker: Speaker, said: str, target: str) -> str | None:
-    """The other player whom a sentence such as "Sorry, I mean Nora" names, and says nothing else of."""
+    """The new target in a sentence such as "Sorry, I mean Nora", which must say nothing else about that player."""
     for correction in _CORRECTS.finditer(said):
         rest = words_of(said[correction.end() :][:100])
         is_firm = re.search("mean|make|correction|or ", correction[0])

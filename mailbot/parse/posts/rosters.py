@@ -7,7 +7,7 @@ from engine.orders import Refusal, Refused, Request
 from mailbot.model.words import fold
 from mailbot.parse.arguments import names_in
 from mailbot.parse.lexicon import CLOSERS, after
-from mailbot.parse.posts.mentions import AROUND, Claim, is_of_another_day
+from mailbot.parse.posts.mentions import AROUND, VoteClaim, is_of_another_day
 from mailbot.parse.posts.targets import target_of
 from mailbot.parse.reader import SHOWN
 from mailbot.parse.vocabulary import Speaker, keys_of, words_of
@@ -18,27 +18,32 @@ _VOTE = re.compile(
     r"(?i)(?:\s*[-–—:=>→(\[.…]+\s*|\s+)(?:is |now )?"
     r"(?:(?P<un>un-? ?vot(?:es?|ed|ing)|not voting|no vote)\b|(?P<verb>vot(?:es?|ed|ing))\b:?(?: for\b:?)?)"
 )
+_LINKS_A_VOTE = re.compile(r"\s*(?:[-–—:=>→(…]|\.\.)|\s+(?:is )?voting")
 _REMARK = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])")
 _LOOKS_BACK = re.compile(r"(?i)\b(?:final|history|example|like this|analysis|stood|imagine|suppose)\b")
 
 
 @dataclass(frozen=True)
-class Row:
+class RosterLine:
     name: str
     numbered: bool
-    verb: str = ""  # as written; none on a line with only a name
+    verb: str = ""  # as written; "" on a line with only a name
     vote: Request | None = None
     refusal: Refusal | None = None
     bare: bool = True  # nothing but a remark in brackets follows the vote
 
 
-def roster_lines(speaker: Speaker, lines: list[str]) -> dict[int, Row]:
+def roster_lines(speaker: Speaker, lines: list[str]) -> dict[int, RosterLine]:
     """The lines that begin with a player's name and their vote, or hold only a numbered name."""
-    return {number: row for number, line in enumerate(lines) if (row := _row(speaker, line[:AROUND].replace("**", "")))}
+    return {
+        number: row
+        for number, line in enumerate(lines)
+        if (row := _roster_line(speaker, line[:AROUND].replace("**", "")))
+    }
 
 
-def without_roster(lines: list[str], roster: dict[int, Row]) -> list[str]:
-    """What the other lines of a roster say, such as "4. Uma - changed to Nora", is not the author's word."""
+def without_roster(lines: list[str], roster: dict[int, RosterLine]) -> list[str]:
+    """The lines with the roster blanked, since a line such as "4. Uma - changed to Nora" is not the author's."""
     is_numbered = any(row.numbered and row.verb for row in roster.values())
     listed = (
         number in roster or (is_numbered and line.lstrip("* ")[:1].isdigit()) for number, line in enumerate(lines)
@@ -46,7 +51,7 @@ def without_roster(lines: list[str], roster: dict[int, Row]) -> list[str]:
     return ["" if is_listed else line for line, is_listed in zip(lines, listed, strict=True)]
 
 
-def _row(speaker: Speaker, line: str) -> Row | None:
+def _roster_line(speaker: Speaker, line: str) -> RosterLine | None:
     start = _NUMBER.match(line)
     assert start
     people, numbered, voting = speaker.vocabulary.people, bool(start["number"]), _VOTE.search(line)
@@ -55,15 +60,13 @@ def _row(speaker: Speaker, line: str) -> Row | None:
     if not (name := next((people[key] for own in written if (key := fold(own)) in people), None)):
         return None if voting else _two_names(speaker, line[start.end() :])
     if not voting:
-        return Row(name, numbered) if numbered else None
+        return RosterLine(name, numbered) if numbered else None
     numbered |= bool(start["bullet"])
-    if not numbered and not re.match(
-        r"\s*(?:[-–—:=>→(…]|\.\.)|\s+(?:is )?voting", voting[0]
-    ):  # "Alf votes a lot", or "Alf, vote Nora"
+    if not numbered and not _LINKS_A_VOTE.match(voting[0]):  # "Alf votes a lot", or "Alf, vote Nora"
         return None
     if voting["un"]:
-        return Row(name, numbered, voting["un"].lower(), Request("unvote"))
-    row = Row(name, numbered, voting["verb"].lower())
+        return RosterLine(name, numbered, voting["un"].lower(), Request("unvote"))
+    row = RosterLine(name, numbered, voting["verb"].lower())
     if not (named := words_of(_REMARK.sub("", speaker.vocabulary.masked(line[voting.end() :])))):
         return row
     try:
@@ -77,17 +80,18 @@ def _row(speaker: Speaker, line: str) -> Row | None:
     return replace(row, vote=vote, bare=bare) if bare or name == speaker.name or start["number"] else None
 
 
-def _two_names(speaker: Speaker, line: str) -> Row | None:
+def _two_names(speaker: Speaker, line: str) -> RosterLine | None:
     """The author's row in a table of votes, or "Rudi -> Nora". With no verb, it can only be asked about."""
     said = [word for word in words_of(line) if word.key.isalnum()] if len(line) < _LONGEST_PAIR else []
     named = names_in(speaker, said)
     is_a_pair = len(named) == 2 and (named[0][1], named[0][2], named[1][2]) == (0, named[1][1], len(said))
     if not is_a_pair or named[0][0] != speaker.name or re.search("[,&/]", line):
         return None
-    return Row(speaker.name, numbered=False, verb="votes", vote=Request("vote", named[1][0]))
+    return RosterLine(speaker.name, numbered=False, verb="votes", vote=Request("vote", named[1][0]))
 
 
-def own_line(speaker: Speaker, lines: list[str], roster: dict[int, Row], number: int) -> Claim | None:
+def roster_claim(speaker: Speaker, lines: list[str], roster: dict[int, RosterLine], number: int) -> VoteClaim | None:
+    """What a roster's line claims, if it is the author's own."""
     row, source = roster[number], lines[number].replace("**", "").strip()[:SHOWN]
     if row.name != speaker.name or (row.verb == "voted" and not row.numbered):
         return None
@@ -97,17 +101,17 @@ def own_line(speaker: Speaker, lines: list[str], roster: dict[int, Row], number:
     if looks_back and heading.endswith(":"):  # "Yesterday's votes:"
         return None
     if row.refusal:
-        return Claim(replace(row.refusal, source=source), "stated", number, len(lines[number]), from_a_roster=True)
+        return VoteClaim(replace(row.refusal, source=source), "stated", number, len(lines[number]), from_a_roster=True)
     if row.vote is None:  # they have taken their vote out, or copied a roster from before it
         is_a_count = row.verb or any(other.verb for other in roster.values())
-        return Claim(Request("unvote", source=source), "aside", number) if is_a_count else None
+        return VoteClaim(Request("unvote", source=source), "aside", number) if is_a_count else None
     is_current = not row.verb.endswith("voted") and (row.numbered or row.verb.endswith("voting"))
     is_current &= not (looks_back and len(heading) < _LONGEST_HEADING)
     is_sure = is_current and row.bare and sum(other.name == row.name for other in roster.values()) == 1
-    return Claim(replace(row.vote, source=source), "sure" if is_sure else "aside", number, len(lines[number]), True)
+    return VoteClaim(replace(row.vote, source=source), "sure" if is_sure else "aside", number, len(lines[number]), True)
 
 
-def _heading(lines: list[str], roster: dict[int, Row], number: int) -> str:
+def _heading(lines: list[str], roster: dict[int, RosterLine], number: int) -> str:
     """The line above the roster."""
     above = (lines[place].strip("* ") for place in reversed(range(max(0, number - 150), number)) if place not in roster)
     return next((line for line in above if line and not line[0].isdigit()), "")

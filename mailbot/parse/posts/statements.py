@@ -14,24 +14,24 @@ from mailbot.parse.posts.mentions import (
     AROUND,
     CONSEQUENCES,
     IFS,
-    LIGHT,
     MYSELF,
     NEGATIONS,
+    NEUTRAL,
     QUESTION_WORDS,
     REPORTING,
     VERB,
-    Claim,
     Mention,
     Strength,
+    VoteClaim,
     is_conditional,
-    is_light,
+    is_neutral,
     is_of_another_day,
 )
-from mailbot.parse.posts.targets import taken_by, target_of
+from mailbot.parse.posts.targets import request_in, target_of
 from mailbot.parse.vocabulary import Word, keys_of, words_of
 
 _UNSURE = words("think guess suppose reckon probably maybe perhaps might may leaning lean likely")
-# With one of these before it, the verb is no act of the author's: "I would vote", "the vote", "my reason for voting".
+# After one of these, the verb is not the author casting a vote: "I would vote", "the vote", "my reason for voting".
 _NO_ACT = words(
     "would woulda wouldve could should shouldve can willing ready tempted inclined hesitant reluctant happy rather"
     " prefer considering consider thinking about of than before after by from with on in into against why when whether"
@@ -49,17 +49,17 @@ _TOWARDS = _STANDING | words("be now still for on to onto at with against back o
 _MODALS = AUXILIARIES | words("could should can might may doesnt didnt")
 _URGING = words("then now go please just")
 _PLEASE = words("please pls plz")
-_INTENDING = LIGHT | words("need decided choose prefer but time got plan forced meant")  # before "to vote"
+_INTENDING = NEUTRAL | words("need decided choose prefer but time got plan forced meant")  # before "to vote"
 _POINTERS = PRONOUNS | words("you there")
 _OPENS_A_LINE = re.compile(r"[\s*_(]*(?:I |I['’]?m |I am |un-? ?vote\W{1,3}(?:and )?)?(?:now |hereby )?", re.I)
-_RESOLVING = (LIGHT | _CASTING | _WITHDRAWING | words("a decided choose")) - {"want", "wanna"}
+_RESOLVING = (NEUTRAL | _CASTING | _WITHDRAWING | words("a decided choose")) - {"want", "wanna"}
 _BOLDLY_AWARDS = re.compile(r"(?i)\s*\*\*[^*]+\*\* (?:gets|has) my ")
 _GOES_ON_TO_VOTE = re.compile(r"(?i)[^.!?]{0,40}?\bvote\b")
 _NAMES_NOBODY = words("with or now wisely carefully")
 
 
-def stated_vote(mention: Mention) -> Claim | None:
-    """None if it is only talk."""
+def stated_vote(mention: Mention) -> VoteClaim | None:
+    """What a vote that is stated in words claims, or None if it is only talk."""
     if mention.in_quotes or mention.lead_in == "talk" or not _is_the_authors(mention):
         return None
     clause, withdraws = keys_of(mention.clause), _withdraws(mention)
@@ -84,7 +84,7 @@ def _is_the_authors(mention: Mention) -> bool:
         return True
     own = [place for place, key in enumerate(clause) if key in MYSELF - {"my", "me"}]
     between = clause[own[-1] + 1 :] if own else clause
-    if not mention.is_of_a_vote and not (LIGHT - {"want", "like"}).issuperset(between):
+    if not mention.says_vote and not (NEUTRAL - {"want", "like"}).issuperset(between):
         return False
     is_a_noun = between[-1:] == ["a"] and _CASTING.isdisjoint(between)
     if is_a_noun or between[-1:] == ["for"] or any(word.is_possessive for word in mention.clause[-1:]):
@@ -100,7 +100,7 @@ def _is_the_authors(mention: Mention) -> bool:
 
 
 def _is_awarded(mention: Mention) -> bool:
-    """As in "Nora gets my vote"."""
+    """Whether the vote is given to someone who is named first, as in "Nora gets my vote"."""
     clause = keys_of(mention.clause)
     is_given = clause[-1:] == ["my"] and not _AWARDING.isdisjoint(clause[-2:-1]) and mention.word == "vote"
     return (is_given or clause[-2:] == ["where", "my"]) and mention.subject(mention.clause[:-1]) != "author"
@@ -111,7 +111,7 @@ def _has_no_other_subject(mention: Mention) -> bool:
     clause, earlier = keys_of(mention.clause), keys_of(mention.earlier)
     if clause[-1:] == ["my"] and not _STANDING.isdisjoint(keys_of(mention.tail[:1])):  # "After all that my vote is on"
         return (QUESTION_WORDS | REPORTING | NEGATIONS | PAST).isdisjoint(clause)
-    if not (LIGHT | _UNSURE | _CASTING | _WITHDRAWING | words("lets time not a")).issuperset(clause):
+    if not (NEUTRAL | _UNSURE | _CASTING | _WITHDRAWING | words("lets time not a")).issuperset(clause):
         return False
     if "my" in clause:
         return True
@@ -120,7 +120,7 @@ def _has_no_other_subject(mention: Mention) -> bool:
         return bool(own) and (_NO_ACT | PAST | NEGATIONS).isdisjoint(earlier[own[-1] : own[-1] + 2])
     is_advice = mention.word.endswith("vote") and not _URGING.isdisjoint(clause)
     follows = not CONSEQUENCES.isdisjoint(earlier[-2:]) or mention.word.endswith(("ing", " me", " down"))
-    return not is_advice and (follows or is_light(earlier))
+    return not is_advice and (follows or is_neutral(earlier))
 
 
 def _withdraws(mention: Mention) -> bool:
@@ -129,8 +129,8 @@ def _withdraws(mention: Mention) -> bool:
 
 
 def _unvote(mention: Mention) -> tuple[Request, list[Word]]:
-    tail = mention.tail[keys_of(mention.tail[:1]) in (["off"], ["back"]) :]
-    size = taken_by(mention.speaker, "unvote", tail)[1]
+    tail = mention.tail[1:] if keys_of(mention.tail[:1]) in (["off"], ["back"]) else mention.tail
+    size = request_in(mention.speaker, "unvote", tail)[1]
     left = names_in(mention.speaker, tail[:size])
     return Request("unvote", left[0][0] if left else None), tail[size:]
 
@@ -145,19 +145,20 @@ def _vote(mention: Mention) -> tuple[Request, list[Word]]:
     if _is_awarded(mention) or (named and named[0].key in _POINTERS and not names_in(speaker, named[:1])):
         return _named_earlier(mention), [] if _is_awarded(mention) else named[1:]
     if _names_in_bold(mention):
-        inside = words_of(mention.rest.split("**")[1 - mention.in_bold])
-        vote, size = target_of(speaker, inside[skip * mention.in_bold :], named)
+        pieces = mention.rest.split("**")
+        inside = words_of(pieces[0])[skip:] if mention.in_bold else words_of(pieces[1])
+        vote, size = target_of(speaker, inside, named)
     else:
-        vote, size = taken_by(speaker, "vote", named)
+        vote, size = request_in(speaker, "vote", named)
     return vote, named[size:]
 
 
 def _named_earlier(mention: Mention) -> Request:
-    """For "Nora gets my vote", or "Nora lies, so I vote for her"."""
+    """The vote for a player who is named before the verb: "Nora gets my vote", or "Nora lies, so I vote for her"."""
     speaker = mention.speaker
     if _is_awarded(mention) and len(mention.clause) > 2:
         with suppress(Refused):
-            return taken_by(speaker, "vote", mention.clause[:-2])[0]
+            return request_in(speaker, "vote", mention.clause[:-2])[0]
     text = "\n".join([*mention.lines[max(0, mention.number - 2) : mention.number], mention.before])[-AROUND:]
     said = words_of(text)
     if others := [name for name, _, _ in names_in(speaker, said, owners=True) if name != speaker.name]:
@@ -170,10 +171,10 @@ def _names_in_bold(mention: Mention) -> bool:
     return bool(stars) and (mention.in_bold or _TOWARDS.issuperset(keys_of(words_of(between))))
 
 
-def _unclear(mention: Mention, refusal: Refusal) -> Claim | None:
-    """Prose uses the verb too, as in "Vote with me". It is a try at a vote only if something more shows that."""
+def _unclear(mention: Mention, refusal: Refusal) -> VoteClaim | None:
+    """Read a verb with no clear target. Prose uses it too ("Vote with me"), so an attempt needs a further sign."""
     speaker, tail, clause = mention.speaker, mention.tail, keys_of(mention.clause)
-    if not mention.is_of_a_vote or mention.word.endswith("voted") or _is_talk(mention, tail[2:]):
+    if not mention.says_vote or mention.word.endswith("voted") or _is_talk(mention, tail[2:]):
         return None
     keys = [key for key in keys_of(tail) if key not in ("for", "on", "the")]
     may_be_a_name = 0 < len(keys) < 3 and (NOT_NAMES | _NAMES_NOBODY).isdisjoint(keys)
@@ -185,12 +186,12 @@ def _unclear(mention: Mention, refusal: Refusal) -> Claim | None:
         if (AUXILIARIES | REASONS | {","}).isdisjoint(keys_of(tail[:start])) and not _is_talk(mention, tail[end:]):
             return mention.claim(Request("vote", name), "aside", whole=True)
     has_an_object = keys_of(tail[:1]) in (["for"], ["you"]) or mention.word.endswith("s")
-    is_declared = clause[-1:] in (["i"], ["im"], ["am"], ["my"]) and LIGHT.issuperset(clause) and has_an_object
+    is_declared = clause[-1:] in (["i"], ["im"], ["am"], ["my"]) and NEUTRAL.issuperset(clause) and has_an_object
     return mention.claim(refusal, "aside", whole=True) if is_declared or refusal.reason == "ambiguous" else None
 
 
-def _denial(mention: Mention) -> Claim | None:
-    """ "I'm not voting for Nora any more" differs from a vote that stands on Nora."""
+def _denial(mention: Mention) -> VoteClaim | None:
+    """Read "I'm not voting for Nora any more" as an unvote. The author is asked if their vote is on Nora."""
     if mention.word != "voting" or mention.verb["un"] or mention.subject(mention.clause) != "author":
         return None
     try:
@@ -201,7 +202,7 @@ def _denial(mention: Mention) -> Claim | None:
 
 
 def _is_talk(mention: Mention, rest: list[Word]) -> bool:
-    """A question, a condition, a vote of another day, or the subject of a sentence: "Voting Nora is silly"."""
+    """Whether it is a question, a condition, another day's vote, or a sentence's subject: "Voting Nora is silly"."""
     lead, clause, keys = keys_of(mention.lead), keys_of(mention.clause), keys_of(rest)
     own = keys[: next((place for place, key in enumerate(keys) if key in (*REASONS, "for", "and", "but")), len(keys))]
     if mention.asks and ("," not in keys or not QUESTION_WORDS.isdisjoint(lead[:1])):
@@ -216,7 +217,7 @@ def _is_talk(mention: Mention, rest: list[Word]) -> bool:
         return True
     if mention.word.endswith("voted"):  # mostly history, unless it is all that the post says
         is_all = mention.ends_its_line and len(mention.lines) == 1
-        return not (LIGHT | {"already"}).issuperset(lead) or not (is_all or after(keys, CLOSERS) == len(keys))
+        return not (NEUTRAL | {"already"}).issuperset(lead) or not (is_all or after(keys, CLOSERS) == len(keys))
     if not MYSELF.isdisjoint(set(clause) - {"my"}) or _is_awarded(mention):
         return False
     if clause[-1:] == ["my"] and clause[-2:-1] in ([], ["so"]) and mention.word == "vote":  # "My vote on Nora ..."
@@ -228,14 +229,14 @@ def _is_talk(mention: Mention, rest: list[Word]) -> bool:
 
 
 def _is_advice(mention: Mention, vote: Request, rest: list[Word]) -> bool:
-    """With no subject: "Vote me, then", "Lynch Nora and be done", or "..., voting Nora for no reason"."""
+    """Whether a verb with no subject is about others: "Vote me, then", or "..., voting Nora for no reason"."""
     if mention.subject(mention.lead) == "author" or mention.word.endswith((" me", " down")):
         return False
     is_bare = after(keys_of(rest), CLOSERS) == len(rest)
     if vote.target == mention.speaker.name and not (is_bare and _has_its_line(mention)):
         return True
     is_tacked_on = bool(mention.earlier) and CONSEQUENCES.isdisjoint(keys_of(mention.earlier[-2:]))
-    is_a_part = is_tacked_on and not is_light(keys_of(mention.earlier))
+    is_a_part = is_tacked_on and not is_neutral(keys_of(mention.earlier))
     return not is_bare and (is_a_part or mention.word.startswith(("lynch", "elim", "hammer")))
 
 
@@ -266,12 +267,12 @@ def _strength(mention: Mention, rest: list[Word]) -> Strength:
 
 
 def _is_plain(mention: Mention) -> bool:
-    """Whether the words before the verb say that the author votes, and nothing less."""
+    """Whether the words before the verb say, with no hedge, that the author votes."""
     clause, earlier = keys_of(mention.clause), keys_of(mention.earlier)
     start = max((place for place, key in enumerate(clause) if key in ("i", "im", "ill", "ive")), default=0)
     if not _RESOLVING.issuperset(clause[start:]) or mention.subject(mention.clause[:start]):
         return False
     if not (_UNSURE - {"guess"}).isdisjoint(clause[:start]):
         return False
-    follows = is_light(earlier) or earlier[-1:] in (["and"], ["so"])
+    follows = is_neutral(earlier) or earlier[-1:] in (["and"], ["so"])
     return mention.subject(mention.clause) == "author" or (mention.word.endswith("voting") and follows)

@@ -1,4 +1,7 @@
-"""Whom a vote in a post is for."""
+"""Find the target of a vote in a post, which may be a nickname: "Flubbs", "BiBob", or "Frog" for Fro99er.
+
+A nickname is read only within a vote's mark, which shows that the word is a name, and only if no other player fits.
+"""
 
 import re
 from collections.abc import Mapping
@@ -15,10 +18,14 @@ from mailbot.parse.names import match
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
 
 _LONGEST_NAME = 4  # words
+_SHARED, _SHARED_INSIDE = 4, 5  # letters in a row: with a name's beginning, or with any part of it
+_LONG = 5  # letters; a word this long that comes close to just one name is taken for that name
+_LONGEST_NICKNAME = 40
+_AS_LETTERS = str.maketrans("0134579", "oieastg")
 
 
-def taken_by(speaker: Speaker, verb: str, tail: list[Word]) -> tuple[Request, int]:
-    """The request, and how many words it takes. Raises Refused."""
+def request_in(speaker: Speaker, verb: str, tail: list[Word]) -> tuple[Request, int]:
+    """The request that a verb and the words after it make, and how many of those words it uses. Raises Refused."""
     if (taken := arguments(speaker, verb, tail)) is None:
         raise Refused(Refusal("unclear"))
     return taken.request, taken.size
@@ -27,30 +34,24 @@ def taken_by(speaker: Speaker, verb: str, tail: list[Word]) -> tuple[Request, in
 def target_of(speaker: Speaker, own: list[Word], tail: list[Word]) -> tuple[Request, int]:
     """The target of a marked vote, which may be a nickname. `own` are the words within the mark."""
     try:
-        return taken_by(speaker, "vote", own)
+        return request_in(speaker, "vote", own)
     except Refused as refused:
         if len(tail) > len(own):
             with suppress(Refused):
-                return taken_by(speaker, "vote", tail)
+                return request_in(speaker, "vote", tail)
         keys, people = keys_of(own), speaker.vocabulary.people
         plain = len(keys) <= _LONGEST_NAME and HEDGES.keys().isdisjoint(keys) and NOT_NAMES.isdisjoint(keys)
         if plain and refused.refusal.reason == "unknown_name":
-            fits = nicknamed("".join(word.text for word in own), people)
+            fits = _nicknamed("".join(word.text for word in own), people)
             fits = fits or {name for key in keys if len(key) > 3 for name in match([key], people).fits}
             if len(fits) == 1:
                 return Request("vote", fits.pop()), len(own)
         raise
 
 
-_SHARED, _SHARED_INSIDE = 4, 5  # letters in a row: with a name's beginning, or with any part of it
-_LONG = 5  # letters, from which a word that comes close to one name is that name
-_LONGEST = 40
-_AS_LETTERS = str.maketrans("0134579", "oieastg")
-
-
-def nicknamed(written: str, people: Mapping[str, str]) -> set[str]:
+def _nicknamed(written: str, people: Mapping[str, str]) -> set[str]:
     """Everyone who could be meant. `people` maps folded names and aliases to names."""
-    text = fold(written)[:_LONGEST]
+    text = fold(written)[:_LONGEST_NICKNAME]
     respelled = {
         own: name
         for key, name in people.items()
@@ -70,7 +71,7 @@ def _shares_a_run(text: str, key: str) -> bool:
 
 
 def _abridges(written: str, key: str) -> bool:
-    """Capitals within a word show that it is several, cut short."""
+    """Whether inner capitals show a long name cut short, as "BiBob" is of "BillyBobJones"."""
     text = fold(written)
     capitals = sum(map(str.isupper, written)) > 1 and len(key) >= 2 * len(text)
     return capitals and key[0] == text[0] and LCSseq.similarity(text, key) == len(text)

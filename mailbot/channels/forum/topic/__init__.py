@@ -1,1 +1,1 @@
-"""From a forum's pages to its posts. Nothing here knows of a game or the database."""
+"""Fetch a forum's topic, and turn its pages into posts. Nothing here knows of a game or the database."""

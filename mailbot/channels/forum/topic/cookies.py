@@ -1,4 +1,4 @@
-"""The cookies that a forum has set, kept between looks and runs. Some forums replace a member's cookie at each use."""
+"""Keep a forum's cookies on disk between requests and runs. Some forums replace a member's cookie at each use."""
 
 import json
 import os
@@ -18,7 +18,7 @@ _STORED = ("name", "value", "domain", "path", "secure", "expires")
 
 
 def jar_path(venue: Venue, database: str) -> Path | None:
-    """Beside the cookie file, so that the worker, `doctor` and `count` share one login. Failing that, the database."""
+    """Beside the cookie file, so that the worker, `doctor` and `count` share one login; else beside the database."""
     site = sha256(urlsplit(venue.url).netloc.removeprefix("www.").encode()).hexdigest()[:8]
     if venue.cookie_file and os.access(Path(venue.cookie_file).absolute().parent, os.W_OK):
         return Path(f"{venue.cookie_file}.{site}.jar")
@@ -27,7 +27,7 @@ def jar_path(venue: Venue, database: str) -> Path | None:
 
 
 class Jar:
-    """A forum's cookies. They start from the cookie file, and again whenever that file is saved anew."""
+    """A forum's cookies. They are first taken from the host's cookie file, and again whenever that file is saved."""
 
     def __init__(self, venue: Venue, database: str) -> None:
         given = cookies_of(venue)
@@ -43,7 +43,7 @@ class Jar:
         self._saved = self._as_text()
 
     def save(self) -> None:
-        """Store the cookies. Call this after each answer, since the cookie that was sent may no longer work."""
+        """Store the cookies. Call this after each response, since the cookie that was sent may no longer work."""
         renewed = {cookie.name for cookie in self.cookies if cookie.domain}
         for cookie in [own for own in self.cookies if not own.domain and own.name in renewed]:
             self.cookies.clear(cookie.domain, cookie.path, cookie.name)  # one from the file, which names no domain
@@ -56,9 +56,8 @@ class Jar:
                 file.write(text)
             os.replace(file.name, self.path)
         except OSError as error:
-            raise BadFile(
-                self.path, [f"cannot be written ({error.strerror}). The forum's cookies are kept there."]
-            ) from None
+            fault = f"cannot be written ({error.strerror}). The forum's cookies are kept there."
+            raise BadFile(self.path, [fault]) from None
         self._saved = text
 
     def _as_text(self) -> str:

@@ -1,4 +1,4 @@
-"""A Discourse topic, through its JSON. A post's id here is its number in the topic, which is what people see."""
+"""Read and write a Discourse topic by its JSON API. A post's id here is its number in the topic, as people see it."""
 
 import json
 import re
@@ -19,7 +19,7 @@ from mailbot.errors import ForumTrouble
 from mailbot.files.thread_table import DISCOURSE_TOPIC
 
 NAME = "Discourse"
-_PUBLIC = (1, 2)  # a post and a moderator's; the others are notices and the staff's whispers
+_PUBLIC_TYPES = (1, 2)  # an ordinary post and a moderator's; the other types are notices and the staff's whispers
 _SHARED_LINK = re.compile(r"/t/(?:[^/?]*[^/?\d][^/?]*/)?\d+(?:/(\d+))?/?(?:[?#]|$)")
 
 
@@ -44,7 +44,7 @@ def post_in_link(link: str) -> str | None:
 
 
 def read_json(text: str, source: str, topic: str = "") -> tuple[Page, list[int]]:
-    """The public posts, and the numbers of all."""
+    """The page of public posts in a topic's JSON, and the numbers of all its posts, public or not."""
     try:
         stream = json.loads(text)["post_stream"]
         found: list[dict[str, Any]] = stream["posts"]
@@ -57,7 +57,7 @@ def read_json(text: str, source: str, topic: str = "") -> tuple[Page, list[int]]
 
 def _is_public(post: dict[str, Any]) -> bool:
     """Staff are also shown the posts that are deleted, or hidden by flags."""
-    return post.get("post_type", 1) in _PUBLIC and not (post.get("deleted_at") or post.get("hidden"))
+    return post.get("post_type", 1) in _PUBLIC_TYPES and not (post.get("deleted_at") or post.get("hidden"))
 
 
 def _post(found: dict[str, Any], topic: str) -> Post:
@@ -75,10 +75,10 @@ class Topic:
         self.url = f"{self.root}/t/{self.id}"
 
     def pages_from(self, number: int, overlap: int = 1) -> Iterator[Page]:
-        """All posts after this one, and about `overlap` up to it. A page's `next` is the highest number so far.
+        """All posts after post `number`, and about `overlap` up to it. A page's `next` is the highest number so far.
 
-        Where the post that is asked for is gone, Discourse takes the nearest for it, which may be a later one. So only
-        an answer that reaches back to `number` shows that none has been skipped.
+        If the post that is asked for was deleted, Discourse starts from the nearest, which may be a later one. So only
+        a response that reaches back to `number` shows that no post has been skipped.
         """
         while True:
             page, numbers = self._after(start := max(0, number - overlap))
@@ -92,24 +92,24 @@ class Topic:
             page, numbers = self._after(start := highest)
 
     def _after(self, number: int) -> tuple[Page, list[int]]:
-        """No number gives post 1, which only the topic's own address has."""
+        """The posts after this number. Post 1 comes only from the topic's own address, so 0 fetches that."""
         url = f"{self.url}/posts.json?post_number={number}&asc=true" if number else f"{self.url}.json"
         return read_json(self.site.get(url).text, self.site.name, self.url)
 
     def reply(self, markdown: str) -> None:
-        answer = self.site.request("POST", f"{self.root}/posts.json", {"topic_id": self.id, "raw": markdown})
-        found = _object_in(answer.text)
-        if answer.status != 200 or found.get("errors"):
+        response = self.site.request("POST", f"{self.root}/posts.json", {"topic_id": self.id, "raw": markdown})
+        found = _object_in(response.text)
+        if response.status != 200 or found.get("errors"):
             errors = found.get("errors")
-            cause = " ".join(map(str, errors)) if isinstance(errors, list) else answer.text
+            cause = " ".join(map(str, errors)) if isinstance(errors, list) else response.text
             raise ForumTrouble(f"{self.site.name} refused the post: {printable(cause)[:300].strip()}")
         if found.get("action") == "enqueued":
             raise ForumTrouble(
                 f"{self.site.name} has put it in the queue for a moderator's approval, so nobody can read it yet. Have "
                 f"it approved, and ask the admin to let {self.site.venue.api_user} post without that."
             )
-        if not answer.text.lstrip().startswith("{"):
-            raise no_topic(answer.text, self.site.name)
+        if not response.text.lstrip().startswith("{"):
+            raise no_topic(response.text, self.site.name)
 
     def set_closed(self, closed: bool) -> None:
         self.site.request("PUT", f"{self.url}/status.json", {"status": "closed", "enabled": str(closed).lower()})

@@ -9,32 +9,32 @@ NOTHING = ":not(*)"
 
 @dataclass(frozen=True)
 class Engine:
-    """Where a field is a tuple, the first of its selectors that finds something in a post is used."""
+    """One kind of forum. Where a field is a tuple, the first of its selectors that matches in a post is used."""
 
     name: str
-    sign: str  # on any of its pages, a topic's or not
+    sign: str  # matches on any page of this kind of forum, whether or not it is a topic
     post: str
     author: tuple[str, ...]  # its text, or the `content` of a <meta>
     body: tuple[str, ...]
     id_prefix: str = ""  # a regular expression for what stands before the digits of a post's id
     anchor: str = NOTHING  # an element that has the id, if the post's own element has none
-    body_with_id: str = NOTHING  # one of these that is in no post shows that the theme is not understood
+    body_with_id: str = NOTHING  # a body that has its post's id; if one is in no post, the theme is not understood
     time: tuple[str, ...] = ("time[datetime]",)
     edited: str = NOTHING
     withheld: str = NOTHING  # on or in a post that is deleted or awaits approval
     quote: str = NOTHING
     signature: str = ".signature"
-    unread: str = NOTHING  # anything else within a body, beside what `UNREAD` has
+    unread: str = NOTHING  # what else to leave out of a body, in addition to `UNREAD`
     first_post: str = NOTHING  # on or in the topic's first post
     folded: str = NOTHING  # a button that would load replies which the page lacks
-    permalink: str = "{page}#{anchor}"  # from a page of the topic
+    permalink: str = "{page}#{anchor}"  # a post's address, relative to a page of the topic
     next_page: str = "[rel~=next]"
     author_attribute: str = ""  # of the post's element. It is preferred to `author`.
-    time_attribute: str = ""  # the same for `time`
+    time_attribute: str = ""  # of the post's element. It is preferred to `time`.
     given: Selectors = NO_SELECTORS  # the host's own selectors, which the fields above already include
 
 
-# What is not the author's own and open word, on any forum: quotes, spoilers, code, and struck or hidden text.
+# What is left out of a post on any forum: quotes, spoilers, code, and struck or hidden text.
 UNREAD = """blockquote, fieldset, details, pre, code, s, del, strike, script, style, noscript, iframe, svg, button,
     template, textarea, select, object, video, audio, [hidden], [class*=spoil i], [class*=strike i], [class~=bbcode-s],
     [style*=line-through i], [title*=spoiler i], .hidden, .invisible, .d-none, .sr-only, .visually-hidden, .avatar"""

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborNode
 
-# C0 and C1 without white space, the marks that change the direction of text, and halves of surrogate pairs.
+# Control characters other than white space, the marks that change the direction of text, and lone surrogates.
 _CONTROLS = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
@@ -17,8 +17,8 @@ _SPACES = re.compile(r"\s+")
 _SESSION = re.compile(r"(?<=[?&])(?:s|sid|PHPSESSID)=[0-9a-z,-]{26,40}(?:[&;]|$)")
 
 
-class Containers:
-    """Finds the innermost of some elements that holds a node. All searches together take linear time."""
+class Ancestors:
+    """Finds which of some elements is a node's nearest ancestor. All searches together take linear time."""
 
     def __init__(self, elements: Iterable[LexborNode]) -> None:
         self._innermost: dict[int, int | None] = {element.mem_id: element.mem_id for element in elements}
@@ -35,13 +35,13 @@ class Containers:
 
 
 def select(root: LexborNode, selector: str) -> list[LexborNode]:
-    """Each match once. The parser repeats an element for each selector of a list that it matches."""
+    """The elements that match, each once. The parser repeats an element for each selector of a list that matches."""
     found = root.css(_BARE_FUNCTION.sub("*", selector))
     return list({node.mem_id: node for node in found}.values())
 
 
 def printable(text: str) -> str:
-    """Without control characters, and with one space for each run of white space."""
+    """The text without control characters, and with one space for each run of white space."""
     return _SPACES.sub(" ", _CONTROLS.sub("", text))
 
 
@@ -51,7 +51,7 @@ def attribute(node: LexborNode | None, *names: str) -> str:
 
 
 def exact_time(written: str) -> int | None:
-    """A Unix time in seconds or milliseconds, or an ISO time that has its zone."""
+    """Read a Unix time in seconds or milliseconds, or an ISO time with its zone. None for anything else."""
     if re.fullmatch("[0-9]{9,10}|[0-9]{12,13}", written):
         return int(written) // (1000 if len(written) > 10 else 1)
     try:
@@ -62,7 +62,7 @@ def exact_time(written: str) -> int | None:
 
 
 def joined(base: str, link: str) -> str:
-    """A link's whole address, without the session id that some forums add: it would lapse, and is a secret."""
+    """A link's absolute address, without the session id that some forums add: that would expire, and is a secret."""
     try:
         url = urljoin(base, printable(link)).partition("#")[0]
     except ValueError:

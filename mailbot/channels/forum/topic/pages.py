@@ -1,4 +1,4 @@
-"""One page of a topic, as its posts and the address of the next. What is not a topic is never an empty one."""
+"""Read one page of a topic. A page that is no topic raises ForumTrouble, and never passes for an empty topic."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,9 +19,9 @@ from mailbot.model.values import NO_SELECTORS, Selectors
 class Post:
     id: str  # in digits. A later post usually has a higher one, but not always.
     author: str
-    text: str  # the author's own words
+    text: str  # the author's own words, without quotes, signature or hidden text
     marked: str  # the same, with bold, vote tags and list numbers as a player would type them
-    at: int | None = None  # if the page is exact about it
+    at: int | None = None  # when it was posted, if the page gives an exact time
     edited: bool = False
     link: str = ""
     pinned: bool = False  # the markup shows that it is repeated on every page, or out of order
@@ -42,7 +42,7 @@ class Page:
 
 
 def read_page(markup: str, source: str, url: str = "", selectors: Selectors = NO_SELECTORS) -> Page:
-    """`source` names it in a message. A saved page has no `url`, but may say what it was."""
+    """Read a page's HTML. `source` names it in errors. A saved page has no `url`, but its HTML may give one."""
     root, source = LexborHTMLParser(markup).root, printable(source)
     if root is None or (found := _recognised(root, selectors)) is None:
         raise no_topic(markup, source, selectors)
@@ -81,10 +81,10 @@ def trend(posts: Sequence[Post]) -> int:
 
 
 def _recognised(root: LexborNode, selectors: Selectors) -> PostElements | None:
-    """The engines whose sign the page has are tried first. A saved page may have lost its sign."""
+    """Find the engine that fits. Those whose `sign` matches come first, but a saved page may have lost its sign."""
     signed = [engine for engine in ENGINES if root.css_first(engine.sign)]
     signed.sort(key=lambda engine: not root.css_first(engine.body[0]))  # an engine's versions share their sign
-    if selectors.post and not signed:  # the host's selectors would make any engine fit, so its own must
+    if selectors.post and not signed:  # the host's selectors would make any engine fit, so first try without them
         own = _recognised(root, NO_SELECTORS)
         signed = [own.engine] if own else [UNKNOWN]
     others = [engine for engine in ENGINES if engine not in signed]

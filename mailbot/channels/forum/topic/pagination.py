@@ -7,12 +7,12 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborNode
 
 from mailbot.channels.forum.topic.engines import Engine
-from mailbot.channels.forum.topic.markup import Containers, attribute, joined, select
+from mailbot.channels.forum.topic.markup import Ancestors, attribute, joined, select
 
 # MyBB also lists the pages of the topic's board, in its breadcrumbs.
 _PAGERS = """.pagination:not(.pagination_breadcrumb), .pageNav, .PageNav, .pagenav, .ipsPagination, .pagelinks,
     td.middletext, td.gensmall > b"""
-_PRESENT = """span > strong, li.active, .selected, .current, .pageNav-page--current, .currentPage, .current_page,
+_CURRENT_PAGE = """span > strong, li.active, .selected, .current, .pageNav-page--current, .currentPage, .current_page,
     .ipsPagination_active, .ipsPagination__active, .pagination_current, input.js-pagenum, .pagelinks > strong,
     td.middletext > b, td.gensmall > b > strong"""  # within a pager
 _ANOTHER_TOPIC = re.compile(r"prev_next=|goto=next|view=next|action=next")  # SMF marks such a link as rel=next
@@ -28,12 +28,12 @@ _BELOW_THE_TOPIC = re.compile(r"/(?:page|post)-?[0-9]+/?$")
 
 class Pagination:
     def __init__(self, root: LexborNode, engine: Engine, url: str, is_posted: Callable[[LexborNode], bool]) -> None:
-        """`is_posted` says whether a member wrote an element, which then shows nothing about the topic."""
+        """`is_posted` says whether a member wrote an element. Such elements are ignored, as anyone can fake a link."""
         self._root, self._engine, self._is_posted = root, engine, is_posted
         self.url = joined(url or attribute(root.css_first("link[rel=canonical]"), "href"), "")
         self._base = joined(self.url, attribute(root.css_first("base"), "href"))
-        self._pagers = Containers(self._elements(_PAGERS))
-        self._present = next(filter(None, map(_number_shown, self._in_a_pager(_PRESENT))), 0)
+        self._pagers = Ancestors(self._elements(_PAGERS))
+        self._current = next(filter(None, map(_number_shown, self._in_a_pager(_CURRENT_PAGE))), 0)
         self._numbered = {
             number: address
             for link in reversed(self._in_a_pager("a[href]"))
@@ -47,7 +47,7 @@ class Pagination:
         following = _number_in(_PAGE_IN_AN_ADDRESS, self.next)
         full_pages, rest = divmod(_number_in(_START, self.next), max(posts, 1))
         return (
-            self._present
+            self._current
             or _number_in(_PAGE_IN_AN_ADDRESS, self.url)
             or _number_in(_PAGE_IN_A_TITLE, title.text() if title else "")
             or max(following - 1, 0)
@@ -98,8 +98,8 @@ class Pagination:
         named = next(filter(None, map(self._address, self._elements(self._engine.next_page))), "")
         if named or self._engine.given.next:
             return named
-        if self._present:  # older engines only number their pages
-            return self._numbered.get(self._present + 1, "")
+        if self._current:  # older engines only number their pages
+            return self._numbered.get(self._current + 1, "")
         links = map(self._address, self._in_a_pager("a[href*='start=']"))
         later = (link for link in links if _number_in(_START, link) > _number_in(_START, self.url))
         return min(later, key=lambda link: _number_in(_START, link), default="")

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode
 
 from mailbot.channels.forum.topic.engines import Engine
-from mailbot.channels.forum.topic.markup import Containers, attribute, exact_time, joined, select
-from mailbot.channels.forum.topic.post_text import Reader
+from mailbot.channels.forum.topic.markup import Ancestors, attribute, exact_time, joined, select
+from mailbot.channels.forum.topic.post_text import TextReader
 from mailbot.model.values import NO_SELECTORS
 
 _ID_ATTRIBUTES = (
@@ -40,27 +40,29 @@ class PostElement:
 
 
 class PostElements:
-    """Each selector runs once over the whole page, and each match belongs to the innermost post around it."""
+    """The posts that one engine finds in a page.
+
+    Each selector runs once over the whole page, and each match belongs to the innermost post around it.
+    """
 
     def __init__(self, root: LexborNode, engine: Engine) -> None:
         self.root, self.engine = root, engine
-        self._is_described = bool(engine.given.post or engine.given.id)  # by the host's own selectors
+        self._has_host_selectors = bool(engine.given.post or engine.given.id)
         self._id = re.compile(f"(?:{engine.id_prefix})([0-9]{{1,18}})")
         self.all = self._identified(select(root, engine.post))
-        self._posts = Containers(post.node for post in self.all)
+        self._posts = Ancestors(post.node for post in self.all)
         self._matches: dict[str, dict[int | None, list[LexborNode]]] = {}
         self._bodies = {post.node.mem_id: self._find_bodies(post) for post in self.all}
         nodes = [post.node for post in self.all]
         # A quote has an author and a time too, and so may a signature or the mark of an edit.
         written = [body for bodies in self._bodies.values() for body in bodies]
-        written += select(root, engine.signature) if self.all else []
-        self._written = Containers([*written, *nodes])
-        self._edits = Containers([*(select(root, engine.edited) if self.all else []), *nodes])
+        self._written = Ancestors([*written, *select(root, engine.signature), *nodes])
+        self._edits = Ancestors([*select(root, engine.edited), *nodes])
 
-    @cached_property
-    def reader(self) -> Reader:
+    @cached_property  # one of these objects is made for each engine that is tried, and most never need a reader
+    def reader(self) -> TextReader:
         unread = ", ".join((self.engine.quote, self.engine.signature, self.engine.unread))
-        return Reader(self.root, unread, (post.node for post in self.all))
+        return TextReader(self.root, unread, (post.node for post in self.all))
 
     def has_a_whole_post(self) -> bool:
         return any(post.id and self.bodies(post) and self.author(post) for post in self.all)
@@ -96,14 +98,14 @@ class PostElements:
         return self._bodies[post.node.mem_id]
 
     def author(self, post: PostElement) -> str:
-        elements = (node for selector in self.engine.author for node in self._in_the_frame(post, selector))
+        elements = (node for selector in self.engine.author for node in self._around_the_text(post, selector))
         named = attribute(post.node, self.engine.author_attribute)
         return named or next(filter(None, (self.reader.name(element) for element in elements)), "")
 
     def time(self, post: PostElement) -> int | None:
         if (at := exact_time(attribute(post.node, self.engine.time_attribute))) is not None:
             return at
-        element = next((node for selector in self.engine.time for node in self._in_the_frame(post, selector)), None)
+        element = next((node for selector in self.engine.time for node in self._around_the_text(post, selector)), None)
         if element is None:
             return None
         written = [*(attribute(element, name) for name in _TIME_ATTRIBUTES), element.text(deep=False).strip()]
@@ -113,14 +115,14 @@ class PostElements:
         return bool(self._within(post, self.engine.edited))
 
     def is_withheld(self, post: PostElement) -> bool:
-        return bool(self._in_the_frame(post, self.engine.withheld))
+        return bool(self._around_the_text(post, self.engine.withheld))
 
     def is_sticky(self, post: PostElement) -> bool:
         return any(_STICKY.search(attribute(node, "class")) for node in (post.node, post.node.parent))
 
     def is_topics_first(self, post: PostElement) -> bool:
-        numbered = any(link.text().strip() == "#1" for link in self._in_the_frame(post, "a[href]"))
-        return numbered or bool(self._in_the_frame(post, self.engine.first_post))
+        numbered = any(link.text().strip() == "#1" for link in self._around_the_text(post, "a[href]"))
+        return numbered or bool(self._around_the_text(post, self.engine.first_post))
 
     def is_posted(self, node: LexborNode) -> bool:
         """Whether the node is in a post's body or signature."""
@@ -133,8 +135,8 @@ class PostElements:
                 self._matches[selector][self._posts.around(node)].append(node)
         return self._matches[selector].get(post.node.mem_id, [])
 
-    def _in_the_frame(self, post: PostElement, selector: str) -> list[LexborNode]:
-        """The matches that the forum wrote around the post's text."""
+    def _around_the_text(self, post: PostElement, selector: str) -> list[LexborNode]:
+        """The matches in the part of a post that the forum wrote: outside its body, signature and edit mark."""
         own = post.node.mem_id
         found = self._within(post, selector)
         return [node for node in found if self._written.around(node) == own and self._edits.around(node) == own]
@@ -143,10 +145,10 @@ class PostElements:
         found = next(filter(None, (self._within(post, selector) for selector in self.engine.body)), [])
         if not self.engine.given.body:
             return found[:1]
-        # A host's selector may match each paragraph, and also the like of it in a quote or a signature.
+        # A host's selector may match each paragraph, including those in a quote or a signature.
         apart = [*self._within(post, self.engine.quote), *self._within(post, self.engine.signature)]
         apart += self._within(post, "blockquote")
-        around, own = Containers([*found, *apart, post.node]), post.node.mem_id
+        around, own = Ancestors([*found, *apart, post.node]), post.node.mem_id
         matched = {node.mem_id for node in found}
         if own in matched:
             return [post.node]
@@ -154,10 +156,10 @@ class PostElements:
         return [node for node in found if around.around(node.parent) == own and node.mem_id not in signatures]
 
     def _identified(self, candidates: list[LexborNode]) -> list[PostElement]:
-        """Leave out the candidates that are only a part of another post, or a copy of one within a quote."""
+        """The candidates with their ids, without those that are only part of another post or a copy in a quote."""
         if not candidates:
             return []
-        around = Containers(candidates)
+        around = Ancestors(candidates)
         ids = {} if self.engine.given.id else {node.mem_id: self._id_of(node) for node in candidates}
         for anchor in select(self.root, self.engine.anchor):
             if (owner := around.around(anchor)) is not None and not ids.get(owner, ("", ""))[0]:
@@ -165,7 +167,7 @@ class PostElements:
         posts = [PostElement(node, *ids.get(node.mem_id, ("", ""))) for node in candidates]
         keys = {post.node.mem_id: post.id for post in posts if post.id}
         quotes = select(self.root, "blockquote")
-        outer = Containers([*(post.node for post in posts if post.id), *quotes])
+        outer = Ancestors([*(post.node for post in posts if post.id), *quotes])
         return [
             post
             for post in posts
@@ -180,11 +182,11 @@ class PostElements:
         for value in values.values():
             if self.engine.id_prefix and (found := self._id.fullmatch(value)):
                 return found[1], found[1]
-        # NodeBB knows a post from another server by its address.
+        # NodeBB identifies a federated post by its address, so make a number from that.
         address = values.get("data-pid") or unquote(values.get("href", "").partition("/post/")[2])
         if address.startswith(("http://", "https://")):
             return str(int.from_bytes(blake2b(address.encode(), digest_size=7).digest())), address
-        if not self._is_described:
+        if not self._has_host_selectors:
             return "", ""
         link, _, fragment = values.pop("href", "").partition("#")
         for value in (*values.values(), fragment):
@@ -202,18 +204,19 @@ class PostElements:
             if found and found[1] not in known and not self.is_posted(body) and not self.engine.given.id:
                 raise Unreadable(f"I cannot tell where post {found[1]} begins and ends")
         # Among an engine's own posts, one without an id is an advertisement. A host's selectors may just miss the id.
-        if self._is_described or not any(known):
+        if self._has_host_selectors or not any(known):
             for post in self.all:
                 if not post.id and self.bodies(post) and (author := self.author(post)):
                     raise Unreadable(f"I cannot find the id, in digits, of a post by {author[:60]}")
 
     def _real_one(self, copies: list[PostElement]) -> PostElement:
-        """An advertisement may have a real post's id, and a sticky post may be shown again in its own place."""
+        """Choose among posts with one id. An advertisement may borrow an id, and a sticky post may be shown twice."""
         if len(copies) == 1:
             return copies[0]
-        best = max(likeness := [self._likeness(post) for post in copies])
-        likeliest = [post for post, own in zip(copies, likeness, strict=True) if own == best]
-        if self._is_described:
+        signs = [self._signs_of_a_real_post(post) for post in copies]
+        best = max(signs)
+        likeliest = [post for post, own in zip(copies, signs, strict=True) if own == best]
+        if self._has_host_selectors:
             differ = len({(self.author(post), self._text(post)) for post in copies if self._text(post)}) > 1
         else:
             differ = len({self.author(post) for post in likeliest}) > 1
@@ -221,7 +224,7 @@ class PostElements:
             raise Unreadable(f"two different posts have the id {copies[0].id}")
         return min(likeliest, key=self.is_sticky)
 
-    def _likeness(self, post: PostElement) -> tuple[bool, ...]:
+    def _signs_of_a_real_post(self, post: PostElement) -> tuple[bool, ...]:
         """What a real post has and an advertisement lacks, the surest sign first."""
         author = self.author(post)
         return (
@@ -230,15 +233,15 @@ class PostElements:
             self._links_to_itself(post),
             bool(self._text(post)),
             self.time(post) is not None,
-            any(self.reader.name(link) == author for link in self._in_the_frame(post, "a[href]")),
+            any(self.reader.name(link) == author for link in self._around_the_text(post, "a[href]")),
         )
 
     def _links_to_itself(self, post: PostElement) -> bool:
-        links = (attribute(link, "href") for link in self._in_the_frame(post, "a[href]"))
+        links = (attribute(link, "href") for link in self._around_the_text(post, "a[href]"))
         return any(post.id in re.findall("[0-9]+", link) for link in links)
 
     def _is_empty_slot(self, post: PostElement, linked: set[str]) -> bool:
-        """An advertisement with an id of its own has no words, and no permalink where the real posts have one."""
+        """Whether this is an advertisement with an id of its own: no words, and no permalink where posts have one."""
         if post.id in linked or not self.bodies(post):
             return False
         return bool(linked or _ADVERTISER.search(self.author(post))) and not self._text(post)

@@ -1,8 +1,8 @@
-"""A post's own words, from its HTML: once as they read, and once with the marks that a vote can have."""
+"""Turn a post's HTML into its author's own words: once as plain text, and once with the marks that a vote can have."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from selectolax.lexbor import LexborNode
@@ -29,16 +29,14 @@ _NAMES_ITS_VERB = re.compile(r"(?i)(?:##)? ?(un)?vote\b:?")
 
 
 @dataclass(frozen=True, slots=True)
-class _Within:
-    """What surrounds a node."""
-
+class _Inherited:
     appearance: Appearance
     bold: bool = False
     mention: bool = False
 
 
-class Reader:
-    """Reads the bodies and names under one root, whose markup is searched only once."""
+class TextReader:
+    """Reads the bodies and names under one root. It runs its selectors once, for all of them."""
 
     def __init__(self, root: LexborNode, also_unread: str, posts: Iterable[LexborNode] = ()) -> None:
         """A post ends where one of `posts` begins, since a tag that is left open puts the next post inside it."""
@@ -55,7 +53,7 @@ class Reader:
         written = "\n".join(self._written(body, self._unread) for body in bodies)
         written = _BOLD_MENTION.sub(r"@\1", _in_rows(_without_typed_transparency(written)))
         marked = _IN_BOLD.sub(_starred, _IN_A_TAG.sub(_tagged, written.replace(_NUMBER, "")))
-        own = without_typed_markup(lines_of(marked), [])  # a forum shows the tags that it lacks, or that are mistyped
+        own = without_typed_markup(lines_of(marked), [])  # a forum shows unknown or mistyped tags as text
         return _tidy(_ITEM_NUMBER.sub("", written)), _tidy("\n".join(line.text for line in own if not line.skip))
 
     def name(self, element: LexborNode) -> str:
@@ -66,44 +64,46 @@ class Reader:
     def _written(self, top: LexborNode, unread: set[int]) -> str:
         pieces: list[str] = []
         numbers: dict[int, int] = {}  # of the items in numbered lists
-        # A list in place of recursion, since the nesting is the author's to choose.
-        waiting: list[tuple[LexborNode, _Within] | str] = [(top, _Within(Appearance()))]
+        # A stack in place of recursion, since the author chooses the depth of the nesting.
+        waiting: list[tuple[LexborNode, _Inherited] | str] = [(top, _Inherited(Appearance()))]
         while waiting:
             if isinstance(step := waiting.pop(), str):
                 pieces.append(step)
                 continue
-            node, within = step
+            node, inherited = step
             if node.is_text_node:
-                pieces.append(" " if within.appearance.hides_text else printable(node.text_content or ""))
+                pieces.append(" " if inherited.appearance.hides_text else printable(node.text_content or ""))
             elif node.is_element_node:
                 attributes, is_top = node.attributes, node.mem_id == top.mem_id
-                opening, closing = _edges(node, attributes.get("style") or "", numbers, within.mention)
+                opening, closing = _edges(node, attributes.get("style") or "", numbers, inherited.mention)
                 if node.mem_id in unread and not is_top:
-                    pieces.append("\n\n" if opening == "\n" else closing or " " * (not within.mention))
+                    pieces.append("\n\n" if opening == "\n" else closing or ("" if inherited.mention else " "))
                     continue
-                if not is_top:  # a forum hides the whole post of someone whom the reader ignores
-                    appearance = appearance_of(node.tag or "", attributes, within.appearance)
-                    within = _Within(appearance, within.bold, within.mention or node.mem_id in self._mentions)
+                if not is_top:  # the body's own style is ignored: a forum hides the posts of an ignored member
+                    appearance = appearance_of(node.tag or "", attributes, inherited.appearance)
+                    inherited = _Inherited(
+                        appearance, inherited.bold, inherited.mention or node.mem_id in self._mentions
+                    )
                 if node.mem_id in self._tags:
-                    opening, closing, within = _TAG, _END_TAG, _Within(within.appearance, True, within.mention)
-                elif node.mem_id in self._bold and not (within.bold or within.mention):
-                    opening, closing, within = opening + _BOLD, _END_BOLD + closing, _Within(within.appearance, True)
-                if address := _hidden_address(node, attributes):
-                    pieces += [opening, " " if within.appearance.hides_text else address, closing]
+                    opening, closing, inherited = _TAG, _END_TAG, replace(inherited, bold=True)
+                elif node.mem_id in self._bold and not (inherited.bold or inherited.mention):
+                    opening, closing, inherited = opening + _BOLD, _END_BOLD + closing, replace(inherited, bold=True)
+                if address := _cloudflare_address(node, attributes):
+                    pieces += [opening, " " if inherited.appearance.hides_text else address, closing]
                     continue
                 if node.tag == "ol":
                     numbers |= _item_numbers(node)
                 pieces.append(opening)
-                waiting += [closing, *[(child, within) for child in node.iter(include_text=True)][::-1]]
+                waiting += [closing, *[(child, inherited) for child in node.iter(include_text=True)][::-1]]
         return "".join(pieces)
 
 
 def own_words(body: LexborNode, also_unread: str) -> tuple[str, str]:
-    return Reader(body, also_unread).words(body)
+    return TextReader(body, also_unread).words(body)
 
 
 def _edges(node: LexborNode, style: str, numbers: dict[int, int], in_a_mention: bool) -> tuple[str, str]:
-    """What parts an element's text from the text before and after it."""
+    """What to write before and after an element's text, to separate it from its neighbours."""
     if node.tag == "br":
         return "", "\n"
     if node.tag in ("li", "tr"):
@@ -121,7 +121,7 @@ def _item_numbers(numbered: LexborNode) -> dict[int, int]:
     return dict(zip(items, count(int(start) if start.isdecimal() else 1)))
 
 
-def _hidden_address(node: LexborNode, attributes: dict[str, str | None]) -> str:
+def _cloudflare_address(node: LexborNode, attributes: dict[str, str | None]) -> str:
     """Cloudflare replaces whatever looks like a mail address by its bytes, each XORed with the first."""
     if "__cf_email__" not in (attributes.get("class") or "") and "data-cfemail" not in attributes:
         return ""
@@ -162,7 +162,7 @@ def _without_typed_transparency(written: str) -> str:
 
 
 def _tagged(tag: re.Match[str]) -> str:
-    """Some forums put the verb in the tag, and some only the name. A tag whose text is all hidden says nothing."""
+    """Write a forum's vote tag as [vote]Nora[/vote]. Its text may or may not have the verb, or may all be hidden."""
     said = " ".join(tag[1].replace("[", " ").replace("]", " ").split())
     if tag[1] and not said:
         return " "

@@ -1,4 +1,4 @@
-"""Why a page holds no posts: a challenge, a login wall, a removed topic, a list of topics, or unknown markup."""
+"""Explain why a page has no posts: a bot check, a login wall, a removed topic, a list of topics, or unknown markup."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mailbot.channels.forum.topic.engines import ENGINES
-from mailbot.channels.forum.topic.markup import Containers, attribute, printable, select
+from mailbot.channels.forum.topic.markup import Ancestors, attribute, printable, select
 from mailbot.errors import ForumTrouble
 from mailbot.model.values import NO_SELECTORS, Selectors
 
@@ -65,15 +65,15 @@ class _Contents:
         self.has_challenge_script = any("_cf_chl_opt" in script.text() for script in document.css("script"))
         self.engine = next((engine for engine in ENGINES if self.has(engine.sign)), None)
         self.title = printable(" ".join(node.text(deep=False) for node in document.css("title, h1, h2")[:5]))
-        margins = Containers(document.css(_LOGIN_BOXES))
+        margins = Ancestors(document.css(_LOGIN_BOXES))
         self.has_password_form = any(margins.around(box) is None for box in document.css("input[type=password i]"))
-        aside = Containers(document.css(f"{_MARGINS}, head, script, style, template, a, select, label, button"))
+        aside = Ancestors(document.css(f"{_MARGINS}, head, script, style, template, a, select, label, button"))
         nodes = document.root.traverse(include_text=True) if document.root else ()
         texts = [node for node in nodes if node.is_text_node and (node.text_content or "").strip()]
         texts = [node for node in texts if aside.around(node) is None]
         self.text = printable(" ".join(node.text_content or "" for node in texts))
         parts = {node.mem_id: node for node in document.css("[class], [id], article") if _names_a_post(node)}
-        around = Containers(parts.values())
+        around = Ancestors(parts.values())
         with_text = [parts[key] for key in {around.around(node) for node in texts} if key is not None]
         kinds = Counter((node.tag, attribute(node, "class")) for node in with_text)
         numbered = any(_POST_ID.fullmatch(attribute(node, "id")) for node in parts.values())

@@ -11,7 +11,7 @@ from tinycss2.color4 import Color, parse_color
 
 from mailbot.parse.markup import FAINTEST
 
-Style = Mapping[str, list[Any]]  # each property's tokens
+Declarations = Mapping[str, list[Any]]  # each property's tokens
 
 _USUAL_SIZE, _SMALLEST_SIZE, _OFF_SCREEN = 14.0, 4.0, -999.0  # pixels
 _PIXELS = {"px": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78, "q": 0.95, "rem": 16, "vw": 10, "vh": 8}
@@ -23,7 +23,7 @@ _SAME_COLOUR = 0.06  # the most by which red, green and blue may each differ fro
 
 @dataclass(frozen=True, slots=True)
 class Appearance:
-    """What an element hands down to its children. They can undo all of it but `opacity` and `removed`."""
+    """The style that an element's children inherit. They can override all of it but `opacity` and `removed`."""
 
     colour: Color | None = None  # None is the theme's own
     fill: Color | None = None  # -webkit-text-fill-color, which overrides the colour
@@ -74,7 +74,7 @@ def _styled(written: str, outer: Appearance) -> Appearance:
 
 
 @lru_cache(maxsize=256)  # a page repeats a few styles
-def _parsed(written: str) -> Style:
+def _parsed(written: str) -> Declarations:
     found = tinycss2.parse_blocks_contents(_LONG_NUMBER.sub(r"\1", written), skip_comments=True)
     declared = sorted((item for item in found if item.type == "declaration"), key=lambda item: item.important)
     return {item.lower_name: _significant(item.value) for item in declared}
@@ -88,12 +88,12 @@ def _significant(tokens: list[Any]) -> list[Any]:
     return [token for token in tokens if token.type not in ("whitespace", "comment")]
 
 
-def _word(style: Style, name: str) -> str:
+def _word(style: Declarations, name: str) -> str:
     return next((str(token.lower_value) for token in style.get(name, []) if token.type == "ident"), "")
 
 
-def _arguments(style: Style, name: str, function: str) -> list[Any]:
-    """The numbers given to the functions whose names begin so."""
+def _arguments(style: Declarations, name: str, function: str) -> list[Any]:
+    """The numeric arguments of a property's CSS functions whose names begin with `function`."""
     calls = [token for token in style.get(name, []) if token.type == "function"]
     given = [token for call in calls if call.lower_name.startswith(function) for token in call.arguments]
     return [token for token in given if token.type in ("number", "percentage", "dimension")]
@@ -134,7 +134,7 @@ def _pixels(token: Any, font_size: float) -> float | None:
     return 0.0 if token.type == "number" and token.value == 0 else None
 
 
-def _font_size(style: Style, outer: float) -> float:
+def _font_size(style: Declarations, outer: float) -> float:
     for token in style.get("font-size") or style.get("font", []):
         if token.type == "ident" and token.lower_value in _NAMED_SIZES:
             return _USUAL_SIZE
@@ -145,7 +145,7 @@ def _font_size(style: Style, outer: float) -> float:
     return outer
 
 
-def _is_removed(style: Style, font_size: float) -> bool:
+def _is_removed(style: Declarations, font_size: float) -> bool:
     """Whether the element is not drawn, is shrunk or clipped to nothing, or is moved off the screen."""
 
     def lengths(*names: str) -> list[float]:

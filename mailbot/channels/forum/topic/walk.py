@@ -1,4 +1,4 @@
-"""Go through a topic from where the last look ended."""
+"""Read a topic page by page, from where the last look at it ended."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,29 +10,29 @@ from mailbot.channels.forum.topic.web import Site
 from mailbot.errors import ForumTrouble
 
 MOST_PAGES = 500  # in one walk
-KEPT = 3  # pages of a trail
-_REREAD = 10  # of Discourse's latest posts, as a last page would be, so that an edit is seen
+KEPT = 3  # pages in a trail
+_REREAD = 10  # Discourse's latest posts are read again, as other forums' last page is, so that edits are seen
 
-Trail = Sequence[str]  # the last pages that were read; on Discourse, the last post's number
+Trail = Sequence[str]  # the addresses of the last pages that were read; on Discourse, the last post's number
 
 
 class Memory:
-    """What earlier looks have seen. By itself it remembers nothing, so that a walk reads the whole topic."""
+    """What earlier looks have seen. This base class remembers nothing, so that a walk reads the whole topic."""
 
     def has_any(self, posts: Sequence[Post]) -> bool:
         return False
 
     def reaches(self, posts: Sequence[Post]) -> bool:
-        """Whether nothing before these posts has to be read."""
+        """Whether earlier looks got as far as these posts, so that nothing older has to be read."""
         return False
 
 
 def walk(site: Site, trail: Trail = (), memory: Memory | None = None) -> Iterator[tuple[Page, Trail]]:
-    """Each page, the oldest first, with the trail to go on from."""
+    """Each page, the oldest first, with the trail from which the next walk can continue."""
     if discourse.is_topic(site.venue.url):
         yield from _discourse(site, int(trail[-1]) if trail else 0)
         return
-    page, kept = _foothold(site, list(trail), memory or Memory())
+    page, kept = _starting_page(site, list(trail), memory or Memory())
     if page.newest_first:
         yield from _backwards(site, page, kept[-1], memory or Memory())
     else:
@@ -65,7 +65,7 @@ def _onwards(site: Site, page: Page, kept: list[str]) -> Iterator[tuple[Page, Tr
 
 
 def _backwards(site: Site, first: Page, url: str, memory: Memory) -> Iterator[tuple[Page, Trail]]:
-    """Where the newest post stands first, each new one moves all the others. So every look begins at the top."""
+    """Walk a newest-first topic. Each new post moves all the others, so every look begins at the first page."""
     pages = []
     for page, _ in _onwards(site, first, [url]):
         pages.append(replace(page, newest_first=True, next=""))
@@ -83,8 +83,12 @@ def _fetch(site: Site, url: str) -> tuple[str, Page]:
     return answer.url, read_page(answer.text, site.name, answer.url, site.venue.selectors)
 
 
-def _foothold(site: Site, trail: list[str], memory: Memory) -> tuple[Page, list[str]]:
-    """When posts are deleted, later ones slide onto earlier pages. One that is known shows that none has slid past."""
+def _starting_page(site: Site, trail: list[str], memory: Memory) -> tuple[Page, list[str]]:
+    """The page to continue from, and the trail up to it.
+
+    When posts are deleted, later ones slide onto earlier pages. So go back along the trail to a page that earlier looks
+    have reached, which shows that no unread post has slid past.
+    """
     began = bool(trail)
     while trail and trail[-1] != site.venue.url:
         try:

@@ -1,4 +1,4 @@
-"""How a forum is visited: by name, on its own site only, within limits, and not when it has asked for a rest."""
+"""HTTP requests to a forum: under the bot's own name, to that site only, within limits, and past its caches."""
 
 import math
 import re
@@ -24,15 +24,19 @@ from mailbot.files.config import is_loopback
 from mailbot.files.credentials import key_headers, may_hold_secrets
 from mailbot.model.values import Venue, is_same_site
 
-LARGEST_PAGE = 10_000_000  # bytes, once unpacked
+LARGEST_PAGE = 10_000_000  # bytes, after decompression
 PAUSE = 1  # seconds between two requests
 _TIMEOUT, _SLOWEST_PAGE = 20, 60
 _MOST_REDIRECTS = 5
-_USUAL_REST, _LONGEST_REST = 60, 86_400
+_USUAL_WAIT, _LONGEST_WAIT = 60, 86_400
+_NO_CACHE = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
+_CACHE_BUSTER = re.compile(r"(?<=[?&])_fresh=[0-9a-f]+(?:&|$)")
+_FROM_A_CACHE = re.compile(r"(?i)cach.*: .*(?:\b|_)(?:hit|stale|updating)\b|cached: true")
+_UNKNOWN_AGE = 300  # seconds, which is how long XenForo and Invision's cloud keep a page
 
 
 @dataclass(frozen=True)
-class Answer:
+class Fetched:
     url: str
     status: int
     text: str
@@ -50,19 +54,19 @@ class Site:
             self._jar, key = Jar(venue, database), key_headers(venue)
         self._session = requests.Session()
         self._session.cookies = self._jar.cookies
-        self._session.headers.update(NO_CACHE | key)
+        self._session.headers.update(_NO_CACHE | key)
         self._session.trust_env = not self._local
         self._session.headers["User-Agent"] = f"mailbot/{version('mailbot')} (counts the votes of a Mafia game)"
 
     def close(self) -> None:
         self._session.close()
 
-    def get(self, url: str) -> Answer:
+    def get(self, url: str) -> Fetched:
         return self.request("GET", url)
 
-    def request(self, method: str, url: str, json: dict[str, Any] | None = None) -> Answer:
-        """Anything but success is trouble, except Discourse's 422, which says why it takes no such post."""
-        is_unique, url = method == "GET", plain(url)
+    def request(self, method: str, url: str, json: dict[str, Any] | None = None) -> Fetched:
+        """Raises ForumTrouble unless it succeeds. A 422 to a POST is returned: Discourse's says why it refused."""
+        is_unique, url = method == "GET", _without_cache_buster(url)
         for _ in range(_MOST_REDIRECTS):
             if not is_same_site(self.venue.url, url):
                 raise ForumTrouble(
@@ -70,17 +74,18 @@ class Site:
                     f"If that is a login page, it {LOGIN}"
                 )
             asked_at = self.clock()
-            response, text = self._exchange(method, unique(url) if is_unique else url, json)
+            response, text = self._exchange(method, _with_cache_buster(url) if is_unique else url, json)
             if not (response.is_redirect and method == "GET"):
                 self._check(response, text)
-                self.oldest = min(self.oldest, made_at(response.headers, asked_at))
-                return Answer(url, response.status_code, text)
-            asked, url = url, plain(joined(url, response.headers["Location"]))
-            is_unique &= url != asked  # some forums send away any parameter that they do not know
+                self.oldest = min(self.oldest, _made_at(response.headers, asked_at))
+                return Fetched(url, response.status_code, text)
+            asked, url = url, _without_cache_buster(joined(url, response.headers["Location"]))
+            is_unique &= url != asked  # some forums redirect to drop any parameter that they do not know
         raise ForumTrouble(f"{self.name} redirects without end. {MOVED}")
 
     def _exchange(self, method: str, url: str, json: dict[str, Any] | None) -> tuple[requests.Response, str]:
-        time.sleep(PAUSE * (self._visited and not self._local))
+        if self._visited and not self._local:
+            time.sleep(PAUSE)
         self._visited, content, began = True, bytearray(), time.monotonic()
         try:
             with self._session.request(
@@ -97,7 +102,7 @@ class Site:
                         raise requests.Timeout
         except requests.exceptions.SSLError:
             raise ForumTrouble(f"{self.name} has a certificate that is not trusted. Check the address.") from None
-        except (OSError, ValueError, HTTPError) as error:  # whose words may hold the cookie
+        except (OSError, ValueError, HTTPError) as error:  # its text is not shown, since it may hold the cookie
             cause = f"{self.name} cannot be reached ({type(error).__name__})"
             raise ForumTrouble(f"{cause}. If that lasts, check the address and the network.", passing=True) from None
         label = re.search(r"charset=\W?([\w-]+)", response.headers.get("Content-Type", ""), re.I)
@@ -108,7 +113,7 @@ class Site:
         status, said = response.status_code, f"{self.name} answered {response.status_code}"
         if status == 200 or (status == 422 and response.request.method == "POST"):
             return
-        wait = self._rest(response.headers.get("Retry-After", "")) or _USUAL_REST * (status == 429)
+        wait = self._retry_after(response.headers.get("Retry-After", "")) or (_USUAL_WAIT if status == 429 else 0)
         if "cf-mitigated" in response.headers or is_challenge(text):
             raise ForumTrouble(f"{self.name} {CHALLENGE}", wait=wait)
         if status == 429 and response.request.method != "GET":
@@ -121,14 +126,13 @@ class Site:
             raise ForumTrouble(f"{said}: it lets no program in, or it {LOGIN}", wait=wait)
         raise ForumTrouble(f"{said}. {MOVED}", gone=status in (404, 410), wait=wait)
 
-    def _rest(self, asked: str) -> int:
+    def _retry_after(self, asked: str) -> int:
         try:
-            wait = (
-                int(asked) if asked.strip().isdecimal() else parsedate_to_datetime(asked).timestamp() - self.clock() + 1
-            )
+            in_seconds = asked.strip().isdecimal()
+            wait = int(asked) if in_seconds else parsedate_to_datetime(asked).timestamp() - self.clock() + 1
         except (ValueError, OverflowError):
             return 0
-        return int(min(max(wait, 0), _LONGEST_REST))
+        return int(min(max(wait, 0), _LONGEST_WAIT))
 
 
 @contextmanager
@@ -139,31 +143,22 @@ def _files_as_trouble() -> Iterator[None]:
         raise ForumTrouble(str(bad)) from None
 
 
-NO_CACHE = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
-_ONCE = re.compile(r"(?<=[?&])_fresh=[0-9a-f]+(?:&|$)")
-_FROM_A_CACHE = re.compile(r"(?i)cach.*: .*(?:\b|_)(?:hit|stale|updating)\b|cached: true")
-_UNKNOWN_AGE = 300  # seconds, which is how long XenForo and Invision's cloud keep a page
-
-
-def unique(url: str) -> str:
-    """Most caches ignore a request's headers, but none has an address that was never asked for."""
+def _with_cache_buster(url: str) -> str:
+    """Add a random parameter. Most caches ignore a request's headers, but none has seen this address."""
     return f"{url}{'&' if '?' in url else '?'}_fresh={secrets.token_hex(4)}"
 
 
-def plain(url: str) -> str:
-    """A forum may copy our parameter into its links and redirects."""
-    return _ONCE.sub("", url).rstrip("?&")
+def _without_cache_buster(url: str) -> str:
+    """Remove that parameter, which a forum may copy into its links and redirects."""
+    return _CACHE_BUSTER.sub("", url).rstrip("?&")
 
 
-def made_at(headers: Mapping[str, str], asked_at: float) -> float:
+def _made_at(headers: Mapping[str, str], asked_at: float) -> float:
     """The latest time at which the page is known to have been current."""
     age = headers.get("Age", "").strip()
-    is_a_copy = any(
-        _FROM_A_CACHE.search(f"{name}: {value[:200]}")
-        for name, value in headers.items()
-        if name.lower() != "cache-control"
-    )
-    made = asked_at - (int(age[:9]) if age.isdecimal() else _UNKNOWN_AGE * is_a_copy)
+    lines = (f"{name}: {value[:200]}" for name, value in headers.items() if name.lower() != "cache-control")
+    assumed_age = _UNKNOWN_AGE if any(map(_FROM_A_CACHE.search, lines)) else 0
+    made = asked_at - (int(age[:9]) if age.isdecimal() else assumed_age)
     with suppress(ValueError, OverflowError):
         made = min(made, parsedate_to_datetime(headers.get("Date", "")).timestamp())
     return made
