@@ -1,4 +1,4 @@
-"""Read a roster as a spreadsheet saves it, or as someone pastes it."""
+"""Read a roster as a spreadsheet saves it (CSV or .xlsx), or as someone pastes it."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ from mailbot.files.roster_columns import (
     PLAYER,
     YES,
     Columns,
-    Row,
+    SheetRow,
     find_columns,
     is_header,
     split_cell,
@@ -27,6 +27,7 @@ from mailbot.model.words import fold
 _ONE_NAMED = r'\s*("[^"]*"|(?:[^<>@,;\t"]|, ){0,200}?)\s*<([^<>\s]+)>\s*(?:[,;]|$)'
 _ZIP = b"PK\x03\x04"
 _FOOTERS = ("total", "sum", "count")
+_MOST_ROWS, _MOST_COLUMNS = 5000, 200
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Roster:
 def read_roster_file(raw: bytes, source: Path | str) -> Roster:
     """Read a roster from a text file or an .xlsx workbook."""
     if raw.startswith(_ZIP):
-        return _roster_of(workbook_rows(raw, source), source)
+        return _roster_of(_workbook_rows(raw, source), source)
     return read_roster(decode(raw, source), source)
 
 
@@ -59,7 +60,7 @@ def read_roster(text: str, source: Path | str) -> Roster:
     return _roster_of(rows, source)
 
 
-def _roster_of(rows: list[Row], source: Path | str) -> Roster:
+def _roster_of(rows: list[SheetRow], source: Path | str) -> Roster:
     if not any(row.has_address for row in rows):
         raise BadFile(source, ["there is no mail address in it. Give each player a row, with a name and an address."])
     header = next((row for row in rows if is_header(row)), None)
@@ -80,7 +81,7 @@ def _roster_of(rows: list[Row], source: Path | str) -> Roster:
             among_backups = word in BACKUP
         elif header and is_header(row):
             continue
-        elif row.line < first or _is_remark(row):
+        elif row.line < first or _is_comment_or_total(row):
             skipped.append(" ".join(filter(None, row.cells))[:80])
         else:
             try:
@@ -94,7 +95,7 @@ def _roster_of(rows: list[Row], source: Path | str) -> Roster:
     return Roster(tuple(entrants.values()), tuple(skipped))
 
 
-def _rows(text: str) -> list[Row]:
+def _rows(text: str) -> list[SheetRow]:
     text = text.replace("\u00a0", " ").replace("\u200b", "").replace("\0", "")
     if declared := re.match(r'(?i)"?sep=(.)"?\n', text):  # Excel's way to name the separator
         separator, text = declared[1], text[declared.end() - 1 :]
@@ -105,28 +106,28 @@ def _rows(text: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     lines, rows, line = text.split("\n"), [], 1
     for cells in reader:
-        rows.append(Row(line, tuple(" ".join(cell.split()) for cell in cells), lines[line - 1]))
+        rows.append(SheetRow(line, tuple(" ".join(cell.split()) for cell in cells), lines[line - 1]))
         line = reader.line_num + 1
     return [row for row in rows if any(fold(cell) for cell in row.cells)]
 
 
-def _named_addresses(row: Row) -> list[Row]:
-    """A line copied from a To header holds several people, and its commas do not part columns."""
+def _named_addresses(row: SheetRow) -> list[SheetRow]:
+    """Split a line that was copied from a To header into one row for each person. Any other row stays whole."""
     found, pattern, end = [], re.compile(_ONE_NAMED), 0
     while match := pattern.match(row.text, end):
-        found.append(Row(row.line, (f"{match[1].strip(' ,')} <{match[2]}>",), match[0]))
+        found.append(SheetRow(row.line, (f"{match[1].strip(' ,')} <{match[2]}>",), match[0]))
         end = match.end()
     whole = found and not row.text[end:].strip(" \t,;") and not re.search(r"[,;]\s*<", row.text)
     return found if whole else [row]
 
 
-def _is_remark(row: Row) -> bool:
+def _is_comment_or_total(row: SheetRow) -> bool:
     first = next(cell for cell in row.cells if cell)
     total = not row.has_address and fold(re.split(r"[\s:]", first)[0]) in _FOOTERS
     return total or first.startswith("# ") or (first.startswith("#") and not row.has_address)
 
 
-def _entrant(row: Row, columns: Columns, backup: bool) -> Entrant:
+def _entrant(row: SheetRow, columns: Columns, backup: bool) -> Entrant:
     cells = [split_cell(row.cell(column)) for column in columns.addresses if row.cell(column) != NO_ADDRESS]
     addresses = tuple(dict.fromkeys(values.address(found) for _, written in cells for found in written))
     beside = next((words for words, written in cells if words and written), "")
@@ -137,7 +138,7 @@ def _entrant(row: Row, columns: Columns, backup: bool) -> Entrant:
     if not name:
         raise ValueError(f"{addresses[0]} has no name. Add the one that the other players will use.")
     for words, written in cells:
-        # A space inside an address would otherwise leave its tail, which may be a stranger's.
+        # Otherwise "ru di@example.org" would be read as "di@example.org", which may be a stranger's address.
         if fold(words) and (not written or (row.cell(columns.name) and not re.search(r"<.*@.*>", row.text))):
             raise ValueError(f'"{" ".join([words, *written])}" is not a mail address. Correct it.')
     if fold(name) and len(addresses) > 1 and beside and not row.cell(columns.name) and row.text.count("<") > 1:
@@ -149,10 +150,7 @@ def _entrant(row: Row, columns: Columns, backup: bool) -> Entrant:
     return Entrant(values.name(name), addresses, zone, mark in YES | BACKUP if mark else backup)
 
 
-_MOST_ROWS, _MOST_COLUMNS = 5000, 200
-
-
-def workbook_rows(raw: bytes, source: Path | str) -> list[Row]:
+def _workbook_rows(raw: bytes, source: Path | str) -> list[SheetRow]:
     """The rows of the one visible sheet that has mail addresses."""
     try:
         sheets = _sheets(raw)
@@ -165,20 +163,20 @@ def workbook_rows(raw: bytes, source: Path | str) -> list[Row]:
     return next(iter(rosters.values()), [])
 
 
-def _sheets(raw: bytes) -> dict[str, list[Row]]:
+def _sheets(raw: bytes) -> dict[str, list[SheetRow]]:
     from openpyxl import load_workbook  # slow to import, and seldom needed
 
     sheets = {}
-    with warnings.catch_warnings(action="ignore"):  # of styles and the like, which a roster does not need
+    with warnings.catch_warnings(action="ignore"):  # about styles and the like, which a roster does not need
         for sheet in load_workbook(io.BytesIO(raw), read_only=True, data_only=True).worksheets:
             table = sheet.iter_rows(max_row=_MOST_ROWS, max_col=_MOST_COLUMNS, values_only=True)
-            rows = (_row(line, values) for line, values in enumerate(table, 1))
+            rows = (_sheet_row(line, written) for line, written in enumerate(table, 1))
             sheets[sheet.title] = [row for row in rows if row.cells] if sheet.sheet_state == "visible" else []
     return sheets
 
 
-def _row(line: int, values: tuple[object, ...]) -> Row:
-    cells = ["" if value is None else " ".join(str(value).replace("\u200b", "").split()) for value in values]
+def _sheet_row(line: int, written: tuple[object, ...]) -> SheetRow:
+    cells = ["" if value is None else " ".join(str(value).replace("\u200b", "").split()) for value in written]
     while cells and not cells[-1]:
         cells.pop()
-    return Row(line, tuple(cells), "\t".join(cells))
+    return SheetRow(line, tuple(cells), "\t".join(cells))

@@ -27,17 +27,17 @@ _ADDRESS = re.compile(
     r"(player|players|primary|second|other|alt|alternate|alternative|backup|work|home|contact|preferred)?"
     r"(e?mail(s|address|addresses|adresse|adres)?|address|addresses|adresse|courriel|correo)\d?"
 )
-_ACCOUNT = "username"  # Google Forms heads the address that it collects so, in a download
+_ACCOUNT = "username"  # in a download from Google Forms, this is the heading of the address that it collects
 _TIMESTAMP = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b")
 _FORM_COLUMNS = ("timestamp", "starttime", "completiontime", "submittedat")
-NO_ADDRESS = "anonymous"  # what Microsoft Forms writes where it collects none
+NO_ADDRESS = "anonymous"  # what Microsoft Forms writes where it collects no address
 _ZONES = ("timezone", "zone", "tz", "yourtimezone", "zeitzone", "fuseauhoraire")
 _BACKUPS = (*BACKUP, "backups", "isbackup")
 _WRITTEN_ADDRESS = re.compile(r"""[^\s<>(),;"]{0,300}@[^\s<>(),;"]{0,300}""")
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     line: int
     cells: tuple[str, ...]
     text: str
@@ -73,7 +73,7 @@ def _rank_as_name(heading: str) -> float | None:
     return len(_NAMES) if _ASKS_FOR_A_NAME.search(heading) else None
 
 
-def is_header(row: Row) -> bool:
+def is_header(row: SheetRow) -> bool:
     headings = [fold(cell) for cell in row.cells if cell]
     known = sum(
         word in (*_ZONES, *_FORM_COLUMNS) or _rank_as_name(word) is not None or bool(_ADDRESS.fullmatch(word))
@@ -82,8 +82,8 @@ def is_header(row: Row) -> bool:
     return not row.has_address and len(headings) > 1 and (known > 1 or any(map(_ADDRESS.fullmatch, headings)))
 
 
-def find_columns(header: Row | None, rows: Sequence[Row]) -> Columns:
-    """Raises ValueError, with the fix, rather than guess."""
+def find_columns(header: SheetRow | None, rows: Sequence[SheetRow]) -> Columns:
+    """Find each column. If one is unclear, this raises ValueError with the fix, and does not guess."""
     width = max(len(row.cells) for row in [*rows, header or rows[0]])
     held = {n: [row.cell(n) for row in rows if row.cell(n)] for n in range(width)}
     headings = [fold(cell) for cell in header.cells] if header else []
@@ -107,7 +107,8 @@ def find_columns(header: Row | None, rows: Sequence[Row]) -> Columns:
             backup = n
         elif zone is None and any(re.fullmatch(r"(?i)utc|[a-z]{3,}/[a-z_/ -]{3,}", cell) for cell in cells):
             zone = n if _mostly_zones(cells) else None
-            others += [n] * (zone is None)
+            if zone is None:
+                others.append(n)
         elif any(char.isalpha() for cell in cells for char in cell):  # not a row's number
             others.append(n)
     beside = all(any(split_cell(row.cell(n))[0] for n in addresses) for row in rows)

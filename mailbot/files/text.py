@@ -1,4 +1,4 @@
-"""Read a file however an editor saved it."""
+"""Read a text or TOML file however an editor saved it, and write one atomically."""
 
 import re
 import tomllib
@@ -25,7 +25,7 @@ def decode(raw: bytes, source: Path | str = "the input") -> str:
 
 
 def beside(config: Path, name: str) -> str:
-    """The paths in a configuration are taken from its own folder."""
+    """Resolve a path in the configuration against that file's folder. An empty name stays empty."""
     return name and str(config.parent / Path(name).expanduser())
 
 
@@ -57,7 +57,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _mend(text: str) -> str:
-    """Undo what has only one reading: curled quotes, hard spaces, a Markdown fence, names as bare keys."""
+    """Mend the slips that have only one reading: curly quotes, hard spaces, a Markdown fence, names as bare keys."""
     text = re.sub(r"\A\s*```\w*\n|\n```\s*\Z", "\n", text.translate(_WORD_PROCESSED))
     return re.sub(r"(?m)^([ \t]*)(\w[\w '-]{0,60}?)([ \t]*=)", r'\1"\2"\3', text)
 
@@ -82,6 +82,5 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
         draft.replace(path)
     except OSError as error:
-        raise BadFile(
-            path, [f"cannot be written ({error.strerror}). Name a place that this user may write to."]
-        ) from None
+        fault = f"cannot be written ({error.strerror}). Name a place that this user may write to."
+        raise BadFile(path, [fault]) from None

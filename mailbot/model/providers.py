@@ -10,15 +10,15 @@ class Provider:
     smtp: str
     daily_limit: int | None = None
     per_minute: int | None = None
-    other_hosts: tuple[str, ...] = ()  # further names of the same servers
+    other_hosts: tuple[str, ...] = ()  # other names of the same servers
 
     @property
     def hosts(self) -> tuple[str, ...]:
         return (self.imap.partition("//")[2], self.smtp.partition("//")[2], *self.other_hosts)
 
 
-def _under(name: str, endings: str) -> tuple[str, ...]:
-    """Endings are listed, not matched: live.example is not Microsoft's, and yahoo.co.jp has servers of its own."""
+def _domains(name: str, endings: str) -> tuple[str, ...]:
+    """Each ending is listed, since a pattern would also take live.example, and yahoo.co.jp with its own servers."""
     return tuple(f"{name}.{ending}" for ending in endings.split())
 
 
@@ -32,12 +32,12 @@ PROVIDERS = {
     ),
     "microsoft": Provider(
         (
-            *_under("outlook", "com at be cl co.id co.il co.nz co.th com.ar com.au com.br com.gr com.tr com.vn"),
-            *_under("outlook", "cz de dk es fr hu ie in it jp kr lv my ph pt sa sg sk"),
-            *_under("hotmail", "com at be ca ch cl co.il co.in co.jp co.nz co.th co.uk co.za com.ar com.au com.br"),
-            *_under("hotmail", "com.mx com.tr com.tw cz de dk es fi fr gr hu ie it lt lv my nl no ph rs se sg sk"),
-            *_under("live", "com at be ca ch cl cn co.kr co.uk co.za com.ar com.au com.mx com.my com.pt com.sg"),
-            *_under("live", "de dk fi fr hk ie in it jp nl no ru se"),
+            *_domains("outlook", "com at be cl co.id co.il co.nz co.th com.ar com.au com.br com.gr com.tr com.vn"),
+            *_domains("outlook", "cz de dk es fr hu ie in it jp kr lv my ph pt sa sg sk"),
+            *_domains("hotmail", "com at be ca ch cl co.il co.in co.jp co.nz co.th co.uk co.za com.ar com.au com.br"),
+            *_domains("hotmail", "com.mx com.tr com.tw cz de dk es fi fr gr hu ie it lt lv my nl no ph rs se sg sk"),
+            *_domains("live", "com at be ca ch cl cn co.kr co.uk co.za com.ar com.au com.mx com.my com.pt com.sg"),
+            *_domains("live", "de dk fi fr hk ie in it jp nl no ru se"),
             "msn.com",
             "passport.com",
             "windowslive.com",
@@ -48,7 +48,7 @@ PROVIDERS = {
         other_hosts=("imap-mail.outlook.com", "smtp-mail.outlook.com", "outlook.office.com"),
     ),
     "fastmail": Provider(
-        _under("fastmail", "com ca cn co.uk com.au de es fm fr im in jp mx net nl org se to tw uk us"),
+        _domains("fastmail", "com ca cn co.uk com.au de es fm fr im in jp mx net nl org se to tw uk us"),
         "imaps://imap.fastmail.com",
         "smtps://smtp.fastmail.com",
         other_hosts=("mail.messagingengine.com",),
@@ -58,9 +58,11 @@ PROVIDERS = {
     ),
     "yahoo": Provider(
         (
-            *_under("yahoo", "com at be ca cl co.id co.in co.nz co.th co.uk co.za com.ar com.au com.br com.co com.hk"),
-            *_under("yahoo", "com.mx com.my com.ph com.sg com.tr com.tw com.vn cz de dk es fi fr gr hu ie in it"),
-            *_under("yahoo", "nl no pl pt ro se"),
+            *_domains(
+                "yahoo", "com at be ca cl co.id co.in co.nz co.th co.uk co.za com.ar com.au com.br com.co com.hk"
+            ),
+            *_domains("yahoo", "com.mx com.my com.ph com.sg com.tr com.tw com.vn cz de dk es fi fr gr hu ie in it"),
+            *_domains("yahoo", "nl no pl pt ro se"),
             "myyahoo.com",
             "rocketmail.com",
             "ymail.com",

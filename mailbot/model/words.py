@@ -37,5 +37,5 @@ def suggest(name: str, options: Iterable[str]) -> str:
 
 
 def without_tokens(text: str, mark: str = "(key)") -> str:
-    """People paste whole mails. A key must not travel on in a relay, a digest, a page or an export."""
+    """Mask the reply keys in a text. People paste whole mails, and a key must not be relayed, shown or exported."""
     return _TOKEN.sub(mark, text)

@@ -1,4 +1,4 @@
-"""A time zone as people write it. A suggestion that is an hour off misses deadlines, so in doubt there is none."""
+"""Read a time zone as people write it. A suggestion that is an hour off loses deadlines, so in doubt none is made."""
 
 import re
 import zoneinfo
@@ -7,7 +7,7 @@ from functools import cache
 
 from mailbot.model.words import find, fold
 
-# Those with one meaning. CST, IST and BST have several.
+# The abbreviations that have one meaning. CST, IST and BST have several.
 _SHORT = {
     "America/Los_Angeles": "pst pdt pt pacific pacifictime",
     "America/Denver": "mdt mt mountain mountaintime",
@@ -24,7 +24,7 @@ _SHORT = {
     "Pacific/Auckland": "nzst nzdt",
 }
 _OFFSET = re.compile(r"(?:gmt|utc)?\s*([-+−])\s*(\d\d?)(?::?00)?")
-_SHORTEST_TYPO = 5  # letters; what is shorter is an abbreviation, and one letter makes it another zone's
+_SHORTEST_TYPO = 5  # letters; a shorter word is an abbreviation, in which one wrong letter gives another zone
 
 
 @cache
@@ -34,13 +34,11 @@ def _zones() -> list[str]:
 
 @cache
 def _named() -> list[str]:
-    """The sign in a name like Etc/GMT+1 matters, so only names without digits are folded."""
+    """The zones that may be matched without punctuation. The others have digits, and the sign in Etc/GMT+1 matters."""
     return [name for name in _zones() if not re.search(r"\d", name)]
 
 
 def zone(text: str) -> str:
-    if text in ("UTC", "America/New_York"):  # the defaults, spared the cost of listing every zone
-        return text
     if found := next((name for name in _zones() if name.lower() == text.lower()), None) or find(text, _named()):
         return found
     meant = likely_zone(text)
@@ -51,6 +49,7 @@ def zone(text: str) -> str:
 
 
 def likely_zone(text: str) -> str:
+    """The zone to suggest for a text that names none exactly, or ""."""
     word = fold(text[:100].rpartition("/")[2])  # a continent in common would make any two cities look alike
     if offset := _OFFSET.fullmatch(text.strip().lower()):
         fixed = f"Etc/GMT{'-' if offset[1] == '+' else '+'}{int(offset[2])}"

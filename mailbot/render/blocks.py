@@ -1,34 +1,39 @@
-"""The shape of a plain text, so that one template can also give HTML, BBCode and Markdown.
+"""Split a plain text into blocks, so that one template can also give HTML, BBCode and Markdown.
 
-A line "== So ==" is a heading, "- " begins an item, "| " begins a line of someone's words, and
-lines between two of "~~~" are to be copied as they are. All else is a paragraph.
+A line "== So ==" is a heading, "- " begins an item, "| " begins a line of someone's words, and lines between two of
+"~~~" are to be copied as they are. All else is a paragraph. In forum markup, nobody's name or words can open a tag,
+except in the host's own story.
 """
 
 import re
 from typing import Literal, NamedTuple
 
-Kind = Literal["heading", "list", "quote", "verbatim", "paragraph", "buttons", "own"]
+BlockKind = Literal["heading", "list", "quote", "verbatim", "paragraph", "buttons", "own"]
 FENCE = "~~~"
 BUTTONS = "~~buttons~~"  # the line at which an HTML part has its buttons; the plain part leaves it out
-
-OWN = "\u2063"  # unseen, and in no name. A line that it begins is the host's own, and goes into a forum as it is
+OWN = "\u2063"  # invisible, and in no name. It begins each line of the host's story, which is posted unescaped.
 _BYLINE = re.compile(r"(#\d+ )?\*(.+)\*( · .*)")
 _LINK = re.compile(r"(#\d+) <(https?://[^\s<>\[\]()\"\\]+)>")
+# BBCode has no escape that all forums share, so brackets become their full-width forms.
+_NO_TAGS = str.maketrans("[]<>~", "［］＜＞～")
+_NO_MARKDOWN = {ord(char): f"\\{char}" for char in "\\`*_~|#$^"} | {ord(char): f"&#{ord(char)};" for char in "[]@"}
+_OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
 
 
 class Block(NamedTuple):
-    kind: Kind
+    kind: BlockKind
     lines: list[str]
 
 
 def blocks(text: str) -> list[Block]:
     found: list[Block] = []
-    last: Kind | None = None
+    last: BlockKind | None = None
     for line in text.split("\n"):
-        kind: Kind | None
+        kind: BlockKind | None
         if line == FENCE:
             last = None if last == "verbatim" else "verbatim"
-            found += [Block(last, [])] if last else []
+            if last:
+                found.append(Block(last, []))
             continue
         if last == "verbatim":
             kind = last
@@ -59,7 +64,7 @@ class Span(NamedTuple):
 
 
 def spans(line: str) -> list[Span]:
-    """The parts of a line that is nobody's own words: "#3 *Rudi* · ..." is a byline, and "#17 <https://...>" a link."""
+    """Split one of the bot's own lines into spans: "#3 *Rudi* · ..." is a byline, and "#17 <https://...>" a link."""
     if byline := _BYLINE.fullmatch(line):
         return [Span(byline[1] or ""), Span(byline[2], bold=True), Span(byline[3])]
     first, *rest = _LINK.split(line)
@@ -67,11 +72,7 @@ def spans(line: str) -> list[Span]:
     return [Span(first), *(span for text, link, after in linked for span in (Span(text, link=link), Span(after)))]
 
 
-# BBCode has no escape that all forums share, so brackets become their wide twins.
-_NO_TAGS = str.maketrans("[]<>~", "［］＜＞～")
-_NO_MARKDOWN = {ord(char): f"\\{char}" for char in "\\`*_~|#$^"} | {ord(char): f"&#{ord(char)};" for char in "[]@"}
 _NO_MARKDOWN |= {ord("<"): "&lt;", ord(">"): "&gt;", ord("&"): "&amp;"}
-_OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
 
 
 def bbcode(text: str) -> str:
@@ -80,10 +81,8 @@ def bbcode(text: str) -> str:
         lines = raw if kind == "own" else ["".join(map(_as_bbcode, _spans(kind, line))) for line in raw]
         if kind == "list":
             lines = ["[list]", *(f"[*]{line}" for line in lines), "[/list]"]
-        joined = "\n".join(lines)
-        parts.append(
-            f"[b]{joined}[/b]" if kind == "heading" else f"[quote]{joined}[/quote]" if kind == "quote" else joined
-        )
+        joined, tag = "\n".join(lines), {"heading": "b", "quote": "quote"}.get(kind)
+        parts.append(f"[{tag}]{joined}[/{tag}]" if tag else joined)
     return "\n\n".join(parts)
 
 
@@ -102,7 +101,7 @@ def markdown(text: str) -> str:
     return "\n\n".join(parts)
 
 
-def _spans(kind: Kind, line: str) -> list[Span]:
+def _spans(kind: BlockKind, line: str) -> list[Span]:
     return spans(line) if kind in ("paragraph", "list") else [Span(line)]
 
 

@@ -1,4 +1,4 @@
-"""Tell a phase as a short story. It is given public events only, so its wording can vary by nothing else."""
+"""Tell a phase as a short story. It is given only public events, so its choice of words cannot leak a secret."""
 
 import re
 from collections import Counter
@@ -13,14 +13,15 @@ _BLANK = re.compile(r"\{(player|other|number)\}")
 def _keys(event: Event, by_day: bool) -> list[str]:
     """The names of the wordings that fit an event, the most exact first."""
     if event.kind in ("died", "lynched"):
-        return [*(f"{event.kind} {cause}" for cause in event.names), *[f"{event.kind} by day"] * by_day, event.kind]
+        details = [*event.names, "by day"] if by_day else event.names
+        return [*(f"{event.kind} {detail}" for detail in details), event.kind]
     if event.kind == "shown":
         return [f"shown {event.text}", f"shown {event.verb}"]
     return [f"{event.kind} {event.text}", event.kind]
 
 
 def _not_taken_back(events: Sequence[Event]) -> list[Event]:
-    """A host's slip that is mended within the phase makes no story."""
+    """The events without those that the host undid within the phase, such as a modkill and its revival."""
     kept: list[Event] = []
     for event in events:
         if undone := next((earlier for earlier in reversed(kept) if _undoes(event, earlier)), None):
@@ -38,13 +39,14 @@ def _undoes(event: Event, earlier: Event) -> bool:
 
 
 def tale(events: Sequence[Event], phase: str, *wordings: Mapping[str, Sequence[str]]) -> str:
-    """`wordings` are tried in order. Each line is plain text with blanks, and is never run as a template."""
+    """`wordings` are tried in order. Their lines are plain text with blanks like {player}, and are not templates."""
     when = {"D": "day", "T": "twilight"}.get(phase[0], "pregame" if phase == "N0" else "night")
     told = [e for e in _not_taken_back(events) if e.kind not in ("votes", "hint", "told", "adjourned", "unrevived")]
     happened = [(_keys(e, phase[0] != "N"), e.target or e.player, e.second) for e in told]
-    opening = ([when], "", "")
+    if when == "night" and not happened:
+        happened = [(["quiet"], "", "")]
     sentences, used = list[str](), Counter[str]()
-    for keys, player, other in (opening, *(happened or [(["quiet"], "", "")] * (when == "night"))):
+    for keys, player, other in (([when], "", ""), *happened):
         lines = next((table[key] for table in wordings for key in keys if key in table), ())
         if not lines:
             continue

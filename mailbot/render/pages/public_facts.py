@@ -1,4 +1,4 @@
-"""What anyone may know of a game. Until its end, the pages are handed this and nothing else."""
+"""What anyone may know of a game. Until it ends, the page templates are given this and nothing else."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,20 +11,20 @@ from mailbot.model.records import Game, Remark, Resolved
 from mailbot.render.blocks import Block, blocks
 from mailbot.render.templates import render
 
-Said = Sequence[tuple[int, Remark]]  # each with its turn
+Remarks = Sequence[tuple[int, Remark]]  # each with its turn
 
 
 @dataclass(frozen=True)
-class Player:
+class PlayerFacts:
     name: str
     fate: str = ""
     role: str = ""  # only if it is public
-    faction: str = ""  # likewise
+    faction: str = ""  # only if it is public
     replaces: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class Bar:
+class VoteBar:
     target: str
     voters: tuple[str, ...]
     share: int  # per cent of those in play
@@ -32,14 +32,14 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Post:
+class PhaseReport:
     phase: str
     text: list[Block]
-    votes: list[Bar]
+    votes: list[VoteBar]
 
 
 @dataclass(frozen=True)
-class Public:
+class PublicFacts:
     name: str
     title: str
     phase: str  # empty until the deal
@@ -48,21 +48,21 @@ class Public:
     paused: bool
     closed: bool
     over: bool
-    players: list[Player]
+    players: list[PlayerFacts]
     backups: tuple[str, ...]
     news: list[str]  # the host's rulings in the open phase
-    votes: list[Bar]  # of the open day
-    posts: list[Post]
+    votes: list[VoteBar]  # of the open day
+    posts: list[PhaseReport]
     rules: list[Block]
     commitment: str
     talk: dict[str, list[Remark]]  # what was said to everyone, by phase
 
 
-def public_facts(game: Game, history: Sequence[Resolved], templates: str, said: Said = ()) -> Public:
+def public_facts(game: Game, history: Sequence[Resolved], templates: str, said: Remarks = ()) -> PublicFacts:
     state, timer, setup = game.state, game.timer, _without_secret_goals(known_to(game.setup, None))
     news = public((*(() if state.turn else game.opening_events), *game.events))
     by_day = game.running and state.phase.is_day
-    return Public(
+    return PublicFacts(
         game.name,
         setup.title,
         str(state.phase) if state.seats else "",
@@ -82,7 +82,7 @@ def public_facts(game: Game, history: Sequence[Resolved], templates: str, said: 
     )
 
 
-def _talk(game: Game, history: Sequence[Resolved], said: Said) -> dict[str, list[Remark]]:
+def _talk(game: Game, history: Sequence[Resolved], said: Remarks) -> dict[str, list[Remark]]:
     phases, talk = {phase.state.turn: str(phase.state.phase) for phase in history}, dict[str, list[Remark]]()
     for turn, remark in said:
         talk.setdefault(phases.get(turn, str(game.state.phase)), []).append(remark)
@@ -90,20 +90,20 @@ def _talk(game: Game, history: Sequence[Resolved], said: Said) -> dict[str, list
 
 
 def sentence(event: Event, setup: Setup, templates: str) -> str:
-    """Made apart from the page: called from HTML, a plain template's macro would pass for escaped."""
+    """Word an event outside the page's template. Called from HTML, a plain-text macro would not be escaped."""
     return render("pages/sentence.txt", templates, e=event, setup=setup)
 
 
 def _without_secret_goals(setup: Setup) -> Setup:
-    """A host can fix a secret goal, and the game's copy of the setup then tells which."""
+    """Mask the secret goals. If the host has fixed one, the game's copy of the setup shows which."""
     masked = {name: replace(role, secret_goals={"": Goal()}) for name, role in setup.roles.items() if role.secret_goals}
     return replace(setup, roles=setup.roles | masked)
 
 
-def _players(game: Game, events: list[Event]) -> list[Player]:
+def _players(game: Game, events: list[Event]) -> list[PlayerFacts]:
     factions = {event.target: event.faction for event in events if event.kind in ("died", "lynched")}
     return [
-        Player(
+        PlayerFacts(
             seat.player,
             seat.fate or "",
             seat.public_role,
@@ -111,16 +111,18 @@ def _players(game: Game, events: list[Event]) -> list[Player]:
             tuple(name for name, had in game.state.former.items() if had == i),
         )
         for i, seat in enumerate(game.state.seats)
-    ] or [Player(name) for name in game.roster]
+    ] or [PlayerFacts(name) for name in game.roster]
 
 
-def _bars(events: list[Event], in_play: int) -> list[Bar]:
+def _bars(events: list[Event], in_play: int) -> list[VoteBar]:
     lynched = {event.target for event in events if event.kind == "lynched"}
-    return [Bar(e.target, e.names, 100 * e.number // in_play, e.target in lynched) for e in events if e.kind == "votes"]
+    return [
+        VoteBar(e.target, e.names, 100 * e.number // in_play, e.target in lynched) for e in events if e.kind == "votes"
+    ]
 
 
-def _post(phase: Resolved) -> Post:
+def _post(phase: Resolved) -> PhaseReport:
     text, votes = blocks(phase.post), _bars(public(phase.events), len(phase.state.in_play))
     if [block.kind for block in text[-2:]] == ["heading", "list"] and len(text[-1].lines) == len(votes):
         del text[-2:]  # the chart takes the place of the post's own list of votes
-    return Post(str(phase.state.phase), text, votes)
+    return PhaseReport(str(phase.state.phase), text, votes)

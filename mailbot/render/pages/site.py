@@ -26,14 +26,12 @@ _INDENT = re.compile(r"\n\s+")
 
 
 def pages_of(db: Database, game: Game, templates: str) -> dict[str, str]:
-    """Each file's text. The story is on index.html alone, so after an undo the public page takes its place."""
+    """Each file's name and text. Only index.html ever has secrets, so after an undo the public page replaces them."""
     history = games.history(db, game)
     facts = public_facts(game, history, templates, talk.public_by_turn(db, game))
     if game.state.over and game.state.seats:
-        whole = whole_story(game, history, export_text(db, game), templates)
-        index = _page(
-            "story", templates, game=facts, whole=whole, undone=undone_phases(db, game), clip=clip, alone=False
-        )
+        whole, undone = whole_story(game, history, export_text(db, game), templates), undone_phases(db, game)
+        index = _page("story", templates, game=facts, whole=whole, undone=undone, clip=clip, alone=False)
     else:
         index = _page("index", templates, game=facts)
     return {"index.html": index, "rules.html": _page("rules", templates, game=facts)}
@@ -57,6 +55,6 @@ def write_pages(pages: Mapping[str, str], folder: Path) -> None:
         if text.strip() and _OURS not in text:
             raise BadFile(folder / name, ["mailbot did not write this file. Move it, or name another folder."])
     for name, text in pages.items():
-        # A file's date is public too, and must not show when a secret order came.
+        # Leave an unchanged file alone: its date is public too, and must not show when a secret order came.
         if not old[name] or (folder / name).read_bytes().replace(b"\r\n", b"\n") != text.encode():
             write_text(folder / name, text)

@@ -20,7 +20,7 @@ from mailbot.render.templates import render
 
 
 @dataclass(frozen=True)
-class Mark:
+class GoalStanding:
     """Where a goal stood when a phase had ended."""
 
     phase: str
@@ -30,17 +30,17 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Part:
+class SeatStory:
     seat: Seat
     dealt: Seat
-    colour: int  # its faction's place by size
+    colour: int  # its faction's rank by size, which picks its colour
     out_in: str
     goal: str
-    marks: list[Mark]
+    marks: list[GoalStanding]
 
 
 @dataclass(frozen=True)
-class Backstage:
+class PhaseSecrets:
     rows: list[Row]
     account: list[str]
     told: list[tuple[list[str], str]]
@@ -48,10 +48,10 @@ class Backstage:
 
 
 @dataclass(frozen=True)
-class Whole:
+class WholeStory:
     winners: list[str]
-    parts: list[Part]
-    phases: list[Backstage]
+    parts: list[SeatStory]
+    phases: list[PhaseSecrets]
     dice: list[Event]
     lots: list[tuple[str, str]]  # the phase, and what was drawn
     seed: int
@@ -60,12 +60,12 @@ class Whole:
     faults: list[str]  # found by the check of the commitment
 
 
-def whole_story(game: Game, history: Sequence[Resolved], export: str, templates: str) -> Whole:
+def whole_story(game: Game, history: Sequence[Resolved], export: str, templates: str) -> WholeStory:
     events = [*game.opening_events, *(event for phase in history for event in phase.events)]
-    return Whole(
+    return WholeStory(
         game.state.winners,
-        [_part(game, history, seat, templates) for seat in range(len(game.state.seats))],
-        [_backstage(game.setup, phase, templates) for phase in history],
+        [_seat_story(game, history, seat, templates) for seat in range(len(game.state.seats))],
+        [_phase_secrets(game.setup, phase, templates) for phase in history],
         [event for event in events if event.kind == "rolled"],
         [
             (str(phase.state.phase), sentence(event, game.setup, templates))
@@ -81,7 +81,7 @@ def whole_story(game: Game, history: Sequence[Resolved], export: str, templates:
 
 
 def _faults(export: str, commitment: str) -> list[str]:
-    """By way of a file, so that this is the very check that a player can make."""
+    """Check the export against the commitment. It goes through a file, so this is the very check that players run."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "game.toml")
         path.write_bytes(export.encode())
@@ -92,33 +92,33 @@ def _faults(export: str, commitment: str) -> list[str]:
     return []
 
 
-def _part(game: Game, history: Sequence[Resolved], i: int, templates: str) -> Part:
+def _seat_story(game: Game, history: Sequence[Resolved], i: int, templates: str) -> SeatStory:
     setup, seat, first = game.setup, game.state.seats[i], history[0].state.seats[i]
     factions = [name for name, _ in Counter(other.faction for other in game.state.seats).most_common()]
-    return Part(
+    return SeatStory(
         seat,
         replace(first, role=first.dealt, faction=setup.roles[first.dealt].faction) if first.dealt else first,
         factions.index(seat.faction),
         next((str(phase.state.phase) for phase in history if phase.state.turn == seat.out_turn), ""),
         render("pages/goal.txt", templates, setup=setup, seat=seat, own=own_goal(setup, seat)),
-        [_mark(setup, str(phase.state.phase), phase.after, i) for phase in history],
+        [_standing(setup, str(phase.state.phase), phase.after, i) for phase in history],
     )
 
 
-def _mark(setup: Setup, phase: str, state: State, i: int) -> Mark:
+def _standing(setup: Setup, phase: str, state: State, i: int) -> GoalStanding:
     seat = state.seats[i]
     goal, own = goal_of(setup, seat), own_goal(setup, seat)
     progress = standing_of(setup, state, i) if goal else Progress(int(seat.in_play), 1, int(seat.in_play))
     # The dead can still win with their faction, or by a goal that wins at once, but by no other.
     too_dead = seat.dead and own is not None and not setup.roles[seat.role].wins_at_once
-    return Mark(phase, progress, seat.won, not seat.won and (too_dead or progress.impossible))
+    return GoalStanding(phase, progress, seat.won, not seat.won and (too_dead or progress.impossible))
 
 
-def _backstage(setup: Setup, phase: Resolved, templates: str) -> Backstage:
+def _phase_secrets(setup: Setup, phase: Resolved, templates: str) -> PhaseSecrets:
     cast = {event.target: event.number for event in phase.events if event.kind == "votes"}
     weighted = {event.target: event.number for event in phase.events if event.kind == "tally"}
     dull = ("stalemate", "tally") if cast == weighted else ("stalemate",)
-    return Backstage(
+    return PhaseSecrets(
         rows_of(setup, phase),
         [sentence(event, setup, templates) for event in hosts_only(phase.events) if event.kind not in dull],
         [
