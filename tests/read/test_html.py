@@ -8,6 +8,7 @@ REDS = ["red", "RED", "darkred", "#f00", "FF0000", "#cc0000", "#990000", "#C0000
 REDS += ["rgb(200, 38, 19)", "rgb(237,92,87)", "rgb(100% 0% 0%)", "rgba(255,0,0,1)", "hsl(0, 100%, 50%)", "#e74c3c"]
 OTHERS = ["", "orange", "pink", "brown", "orangered", "#ff9900", "#ff6600", "#ea9999", "#ff00ff", "#ff1493", "#8b4513"]
 OTHERS += ["#a52a2a", "#a0522d", "#000", "#200000", "rgba(255,0,0,0)", "rgb(255,0)", "rgb(a,b,c)", "hsl(30,100%,50%)"]
+CITED = "<div>On 1/2/26 09:15, un@example.org wrote:</div><blockquote type=cite>vote Carl</blockquote>"
 
 
 def read(markup: str) -> Mail:
@@ -77,3 +78,34 @@ def test_struck_and_hidden_text_is_left_out(opening: str, kind: str) -> None:
 def test_lines_are_as_the_sender_saw_them(markup: str, expected: str) -> None:
     mail = read(markup)
     assert (mail.text, mail.wrapped) == (expected, False)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<blockquote style="margin:0 0 0 40px;border:none;padding:0px">vote Chloe</blockquote>',
+        '<blockquote class="webkit-indent-blockquote"><blockquote style="margin:0 0 0 40px">vote Chloe',
+        '<blockquote style="margin-top:0;margin-bottom:0"><div>vote Chloe</div></blockquote>',
+        '<BLOCKQUOTE dir=ltr style="MARGIN-RIGHT: 0px">vote Chloe</BLOCKQUOTE>',
+        f"<blockquote><p>vote Chloe</p></blockquote>{CITED}",
+        '<div class="gmail_quote"><div dir="auto">vote Chloe</div></div>',
+        '<div class="yahoo_quoted">vote Chloe</div>',
+        '<div class="protonmail_quote">vote Chloe<br>Nora wrote:<br>vote Carl</div>',
+        'vote Chloe<div class="gmail_quote">vote Carl</div>',
+        "vote Chloe<blockquote>vote Carl</blockquote>",
+        'vote Chloe<blockquote style="margin-left:5px;border-left:2px solid #000">vote Carl</blockquote>',
+        'Nora wrote:<blockquote style="margin:0 0 0 40px">vote Carl</blockquote>vote Chloe',
+    ],
+)
+def test_an_indent_is_writing_and_a_quote_is_not(markup):
+    assert read(markup).text == "vote Chloe"
+
+
+def test_thunderbirds_indent_in_a_new_mail():
+    raw = b"Content-Type: text/html\nUser-Agent: Mozilla Thunderbird\n\n<blockquote>vote Chloe</blockquote>"
+    assert read_mail(raw).text == "vote Chloe"
+
+
+def test_bold_is_kept_on_a_vote_alone():
+    markup = 'I <b>really</b> think so <span style="font-weight:700">vote <i>Chloe</i></span> now'
+    assert read(markup).text == "I really think so **vote Chloe** now"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 import pytest
 
 from mailbot.parse.lines import Skipped
-from mailbot.read import limits, read_headers, read_mail
+from mailbot.read import limits, quotes, read_headers, read_mail
 
 HEAD = b"From: rudi@example.org\r\n"
 HTML = b"Content-Type: text/html\r\n\r\n"
@@ -76,3 +76,17 @@ def test_the_elements_of_an_unmarked_quote_do_not_count(divider: bytes) -> None:
 def test_headers_alone_still_show_an_automatic_mail() -> None:
     mail = read_headers(HEAD + b"Auto-Submitted: auto-replied\r\n" + MIXED)
     assert (mail.over_limit, mail.sender, mail.automatic) == ("size", "rudi@example.org", "away")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a\n" * (quotes.MOST_LINES + 1),
+        "Ab. " * quotes.MOST_CHARACTERS,
+        "so:\n" * (quotes.MOST_NEAR_ATTRIBUTIONS + 2),
+    ],
+    ids=len,
+)
+def test_new_writing_has_its_limits_and_a_quote_does_not_count(body):
+    assert read_mail(f"A: b\n\n{body}".encode()).over_limit == "lines"
+    assert read_mail(f"A: b\n\nvote Chloe\n\n-----Original Message-----\n{body}".encode()).text == "vote Chloe"

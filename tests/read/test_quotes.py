@@ -127,3 +127,20 @@ def test_what_was_left_out_is_listed() -> None:
         Skipped("signature", "-- Rudi"),
         Skipped("forward", "Begin forwarded message: vote Alf"),
     )
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "From\tWinter <un@example.org>\nTo\tRudi",
+        "From Winter\nDate 22 December 2026 09:15\nSubject Day 1",
+        "[Winter] Day 1 22.12.2026 09:15\nVon Winter\nAn Rudi",
+    ],
+)
+def test_a_header_block_with_no_colons(block):
+    assert new_writing(f"vote Chloe\n\n{block}\n\nvote Carl")[0] == "vote Chloe"
+
+
+def test_prose_is_no_header_block():
+    prose = "From what I see she lies.\nTo be fair, so do I.\nFrom Nora\nTo Alf\nvote Chloe"
+    assert new_writing(prose)[0] == prose
