@@ -1,9 +1,10 @@
-"""Forum markup and line breaks: what must be set aside or rejoined before the grammar looks."""
+"""What must be taken out of a text, or rejoined, before the grammar reads it: colours, BBCode and wrapped lines."""
 
+import colorsys
 import re
 from dataclasses import dataclass
 
-from mailbot.parse.colours import is_red
+from tinycss2.color4 import Color, parse_color
 
 _COLOUR = re.compile(r"\[colou?r=[\"']?([^\]\"'\n]{1,40})[\"']?\]|\[/colou?r\]", re.I)
 STYLE = re.compile(
@@ -12,17 +13,19 @@ STYLE = re.compile(
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _NARROWEST, _WIDEST = 70, 80  # the widths at which clients break lines
+FAINTEST = 0.1  # an alpha or an opacity up to this cannot be read
+_BROWN = (165, 42, 42)  # CSS's "brown" has the hue of a red, but whoever picks it does not mean one
 
 
 @dataclass(frozen=True)
 class Line:
     text: str
     red: bool = False
-    broken: str = ""  # a rejoined line with its breaks in place of the spaces that joined it
+    broken: str = ""  # for a line that was rejoined, its text with the original line breaks
 
 
 def lines_of(text: str) -> list[Line]:
-    """The lines of a text, with what colour tags say of each in place of the tags."""
+    """The lines of a text without their [color] tags. A line is `red` if any of its words was."""
     lines, colours = [], list[bool]()
     for raw in text.translate(_INVISIBLE).splitlines():
         parts, red, start = [], False, 0
@@ -44,7 +47,7 @@ def without_colours(text: str) -> str:
 
 
 def without_emphasis(text: str) -> str:
-    """Only BBCode's bold, italics and underline, and only where each is closed."""
+    """Remove BBCode's bold, italics and underline, but only where the tag is closed."""
     for tag in "biu":
         text = re.sub(rf"(?is)\[{tag}\](.{{0,2000}}?)\[/{tag}\]", r"\1", text)
     return text
@@ -75,3 +78,29 @@ def was_wrapped(line: str, following: str) -> bool:
 def without_bullet(line: str) -> str:
     bullet = _BULLET.match(line)
     return line[bullet.end() :] if bullet else line
+
+
+def is_transparent(colour: str) -> bool:
+    parsed = _parsed_colour(colour)
+    return parsed is not None and parsed.alpha <= FAINTEST
+
+
+def _parsed_colour(colour: str) -> Color | None:
+    written = colour[:80].lower().replace("!important", "").strip(" \t\r\n\"';")
+    parsed = parse_color(re.sub(r"^(?=[0-9a-f]{6}$)", "#", written))  # forums and <font> let the # be left out
+    return parsed if isinstance(parsed, Color) else None
+
+
+def is_red(colour: str) -> bool:
+    """Whether a CSS or BBCode colour is one that a person would pick to write in red."""
+    parsed = _parsed_colour(colour)
+    if parsed is None or parsed.alpha < 0.5 or parsed.space not in ("srgb", "hsl", "hwb"):
+        return False
+    rgb = [min(1.0, max(0.0, share or 0)) for share in parsed.to("srgb").coordinates]
+    if tuple(round(255 * share) for share in rgb) == _BROWN:
+        return False
+    hue, saturation, value = colorsys.rgb_to_hsv(*rgb)
+    degrees = (hue * 360 + 180) % 360 - 180
+    if value < 0.75:  # a dark colour turns brown or plum sooner than a bright one turns orange or pink
+        return -15 <= degrees <= 11 and saturation >= 0.72 and value >= 0.39
+    return -15 <= degrees <= 13 and saturation >= 0.62
