@@ -1,18 +1,21 @@
-"""A mail as ready bytes, which send three times as fast as a message object."""
+"""Build a mail's bytes with the `email` package, and read or alter the mails that the outbox has stored."""
 
-from base64 import encodebytes
-from binascii import a2b_qp, b2a_qp
+import base64
+import quopri
 from collections.abc import Sequence
 from dataclasses import dataclass
+from email import message_from_bytes
 from email.header import Header
+from email.message import Message
+from email.policy import Compat32
 from email.utils import formatdate
-from functools import lru_cache
+from typing import Any
 
 from mailbot.render.notices import Attachment
 
 _MOST_REFERENCES = 10
-_LONGEST_THREAD = 1500  # characters of References
-_LARGEST = 94_000  # which leaves room for the longest headers
+_LONGEST_REFERENCES = 1500  # characters
+_LARGEST_BODY = 94_000  # bytes; with the longest headers, still below the size at which Gmail clips a mail
 
 
 @dataclass(frozen=True)
@@ -28,39 +31,96 @@ class Letter:
     reply_to: str = ""
     attachments: Sequence[Attachment] = ()
     html: str = ""
-    to_a_list: bool = False  # which may drop whatever says that a machine sent it
+    to_a_list: bool = False  # a list may drop a mail whose headers say that it is automatic
 
 
-def _header_text(text: str) -> str:
-    """Anyone's words, made safe as a header's value."""
-    if not (text := text[:300]).isprintable():
-        text = "".join(char if char.isprintable() else " " for char in text)
-    line = " ".join(text.split())
+class _VerbatimHeaders(Compat32):
+    """Keep each header as it is given. The default policy would encode a long id, which breaks the thread."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value
+
+    def fold_binary(self, name: str, value: str) -> bytes:
+        return f"{name}: {value}{self.linesep}".encode(errors="surrogateescape")
+
+
+_POLICY = _VerbatimHeaders(linesep="\r\n")
+
+
+def compose(letter: Letter) -> bytes:
+    body = _text_part("plain", letter.text)
+    if letter.html:
+        body = _multipart("alternative", [body, _text_part("html", letter.html)])
+    if letter.attachments:
+        body = _multipart("mixed", [body, *map(_attachment_part, letter.attachments)])
+    headers = {
+        "From": f"mailbot <{letter.sender}>",
+        "To": letter.recipient,
+        "Reply-To": letter.reply_to,
+        "Subject": _safe_subject(letter.subject),
+        "Date": formatdate(int(letter.date), usegmt=True),
+        "Message-ID": letter.message_id,
+        "In-Reply-To": letter.in_reply_to,
+        "References": "\r\n ".join(_shortened(letter.references)),
+    }
+    if not letter.to_a_list:
+        headers["Auto-Submitted"] = "auto-replied" if letter.in_reply_to else "auto-generated"
+        headers["X-Auto-Response-Suppress"] = "DR, RN, NRN, OOF, AutoReply"  # "All" would suppress bounces too
+        headers["x-ms-reactions"] = "disallow"
+    return _message({**headers, "MIME-Version": "1.0", **dict(body.items())}, body.get_payload()).as_bytes()
+
+
+def _safe_subject(text: str) -> str:
+    """Anyone may have written the text, so it must not start another header or be decoded as an encoded word."""
+    line = " ".join("".join(char if char.isprintable() else " " for char in text[:300]).split())
     if line.isascii() and "=?" not in line:
         return line
     return Header(line, "utf-8", header_name="Subject").encode(linesep="\r\n")
 
 
-@lru_cache(maxsize=1)
-def _date(second: int) -> str:
-    return formatdate(second, usegmt=True)
+def _shortened(references: Sequence[str]) -> list[str]:
+    """Keep the thread's first id and its latest ones. However long they are, the last two always stay."""
+    kept = list(dict.fromkeys(references))
+    del kept[1 : 1 - _MOST_REFERENCES]
+    while len(kept) > 2 and sum(map(len, kept)) > _LONGEST_REFERENCES:
+        del kept[1 if len(kept) > 3 else 0]
+    return kept
 
 
-@lru_cache(maxsize=2)  # a large mail's two parts are made to be measured, and then again to be sent
-def _part(kind: str, text: str) -> bytes:
-    body = b2a_qp(text.replace("\r", "").encode(errors="replace") + b"\n").replace(b"\n", b"\r\n")
-    return f"Content-Type: {kind}; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n".encode() + body
+def _message(headers: dict[str, str], payload: Any) -> Message:
+    message = Message(_POLICY)
+    for name, value in headers.items():
+        if value:
+            message[name] = value
+    message.set_payload(payload)
+    return message
+
+
+def _text_part(subtype: str, text: str) -> Message:
+    """Always quoted-printable, because `store/erasure.py` searches the stored bytes for addresses."""
+    headers = {"Content-Type": f"text/{subtype}; charset=utf-8", "Content-Transfer-Encoding": "quoted-printable"}
+    return _message(headers, quopri.encodestring(text.replace("\r", "").encode(errors="replace") + b"\n"))
+
+
+def _attachment_part(file: Attachment) -> Message:
+    headers = {"Content-Type": file.kind, "Content-Disposition": f'attachment; filename="{file.name}"'}
+    return _message(headers | {"Content-Transfer-Encoding": "base64"}, base64.encodebytes(file.content))
+
+
+def _multipart(subtype: str, parts: list[Message]) -> Message:
+    # A fixed boundary gives equal letters equal bytes. Neither quoted-printable nor base64 can contain "=_".
+    return _message({"Content-Type": f'multipart/{subtype}; boundary="=_{subtype}"'}, parts)
 
 
 def fits(text: str, html: str) -> bool:
     """Whether these parts, once encoded, stay under the size at which Gmail clips a mail."""
-    if len(text) + len(html) < _LARGEST // 13:
+    if len(text) + len(html) < _LARGEST_BODY // 13:  # no character takes more than 13 bytes once encoded
         return True
-    return len(_part("text/plain", text)) + len(_part("text/html", html)) < _LARGEST
+    return len(_text_part("plain", text).as_bytes()) + len(_text_part("html", html).as_bytes()) < _LARGEST_BODY
 
 
 def in_pieces(text: str) -> list[str]:
-    """A text as the bodies of as many mails as it needs, parted between lines where it can be."""
+    """Split a text into pieces that each fit in a mail, between paragraphs or lines where possible."""
     if fits(text, ""):
         return [text]
     half = len(text) // 2
@@ -68,71 +128,31 @@ def in_pieces(text: str) -> list[str]:
     return in_pieces(text[:cut]) + in_pieces(text[cut:].lstrip("\n"))
 
 
-def _attached(file: Attachment) -> bytes:
-    head = f'Content-Type: {file.kind}\r\nContent-Disposition: attachment; filename="{file.name}"\r\n'
-    return f"{head}Content-Transfer-Encoding: base64\r\n\r\n".encode() + encodebytes(file.content).replace(
-        b"\n", b"\r\n"
-    )
-
-
-def _multipart(kind: str, parts: list[bytes]) -> bytes:
-    # Neither quoted-printable nor base64 can hold "=_", so no text can end a part early.
-    boundary = f"=_{kind}".encode()
-    head = b'Content-Type: multipart/%b; boundary="%b"\r\n\r\n' % (kind.encode(), boundary)
-    return head + b"".join(b"--%b\r\n%b\r\n" % (boundary, part) for part in parts) + b"--%b--\r\n" % boundary
-
-
-def _plain_part(raw: bytes) -> bytes:
-    start = raw.find(b"Content-Type: text/plain; charset=utf-8\r\nContent-Transfer-Encoding")
-    end = raw.find(b"\r\n--=_", start)
-    return raw[start : end if end > 0 else None]
+def _plain_part(mail: Message) -> Message:
+    return next((part for part in mail.walk() if part.get_content_type() == "text/plain"), Message())
 
 
 def is_whole(raw: bytes) -> bool:
-    """Whether what is kept of a mail could be sent again. Earlier releases kept less, and an erasure keeps nothing."""
-    return raw.startswith(b"From: ")
+    """Whether a stored mail can be sent again. Earlier releases kept its text or nothing, and erasing keeps nothing."""
+    return "From" in message_from_bytes(raw, policy=_POLICY)
 
 
 def trimmed(raw: bytes) -> bytes:
-    """A mail that `compose` made, with its plain part alone."""
-    head, last, _ = raw.partition(b"\r\nMIME-Version: 1.0\r\n")
-    return head + last + _plain_part(raw) if last else raw
+    """A stored mail without its HTML and its attachments."""
+    mail = message_from_bytes(raw, policy=_POLICY)
+    if not mail.is_multipart():
+        return raw
+    plain = _plain_part(mail)
+    return _message(dict(mail.items()) | dict(plain.items()), plain.get_payload()).as_bytes()
 
 
 def readdressed(raw: bytes, recipient: str) -> bytes:
-    sender, _, rest = raw.split(b"\r\n", 2)
-    return b"\r\n".join((sender, f"To: {recipient}".encode(), rest))
+    mail = message_from_bytes(raw, policy=_POLICY)
+    mail.replace_header("To", recipient)
+    return mail.as_bytes()
 
 
 def words_in(raw: bytes) -> str:
-    """The text of a mail that `compose` made, or of what is kept of it."""
-    return a2b_qp(_plain_part(raw).partition(b"\r\n\r\n")[2]).decode(errors="replace").replace("\r", "")
-
-
-def compose(letter: Letter) -> bytes:
-    references = list(dict.fromkeys(letter.references))
-    references[1 : 1 - _MOST_REFERENCES] = []
-    while len(references) > 2 and sum(map(len, references)) > _LONGEST_THREAD:
-        del references[1 if len(references) > 3 else 0]
-    automatic = {
-        "Auto-Submitted": "auto-replied" if letter.in_reply_to else "auto-generated",
-        "X-Auto-Response-Suppress": "DR, RN, NRN, OOF, AutoReply",  # "All" would take bounces too
-        "x-ms-reactions": "disallow",
-    }
-    headers = {
-        "From": f"mailbot <{letter.sender}>",
-        "To": letter.recipient,
-        "Reply-To": letter.reply_to,
-        "Subject": _header_text(letter.subject),
-        "Date": _date(int(letter.date)),
-        "Message-ID": letter.message_id,
-        "In-Reply-To": letter.in_reply_to,
-        "References": "\r\n ".join(references),
-        **({} if letter.to_a_list else automatic),
-        "MIME-Version": "1.0",
-    }
-    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value).encode()
-    body = _part("text/plain", letter.text)
-    if letter.html:
-        body = _multipart("alternative", [body, _part("text/html", letter.html)])
-    return head + (_multipart("mixed", [body, *map(_attached, letter.attachments)]) if letter.attachments else body)
+    """The plain text of a stored mail, whether or not the rest of it was kept."""
+    text = _plain_part(message_from_bytes(raw, policy=_POLICY)).get_payload(decode=True)
+    return text.decode(errors="replace").replace("\r", "") if isinstance(text, bytes) else ""
