@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
@@ -46,7 +45,6 @@ def phase(name: Any) -> str:
     return {"N": "Night ", "D": "Day ", "T": "Twilight "}[str(name)[0]] + str(name)[1:]
 
 
-@lru_cache(maxsize=256)
 def time(moment: float, zone: str, this_year: int | None = None, *, exact: bool = True) -> str:
     local = datetime.fromtimestamp(moment, ZoneInfo(zone))
     year = f" {local.year}" if this_year not in (None, local.year) else ""

@@ -27,23 +27,14 @@ class _Loader(FileSystemLoader):
         for path in (path for folder in self.searchpath if (path := Path(folder, name)).is_file()):
             if not key:
                 return path.read_text("utf-8") if path.is_relative_to(_SHIPPED) else read_text(path), str(path), None
-            if key in (entries := _catalogue(path)):
+            if key in (entries := read_toml(path)):
                 return f"{entries[key]}\n", f"{path}#{key}", None
         raise TemplateNotFound(template)
 
 
-_catalogue = cache(read_toml)
-
-
-class _Environment(Environment):
-    def make_globals(self, d: Any) -> dict[str, Any]:
-        """Jinja's own is a ChainMap, which it copies slowly for every template that a mail includes."""
-        return {**self.globals, **(d or {})}
-
-
-@cache
+@cache  # an environment holds its compiled templates
 def _environment(folder: str) -> Environment:
-    environment = _Environment(
+    environment = Environment(
         loader=_Loader([folder, _SHIPPED] if folder else _SHIPPED),
         autoescape=select_autoescape(("html", "svg")),
         undefined=StrictUndefined,

@@ -4,8 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from functools import cache
+from contextlib import contextmanager
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -87,15 +86,8 @@ def open_database(path: Path | str) -> Database:
 
 def open_in_memory() -> Database:
     db = Database(sqlite3.connect(":memory:", isolation_level=None), execute_plugins=False)
-    db.conn.deserialize(_empty())
+    schema.migrations.apply(db)
     return db
-
-
-@cache
-def _empty() -> bytes:
-    with closing(Database(sqlite3.connect(":memory:", isolation_level=None), execute_plugins=False)) as db:
-        schema.migrations.apply(db)
-        return bytes(db.conn.serialize())
 
 
 def migrate(db: Database, path: Path | str, *, copy: bool) -> None:

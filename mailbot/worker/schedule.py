@@ -3,11 +3,14 @@
 import logging
 import math
 import sqlite3
+import threading
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from apscheduler.events import EVENT_SCHEDULER_STARTED
 from apscheduler.executors.debug import DebugExecutor
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.jobstores.memory import MemoryJobStore
@@ -51,11 +54,11 @@ class _Jobs(MemoryJobStore):  # type: ignore[misc]
         """The job that stops the scheduler must still be here when it returns."""
 
 
-class _Scheduler(BlockingScheduler):  # type: ignore[misc]
-    def _process_jobs(self) -> float:
-        """The wait that follows. A clock that jumps back just as it is worked out must not stretch it to hours."""
-        wait = super()._process_jobs()
-        return _GLANCE if wait is None else float(min(wait, _GLANCE))
+def _keep_awake(scheduler: BlockingScheduler) -> None:
+    """If the wall clock jumps back just as APScheduler works out its next wait, that wait could last for hours."""
+    while scheduler.running:
+        scheduler.wakeup()
+        time.sleep(_GLANCE)
 
 
 class _Schedule:
@@ -65,12 +68,14 @@ class _Schedule:
         self.worker, self.watch = worker, Watch(worker.config.mail, self.wake)
         self.wait, self.failures, self.version = _GLANCE, 0, 0
         self.fatal: BaseException | None = None
-        self.scheduler = _Scheduler(
+        self.scheduler = BlockingScheduler(
             timezone=UTC,
             jobstores={"default": _Jobs()},
             executors={"default": DebugExecutor()},
             job_defaults={"misfire_grace_time": None, "coalesce": True},  # none is dropped for being late
         )
+        waker = threading.Thread(target=_keep_awake, args=[self.scheduler], daemon=True)
+        self.scheduler.add_listener(lambda _: waker.start(), EVENT_SCHEDULER_STARTED)
         now = datetime.now(UTC)
         self.job = self.scheduler.add_job(self._run, _After(lambda: self.wait), [self._pass], next_run_time=now)
         self.scheduler.add_job(self._run, _After(lambda: _GLANCE), [self._glance])

@@ -3,7 +3,6 @@
 import re
 import socket
 import ssl
-from functools import cache
 from imaplib import IMAP4
 
 from mailbot.errors import MailboxTrouble, Problem
@@ -22,16 +21,11 @@ _MICROSOFTS_SWITCH = {
 }
 
 
-@cache
-def _context(ca_file: str) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=ca_file or None)
-    except OSError:
-        raise Problem(f"mail.ca_file: {ca_file} holds no certificate that can be read. Name a PEM file.") from None
-
-
 def tls_context(mail: Mailbox) -> ssl.SSLContext:
-    return _context(mail.ca_file)
+    try:
+        return ssl.create_default_context(cafile=mail.ca_file or None)
+    except OSError:
+        raise Problem(f"mail.ca_file: {mail.ca_file} holds no certificate that can be read. Name a PEM file.") from None
 
 
 class TlsTrouble(MailboxTrouble):

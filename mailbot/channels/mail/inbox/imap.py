@@ -1,6 +1,7 @@
 """Connect to the IMAP server."""
 
 import imaplib
+import logging
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +14,9 @@ from mailbot.channels.mail.connect import TlsTrouble, refused_login, tls_context
 from mailbot.channels.mail.oauth import log_in_by_token
 from mailbot.files.config import Mailbox, Server, password
 
-# The last four come of an answer that is garbled, or lacks a part.
+# At DEBUG this logger records all the traffic, and imapclient does not hide every password or token in it.
+logging.getLogger("imapclient.imaplib").setLevel(logging.INFO)
+# imapclient raises the last four when a response is garbled or incomplete.
 FAILURES = (OSError, imaplib.IMAP4.error, EOFError, ValueError, LookupError, AssertionError, TypeError)
 
 
@@ -38,7 +41,6 @@ def _connect(mail: Mailbox, token: str | None) -> Any:
         client = IMAPClient(server.host, server.port, ssl=server.tls, ssl_context=context, timeout=mail.timeout)
         try:
             client.normalise_times = False
-            client._imap.debug = 0  # or each mail is spelled out for a log that nobody keeps
             client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if not server.tls and client.has_capability("STARTTLS"):
                 client.starttls(tls_context(mail))
