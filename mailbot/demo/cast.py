@@ -1,18 +1,28 @@
-"""Seat made-up people at a setup."""
+"""The demo's made-up people: who they are, and the simulated players who write their orders."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, islice
 
+from engine import limits
+from engine.judge import judge
+from engine.orders import spell
 from engine.setup import Setup
+from mailbot.demo.screen import words
+from mailbot.demo.stage import Stage
 from mailbot.errors import Problem
 from mailbot.files.game import Contact, GameFile, Plan, backups_needed
 from mailbot.files.role_builder import dealt_role
+from mailbot.hosting.absence import silent_phases
 from mailbot.model.words import fold, suggest
 from mailbot.parse.lexicon import name_clash
+from mailbot.simulate.for_goal import ForGoal
+from mailbot.simulate.game import is_stalemate
+from mailbot.store import games
 
 _NAMES = "Robin Ada Boris Cleo Dmitri Elsa Farid Greta Hugo Ines Jonas Kira Luca Mina Otto Priya Sven Tara Ugo Wanda"
-# For the role library, which deals nothing itself.
+# The deal for the "classic" setup, which has roles but no deal of its own.
 _CLASSIC = {"Godfather": 1, "Mafia Roleblocker": 1, "Cop": 1, "Doctor": 1, "Townie": 5}
 
 
@@ -27,7 +37,7 @@ def by_mail(plan: Plan) -> Plan:
 
 
 def cast(plan: Plan, seed: int, seat: str | None) -> Plan:
-    """The plan with new people, none of them a game file's real ones. The first is dealt the role `seat`."""
+    """Replace the plan's people, who may be real, with made-up ones. The first is dealt the role `seat`."""
     setup, role = plan.setup, None
     if seat is not None:
         try:
@@ -61,3 +71,37 @@ def _own_deal(setup: Setup, role: str | None) -> dict[str, int]:
 def _names(setup: Setup, wanted: int) -> list[str]:
     names = (f"{name}{lap if lap > 1 else ''}" for lap in count(1) for name in _NAMES.split())
     return list(islice((name for name in names if not name_clash(setup, name)), wanted))
+
+
+class Extras:
+    """Simulated players who send their orders by mail."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage, self.policy = stage, ForGoal(stage.game.setup, stage.game.seed)
+
+    def open_phase(self, but: str = "") -> list[int]:
+        """Tell the simulated players the news, and return their seats in the order in which they will write."""
+        game = self.stage.game
+        history = games.history(self.stage.worker.db, game)
+        self.policy.people = {but}
+        # The open phase's own events are the replacements of silent players.
+        self.policy.hear(game.state, (*(history[-1].events if history else game.opening_events), *game.events))
+        return [seat for seat in self.policy.writers(game.state) if game.state.name(seat) != but]
+
+    def mails(self, seats: list[int]) -> Iterator[tuple[str, str]]:
+        """Yield each mail's sender and text. Each is written after the one before was sent, so it can react to it."""
+        for seat in seats:
+            game = self.stage.game
+            setup, state, lines = game.setup, game.state, []
+            for request in self.policy.mail(state, game.book, seat):
+                order = judge(setup, state, seat, request)
+                if order.ability and order.text:
+                    order = replace(order, text=words("message")[: setup.abilities[order.ability].max_length])
+                lines.append(spell(setup, state, order))
+            # Silence would hold up the phase, or in the end cost the seat.
+            if lines or seat in limits.expected(setup, state) or silent_phases(game, seat):
+                yield state.name(seat), "\n\n".join(lines) or "pass"
+
+    def stalled(self) -> bool:
+        history = games.history(self.stage.worker.db, self.stage.game)
+        return bool(history) and is_stalemate(history[-1].events)

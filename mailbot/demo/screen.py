@@ -11,7 +11,7 @@ from rich.text import Text
 from mailbot.demo.stage import Delivered
 from mailbot.render.templates import render
 
-_WIDEST, _NAMES = 100, 8
+_WIDEST, _NAME_WIDTH = 100, 8
 
 
 def words(say: str, **values: Any) -> str:
@@ -56,6 +56,6 @@ class Screen:
         self.box(words("to", mail=mail), mail.text)
 
     def beside(self, name: str, text: str, style: str = "") -> None:
-        """A line of the dialogue. With no name, it is the answer to the one above."""
-        lead = Text(f"{name:>{_NAMES}} " if name else " " * (_NAMES + 3), "bold")
+        """Print a line of dialogue beside its speaker's name. With no name, it is the answer to the line above."""
+        lead = Text(f"{name:>{_NAME_WIDTH}} " if name else " " * (_NAME_WIDTH + 3), "bold")
         self.console.print(_hanging(lead, _prose(text, style)))

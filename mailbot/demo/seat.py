@@ -2,7 +2,7 @@
 
 import sys
 
-from mailbot.demo.extras import Extras
+from mailbot.demo.cast import Extras
 from mailbot.demo.screen import Screen, words
 from mailbot.demo.stage import Delivered, Stage
 from mailbot.files.game import Plan
@@ -10,12 +10,12 @@ from mailbot.model.words import fold
 
 
 class Rehearsal:
-    """The person is the plan's first player. Raises EOFError when they have had enough."""
+    """The person is the plan's first player. `play` raises EOFError when they quit."""
 
     def __init__(self, screen: Screen, stage: Stage, plan: Plan) -> None:
         self.screen, self.stage, self.name = screen, stage, plan.players[0]
         cards = stage.start(plan)
-        # The opening mail is the whole rule sheet, which "rules" fetches.
+        # Show only the card. The opening mail is the whole rule sheet, which they can get with "rules".
         self._show([mail for mail in cards if mail.name == self.name][-1:])
         screen.note(words("seated", name=self.name, seed=plan.file.seed))
         screen.note(words("keys"))
@@ -38,16 +38,16 @@ class Rehearsal:
 
     def _phase(self) -> None:
         state, seats = self.stage.game.state, self.extras.open_phase(but=self.name)
-        # By night the person writes last, so that their word on the team's kill stands.
-        # By day they have a count to read, and voters left to sway.
+        # By night the person writes last, so that their choice of the team's kill stands.
+        # By day they write halfway, so that they have a count to read and voters left to sway.
         before = len(seats) if state.phase.is_night else len(seats) // 2
         self._others(seats[:before])
-        self._listen()
+        self._take_input()
         self._others(seats[before:])
         while self.stage.game.state.turn == state.turn:
             self._show(self.stage.wait_for_deadline())
             if self.stage.game.state.turn == state.turn:  # extended for too few orders
-                self._listen()
+                self._take_input()
 
     def _others(self, seats: list[int]) -> None:
         for sender, text in self.extras.mails(seats):
@@ -56,7 +56,7 @@ class Rehearsal:
                 if line.startswith("vote "):  # public
                     self.screen.beside(sender, line)
 
-    def _listen(self) -> None:
+    def _take_input(self) -> None:
         opened = self.stage.game.state
         while (seat := self._seat()) is not None:
             line = self._read(words("prompt", phase=opened.phase) + " ")
@@ -72,8 +72,8 @@ class Rehearsal:
                 return
 
     def _read(self, prompt: str) -> str:
-        line = input(prompt).encode(errors="replace").decode().strip()  # bytes that are no text cannot be mailed
-        if not sys.stdin.isatty():  # nothing has echoed it
+        line = input(prompt).encode(errors="replace").decode().strip()  # undecodable bytes cannot be mailed
+        if not sys.stdin.isatty():  # no terminal has echoed the line
             print(line)
         return line
 

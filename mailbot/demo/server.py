@@ -27,8 +27,8 @@ class _Config(Config):
     tls_auth = SASLAuth.defaults()  # pymap would search every installed package for these at each connection
 
 
-class _Gathering:
-    """pymap writes a response in pieces, and imapclient's IDLE gives up on half a line."""
+class _BufferedWriter:
+    """Sends each response whole. pymap writes one in pieces, and imapclient's IDLE gives up on half a line."""
 
     def __init__(self, writer: asyncio.StreamWriter) -> None:
         self._writer, self._held = writer, bytearray()
@@ -97,9 +97,9 @@ class MailServer:
 
         async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            gathering: Any = _Gathering(writer)
+            buffered: Any = _BufferedWriter(writer)
             try:
-                await imap(reader, gathering, SocketInfoLocal(writer))
+                await imap(reader, buffered, SocketInfoLocal(writer))
             except (asyncio.CancelledError, ConnectionError):
                 writer.close()
 

@@ -40,11 +40,11 @@ class NewGame:
 class Seating:
     players: list[Entrant]
     backups: list[Entrant]
-    surplus: list[Entrant]  # those of the backups whom the roster did not call so
+    surplus: list[Entrant]  # listed as players, but made backups because the setup has too few seats
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)  # every such string is TOML too
+    return json.dumps(text, ensure_ascii=False)  # a JSON string is also a valid TOML string
 
 
 def _line(entrant: Entrant) -> str:
@@ -71,14 +71,14 @@ def config_text(mailbox: NewMailbox) -> str:
 def game_text(game: NewGame, path: Path) -> str:
     found = locate(game.setup)
     loaded, seating = load_setup(found), seat(game)
-    clock, deal = Clock(**loaded.clock), _a_deal(loaded.setup, len(seating.players) or 7)
+    clock, deal = Clock(**loaded.clock), _suggested_deal(loaded.setup, len(seating.players) or 7)
     if game.setup not in shipped() and Path(game.setup).exists() and path.resolve().parent != Path.cwd():
         game = replace(game, setup=str(Path(game.setup).resolve()))  # a game file's paths start from its own folder
     return render("init/game.toml", g=game, clock=clock, seating=seating, deal=deal, q=_quoted, line=_line) + "\n"
 
 
-def _a_deal(setup: Setup, players: int) -> dict[str, int]:
-    """For a setup that has none: a start, which the host is to look over."""
+def _suggested_deal(setup: Setup, players: int) -> dict[str, int]:
+    """Suggest a deal, for the host to review, if the setup has none of its own."""
     goons = max(1, (players + 1) // 4)
     deal = {"Goon": goons, "Cop": int(players > 3), "Doctor": int(players > 5)}
     deal["Townie"] = players - sum(deal.values())

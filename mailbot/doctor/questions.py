@@ -100,11 +100,11 @@ class Interview:
         path = Path(given.strip("'\"")).expanduser()
         if self.flags.get("roster") or _is_file(path) or not any(mark in given for mark in "@,;\t"):
             return read_roster_file(read_bytes(path), path)
-        return read_roster(f"{given}\n{_pasted()}", "the roster")  # pasted without saying so first
+        return read_roster(f"{given}\n{_pasted()}", "the roster")  # they pasted it without typing "paste" first
 
 
 def _thread(text: str) -> str:
-    return text and values.venue_at(text).address
+    return values.venue_at(text).address if text else ""
 
 
 def _is_file(path: Path) -> bool:
@@ -115,7 +115,7 @@ def _is_file(path: Path) -> bool:
 
 
 def _pasted() -> str:
-    """An empty line cannot end it, since a sheet may have empty rows."""
+    """Read lines up to a lone ".". An empty line cannot end the roster, since a spreadsheet may have empty rows."""
     lines = []
     while (line := sys.stdin.readline()) and line.strip() != ".":
         lines.append(line.rstrip("\r\n"))

@@ -1,30 +1,27 @@
-"""The small tools that templates have, beside Jinja's own."""
+"""The filters that templates can use, beside Jinja's own."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
+from engine.setup import Setup
 from engine.shorthand import own_condition
 from mailbot.render.blocks import spans
 from mailbot.render.forum import bbcode, markdown
 from mailbot.render.story import tale
 
-if TYPE_CHECKING:
-    from engine.setup import Setup
-
-
-_SECONDS_MATTER = 600  # so close before a deadline
+_SECONDS_MATTER = 600  # a time that is at most this far ahead is shown with its seconds
 _VOWEL = re.compile(r"(?i)[aeio8]|u(?!ni|s[eu])|1[18]-|hon|heir")
 _ADJECTIVE = re.compile(r"(?:[a-z]{3}ed|proof|ful|ous|^Vanilla|^Ascetic|^Macho|^Innocent|^Town|^Mafia)$")
 
 
-def with_article(role: str, setup: "Setup") -> str:
-    """ "a Cop" and "an Oracle", but "Russia" and "the USA"."""
+def with_article(role: str, setup: Setup) -> str:
+    """A role's name in a sentence: "a Cop" and "an Oracle", but "Russia" and "the USA"."""
     if setup.rules.named_roles or setup.role_word != "role":
         return f"the {role}" if role.isupper() and role.isalpha() and len(role) > 1 else role
     if _ADJECTIVE.search(role) or re.match(r"(?i)(?:the|an?) ", role):
@@ -38,7 +35,7 @@ def listed(items: Iterable[Any], last: str = "and") -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def phase(name: Any) -> str:
@@ -56,7 +53,7 @@ def time(moment: float, zone: str, this_year: int | None = None, *, exact: bool 
 
 @pass_context
 def _time_as_of_now(context: Context, moment: float, zone: str) -> str:
-    """What is told no `now`, as a page is not, may be read in any year."""
+    """Leave out the year if it is the current one. A web page has no `now`, so it always shows the year."""
     now = context.get("now")
     year = datetime.fromtimestamp(now, ZoneInfo(zone)).year if now else 0
     return time(moment, zone, year, exact=bool(now) and 0 <= moment - now <= _SECONDS_MATTER)
@@ -85,21 +82,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "time": _time_as_of_now,
     "or": lambda items: listed(items, "or"),
     "sentence": lambda text: f"{text[:1].upper()}{text[1:]}.",
-    **{
-        tool.__name__: tool
-        for tool in (
-            count,
-            with_article,
-            phase,
-            short_time,
-            length_of_time,
-            quote,
-            spans,
-            lookup,
-            bbcode,
-            markdown,
-            tale,
-            own_condition,
-        )
-    },
+    **{own.__name__: own for own in (count, with_article, phase, short_time, length_of_time, quote, lookup)},
+    **{imported.__name__: imported for imported in (spans, bbcode, markdown, tale, own_condition)},
 }

@@ -1,4 +1,4 @@
-"""The shipped templates, with a host's own in front of them."""
+"""Render the shipped templates, or a host's own where they override them."""
 
 import logging
 import re
@@ -20,7 +20,7 @@ _BLANKS = re.compile(r"\n{3,}")
 
 
 class _Loader(FileSystemLoader):
-    """ "words/events.toml#died" is one entry of a catalogue. A host's own catalogue need hold only what it rewords."""
+    """Also loads one entry of a TOML file, as "words/events.toml#died". A host's file need hold only its changes."""
 
     def get_source(self, environment: Environment, template: str) -> Any:
         name, _, key = template.partition("#")
@@ -57,26 +57,25 @@ def _host_commands() -> list[Any]:
 
 
 class EmptyMail(Exception):
-    """Its name is what the log shows."""
+    """A host's template gave a mail with no body. The log shows only this class's name."""
 
 
-def _says_anything(template: str, text: str) -> bool:
-    """The first line of a mail's text is its subject."""
+def _has_body(template: str, text: str) -> bool:
+    """Whether a rendered mail has a body. The first line of a text template does not count: it is the subject."""
     body = _MARKUP.sub("", text) if template.endswith(".html") else text.strip().partition("\n")[2]
     return bool(body.replace(BUTTONS, "").strip())
 
 
 def render(template: str, folder: str = "", /, **values: Any) -> str:
-    """`folder` holds a host's own templates. A fault in one must not stop a game, so ours stands in."""
+    """`folder` holds a host's own templates. If one fails, the shipped one is used, so that the game goes on."""
     try:
         text = _environment(folder).get_template(template).render(values)
-        if folder and template.startswith("mail/") and not _says_anything(template, text):
+        if folder and template.startswith("mail/") and not _has_body(template, text):
             raise EmptyMail
     except Exception as error:
         if not folder:
             raise
-        log.error(
-            "A template in %s failed for %s (%s), so the shipped one was used.", folder, template, type(error).__name__
-        )
+        cause = type(error).__name__
+        log.error("A template in %s failed for %s (%s), so the shipped one was used.", folder, template, cause)
         return render(template, **values)
     return _BLANKS.sub("\n\n", text).strip()

@@ -1,4 +1,4 @@
-"""Copies of the database: those that are taken by themselves, and those that the host asks for."""
+"""Backups of the database: the automatic copies, and those that the host asks for."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ from mailbot.store.db import check_format, migrate
 
 LATEST = "latest.db"
 SIDE_FILES = ("-wal", "-shm", "-journal")
-_SPARE = 5_000_000  # bytes that a copy must leave free, or it would be what stops the games
+_SPARE = 5_000_000  # bytes of disk that a copy must leave free, so that it cannot itself stop the games
 
 
 def folder_of(database: Path | str) -> Path:
@@ -59,21 +59,19 @@ def take(database: Path | str, reason: str, now: float, keep: int) -> Path:
 
 
 def write_copy(database: Path | str, target: Path) -> None:
-    """The copy is whole or absent. It is read by a connection of its own, so it holds only what is committed."""
+    """Write a copy atomically. It reads through its own connection, so the copy holds only committed data."""
     part = None
     try:
         handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".part")
         os.close(handle)
         part = Path(name)
         with closing(read_only(database)) as source, closing(sqlite3.connect(part)) as copy:
-            (size,) = source.execute(
-                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            ).fetchone()
-            if shutil.disk_usage(part).free < size + _SPARE:
+            size = source.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()
+            if shutil.disk_usage(part).free < size[0] + _SPARE:
                 raise sqlite3.OperationalError("too little room on the disk")
             copy.execute("PRAGMA synchronous = OFF")  # it is synced once, when it is whole
             source.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")  # one file, which needs no others beside it
+            copy.execute("PRAGMA journal_mode = DELETE")  # so that the copy is a single file
         put_in_place(part, target)
     except (OSError, sqlite3.DatabaseError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
@@ -90,7 +88,7 @@ def read_only(path: Path | str) -> sqlite3.Connection:
 
 
 def verdict_on(path: Path) -> tuple[int, bool]:
-    """The format of a file that may be a copy, 0 if it is none of ours; and whether it is sound."""
+    """Return a file's format (0 if it is no mailbot database), and whether it passes SQLite's integrity check."""
     with closing(read_only(path)) as copy:
         version = check_format(copy, path)
         ours = copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'outbox'").fetchone()
@@ -98,7 +96,7 @@ def verdict_on(path: Path) -> tuple[int, bool]:
 
 
 def overwrite(db: Database, live: Path) -> bool:
-    """In one transaction of SQLite's own, so that a command that has the database open comes to no harm."""
+    """Copy `db` over `live` in one transaction, which is safe while a command has it open. Return False on failure."""
     try:
         with closing(sqlite3.connect(live, timeout=30)) as target:
             target.execute("PRAGMA synchronous = FULL")
@@ -110,7 +108,7 @@ def overwrite(db: Database, live: Path) -> bool:
 
 
 def open_copy(path: Path) -> Database:
-    """To be changed where it lies. An older format is migrated, with no further copy."""
+    """Open a copy to change it in place. An older format is migrated, without taking another copy first."""
     db = Database(sqlite3.connect(path, isolation_level=None), execute_plugins=False)
     db.execute("PRAGMA foreign_keys = ON")
     migrate(db, path, copy=False)
@@ -137,6 +135,6 @@ def remove(copy: Path) -> None:
 
 
 def sweep(database: Path | str) -> None:
-    """Remove the half-made copies that a crash has left. Nobody may be making one."""
+    """Remove the unfinished copies that a crash has left. Call this only while no copy is being written."""
     for part in folder_of(database).glob(".*.part*"):
         remove(part)

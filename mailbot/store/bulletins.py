@@ -1,4 +1,4 @@
-"""The bot's own posts. One is open until the forum has taken it, or the list has sent it back."""
+"""The bot's own posts. A post is open until the forum has accepted it, or the list has sent it back."""
 
 from dataclasses import astuple, dataclass
 
@@ -13,14 +13,14 @@ class Outgoing:
     game: int
     notice: int
     turn: int
-    token: str  # by which it is known again; it is public, and proves nothing
+    token: str  # identifies the post when it is read back; it is public, and proves nothing
     queued: int
     venue: Venue
     subject: str = ""
     text: str = ""
-    mail: int | None = None  # that takes it to a list
-    closed: bool | None = None  # it is no post, but closes or opens the topic
-    after: int | None = None  # it has been tried, and if it got there, stands after this post
+    mail: int | None = None  # for a list, the id of its mail in the outbox
+    closed: bool | None = None  # if set, this is no post, but a request to close or reopen the topic
+    after: int | None = None  # set once it has been tried: if it arrived, it comes after the post with this number
     retry: int = 0
 
 
@@ -44,7 +44,7 @@ def for_forums(db: Database) -> list[Outgoing]:
 
 
 def not_back(db: Database, sent_by: float) -> list[Outgoing]:
-    """Those for a list that had left by then, or that have been given up."""
+    """The list posts that have not come back, although their mail was sent by `sent_by` or has been given up."""
     gone = "SELECT 1 FROM outbox WHERE outbox.id = mail AND retry IS NULL AND coalesce(sent, 0) <= ?"
     return _where(db, f"open AND EXISTS ({gone})", sent_by)
 
@@ -66,12 +66,12 @@ def close(db: Database, token: str) -> None:
 
 
 def doubt_all(db: Database) -> None:
-    """Nobody knows whether they got there, so each is looked for before it is sent."""
+    """Mark every open post as tried, so that the forum is searched for it before it is sent."""
     db.execute("UPDATE bulletins SET after = 0 WHERE open AND after IS NULL")
 
 
 def withdraw(db: Database, notice: int) -> bool:
-    """Whether none of a notice's posts had left."""
+    """Delete those of a notice's posts that have not left. Return whether there were any."""
     unsent = "DELETE FROM outbox WHERE retry IS NOT NULL AND id IN (SELECT mail FROM bulletins WHERE notice = ?)"
     db.execute(unsent, [notice])
     query = """DELETE FROM bulletins WHERE notice = ? AND open AND after IS NULL

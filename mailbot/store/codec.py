@@ -1,4 +1,4 @@
-"""Typed values as the JSON in which they are stored."""
+"""Encode typed values as JSON for storage, and decode them. It is apart from `db` because pydantic is slow to load."""
 
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ def encode(kind: Any, value: Any, **options: Any) -> str:
 
 
 def decode(kind: type[T], text: str) -> T:
-    """A field that is not known is never passed over: saving the record again would lose it."""
+    """An unknown field is an error, since saving the record again would lose it."""
     try:
         value: T = adapter(kind).validate_json(text, extra="forbid")
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""Open the database, and make transactions."""
+"""Open and lock the database, run transactions, and keep marks: named integers, such as the time of the last read."""
 
 import os
 import sqlite3
@@ -91,7 +91,7 @@ def open_in_memory() -> Database:
 
 
 def migrate(db: Database, path: Path | str, *, copy: bool) -> None:
-    """All the way or not at all."""
+    """Apply all the missing migrations in one transaction. With `copy`, back up the old format first."""
     from mailbot.store import backups
 
     with transaction(db):
@@ -116,7 +116,7 @@ def transaction(db: Database) -> Iterator[None]:
 
 @contextmanager
 def snapshot(db: Database) -> Iterator[None]:
-    """For reading: what another process writes meanwhile is not seen."""
+    """A read transaction, which does not see what another process writes meanwhile."""
     db.conn.execute("BEGIN")
     try:
         yield
@@ -125,12 +125,12 @@ def snapshot(db: Database) -> Iterator[None]:
 
 
 def data_version(db: Database) -> int:
-    """It changes when another process, such as a host's command, writes to the database."""
+    """A number that changes when another process, such as a host's command, writes to the database."""
     return int(db.execute("PRAGMA data_version").fetchone()[0])
 
 
 def sync(db: Database) -> None:
-    """Put every commit so far on the disk itself. One synced commit flushes all the log before it."""
+    """Flush every commit so far to disk. One commit with full sync also flushes the write-ahead log before it."""
     db.execute("PRAGMA synchronous = FULL")
     try:
         set_mark(db, "syncs", (mark(db, "syncs") or 0) + 1)

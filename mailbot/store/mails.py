@@ -15,7 +15,7 @@ class Position:
     name: str
     validity: int
     last_uid: int
-    since: int  # when the newest mail arrived that was there before the first game
+    since: int  # the arrival time of the newest mail from before the first game
     rereading: bool = False  # the UIDs have changed, so only `since` tells old mail from new
 
 
@@ -39,7 +39,7 @@ def is_old(db: Database, key: str) -> bool:
 
 
 def failed_fetches(db: Database) -> dict[str, int]:
-    """How often in a row each mail has failed, by its place."""
+    """How many times in a row the fetch of each mail has failed, keyed by its folder and UID."""
     return marks_under(db, _UNFETCHED)
 
 
@@ -57,6 +57,6 @@ def add(db: Database, fingerprint: str, arrived: int, sender: str, game: int | N
 
 
 def stored(db: Database, mail: int) -> tuple[str, bytes]:
-    """Its sender, and the mail itself."""
+    """A stored mail's sender and bytes."""
     row = db.table("mails").get(mail)
     return row["sender"], row["raw"]

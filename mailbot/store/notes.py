@@ -1,4 +1,4 @@
-"""The host's notes, which the next digest gathers."""
+"""Notes for the host, which are collected into the next digest."""
 
 from sqlite_utils import Database
 
@@ -21,7 +21,7 @@ def of_commands(db: Database, game: Game) -> list[tuple[int, Note]]:
 
 
 def since_digest(db: Database, game: Game) -> tuple[list[Note], int]:
-    """The notes that no digest has closed yet, without repeats, and the id of the last."""
+    """The notes after `game.last_note`, without repeats, and the id of the last one."""
     query = "SELECT id, body FROM notes WHERE id > ? AND (game = ? OR game IS NULL) ORDER BY id"
     rows = db.execute(query, [game.last_note, game.id]).fetchall()
     notes = [decode(Note, body) for body in dict.fromkeys(body for _, body in rows)]
@@ -31,6 +31,5 @@ def since_digest(db: Database, game: Game) -> tuple[list[Note], int]:
 def is_since_digest(db: Database, game: Game, note: Note) -> bool:
     query = """SELECT body FROM notes WHERE id > ? AND (game = ? OR game IS NULL)
         AND json_extract(body, '$.kind') = ? AND json_extract(body, '$.who') = ?"""
-    return any(
-        decode(Note, body) == note for (body,) in db.execute(query, [game.last_note, game.id, note.kind, note.who])
-    )
+    rows = db.execute(query, [game.last_note, game.id, note.kind, note.who])
+    return any(decode(Note, body) == note for (body,) in rows)

@@ -1,6 +1,7 @@
 """Mail that is ready to leave. It is queued in the transaction that causes it, and sent later.
 
-A row waits while it has a `retry`. With neither that nor `sent` it has been given up, and may still be `owed`.
+A mail is waiting while its row has a `retry` time. With neither `retry` nor `sent`, it has been given up. A card or
+result that was given up is `owed`: it is kept, and sent if its address works again.
 """
 
 import json
@@ -14,11 +15,11 @@ from sqlite_utils import Database
 from mailbot.store.db import mark, set_mark
 
 ERASED = "nobody@erased.invalid"  # stands for every address of an erased game
-LONGEST_REST = 12 * 3600  # of a mail that has bounced
+LONGEST_REST = 12 * 3600  # the longest wait before a bounced mail is sent again
 
 
 class Rank(IntEnum):
-    """What goes first when not everything can."""
+    """A mail's priority when not all mail can be sent at once. The lowest goes first."""
 
     RESULT = 0
     ANSWER = 1
@@ -26,7 +27,7 @@ class Rank(IntEnum):
 
 
 class Tells(IntEnum):
-    """What a mail says of its game's clock, which waits for it."""
+    """What a mail announces. The game's clock waits until a new deadline or a phase's opening has been sent."""
 
     NOTHING = 0
     DEADLINE = 1
@@ -38,7 +39,7 @@ class Owed(IntEnum):
 
     NO = 0
     REFUSED = 1  # it is tried again with each later mail to its address
-    BOUNCED = 2  # the server would take it, so that would show nothing
+    BOUNCED = 2  # it is not: the server would accept it again, which says nothing about the address
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,18 @@ class Waiting:
 
 _VITAL = ("opening", "card", "phase", "ruling", "closing", "host_opening", "digest")
 COLUMNS = "id, game, recipient, rank, queued, attempts, kind, tells, cause, blamed, bounces, owed, error"
-_PLAIN = Label()
+_NO_LABEL = Label()
 
 
 def queue(
-    db: Database, game: int | None, to: str, rank: Rank, message_id: str, now: float, raw: bytes, label: Label = _PLAIN
+    db: Database,
+    game: int | None,
+    to: str,
+    rank: Rank,
+    message_id: str,
+    now: float,
+    raw: bytes,
+    label: Label = _NO_LABEL,
 ) -> int:
     query = """INSERT INTO outbox (game, recipient, rank, message_id, queued, retry, raw, kind, tells, cause)
         VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?)"""
@@ -92,17 +100,17 @@ def unsent(db: Database, before: float = math.inf, game: int | None = None) -> t
 
 
 def give_up(db: Database, why: str, game: int | None = None, recipient: str = "") -> None:
-    """For good: on every unsent mail, or on one game's to one address."""
+    """Give up for good on every unsent mail, or only on one game's mail to one address."""
     query = """UPDATE outbox SET retry = NULL, owed = 0, error = ?
         WHERE (retry IS NOT NULL OR owed) AND (? IS NULL OR game = ? AND recipient = ?)"""
     db.execute(query, [why, game, game, recipient])
 
 
 def ready(db: Database, now: float, longest_wait: int, *, together: bool = False) -> list[Waiting]:
-    """A retry further off than any wait was set before the clock jumped back, and is due too.
+    """The mails that are due. A retry beyond the longest wait was set before the clock jumped back, and is due too.
 
-    An address's earlier mail comes with its later, so that it keeps its order. With `together` everyone's does, so
-    that nothing newer takes the place of what the account could not send. Only what has bounced keeps its own time.
+    When one mail to an address is due, all its mail is, to keep the order. With `together`, everyone's mail is, so that
+    newer mail cannot displace what the account could not send. A bounced mail always waits for its own retry time.
     """
     query = f"""SELECT {COLUMNS}, retry <= :now OR retry > :now + iif(bounces, :rest, :wait)
         FROM outbox WHERE retry IS NOT NULL"""
@@ -141,14 +149,14 @@ def raw(db: Database, mail: Waiting) -> bytes | None:
 
 
 def sent_to(db: Database, addresses: Sequence[str], most: int) -> list[tuple[int | None, str, bytes]]:
-    """The game, the Message-ID and what is kept of each mail, the latest first."""
+    """The game, Message-ID and stored bytes of each mail to these addresses, the latest first."""
     query = """SELECT game, message_id, raw FROM outbox
         WHERE recipient IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?"""
     return db.execute(query, [json.dumps(list(addresses)), most]).fetchall()
 
 
 def kept_of(db: Database, token: str) -> bytes:
-    """What is kept of the mail whose Message-ID holds this token."""
+    """The stored bytes of the mail whose Message-ID holds this token."""
     row = db.execute("SELECT raw FROM outbox WHERE instr(message_id, ?) ORDER BY id DESC LIMIT 1", [token]).fetchone()
     return bytes(row[0]) if row else b""
 
@@ -159,7 +167,7 @@ def record_sent(db: Database, mail_id: int, now: float) -> None:
 
 
 def sent_before(db: Database, moment: float) -> Iterator[tuple[int, bytes]]:
-    """The id and the bytes of each mail that had left by then, and that no earlier call has given."""
+    """The id and bytes of each mail that was sent by `moment`, except those that an earlier call has yielded."""
     query = "SELECT id, sent FROM outbox WHERE sent > ? AND sent <= ? ORDER BY sent"
     rows = db.execute(query, [mark(db, "trimmed") or 0, moment]).fetchall()
     for mail_id, _ in rows:
@@ -173,25 +181,25 @@ def keep_only(db: Database, mail_id: int, kept: bytes) -> None:
 
 
 def record_refusal(db: Database, mail: Waiting, error: str) -> None:
-    """Whose fault it is, is still open."""
+    """Count a refusal, without yet blaming the address or the account."""
     db.execute("UPDATE outbox SET error = ?, attempts = attempts + 1 WHERE id = ?", [error, mail.id])
 
 
 def hold_all(db: Database, retry: float) -> None:
-    """The account can send to nobody for now."""
+    """Put off every waiting mail until `retry`, because the account cannot send at all."""
     query = "UPDATE outbox SET retry = iif(bounces, max(retry, :retry), :retry) WHERE retry IS NOT NULL"
     db.execute(query, {"retry": int(retry)})
 
 
 def blame(db: Database, mail: Waiting, error: str, retry: float | None) -> None:
-    """With no `retry` it is given up."""
+    """Record that a mail failed through its address's fault. With no `retry`, it is given up."""
     values = [retry and int(retry), error, Owed.REFUSED if retry is None and mail.is_vital else Owed.NO, mail.id]
     query = "UPDATE outbox SET retry = ?, error = ?, owed = ?, blamed = 1 WHERE id = ? AND (retry IS NOT NULL OR owed)"
     db.execute(query, values)
 
 
 def drop_superseded(db: Database, kinds: Sequence[str], kept: int) -> None:
-    """Of each person's waiting mail of these kinds to each address, keep only the latest so many."""
+    """Of each person's waiting mail of these kinds to each address, keep only the latest `kept`."""
     query = """UPDATE outbox SET retry = NULL, error = 'superseded' WHERE id IN (SELECT id FROM (
         SELECT id, row_number() OVER (PARTITION BY game, cause, recipient, kind ORDER BY id DESC) AS age FROM outbox
         WHERE retry IS NOT NULL AND kind IN (SELECT value FROM json_each(?))) WHERE age > ?)"""

@@ -1,4 +1,4 @@
-"""What players said and how they voted, until it has been passed on."""
+"""What players said and how they voted, by room. A remark is waiting until it has been passed on."""
 
 from collections import Counter
 
@@ -9,17 +9,16 @@ from mailbot.model.records import Game, Remark
 from mailbot.store.codec import decode, encode
 
 PUBLIC = "talk"  # a team's room is this, a space and the team's name
-ASKS = "ask "  # with a name after it, the room of that person's questions to the host
+ASKS = "ask "  # this and a person's name is the room for that person's questions to the host
 
 
 def add(db: Database, game: Game, room: str, remark: Remark) -> None:
-    db.execute(
-        "INSERT INTO talk VALUES (NULL, ?, ?, ?, 1, ?)", [game.id, game.state.turn, room, encode(Remark, remark)]
-    )
+    values = [game.id, game.state.turn, room, encode(Remark, remark)]
+    db.execute("INSERT INTO talk VALUES (NULL, ?, ?, ?, 1, ?)", values)
 
 
 def take_waiting(db: Database, game: Game, room: str | None = None) -> list[Remark]:
-    """Those of one room, or of all in which players listen."""
+    """Return the waiting remarks of one room, or of the public and team rooms, and mark them as passed on."""
     query = """UPDATE talk SET waiting = 0 WHERE game = ? AND waiting = 1 AND coalesce(room = ?, room GLOB ?)
         RETURNING id, body"""
     return [decode(Remark, body) for _, body in sorted(db.conn.execute(query, [game.id, room, f"{PUBLIC}*"]))]
@@ -38,9 +37,8 @@ def public_words(db: Database, game: Game) -> list[str]:
 
 
 def public_by_turn(db: Database, game: Game) -> list[tuple[int, Remark]]:
-    query = (
-        "SELECT turn, body FROM talk WHERE game = ? AND room = ? AND json_extract(body, '$.kind') = 'say' ORDER BY id"
-    )
+    query = """SELECT turn, body FROM talk
+        WHERE game = ? AND room = ? AND json_extract(body, '$.kind') = 'say' ORDER BY id"""
     return [(turn, decode(Remark, body)) for turn, body in db.execute(query, [game.id, PUBLIC])]
 
 
@@ -51,14 +49,14 @@ def rooms_with_talk(db: Database) -> list[tuple[int, str]]:
 
 
 def has_words_waiting(db: Database, game: Game, room: str, other_than: str = "") -> bool:
-    """Beside votes."""
+    """Whether a room has waiting talk by anyone but `other_than`. Votes do not count."""
     query = """SELECT 1 FROM talk WHERE waiting AND game = ? AND room = ?
         AND json_extract(body, '$.kind') IN ('say', 'team') AND json_extract(body, '$.who') != ?"""
     return db.execute(query, [game.id, room, other_than]).fetchone() is not None
 
 
 def count_since(db: Database, game: Game, room: str, moment: float) -> Counter[str]:
-    """By their kind."""
+    """How many remarks of each kind were made in a room after `moment`."""
     query = """SELECT json_extract(body, '$.kind'), count(*) FROM talk
         WHERE game = ? AND room = ? AND json_extract(body, '$.at') > ? GROUP BY 1"""
     return Counter(dict(db.execute(query, [game.id, room, moment]).fetchall()))

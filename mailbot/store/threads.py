@@ -1,4 +1,7 @@
-"""What has been read of each game's thread: its posts as they were first seen, and how far the last look came."""
+"""The posts that have been read in each game's thread, and how far the reading has come.
+
+A "look" reads a forum's new posts. A "check" reads all of the open day's pages again, to find edits and deletions.
+"""
 
 import json
 from collections.abc import Collection, Iterable
@@ -9,17 +12,17 @@ from sqlite_utils import Database
 
 @dataclass
 class Topic:
-    """A forum's."""
+    """The state of reading one game's forum topic."""
 
     game: int
     url: str
-    trail: str = ""  # where to go on from, with spaces between
-    read: int = 0  # up to when the last look that came to the end has shown what is posted
-    tried: int = 0
-    rest: int = 0  # until when the site wants no visit
-    failing: int = 0  # since when
+    trail: str = ""  # the last pages that were read, separated by spaces; the next look continues from them
+    read: int = 0  # every post up to this time has been read
+    tried: int = 0  # when the last look began
+    rest: int = 0  # the site has asked for no requests until this time
+    failing: int = 0  # when the looks began to fail, or 0
     trouble: str = ""
-    told: bool = False  # the host knows of that
+    told: bool = False  # the host has been told of the trouble
     doubt: int = 0  # a deadline, if a vote may have been posted on either side of it
     first: str = ""  # the first post that was read, which some themes repeat on every page
     unfinished: bool = False  # the last look stopped at its limit
@@ -33,21 +36,21 @@ class Topic:
 class Seen:
     game: int
     thread: str
-    post: str  # its number, or a mail's id
+    post: str  # the post's number on a forum, or its author and Message-ID on a list
     author: str
     at: int
     text: str = ""
     link: str = ""
     edited: bool = False
-    page: str = ""  # where it was last seen, unless it is pinned
-    present: bool = True  # false from the start of a check until it is seen again; after the check, it is deleted
+    page: str = ""  # the page on which it was last seen; empty if it is pinned
+    present: bool = True  # a check clears this until it sees the post again; still false afterwards means deleted
     changed: bool = False  # an edit has changed its vote
 
 
 _SEEN = "game, thread, post, author, at, text, link, edited, page, present, changed"
-_ELSEWHERE = """SELECT url FROM topics JOIN posts ON (posts.game, thread) = (topics.game, url)
+_UNDER_OTHER_URLS = """SELECT url FROM topics JOIN posts ON (posts.game, thread) = (topics.game, url)
     WHERE topics.game = ? AND url != ?"""
-_ONE = "game = ? AND thread = ? AND post = ?"
+_ONE_POST = "game = ? AND thread = ? AND post = ?"
 
 
 def followed(db: Database) -> dict[str, int]:
@@ -66,19 +69,19 @@ def save(db: Database, topic: Topic) -> None:
 
 
 def seen(db: Database, game: int, thread: str, posts: Iterable[str]) -> dict[str, Seen]:
-    query = f"SELECT {_SEEN} FROM posts WHERE {_ONE}"
+    query = f"SELECT {_SEEN} FROM posts WHERE {_ONE_POST}"
     return {post: Seen(*row) for post in posts for row in db.conn.execute(query, [game, thread, post])}
 
 
 def is_a_copy(db: Database, post: Seen) -> bool:
-    """Whether it has been read before, under another address of its topic."""
-    query = f"{_ELSEWHERE} AND post = ? AND author = ? AND text = ?"
+    """Whether the post has been read before, under another URL of the same topic."""
+    query = f"{_UNDER_OTHER_URLS} AND post = ? AND author = ? AND text = ?"
     return db.conn.execute(query, [post.game, post.thread, post.post, post.author, post.text]).fetchone() is not None
 
 
 def take_over(db: Database, topic: Topic, links: Iterable[tuple[str, str]]) -> None:
-    """If one of these posts (number and link) was read under another address, the topic is the same: keep its posts."""
-    same = f"{_ELSEWHERE} AND post = ? AND link = ? AND link != ''"
+    """If one of these posts (number and link) was read under another URL, copy that URL's posts to this topic."""
+    same = f"{_UNDER_OTHER_URLS} AND post = ? AND link = ? AND link != ''"
     kept = "post, author, at, text, link, edited, changed, unowned"
     copy = f"""INSERT OR IGNORE INTO posts (game, thread, {kept}, waiting)
         SELECT game, ?, {kept}, 0 FROM posts WHERE game = ? AND thread = ? ORDER BY id"""
@@ -88,23 +91,25 @@ def take_over(db: Database, topic: Topic, links: Iterable[tuple[str, str]]) -> N
 
 
 def add(db: Database, post: Seen, *, waiting: bool) -> None:
-    """One that is `waiting` has yet to be given to its game."""
+    """Store a post. `waiting` queues it to be given to its game."""
     values = [*vars(post).values(), waiting]
     db.conn.execute(f"INSERT INTO posts ({_SEEN}, waiting) VALUES ({', '.join('?' * len(values))})", values)
 
 
 def note_present(db: Database, post: Seen, page: str) -> None:
-    db.conn.execute(f"UPDATE posts SET present = 1, page = ? WHERE {_ONE}", [page, post.game, post.thread, post.post])
+    db.conn.execute(
+        f"UPDATE posts SET present = 1, page = ? WHERE {_ONE_POST}", [page, post.game, post.thread, post.post]
+    )
 
 
 def note_edit(db: Database, post: Seen, text: str, *, changes_its_vote: bool) -> bool:
-    """Says whether it did. One that still waits keeps its text, since the vote as first read stands."""
-    query = f"UPDATE posts SET text = ?, changed = changed OR ? WHERE {_ONE} AND NOT waiting"
+    """Store an edit, and return whether it was stored. A queued post is left alone: its vote stands as first read."""
+    query = f"UPDATE posts SET text = ?, changed = changed OR ? WHERE {_ONE_POST} AND NOT waiting"
     return db.execute(query, [text, changes_its_vote, post.game, post.thread, post.post]).rowcount > 0
 
 
 def following(db: Database, topic: Topic, post: str) -> list[Seen]:
-    """The posts with higher numbers, in that order."""
+    """The posts with higher numbers than `post`, lowest first."""
     query = f"""SELECT {_SEEN} FROM posts WHERE game = ? AND thread = ? AND page != ''
         AND CAST(post AS INTEGER) > ? ORDER BY CAST(post AS INTEGER)"""
     return [Seen(*row) for row in db.execute(query, [topic.game, topic.url, int(post)])]
@@ -118,9 +123,9 @@ def pages_before(db: Database, topic: Topic, moment: int, most: int) -> list[str
 
 
 def doubt_since(db: Database, topic: Topic, moment: int) -> None:
-    db.execute(
-        "UPDATE posts SET present = 0 WHERE game = ? AND thread = ? AND at >= ?", [topic.game, topic.url, moment]
-    )
+    """Mark the posts since a moment as missing, until a check sees them again."""
+    query = "UPDATE posts SET present = 0 WHERE game = ? AND thread = ? AND at >= ?"
+    db.execute(query, [topic.game, topic.url, moment])
 
 
 def altered(db: Database, topic: Topic, since: int) -> list[Seen]:
@@ -131,7 +136,7 @@ def altered(db: Database, topic: Topic, since: int) -> list[Seen]:
 
 
 def next_waiting(db: Database, until: float, but: Collection[int] = ()) -> Seen | None:
-    """The oldest post up to a moment that has yet to be given to its game, unless that game is among `but`."""
+    """The oldest queued post from no later than `until`, leaving out the games in `but`."""
     query = f"""SELECT {_SEEN} FROM posts INDEXED BY posts_waiting WHERE waiting AND at <= ?
         AND game NOT IN (SELECT value FROM json_each(?)) ORDER BY at, id LIMIT 1"""
     row = db.conn.execute(query, [until, json.dumps(list(but))]).fetchone()
@@ -139,18 +144,18 @@ def next_waiting(db: Database, until: float, but: Collection[int] = ()) -> Seen 
 
 
 def settle(db: Database, post: Seen) -> bool:
-    """Says whether it still waited, for another process may have given it."""
-    query = f"UPDATE posts SET waiting = 0 WHERE {_ONE} AND waiting"
+    """Take a post off the queue. Return False if another process has taken it already."""
+    query = f"UPDATE posts SET waiting = 0 WHERE {_ONE_POST} AND waiting"
     return db.conn.execute(query, [post.game, post.thread, post.post]).rowcount > 0
 
 
 def note_unowned(db: Database, post: Seen) -> None:
     """Mark a post whose account is no player's, so that `give_again` can queue it after an `alias`."""
-    db.conn.execute(f"UPDATE posts SET unowned = 1 WHERE {_ONE}", [post.game, post.thread, post.post])
+    db.conn.execute(f"UPDATE posts SET unowned = 1 WHERE {_ONE_POST}", [post.game, post.thread, post.post])
 
 
 def give_again(db: Database, game: int, since: int) -> None:
-    """Queue the posts of unknown accounts again. No hammer may then fall on the strength of an earlier check."""
+    """Queue the posts of unknown accounts again. A hammer then needs a new check."""
     query = "UPDATE posts SET waiting = 1, unowned = 0 WHERE game = ? AND at >= ? AND unowned AND present"
     if db.execute(query, [game, since]).rowcount:
         db.execute("UPDATE topics SET checked = 0 WHERE game = ?", [game])

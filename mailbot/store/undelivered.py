@@ -6,18 +6,18 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from mailbot.store import failing
+from mailbot.store import failures
 from mailbot.store.db import mark
 from mailbot.store.outbox import COLUMNS, Owed, Rank, Waiting
 
-_RECENT = 20_000  # mails, among which one that has bounced is sought
+_RECENT = 20_000  # a bounced mail is looked for among this many of the latest mails
 # Each index holds only a few rows, however many mails there have been.
 _UNSENT = """(SELECT {0} FROM outbox INDEXED BY outbox_retry WHERE retry IS NOT NULL
     UNION ALL SELECT {0} FROM outbox INDEXED BY outbox_owed WHERE owed)"""
 
 
 def games_concerned(db: Database, only: int | None = None) -> list[int]:
-    """Those whose clock is waiting for mail, or may have to."""
+    """The games whose clock is waiting for mail to leave, or that have unsent mail for which it may have to wait."""
     waiting = f"""SELECT id AS game FROM games WHERE waiting UNION ALL SELECT game FROM {_UNSENT.format("game, tells")}
         WHERE tells AND NOT (SELECT over FROM games WHERE id = game)"""
     query = f"SELECT DISTINCT game FROM ({waiting}) {'WHERE game = ?' if only else 'ORDER BY game'}"
@@ -30,18 +30,18 @@ def of_game(db: Database, game: int) -> list[Waiting]:
 
 
 def told_since(db: Database, game: int, moment: float) -> list[tuple[Waiting, int]]:
-    """The mails that tell of a game's clock and have left since then, each with when."""
+    """The mails sent since `moment` that announce a phase or a deadline of this game, each with its time of sending."""
     query = f"SELECT {COLUMNS}, sent FROM outbox INDEXED BY outbox_tells WHERE sent >= ? AND game = ? AND tells"
     return [(Waiting(*row), sent) for *row, sent in db.execute(query, [int(moment), game])]
 
 
 def explained(db: Database, game: int, summary: dict[str, Any]) -> dict[str, Any]:
-    """A game's summary, with why its clock is waiting if it is, and the server's words if there are any."""
-    return summary | {"waiting": summary["waiting"] | _hindrance(db, game)} if "waiting" in summary else summary
+    """If a game's clock is waiting, add the reason and any error from the server to its summary."""
+    return summary | {"waiting": summary["waiting"] | _why_waiting(db, game)} if "waiting" in summary else summary
 
 
-def _hindrance(db: Database, game: int) -> dict[str, str]:
-    if account := failing.every(db).get(failing.ACCOUNT):
+def _why_waiting(db: Database, game: int) -> dict[str, str]:
+    if account := failures.every(db).get(failures.ACCOUNT):
         return {"why": "account", "cause": account.error}
     mails = [mail for mail in of_game(db, game) if mail.tells]
     if any(not mail.blamed and not mail.bounces for mail in mails):
@@ -53,7 +53,7 @@ def _hindrance(db: Database, game: int) -> dict[str, str]:
 
 
 def owed(db: Database) -> list[Waiting]:
-    """The cards and results that their address has not taken, whether they are given up or still retried."""
+    """The cards and results that failed through their address's fault, whether given up or still being retried."""
     mails = (Waiting(*row) for row in db.execute(f"SELECT * FROM {_UNSENT.format(COLUMNS)} WHERE blamed ORDER BY id"))
     return [mail for mail in mails if mail.is_vital]
 
@@ -64,7 +64,7 @@ def resting(db: Database) -> int:
 
 
 def sent_as(db: Database, message_ids: Sequence[str]) -> tuple[Waiting, bytes] | None:
-    """The latest mail with one of these ids, and what is kept of it. None if it is unsent, or its reader has moved."""
+    """The latest mail with one of these ids, and its bytes. None if it is unsent, or its address has left the game."""
     query = f"""SELECT {COLUMNS},
             sent IS NOT NULL AND (game IS NULL OR (recipient, game) IN (SELECT address, game FROM members)), raw
         FROM outbox WHERE id > (SELECT max(id) FROM outbox) - ? AND message_id IN (SELECT value FROM json_each(?))
@@ -74,9 +74,9 @@ def sent_as(db: Database, message_ids: Sequence[str]) -> tuple[Waiting, bytes] |
 
 
 def again(db: Database, mail: Waiting, retry: float | None) -> None:
-    """Queue a mail that has bounced once more, or with no `retry` owe it. The first still counts against the limit.
+    """Queue a copy of a bounced mail, or with no `retry` store it as owed. The original still counts against the limit.
 
-    Its reader could have forged the bounce, so it goes at their expense, and never in the room kept for results.
+    The recipient could have forged the bounce, so the copy uses their share of the limit, not the results' reserve.
     """
     query = """INSERT INTO outbox
         (game, recipient, rank, message_id, queued, retry, error, raw, kind, tells, cause, blamed, bounces, owed)
@@ -86,10 +86,8 @@ def again(db: Database, mail: Waiting, retry: float | None) -> None:
 
 
 def revive(db: Database, address: str) -> None:
-    """The address has shown that it works, so what it is owed may go."""
-    db.conn.execute(
-        "UPDATE outbox INDEXED BY outbox_owed SET retry = 0, owed = 0 WHERE owed AND recipient = ?", [address]
-    )
+    """Queue the mail that an address is owed, now that the address has shown that it works."""
+    db.execute("UPDATE outbox INDEXED BY outbox_owed SET retry = 0, owed = 0 WHERE owed AND recipient = ?", [address])
 
 
 def revive_game(db: Database, game: int) -> None:
@@ -97,7 +95,7 @@ def revive_game(db: Database, game: int) -> None:
 
 
 def retry_for_clocks(db: Database, retry: float) -> None:
-    """A game that waits sends nothing new, with which a refused opening could go."""
+    """Queue the refused announcements of waiting games. Such a game sends no new mail that would trigger a retry."""
     query = f"""UPDATE outbox INDEXED BY outbox_owed SET retry = ?, owed = 0
         WHERE owed AND owed = {Owed.REFUSED:d} AND tells AND game IN (SELECT id FROM games WHERE waiting)"""
     if db.conn.execute("SELECT 1 FROM outbox INDEXED BY outbox_owed WHERE owed LIMIT 1").fetchone():
@@ -105,12 +103,12 @@ def retry_for_clocks(db: Database, retry: float) -> None:
 
 
 def acquit(db: Database, mail: Waiting, retry: float) -> None:
-    """Its bounce was not its address's fault after all."""
+    """Queue a bounced mail again, because its address was not at fault after all."""
     db.execute("UPDATE outbox SET retry = ?, owed = 0, blamed = 0 WHERE id = ?", [int(retry), mail.id])
 
 
 def content(db: Database, mail: Waiting) -> tuple[str, bytes]:
-    """Its Message-ID, and its bytes."""
+    """A mail's Message-ID and bytes."""
     message_id, raw = db.execute("SELECT message_id, raw FROM outbox WHERE id = ?", [mail.id]).fetchone()
     return message_id, raw
 

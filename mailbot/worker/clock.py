@@ -7,17 +7,17 @@ _SLACK = 120  # seconds; a smaller step is an ordinary correction
 
 
 class Timekeeper:
-    """The wall clock, checked against a steady one.
+    """The wall clock, checked against a monotonic one.
 
-    When the wall clock leaps ahead, either it is wrong or the machine has slept. Time then goes on by the steady
-    clock, and the server's stamp on any new mail settles which it was.
+    When the wall clock leaps ahead, either it is wrong or the machine has slept. Time then follows the monotonic
+    clock, until the server's timestamp on a new mail shows which it was.
     """
 
     def __init__(self, wall: Callable[[], float], steady: Callable[[], float]) -> None:
         self._wall, self._steady = wall, steady
         self._offset = wall() - steady()
         self._lock = threading.Lock()
-        self.doubted = 0.0  # how far the wall clock is ahead of what is believed
+        self.doubted = 0.0  # how far the wall clock is ahead of the time that this clock gives
 
     def __call__(self) -> float:
         with self._lock:
@@ -30,7 +30,7 @@ class Timekeeper:
             return wall
 
     def witness(self, arrived: float) -> bool:
-        """Learn that it is at least this late, and say whether that has moved the time."""
+        """While a jump is in doubt, advance the time to a mail's arrival. Return whether the time has moved."""
         behind = arrived - self()
         if not self.doubted or behind < 1:
             return False

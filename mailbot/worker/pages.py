@@ -1,4 +1,4 @@
-"""Keep every game's pages current, for the worker."""
+"""Keep every game's web pages up to date."""
 
 import logging
 import os
@@ -18,21 +18,21 @@ from mailbot.store.db import mark, marks_under, set_mark, snapshot
 log = logging.getLogger(__name__)
 _RETRY = 600  # seconds
 _OWED = "pages_owed:"  # a mark for each game whose pages could not be written, with the time to try again
-_PLAIN = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9]{1,60}")  # Windows keeps those for devices
+_SAFE_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9]{1,60}")  # Windows reserves these names
 
 
 def folder_name(game: Game) -> str:
     """Folded names are unique and have no hyphen, so no two games share a folder."""
     name = fold(game.name)
-    return name if _PLAIN.fullmatch(name) else f"game-{game.id}"
+    return name if _SAFE_NAME.fullmatch(name) else f"game-{game.id}"
 
 
 def keep_current(db: Database, config: Config, now: float) -> None:
     """Write the pages of the games that have changed since the last call. No fault here stops a game."""
     try:
-        key = f"pages:{crc32(os.fsencode(os.path.abspath(config.pages)))}"  # a new folder needs every game
+        key = f"pages:{crc32(os.fsencode(os.path.abspath(config.pages)))}"  # per folder: a new one gets every game
         seen, last = mark(db, key), journal.last_id(db)
-        for game_id in _wanted(db, seen, now):
+        for game_id in _outdated_games(db, seen, now):
             set_mark(db, f"{_OWED}{game_id}", None if _write(db, config, game_id) else now + _RETRY)
         if seen != last:
             set_mark(db, key, last)
@@ -40,7 +40,7 @@ def keep_current(db: Database, config: Config, now: float) -> None:
         log_fault("The pages could not be kept current", error)
 
 
-def _wanted(db: Database, seen: int | None, now: float) -> list[int]:
+def _outdated_games(db: Database, seen: int | None, now: float) -> list[int]:
     if seen is None:
         return games.every(db)
     owed = {int(game) for game, retry in marks_under(db, _OWED).items() if retry <= now}
@@ -51,7 +51,7 @@ def _write(db: Database, config: Config, game_id: int) -> bool:
     from mailbot.render.pages.site import pages_of, write_pages  # slow to import, and an idle pass needs none of it
 
     try:
-        with snapshot(db):  # so that a command at the desk cannot fall between a game and its history
+        with snapshot(db):  # so that a host's command cannot change the game between the two reads
             game = games.load(db, game_id)
             pages = pages_of(db, game, config.templates)
         write_pages(pages, Path(config.pages, folder_name(game)))

@@ -1,4 +1,4 @@
-"""When a pass runs. The database is the clock; APScheduler wakes the worker to look at it."""
+"""Decide when the worker makes a pass. All deadlines are in the database; APScheduler only wakes the worker."""
 
 import logging
 import math
@@ -30,7 +30,7 @@ _POLL_WITHOUT_IDLE, _BETWEEN_RETRIES, _BETWEEN_FETCHES = 5, 1, 5
 
 
 class _After(BaseTrigger):  # type: ignore[misc]
-    """So many seconds after a job has ended. The job cannot re-arm itself: APScheduler would drop that."""
+    """Fires `wait()` seconds after the job has ended. APScheduler would drop a job that rescheduled itself."""
 
     def __init__(self, wait: Callable[[], float]) -> None:
         self.wait = wait
@@ -40,7 +40,7 @@ class _After(BaseTrigger):  # type: ignore[misc]
 
 
 class _Jobs(MemoryJobStore):  # type: ignore[misc]
-    """When the wall clock jumps back, all is due. APScheduler would sleep until the clock had caught up."""
+    """Makes every job due when the wall clock jumps back. Otherwise none would run until the clock had caught up."""
 
     _latest = datetime.min.replace(tzinfo=UTC)
 
@@ -51,7 +51,7 @@ class _Jobs(MemoryJobStore):  # type: ignore[misc]
         return super().get_due_jobs(now)
 
     def shutdown(self) -> None:
-        """The job that stops the scheduler must still be here when it returns."""
+        """Keep the jobs: the scheduler is stopped from inside one, and updates that job after it returns."""
 
 
 def _keep_awake(scheduler: BlockingScheduler) -> None:
@@ -93,7 +93,7 @@ class _Schedule:
             self.wait = min(_FIRST_BACK_OFF * 2**self.failures, _LONGEST_BACK_OFF)
             self.failures += 1
             log.warning("%s Trying again in %d s.", str(trouble).rstrip(".") + ".", self.wait)
-        except BaseException as error:  # which the scheduler would only log
+        except BaseException as error:  # the scheduler would only log it, so `keep_going` raises it
             self.fatal, self.worker.stopping = error, True
         if self.worker.stopping and self.scheduler.running:
             self.scheduler.shutdown(wait=False)
@@ -107,7 +107,7 @@ class _Schedule:
         self.wait = min(poll, next_wait(worker) or poll, poll if self.watch.listening else _POLL_WITHOUT_IDLE)
 
     def _glance(self) -> None:
-        """For a command at the desk, whose mail should leave at once."""
+        """Start a pass if another process wrote to the database, so that a host's command sends its mail at once."""
         if not self.failures and data_version(self.worker.db) != self.version:
             self.wake()
 

@@ -8,9 +8,9 @@ from mailbot.model.values import is_under
 from mailbot.read.headers import addresses
 from mailbot.read.mail import Mail
 
-_NAMING = ("list-post", "mailing-list", "x-beenthere")
+_LIST_ADDRESS_HEADERS = ("list-post", "mailing-list", "x-beenthere")
 _ADDRESS = re.compile(r"[\w.+=-]{1,64}@[\w.-]{1,200}")
-_OURS = re.compile(r"<post\.([0-9a-f]{12})@")
+_OWN_POST_ID = re.compile(r"<post\.([0-9a-f]{12})@")
 
 
 def message_id(token: str, bot: str) -> str:
@@ -22,25 +22,27 @@ def values_of(mail: Mail, *names: str) -> list[str]:
 
 
 def came_by_a_list(mail: Mail) -> bool:
-    return bool(values_of(mail, "list-id", *_NAMING))
+    return bool(values_of(mail, "list-id", *_LIST_ADDRESS_HEADERS))
 
 
 def list_of(mail: Mail, lists: Collection[str]) -> str | None:
-    """The one of these that sent it on; or that it was sent to, since a list spares those who got it directly."""
+    """Which of `lists` relayed the mail, or else was sent it: a list sends no copy to a direct recipient."""
     if not came_by_a_list(mail):
         return next((address for address in mail.recipients if address in lists), None)
     posted = [found[0].lower() for value in values_of(mail, "list-post") if (found := _ADDRESS.search(value))]
-    named = posted or [own.lower() for value in values_of(mail, *_NAMING) for own in _ADDRESS.findall(value)[:1]]
+    named = posted or [
+        own.lower() for value in values_of(mail, *_LIST_ADDRESS_HEADERS) for own in _ADDRESS.findall(value)[:1]
+    ]
     ids = {value.rpartition("<")[2].strip("> ").lower() for value in values_of(mail, "list-id")}
-    if named:  # one who has a list of their own at the same provider can add a header, but not take one away
+    if named:  # all must agree: the owner of another list at this provider can add a header, but cannot remove one
         return named[0] if set(named) == {named[0]} and named[0] in lists else None
     return next((own for own in lists if ids == {own.replace("@", ".")} or own in mail.recipients), None)
 
 
 def authors_of(mail: Mail, list_address: str) -> list[str]:
-    """Everyone whom it may be from. Where From was rewritten, a sender's own headers stand beside the list's."""
+    """The possible authors. If the list rewrote From there may be several, since a sender can add headers too."""
     local, _, domain = (sender := mail.sender or "").rpartition("@")
-    # groups.io writes the author so, at its own domain, even for a group on a subdomain.
+    # groups.io rewrites From as "rudi=example.org@groups.io", even for a group on a subdomain.
     if "=" in local and "." in domain and is_under(list_address.partition("@")[2], domain):
         return ["@".join(local.rsplit("=", 1))]
     if sender != list_address:
@@ -56,7 +58,7 @@ def authors_of(mail: Mail, list_address: str) -> list[str]:
 
 
 def has_one_author(mail: Mail, list_address: str) -> bool:
-    """Whether a verdict on a domain is one on the author. Mailman adds the true author to a Reply-To that is there."""
+    """Whether a domain's verdict can only be about the author. Mailman adds the author to any existing Reply-To."""
     if mail.sender != list_address or (values_of(mail, "x-original-sender") and not values_of(mail, "x-mailfrom")):
         return True
     return len(set(_named(mail, list_address, "reply-to") or _named(mail, list_address, "cc"))) == 1
@@ -67,12 +69,12 @@ def _named(mail: Mail, list_address: str, *names: str) -> list[str]:
 
 
 def own_token(mail: Mail, bot: str) -> str | None:
-    """If it is one of the bot's own posts, come back. Microsoft and some lists give it a new id."""
+    """The token, if this is the bot's own post coming back. Microsoft and some lists replace its Message-ID."""
     is_ours = bot in (*mail.senders, *(own for value in values_of(mail, "reply-to") for own in addresses(value)))
     is_ours |= any(sender.startswith(bot.replace("@", "=") + "@") for sender in mail.senders)
-    ids = (mail.message_id, *values_of(mail, "x-orig-message-id"), *(_cited_last(mail) if is_ours else ()))
-    return next((found[1] for own in ids if (found := _OURS.search(own))), None)
+    ids = (mail.message_id, *values_of(mail, "x-orig-message-id"), *(_last_references(mail) if is_ours else ()))
+    return next((found[1] for own in ids if (found := _OWN_POST_ID.search(own))), None)
 
 
-def _cited_last(mail: Mail) -> list[str]:
+def _last_references(mail: Mail) -> list[str]:
     return [own for value in values_of(mail, "references") for own in value.split()[-1:]]

@@ -1,4 +1,4 @@
-"""How far a post on a list can be believed to be its author's.
+"""How sure it is that a post on a list was written by the author that it names.
 
 Most lists take any mail that has a member's address in From. So a list's signature shows only that a post came through
 it. The author is proven by the provider's verdict on them, or by the list's own verdict, if the list has signed that.
@@ -15,7 +15,8 @@ from mailbot.files.config import Mailbox
 from mailbot.model.values import is_under
 from mailbot.read.mail import Mail
 
-# A "carried" vote counts, but no hammer falls on it. The author of an "unproven" one is asked first.
+# A "carried" post is only known to have come through the list: its vote counts, but cannot hammer.
+# An "unproven" vote counts only once its author has confirmed it.
 Proof = Literal["proven", "carried", "unproven"]
 
 _GOOGLES_VERDICT = "x-original-authentication-results"
@@ -26,7 +27,7 @@ def proof_of(mailbox: Mailbox, mail: Mail, arrived: int, address: str) -> Proof:
         return "proven"
     known, domain = mailbox.known_provider, address.partition("@")[2]
     by_provider = provider.verdict(mail, known) if authors_of(mail, address) == [mail.sender] else None
-    # An author's signature holds on any mail of theirs, which a rival could dress up as a post.
+    # An author's signature is valid on any mail of theirs, so a rival could pass off a private one as a post.
     is_meant = is_for(mail, address, arrived) or is_for(mail, mailbox.address, arrived)
     if by_provider == "pass" and is_meant:
         return "proven"
@@ -34,7 +35,7 @@ def proof_of(mailbox: Mailbox, mail: Mail, arrived: int, address: str) -> Proof:
         return "unproven"
     if (by_list := _lists_verdict(mail, known, address)) == "pass" and is_meant:
         return "proven"
-    # A list's footer breaks its authors' signatures, so a failure disowns the post only if the domain says so.
+    # A list's footer breaks its authors' signatures, so our provider's "fail" counts only if the domain enforces DMARC.
     is_disowned = by_list == "fail" or (by_provider == "fail" and not provider.asks_no_action(mail, known))
     return "unproven" if is_disowned else "carried"
 
@@ -46,7 +47,9 @@ def _lists_verdict(mail: Mail, known: str | None, address: str) -> Verdict:
         header = _sealed_verdict(mail, domain)
     found = provider.results_in(header or "")
     verdicts = {provider.verdict_on(author.rpartition("@")[2], found) for author in authors_of(mail, address)}
-    return "fail" if "fail" in verdicts else "pass" if verdicts == {"pass"} and has_one_author(mail, address) else None
+    if "fail" in verdicts:
+        return "fail"
+    return "pass" if verdicts == {"pass"} and has_one_author(mail, address) else None
 
 
 def _signed_verdict(mail: Mail, domain: str) -> str | None:

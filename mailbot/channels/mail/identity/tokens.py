@@ -1,4 +1,4 @@
-"""How a key travels: in a mail's id, in its reply address, or in a button's subject."""
+"""Write and find the token of a mail's key: in its Message-ID, in its reply address, or in a button's subject."""
 
 import hmac
 import re
@@ -9,9 +9,9 @@ from mailbot.read.mail import Mail
 
 _TOKEN = re.compile(r"\bmb\.([0-9a-f]{32})\b", re.I)
 _BUTTON = re.compile(r"\bmb\.([0-9a-f]{36})\b", re.I)
-BUTTON_PREFIX = 12  # digits of its mail's token by which a button is looked up; the other twenty stay secret
+BUTTON_PREFIX = 12  # digits of the mail's token that a button shows, to find its key; the other twenty stay secret
 _MOST_TRIED = 30
-YES = Request("yes")  # what the button under a question gives
+YES = Request("yes")  # the order that the button under a question sends
 
 
 def new_token() -> str:
@@ -27,7 +27,7 @@ def reply_address(token: str, bot: str) -> str:
 
 
 def tokens_in(mail: Mail) -> list[str]:
-    """The tokens that a mail shows, that of the mail which it answers first."""
+    """The tokens in a mail's references and recipients. The token of the mail that it answers comes first."""
     places = (*reversed(mail.references[-_MOST_TRIED:]), *mail.recipients[:_MOST_TRIED])
     return list(dict.fromkeys(found[1].lower() for place in places if (found := _TOKEN.search(place))))
 
@@ -38,7 +38,7 @@ def token_of(message_id: str) -> str:
 
 
 def button_token(token: str, request: Request) -> str:
-    """A key for one order, derived from its mail's key, so that it needs no storing and lapses with it."""
+    """A token for one order. It is derived from the mail's token, so it is not stored, and expires with that key."""
     order = ascii((request.word, request.target, request.second, request.role, request.text, request.number))
     return token[:BUTTON_PREFIX] + hmac.digest(token.encode(), order.encode(), "sha256").hex()[:24]
 

@@ -9,16 +9,15 @@ from typing import Any
 
 from mailbot.channels.mail.inbox import imap
 from mailbot.channels.mail.inbox.session import Session
-from mailbot.channels.mail.inbox.spam import spam_folders
 from mailbot.errors import MailboxTrouble
 from mailbot.files.config import Mailbox
 from mailbot.read.limits import MAX_BYTES
 from mailbot.store.mails import Position
 
 _BATCH_BYTES, _BATCH_MAILS, _LISTED_AT_ONCE = 2_000_000, 200, 1000
-_SURELY_OLD = 86_400  # a mail that arrived this long before the newest old one was moved in, not sent
+_SURELY_OLD = 86_400  # a mail that arrived this long before `Position.since` was moved into the folder, and is not new
 _ID_FIELD = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"
-_FACTS = ("INTERNALDATE", "RFC822.SIZE")
+_TIME_AND_SIZE = ("INTERNALDATE", "RFC822.SIZE")
 _ID = re.compile(rb"(?im)^message-id:\s{0,100}(\S{1,998})")
 
 
@@ -27,7 +26,7 @@ class Listed:
     arrived: int
     folder: str
     uid: int
-    size: int | None = field(compare=False)  # None if the server would not say even that, nor when it arrived
+    size: int | None = field(compare=False)  # None if the server gave neither the size nor the time of arrival
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,9 @@ class Arrival:
     arrived: int
     raw: bytes
     whole: bool  # False where only the headers were fetched
-    position: Position  # where its folder stands once it is dealt with
-    key: str = ""  # the same in whichever folder it lies
-    place: str = ""  # its folder and UID
+    position: Position  # the folder's position to store once this mail has been handled
+    key: str = ""  # identifies the mail, even after a move to another folder
+    place: str = ""  # its folder and UID, as `Session.place` writes them
     failed: bool = False  # the server would not hand it over, so `raw` is empty
 
 
@@ -47,12 +46,12 @@ def _key(arrived: int, size: int, raw: bytes) -> str:
 
 
 class Inbox:
-    """Its connections are opened when they are first needed, and kept between passes."""
+    """INBOX and the spam folders. Connections are opened when they are first needed, and kept between passes."""
 
     def __init__(self, mail: Mailbox) -> None:
         self.mail = mail
         self.session = Session(mail)
-        self._lookouts: dict[str, Any] = {}  # a connection that stays in each spam folder
+        self._spam_clients: dict[str, Any] = {}  # for each spam folder, a connection that keeps it selected
         self.folders = ["INBOX"]
 
     @property
@@ -61,14 +60,14 @@ class Inbox:
 
     def close(self) -> None:
         self.session.close()
-        self._recall_lookouts()
+        self._close_spam_clients()
 
-    def _recall_lookouts(self) -> None:
-        while self._lookouts:
-            imap.hang_up(self._lookouts.popitem()[1])
+    def _close_spam_clients(self) -> None:
+        while self._spam_clients:
+            imap.hang_up(self._spam_clients.popitem()[1])
 
     def is_quiet(self, stored: dict[str, Position]) -> bool:
-        """Whether a glance shows nothing new. Opening a folder costs a server more the fuller it is; this does not."""
+        """Whether a quick check finds no new mail. It avoids reopening folders, which is slow when they are full."""
         if self.session.selected != "INBOX" or any(
             name not in stored or stored[name].rereading for name in self.folders
         ):
@@ -77,25 +76,25 @@ class Inbox:
             with imap.translated(self.mail):
                 if _has_news(self.session.client, stored["INBOX"]):
                     return False
-                spam = spam_folders(self.session.client, self.mail)
+                spam = imap.spam_folders(self.session.client, self.mail)
                 if spam == self.folders[:-1] and all(self._spam_is_quiet(stored[folder]) for folder in spam):
                     return True
         except MailboxTrouble:
-            pass  # the survey that follows finds out whether it matters
-        self._recall_lookouts()
+            pass  # the caller goes on to `survey`, which raises if the trouble lasts
+        self._close_spam_clients()
         return False
 
     def _spam_is_quiet(self, position: Position) -> bool:
-        if position.name not in self._lookouts:
-            lookout = self._lookouts[position.name] = imap.connect(self.mail)
-            if lookout.select_folder(position.name, readonly=True)[b"UIDVALIDITY"] != position.validity:
+        if position.name not in self._spam_clients:
+            client = self._spam_clients[position.name] = imap.connect(self.mail)
+            if client.select_folder(position.name, readonly=True)[b"UIDVALIDITY"] != position.validity:
                 return False
-        return not _has_news(self._lookouts[position.name], position)
+        return not _has_news(self._spam_clients[position.name], position)
 
-    def _begin(self) -> None:
-        """The folders are looked for every time, since some providers make the spam folder with the first spam."""
+    def _find_folders(self) -> None:
+        """This is done every time, since some providers create the spam folder only when the first spam arrives."""
         with imap.translated(self.mail):
-            self.folders = [*spam_folders(self.session.client, self.mail), "INBOX"]
+            self.folders = [*imap.spam_folders(self.session.client, self.mail), "INBOX"]
 
     @property
     def offers_idle(self) -> bool:
@@ -103,14 +102,14 @@ class Inbox:
             return self.connected and bool(self.session.client.has_capability("IDLE"))
 
     def present(self) -> tuple[list[Position], set[str]]:
-        """Where each folder stands now, all that is in it counting as old; and the keys of the newest of those."""
-        self._begin()
+        """Positions that treat all the mail now in the folders as old, and the keys of the newest of those mails."""
+        self._find_folders()
         positions, keys = [], set()
         with imap.translated(self.mail):
             for folder in self.folders:
                 status = self.session.select(folder)
                 uids, since = self.session.newest(status, _LISTED_AT_ONCE), 0
-                for _, item in self.session.fetch(folder, uids, [*_FACTS, _ID_FIELD]):
+                for _, item in self.session.fetch(folder, uids, [*_TIME_AND_SIZE, _ID_FIELD]):
                     if item:
                         arrived = int(item[b"INTERNALDATE"].timestamp())
                         head = next((value for name, value in item.items() if name.startswith(b"BODY[")), None)
@@ -123,7 +122,7 @@ class Inbox:
         return self.present()[0]
 
     def latest_headers(self, count: int) -> list[bytes]:
-        self._begin()
+        self._find_folders()
         with imap.translated(self.mail):
             uids = self.session.newest(self.session.select("INBOX"), count)
             return [
@@ -131,7 +130,7 @@ class Inbox:
             ]
 
     def headers_at(self, place: str) -> bytes:
-        """Those of a mail that could not be fetched, if the server gives that much."""
+        """The headers of a mail that could not be fetched, or b"" if the server refuses those too."""
         _, uid, folder = place.split(":", 2)
         with imap.translated(self.mail):
             found = self.session.attempt(folder, [int(uid)], ["BODY.PEEK[HEADER]"])
@@ -139,7 +138,7 @@ class Inbox:
 
     def survey(self, stored: dict[str, Position]) -> tuple[dict[str, Position], list[Listed]]:
         """Each folder's position, corrected if its UIDs have changed, and the new mail of them all, oldest first."""
-        self._begin()
+        self._find_folders()
         since = max(position.since for position in stored.values())
         positions = {folder: stored.get(folder) or Position(folder, -1, 0, since) for folder in self.folders}
         listed: set[Listed] = set()
@@ -163,7 +162,7 @@ class Inbox:
 
     def _new_in(self, position: Position, status: dict[bytes, Any], since: int) -> tuple[Position, list[Listed]]:
         next_uid = status.get(b"UIDNEXT")
-        # UIDs that go backwards betray a folder made anew under its old UIDVALIDITY.
+        # UIDs that go backwards show that the folder was recreated with its old UIDVALIDITY.
         if position.validity != status[b"UIDVALIDITY"] or (next_uid and next_uid <= position.last_uid):
             position = replace(position, validity=status[b"UIDVALIDITY"], last_uid=0, rereading=True)
         uids = []
@@ -176,14 +175,14 @@ class Inbox:
         return position, fresh
 
     def _list(self, folder: str, uids: list[int]) -> Iterator[Listed]:
-        """A mail of unknown time comes first, so that nothing is taken before it is read or set aside."""
+        """A mail with no known time gets 0. It then sorts first, and is read or set aside before any other."""
         for start in range(0, len(uids), _LISTED_AT_ONCE):
-            for uid, item in self.session.fetch(folder, uids[start : start + _LISTED_AT_ONCE], _FACTS):
+            for uid, item in self.session.fetch(folder, uids[start : start + _LISTED_AT_ONCE], _TIME_AND_SIZE):
                 arrived, size = (int(item[b"INTERNALDATE"].timestamp()), item[b"RFC822.SIZE"]) if item else (0, None)
                 yield Listed(arrived, folder, uid, size)
 
     def fetch(self, positions: dict[str, Position], listed: list[Listed]) -> Iterator[Arrival]:
-        """A position moves only past UIDs that are all done, since arrival and UID may disagree on the order."""
+        """Arrival order may differ from UID order, so a position passes a UID only when all lower ones are done."""
         waiting = {folder: deque(sorted(i.uid for i in listed if i.folder == folder)) for folder in positions}
         done, positions = set(), dict(positions)
         for batch in _batches(listed):
@@ -207,7 +206,7 @@ def _uids_after(client: Any, position: Position) -> list[int]:
 
 
 def _has_news(client: Any, position: Position) -> bool:
-    client.noop()  # or SEARCH misses what came since the last command
+    client.noop()  # without this, SEARCH misses mail that arrived since the last command
     return bool(_uids_after(client, position))
 
 

@@ -1,4 +1,4 @@
-"""Hear of new mail at once, by IDLE. This only wakes the worker, which reads on a connection of its own."""
+"""Wait for new mail with IMAP IDLE. This only wakes the worker, which reads the mail on its own connection."""
 
 import logging
 import re
@@ -13,7 +13,7 @@ from mailbot.errors import Problem
 from mailbot.files.config import Mailbox
 
 log = logging.getLogger(__name__)
-RENEW = 60  # Microsoft and Gmail let an older IDLE die without a word
+RENEW = 60  # seconds; Microsoft and Gmail silently drop an IDLE that has lasted longer
 _LONGEST_BACK_OFF, _LONGEST_LINE = 300, 100_000
 _NEWS = re.compile(rb"(?i)\* \d+ (EXISTS|RECENT)")
 
@@ -27,7 +27,7 @@ class Watch:
 
     @property
     def listening(self) -> bool:
-        """Whether new mail in any of the folders would be heard of."""
+        """Whether new mail in any of the folders would wake the worker."""
         return bool(self._listeners) and all(listener.listening for listener in self._listeners.values())
 
     def follow(self, folders: Sequence[str]) -> None:
@@ -42,25 +42,25 @@ class Watch:
 
 
 class _Listener(threading.Thread):
-    """It speaks IDLE itself: imapclient's overlooks news that is already buffered, and spins on a closed socket."""
+    """Runs IDLE on the raw socket. imapclient's IDLE misses buffered responses, and spins on a closed socket."""
 
     def __init__(self, watch: Watch, folder: str) -> None:
         super().__init__(name=f"idle {folder}", daemon=True)
         self.watch, self.folder, self.listening = watch, folder, False
-        self._ending, self._unread = threading.Event(), b""
+        self._stopping, self._unread = threading.Event(), b""
         self._socket: socket.socket | None = None
 
     def stop(self) -> None:
-        self._ending.set()
+        self._stopping.set()
         if connection := self._socket:
             with suppress(OSError):
-                # Below TLS, whose state belongs to the thread that is reading.
+                # Shut down the plain socket underneath, since only the reading thread may touch the TLS state.
                 socket.socket.shutdown(connection, socket.SHUT_RDWR)
         self.join(0.5)
 
     def run(self) -> None:
         wait = 1
-        while not self._ending.is_set():
+        while not self._stopping.is_set():
             began = time.monotonic()
             try:
                 self._listen()
@@ -71,7 +71,7 @@ class _Listener(threading.Thread):
                     self.listening = False
                     self.watch.wake()  # so that the worker polls meanwhile
             wait = 1 if time.monotonic() - began > RENEW else wait
-            self._ending.wait(wait)
+            self._stopping.wait(wait)
             wait = min(wait * 2, _LONGEST_BACK_OFF)
 
     def _listen(self) -> None:
@@ -80,7 +80,7 @@ class _Listener(threading.Thread):
             with imap.translated(self.watch.mail):
                 client.select_folder(self.folder, readonly=True)
                 self._socket, self._unread = client.socket(), b""
-                while not self._ending.is_set():
+                while not self._stopping.is_set():
                     self._idle_once(client.socket())
         finally:
             self._socket = None
@@ -91,15 +91,15 @@ class _Listener(threading.Thread):
         self._await(connection, b"+", self.watch.mail.timeout)
         if not self.listening:
             self.listening = True
-            self.watch.wake()  # for whatever came before we listened
+            self.watch.wake()  # mail may have arrived before IDLE began
         with suppress(TimeoutError):
             self._await(connection, None, self.watch.renew)
         connection.settimeout(self.watch.mail.timeout)
         connection.sendall(b"DONE\r\n")
         self._await(connection, b"i OK", self.watch.mail.timeout)
 
-    def _await(self, connection: socket.socket, wanted: bytes | None, patience: float) -> None:
-        end = time.monotonic() + patience
+    def _await(self, connection: socket.socket, wanted: bytes | None, timeout: float) -> None:
+        end = time.monotonic() + timeout
         while True:
             while b"\n" not in self._unread:
                 if (left := end - time.monotonic()) <= 0:

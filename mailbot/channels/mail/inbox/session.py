@@ -7,24 +7,23 @@ from imaplib import IMAP4
 from typing import Any
 
 from mailbot.channels.mail.inbox import imap
-from mailbot.channels.mail.inbox.spam import spam_folders
 from mailbot.errors import MailboxTrouble
 from mailbot.files.config import Mailbox, Server
 
 Fetched = dict[bytes, Any]
-_WITNESSES = 4  # of each folder
+_SAMPLES = 4  # other mails that are tried in each folder, to see whether the server hands over any
 
 
 class Moved(Exception):
-    """A mail that was listed has gone, perhaps to another folder. List them again."""
+    """A mail or folder that was listed has gone or moved. The caller should list the mail again."""
 
 
 class NothingFetched(MailboxTrouble):
-    """Every mail that was tried is refused. Only a sound one can show whether that is the server's fault."""
+    """The server refused every mail that was tried. Until it hands one over, the fault may be its own."""
 
 
 class Session:
-    """It is opened when it is first needed. The caller turns the library's errors into words."""
+    """Connects when it is first needed. The caller wraps its methods in `imap.translated`."""
 
     def __init__(self, mail: Mailbox) -> None:
         self.mail = mail
@@ -49,7 +48,7 @@ class Session:
         self._client, self.selected = None, ""
 
     def select(self, folder: str) -> Fetched:
-        """Selecting afresh also brings an open connection up to date."""
+        """Open a folder read-only. Selecting it again also shows an open connection the latest mail."""
         self.selected = ""
         with self.unless_gone(folder):
             status = dict(self.client.select_folder(folder, readonly=True))
@@ -65,7 +64,7 @@ class Session:
         except IMAP4.error:
             if folder == "INBOX":
                 raise
-            if folder not in spam_folders(self.client, self.mail):
+            if folder not in imap.spam_folders(self.client, self.mail):
                 raise Moved from None
             raise MailboxTrouble(
                 f'The spam folder "{folder}" cannot be opened. If it lasts, set mail.spam_folder to another, or "none".'
@@ -78,7 +77,7 @@ class Session:
         return f"{self._validity[folder]}:{uid}:{folder}"
 
     def fetch(self, folder: str, uids: Sequence[int], parts: Sequence[str]) -> Iterator[tuple[int, Fetched | None]]:
-        """In order, each mail's parts; or None for one that is refused alone, while the server hands over others.
+        """Yield each UID with its parts, in order. The parts are None if the server refuses just that mail.
 
         A server may refuse the whole command, hang up, or leave the mail out of its answer.
         """
@@ -93,17 +92,17 @@ class Session:
             elif len(uids) > 1:
                 yield from self.fetch(folder, [uid], parts)
             else:
-                self._check_that_it_is_the_mail(folder, uid, parts)
+                self._rule_out_other_faults(folder, uid, parts)
                 # The server works now, but may only just have recovered.
                 yield uid, self.attempt(folder, [uid], parts).get(uid)
 
     def attempt(self, folder: str, uids: Sequence[int], parts: Sequence[str]) -> dict[int, Fetched]:
-        """Those that came whole."""
+        """Fetch once, and return the mails for which every part came."""
         self._return_to(folder)
         try:
             found = self.client.fetch(uids, parts)
         except imap.FAILURES as error:
-            if type(error) is not IMAP4.error:  # after a plain refusal the connection is sound, and logins are rationed
+            if type(error) is not IMAP4.error:  # a plain refusal leaves the connection usable, and logins are limited
                 self.close()
             return {}
         wanted = [part.replace(".PEEK", "").partition(" ")[0].partition("<")[0].encode() for part in parts]
@@ -113,8 +112,8 @@ class Session:
         if self.selected != folder and self._validity[folder] != self.select(folder)[b"UIDVALIDITY"]:
             raise Moved
 
-    def _check_that_it_is_the_mail(self, folder: str, uid: int, parts: Sequence[str]) -> None:
-        """A server that hands over nothing is in trouble, and no order may be set aside for that."""
+    def _rule_out_other_faults(self, folder: str, uid: int, parts: Sequence[str]) -> None:
+        """Raise if the mail has moved or the server refuses others too. No order may be set aside for those faults."""
         self.selected = ""
         self._return_to(folder)
         if uid not in self.client.search(["UID", str(uid)]):
@@ -125,8 +124,8 @@ class Session:
             uids = self.client.search(["ALL"]) if self.select(name)[b"EXISTS"] else []
             uids = [n for n in uids if (name, n) != (folder, uid) and self.place(name, n) not in self.unfetched]
             others |= bool(uids)
-            # From all over the folder, since bad mails may have come together.
-            if any(self.attempt(name, [other], sample) for other in uids[:: -math.ceil(len(uids) / _WITNESSES) or 1]):
+            step = max(math.ceil(len(uids) / _SAMPLES), 1)  # spread out, since bad mails may have arrived together
+            if any(self.attempt(name, [other], sample) for other in uids[::-step]):
                 return
         if others:
             raise NothingFetched(

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from mailbot.channels.mail.connect import LoginRefused
+from mailbot.channels.mail.connections import LoginRefused
 from mailbot.files.config import Mailbox, OAuth
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ def access_token(mail: Mailbox, now: float, rejected: str | None = None) -> str:
 
 
 def log_in_by_token(mail: Mailbox, connect: Callable[[str], T]) -> T:
-    """A token can be withdrawn before its time, so a refusal earns one more try with a new one."""
+    """A token can be revoked before it expires, so a refused login is tried once more with a new token."""
     token = access_token(mail, time.time())
     try:
         return connect(token)

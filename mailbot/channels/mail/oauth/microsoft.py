@@ -13,14 +13,14 @@ from mailbot.files.config import Mailbox
 
 _AUTHORITY = "https://login.microsoftonline.com/common"
 _SCOPE = "https://outlook.office.com/IMAP.AccessAsUser.All https://outlook.office.com/SMTP.Send"
-_DEFAULTS = (
+_BLOCKED_ADVICE = (
     "On a work account, Entra's security defaults or a Conditional Access policy can block signing in by code; "
     "an administrator can lift that."
 )
 
 
 def _scopes(mail: Mailbox) -> list[str]:
-    # msal asks for these itself, and refuses to be told to.
+    # msal adds these scopes itself, and raises if they are passed in.
     return sorted(set((settings(mail).scope or _SCOPE).split()) - {"offline_access", "openid", "profile"})
 
 
@@ -38,10 +38,10 @@ def _application(mail: Mailbox, tokens: dict[str, Any]) -> Iterator[Any]:
             authority=oauth.authority or _AUTHORITY,
             token_cache=cache,
             http_client=web,
-            instance_discovery=False,  # no server is asked but the one that is named
+            instance_discovery=False,  # contact only the configured authority
         )
     except (ValueError, RuntimeError, KeyError, TypeError, AttributeError, OSError, msal.exceptions.MsalError) as error:
-        # Its own messages quote whole answers.
+        # msal's messages quote whole responses, which may hold secrets.
         raise MailboxTrouble(
             f"Microsoft's login gave an answer that cannot be used ({type(error).__name__}). "
             "If it lasts, check client_id and authority under [mail.oauth]."
@@ -74,10 +74,10 @@ def log_in(mail: Mailbox, show: Callable[[str, str], None]) -> None:
         if "user_code" not in flow:
             raise MailboxTrouble(
                 f"Microsoft would not begin the login ({error_code(flow.get('error'))}). Check mail.oauth.client_id, "
-                f'and that the application has "Allow public client flows" switched on. {_DEFAULTS}'
+                f'and that the application has "Allow public client flows" switched on. {_BLOCKED_ADVICE}'
             )
         show(flow["verification_uri"], flow["user_code"])
         answer = application.acquire_token_by_device_flow(flow)
     if "access_token" not in answer:
-        raise must_log_in(f"The login was not completed ({error_code(answer.get('error'))}). {_DEFAULTS}")
+        raise must_log_in(f"The login was not completed ({error_code(answer.get('error'))}). {_BLOCKED_ADVICE}")
     keep(mail, new)

@@ -19,7 +19,7 @@ _GOOGLE = OAuth(
 )
 # Nothing listens there. The host pastes the address back, which also works when the browser is on another machine.
 _REDIRECT = "http://127.0.0.1:8975/"
-_MARGIN = 120
+_MARGIN = 120  # a token is refreshed this many seconds before it expires
 
 
 def _endpoints(mail: Mailbox) -> OAuth:
@@ -61,7 +61,7 @@ def _redeem(mail: Mailbox, tokens: dict[str, Any], now: float, **grant: str) -> 
 
 
 def adopt(mail: Mailbox, client_secret: str, refresh_token: str, now: float) -> None:
-    """Log in with a refresh token that was got elsewhere."""
+    """Log in with a refresh token that was obtained elsewhere."""
     new = {"client_secret": client_secret, "refresh_token": refresh_token}
     _redeem(mail, new, now, grant_type="refresh_token", refresh_token=refresh_token)
     keep(mail, new)

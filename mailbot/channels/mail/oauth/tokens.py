@@ -1,4 +1,4 @@
-"""The token file."""
+"""The file that holds the OAuth tokens."""
 
 import json
 import os
@@ -24,13 +24,13 @@ def settings(mail: Mailbox) -> OAuth:
 
 
 def must_log_in(cause: str) -> MailboxTrouble:
-    """A running worker keeps trying, and so recovers by itself after the login."""
+    """This is MailboxTrouble so that a running worker keeps trying, and recovers by itself after the login."""
     return MailboxTrouble(f"{cause} Run `mailbot login`.")
 
 
 @contextmanager
 def opened(mail: Mailbox) -> Iterator[dict[str, Any]]:
-    """The file's contents, saved again if they change. One user at a time: a refresh may spend the refresh token."""
+    """Yield the tokens, and save any change. The file is locked, since a refresh may use up the refresh token."""
     path = Path(settings(mail).token_file)
     with ExitStack() as held:
         try:
@@ -72,9 +72,9 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _write(path: Path, tokens: dict[str, Any]) -> None:
-    """Whole or not at all, for the old refresh token may be dead already."""
+    """Replace the file atomically, since the old refresh token may already be invalid."""
     try:
-        handle, name = tempfile.mkstemp(prefix=f"{path.name}.", dir=path.parent)  # for its owner alone
+        handle, name = tempfile.mkstemp(prefix=f"{path.name}.", dir=path.parent)  # readable only by its owner
         with open(handle, "w", encoding="utf-8") as file:
             json.dump(tokens, file)
             file.flush()

@@ -1,4 +1,4 @@
-"""How a token server is reached: by requests, with the same check of certificates as for mail."""
+"""HTTP requests to a token server, with the same certificate checks as for mail."""
 
 import re
 import ssl
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import requests
 from requests.adapters import HTTPAdapter
 
-from mailbot.channels.mail.connect import TlsTrouble
+from mailbot.channels.mail.connections import TlsTrouble
 from mailbot.channels.mail.oauth.tokens import must_log_in
 from mailbot.errors import MailboxTrouble
 from mailbot.files.config import Mailbox, is_loopback
@@ -17,7 +17,7 @@ Session = TypeVar("Session", bound=requests.Session)
 
 
 def error_code(code: object) -> str:
-    """Only the code is ever shown. A description may repeat what was sent."""
+    """Only an OAuth error's code is ever shown, since its description may repeat the secrets that were sent."""
     return code if isinstance(code, str) and re.fullmatch(r"[a-z_]{1,40}", code) else "no reason given"
 
 
@@ -42,7 +42,7 @@ class _Guard(HTTPAdapter):
         proxies = None if local else options.get("proxies")
         try:
             response = super().send(request, timeout=self.mail.timeout, verify=trusted, proxies=proxies)
-            response.content  # noqa: B018  (read here, where a broken connection gets its words)
+            response.content  # noqa: B018  (read the body now, so that a broken connection is caught below)
         except requests.exceptions.SSLError:
             raise TlsTrouble(
                 f"{server} is not trusted, or failed in TLS. Check its name and certificate, or set mail.ca_file."

@@ -1,4 +1,4 @@
-"""What follows from a refusal, once it is known whose fault it is."""
+"""Record an SMTP refusal against an address or against the bot's account, and decide when to retry."""
 
 import logging
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from collections.abc import Callable
 from sqlite_utils import Database
 
 from mailbot.channels.mail.send.smtp import Rejection, codes_of
-from mailbot.store import failing, outbox
+from mailbot.store import failures, outbox
 from mailbot.store.db import transaction
-from mailbot.store.failing import ACCOUNT, Failing
+from mailbot.store.failures import ACCOUNT, Failing
 from mailbot.store.outbox import Waiting
 
 log = logging.getLogger(__name__)
 FIRST_WAIT, LONGEST_WAIT, GIVE_UP_AFTER = 30, 1800, 5 * 86_400
-PLAINLY_THE_ACCOUNT = 3  # addresses that are refused alike
+PLAINLY_THE_ACCOUNT = 3  # when this many addresses get the same refusal, the account is taken to be at fault
 _QUICK_RETRIES = 3
 _TELL_AFTER = 1800  # longer than greylisting lasts
 
@@ -21,53 +21,53 @@ Failed = Callable[[Waiting, str], None]
 
 
 class Ledger:
-    """`failed` is called, in a transaction, for a mail that keeps failing or never will leave."""
+    """The current failures. `failed` is called, in a transaction, for a mail that keeps failing or is given up."""
 
     def __init__(self, db: Database, clock: Callable[[], float], failed: Failed) -> None:
         self.db, self.clock, self.failed = db, clock, failed
-        self._failing = failing.every(db)
+        self._failing = failures.every(db)
 
     @property
     def account(self) -> Failing | None:
         return self._failing.get(ACCOUNT)
 
     def is_known(self, mail: Waiting, rejection: Rejection) -> bool:
-        """Whether its address has been found at fault for this very refusal, which then says nothing of the account."""
+        """Whether the recipient was already blamed for the same refusal. If so, it is no sign of account trouble."""
         known = self._failing.get(mail.recipient)
         if known and not known.proven and len(self.unproven(codes_of(rejection.text))) >= PLAINLY_THE_ACCOUNT:
             return False
-        earlier = known.error if known else mail.error if mail.owed else None
+        owed_error = mail.error if mail.owed else None
+        earlier = known.error if known else owed_error
         return earlier is not None and codes_of(earlier) == codes_of(rejection.text)
 
     def unproven(self, codes: str) -> set[str]:
-        """The addresses that get this refusal, and against which only a mail to the bot itself has spoken."""
+        """The addresses that were blamed for this refusal only because the server accepted a probe."""
         rows = (row for row in self._failing.values() if row.address != ACCOUNT and not row.proven)
         return {row.address for row in rows if codes_of(row.error) == codes}
 
     def note_connection(self) -> None:
-        if self.account and not self.account.attempts:  # which was all that had failed
+        if self.account and not self.account.attempts:  # no mail was refused: only connecting had failed
             self.clear(ACCOUNT)
 
     def clear(self, address: str) -> None:
         if self._failing.pop(address, None):
-            failing.clear(self.db, address)
+            failures.clear(self.db, address)
 
-    def _count(self, address: str, error: str, tries: int, *, proven: bool = False) -> tuple[Failing, float]:
-        """The failure as it now stands, and when to try again."""
+    def _record_failure(self, address: str, error: str, tries: int, *, proven: bool = False) -> tuple[Failing, float]:
+        """Add failed tries to an address's record. Return the new record and the time of the next try."""
         now = self.clock()
         old = self._failing.get(address) or Failing(address, int(now), 0, error)
-        same = address != ACCOUNT and codes_of(old.error) == codes_of(error)  # so that the host is told it only once
-        new = Failing(
-            address, min(old.since, int(now)), old.attempts + tries, old.error if same else error, proven or old.proven
-        )
-        failing.put(self.db, new)
+        if address != ACCOUNT and codes_of(old.error) == codes_of(error):
+            error = old.error  # keep the first wording, so that the host is told only once
+        new = Failing(address, min(old.since, int(now)), old.attempts + tries, error, proven or old.proven)
+        failures.put(self.db, new)
         self._failing[address] = new
-        slow = new.attempts - _QUICK_RETRIES - 1
-        return new, now + (0 if slow < 0 else min(FIRST_WAIT * 2 ** min(slow, 10), LONGEST_WAIT))
+        doublings = new.attempts - _QUICK_RETRIES - 1
+        return new, now + (0 if doublings < 0 else min(FIRST_WAIT * 2 ** min(doublings, 10), LONGEST_WAIT))
 
     def blame_address(self, mail: Waiting, rejection: Rejection, tries: int, *, proven: bool = False) -> None:
         with transaction(self.db):
-            state, retry = self._count(mail.recipient, rejection.text, tries, proven=proven or bool(mail.owed))
+            state, retry = self._record_failure(mail.recipient, rejection.text, tries, proven=proven or bool(mail.owed))
             expired = self.clock() - max(state.since, mail.queued) > GIVE_UP_AFTER and state.attempts > _QUICK_RETRIES
             hopeless = (rejection.permanent and state.proven) or expired
             outbox.blame(self.db, mail, rejection.text, None if hopeless else retry)
@@ -80,9 +80,9 @@ class Ledger:
         advice = "Set mail.daily_limit to keep within its limit." if rejection.quota else "Try `mailbot doctor`."
         with transaction(self.db):
             cause = f"The SMTP server refuses every mail ({rejection.text}). {advice}"
-            outbox.hold_all(self.db, self._count(ACCOUNT, cause, 1)[1])
+            outbox.hold_all(self.db, self._record_failure(ACCOUNT, cause, 1)[1])
         log.warning("The SMTP server refuses every mail (%s), so all wait. %s", codes_of(rejection.text), advice)
 
     def note_outage(self, cause: str) -> None:
-        """The server could not be spoken to at all. The worker has its own intervals for that."""
-        self._count(ACCOUNT, cause, 0)
+        """Record that the server could not be used at all. This sets no retry, since the worker backs off itself."""
+        self._record_failure(ACCOUNT, cause, 0)

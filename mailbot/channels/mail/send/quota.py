@@ -1,4 +1,4 @@
-"""Keep within the sending limits, so many in a rolling day and so many in a minute, and share them fairly."""
+"""Keep within the sending limits for a rolling day and for a minute, and share them fairly among the players."""
 
 import math
 from collections import Counter
@@ -14,9 +14,9 @@ from mailbot.store.outbox import Rank, Waiting
 
 MINUTE, DAY = 60, 86_400
 _WARN_AT = 0.8
-_MOST_RESERVED = 0.75  # or games too large for their limit would never send a receipt
-_SPARE_ROUNDS = 2  # of mail to everyone, beside a day's results: for the cards, a new deadline or the game's end
-FLOOD = 20  # mails that wait on one person's account
+_MOST_RESERVED = 0.75  # of the daily limit; otherwise games too large for the limit would never send a receipt
+_SPARE_ROUNDS = 2  # mails reserved for each person beside a day's results: a card, a new deadline or the game's end
+FLOOD = 20  # more waiting mails than this, caused by one person, are a flood
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Usage:
-    """How the rolling day stands."""
+    """How much of the daily limit is in use."""
 
     limit: int
     sent: int
@@ -43,26 +43,25 @@ def limits(mail: Mailbox) -> Limits:
 
 
 class Quota:
-    """The room that is left, from one moment on. With no limit, it asks the database nothing.
+    """How much mail may still be sent, counted from `now`. With no limits, it makes no queries.
 
-    A day's results have room kept for them that nothing else may use. Of the rest, each person may use only half
-    as much as is still free, so that whoever floods the bot leaves two thirds for the others.
+    Part of the daily limit is reserved for results. Of the rest, each person may use only half as much as is still
+    free, so that someone who floods the bot leaves two thirds for the others.
     """
 
     def __init__(self, db: Database, mail: Mailbox, now: float) -> None:
         self.limits, self._now = limits(mail), math.ceil(now)
         daily = self.limits.daily or 0
         day = outbox.sent_within(db, now, DAY) if daily else []
+        minute = outbox.sent_within(db, now, MINUTE) if self.limits.per_minute else []
         self._day = [sent for sent, _, _ in reversed(day)]
-        self._minute = (
-            [row[0] for row in reversed(outbox.sent_within(db, now, MINUTE))] if self.limits.per_minute else []
-        )
+        self._minute = [sent for sent, _, _ in reversed(minute)]
         self._used = Counter(cause for _, rank, cause in day if rank != Rank.RESULT)
         people, cycles = (outbox.running_games(db), games.cycles(db)) if daily else ({}, {})
         results = sum(people.get(game, 0) * (_SPARE_ROUNDS + math.ceil(2 * DAY / cycles[game])) for game in cycles)
         self._next_results = min(sum(people.values()), int(daily * _MOST_RESERVED))
         self._reserve = min(results, int(daily * _MOST_RESERVED))
-        self.shared = daily - self._reserve  # by answers and talk
+        self.shared = daily - self._reserve  # what answers and talk may use
         self.free = self.shared - self._used.total()
 
     def spend(self, rank: int, cause: str) -> None:
@@ -84,22 +83,21 @@ class Quota:
         return len(self._minute) < (self.limits.per_minute or math.inf) and self.has_room_today(rank, cause)
 
     def binds(self, count: int) -> bool:
-        """Whether so many more mails might not all fit."""
+        """Whether sending `count` more mails might run into a limit."""
         if len(self._minute) + count > (self.limits.per_minute or math.inf):
             return True
         daily = self.limits.daily
         return daily is not None and count > min(self.free, daily - self._next_results - len(self._day))
 
     def opens(self, rank: int, cause: str) -> int:
-        """The earliest that there may be room for such a mail; 0 if there is now."""
+        """The earliest time at which the limits may allow such a mail, or 0 if they allow it now."""
         most = self.limits.per_minute
         by_minute = self._minute[-most] + MINUTE if most and len(self._minute) >= most else 0
-        return (
-            by_minute if self.has_room_today(rank, cause) else max(by_minute, min(self._day, default=self._now) + DAY)
-        )
+        by_day = 0 if self.has_room_today(rank, cause) else min(self._day, default=self._now) + DAY
+        return max(by_minute, by_day)
 
     def warning(self, waiting: Sequence[Waiting]) -> Usage | None:
-        """How the day stands, if the room for answers is nearly used."""
+        """The day's usage, if the share of the limit that answers may use is nearly spent."""
         if not (daily := self.limits.daily):
             return None
         answers = self._used.total() + sum(mail.rank != Rank.RESULT for mail in waiting)
@@ -109,7 +107,10 @@ class Quota:
 
 
 def in_order(waiting: Sequence[Waiting], quota: Quota) -> list[Waiting]:
-    """As queued, so that a receipt comes before the next result; but by rank and in turns, if some may be held up."""
+    """Keep the queue's order, so that a receipt arrives before the next result.
+
+    If some mail may be delayed, sort by rank instead, and let each person's answers take turns with the others'.
+    """
     seen, turns = Counter[tuple[int, str]](), {}
     for mail in waiting:
         seen[mail.rank, mail.cause] += 1

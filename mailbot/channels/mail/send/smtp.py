@@ -7,7 +7,7 @@ import socket
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from mailbot.channels.mail.connect import TlsTrouble, busy, refused_login, tls_context, trouble
+from mailbot.channels.mail.connections import TlsTrouble, busy, refused_login, tls_context, trouble
 from mailbot.channels.mail.oauth import log_in_by_token
 from mailbot.errors import MailboxTrouble
 from mailbot.files.config import Mailbox, Server, password
@@ -15,9 +15,9 @@ from mailbot.files.config import Mailbox, Server, password
 _CODES = re.compile(r"\d{3}(?: [245]\.\d{1,3}\.\d{1,3})?")
 # The account may send no more for now.
 _ACCOUNT_FULL = ("5.4.5", "sending limit", "sending quota", "submissionquota", "submission rate", "daily limit")
-# These may be about the account or about one recipient, but they pass.
+# These may be about the account or about one recipient, but they are temporary.
 _THROTTLED = ("quota", "rate limit", "ratelimit", "too many", "limit exceeded", "try again later")
-# The fault is in the account's settings, and the mail must outlast it.
+# The account's settings are wrong. The mail is kept, so that it can be sent once they are fixed.
 _OUR_FAULT = (
     "authentication required",
     "relay access denied",
@@ -32,13 +32,13 @@ _OUR_FAULT = (
 class Rejection:
     text: str
     permanent: bool
-    quota: bool = False  # it speaks of the account's sending limit
-    broken: MailboxTrouble | None = None  # the connection was lost over this mail
-    of_any_mail: bool = True  # it came before the server had seen what the mail says
+    quota: bool = False  # the reply mentions the account's sending limit
+    broken: MailboxTrouble | None = None  # set if the connection was lost while this mail was sent
+    of_any_mail: bool = True  # the server refused before it saw the content, so any mail to this address would fail
 
 
 def codes_of(refusal: str) -> str:
-    """By these two refusals are the same, since their words may hold an address or a serial number."""
+    """A refusal's status codes. Refusals are compared by these, since the text may hold an address or a serial."""
     found = _CODES.match(refusal)
     return found[0] if found else refusal
 
@@ -97,14 +97,14 @@ def _log_in(client: smtplib.SMTP, mail: Mailbox, token: str | None) -> None:
 
 def _authenticate(client: smtplib.SMTP, mechanism: str, proof: str) -> None:
     code, reply = client.docmd("AUTH", f"{mechanism} {base64.b64encode(proof.encode()).decode()}")
-    if code == 334:  # a refusal of a token comes as a challenge, which wants an empty answer
+    if code == 334:  # the server refuses a token with a challenge, and expects an empty answer
         code, reply = client.docmd("")
     if code != 235:
         raise smtplib.SMTPAuthenticationError(code, reply)
 
 
 def hand_over(client: smtplib.SMTP, mail: Mailbox, recipient: str, raw: bytes) -> Rejection | None:
-    """Raises MailboxTrouble if the fault cannot be this one mail's."""
+    """Send one mail, and return any rejection. Raises MailboxTrouble if the bot's own address is refused for good."""
     try:
         client.sendmail(mail.address, [recipient], raw)
     except smtplib.SMTPRecipientsRefused as refused:
@@ -126,7 +126,7 @@ def hand_over(client: smtplib.SMTP, mail: Mailbox, recipient: str, raw: bytes) -
 
 
 def _reset(client: smtplib.SMTP, code: int) -> None:
-    """When DATA itself is refused, smtplib leaves the mail half begun, and the next would be refused for that."""
+    """When DATA itself is refused, smtplib sends no RSET, and the server would then refuse the next mail too."""
     with suppress(OSError):
         if code != 421 and client.rset()[0] == 250:
             return

@@ -1,7 +1,7 @@
-"""Empty the outbox. Each mail is recorded as sent before the next leaves, so a crash repeats one at most.
+"""Send the outbox's mail. Each mail is recorded as sent before the next leaves, so a crash repeats one at most.
 
-No list of words tells an account's trouble from an address's. So a refusal is held against an address only if the
-server then takes someone else's mail, and refuses this one again.
+A refusal's text does not show whether the bot's account or the recipient is at fault. So a refused address is only a
+suspect until the server accepts another mail and then refuses this one again.
 """
 
 import re
@@ -20,7 +20,7 @@ from mailbot.channels.mail.send.smtp import Rejection, codes_of
 from mailbot.files.config import Mailbox
 from mailbot.store import outbox
 from mailbot.store.db import sync, transaction
-from mailbot.store.failing import ACCOUNT
+from mailbot.store.failures import ACCOUNT
 from mailbot.store.outbox import Rank, Waiting
 
 _TRIED_AT_FIRST, _TRIED_LATER = 10, 3  # addresses refused in a row, before a round ends
@@ -29,7 +29,7 @@ _MOST_PROBES = 2
 
 
 class Round:
-    """One go through the mail that is ready. `probe` gives a mail to the bot itself, with a token for its id."""
+    """One attempt to send all the mail that is ready. `probe` builds a test mail to the bot itself from a token."""
 
     def __init__(
         self,
@@ -42,22 +42,22 @@ class Round:
     ) -> None:
         self.db, self.mail, self.ledger, self.quota, self.probe = db, mail, ledger, quota, probe
         self.sent = 0
-        self.held: list[Waiting] = []  # by the limits
+        self.held: list[Waiting] = []  # held back by the sending limits
         self._client: smtplib.SMTP | None = None
         self._queue: deque[Waiting] = deque()
         self._suspects: dict[str, tuple[Waiting, Rejection]] = {}  # refused since the last success
-        self._behind: list[Waiting] = []  # their other mail
-        self._shut: dict[str, Rejection] = {}  # the addresses that take no mail just now, whatever it says
+        self._postponed: list[Waiting] = []  # the suspects' other mail
+        self._blocked: dict[str, Rejection] = {}  # addresses that are refused whatever the mail's content
         self._probes = _MOST_PROBES
         self._stopping = stopping
 
     def run(self, waiting: Sequence[Waiting]) -> None:
-        """Raises MailboxTrouble if the server cannot be spoken to."""
+        """Raises MailboxTrouble if the server cannot be used at all."""
         self._queue.extend(waiting)
         try:
-            self._work()
+            self._drain_queue()
             while self._suspects and not self._stopping() and self.quota.allows(Rank.RESULT, "") and self._settle():
-                self._work()
+                self._drain_queue()
             with suppress(OSError):
                 if self._client:
                     self._client.quit()
@@ -65,29 +65,29 @@ class Round:
             if self._client:
                 self._client.close()
 
-    def _work(self) -> None:
+    def _drain_queue(self) -> None:
         while self._queue and not self._stopping():
             if len(self._suspects) >= (_TRIED_LATER if self.ledger.account else _TRIED_AT_FIRST):
                 return
             mail = self._least_tried() if self._suspects else self._queue.popleft()
             if mail.recipient in self._suspects:
-                self._behind.append(mail)
-            elif mail.recipient in self._shut:
-                self.ledger.blame_address(mail, self._shut[mail.recipient], 0)
+                self._postponed.append(mail)
+            elif mail.recipient in self._blocked:
+                self.ledger.blame_address(mail, self._blocked[mail.recipient], 0)
             elif not self.quota.allows(mail.rank, mail.cause):
                 self.held.append(mail)
             elif raw := outbox.raw(self.db, mail):
-                self._take(mail, raw)
+                self._send_or_suspect(mail, raw)
 
     def _least_tried(self) -> Waiting:
-        """The first mail of the address that has been refused least, so that each round asks about others."""
+        """The first mail of the address that has been refused least, so that each round tries different ones."""
         tries = Counter[str]()
         for mail in self._queue:
             tries[mail.recipient] += mail.attempts
         self._queue.remove(mail := min(self._queue, key=lambda mail: tries[mail.recipient]))
         return mail
 
-    def _take(self, mail: Waiting, raw: bytes) -> None:
+    def _send_or_suspect(self, mail: Waiting, raw: bytes) -> None:
         if (rejection := self._try(mail, raw)) is None:
             self._judge_suspects(proven=True)
         elif self.ledger.is_known(mail, rejection):
@@ -119,31 +119,31 @@ class Round:
     def _blame(self, mail: Waiting, rejection: Rejection, tries: int, *, proven: bool = False) -> None:
         self.ledger.blame_address(mail, rejection, tries, proven=proven)
         if rejection.of_any_mail:
-            self._shut[mail.recipient] = rejection
+            self._blocked[mail.recipient] = rejection
 
     def _judge_suspects(self, *, proven: bool) -> None:
-        """A mail has just been taken. The account may have come back only now, so each is tried once more."""
+        """Retry each suspect after a mail was accepted, since the account may only just have recovered."""
         self.ledger.clear(ACCOUNT)
         suspects, self._suspects = self._suspects, {}
         for mail, first in suspects.values():
             if self._stopping() or not self.quota.allows(mail.rank, mail.cause):
-                self._behind = [other for other in self._behind if other.recipient != mail.recipient]
+                self._postponed = [other for other in self._postponed if other.recipient != mail.recipient]
             elif (raw := outbox.raw(self.db, mail)) and (second := self._try(mail, raw)):
                 if codes_of(second.text) == codes_of(first.text):
                     self._blame(mail, second, 2, proven=proven)
                 else:
                     self._suspects[mail.recipient] = mail, second
-        self._queue.extendleft(reversed(self._behind))
-        self._behind = []
+        self._queue.extendleft(reversed(self._postponed))
+        self._postponed = []
 
     def _settle(self) -> bool:
-        """No other mail is left to show whose fault it is. Says whether the round can go on."""
+        """With no other mail to try, use a probe to find who is at fault. Return whether the round can go on."""
         rejections = [rejection for _, rejection in self._suspects.values()]
         codes = Counter(codes_of(rejection.text) for rejection in rejections).most_common(1)[0][0]
         refused = {address for address, (_, rejection) in self._suspects.items() if codes_of(rejection.text) == codes}
         alike = len(refused | self.ledger.unproven(codes))
         self._probes -= 1
-        if self._probes >= 0 and (self.sent or alike < PLAINLY_THE_ACCOUNT) and self._takes_a_probe():
+        if self._probes >= 0 and (self.sent or alike < PLAINLY_THE_ACCOUNT) and self._probe_is_accepted():
             # A provider may let the account write to itself alone, so this proves little unless the code agrees.
             plain = all(_NO_SUCH_ADDRESS.fullmatch(codes_of(rejection.text)) for rejection in rejections)
             self._judge_suspects(proven=plain and alike == 1)
@@ -151,7 +151,7 @@ class Round:
         self.ledger.blame_account(next(r for r in rejections if codes_of(r.text) == codes))
         return False
 
-    def _takes_a_probe(self) -> bool:
+    def _probe_is_accepted(self) -> bool:
         token, bot, now = tokens.new_token(), self.mail.address, self.ledger.clock()
         if self._hand_over(bot, raw := self.probe(token)):
             return False

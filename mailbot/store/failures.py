@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 
 from sqlite_utils import Database
 
-ACCOUNT = ""  # in the place of an address
+ACCOUNT = ""  # used as the address in the row for the account itself
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Failing:
     since: int
     attempts: int
     error: str
-    proven: bool = False  # mail to someone else went through, so a refusal for good is taken at its word
+    proven: bool = False  # the server has accepted other mail, so a permanent refusal of this address is believed
 
 
 def every(db: Database) -> dict[str, Failing]:

@@ -1,4 +1,4 @@
-"""What IMAP and SMTP connections share: checked certificates, and one clear line when they fail."""
+"""What IMAP and SMTP connections share: certificate checks, and the error messages for when they fail."""
 
 import re
 import socket
@@ -8,7 +8,7 @@ from imaplib import IMAP4
 from mailbot.errors import MailboxTrouble, Problem
 from mailbot.files.config import Mailbox, Server
 
-_PASSING = re.compile(
+_TEMPORARY = re.compile(
     r"\[(?:LIMIT|UNAVAILABLE|INUSE|SERVERBUG|THROTTLED)\]|too many|throttl|temporar|try again later|\bunavailable"
     r"|system error|exceeded (?:command|bandwidth)|maximum number of connections",
     re.I,
@@ -41,8 +41,8 @@ def busy(protocol: str, server: Server) -> MailboxTrouble:
 
 
 def refused_login(protocol: str, server: Server, mail: Mailbox, reply: str) -> MailboxTrouble:
-    """`reply` only chooses the advice. It is never repeated."""
-    if _PASSING.search(reply):
+    """The server's `reply` selects the advice. It is never shown, since it may repeat the password."""
+    if _TEMPORARY.search(reply):
         return busy(protocol, server)
     if "smtpclientauthentication is disabled" in reply.lower():
         fix = _MICROSOFTS_SWITCH["SMTP"]
@@ -60,9 +60,9 @@ def refused_login(protocol: str, server: Server, mail: Mailbox, reply: str) -> M
 
 
 def trouble(protocol: str, server: Server, error: BaseException) -> MailboxTrouble:
-    """The server's own words are left out: some repeat the command that they refuse, password and all."""
+    """Word a connection error. The server's text is left out, since some repeat a refused command with its password."""
     key = f"mail.{protocol.lower()}"
-    if isinstance(error, IMAP4.error) and _PASSING.search(str(error)):
+    if isinstance(error, IMAP4.error) and _TEMPORARY.search(str(error)):
         return busy(protocol, server)
     if isinstance(error, ssl.SSLCertVerificationError):
         cause = f"has a certificate that is not trusted ({error.verify_message}). Check its name, or set mail.ca_file."

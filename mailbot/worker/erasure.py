@@ -18,7 +18,7 @@ class Erased:
     name: str
     shared: int  # addresses that other games still hold
     copies: int
-    left: list[Path]  # copies in which it could not be done
+    left: list[Path]  # the copies from which the game could not be erased
 
 
 def erase(database: str, name: str) -> Erased:
@@ -44,9 +44,9 @@ def erase(database: str, name: str) -> Erased:
 
 
 def _erase_in(copy: Path, database: str, game: int, addresses: set[str]) -> bool:
-    """A copy has the game in mid-play, which is no use without addresses. It gets the finished game in its place."""
+    """A copy holds the game in mid-play, which is no use without addresses, so the finished game replaces it."""
     try:
-        # One that was taken before a migration is for going back to that release, so it must keep its format.
+        # A copy taken before a migration is for going back to the older release, so it must keep its format.
         if copy in backups.copies(database, "format*") or not backups.verdict_on(copy)[0]:
             return False
         with closing(backups.open_copy(copy)) as db:
