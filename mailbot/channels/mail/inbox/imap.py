@@ -15,7 +15,7 @@ from mailbot.channels.mail.oauth import log_in_by_token
 from mailbot.files.config import Mailbox, Server, password
 from mailbot.model.words import fold
 
-# At DEBUG this logger records all the traffic, and imapclient does not hide every password or token in it.
+# At DEBUG this logger records all the traffic: private mail, and any password that a server repeats in a refusal.
 logging.getLogger("imapclient.imaplib").setLevel(logging.INFO)
 # imapclient raises the last four when a response is garbled or incomplete.
 FAILURES = (OSError, imaplib.IMAP4.error, EOFError, ValueError, LookupError, AssertionError, TypeError)
