@@ -3,7 +3,6 @@
 import secrets
 from dataclasses import replace
 
-from engine.state import Mark
 from mailbot.channels.caps import allowance
 from mailbot.channels.hub import Hub
 from mailbot.hosting.absence import last_active
@@ -16,6 +15,7 @@ from mailbot.model.contacts import Medium
 from mailbot.model.notices import Notice
 from mailbot.model.readings import Posted
 from mailbot.model.records import Game, Person
+from mailbot.model.votes import Mark
 from mailbot.model.words import without_tokens
 from mailbot.parse.player import vocabulary_of
 from mailbot.parse.posts import roster_votes, votes_in

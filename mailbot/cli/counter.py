@@ -46,7 +46,7 @@ def count(
     from mailbot.files.setups import load_setup, locate
     from mailbot.model.values import Venue
     from mailbot.model.words import find
-    from mailbot.render.forum import bbcode, markdown
+    from mailbot.render.blocks import bbcode, markdown
     from mailbot.render.posts import vote_lines
     from mailbot.render.templates import render
 
@@ -97,7 +97,7 @@ def _read(sources: list[str], venue: Venue) -> list[Page]:
 
 def _enter(settings: Config, name: str | None, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> None:
     from mailbot.channels.shell import answer_to
-    from mailbot.count.entry import enter_count
+    from mailbot.count.votes import enter_count
     from mailbot.render.templates import render
     from mailbot.store.db import existing
     from mailbot.store.lookup import choose

@@ -54,8 +54,7 @@ def post(
     config: ConfigPath = None,
 ) -> None:
     """Print the latest public post and the vote count, as BBCode and as Markdown."""
-    from mailbot.render.blocks import OWN
-    from mailbot.render.forum import bbcode, markdown
+    from mailbot.render.blocks import OWN, bbcode, markdown
     from mailbot.render.posts import posts
     from mailbot.render.templates import render
     from mailbot.store.lookup import opened

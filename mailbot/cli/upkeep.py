@@ -65,7 +65,7 @@ def erase(
 ) -> None:
     """Erase a finished game's addresses and raw mail for good. Its record stays."""
     from mailbot.render.templates import render
-    from mailbot.worker.erase import erase as erased
+    from mailbot.worker.erasure import erase as erased
 
     settings = configured(context, config)
     print(render("cli/erase.txt", settings.templates, e=erased(settings.database, name)))

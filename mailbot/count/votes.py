@@ -7,16 +7,15 @@ from typing import Any
 
 from engine.orders import NOBODY, Refusal, Request
 from engine.setup import Setup
-from engine.state import Mark
 from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.topic.pages import Post
+from mailbot.channels.shell import give_commands
 from mailbot.errors import Problem
-from mailbot.hosting.handle import handle
+from mailbot.hosting.commands.host.thread import Votes
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Actor
-from mailbot.model.desk import CountLine, Votes
 from mailbot.model.records import Game
 from mailbot.model.views import Count
+from mailbot.model.votes import CountLine, Mark
 from mailbot.model.words import fold
 from mailbot.parse.posts import if_it_differs, votes_in
 from mailbot.parse.vocabulary import Speaker, Vocabulary

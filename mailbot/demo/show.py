@@ -7,8 +7,7 @@ from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 
-from mailbot.demo.cast import by_mail, cast
-from mailbot.demo.extras import Extras
+from mailbot.demo.cast import Extras, by_mail, cast
 from mailbot.demo.screen import Screen, words
 from mailbot.demo.seat import Rehearsal
 from mailbot.demo.stage import LIST, THE_LIST, Delivered, Stage, staged

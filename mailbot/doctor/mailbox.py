@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from email.utils import formatdate
 from typing import Any, Literal
 
-from mailbot.channels.mail.connect import LoginRefused, TlsTrouble
+from mailbot.channels.mail.connections import LoginRefused, TlsTrouble
 from mailbot.channels.mail.identity.provider import results
 from mailbot.channels.mail.inbox import imap
 from mailbot.channels.mail.inbox.folders import Arrival, Inbox

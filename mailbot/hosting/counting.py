@@ -9,14 +9,14 @@ from engine.day import count, votes_cast
 from engine.events import Event
 from engine.orders import NOBODY, Book
 from engine.setup import Setup
-from engine.state import Mark, State
+from engine.state import State
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import table_of
 from mailbot.model.contacts import thread_contact
 from mailbot.model.notices import About, Audience, Bulletin, Notice
 from mailbot.model.records import Game
 from mailbot.model.views import Count, Outlook
-from mailbot.model.votes import Uncounted
+from mailbot.model.votes import Mark, Uncounted
 from mailbot.store import games
 
 

@@ -11,7 +11,6 @@ from sqlite_utils import Database
 from engine.book import Answer
 from engine.day import is_hammered
 from engine.orders import Book, Request
-from engine.state import Mark
 from mailbot.hosting.acts import take_effect
 from mailbot.hosting.counting import count_of, outlook_of, vote_of
 from mailbot.hosting.questions import as_player
@@ -22,7 +21,7 @@ from mailbot.model.notices import ConfirmVote
 from mailbot.model.questions import Choices, Question
 from mailbot.model.readings import Posted, Report
 from mailbot.model.records import Game
-from mailbot.model.votes import Edit
+from mailbot.model.votes import Edit, Mark
 from mailbot.store import questions
 
 

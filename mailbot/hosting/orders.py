@@ -9,7 +9,6 @@ from engine.book import Answer, submit, under_the_hammer
 from engine.judge import acts_at_once, phase_kind, verb_for
 from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request
-from engine.state import Mark
 from mailbot.hosting.acts import take_effect
 from mailbot.hosting.counting import vote_of
 from mailbot.hosting.deadlines import double_if_asked
@@ -19,6 +18,7 @@ from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import TeamOrder
 from mailbot.model.records import Entry, Game
+from mailbot.model.votes import Mark
 from mailbot.store import games
 
 _JUST_CLOSED = 3600

@@ -10,8 +10,8 @@ from mailbot.model.contacts import MAIL, Contact, read_contact
 from mailbot.model.records import Game, Person
 from mailbot.model.values import is_same_mailbox
 from mailbot.model.words import fold
-from mailbot.parse.confusable import confusable
 from mailbot.parse.lexicon import name_clash
+from mailbot.parse.name_clashes import confusable
 from mailbot.store import threads
 
 MOST_PEOPLE = 200

@@ -8,7 +8,7 @@ from mailbot.demo.cast import by_mail
 from mailbot.hosting.absence import has_forfeited
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.store import failing, threads, undelivered
+from mailbot.store import failures, threads, undelivered
 
 # Each says why a player may have no order. They were told, so it matters only while they have none.
 _WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
@@ -55,7 +55,7 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
         case "undeliverable":
             address = note.who.rpartition(" ")[2]
             unsent = (mail for mail in undelivered.of_game(db, game.id) if mail.recipient == address)
-            fails = address in failing.every(db) or any(mail.blamed or mail.bounces for mail in unsent)
+            fails = address in failures.every(db) or any(mail.blamed or mail.bounces for mail in unsent)
             return fails and (person := game.person_at(by_mail(address))) is not None and not person.muted
         case "thread_unread":
             return bool(game.thread and game.thread.url and threads.topic(db, game.id, game.thread.url).failing)

@@ -5,10 +5,10 @@ from typing import Annotated, Any, ClassVar, dataclass_transform
 
 from engine.events import Event
 from engine.orders import Refusal
-from engine.state import Mark
 from mailbot.model.commands import AnySubclass, Readers, Secrecy
 from mailbot.model.questions import Question
 from mailbot.model.readings import Accept
+from mailbot.model.votes import Mark
 
 History = list[tuple[str, list[Event]]]  # what a seat has been told, phase by phase
 

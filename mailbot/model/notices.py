@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 from engine.events import Event
 from engine.orders import Refusal, Request
 from engine.setup import Setup
-from engine.state import Mark, Phase
+from engine.state import Phase
 from mailbot.model.answers import Done, History, Receipt, Worded
 from mailbot.model.commands import AnyHostCommand, Part
 from mailbot.model.contacts import Contact
@@ -19,6 +19,7 @@ from mailbot.model.questions import Question
 from mailbot.model.readings import Accept
 from mailbot.model.records import Game, Remark, Resolved
 from mailbot.model.views import Card, Digest, GoalLine, Outlook, Post, SeatView, Table
+from mailbot.model.votes import Mark
 
 
 class News(Worded):

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.orders import Refusal, Request
-from engine.state import Mark
 from mailbot.model.commands import AnyHostCommand, BotCommand, HostCommand, PlayerCommand, Readers, Secrecy
 from mailbot.model.notes import Note
+from mailbot.model.votes import Mark
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from engine.events import Event
 from engine.knowledge import known_to
 from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
-from engine.state import Mark, Phase, State
+from engine.state import Phase, State
 from engine.undo import Trace
 from mailbot.model.contacts import Contact
 from mailbot.model.rulings import AnyRuling, Retract
 from mailbot.model.values import Clock, Hosting, Signup, Venue
-from mailbot.model.votes import Uncounted
+from mailbot.model.votes import Mark, Uncounted
 
 Awaited = Literal["opening", "deadline"]  # a phase's first news, or word of a new deadline
 

@@ -6,10 +6,10 @@ from engine.events import Event
 from engine.goals import Progress
 from engine.rule import Ability, Goal, When
 from engine.setup import Role
-from engine.state import Mark, Phase
+from engine.state import Phase
 from mailbot.model.notes import Note
 from mailbot.model.values import Clock
-from mailbot.model.votes import Uncounted
+from mailbot.model.votes import Mark, Uncounted
 
 
 @dataclass(frozen=True)

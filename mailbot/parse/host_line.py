@@ -12,11 +12,10 @@ from mailbot.model.records import Game
 from mailbot.model.values import seconds
 from mailbot.model.words import fold
 from mailbot.parse.counts import count_lines
-from mailbot.parse.garbled import marked
 from mailbot.parse.grammar import parse
 from mailbot.parse.lexicon import NO_LYNCH
 from mailbot.parse.markup import STYLE, without_bullet
-from mailbot.parse.names import match
+from mailbot.parse.names import marked, match
 from mailbot.parse.player import check_length, commands_of, speaker_for
 from mailbot.parse.times import moment
 

@@ -7,7 +7,7 @@ an order, as "can you replace me?" describes `quit`, and is only ever proposed.
 from collections.abc import Iterator
 
 from engine.orders import Request
-from mailbot.model.commands import Choice
+from mailbot.model.readings import Choice
 from mailbot.parse.arguments import names_in
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.findings import Found

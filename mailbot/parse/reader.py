@@ -21,14 +21,13 @@ from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import read_clause
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.findings import ASIDE, Finding, Found, is_for_good, weigh
-from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, doubt_before
+from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, Quotations, doubt_before
+from mailbot.parse.implied_orders import choice_in
 from mailbot.parse.lexicon import EVERYDAY, HARMLESS, HEDGES, LATER, SIGNALS, TALK
 from mailbot.parse.markup import Line, without_bullet
 from mailbot.parse.messages import message_text, read_head, split_message
-from mailbot.parse.quotations import Quotations
 from mailbot.parse.signup import signup_wish
 from mailbot.parse.talk import talk_label
-from mailbot.parse.verbless import choice_in
 from mailbot.parse.vocabulary import Speaker, Word, keys_of, words_of
 
 MOST_ORDERS = 50

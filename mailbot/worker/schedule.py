@@ -1,13 +1,16 @@
-"""When a pass runs. The database is the clock; APScheduler wakes the worker to look at it."""
+"""Decide when the worker makes a pass. All deadlines are in the database; APScheduler only wakes the worker."""
 
 import logging
 import math
 import sqlite3
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from apscheduler.events import EVENT_SCHEDULER_STARTED
 from apscheduler.executors.debug import DebugExecutor
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.jobstores.memory import MemoryJobStore
@@ -24,7 +27,7 @@ _GLANCE, _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 0.5, 2, 300
 
 
 class _After(BaseTrigger):  # type: ignore[misc]
-    """So many seconds after a job has ended. The job cannot re-arm itself: APScheduler would drop that."""
+    """Fires `wait()` seconds after the job has ended. APScheduler would drop a job that rescheduled itself."""
 
     def __init__(self, wait: Callable[[], float]) -> None:
         self.wait = wait
@@ -34,7 +37,7 @@ class _After(BaseTrigger):  # type: ignore[misc]
 
 
 class _Jobs(MemoryJobStore):  # type: ignore[misc]
-    """When the wall clock jumps back, all is due. APScheduler would sleep until the clock had caught up."""
+    """Makes every job due when the wall clock jumps back. Otherwise none would run until the clock had caught up."""
 
     _latest = datetime.min.replace(tzinfo=UTC)
 
@@ -45,14 +48,14 @@ class _Jobs(MemoryJobStore):  # type: ignore[misc]
         return super().get_due_jobs(now)
 
     def shutdown(self) -> None:
-        """The job that stops the scheduler must still be here when it returns."""
+        """Keep the jobs: the scheduler is stopped from inside one, and updates that job after it returns."""
 
 
-class _Scheduler(BlockingScheduler):  # type: ignore[misc]
-    def _process_jobs(self) -> float:
-        """The wait that follows. A clock that jumps back just as it is worked out must not stretch it to hours."""
-        wait = super()._process_jobs()
-        return _GLANCE if wait is None else float(min(wait, _GLANCE))
+def _keep_awake(scheduler: BlockingScheduler) -> None:
+    """If the wall clock jumps back just as APScheduler works out its next wait, that wait could last for hours."""
+    while scheduler.running:
+        scheduler.wakeup()
+        time.sleep(_GLANCE)
 
 
 class _Schedule:
@@ -62,12 +65,14 @@ class _Schedule:
         self.worker = worker
         self.wait, self.failures, self.version = _GLANCE, 0, 0
         self.fatal: BaseException | None = None
-        self.scheduler = _Scheduler(
+        self.scheduler = BlockingScheduler(
             timezone=UTC,
             jobstores={"default": _Jobs()},
             executors={"default": DebugExecutor()},
             job_defaults={"misfire_grace_time": None, "coalesce": True},  # none is dropped for being late
         )
+        waker = threading.Thread(target=_keep_awake, args=[self.scheduler], daemon=True)
+        self.scheduler.add_listener(lambda _: waker.start(), EVENT_SCHEDULER_STARTED)
         now = datetime.now(UTC)
         self.job = self.scheduler.add_job(self._run, _After(lambda: self.wait), [self._pass], next_run_time=now)
         self.scheduler.add_job(self._run, _After(lambda: _GLANCE), [self._glance])
@@ -85,7 +90,7 @@ class _Schedule:
             self.wait = min(_FIRST_BACK_OFF * 2**self.failures, _LONGEST_BACK_OFF)
             self.failures += 1
             log.warning("%s Trying again in %d s.", str(trouble).rstrip(".") + ".", self.wait)
-        except BaseException as error:  # which the scheduler would only log
+        except BaseException as error:  # the scheduler would only log it, so `keep_going` raises it
             self.fatal, self.worker.stopping = error, True
         if self.worker.stopping and self.scheduler.running:
             self.scheduler.shutdown(wait=False)
@@ -99,7 +104,7 @@ class _Schedule:
         self.wait = min(longest, worker.next_wait() or math.inf, _LONGEST_SLEEP)
 
     def _glance(self) -> None:
-        """For a command at the desk, whose mail should leave at once."""
+        """Start a pass if another process wrote to the database, so that a host's command sends its mail at once."""
         if not self.failures and data_version(self.worker.db) != self.version:
             self.wake()
 

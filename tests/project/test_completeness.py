@@ -8,6 +8,8 @@ from importlib import metadata
 from typing import get_args
 
 import pytest
+from mailbot.hosting.desk import sitting
+from mailbot.model.desk import DESK, Modkill
 
 from engine.events import Event, Kind
 from engine.orders import Refusal, Request
@@ -18,13 +20,11 @@ from mailbot.fairness.verify import verify
 from mailbot.files.game import load_game
 from mailbot.files.setups import load_setup, locate
 from mailbot.hosting import players
-from mailbot.hosting.desk import sitting
 from mailbot.hosting.handle import handle
 from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Answer, Plain
 from mailbot.model.commands import COMMANDS, Actor, Orders, Tick
-from mailbot.model.desk import DESK, Modkill
 from mailbot.model.notes import Note, NoteKind
 from mailbot.model.notices import KeysVoid, News, PhaseEnded
 from mailbot.parse.host_line import read_line

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from engine.state import Mark
 from mailbot.channels.posts import give_post, read_post, seems_to_vote
 from mailbot.files.thread_table import DISCOURSE_TOPIC
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
+from mailbot.model.votes import Mark
 from mailbot.model.words import closest, fold
 from mailbot.store import threads
 from mailbot.store.threads import Seen

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
-from engine.state import Mark
 from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.schedule import check_needed, closes_at
 from mailbot.channels.forum.topic import discourse
@@ -19,7 +18,7 @@ from mailbot.channels.posts import read_post
 from mailbot.errors import ForumTrouble
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.votes import Edit
+from mailbot.model.votes import Edit, Mark
 from mailbot.store import games, threads
 from mailbot.store.threads import Seen, Topic
 

@@ -14,7 +14,7 @@ from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit, host_notices
 from mailbot.model.notes import Note
 from mailbot.model.notices import Bulletin, News
-from mailbot.render.forum import markdown
+from mailbot.render.blocks import markdown
 from mailbot.store import bulletins, threads
 from mailbot.store.bulletins import Outgoing
 

@@ -12,7 +12,7 @@ from sqlite_utils import Database
 from mailbot.channels.forum.topic.discourse import Topic
 from mailbot.channels.forum.topic.web import Site
 from mailbot.files.config import Config
-from mailbot.render.forum import markdown
+from mailbot.render.blocks import markdown
 from mailbot.render.templates import render
 from mailbot.store import bulletins, threads
 from mailbot.store.bulletins import Outgoing

@@ -2,7 +2,7 @@
 
 import logging
 
-from mailbot.channels.forum.looks import edits_in, note_trouble
+from mailbot.channels.forum.looks import Look, edits_in, note_trouble
 from mailbot.channels.forum.schedule import needed_until
 from mailbot.channels.hub import Hub
 from mailbot.channels.outages import LASTING
@@ -10,7 +10,6 @@ from mailbot.errors import ForumTrouble, is_the_disks, log_fault
 from mailbot.hosting.handle import report
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.read.styles import Look
 from mailbot.store import threads
 from mailbot.store.threads import Topic
 

@@ -11,7 +11,7 @@ from mailbot.channels.mail.mailer import unqueued
 from mailbot.channels.mail.pacing import SUPERSEDED
 from mailbot.channels.mail.send.blame import LONGEST_WAIT, Ledger
 from mailbot.channels.mail.send.compose import trimmed
-from mailbot.channels.mail.send.deliver import Round
+from mailbot.channels.mail.send.delivery import Round
 from mailbot.channels.mail.send.quota import DAY, FLOOD, Quota, Usage
 from mailbot.count.pages import in_order
 from mailbot.errors import Problem
@@ -21,7 +21,7 @@ from mailbot.model.contacts import MAIL
 from mailbot.model.notices import Audience, Notice
 from mailbot.store import outbox, undelivered
 from mailbot.store.db import mark, set_mark, transaction
-from mailbot.store.failing import ACCOUNT
+from mailbot.store.failures import ACCOUNT
 from mailbot.store.outbox import Waiting
 from mailbot.store.overview import a_host_plays
 

@@ -20,8 +20,8 @@ from mailbot.model.notes import Note
 from mailbot.model.notices import News
 from mailbot.model.questions import Question
 from mailbot.model.records import Game
-from mailbot.parse.confusable import reads_as_an_order
 from mailbot.parse.courtesy import is_courtesy
+from mailbot.parse.name_clashes import reads_as_an_order
 from mailbot.parse.player import speaker_for
 from mailbot.parse.replies import yes_or_no
 from mailbot.parse.signup import signup_wish, vague_wish, wish_in

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from engine.state import Mark
 from mailbot.channels.caps import allowance
 from mailbot.channels.mail import incoming
 from mailbot.channels.mail.identity.tokens import tokens_in
@@ -22,6 +21,7 @@ from mailbot.model.notices import News
 from mailbot.model.questions import Choices, Question
 from mailbot.model.readings import Dropped, Posted, Report
 from mailbot.model.records import Game, Person
+from mailbot.model.votes import Mark
 from mailbot.read.mail import Mail
 from mailbot.store import bulletins, keys, threads
 from mailbot.store.threads import Seen

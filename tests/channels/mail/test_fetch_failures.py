@@ -48,7 +48,7 @@ def test_no_phase_closes_over_a_mail_that_may_yet_come(club, monkeypatch):
     club.deadline_passes()
     club.run()
     assert club.status["phase"] == "N1"
-    monkeypatch.setattr("unruly.CURSE", "lifted")
+    monkeypatch.setattr("tests.support.unruly_provider.CURSE", "lifted")
     club.run()
     assert (club.status["phase"], "Rudi" in club.status["in_play"]) == ("D1", False)
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from mailbot.channels.mail.connect import refused_login
+from mailbot.channels.mail.connections import refused_login
 from mailbot.channels.mail.oauth import access_token, refresh
 from mailbot.errors import BadFile, MailboxTrouble
 from mailbot.files.config import Mailbox, OAuth, Server
@@ -65,6 +65,7 @@ def test_a_game_outlives_its_tokens_and_shows_none(tmp_path, tokens, flow, caplo
         assert set(club.server.logins) == {"XOAUTH2"}
     ours = [record.getMessage() for record in caplog.records if record.name != "mail.log"]  # that is the server's
     assert "SECRET" not in said + "".join(ours)
+    assert "spy Alf" not in "".join(ours)  # imapclient would log each mail that it fetches
     assert [path.name for path in tmp_path.iterdir() if b"SECRET" in path.read_bytes()] == ["mailbot.tokens"]
     assert (tmp_path / "mailbot.tokens").stat().st_mode & 0o777 == 0o600
 

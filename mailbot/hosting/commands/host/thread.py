@@ -5,7 +5,6 @@ from typing import Annotated
 
 from engine.orders import Refusal, Refused, Request
 from engine.rule import Form
-from engine.state import Mark
 from mailbot.hosting.absence import note_activity
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.counting import publish, vote_of
@@ -18,7 +17,7 @@ from mailbot.model.contacts import MAIL
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost
 from mailbot.model.values import Venue, is_same_site
-from mailbot.model.votes import CountLine
+from mailbot.model.votes import CountLine, Mark
 from mailbot.model.words import find, fold
 from mailbot.parse.lexicon import name_clash
 from mailbot.store import games, threads

@@ -6,7 +6,6 @@ from dataclasses import replace
 from engine.book import Answer
 from engine.judge import acts_at_once
 from engine.orders import Refusal, Refused, Request, request_of, spell
-from engine.state import Mark
 from mailbot.hosting import proposals, talk
 from mailbot.hosting.commands.context import PlayerContext, execute, handler
 from mailbot.hosting.commands.player.requests import Quit
@@ -18,6 +17,7 @@ from mailbot.model.commands import PlayerCommand, Spelling
 from mailbot.model.notes import Note
 from mailbot.model.readings import Accept, Declined, Dropped, NoOrder, Orders
 from mailbot.model.records import Game
+from mailbot.model.votes import Mark
 from mailbot.store import games
 
 _IN_PASSING = ("aside", "in_talk")  # these cast no doubt on a mail's other orders
