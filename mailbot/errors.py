@@ -19,8 +19,12 @@ class BadFile(Problem):
         super().__init__("\n".join(f"{path}: {fault}" for fault in self.faults))
 
 
-class MailboxTrouble(Problem):
-    """A mail server cannot be reached, or will not let us in. Worth trying again."""
+class ChannelTrouble(Problem):
+    """A channel is broken for now. The worker waits, and tries again."""
+
+
+class MailboxTrouble(ChannelTrouble):
+    """A mail server cannot be reached, or refuses the login."""
 
 
 class ForumTrouble(Problem):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from email.message import Message
 from typing import Any
 
 from engine import groups
@@ -12,6 +11,7 @@ from engine.orders import Book, Refusal
 from engine.setup import Setup
 from engine.state import State
 from mailbot.channels.conversation import Conversation
+from mailbot.channels.message import Message
 from mailbot.fairness.export import outcome_of, spelled_orders
 from mailbot.fairness.written_game import NOW, WrittenPhase, host_written
 from mailbot.files.game import Plan

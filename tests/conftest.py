@@ -8,9 +8,9 @@ import pytest
 from mailbot.demo.server import MailServer
 from tests.support.club import Club
 from tests.support.forum import Forum
-from tests.support.offline import Tray
 from tests.support.paths import FIXTURES
 from tests.support.small_game import start
+from tests.support.tray import Tray
 
 
 def pytest_addoption(parser):

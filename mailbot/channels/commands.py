@@ -3,23 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from email.message import Message
 from functools import partial
 from typing import TypeVar, cast
 
-from mailbot.channels.message import APPROVAL
+from mailbot.channels.message import APPROVAL, Message
 from mailbot.hosting.commands.host.clock import Approve
+from mailbot.hosting.commands.host.people import Address
 from mailbot.hosting.commands.host.speech import Announce, As, Speech
 from mailbot.model.commands import HOST_WORDS, LONGEST_TALK, Command, HostCommand, PlayerCommand
 from mailbot.model.readings import NoOrder, Orders, Talk, Unclear, Unsure
 from mailbot.model.records import Game
-from mailbot.model.values import Address
 from mailbot.parse.courtesy import is_all_courtesy
 from mailbot.parse.findings import slot_of
 from mailbot.parse.grammar import Reading, parse
 from mailbot.parse.host import answer_commands, host_commands
 from mailbot.parse.host_line import LONGEST_TEXT
-from mailbot.parse.lexicon import HARMLESS
+from mailbot.parse.lexicon import is_harmless
 from mailbot.parse.markup import without_colours
 from mailbot.parse.player import speaker_for
 from mailbot.parse.prose import commands_in
@@ -40,9 +39,9 @@ def read_orders(speaker: Speaker, message: Message) -> tuple[Reading, bool]:
     meant = [
         r for r in (*subject.requests, *subject.commands, *subject.likely) if slot_of(speaker, r.word) not in slots
     ]
-    harmless = tuple(request for request in meant if request.word in HARMLESS and not body)
+    harmless = tuple(request for request in meant if is_harmless(request.word) and not body)
     settled = body.requests or body.choice or any(refusal.reason != "aside" for refusal in body.unclear)
-    likely = tuple(r for r in meant if r.word not in HARMLESS and (r.target or not settled) and not body.choice)
+    likely = tuple(r for r in meant if not is_harmless(r.word) and (r.target or not settled) and not body.choice)
     return replace(body, commands=(*harmless, *body.commands), likely=(*body.likely, *likely)), bool(harmless)
 
 

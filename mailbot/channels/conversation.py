@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from email.message import Message
 from typing import Self
 
 from engine.orders import Refusal
 from mailbot.channels.caps import MOST_IN_A_ROW, answer_allowance
 from mailbot.channels.commands import from_host, from_player, lacks_its_label
-from mailbot.channels.message import split_at_labels, without_labels
+from mailbot.channels.message import Message, split_at_labels, without_labels
 from mailbot.hosting.commands.bot import Answered, Reply
 from mailbot.hosting.handle import handle
 from mailbot.hosting.questions import accept_in

@@ -30,7 +30,7 @@ def _contacts(names: list[str]) -> dict[str, Listing]:
     return {name: Listing((f"{fold(name)}@example.org",)) for name in names}
 
 
-def by_mail(plan: Plan) -> Plan:
+def with_addresses(plan: Plan) -> Plan:
     """A rehearsal's plan, with a made-up address for everyone."""
     players = _contacts(list(plan.players))
     return replace(plan, file=replace(plan.file, name="Demo", host=("host@example.org",), players=players))
@@ -56,7 +56,7 @@ def cast(plan: Plan, seed: int, seat: str | None) -> Plan:
     names = _names(setup, size + backups_needed(setup, {}))
     file = GameFile(plan.file.setup, seed=seed, backups=_contacts(names[size:]))
     fixed = {names[0]: role} if role else {}
-    return by_mail(replace(plan, file=file, setup=setup, players=tuple(names[:size]), fixed=fixed))
+    return with_addresses(replace(plan, file=file, setup=setup, players=tuple(names[:size]), fixed=fixed))
 
 
 def _own_deal(setup: Setup, role: str | None) -> dict[str, int]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 
-from mailbot.demo.cast import Extras, by_mail, cast
+from mailbot.demo.cast import Extras, cast, with_addresses
 from mailbot.demo.screen import Screen, words
 from mailbot.demo.seat import Rehearsal
 from mailbot.demo.stage import LIST, THE_LIST, Delivered, Stage, staged
@@ -28,7 +28,7 @@ def run_demo(setup: str, out: Path, seat: str | None = None, seed: int | None = 
     scripts = SCRIPTS / "on-a-list" if thread and setup == "classic" else SCRIPTS
     script = find(setup, (path.stem for path in scripts.glob("*.toml"))) if seat is None and seed is None else None
     if script:
-        plan = by_mail(load_game(scripts / f"{script}.toml"))
+        plan = with_addresses(load_game(scripts / f"{script}.toml"))
     else:
         plan = cast(plan_for(setup), secrets.randbelow(1_000_000) if seed is None else seed, seat)
     if thread and seat is not None:

@@ -14,11 +14,11 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from pathlib import Path
 
-from mailbot.demo.cast import by_mail
 from mailbot.demo.server import MailServer
 from mailbot.errors import Problem
 from mailbot.files.config import Config, Mailbox
 from mailbot.files.game import Plan
+from mailbot.model.contacts import by_mail
 from mailbot.model.records import Game
 from mailbot.model.words import fold
 from mailbot.store import games

@@ -10,11 +10,11 @@ from mailbot.channels.mail.conversation import as_message, pressed
 from mailbot.channels.mail.identity.provider import verdict
 from mailbot.channels.mail.identity.sender import keys_shown, proof
 from mailbot.channels.mail.routing import candidates, owner_of
-from mailbot.demo.cast import by_mail
 from mailbot.errors import BadFile
 from mailbot.files.config import Config
 from mailbot.files.game import load_game
 from mailbot.hosting.unit import Unit
+from mailbot.model.contacts import by_mail
 from mailbot.model.words import without_tokens
 from mailbot.parse.clause import Speaker
 from mailbot.parse.player import speaker_for, vocabulary_of

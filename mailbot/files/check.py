@@ -30,7 +30,7 @@ def check_files(paths: Sequence[Path]) -> Iterator[str]:
 def _check(path: Path) -> list[str]:
     keys = set(map(fold, read_toml(path)))
     if "mail" in keys:
-        return [f"a sound configuration for {load_config(path).mail.address}. `mailbot doctor` tries it out."]
+        return [f"a sound configuration for {load_config(path).bot}. `mailbot doctor` tries it out."]
     if not keys & {"setup", "players", "host", "orders", "backups"}:
         setup = checked_setup(path)
         return [f"a sound setup, {setup.title}, with {len(setup.dealt_roles)} roles.", *_warnings(setup)]

@@ -13,7 +13,7 @@ from mailbot.files.rule_checks import condition_faults, rule_faults
 from mailbot.files.shape import Shaper
 from mailbot.files.story_keys import story_faults
 from mailbot.model.words import fold
-from mailbot.parse.lexicon import RESERVED
+from mailbot.parse.lexicon import reserved_words
 
 Faults = Iterator[tuple[str, str]]
 
@@ -65,7 +65,7 @@ def _abilities(setup: Setup, faulty: list[str]) -> Faults:
     for key, ability in setup.abilities.items():
         place = f"abilities.{key}"
         for word in ability.words:
-            if fold(word) in RESERVED or not fold(word):
+            if fold(word) in reserved_words() or not fold(word):
                 yield f"{place}.verb", f'"{word}" is already a command, or is no word. Choose another.'
         # An effect that could not be read is not here, but still counts in the file.
         written = (n for n in count(1) if {f"{place}.effects[{n}]", f"{place}.effects[{n}].do"}.isdisjoint(faulty))

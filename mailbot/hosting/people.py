@@ -1,12 +1,11 @@
 """The checks on a newcomer's name and contact."""
 
 from engine.orders import Refusal, Refused
-from mailbot.demo.cast import by_mail
 from mailbot.hosting.starting import table_size
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
 from mailbot.model.commands import Part
-from mailbot.model.contacts import MAIL, Contact, read_contact
+from mailbot.model.contacts import MAIL, Contact, by_mail, read_contact
 from mailbot.model.records import Game, Person
 from mailbot.model.values import is_same_mailbox
 from mailbot.model.words import fold

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlite_utils import Database
 
-from mailbot.demo.cast import by_mail
 from mailbot.hosting.absence import has_forfeited
+from mailbot.model.contacts import by_mail
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
 from mailbot.store import failures, threads, undelivered

@@ -67,6 +67,10 @@ class Form:
     def word(self) -> str:
         return self.example.split()[0].rstrip(":")
 
+    def remark_for(self, message: str, plays: bool) -> str:
+        remark = self.playing_remark if plays and self.playing_remark is not None else self.remark
+        return remark.format(message=message)
+
 
 class AnySubclass:
     """An annotation which tells pydantic that a field holds any subclass of its type, wherever that is defined."""
@@ -75,7 +79,7 @@ class AnySubclass:
         return handler.generate_schema(Union[tuple(_leaves(base))])  # noqa: UP007
 
 
-def _leaves(base: type) -> list[type]:
+def _leaves(base: Any) -> list[type]:
     return list(dict.fromkeys(leaf for child in base.__subclasses__() for leaf in _leaves(child))) or [base]
 
 

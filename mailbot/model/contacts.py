@@ -53,6 +53,14 @@ class Medium:
         return self.message == "mail"
 
     @property
+    def messages(self) -> str:
+        return "mail" if self.is_mail else "messages"
+
+    @property
+    def any_messages(self) -> str:
+        return "mail" if self.any_message == "mail" else "messages"
+
+    @property
     def reply(self) -> str:
         return "reply" if self.replies else "write"
 

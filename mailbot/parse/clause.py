@@ -22,7 +22,6 @@ from mailbot.parse.lexicon import (
     CLOSERS,
     CONDITIONS,
     EVERYDAY,
-    HARMLESS,
     HEDGES,
     NO_VOTE,
     NUMBERS,
@@ -30,6 +29,7 @@ from mailbot.parse.lexicon import (
     PRONOUNS,
     REASONS,
     after,
+    is_harmless,
     words,
 )
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
@@ -81,10 +81,10 @@ def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, 
         else:
             lead = _lead_doubt(speaker, words, start, verb, question=question, marked=marked)
         own = _judged(speaker, words[: verb.stop] if joined[n + 1] else words, verb, lead, marked, last_named)
-        if own and own.verb in HARMLESS and own.doubt:
+        if own and is_harmless(own.verb) and own.doubt:
             asked_for = own.bare and own.doubt.reason == "question" and own.verb != "confirm"
             own = replace(own, doubt=None) if asked_for else None
-        elif own and question and own.verb not in HARMLESS:
+        elif own and question and not is_harmless(own.verb):
             own.doubt = own.doubt or Doubt("question")
         if own and own.doubt is not TALK:
             if joined[n] and own.doubt and own.doubt.reason == "condition":
@@ -92,7 +92,7 @@ def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, 
                     earlier.doubt = earlier.doubt or own.doubt
             found.append(own)
     if any("or" in gap[-3:] for gap in gaps):
-        return [own if own.verb in HARMLESS else replace(own, doubt=Doubt("choice", likely=False)) for own in found]
+        return [own if is_harmless(own.verb) else replace(own, doubt=Doubt("choice", likely=False)) for own in found]
     if found and ((found[-1].doubt is None and found[-1].bare) or any(_is_on_self(speaker, own) for own in found)):
         return found
     given = {own.verb for own in found if own.request}
@@ -205,7 +205,7 @@ def _judged(
             if verb.word == "cancel" and not {"my", "i"}.isdisjoint(keys[verb.start : stop + 2]):
                 return Found(verb.word, request, lead or UNSURE)  # "cancel my guess", "cancel what I sent"
             return Found(verb.word, None, UNSURE) if lead is None and len(keys) < 4 else None
-        if lead and verb.word not in HARMLESS and keys[verb.start - 1] in ("the", "that", "this"):
+        if lead and not is_harmless(verb.word) and keys[verb.start - 1] in ("the", "that", "this"):
             return None
         doubt = doubt or (None if set_off else UNSURE)
     elif not (set_off or marked) and (not verb.taken.exact or keys[verb.start].endswith("ing")):
@@ -234,7 +234,7 @@ def _with_whole_names(speaker: Speaker, words: list[Word]) -> list[str]:
 
 def _may_continue(verb: str, following: str) -> bool:
     """Whether a verb with no arguments may still be an order when this word follows it, as in "pass on this"."""
-    if verb in ("leave", "final", *HARMLESS):
+    if verb in ("leave", "final") or is_harmless(verb):
         return following in ("and", "so") and verb != "confirm"
     return following in _GOES_ON
 

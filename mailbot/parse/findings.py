@@ -8,7 +8,7 @@ from engine.orders import Refusal, Request
 from engine.rule import Ability
 from engine.state import Seat
 from mailbot.parse.hedges import Doubt
-from mailbot.parse.lexicon import HARMLESS, SIGNALS
+from mailbot.parse.lexicon import SIGNALS, is_harmless
 from mailbot.parse.vocabulary import Speaker
 
 ASIDE, IN_TALK = Doubt("aside"), Doubt("in_talk")
@@ -58,7 +58,7 @@ class Finding:
     def doubt(self, doubt: Doubt) -> None:
         """Cast a doubt on the order, unless it is harmless or already has a doubt that is as strong."""
         own = self.found.doubt
-        if self.found.verb not in HARMLESS and (own is None or (own.likely and not doubt.likely)):
+        if not is_harmless(self.found.verb) and (own is None or (own.likely and not doubt.likely)):
             self.found.doubt = doubt
 
 
@@ -100,7 +100,7 @@ def _clash(speaker: Speaker, first: Found, second: Found) -> bool:
     if (
         first.request == second.request
         or first.verb in ("unvote", "cancel")
-        or {first.verb, second.verb} & (HARMLESS | SIGNALS)
+        or any(is_harmless(verb) or verb in SIGNALS for verb in (first.verb, second.verb))
     ):
         return False
     slots = slot_of(speaker, first.verb), slot_of(speaker, second.verb)

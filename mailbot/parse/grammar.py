@@ -8,7 +8,7 @@ from mailbot.model.readings import Choice
 from mailbot.parse import lines as writing
 from mailbot.parse.findings import ASIDE, IN_TALK, Finding, Found, slot_of
 from mailbot.parse.hedges import UNSURE
-from mailbot.parse.lexicon import COMMANDS, HARMLESS, SIGNALS
+from mailbot.parse.lexicon import SIGNALS, command_words, is_harmless
 from mailbot.parse.lines import without_typed_markup
 from mailbot.parse.markup import lines_of, rejoined, was_wrapped
 from mailbot.parse.reader import MOST_ORDERS, SHOWN, Reader
@@ -80,7 +80,7 @@ def _take_from_talk(reader: Reader, said: str, *, public: bool) -> None:
     """A marked vote in public talk counts. Any other order there that would have been sure is only likely."""
     for finding in findings_in(reader.speaker, said)[:MOST_ORDERS]:
         found = finding.found
-        if found.verb not in HARMLESS and (finding.is_sure or ((found.marked or found.plain) and found.may_be_meant)):
+        if not is_harmless(found.verb) and (finding.is_sure or ((found.marked or found.plain) and found.may_be_meant)):
             found.doubt = found.doubt if public and found.marked else IN_TALK
             finding.line, finding.clause = finding.line + reader.lines + 1, finding.clause + reader.clauses + 1
             reader.findings.append(finding)
@@ -99,7 +99,7 @@ def _reading(reader: Reader, talk: Request | None, loose_talk: Request | None) -
         if not finding.is_sure:
             likely += [request] if finding.found.may_be_meant else []
             forbidden += [request] if request.target and finding.refusal.reason == "negation" else []
-        elif request.word in COMMANDS and request.word not in forms:
+        elif request.word in command_words() and request.word not in forms:
             commands.append(request)
         else:
             orders.append(request)

@@ -76,7 +76,7 @@ def _command(word: str, **values: Any) -> HostCommand:
 
 def _likely_orders(game: Game, command: Any) -> HostCommand | None:
     """What an `as` would enter, if all of its orders are only likely."""
-    given = command.commands if command and command.kind == "as" else ()
+    given = list(command.commands) if command and command.kind == "as" else []
     if len(given) != 1 or not isinstance(own := given[0], Orders):
         return None
     meant = tuple(request for request in own.likely if request.word not in ("quit", "cancel") and request.text is None)

@@ -12,7 +12,6 @@ from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import read_clause
 from mailbot.parse.host_line import WHOLE_REST
 from mailbot.parse.lexicon import (
-    COMMANDS,
     CONDITIONS,
     CONJUNCTIONS,
     HEDGES,
@@ -21,6 +20,7 @@ from mailbot.parse.lexicon import (
     OPEN_QUESTIONS,
     PRONOUNS,
     THIRD_PERSON,
+    command_words,
     words,
 )
 from mailbot.parse.player import speaker_for, vocabulary_of
@@ -186,7 +186,7 @@ def _for_a_player(game: Game, words: list[Word], named: list[tuple[str, int, int
     found = [
         own.request
         for own in read_clause(speaker_for(game, name), words[at:])
-        if own.may_be_meant and own.verb not in (*COMMANDS, *vocabulary.text_verbs)
+        if own.may_be_meant and own.verb not in (*command_words(), *vocabulary.text_verbs)
     ]
     orders = [written(request, vocabulary) for request in found if request and request.target != name]
     relayed = any(request and request.target for request in found) or not _RELAYING.isdisjoint(keys)

@@ -1,8 +1,11 @@
 """The closed lists of words that the grammar knows. All are folded: lower case, no apostrophes."""
 
-from engine.orders import COMMON_VERBS, NOBODY
+import re
+
+from engine.orders import COMMON_VERBS, NOBODY, Request
 from engine.reasons import Reason
 from engine.setup import Setup
+from mailbot.model.commands import PLAYER_WORDS
 from mailbot.model.words import fold
 
 Phrase = tuple[str, ...]
@@ -16,8 +19,8 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Other ways to write the orders and commands that every setup has. `Vocabulary` adds the forms that any verb has.
-SPELLINGS = {
+# The ways to write the orders that every setup has. `Vocabulary` adds the forms that any verb has.
+_ORDERS = {
     "vote": "vote, lynch, eliminate, elim, vote to lynch, vote to eliminate, vote out",
     "unvote": "unvote, un vote, unvoting, remove my vote, withdraw my vote, retract my vote",
     "leave": "leave, leave the game",
@@ -26,21 +29,9 @@ SPELLINGS = {
     "cancel all my orders, cancel my",
     "final": "final, thats final, this is final",
     "extend": "extend, extend the night, extend the day, extend the deadline",
-    "help": "help",
-    "status": "status",
-    "rules": "rules",
-    "quit": "quit, quit the game",
-    "rekey": "cancel keys, cancel my keys, cancel all keys, cancel all my keys, revoke keys, revoke my keys",
-    "count": "count, vote count, votecount",
-    "confirm": "confirm, confirmed, confirming",
     "again": "again, same again, same as last night",
 }
 TALK = ("say", "team", "ask")
-# A setup's verb or a player's name may be one of these, and then comes first.
-YIELDING = words("count confirm again")
-RESERVED = frozenset((*SPELLINGS, *TALK, "timezone", "address", "join", "backup", "spectate", "yes")) - YIELDING
-COMMANDS = (RESERVED | YIELDING) - set(COMMON_VERBS)
-HARMLESS = words("help status rules count confirm timezone join")  # obeyed whatever stands around them
 SIGNALS = words("final extend")  # they go with any other order
 EVERYDAY = words("leave pass cancel quit again")  # people use these of other things than the game
 
@@ -103,6 +94,37 @@ FILLERS = words("on for to : = ->")  # between a verb and what it takes
 NUMBERS = {"zero": 0, "one": 1, "two": 2, "three": 3}
 
 
+def common_spellings() -> dict[str, str]:
+    """The ways to write each common order and each of a player's commands."""
+    return _ORDERS | {word: spelling.phrases for word, (spelling, _) in PLAYER_WORDS.items() if spelling.phrases}
+
+
+def yielding_words() -> set[str]:
+    """A setup's verb or a player's name may be one of these, and then comes first."""
+    return {"again", *(word for word, (spelling, _) in PLAYER_WORDS.items() if spelling.yields)}
+
+
+def reserved_words() -> set[str]:
+    return {*_ORDERS, *PLAYER_WORDS, *TALK, "address", "join", "backup", "spectate", "yes"} - yielding_words()
+
+
+def command_words() -> set[str]:
+    """The words that are for the bot itself, and not for the engine."""
+    return (reserved_words() | yielding_words()) - set(COMMON_VERBS)
+
+
+def is_harmless(word: str) -> bool:
+    """Whether a command is obeyed whatever stands around it."""
+    return word == "join" or (word in PLAYER_WORDS and PLAYER_WORDS[word][0].harmless)
+
+
+def whole_line_command(line: str) -> Request | None:
+    for word, (spelling, _) in PLAYER_WORDS.items():
+        if spelling.line and (found := re.fullmatch(spelling.line, line, re.I)):
+            return Request(word, text=found[1])
+    return None
+
+
 def phrase_at(keys: list[str], start: int, known: frozenset[Phrase]) -> int:
     """The length of the longest of these phrases that begins at `start`, or 0."""
     return next((n for n in range(min(4, len(keys) - start), 0, -1) if tuple(keys[start : start + n]) in known), 0)
@@ -117,7 +139,7 @@ def after(keys: list[str], known: frozenset[Phrase], start: int = 0) -> int:
 
 def name_clash(setup: Setup, name: str) -> str | None:
     """The command or role for which a player's name would be mistaken."""
-    taken = [*RESERVED, *SELF, *NO_LYNCH, "host", *(word for a in setup.abilities.values() for word in a.words)]
+    taken = [*reserved_words(), *SELF, *NO_LYNCH, "host", *(word for a in setup.abilities.values() for word in a.words)]
     if setup.rules.named_roles:
         taken += [alias for role, card in setup.roles.items() for alias in (role, *card.aliases)]
     return next((word for word in taken if fold(word) == fold(name)), None)

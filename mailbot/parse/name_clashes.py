@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from engine.setup import Setup
 from mailbot.model.words import fold
 from mailbot.parse.clause import read_clause
-from mailbot.parse.lexicon import CLOSERS, HEDGES, NOT_NAMES, YIELDING, name_clash
+from mailbot.parse.lexicon import CLOSERS, HEDGES, NOT_NAMES, name_clash, yielding_words
 from mailbot.parse.names import resembling
 from mailbot.parse.vocabulary import Speaker, keys_of, words_of
 
@@ -21,7 +21,7 @@ def confusable(name: str, people: Iterable[str], setup: Setup) -> str | None:
     """The player, role or reserved word for which this name could be mistaken, if any."""
     if clash := name_clash(setup, name):
         return clash
-    if fold(name) in (*HEDGES, *NOT_NAMES, *YIELDING, *map("".join, CLOSERS)):
+    if fold(name) in (*HEDGES, *NOT_NAMES, *yielding_words(), *map("".join, CLOSERS)):
         return fold(name)
     own = _skeleton(name)
     for other in people:

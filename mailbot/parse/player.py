@@ -11,11 +11,11 @@ from mailbot.model.readings import Declined, Orders, Talk
 from mailbot.model.records import Game
 from mailbot.parse.findings import ASIDE, Finding
 from mailbot.parse.grammar import Reading, findings_in
-from mailbot.parse.lexicon import HARMLESS
+from mailbot.parse.lexicon import is_harmless
 from mailbot.parse.talk import AUDIENCES, asides
 from mailbot.parse.vocabulary import Speaker, Vocabulary
 
-_PUBLIC_WORDS = HARMLESS | {"vote", "unvote", "extend"}
+_PUBLIC_WORDS = ("vote", "unvote", "extend")  # orders that show no secret
 _SHOWN = 200
 
 
@@ -58,8 +58,9 @@ def _command(speaker: Speaker, request: Request) -> PlayerCommand:
 
 def talk_of(speaker: Speaker, to: Readers, text: str) -> Talk:
     orders = [finding for finding in findings_in(speaker, text) if _sounds_like_an_order(finding)]
+    orders = [finding for finding in orders if not is_harmless(finding.found.verb)]
     secret = [finding.source for finding in orders if to == "everyone" and finding.found.verb not in _PUBLIC_WORDS]
-    untaken = [f for f in orders if f.found.verb not in HARMLESS and not (to == "everyone" and f.found.marked)]
+    untaken = [f for f in orders if not (to == "everyone" and f.found.marked)]
     private = [line.strip()[:_SHOWN] for line in asides(text, to)]
     held = tuple(dict.fromkeys((*private, *secret)))
     return Talk(to, text, any(finding.is_sure for finding in untaken), held, "aside" if private else "order")

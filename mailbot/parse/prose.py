@@ -7,7 +7,7 @@ from mailbot.model.commands import PlayerCommand, Readers
 from mailbot.model.readings import NoOrder, Talk
 from mailbot.parse.courtesy import opens_with_thanks
 from mailbot.parse.grammar import Reading
-from mailbot.parse.lexicon import HARMLESS
+from mailbot.parse.lexicon import command_words, is_harmless
 from mailbot.parse.markup import without_colours
 from mailbot.parse.player import commands_of, talk_of
 from mailbot.parse.replies import yes_or_no
@@ -35,7 +35,7 @@ def commands_in(speaker: Speaker, reading: Reading, text: str, context: Context)
         reading = _without_advice(reading, text)
     # "Help, what shall we do?" is said to whoever the reply goes to.
     chatty = context.replies_go and len(text.split(None, 12)) > 2 * len(reading.commands)
-    passing = HARMLESS - {"timezone"} if chatty else {"confirm"}
+    passing = set(filter(is_harmless, command_words())) - {"timezone"} if chatty else {"confirm"}
     acts = bool(reading.requests or any(request.word not in passing for request in reading.commands))
     to = context.replies_go if text and not acts and all(r.word != "quit" for r in reading.likely) else None
     if to:  # it is talk, so only what could be an order is worth a word

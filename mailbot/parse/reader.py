@@ -23,7 +23,7 @@ from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.findings import ASIDE, Finding, Found, is_for_good, weigh
 from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, Quotations, doubt_before
 from mailbot.parse.implied_orders import choice_in
-from mailbot.parse.lexicon import EVERYDAY, HARMLESS, HEDGES, LATER, SIGNALS, TALK
+from mailbot.parse.lexicon import EVERYDAY, HEDGES, LATER, SIGNALS, TALK, is_harmless, whole_line_command
 from mailbot.parse.markup import Line, without_bullet
 from mailbot.parse.messages import message_text, read_head, split_message
 from mailbot.parse.signup import signup_wish
@@ -36,7 +36,6 @@ MOST_VERBS = 200  # of the game's, whether or not they give an order
 SHOWN = 200  # characters of a clause that an answer repeats
 # A stop after a lone letter, as in "S. Korea", ends nothing.
 END = re.compile(r";|(?:[!?？。…]|(?<!\b[^\W\d_])\.)[.!?？…]{0,9}(?:[\"'”’)*_]|\[/\w{1,9}\]){0,9}(?=\s|$)")
-_ZONE = re.compile(r"(?:my )?(?:time ?zone|zone|tz)(?: is |: ?| )([\w/+ -]{2,40}?)\.?", re.I)
 _SIGNED = re.compile(r" [-–—~]{1,2} ?([^-–—~]{1,60})$")
 _IN_QUOTES = re.compile(r"""\W{0,3}["“'‘«„].*["”'’»“]\W{0,3}""")
 _UNLABELLED = re.compile(rf"(?i)\W{{0,9}}({'|'.join(TALK)})\b[ ,–—-]*")
@@ -84,8 +83,8 @@ class Reader:
             found = last.found
             found.request = found.request and replace(found.request, text=message_text("", text, at_colon=False))
             found.doubt = found.doubt or UNSURE
-        elif zone := _ZONE.fullmatch(text.strip()):
-            self._take([Found("timezone", Request("timezone", text=zone[1]))], text)
+        elif request := whole_line_command(text.strip()):
+            self._take([Found(request.word, request)], text)
         elif signup_wish(text):
             self._take([Found("join", Request("join"))], text)
         else:
@@ -158,7 +157,7 @@ class Reader:
             self.idle_retraction, self.correcting, self.planning = "", False, False
 
     def _orders(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.found.request and finding.found.verb not in HARMLESS]
+        return [finding for finding in self.findings if finding.found.request and not is_harmless(finding.found.verb)]
 
     def _retract(self, back: re.Match[str], sentence: str, *, alone: bool) -> None:
         """It takes back the last order, and leaves those before it in doubt."""
@@ -221,7 +220,7 @@ class Reader:
 
     def _cast_on(self, found: list[Found], own_doubt: Doubt | None = None) -> None:
         for own in found if self.lead_in or own_doubt else ():
-            if own.verb not in HARMLESS and (own.doubt is None or own.doubt.likely):
+            if not is_harmless(own.verb) and (own.doubt is None or own.doubt.likely):
                 own.doubt = self.lead_in or own_doubt
 
     def _afterthought(self, words: list[Word], *, starred: bool, question: bool, same_line: bool) -> None:

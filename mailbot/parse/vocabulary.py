@@ -10,7 +10,7 @@ from engine.rule import SPARE
 from engine.setup import Setup
 from engine.state import Seat
 from mailbot.model.words import fold
-from mailbot.parse.lexicon import CHANGING, SPELLINGS, YIELDING, Phrase, phrases
+from mailbot.parse.lexicon import CHANGING, Phrase, common_spellings, phrases, yielding_words
 from mailbot.parse.markup import STYLE
 from mailbot.parse.names import marked
 
@@ -79,7 +79,7 @@ class _VerbTable:
 @lru_cache(maxsize=64)  # a table has about 2,000 phrases, and every message needs one
 def _verb_table(own: tuple[str, ...], taking: Set[str], texts: Set[str], left_out: Set[str]) -> _VerbTable:
     """`own` are a setup's verbs. Those in `taking` have arguments, and those in `texts` take a text."""
-    spelled = {phrase: word for word, text in SPELLINGS.items() for phrase in phrases(text)}
+    spelled = {phrase: word for word, text in common_spellings().items() for phrase in phrases(text)}
     spelled |= {phrase: word for word in own if (phrase := tuple(keys_of(words_of(word))))}
     derived = {form: word for word in ("leave", "quit", "cancel") for form in _gerunds((word,))}
     derived |= {form: word for phrase, word in spelled.items() if word in taking for form in _forms_of(phrase)}
@@ -111,7 +111,9 @@ class Vocabulary:
                 self.forms.setdefault(word, set()).update(forms)
         self.text_verbs = frozenset(word for word, forms in self.forms.items() if {"N: text", "P: text"} & forms)
         taking = frozenset({"vote", *(word for word, forms in self.forms.items() if forms != {""})})
-        used_as_names = YIELDING.intersection(self.people).difference(self.forms)  # by a player called Count, say
+        used_as_names = (
+            frozenset(yielding_words()).intersection(self.people).difference(self.forms)
+        )  # by a player called Count, say
         self._verbs = _verb_table(tuple(self.forms), taking, self.text_verbs, used_as_names)
         self.text_words = self._verbs.text_words
         to_roles = (ability for ability in setup.abilities.values() if ability.takes == "N: text")

@@ -15,7 +15,7 @@ from mailbot.model.contacts import BY_MAIL, Medium
 from mailbot.model.notices import Bulletin, Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
 from mailbot.model.views import Digest, Table
 from mailbot.model.words import without_tokens
-from mailbot.render.posts import post_text, to_paste, vote_lines
+from mailbot.render.posts import medium_at, post_text, to_paste, vote_lines
 from mailbot.render.templates import render
 
 _MOST_ORDERS = 30_000  # characters in the closing mail's body; its attachments have them all
@@ -47,7 +47,7 @@ class Wording:
     def values(self, notice: Notice) -> dict[str, Any]:
         news, setup, table, reader = notice.news, notice.setup, notice.table, notice.audience
         named = {"name": reader.name} if reader.name and reader.kind == "person" else {}
-        via = self._via(table)
+        via = medium_at(table, self.medium)
         values = {"zone": reader.zone, "seat": reader.seat, "now": self.now, "via": via, **named, **vars(news)}
         if setup is None or table is None:
             return values
@@ -68,15 +68,14 @@ class Wording:
                 values |= self._once(news, lambda: self._closing(news, setup))
         return values
 
-    def _via(self, table: Table | None) -> Medium:
-        return replace(self.medium, any_message="mail" if table is None or table.by_mail else "message")
-
     def _bulletin(self, news: Bulletin, setup: Setup, table: Table) -> dict[str, Any]:
         count, ended = news.outlook.count, news.ended
         return {
-            "votes": vote_lines(count, table.clock.timezone, self.templates) if count else [],
+            "votes": vote_lines(count, table.clock.timezone, self.templates, medium_at(table)) if count else [],
             "post": to_paste(table, setup, ended, "", self.templates) if ended else "",
-            "rules": render("parts/rules.txt", self.templates, setup=setup, clock=table.clock, via=self._via(table))
+            "rules": render(
+                "parts/rules.txt", self.templates, setup=setup, clock=table.clock, via=medium_at(table, self.medium)
+            )
             if news.about == "opening"
             else "",
         }

@@ -9,6 +9,7 @@ from engine.setup import Setup
 from mailbot.errors import Problem
 from mailbot.hosting.digest import forum_post
 from mailbot.hosting.views import table_of
+from mailbot.model.contacts import BY_MAIL, Medium
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Count, Post, Table
 from mailbot.model.words import find, suggest
@@ -18,17 +19,28 @@ from mailbot.render.templates import render
 from mailbot.store import games
 
 
+def medium_at(table: Table | None, reader: Medium = BY_MAIL) -> Medium:
+    """The words for a reader's channel, in a game whose other people may be on other channels."""
+    return replace(reader, any_message="mail" if table is None or table.by_mail else "message")
+
+
 def post_text(setup: Setup, post: Post, templates: str = "") -> str:
     story = post.story if post.story.startswith(OWN) else without_emphasis(without_colours(post.story))
     return render("parts/post.txt", templates, setup=setup, phase=post.phase, events=post.events, story=story)
 
 
-def vote_lines(count: Count, zone: str, templates: str = "") -> list[Event]:
+def vote_lines(count: Count, zone: str, templates: str = "", via: Medium = BY_MAIL) -> list[Event]:
     """A count's wagons, with where each vote was cast."""
 
     def cast(voter: str) -> str:
         return render(
-            "parts/cast.txt", templates, voter=voter, mark=count.marks.get(voter), mailed=count.mailed, zone=zone
+            "parts/cast.txt",
+            templates,
+            voter=voter,
+            mark=count.marks.get(voter),
+            mailed=count.mailed,
+            zone=zone,
+            via=via,
         )
 
     return [Event("votes", target=on, names=tuple(map(cast, own)), number=len(own)) for on, own in count.wagons.items()]
@@ -36,16 +48,16 @@ def vote_lines(count: Count, zone: str, templates: str = "") -> list[Event]:
 
 def to_paste(table: Table, setup: Setup, post: Post, text: str, templates: str, now: float = 0) -> str:
     """`text` is the post as it was first worded, which serves unless it has a story, or votes with posts to show."""
-    zone, ended, outlook = table.clock.timezone, post.count, post.outlook
+    zone, ended, outlook, via = table.clock.timezone, post.count, post.outlook, medium_at(table)
     if post.story:
         post, text = replace(post, story="\n".join(line and OWN + line for line in post.story.split("\n"))), ""
     if ended and (ended.marks or ended.mailed or not text):
         others = tuple(event for event in post.events if event.kind != "votes")
-        text = post_text(setup, replace(post, events=(*others, *vote_lines(ended, zone, templates))), templates)
+        text = post_text(setup, replace(post, events=(*others, *vote_lines(ended, zone, templates, via))), templates)
     elif not (text or post.open):
         text = post_text(setup, post, templates)
-    votes = vote_lines(outlook.count, zone, templates) if outlook and outlook.count else []
-    values = {"post": text, "votes": votes, "ended": ended, "outlook": outlook, "zone": zone, "now": now}
+    votes = vote_lines(outlook.count, zone, templates, via) if outlook and outlook.count else []
+    values = {"post": text, "votes": votes, "ended": ended, "outlook": outlook, "zone": zone, "now": now, "via": via}
     return render("parts/forum.txt", templates, name=table.name, setup=setup, phase=post.phase, **values)
 
 

@@ -10,6 +10,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateNotFound, select_autoescape
 
 from mailbot.files.text import read_text, read_toml
+from mailbot.model.commands import HOST_WORDS, PLAYER_WORDS
+from mailbot.model.contacts import BY_MAIL, Medium
 from mailbot.render.blocks import BUTTONS
 from mailbot.render.filters import FILTERS
 
@@ -33,7 +35,7 @@ class _Loader(FileSystemLoader):
 
 
 @cache  # an environment holds its compiled templates
-def _environment(folder: str) -> Environment:
+def _environment(folder: str, via: Medium = BY_MAIL) -> Environment:
     environment = Environment(
         loader=_Loader([folder, _SHIPPED] if folder else _SHIPPED),
         autoescape=select_autoescape(("html", "svg")),
@@ -46,14 +48,11 @@ def _environment(folder: str) -> Environment:
         cache_size=-1,
     )
     environment.filters.update(FILTERS)
-    environment.globals.update(BUTTONS=BUTTONS, host_commands=_host_commands)
+    # `via` is a global, since an imported macro cannot see the values of the template that imports it.
+    environment.globals.update(BUTTONS=BUTTONS, via=via)
+    environment.globals["host_commands"] = lambda: [command.form for command in HOST_WORDS.values()]
+    environment.globals["player_commands"] = lambda: [spelling for spelling, _ in PLAYER_WORDS.values()]
     return environment
-
-
-def _host_commands() -> list[Any]:
-    from mailbot.model.commands import HOST_WORDS
-
-    return [command.form for command in HOST_WORDS.values()]
 
 
 class EmptyMail(Exception):
@@ -69,7 +68,7 @@ def _has_body(template: str, text: str) -> bool:
 def render(template: str, folder: str = "", /, **values: Any) -> str:
     """`folder` holds a host's own templates. If one fails, the shipped one is used, so that the game goes on."""
     try:
-        text = _environment(folder).get_template(template).render(values)
+        text = _environment(folder, values.get("via", BY_MAIL)).get_template(template).render(values)
         if folder and template.startswith("mail/") and not _has_body(template, text):
             raise EmptyMail
     except Exception as error:

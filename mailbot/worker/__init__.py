@@ -39,6 +39,7 @@ class Worker(Hub):
         if not self.private_channels:
             raise Problem(NO_MAILBOX)
         self._copier = Copier(self)
+        self._troubles: dict[str, Problem] = {}  # of the last pass, by channel
         self._next_talk = math.inf  # when some talk that waits may go
         self._disk_failed: float | None = None  # since when; a failing database cannot remember this itself
         self._told_of_disk = False
@@ -77,19 +78,17 @@ class Worker(Hub):
                 outages.begin(self, "clock")
             else:
                 outages.end(self.db, "clock")
-            troubles = read_channels(self)
+            self._troubles = read_channels(self)
             if not self.stopping:
                 self._next_talk = pass_talk_on(self)
-            try:
-                self.send()
-            finally:
-                if self.config.pages:
-                    keep_current(self.db, self.config, self.clock())
-            if troubles:
-                raise troubles[0]
+            self._troubles = self.send() | self._troubles
+            if self.config.pages:
+                keep_current(self.db, self.config, self.clock())
+            if self._troubles:
+                raise next(iter(self._troubles.values()))
 
-    def send(self) -> None:
-        """A channel that fails holds up no other. Its Problem is raised at the end."""
+    def send(self) -> dict[str, Problem]:
+        """Send what is queued. Returns the trouble of each channel that could not."""
         troubles: dict[str, Problem] = {}
         tend_clocks(self)
         for _ in range(2):  # the second time, word of a deadline that the first has moved
@@ -101,15 +100,15 @@ class Worker(Hub):
                     troubles[name] = trouble
             if not tend_clocks(self):
                 break
-        for trouble in troubles.values():
-            raise trouble
+        return troubles
 
     def next_wait(self) -> float | None:
         """The seconds until a game or a channel has something to do, if that is in sight."""
         now = self.clock()
         # A deadline that waits for a broken channel is no reason for another pass.
         deadline = games.next_due(self.db, now if self.behind else 0)
-        other = min(self._next_talk, *(channel.due() for channel in self.channels.values()))
+        working = [channel for name, channel in self.channels.items() if name not in self._troubles]
+        other = min([self._next_talk, *(channel.due() for channel in working)])
         wait = min(max(deadline - now, _LEAST_WAIT), max(other - now, _BETWEEN_RETRIES))
         return wait if wait < math.inf else None
 

@@ -17,7 +17,7 @@ from apscheduler.jobstores.memory import MemoryJobStore
 from apscheduler.schedulers.blocking import BlockingScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-from mailbot.errors import MailboxTrouble
+from mailbot.errors import ChannelTrouble
 from mailbot.store.db import data_version
 from mailbot.worker import Worker
 
@@ -86,9 +86,11 @@ class _Schedule:
         try:
             if not self.worker.stopping:
                 job()
-        except (MailboxTrouble, sqlite3.OperationalError) as trouble:
+        except (ChannelTrouble, sqlite3.OperationalError) as trouble:
             self.wait = min(_FIRST_BACK_OFF * 2**self.failures, _LONGEST_BACK_OFF)
             self.failures += 1
+            if isinstance(trouble, ChannelTrouble):  # the games on other channels keep their deadlines
+                self.wait = min(self.wait, self.worker.next_wait() or math.inf)
             log.warning("%s Trying again in %d s.", str(trouble).rstrip(".") + ".", self.wait)
         except BaseException as error:  # the scheduler would only log it, so `keep_going` raises it
             self.fatal, self.worker.stopping = error, True

@@ -19,8 +19,8 @@ from mailbot.store.db import transaction
 from mailbot.store.journal import Work
 
 
-def read_channels(hub: Hub) -> list[Problem]:
-    """Read every channel and do what is due. Returns the troubles of the channels that could not be read."""
+def read_channels(hub: Hub) -> dict[str, Problem]:
+    """Read every channel and do what is due. Returns the trouble of each channel that could not be read."""
     timeline = _Timeline(hub)
     while True:
         try:
@@ -28,8 +28,8 @@ def read_channels(hub: Hub) -> list[Problem]:
         except ReadAgain:
             continue
         except Problem as trouble:  # what has been done so far must still be sent
-            return [*timeline.troubles.values(), trouble]
-        return list(timeline.troubles.values())
+            return timeline.troubles | {"": trouble}
+        return timeline.troubles
 
 
 @dataclass

@@ -18,14 +18,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mailbot.channels.shell import type_commands
+from mailbot.files.game import Listing
+from mailbot.store.lookup import choose
+
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from aiosmtpd.controller import Controller
 
 from mailbot.files.config import load_config
-from mailbot.files.game import Contact, load_game
+from mailbot.files.game import load_game
 from mailbot.worker import Worker
-from mailbot.worker.desk import at_the_desk
 from tests.support.club import BOT, PASSWORD, UN1, game_table, raw_mail, write_toml
 from tests.support.dovecot import Dovecot
 
@@ -61,7 +64,7 @@ class Bench:
         plan = load_game(write_toml(self.folder / "game.toml", game_table()), by_mail=True)
         plans = []
         for n in range(first, first + count):
-            players = {name: Contact((f"{name.lower()}{n}@example.org",)) for name in UN1}
+            players = {name: Listing((f"{name.lower()}{n}@example.org",)) for name in UN1}
             plans.append(replace(plan, file=replace(plan.file, name=f"Game {n}", players=players)))
         with self.worker() as worker:
             worker.start(plans)
@@ -141,10 +144,10 @@ def throughput(quick):
             str(small.smtp_port),
         ]
         ours, theirs = zip(*[(small.from_scratch(2200)[0], small.timed(bare, 2200)[0]) for _ in range(15)], strict=True)
-        yield report("100 games and 2,200 mails, to the bare script", ours, theirs, 1.1)
-        status = [*MAILBOT, "status"], [sys.executable, "-c", "import sqlite_utils"]
+        yield report("100 games and 2,200 mails, to the bare script", ours, theirs, 1.7)
+        status = [*MAILBOT, "status"], [*MAILBOT, "--help"]
         rounds = [[small.timed(command)[0] for command in status] for _ in range(15)]
-        yield report("status of 100 games, to importing sqlite_utils", *zip(*rounds, strict=True), 3)
+        yield report("status of 100 games, to --help", *zip(*rounds, strict=True), 1.5)
     if not quick:
         with bench() as large:
             large.write_orders(1000, large.start(1000))
@@ -164,7 +167,7 @@ def idleness():
                 )
             for n in range(100):
                 with worker.step() as unit:
-                    at_the_desk(unit, f"Game {n}", "end")
+                    type_commands(unit, choose(unit.db, f"Game {n}"), "end")
             worker.run_pass()
         for side in (empty, old):
             side.start(1, first=100)

@@ -20,7 +20,7 @@ from mailbot.parse.grammar import MOST_CHARACTERS
 from mailbot.parse.host_line import LONGEST_TEXT
 from mailbot.read import limits, quotes
 from tests.support.club import HOST, Club, raw_mail
-from tests.support.offline import Tray
+from tests.support.tray import Tray
 
 ROUNDS = 5
 HTML = {"Content-Type": "text/html"}

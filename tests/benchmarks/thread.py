@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.support.club import UN1, Club, cli
 from tests.support.forum import Forum
 from tests.support.lists import LIST, echo, post
-from tests.support.offline import Tray
+from tests.support.tray import Tray
 
 NAMES = list(UN1)
 TALK = "I have read it all again, and I still do not like how that wagon grew. " * 4

@@ -7,7 +7,7 @@ import pytest
 from mailbot.errors import Problem
 from mailbot.files.game import load_game
 from tests.support.club import UN1, cli, game_table, write_toml
-from tests.support.forum import THEMES
+from tests.support.forum_themes import THEMES
 from tests.support.lists import LIST, post
 from tests.support.stories import FIVE
 

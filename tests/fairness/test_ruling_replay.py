@@ -6,7 +6,10 @@ import pytest
 
 from mailbot.fairness.export import export_text
 from mailbot.fairness.verify import verify
-from mailbot.model.desk import Backup, Drop, End, Modkill, Outed, Replace
+from mailbot.hosting.commands.host.people import Backup, Drop
+from mailbot.hosting.commands.host.replacement import Replace
+from mailbot.hosting.commands.host.rulings import Modkill, Outed
+from mailbot.hosting.commands.host.undo import End
 from mailbot.store import backups, games
 from mailbot.worker.restore import restore
 from tests.support.club import HOST, referee

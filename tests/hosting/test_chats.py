@@ -2,6 +2,7 @@
 
 import pytest
 
+from mailbot.store import questions
 from tests.support.club import HOUR
 
 ROLES = {"Gus": "Mafia Neighbor", "Gail": "Encryptor", "Gwen": "Goon", "Nell": "Neighbor", "Ned": "Neighborizer"}
@@ -43,7 +44,7 @@ def test_a_reply_goes_to_the_chat_that_it_answers(street, text):
 
 def test_an_order_for_the_team_is_no_chat(street):
     street.mail("Gus", "team kill: Toni")
-    assert street.status["orders"] or street.game.proposals
+    assert street.status["orders"] or questions.waiting(street.worker.db, 1, "order")
 
 
 def test_one_who_joins_is_told_how_to_talk_and_reads_nothing_from_before(street):

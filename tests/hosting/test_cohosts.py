@@ -8,7 +8,8 @@ import pytest
 
 from mailbot.errors import BadFile
 from mailbot.files.game import load_game
-from mailbot.model.desk import DESK, SECRETLESS
+from mailbot.model.commands import HOST_WORDS
+from mailbot.read.headers import addresses
 from tests.support.club import BOT, HOST, HOUR, address, cli, game_table, raw_mail, write_toml
 from tests.support.small_game import COHOST, SEVEN, readers, start, verified
 from tests.support.stories import traces
@@ -43,7 +44,11 @@ def test_a_cohost_gives_commands_with_proof_of_their_own(club):
     assert "Vera" in club.status["in_play"]
     (question,) = club.reply("work@example.net", sent.to(COHOST)[0], "status")
     (answer,) = club.reply(COHOST, question, "always")
-    assert (answer.to, club.game.cohosts, club.game.host) == (COHOST, [[COHOST, "work@example.net"]], [HOST])
+    assert (answer.to, list(map(addresses, club.game.cohosts)), addresses(club.game.host)) == (
+        COHOST,
+        [[COHOST, "work@example.net"]],
+        [HOST],
+    )
 
 
 @pytest.mark.parametrize(
@@ -104,10 +109,10 @@ def test_a_hedged_command_takes_a_plain_yes(club):
     assert club.status["paused"]
 
 
-@pytest.mark.parametrize("word", sorted(DESK.keys() - set(SECRETLESS)))
+@pytest.mark.parametrize("word", sorted(word for word, kind in HOST_WORDS.items() if not kind.form.secretless))
 def test_what_needs_a_secret_is_refused_by_mail_and_at_the_shell_but_not_to_a_cohost(club, word):
     playing(club, cohosts=[COHOST])
-    command, before = DESK[word].form.example.replace("NAME", "Gus"), club.game.state
+    command, before = HOST_WORDS[word].form.example.replace("NAME", "Gus"), club.game.state
     sent = club.mail(HOST, f"host: {command}")
     assert "is for a cohost alone" in sent.to(HOST).text
     assert readers(sent, f'"{word}": refused') == {*OTHERS, "Second"}
@@ -172,7 +177,7 @@ def test_a_no_is_made_public_and_ends_it(club):
 def test_the_host_needs_no_yes_for_their_own_place_or_a_forfeited_seat(club):
     playing(club, backups={})
     club.mail(HOST, "host: address Toni new@example.net")
-    assert club.game.host == ["new@example.net"]
+    assert addresses(club.game.host) == ["new@example.net"]
     assert "idles" in club.mail("Gus", "quit").to("new@example.net").text
     club.mail("new@example.net", "host: backup Zed zed@example.net\nhost: replace Gus")
     assert "Zed" in club.status["in_play"]

@@ -8,6 +8,7 @@ import pytest
 
 from mailbot.errors import BadFile
 from mailbot.files.game import load_game
+from mailbot.store import questions
 from tests.support.club import HOST, HOUR, UN1, address, game_table, write_toml
 
 HEDGED = "hmm, my target tonight is Nora I think"
@@ -63,7 +64,7 @@ def test_yes_and_final(winter):
 
 def test_never_mind_is_a_no(winter):
     winter.reply("Rudi", winter.mail("Rudi", "can you replace me?")[0], "Never mind, I'll stay.")
-    assert winter.game.proposals == {}
+    assert questions.waiting(winter.worker.db, 1, "order") == []
 
 
 def test_what_the_host_enters_can_be_late_too(winter):

@@ -10,11 +10,15 @@ from mailbot.errors import BadFile
 from mailbot.fairness.export import export_text
 from mailbot.fairness.verify import verify
 from mailbot.files.game import load_game
+from mailbot.hosting.commands.bot import CaughtUp
+from mailbot.hosting.commands.host.clock import Resolve
+from mailbot.hosting.commands.host.rulings import Give, Lynch, Modkill, Recast, Revive, Take
+from mailbot.hosting.commands.host.undo import Undo
 from mailbot.hosting.handle import handle
 from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
-from mailbot.model.commands import Actor, CaughtUp, Orders
-from mailbot.model.desk import Give, Lynch, Modkill, Recast, Resolve, Revive, Take, Undo
+from mailbot.model.commands import Actor
+from mailbot.model.readings import Orders
 from mailbot.parse.host import host_commands
 from mailbot.store import games
 from mailbot.store.db import open_in_memory

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.club import Club, raw_mail, referee
-from tests.support.offline import Tray
+from tests.support.tray import Tray
 
 ROLES = {"Gus": "Goon", "Mia": "Goon", "Cora": "Cop"} | dict.fromkeys(["Toni", "Vera", "Emil", "Mary Ann"], "Townie")
 

@@ -2,14 +2,13 @@
 
 import ast
 import json
+import re
 import tomllib
 from contextlib import closing
 from importlib import metadata
 from typing import get_args
 
 import pytest
-from mailbot.hosting.desk import sitting
-from mailbot.model.desk import DESK, Modkill
 
 from engine.events import Event, Kind
 from engine.orders import Refusal, Request
@@ -19,14 +18,18 @@ from mailbot.fairness.export import export_text
 from mailbot.fairness.verify import verify
 from mailbot.files.game import load_game
 from mailbot.files.setups import load_setup, locate
-from mailbot.hosting import players
+from mailbot.hosting.commands.bot import Tick
+from mailbot.hosting.commands.context import execute
+from mailbot.hosting.commands.host.rulings import Modkill
+from mailbot.hosting.commands.player.requests import Show
 from mailbot.hosting.handle import handle
 from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
-from mailbot.model.answers import Answer, Plain
-from mailbot.model.commands import COMMANDS, Actor, Orders, Tick
+from mailbot.model.answers import Paragraph, Plain
+from mailbot.model.commands import COMMANDS, HOST_WORDS, PLAYER_WORDS, Actor
 from mailbot.model.notes import Note, NoteKind
-from mailbot.model.notices import KeysVoid, News, PhaseEnded
+from mailbot.model.notices import News, PhaseEnded, ProofsVoid
+from mailbot.model.readings import Orders
 from mailbot.parse.host_line import read_line
 from mailbot.play import as_json, play
 from mailbot.render.templates import _environment, render
@@ -51,11 +54,14 @@ def test_every_kind_has_its_words_and_all_words_their_kind():
     assert keys_of("events") == sorted(get_args(Kind))
     assert keys_of("refusals", "desk_refusals") == sorted(get_args(Reason))
     assert keys_of("notes") == sorted(get_args(NoteKind))
-    assert keys_of("desk") == sorted([*DESK, "propose", "awaiting"])
-    mails = {news.template for news in descendants(News) if news is not KeysVoid and not news.__subclasses__()}
+    assert keys_of("desk") == sorted([*HOST_WORDS, "propose", "awaiting"])
+    mails = {news.template for news in descendants(News) if news is not ProofsVoid and not news.__subclasses__()}
     assert mails | {"probe"} == {path.stem for path in TEMPLATES.glob("mail/*.txt")}
-    answers = {kind.template for kind in get_args(Answer) if kind is not Plain}
-    assert answers | set(get_args(Plain.__annotations__["name"])) == {path.stem for path in TEMPLATES.glob("answers/*")}
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("mailbot/hosting/**/*.py"))
+    plain = {name for call in re.findall(r"Plain\((.*)\)", source) for name in re.findall(r'(?<!== )"(\w+)"', call)}
+    views = {word for word, (_, kind) in PLAYER_WORDS.items() if kind is Show}
+    answers = {kind.template for kind in descendants(Paragraph) if kind is not Plain}
+    assert answers | plain | views == {path.stem for path in TEMPLATES.glob("answers/*")}
 
 
 def test_all_words_can_be_said():
@@ -82,19 +88,17 @@ def test_a_host_can_reword_one_entry(tmp_path):
     assert words == ['Not "spy" on yourself, ambassador.', "You have no team to talk to."]
 
 
-def test_every_command_does_something():
-    for (actor, _), command in COMMANDS.items():
-        if obey := {"host": sitting.obey, "player": players.obey}.get(actor):
-            assert obey.dispatch(command) is not obey.dispatch(object), command
+def test_every_command_has_a_handler():
+    assert [kind for kind in COMMANDS.values() if execute.dispatch(kind) is execute.dispatch(object)] == []
 
 
-@pytest.mark.parametrize("word", DESK)
+@pytest.mark.parametrize("word", HOST_WORDS)
 def test_one_definition_gives_a_commands_grammar_help_and_command_line(word):
-    form = DESK[word].form
+    form = HOST_WORDS[word].form
     assert read_line(form.example).word == word
     assert word == "help" or f'"{form.example}"' in render("parts/host_help.txt")
     if form.shell:
-        assert DESK[word].__doc__[:-1] in " ".join(cli(word, "--help").output.split())
+        assert HOST_WORDS[word].__doc__[:-1] in " ".join(cli(word, "--help").output.split())
 
 
 @pytest.fixture
@@ -124,7 +128,7 @@ def test_a_player_cannot_give_the_hosts_command(unit):
 def test_the_journal_holds_commands(winter):
     winter.mail(HOST, "Please modkill rudi, thanks")
     (actor, command, at), _ = journal.commands(winter.worker.db, journal.last_id(winter.worker.db))
-    assert (actor, command, at) == (Actor("host", 1), Modkill("Rudi"), winter.now)
+    assert (actor, command, at) == (Actor("host", 1, "host"), Modkill("Rudi"), winter.now)
 
 
 @pytest.mark.parametrize("place", ["$.mood", "$.timer.mood", "$.state.seats[0].mood"])
@@ -138,8 +142,7 @@ def test_a_stored_field_that_is_not_known_is_an_error_and_loses_no_mail(winter, 
     assert "spy Alf" in winter.run().to("Rudi").text
 
 
-def test_a_setup_in_a_newer_vocabulary_is_refused(winter, monkeypatch):
-    monkeypatch.setattr(games, "_setups", {})
+def test_a_setup_in_a_newer_vocabulary_is_refused(winter):
     winter.worker.db.execute("UPDATE setups SET vocabulary = 3")
     with pytest.raises(StoreTrouble, match="vocabulary 3"):
         games.load(winter.worker.db, 1)

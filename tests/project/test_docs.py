@@ -12,10 +12,10 @@ import typer.main
 
 from mailbot.cli import app
 from mailbot.files.config import Config, Mailbox
-from mailbot.files.game import GameFile, Hosting, Signup, load_game
-from mailbot.model.desk import DESK
-from mailbot.model.values import Clock, Venue
-from mailbot.parse.lexicon import COMMANDS
+from mailbot.files.game import GameFile, load_game
+from mailbot.model.commands import HOST_WORDS
+from mailbot.model.values import Clock, Hosting, Signup, Venue
+from mailbot.parse.lexicon import command_words
 from tests.support.club import UN1, cli
 from tests.support.paths import ROOT
 
@@ -28,9 +28,9 @@ def page(name):
 
 def test_every_command_is_in_the_manual():
     names = {name for name, command in typer.main.get_command(app).commands.items() if not command.hidden}
-    assert [name for name in names - DESK.keys() if f"mailbot {name}" not in "".join(PAGES.values())] == []
-    assert [word for word in DESK.keys() - {"help"} if f"`{word}" not in page("hosts")] == []
-    assert [word for word in COMMANDS - {"rekey", "address"} if f"`{word}" not in page("players")] == []
+    assert [name for name in names - HOST_WORDS.keys() if f"mailbot {name}" not in "".join(PAGES.values())] == []
+    assert [word for word in HOST_WORDS.keys() - {"help"} if f"`{word}" not in page("hosts")] == []
+    assert [word for word in command_words() - {"rekey", "address"} if f"`{word}" not in page("players")] == []
 
 
 @pytest.mark.parametrize(

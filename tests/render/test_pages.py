@@ -9,12 +9,12 @@ from selectolax.lexbor import LexborHTMLParser
 
 from mailbot.demo.show import SCRIPTS, WAIT
 from mailbot.errors import Problem
+from mailbot.fairness.written_game import written_mails
 from mailbot.files.game import load_game
-from mailbot.hosting.written import written_mails
 from mailbot.render.pages import site
 from mailbot.store import games
 from tests.support.club import HOST, UN1, UN2, Club, address, cli
-from tests.support.offline import Tray
+from tests.support.tray import Tray
 
 IMG, WIDE, SVG = "<img src=//x.invalid onerror=a()>", "W" * 60, '"></text></svg><script>b()</script>'
 HOSTILE = {

@@ -13,7 +13,7 @@ from mailbot.files.setups import load_setup, locate
 from mailbot.hosting import absence
 from tests.support.club import HOST, HOUR, Club, address, cli, raw_mail, write_toml
 from tests.support.leaks import masked
-from tests.support.offline import Tray
+from tests.support.tray import Tray
 
 NAMES = ["Gus", "Mia", "Cora", "Dora", "Toni", "Vera", "Emil", "Finn", "Ida"]
 PLAIN = dict.fromkeys(NAMES, "Townie") | {"Gus": "Goon", "Mia": "Goon"}

@@ -14,15 +14,15 @@ from engine.night import aftermath
 from engine.orders import Refusal, Refused
 from mailbot.channels.mail import mailer
 from mailbot.files.setups import load_setup, locate
-from mailbot.hosting import bulletins, talk
+from mailbot.hosting import counting, talk
 from mailbot.store import games
 from tests.support.club import HOST, HOUR, Club, Sent, address, cli, raw_mail
 from tests.support.entitled import RESTATED, team
 from tests.support.forum import Forum, thread_table
 from tests.support.leaks import COVERED, DESK, EVENTS, THREAD, Leak, by_mail, compare, masked
 from tests.support.lists import BY_THE_LIST, LIST, post
-from tests.support.offline import Tray
 from tests.support.stories import FIVE
+from tests.support.tray import Tray
 from tests.support.twin_games import NAMES, SECRETS, random_world
 
 # The quick run changes several secrets in one twin. The long run has a twin for each.
@@ -171,10 +171,10 @@ def test_secret_rulings_and_the_talk_of_the_dead_change_no_mail_of_anyone_else(n
 
 
 def test_finds_a_secret_in_a_thread(monkeypatch):
-    def outlook_of(db, game, real=bulletins.outlook_of):
+    def outlook_of(db, game, real=counting.outlook_of):
         return replace(real(db, game), replaced=[(game.state.seats[n].role, "hint") for n in game.state.in_play])
 
-    monkeypatch.setattr(bulletins, "outlook_of", outlook_of)
+    monkeypatch.setattr(counting, "outlook_of", outlook_of)
     with pytest.raises(Leak, match=f"reached {LIST}"):
         compare("c9", 0, 0, [["roles"]], listed=True)
 

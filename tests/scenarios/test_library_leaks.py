@@ -26,8 +26,8 @@ from mailbot.store import games
 from tests.support.club import Club, address, raw_mail
 from tests.support.entitled import RESTATED
 from tests.support.leaks import Leak, masked
-from tests.support.offline import Tray
 from tests.support.random_games import MIX, random_mix, with_random_role
+from tests.support.tray import Tray
 from tests.support.twin_games import NAMES
 
 STEPS = ("probes", "orders", "votes", "deadline")

@@ -8,9 +8,11 @@ from contextlib import suppress
 import pytest
 
 from mailbot.errors import MailboxTrouble
+from mailbot.read.headers import addresses
 from mailbot.render.filters import phase as in_words
 from mailbot.render.filters import time as time_in_words
 from mailbot.store import games
+from mailbot.worker.timeline import read_channels
 from tests.support.club import BOT, DAY, HOST, HOUR, Club
 from tests.support.unruly_provider import CURSE, NO_SUCH_USER, TENANTS_LIMIT, Unruly, gmails_limit, header
 
@@ -45,7 +47,7 @@ class Weather:
             self.victim = pick([name for name in self.club.status["in_play"] if name != "Ann"])
             self.excused.add(self.victim)
             self.until = min(self.until, start + 60 * HOUR)
-        failing = self.victim and self.club.game.person(self.victim).addresses[0]
+        failing = self.victim and addresses(self.club.game.person(self.victim))[0]
         match self.spell:
             case "account":
                 setattr(self.server, stage, lambda to: refusal)
@@ -64,7 +66,7 @@ class Weather:
             case "dead address":
                 self.server.bounce = lambda to: NO_SUCH_USER if to == failing else None
             case "login":
-                self.club.worker.inbox.close()
+                self.club.inbox.close()
                 self.server.imap_refusal = ("LOGIN", pick(["NO [LIMIT] Too often", "drop"]))
             case "fetches":
                 self.server.imap_refusal = ("FETCH", pick(["NO [UNAVAILABLE] Not now", "drop"]))
@@ -113,7 +115,7 @@ class Table:
                     and name in self.weather.excused
                 ):
                     self.ordered[name, phase] = order = "status"
-                club.deliver(club.game.person(name).addresses[0], order)
+                club.deliver(addresses(club.game.person(name))[0], order)
 
     def mend_addresses(self):
         for name in sorted(self.mending - {self.weather.victim}):
@@ -135,8 +137,7 @@ def make_passes(club):
         with suppress(MailboxTrouble):
             club.wait(30)
             failed = False
-    with suppress(MailboxTrouble):
-        club.worker._read()  # the bounces of the last pass
+    read_channels(club.worker)  # the bounces of the last pass
     return failed
 
 

@@ -10,14 +10,16 @@ from contextlib import closing
 import pytest
 
 from mailbot.fairness.verify import verify
-from mailbot.model.desk import Backup, Modkill, Replace
+from mailbot.hosting.commands.host.people import Backup
+from mailbot.hosting.commands.host.replacement import Replace
+from mailbot.hosting.commands.host.rulings import Modkill
 from mailbot.store import backups
 from mailbot.store.overview import overview
 from mailbot.worker.restore import restore
 from tests.support.club import HOST, HOUR, Club, cli
-from tests.support.offline import Tray
 from tests.support.paths import FIXTURES
 from tests.support.stories import SHORT, begin, play, traces
+from tests.support.tray import Tray
 
 
 def upgraded(club, database):

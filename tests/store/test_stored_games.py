@@ -9,7 +9,7 @@ from mailbot.channels.mail.identity.tokens import message_id
 from mailbot.fairness.export import export_text
 from mailbot.fairness.verify import verify
 from mailbot.store.db import open_database
-from mailbot.store.schema import FORMAT
+from mailbot.store.migrations.schema import FORMAT
 from tests.support.club import BOT, HOST
 from tests.support.paths import FIXTURES
 

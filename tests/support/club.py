@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from email.utils import formatdate, make_msgid
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 import tomli_w
 import typer.testing
 from typer.testing import CliRunner
 
+from mailbot.channels.configured import configured_channels
 from mailbot.cli import app
 from mailbot.demo.server import MailServer
 from mailbot.errors import Problem
@@ -25,7 +26,7 @@ from mailbot.store import games
 from mailbot.store.overview import overview
 from mailbot.worker import Worker
 from mailbot.worker.health import examine
-from tests.support.offline import OfflineWorker, Tray
+from tests.support.tray import Tray
 
 BOT, HOST, PASSWORD = "un@example.org", "host@example.org", "correct horse"
 POLICY = email.policy.default.clone(header_factory=cache(email.policy.default.header_factory))  # each is slow to parse
@@ -142,8 +143,8 @@ class Club:
         self.config = write_toml(self.folder / "mailbot.toml", table)
         if hasattr(self, "worker"):
             self.worker.__exit__()
-        worker = partial(OfflineWorker, tray=self.server) if isinstance(self.server, Tray) else Worker
-        self.worker = worker(load_config(self.config), lambda: self.now)
+        channels = self.server.channels if isinstance(self.server, Tray) else configured_channels
+        self.worker = Worker(load_config(self.config), lambda: self.now, channels)
 
     def start(self, roles=UN1, **changes):
         path = write_toml(self.folder / "game.toml", game_table(roles, **changes))
@@ -219,9 +220,17 @@ class Club:
         return json.loads(json.dumps(overview(self.worker.config.database)))["games"][0]
 
     @property
+    def inbox(self):
+        return self.worker.channels["mail"].intake.inbox
+
+    @property
     def deadline(self):
         return moment(self.status["deadline"])
 
     @property
     def game(self):
         return games.load(self.worker.db, 1)
+
+
+def addresses(person):
+    return [contact.id for contact in person.contacts]

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from engine.orders import spelled
 from tests.support.club import DAY, HOST, HOUR, Club, address, raw_mail
 from tests.support.lists import LIST, headers_of
-from tests.support.offline import Tray
+from tests.support.tray import Tray
 from tests.support.twin_games import STAGES, game_file, hidden_deaths, random_twin, random_world
 
 KEY = re.compile(r"mb\.[0-9a-f]{32,}|post\.[0-9a-f]{12}")

@@ -11,7 +11,7 @@ from mailbot.files.game import load_game
 from mailbot.hosting import starting
 from mailbot.store import games
 from tests.support.club import HOST, Club, address, game_table, write_toml
-from tests.support.offline import Tray
+from tests.support.tray import Tray
 
 FIVE = {"Ann": "goon", "Ben": "cop", "Cat": "townie", "Dan": "townie", "Eve": "townie"}
 SHORT = {

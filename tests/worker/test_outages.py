@@ -13,10 +13,10 @@ from datetime import datetime
 
 import pytest
 
+from mailbot.channels.clock import Timekeeper
 from mailbot.errors import MailboxTrouble, Problem
-from mailbot.hosting import players
+from mailbot.hosting import handle
 from mailbot.store.db import sole_worker
-from mailbot.worker.clock import Timekeeper
 from tests.support.club import DAY, HOST, HOUR, PASSWORD, UN1, cli, moment
 from tests.support.stories import FIVE, SHORT, begin, calm, outcome, play, repeats
 
@@ -155,7 +155,7 @@ def test_a_damaged_database_is_not_blamed_on_a_mail(winter, monkeypatch):
         raise sqlite3.DatabaseError("database disk image is malformed")
 
     with monkeypatch.context() as patch:
-        patch.setattr(players, "take", damaged)
+        patch.setattr(handle, "execute_for_player", damaged)
         with pytest.raises(sqlite3.DatabaseError):
             winter.mail("Rudi", "spy Alf")
     assert "spy Alf" in winter.run().to("Rudi").text
@@ -235,13 +235,13 @@ def test_a_worker_told_to_stop_after_any_mail_repeats_none(club, monkeypatch):
 
 
 def test_logs_hold_no_roles_orders_or_keys(club, caplog, monkeypatch):
-    def faulty(call, command):
+    def faulty(command, call):
         if "Cat" in repr(command):
             raise KeyError(f"goon: {command}")
-        real(call, command)
+        real(command, call)
 
-    real = players.take
-    monkeypatch.setattr(players, "take", faulty)
+    real = handle.execute_for_player
+    monkeypatch.setattr(handle, "execute_for_player", faulty)
     caplog.set_level(logging.INFO, "mailbot")
     begin(club, SHORT)
     play(club, SHORT)

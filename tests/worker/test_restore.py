@@ -10,8 +10,9 @@ from sqlite_utils import Migrations
 
 from mailbot.cli import upkeep
 from mailbot.errors import MailboxTrouble, Problem, StoreTrouble
-from mailbot.store import backups, schema
+from mailbot.store import backups
 from mailbot.store.db import open_database, sole_worker
+from mailbot.store.migrations import schema
 from mailbot.store.overview import overview
 from tests.support.club import DAY, HOST, HOUR, UN1, cli
 from tests.support.stories import CORRECTED, FIVE, MENDED, PLAYING, SHORT, begin, calm, outcome, play, repeats

@@ -14,9 +14,9 @@ import pytest
 
 from mailbot.channels.mail.inbox.folders import Inbox
 from mailbot.channels.mail.inbox.idle import Watch
+from mailbot.channels.shell import type_commands
 from mailbot.errors import MailboxTrouble, Problem
 from mailbot.worker import Worker, schedule
-from mailbot.worker.desk import at_the_desk
 from tests.support.club import Club, address
 from tests.support.dovecot import SPAM, dovecot, tls_club  # noqa: F401
 from tests.support.servers import smtp_server
@@ -36,7 +36,7 @@ def eventually(condition):
 @contextmanager
 def running(club, monkeypatch, without_idle=3600):
     club.configure(poll="1h")
-    monkeypatch.setattr(schedule, "_POLL_WITHOUT_IDLE", without_idle)
+    monkeypatch.setattr("mailbot.channels.mail.channel._POLL_WITHOUT_IDLE", without_idle)
     worker = Worker(club.worker.config, lambda: club.now)
 
     def work():
@@ -89,7 +89,7 @@ def test_a_command_at_the_desk_wakes_it(winter, monkeypatch):
     with running(winter, monkeypatch):
         assert answered(winter, "Rudi", "spy Alf")
         with winter.worker.step() as unit:
-            at_the_desk(unit, None, "tell Uma: Wake up.")
+            type_commands(unit, unit.game(1), "tell Uma: Wake up.")
         assert eventually(lambda: "Wake up." in winter.since().to("Uma").text)
 
 

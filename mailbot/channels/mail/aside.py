@@ -8,9 +8,9 @@ from mailbot.channels.mail.inbox.folders import Arrival
 from mailbot.channels.mail.incoming import Fate
 from mailbot.channels.mail.letters import SetAside
 from mailbot.channels.mail.mailer import Mailer
-from mailbot.demo.cast import by_mail
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import notice_for
+from mailbot.model.contacts import by_mail
 from mailbot.model.notes import Note
 from mailbot.read.mail import Mail
 from mailbot.store import outbox, people

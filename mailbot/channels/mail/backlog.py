@@ -9,9 +9,8 @@ from sqlite_utils import Database
 from mailbot.channels.interface import Ailment, Backlog
 from mailbot.channels.mail.identity.tokens import token_of
 from mailbot.channels.mail.send.compose import readdressed
-from mailbot.demo.cast import by_mail
 from mailbot.files.config import Config
-from mailbot.model.contacts import MAIL, addresses_of
+from mailbot.model.contacts import MAIL, addresses_of, by_mail
 from mailbot.model.notices import ProofsVoid, RoleCard
 from mailbot.model.records import Awaited, Game, Person
 from mailbot.store import failures, games, keys, outbox, undelivered

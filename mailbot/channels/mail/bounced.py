@@ -5,11 +5,11 @@ Only someone who has one of our mails can have that sent again, and only to its 
 
 from mailbot.channels.mail.identity.tokens import message_id, tokens_in
 from mailbot.channels.mail.send.compose import is_whole
-from mailbot.demo.cast import by_mail
 from mailbot.hosting.commands.bot import Unreached
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
+from mailbot.model.contacts import by_mail
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
 from mailbot.read.mail import Failure, Mail

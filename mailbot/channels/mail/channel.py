@@ -18,12 +18,11 @@ from mailbot.channels.mail.mailer import Mailer, unqueued
 from mailbot.channels.mail.pacing import needs_no_receipt, pace_of
 from mailbot.channels.mail.send import smtp
 from mailbot.channels.mail.send.quota import Quota, next_chance
-from mailbot.demo.cast import by_mail
 from mailbot.files.config import Mailbox
 from mailbot.files.game import Plan
 from mailbot.hosting.commands.bot import Recognised
 from mailbot.hosting.unit import Unit
-from mailbot.model.contacts import BY_MAIL, MAIL, Contact, addresses_of
+from mailbot.model.contacts import BY_MAIL, MAIL, Contact, addresses_of, by_mail
 from mailbot.model.notices import Notice, ProofsVoid, Received
 from mailbot.model.readings import Posted, Report
 from mailbot.model.records import Game

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from email.message import Message
 
 from engine.orders import Refusal
 from mailbot.channels.commands import gives_a_new_address, read_orders
@@ -12,10 +11,10 @@ from mailbot.channels.mail.backlog import awaits_opening
 from mailbot.channels.mail.identity.sender import as_a_reply, button_pressed, is_senders, open_question
 from mailbot.channels.mail.identity.tokens import button_in
 from mailbot.channels.mail.quoting import MailQuotes
-from mailbot.demo.cast import by_mail
+from mailbot.channels.message import Message
 from mailbot.hosting.commands.bot import Unproven
 from mailbot.hosting.unit import Unit
-from mailbot.model.contacts import addresses_of
+from mailbot.model.contacts import addresses_of, by_mail
 from mailbot.model.questions import Question
 from mailbot.model.readings import Orders
 from mailbot.model.records import Game

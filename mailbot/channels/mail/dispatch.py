@@ -12,8 +12,7 @@ from mailbot.channels.mail.pacing import SUPERSEDED
 from mailbot.channels.mail.send.blame import LONGEST_WAIT, Ledger
 from mailbot.channels.mail.send.compose import trimmed
 from mailbot.channels.mail.send.delivery import Round
-from mailbot.channels.mail.send.quota import DAY, FLOOD, Quota, Usage
-from mailbot.count.pages import in_order
+from mailbot.channels.mail.send.quota import DAY, FLOOD, Quota, Usage, in_order
 from mailbot.errors import Problem
 from mailbot.files.config import Mailbox
 from mailbot.hosting.unit import host_notice, host_notices

@@ -13,12 +13,11 @@ from mailbot.channels.mail.letters import AboutAMail, DidYouSend, OtherAddress, 
 from mailbot.channels.mail.mailer import Mailer
 from mailbot.channels.mail.routing import Owner, candidates, games_named, owner_of
 from mailbot.channels.mail.signups import take_signup
-from mailbot.demo.cast import by_mail
 from mailbot.hosting.commands.bot import Recognised, Unproven
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
-from mailbot.model.contacts import addresses_of
+from mailbot.model.contacts import addresses_of, by_mail
 from mailbot.model.notes import Note
 from mailbot.model.questions import Question
 from mailbot.model.readings import Dropped, Report, Unclear

@@ -19,11 +19,10 @@ from mailbot.channels.mail.inbox.session import Moved, NothingFetched
 from mailbot.channels.mail.incoming import Fate, receive
 from mailbot.channels.mail.letters import AccountCheck, ClockCheck
 from mailbot.channels.mail.mailer import Mailer
-from mailbot.demo.cast import by_mail
 from mailbot.errors import MailboxTrouble, Problem, is_the_disks, log_fault
 from mailbot.files.config import Mailbox
 from mailbot.hosting.unit import Unit
-from mailbot.model.contacts import MAIL
+from mailbot.model.contacts import MAIL, by_mail
 from mailbot.model.notices import Audience, News, Notice
 from mailbot.read import read_headers, read_mail
 from mailbot.read.mail import Mail

@@ -10,10 +10,10 @@ from mailbot.channels.mail.pacing import label_of
 from mailbot.channels.mail.send.compose import Letter, compose, fits, in_pieces
 from mailbot.channels.message import THREADS, subject_of, topic_of
 from mailbot.channels.priorities import rank_of
-from mailbot.demo.cast import by_mail
 from mailbot.files.config import Mailbox
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import table_of
+from mailbot.model.contacts import by_mail
 from mailbot.model.notices import Audience, News, Notice, Received
 from mailbot.model.questions import Question
 from mailbot.model.records import Game

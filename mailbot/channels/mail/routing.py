@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mailbot.channels.mail.identity.sender import is_live, is_senders, keys_behind_button
-from mailbot.demo.cast import by_mail
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
+from mailbot.model.contacts import by_mail
 from mailbot.model.records import Game, Person
 from mailbot.model.words import fold
 from mailbot.read.mail import Mail

@@ -10,12 +10,12 @@ from mailbot.channels.mail.identity.sender import is_live
 from mailbot.channels.mail.letters import ConfirmPlace, SignupRefused, WhichSignup
 from mailbot.channels.mail.mailer import Mailer
 from mailbot.channels.mail.routing import games_named
-from mailbot.demo.cast import by_mail
 from mailbot.hosting.commands.host.people import Join
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.people import check_newcomer
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
+from mailbot.model.contacts import by_mail
 from mailbot.model.notes import Note
 from mailbot.model.notices import News
 from mailbot.model.questions import Question

@@ -9,10 +9,9 @@ from mailbot.channels.mail.send.compose import Letter, compose, in_pieces
 from mailbot.channels.mailing_list.headers import message_id
 from mailbot.channels.mailing_list.posts import receive_post
 from mailbot.channels.posts import with_a_token, worded
-from mailbot.demo.stage import LIST
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
-from mailbot.model.contacts import Contact
+from mailbot.model.contacts import LIST, Contact
 from mailbot.model.notes import Note
 from mailbot.model.notices import Bulletin, Notice
 from mailbot.render.blocks import OWN

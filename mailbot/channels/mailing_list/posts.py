@@ -11,11 +11,10 @@ from mailbot.channels.mail.mailer import Mailer
 from mailbot.channels.mailing_list.headers import authors_of, list_of, own_token
 from mailbot.channels.mailing_list.proof import Proof, proof_of
 from mailbot.channels.posts import give_post, read_post, seems_to_vote
-from mailbot.demo.cast import by_mail
 from mailbot.hosting.commands.player.requests import Show
 from mailbot.hosting.handle import report
 from mailbot.hosting.questions import as_player
-from mailbot.model.contacts import addresses_of
+from mailbot.model.contacts import addresses_of, by_mail
 from mailbot.model.notes import Note
 from mailbot.model.notices import News
 from mailbot.model.questions import Choices, Question

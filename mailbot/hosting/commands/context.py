@@ -1,8 +1,9 @@
 """What a command's handler is given, and how a command finds its handler."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import singledispatch
-from typing import Any
+from typing import Any, TypeVar
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.absence import note_activity
@@ -11,6 +12,8 @@ from mailbot.model.answers import Receipt
 from mailbot.model.commands import Command, HostCommand, PlayerCommand
 from mailbot.model.readings import Posted
 from mailbot.model.records import Game, Person
+
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,10 @@ def execute(command: Command, context: Any) -> Any:
     raise NotImplementedError(command.kind)
 
 
-handler = execute.register
+def handler(function: Function) -> Function:
+    """Register a function for the type, or the union of types, of its first parameter."""
+    execute.register(function)
+    return function
 
 
 def execute_for_player(command: PlayerCommand, context: PlayerContext) -> None:

@@ -110,7 +110,9 @@ def _from_text(row: Json, record: Json) -> Json:
     choices: Json = {"yes": [], "no": [_disowned(row), _HOST_DROPPED if is_host else _DROPPED]}
     if kind == "address":
         other, people = read_headers(row["held"]).sender or "", (*record["people"], record["host"], *record["cohosts"])
-        known = next((person["contacts"] for person in people if ["mail", address] in person["contacts"]), [])
+        known: list[list[str]] = next(
+            (person["contacts"] for person in people if ["mail", address] in person["contacts"]), []
+        )
         learn = {"kind": "recognised", "name": asked["name"], "address": other, "is_host": is_host}
         choices["yes"] = [learn | {"keep": is_same_mailbox(other, [own for _, own in known])}]
         choices["always"] = [learn | {"keep": True}]

@@ -6,8 +6,9 @@ from mailbot.errors import BadFile
 from mailbot.store import backups
 from mailbot.worker.restore import restore
 from tests.support.club import DAY, HOST, HOUR, UN1, cli
-from tests.support.forum import THEMES, Forum, thread_table
+from tests.support.forum import Forum, thread_table
 from tests.support.forum_play import LOOK, cast, start, to_players, votes
+from tests.support.forum_themes import THEMES
 from tests.support.stories import FIVE, outcome, traces
 
 

@@ -6,7 +6,8 @@ import pytest
 
 from mailbot.channels.forum.topic.pages import read_page
 from mailbot.errors import ForumTrouble
-from tests.support.forum import THEMES, Forum, pages_of, posts_of
+from tests.support.forum import Forum, pages_of, posts_of
+from tests.support.forum_themes import THEMES
 
 every_engine = pytest.mark.parametrize("forum", THEMES, indirect=True)
 

@@ -4,7 +4,6 @@ import pytest
 
 from mailbot.store import backups
 from mailbot.worker.restore import restore
-from mailbot.worker.schedule import next_wait
 from tests.support.club import DAY, HOST, HOUR, UN1, Club, address, cli
 from tests.support.unruly_provider import Unruly, gmails_limit
 
@@ -37,7 +36,7 @@ def test_six_days_of_refusals_pass_no_phase_and_lose_no_seat(club):
     for said in (club.health, cli("status", "--config", club.config).output):
         assert "Its opening has not reached the players" in said
         assert "550 5.7.1 Message rejected" in said
-    assert next_wait(club.worker) == 1800
+    assert club.worker.next_wait() == 1800
     sent = mend(club)
     assert club.deadline == club.now + DAY
     for name in UN1:

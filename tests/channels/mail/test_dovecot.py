@@ -46,7 +46,7 @@ def test_new_uids_neither_lose_nor_repeat_mail(club):
     club.deliver("Uma", "help")
     club.start()
     club.orders(Rudi="spy Alf", Sonia="watch Nora")
-    club.worker.inbox.close()
+    club.inbox.close()
     before = club.worker.db.execute("SELECT validity FROM folders").fetchall()
     club.deliver("Nora", "spy Uma")
     club.imap.renumber()
@@ -68,14 +68,14 @@ def test_a_mail_that_is_moved_counts_once(winter, source, target):
 def test_a_mail_moved_between_two_looks_is_not_missed(winter, monkeypatch, source, target):
     winter.mail("a@example.net", "buy now", folder=SPAM)
     winter.deliver("Rudi", "spy Alf", folder=source)
-    select, moves = winter.worker.inbox.session.select, [(source, target)]
+    select, moves = winter.inbox.session.select, [(source, target)]
 
     def move_first(folder):
         if folder == "INBOX" and moves:
             winter.imap.move(*moves.pop())
         return select(folder)
 
-    monkeypatch.setattr(winter.worker.inbox.session, "select", move_first)
+    monkeypatch.setattr(winter.inbox.session, "select", move_first)
     assert len(winter.run().to("Rudi")) == 1
 
 
@@ -92,8 +92,8 @@ def test_old_mail_stays_unread_when_it_is_moved(club):
 def test_an_idle_pass_opens_no_folder_but_a_deadline_does(winter, monkeypatch):
     winter.mail("a@example.net", "buy now", folder=SPAM)
     winter.run()
-    survey, surveys = winter.worker.inbox.survey, []
-    monkeypatch.setattr(winter.worker.inbox, "survey", lambda stored: surveys.append(1) or survey(stored))
+    survey, surveys = winter.inbox.survey, []
+    monkeypatch.setattr(winter.inbox, "survey", lambda stored: surveys.append(1) or survey(stored))
     winter.wait(1)
     assert not surveys
     assert winter.answer("Rudi", "spy Alf", folder=SPAM)

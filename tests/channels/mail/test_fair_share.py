@@ -2,7 +2,6 @@
 
 import pytest
 
-from mailbot.worker.schedule import next_wait
 from tests.support.club import DAY, HOST, HOUR, UN1, Club, Mails
 from tests.support.servers import smtp_server
 
@@ -33,7 +32,7 @@ def test_a_flood_delays_no_result(limited, flood):
     assert limited.mail("Sonia", "watch Nora").to("Sonia")[-1].subject == "Re: my move"
     for ended in ("Night 1", "Day 1", "Night 2"):
         limited.wait(HOUR)
-        assert next_wait(limited.worker) > 1, "mail that waits for room must not keep the worker busy"
+        assert limited.worker.next_wait() > 1, "mail that waits for room must not keep the worker busy"
         sent = limited.deadline_passes()
         assert {name for name in UN1 if f"[Winter] {ended} is over" in [m.subject for m in sent.to(name)]} == set(UN1)
 

@@ -3,7 +3,6 @@
 import pytest
 
 from mailbot.errors import MailboxTrouble
-from mailbot.worker.schedule import next_wait
 from tests.support.club import HOST, HOUR, Club, raw_mail
 from tests.support.dovecot import dovecot, tls_club  # noqa: F401
 from tests.support.unruly_provider import CURSE, Unruly
@@ -27,7 +26,7 @@ def test_a_mail_is_tried_alone_on_three_passes_and_then_set_aside(winter, fault,
     for _ in range(2):
         winter.configure()  # as under cron, where only the database remembers
         winter.run()
-        assert (list(winter.status["orders"]), next_wait(winter.worker)) == (["Nora"], 5)
+        assert (list(winter.status["orders"]), winter.worker.next_wait()) == (["Nora"], 5)
     assert f"would not hand over a mail (in {folder}, of 2026-12-21 17:00 UTC)" in winter.run().to(HOST).text
     assert list(winter.status["orders"]) == ["Nora", "Rudi"]
     assert not winter.struggle(HOUR)

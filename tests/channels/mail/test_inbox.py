@@ -10,7 +10,7 @@ from imapclient import IMAPClient
 
 from mailbot.errors import BadFile, MailboxTrouble
 from mailbot.files.game import load_game
-from mailbot.hosting import players
+from mailbot.hosting import handle
 from tests.support.club import BOT, HOST, PASSWORD, cli, game_table, write_toml
 
 pytestmark = pytest.mark.servers
@@ -98,14 +98,14 @@ def test_a_wrong_password_is_one_line_and_a_failing_status(winter):
 
 
 def test_a_mail_that_raises_is_set_aside_and_the_rest_go_on(winter, monkeypatch):
-    real = players.take
+    real = handle.execute_for_player
 
-    def faulty(call, command):
-        real(call, command)
+    def faulty(command, call):
+        real(command, call)
         if call.person.name == "Rudi":
             raise KeyError("boom")
 
-    monkeypatch.setattr(players, "take", faulty)
+    monkeypatch.setattr(handle, "execute_for_player", faulty)
     sent = winter.orders(Rudi="spy Alf", Nora="spy Uma")
     assert winter.status["orders"] == {"Nora": ["spy Uma"]}
     assert "rudi@example.org, and set it aside" in sent.to(HOST).text

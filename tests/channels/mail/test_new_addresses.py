@@ -4,6 +4,7 @@ import pytest
 
 from mailbot.errors import BadFile
 from mailbot.files.game import load_game
+from mailbot.read.headers import addresses
 from tests.support.club import HOST, address, game_table, write_toml
 from tests.support.forum import Forum, thread_table
 from tests.support.lists import LIST
@@ -65,7 +66,7 @@ def test_a_key_alone_sends_no_card_to_a_new_address(club, opening, text, answer)
 def test_nor_does_the_rest_of_an_answer_to_a_forwarded_question(club, opening):
     (question,) = club.reply(HOST, opening, "maybe extend 2h")
     assert not club.reply(HOST, question, f"no, address Cora {RIVAL}").to(RIVAL)
-    assert club.game.person("Cora").addresses == [address("Cora")]
+    assert addresses(club.game.person("Cora")) == [address("Cora")]
 
 
 def test_the_providers_word_needs_no_question_and_nor_does_the_same_address(club, opening):

@@ -58,7 +58,7 @@ def test_a_game_outlives_its_tokens_and_shows_none(tmp_path, tokens, flow, caplo
         before = len(tokens.grants)
         tokens.valid.clear()  # SMTP is the first to be refused
         assert club.answer("Rudi", "spy Alf")
-        club.worker.inbox.close()
+        club.inbox.close()
         tokens.valid.clear()  # and now IMAP is
         assert club.answer("Nora", "spy Uma")
         assert tokens.grants[before:] == ["refresh_token"] * 2

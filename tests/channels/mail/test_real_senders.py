@@ -4,6 +4,7 @@ import pytest
 
 from mailbot.channels.mail.identity.provider import asks_no_action, verdict
 from mailbot.read import read_mail
+from mailbot.read.headers import addresses
 from mailbot.store import backups
 from mailbot.worker.restore import restore
 from tests.render.test_html import buttons
@@ -32,7 +33,7 @@ def test_a_live_key_from_an_unknown_address_asks_its_owner(club, cards, answers_
     (receipt,) = club.reply(answers_from, question, "Yes")
     assert (receipt.to, club.status["orders"]) == (address("Rudi"), {"Rudi": ["spy Alf"]})
     assert not club.since().to(WORK)
-    assert club.game.person("Rudi").addresses == [address("Rudi")]
+    assert addresses(club.game.person("Rudi")) == [address("Rudi")]
 
 
 @pytest.mark.parametrize("word", ["always", "Yes, always", "yes, add it"])
@@ -50,7 +51,7 @@ def test_always_adds_the_address(club, cards, word):
 def test_a_plain_yes_adds_another_spelling_of_the_same_mailbox(club, cards):
     (question,) = club.reply("uma@googlemail.com", cards["Uma"], "pass")
     club.reply("uma@googlemail.com", question, "yes")
-    assert club.game.person("Uma").addresses == ["u.ma+mafia@gmail.com", "uma@googlemail.com"]
+    assert addresses(club.game.person("Uma")) == ["u.ma+mafia@gmail.com", "uma@googlemail.com"]
 
 
 def test_no_tells_the_host_and_the_keys_can_be_cancelled(club, cards):
@@ -62,7 +63,7 @@ def test_no_tells_the_host_and_the_keys_can_be_cancelled(club, cards):
 def test_the_question_vouches_only_for_the_address_that_it_names(club, cards):
     (question,) = club.reply(WORK, cards["Rudi"], "spy Alf")
     assert "x@example.net" in club.reply("x@example.net", question, "always").to("Rudi").text
-    assert (club.status["orders"], club.game.person("Rudi").addresses) == ({}, [address("Rudi")])
+    assert (club.status["orders"], addresses(club.game.person("Rudi"))) == ({}, [address("Rudi")])
 
 
 def test_a_button_a_proposal_and_the_host_work_from_elsewhere_too(club, cards):
@@ -73,7 +74,7 @@ def test_a_button_a_proposal_and_the_host_work_from_elsewhere_too(club, cards):
     club.reply(WORK, club.reply(WORK, proposal, "yes")[0], "yes")
     assert club.status["orders"] == {"Rudi": ["spy Nora"]}
     club.reply("h@work.example", club.reply("h@work.example", cards[HOST], "pause")[0], "always")
-    assert (club.status["paused"], club.game.host) == (True, [HOST, "h@work.example"])
+    assert (club.status["paused"], addresses(club.game.host)) == (True, [HOST, "h@work.example"])
 
 
 def test_a_stranger_with_a_key_runs_dry_and_a_lapsed_key_brings_nothing(club, cards):

@@ -4,7 +4,6 @@ import pytest
 
 from mailbot.channels.mail.bounced import RESTS
 from mailbot.read import read_mail
-from mailbot.worker.schedule import next_wait
 from tests.support.club import BOT, DAY, HOST, HOUR, UN1, Club, address, cli
 from tests.support.stories import traces
 from tests.support.unruly_provider import NO_SUCH_USER, TENANTS_LIMIT, Unruly, gmails_limit, report
@@ -35,7 +34,7 @@ def test_the_same_refusal_for_everyone_is_the_accounts(club, stage, words):
     assert words[:9] in club.health
     waits = []
     for _ in range(12):
-        waits.append(next_wait(club.worker))
+        waits.append(club.worker.next_wait())
         club.wait(waits[-1])
     assert waits == [1, 1, 1, 30, 60, 120, 240, 480, 960, 1, 1800, 1800]  # the last 1 is for word to the host
     assert len(set(club.server.tried)) == 14

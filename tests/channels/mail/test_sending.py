@@ -7,7 +7,6 @@ from mailbot.errors import MailboxTrouble
 from mailbot.files.config import Mailbox
 from mailbot.store import outbox
 from mailbot.store.outbox import Rank
-from mailbot.worker.schedule import next_wait
 from tests.support.club import DAY, HOST, HOUR, Club, address
 from tests.support.servers import certificate, smtp_server
 
@@ -60,10 +59,10 @@ def test_results_go_first_when_a_minute_is_full(club):
     club.configure(per_minute=2)
     queue(club, Rank.CHATTER, Rank.ANSWER, Rank.RESULT)
     assert subjects(club.run()) == ["RESULT", "ANSWER"]
-    assert next_wait(club.worker) == 60
+    assert club.worker.next_wait() == 60
     assert not club.wait(59)
     assert subjects(club.wait(1)) == ["CHATTER"]
-    assert next_wait(club.worker) is None
+    assert club.worker.next_wait() is None
 
 
 def test_answers_leave_room_for_the_next_results(club):
@@ -100,7 +99,7 @@ def test_a_4xx_is_retried_at_once_three_times_and_then_ever_later(winter):
         winter.run()
     assert winter.server.tried.count(address("Rudi")) == 4
     for wait in (30, 60, 120, 240, 480, 960):
-        assert next_wait(winter.worker) == wait
+        assert winter.worker.next_wait() == wait
         sent = winter.wait(wait)
     assert "rudi@example.org is failing" in winter.run().to(HOST).text + sent.text
     winter.server.refuse = lambda to: None
@@ -112,7 +111,7 @@ def test_a_quota_refusal_holds_all_mail_and_results_then_go_first(club):
     queue(club, Rank.CHATTER, Rank.RESULT, Rank.ANSWER)
     for _ in range(9):
         club.run()
-    assert (len(club.server.tried), next_wait(club.worker)) == (4 * 3, 30)
+    assert (len(club.server.tried), club.worker.next_wait()) == (4 * 3, 30)
     club.server.refuse = lambda to: None
     queue(club, Rank.CHATTER)
     assert subjects(club.run()) == ["RESULT", "ANSWER", "CHATTER", "CHATTER"]
@@ -181,10 +180,10 @@ def test_smtp_checks_the_certificate_before_it_logs_in(tmp_path, scheme, port, f
 
 
 def test_only_loopback_may_go_without_tls(winter, monkeypatch):
-    winter.worker.inbox.close()
+    winter.inbox.close()
     monkeypatch.setattr("mailbot.files.config.is_loopback", lambda host: False)
     with pytest.raises(MailboxTrouble, match=r"IMAP .* offers no STARTTLS"):
         winter.run()
     queue(winter, Rank.RESULT)
     with pytest.raises(MailboxTrouble, match=r"SMTP .* offers no STARTTLS"):
-        winter.worker.send()
+        raise winter.worker.send()["mail"]

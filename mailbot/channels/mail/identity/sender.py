@@ -10,8 +10,8 @@ from sqlite_utils import Database
 
 from mailbot.channels.mail.identity.provider import asks_no_action, verdict
 from mailbot.channels.mail.identity.tokens import BUTTON_PREFIX, YES, button_in, button_token, tokens_in
-from mailbot.demo.cast import by_mail
 from mailbot.files.config import Mailbox
+from mailbot.model.contacts import by_mail
 from mailbot.model.questions import Question
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_all_courtesy

@@ -4,14 +4,13 @@ import math
 from typing import Annotated
 
 from engine.orders import Refusal, Refused
-from engine.rule import Form
 from mailbot.hosting.absence import discount_pause
 from mailbot.hosting.clock import later, length_of, on_the_hour
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.deadlines import move_deadline
 from mailbot.hosting.talk import rooms_waiting
 from mailbot.model.answers import Worded
-from mailbot.model.commands import PHASE, HostCommand, PhaseName
+from mailbot.model.commands import PHASE, Form, HostCommand, PhaseName
 from mailbot.model.records import Game
 
 _FURTHEST = 366 * 86_400

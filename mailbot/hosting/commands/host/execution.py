@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from engine.state import Use
 from mailbot.hosting.absence import note_activity
 from mailbot.hosting.commands.context import HostContext, PlayerContext, Postponed, execute, handler
 from mailbot.hosting.commands.host import playing_host
 from mailbot.hosting.commands.host.clock import Approve, Resolve
+from mailbot.hosting.commands.host.people import Address
 from mailbot.hosting.commands.host.playing_host import Consent, Permit
 from mailbot.hosting.commands.host.replacement import Replace
 from mailbot.hosting.commands.host.rulings import Revive
@@ -16,9 +16,9 @@ from mailbot.hosting.commands.host.undo import Undo
 from mailbot.model.answers import Done, Plain
 from mailbot.model.commands import COHOST, HOST_WORDS, HostCommand
 from mailbot.model.notes import Note
+from mailbot.model.notices import Use
 from mailbot.model.readings import Unclear, Unsure
 from mailbot.model.records import Game
-from mailbot.model.values import Address
 
 
 def execute_for_host(command: HostCommand, context: HostContext) -> Done:

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
-from engine.rule import Form
 from mailbot.hosting.commands.context import Context, HostContext, handler
 from mailbot.hosting.people import check_contact, check_newcomer, forget_dropped, is_a_list
 from mailbot.hosting.questions import consents_about
@@ -14,7 +13,7 @@ from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of
 from mailbot.hosting.starting import backups_wanted, deal_if_full, send_card, table_size
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import is_at_rest
-from mailbot.model.commands import NAME, Command, HostCommand, Known, Part
+from mailbot.model.commands import NAME, Command, Form, HostCommand, Known, Part
 from mailbot.model.contacts import Contact
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost, ProofsVoid, Welcome

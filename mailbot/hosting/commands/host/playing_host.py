@@ -6,20 +6,18 @@ from dataclasses import replace
 from hashlib import sha256
 
 from engine.orders import Refusal, Refused
-from engine.state import Use
 from mailbot.hosting.absence import has_forfeited
 from mailbot.hosting.commands.context import Context, HostContext, Postponed, handler
-from mailbot.hosting.commands.host.people import Drop
+from mailbot.hosting.commands.host.people import Address, Drop
 from mailbot.hosting.commands.host.replacement import Replace
 from mailbot.hosting.questions import as_player, consents_about
 from mailbot.hosting.unit import Unit, host_notice, host_notices, notice_for
 from mailbot.model.answers import Done, Worded
 from mailbot.model.commands import HOST_WORDS, Actor, AnyHostCommand, HostCommand, PlayerCommand
-from mailbot.model.notices import ConsentAsked, HostActed
+from mailbot.model.notices import ConsentAsked, HostActed, Use
 from mailbot.model.questions import Choices, Question
 from mailbot.model.readings import Unclear, Unsure
 from mailbot.model.records import Game, Person
-from mailbot.model.values import Address
 from mailbot.store import questions
 
 _ADDRESS = re.compile(r"\S*@\S+")

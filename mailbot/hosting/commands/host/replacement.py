@@ -7,9 +7,8 @@ from engine import rulings
 from engine.limits import reserved_backups
 from engine.orders import Book
 from engine.phases import Outcome
-from engine.rule import Form
 from mailbot.hosting.rulings import Prepared, outcome_of, prepare
-from mailbot.model.commands import Seated
+from mailbot.model.commands import Form, Seated
 from mailbot.model.records import Game
 from mailbot.model.rulings import Undoable
 

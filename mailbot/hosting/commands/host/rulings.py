@@ -10,7 +10,6 @@ from engine.events import private
 from engine.kits import kit_of
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
-from engine.rule import Form
 from engine.rulings import seat_in_play
 from mailbot.files.additions import gift_addition, role_addition, verbs_to_give, with_addition
 from mailbot.files.game import NOBODY_FITS, promises_a_name
@@ -19,7 +18,7 @@ from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.commands.host.clock import check_open
 from mailbot.hosting.commands.host.corrections import Ruled, ruled
 from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of, prepare
-from mailbot.model.commands import ANYWAY, NAME, Flag, Seated, SeatedOrNobody
+from mailbot.model.commands import ANYWAY, NAME, Flag, Form, Seated, SeatedOrNobody
 from mailbot.model.records import Game
 from mailbot.model.rulings import Undoable
 from mailbot.model.words import fold

@@ -3,17 +3,14 @@
 from dataclasses import field, replace
 from typing import Annotated
 
-from rich.text import Text
-
 from engine.orders import Refusal, Refused
-from engine.rule import Form
 from engine.rulings import seat_in_play
 from mailbot.hosting.alarms import reminder_for
 from mailbot.hosting.commands.context import HostContext, PlayerContext, execute_for_player, handler
 from mailbot.hosting.counting import publish
 from mailbot.hosting.orders import enter, has_ordered_since
 from mailbot.model.answers import Receipt, Worded
-from mailbot.model.commands import NAME, AnyPlayerCommand, HostCommand, Known, Seated
+from mailbot.model.commands import NAME, AnyPlayerCommand, Form, HostCommand, Known, Seated, Text
 from mailbot.model.notices import FromHost, Received
 from mailbot.model.readings import Orders, Unsure
 from mailbot.model.rulings import Act

@@ -4,7 +4,6 @@ from dataclasses import field, replace
 from typing import Annotated
 
 from engine.orders import Refusal, Refused, Request
-from engine.rule import Form
 from mailbot.hosting.absence import note_activity
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.counting import publish, vote_of
@@ -12,7 +11,7 @@ from mailbot.hosting.hammer import judge, read_up_to
 from mailbot.hosting.orders import enter
 from mailbot.model import values
 from mailbot.model.answers import Worded
-from mailbot.model.commands import HostCommand, Known
+from mailbot.model.commands import Form, HostCommand, Known
 from mailbot.model.contacts import MAIL
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost

@@ -7,7 +7,6 @@ from engine import rulings
 from engine.day import is_hammered
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
-from engine.rule import Form
 from engine.state import State
 from engine.undo import take_back
 from mailbot.files.additions import role_addition, with_addition
@@ -23,7 +22,7 @@ from mailbot.hosting.questions import withdraw_proposals
 from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of, standing_mend
 from mailbot.hosting.talk import ROOM_OF_THE_DEAD, relay, rooms_waiting
 from mailbot.model.answers import Worded
-from mailbot.model.commands import ANYWAY, PHASE, Flag, HostCommand, PhaseName, SeatedOrNobody
+from mailbot.model.commands import ANYWAY, PHASE, Flag, Form, HostCommand, PhaseName, SeatedOrNobody
 from mailbot.model.notices import CalledOff, DeadlineMoved
 from mailbot.model.records import Game, Mend, Resolved
 from mailbot.model.rulings import Act, Reopen, Retract, Ruling

@@ -3,12 +3,11 @@
 from typing import Any
 
 from engine.orders import Refusal, Refused
-from engine.rule import Form
 from mailbot.hosting.closing import forecast
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.digest import digest
 from mailbot.model.answers import Worded
-from mailbot.model.commands import PHASE, HostCommand, PhaseName
+from mailbot.model.commands import PHASE, Form, HostCommand, PhaseName
 from mailbot.model.notes import Note
 from mailbot.model.views import Digest
 from mailbot.store import notes, undelivered
