@@ -12,6 +12,7 @@ from mailbot.errors import is_the_disks, log_fault
 from mailbot.hosting.commands.bot import CaughtUp, Tick
 from mailbot.hosting.handle import report
 from mailbot.model.commands import Actor
+from mailbot.model.contacts import SHELL
 from mailbot.model.notes import Note
 from mailbot.store import journal, mails, notices, people
 from mailbot.store.db import transaction
@@ -57,7 +58,7 @@ def _again(hub: Hub, work: Work, commands: Journalled | None) -> None:
         return
     if commands is None and work.origin in ("due", "early"):
         commands = [(Actor("bot", work.game), Tick() if work.origin == "due" else CaughtUp(), int(work.moment))]
-    hub.channels.get(work.origin, Channel()).replay(unit, work, commands)
+    hub.channels.get(SHELL if work.origin == "dropped" else work.origin, Channel()).replay(unit, work, commands)
     if unit.commands:  # they differ from the journal's if a channel has read its message again
         journal.replace_commands(unit.db, work.id, unit.commands)
     hub.finish(unit, work, notices.of_unit(unit.db, work.id))

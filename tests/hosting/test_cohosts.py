@@ -9,8 +9,7 @@ import pytest
 from mailbot.errors import BadFile
 from mailbot.files.game import load_game
 from mailbot.model.commands import HOST_WORDS
-from mailbot.read.headers import addresses
-from tests.support.club import BOT, HOST, HOUR, address, cli, game_table, raw_mail, write_toml
+from tests.support.club import BOT, HOST, HOUR, address, addresses, cli, game_table, raw_mail, write_toml
 from tests.support.small_game import COHOST, SEVEN, readers, start, verified
 from tests.support.stories import traces
 

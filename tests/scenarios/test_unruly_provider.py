@@ -8,12 +8,11 @@ from contextlib import suppress
 import pytest
 
 from mailbot.errors import MailboxTrouble
-from mailbot.read.headers import addresses
 from mailbot.render.filters import phase as in_words
 from mailbot.render.filters import time as time_in_words
 from mailbot.store import games
 from mailbot.worker.timeline import read_channels
-from tests.support.club import BOT, DAY, HOST, HOUR, Club
+from tests.support.club import BOT, DAY, HOST, HOUR, Club, addresses
 from tests.support.unruly_provider import CURSE, NO_SUCH_USER, TENANTS_LIMIT, Unruly, gmails_limit, header
 
 pytestmark = pytest.mark.servers

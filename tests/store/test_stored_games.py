@@ -29,7 +29,7 @@ def test_a_stored_game_is_played_to_its_end(club, version):
 
     (receipt,) = [mail for mail in club.run() if mail.subject.startswith("Re:")]
     assert (receipt.to, "vote Chloe" in receipt.text) == ("rudi@example.org", True)
-    (token,) = db.execute("SELECT token FROM questions").fetchone()
+    (token,) = db.execute("SELECT token FROM keys WHERE question != ''").fetchone()
     club.mail("Sonia", "yes", headers={"In-Reply-To": message_id(token, BOT)})
     assert club.status["orders"] == {name: ["vote Chloe"] for name in ("Uma", "Rudi", "Sonia")}
     assert "This waits to be passed on." in club.since().to("Jade").text

@@ -4,8 +4,7 @@ import pytest
 
 from mailbot.errors import BadFile
 from mailbot.files.game import load_game
-from mailbot.read.headers import addresses
-from tests.support.club import HOST, address, game_table, write_toml
+from tests.support.club import HOST, address, addresses, game_table, write_toml
 from tests.support.forum import Forum, thread_table
 from tests.support.lists import LIST
 from tests.support.small_game import SEVEN, start

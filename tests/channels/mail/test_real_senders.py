@@ -4,11 +4,10 @@ import pytest
 
 from mailbot.channels.mail.identity.provider import asks_no_action, verdict
 from mailbot.read import read_mail
-from mailbot.read.headers import addresses
 from mailbot.store import backups
 from mailbot.worker.restore import restore
 from tests.render.test_html import buttons
-from tests.support.club import HOST, UN1, address, cli, raw_mail
+from tests.support.club import HOST, UN1, address, addresses, cli, raw_mail
 
 WORK = "r.berg@work.example"
 FAILING = "mx.google.com; dmarc=fail (p={} sp=NONE dis=NONE) header.from=example.org"

@@ -40,7 +40,8 @@ class Replace(Undoable, form=_REPLACE):
 @prepare.register
 def _name_the_backup(ruling: Replace, game: Game) -> Prepared:
     """The record names them, since the next backup may be someone else after an undo."""
-    return Prepared(replace(ruling, backup=ruling.backup or next(iter(spare_backups(game)), "")), game.setup)
+    backup = ruling.backup or next(iter(spare_backups(game) or game.state.backups), "")
+    return Prepared(replace(ruling, backup=backup), game.setup)
 
 
 @outcome_of.register
