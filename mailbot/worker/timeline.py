@@ -50,12 +50,10 @@ class _Timeline:
             yield
         except Problem as trouble:
             self.troubles[channel.name] = trouble
-        if channel.name in self.troubles or channel.read_until() < self.now:
-            self.hub.behind.add(channel.name)
 
     def run(self) -> None:
         hub, self.now = self.hub, self.hub.clock()
-        hub.behind = set(self.troubles)
+        hub.behind = set()
         tend_clocks(hub)
         for channel in self.working:
             with self._using(channel):
@@ -75,13 +73,14 @@ class _Timeline:
                 arrival.take()
 
     def _oldest(self) -> tuple[Channel | None, Arrival | None]:
-        """If a channel falls behind as it is asked, the others are asked again, since some games must now wait."""
-        behind, found = len(self.hub.behind), list[tuple[Channel, Arrival]]()
+        found: list[tuple[Channel, Arrival]] = []
         for channel in self.working:
             with self._using(channel):
                 if arrival := channel.oldest():
                     found.append((channel, arrival))
-        if len(self.hub.behind) > behind:
+        behind = {*self.troubles, *(channel.name for channel in self.working if channel.read_until() < self.now)}
+        if not behind <= self.hub.behind:  # more games must now wait, so the other channels are asked again
+            self.hub.behind |= behind
             return self._oldest()
         return min(found, key=lambda pair: pair[1].at) if found else (None, None)
 

@@ -343,7 +343,7 @@ def test_an_unsent_alert_of_a_later_game_survives(winter, command, copy, monkeyp
     command("backup", copy)
     winter.start(FIVE, name="Spring", setup="classic")
     with monkeypatch.context() as patch:
-        patch.setattr(winter.worker, "send", lambda: None)
+        patch.setattr(winter.worker, "send", dict)
         winter.mail("mailer-daemon@example.org", "", headers={"X-Failed-Recipients": "ben@example.org"})
     command("restore", copy)
     (alert,) = winter.run()
