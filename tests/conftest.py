@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import tarfile
@@ -14,7 +13,9 @@ from tests.support.tray import Tray
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="run the seeded crash and leak tests over many more games")
+    parser.addoption(
+        "--long", action="store_true", help="run the slow cases too, and the seeded tests over many more games"
+    )
 
 
 def pytest_configure():
@@ -22,9 +23,9 @@ def pytest_configure():
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")  # where syncing a database costs nothing
 
 
-def pytest_collection_finish():
-    gc.freeze()  # as the worker does, or the collector searches all that is loaded again and again
-    gc.set_threshold(20_000)
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not item.config.getoption("--long"):
+        pytest.skip("needs --long")
 
 
 @pytest.fixture

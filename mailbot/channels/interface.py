@@ -30,7 +30,7 @@ class Backlog:
     """How far the news of a game's open phase has got on one channel."""
 
     holding: Awaited | None = None  # news that has not left, and that the clock must wait for
-    left_at: int = 0  # when the last of that news left, if it has
+    left_at: float = math.inf  # when the last of that news left; if the channel does not say, just now
     unreached: frozenset[str] = frozenset()  # players whom the channel has failed to reach
 
 

@@ -7,6 +7,8 @@ from sqlite_utils import Database
 
 from mailbot.store.db import marks_under, set_mark
 
+# The fate of a mail whose game also uses a channel that is broken. An earlier order may lie unread there.
+PARKED = "parked"
 _UNFETCHED = "unfetched:"
 
 
@@ -60,3 +62,12 @@ def stored(db: Database, mail: int) -> tuple[str, bytes]:
     """A stored mail's sender and bytes."""
     row = db.table("mails").get(mail)
     return row["sender"], row["raw"]
+
+
+def parked(db: Database) -> list[tuple[int, int, int]]:
+    """The id, the game and the arrival time of each parked mail, the oldest first."""
+    return db.execute(f"SELECT id, game, arrived FROM mails WHERE fate = '{PARKED}' ORDER BY arrived, id").fetchall()
+
+
+def set_fate(db: Database, mail: int, fate: str) -> None:
+    db.execute("UPDATE mails SET fate = ? WHERE id = ?", [fate, mail])

@@ -133,7 +133,8 @@ def tend_clocks(hub: Hub, only: int | None = None) -> bool:
     for game_id in sorted(concerned.union(*(channel.owing(only) for channel in hub.channels.values()))):
         with _for_one_game(f"The clock of game {game_id} could not be set by its news"), transaction(hub.db):
             game = games.load(hub.db, game_id)
-            backlogs = [channel.backlog(game) for channel in hub.channels.values()]
+            used = people.channels_of(hub.db, game_id).intersection(hub.private_channels)
+            backlogs = [hub.channels[name].backlog(game) for name in used]
             if commands := list(_clock_commands(game.timer, backlogs, int(hub.clock()))):
                 with hub.unit() as unit:
                     unit.games[game_id] = game
@@ -152,7 +153,7 @@ def _clock_commands(timer: Timer, backlogs: Sequence[Backlog], now: int) -> Iter
     elif "deadline" in holding and not timer.waiting:
         yield Delayed("deadline"), now
     elif timer.waiting and not any(holding):
-        yield Announced(), min(now, max(backlog.left_at for backlog in backlogs) or now)
+        yield Announced(), int(min(now, max((backlog.left_at for backlog in backlogs), default=now)))
 
 
 def pass_talk_on(hub: Hub) -> float:

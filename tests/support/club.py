@@ -3,6 +3,7 @@
 import email
 import email.policy
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +15,7 @@ import typer.testing
 from typer.testing import CliRunner
 
 from mailbot.channels.configured import configured_channels
+from mailbot.channels.shell import answer_to, type_commands
 from mailbot.cli import app
 from mailbot.demo.server import MailServer
 from mailbot.errors import Problem
@@ -26,6 +28,7 @@ from mailbot.store import games
 from mailbot.store.overview import overview
 from mailbot.worker import Worker
 from mailbot.worker.health import examine
+from tests.support.memory import MemoryChannel, Wire
 from tests.support.tray import Tray
 
 BOT, HOST, PASSWORD = "un@example.org", "host@example.org", "correct horse"
@@ -100,6 +103,10 @@ class Sent:
     def subject(self):
         return str(self.message["Subject"])
 
+    @property
+    def is_answer(self):
+        return bool(self.message["In-Reply-To"])
+
     @cached_property
     def text(self):
         return self.message.get_body(("plain",)).get_content().replace("\r\n", "\n")
@@ -165,7 +172,7 @@ class Club:
 
     def answer(self, sender, text, **options):
         """The text of the one answer that a mail gets."""
-        (reply,) = [mail for mail in self.mail(sender, text, **options).to(sender) if mail.message["In-Reply-To"]]
+        (reply,) = [mail for mail in self.mail(sender, text, **options).to(sender) if mail.is_answer]
         return reply.text
 
     def reply(self, sender, sent, text, **headers):
@@ -234,3 +241,59 @@ class Club:
 
 def addresses(person):
     return [contact.id for contact in person.contacts]
+
+
+class MemoryClub(Club):
+    """Everyone writes on the in-memory channel, and there is no [mail]. A person's id there is their usual address.
+
+    With `by_mail`, there is a mailbox too, for those people.
+    """
+
+    def __init__(self, folder, by_mail=(), replies=True):
+        super().__init__(folder, Tray)
+        self.wire, self.by_mail = Wire(replies), set(map(address, by_mail))
+
+    def configure(self, top=None):
+        if self.by_mail:
+            super().configure(top)
+        else:
+            self.config = write_toml(self.folder / "mailbot.toml", top or {})
+        if hasattr(self, "worker"):
+            self.worker.__exit__()
+        others = self.server.channels if self.by_mail else configured_channels
+        channels = lambda hub: [*others(hub), MemoryChannel(hub, self.wire)]  # noqa: E731
+        self.worker = Worker(load_config(self.config), lambda: self.now, channels)
+
+    def start(self, roles=UN1, **changes):
+        path = write_toml(self.folder / "game.toml", game_table(roles, **changes))
+        as_contact = lambda found: found[0] if found[0] in self.by_mail else f"memory:{found[0]}"  # noqa: E731
+        path.write_text(re.sub(r"[\w.+-]+@[\w.]+", as_contact, path.read_text("utf-8")), "utf-8")
+        self.worker.start([load_game(path, by_mail=True, channels=self.worker.private_channels)])
+        return self.run()
+
+    def deliver(self, sender, text, at=None, answering=None, **mail):
+        if address(sender) in self.by_mail or mail:
+            assert self.by_mail, "only a mail has headers"
+            super().deliver(sender, text, at, **mail)
+        else:
+            self.now += 1
+            self.wire.unread.append((at or self.now, address(sender), text, answering))
+
+    def reply(self, sender, sent, text):
+        if address(sender) in self.by_mail:
+            return Club.reply(self, sender, sent, text)
+        return self.mail(sender, text, answering=sent)
+
+    def shell(self, text):
+        """The answer to a command that is typed in the shell."""
+        with self.worker.step(text) as unit:
+            type_commands(unit, unit.game(1), text)
+        return answer_to(self.worker, unit)[0]
+
+    def run(self):
+        mails, letters = len(self.server.sent), len(self.wire.sent)
+        self.worker.run_pass()
+        return super().since(mails) + self.wire.sent[letters:]
+
+    def since(self):
+        return super().since() + self.wire.sent

@@ -26,7 +26,7 @@ def readers(sent, words=""):
 def ruled(club, text):
     """The host's answer, and all else that was sent."""
     sent = club.mail(HOST, text)
-    (answer,) = [mail for mail in sent if mail.message["In-Reply-To"] and mail.to == HOST]
+    (answer,) = [mail for mail in sent if mail.is_answer and mail.to == HOST]
     sent.remove(answer)
     return answer.text, sent
 

@@ -1,11 +1,9 @@
 """The mail channel without its servers. Mail is read, worded and queued as ever, but does not travel."""
 
-from contextlib import nullcontext
-from dataclasses import replace
-
 from mailbot.channels.forum.channel import ForumChannel
 from mailbot.channels.mail.channel import MailChannel
 from mailbot.channels.mail.inbox.folders import Arrival
+from mailbot.channels.mail.intake import Intake
 from mailbot.channels.mailing_list.channel import ListChannel
 from mailbot.channels.shell import ShellChannel
 from mailbot.store import outbox
@@ -36,35 +34,27 @@ class Tray:
         return [ForumChannel(hub), ListChannel(hub, mail), mail, ShellChannel(hub)]
 
 
+class TrayIntake(Intake):
+    tray = None
+
+    def note_the_present(self):
+        pass
+
+    def new_mail(self, now):
+        unread = self.tray.unread
+        unread.sort(key=lambda mail: mail[0])
+        while unread:
+            arrived, raw = unread[0]
+            fetched = Arrival(position=Position("INBOX", 1, 0, 0), arrived=arrived, raw=raw, whole=True)
+            yield self.arrival(fetched, min(arrived, int(now)))
+            del unread[0]
+        set_mark(self.hub.db, "read", now)
+
+
 class TrayMail(MailChannel):
     def __init__(self, hub, tray):
-        super().__init__(hub, hub.config.mail)
-        self.tray, self.now, self.next = tray, 0, None
-
-    def starting(self, plans):
-        return nullcontext()
-
-    def look(self, now):
-        self.tray.unread.sort(key=lambda mail: mail[0])
-        self.now, self.next = now, None
-
-    def read_until(self):
-        return self.now
-
-    def oldest(self):
-        if not self.tray.unread:
-            set_mark(self.hub.db, "read", self.now)
-            return None
-        arrived, raw = self.tray.unread[0]
-        if self.next is None:
-            fetched = Arrival(position=Position("INBOX", 1, 0, 0), arrived=arrived, raw=raw, whole=True)
-            self.next = self.intake.arrival(fetched, min(arrived, int(self.now)))
-        return replace(self.next, take=self.take)
-
-    def take(self):
-        self.next.take()
-        self.next = None
-        del self.tray.unread[0]
+        super().__init__(hub, hub.config.mail, TrayIntake)
+        self.tray = self.intake.tray = tray
 
     def send(self):
         with transaction(db := self.hub.db):

@@ -46,7 +46,7 @@ def backlog_of(db: Database, game: Game, now: int) -> Backlog:
     # A refusal that passes at the next try costs nobody anything.
     unreached = players([mail for mail in failed if mail.owed or mail.queued < now])
     news: Awaited = "opening" if any(mail.tells == Tells.OPENING for mail in holding) else "deadline"
-    return Backlog(news if holding else None, max((sent for _, sent in left), default=0), frozenset(unreached))
+    return Backlog(news if holding else None, max((sent for _, sent in left), default=now), frozenset(unreached))
 
 
 def awaits_opening(db: Database, game: Game, person: Person) -> bool:

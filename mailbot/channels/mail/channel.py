@@ -37,9 +37,9 @@ _POLL_WITHOUT_IDLE, _BETWEEN_FETCHES = 5, 5  # seconds
 class MailChannel(Channel):
     name, medium = MAIL, BY_MAIL
 
-    def __init__(self, hub: Hub, mailbox: Mailbox) -> None:
+    def __init__(self, hub: Hub, mailbox: Mailbox, intake: Callable[..., Intake] = Intake) -> None:
         self.hub, self.mailbox = hub, mailbox
-        self.intake = Intake(hub, mailbox, self.mailer)
+        self.intake = intake(hub, mailbox, self.mailer)
         self._mailer: Mailer | None = None
         self._watch: Watch | None = None
 

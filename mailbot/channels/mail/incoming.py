@@ -26,7 +26,7 @@ from mailbot.model.values import is_same_mailbox
 from mailbot.parse.replies import always, game_chosen, yes_or_no
 from mailbot.read import read_headers, read_mail
 from mailbot.read.mail import Limit, Mail
-from mailbot.store import counts, people, questions, undelivered
+from mailbot.store import counts, mails, people, questions, undelivered
 from mailbot.store.db import mark
 from mailbot.store.keys import Key
 
@@ -92,6 +92,8 @@ def _from_elsewhere(mailer: Mailer, owner: Owner, arrived: int, shown: list[Key]
 
 def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked: Question | None) -> str:
     unit, mail, sender = mailer.unit, mailer.answering, mailer.answering.sender or ""
+    if game.person_at(by_mail(sender)) and mailer.must_wait(game.id):
+        return mails.PARKED
     button = pressed(unit, game, mail)
     why = proof(mailer.mailbox, mail, arrived, game, [*shown, button] if button else shown)
     conversation = MailConversation.with_sender(unit, game, arrived, by_mail(sender))

@@ -49,6 +49,7 @@ class Intake:
         self.retrying = False  # this pass has stopped at a mail that it could not fetch
         self._new: Iterator[Arrival] = iter(())
         self._oldest: Arrival | None = None
+        self._parked: list[tuple[int, int, int]] = []
         self._surveyed, self._surveys, self._was_connected, self._asked_the_time = 0.0, 0, False, False
 
     def note_the_present(self) -> None:
@@ -67,14 +68,36 @@ class Intake:
 
     def look(self, now: float) -> None:
         self._ask_the_time()
-        stored, self._oldest, self.retrying = mails.positions(self.hub.db), None, False
-        self._new, self.read_until = (self._fetch(stored, now), now) if stored else (iter(()), 0)
-        self._was_connected = self.inbox.connected
+        self._new, self._oldest, self._parked = self.new_mail(now), None, mails.parked(self.hub.db)
+        self.read_until, self.retrying, self._was_connected = now, False, self.inbox.connected
 
     def oldest(self) -> Arrival | None:
         with self._noting_trouble():
             self._oldest = self._oldest or next(self._new, None)
+        for number, game, arrived in self._parked if self.read_until else ():
+            if not self.hub.is_held(game):  # it came before any mail that is still in the inbox
+                return self._unparked(number, game, arrived)
         return self._oldest
+
+    def _unparked(self, number: int, game: int, arrived: int) -> Arrival:
+        mail = read_mail(mails.stored(self.hub.db, number)[1])
+
+        def give(receive: Receive) -> None:
+            with self.hub.unit(Work(MAIL, self.hub.clock(), game, arrived, number)) as unit:
+                mails.set_fate(unit.db, number, receive(self.mailer(unit), mail, arrived)[1])
+
+        def take() -> None:
+            self._parked.remove((number, game, arrived))
+            self._give_or_set_aside(give, self.receive)
+
+        return Arrival(arrived, take, tuple(map(by_mail, mail.senders)))
+
+    def _give_or_set_aside(self, give: Callable[[Receive], None], receive: Receive) -> None:
+        with self._noting_trouble():
+            try:
+                give(receive)
+            except Exception as error:
+                give(_aside_for(error))
 
     def _ask_the_time(self) -> None:
         """After the clock has jumped, mail ourselves: the server stamps that mail with its own time."""
@@ -111,8 +134,12 @@ class Intake:
                 outages.begin(self.hub, "inbox", str(error), MAIL)
             raise error from None
 
-    def _fetch(self, stored: dict[str, Position], now: float) -> Iterator[Arrival]:
+    def new_mail(self, now: float) -> Iterator[Arrival]:
+        """Each is fetched only when the one before it has been taken."""
         db = self.hub.db
+        if not (stored := mails.positions(db)):  # no game has begun with this mailbox
+            self.read_until = 0
+            return
         # A glance will do, unless a phase may close on the strength of it.
         may_close = games.due_by(db, now) or games.in_a_hurry(db) or threads.has_news(db, now)
         if may_close or not 0 <= now - self._surveyed < _SURVEY_EVERY or not self.inbox.is_quiet(stored):
@@ -175,18 +202,17 @@ class Intake:
 
         def take() -> None:
             self._oldest = None
-            with self._noting_trouble():
-                try:
-                    store(give)
-                except Exception as error:
-                    store(_aside_for(error))
+            self._give_or_set_aside(store, give)
 
         return Arrival(arrived, take, tuple(map(by_mail, mail.senders)))
 
     def _store(self, mail: Mail, fingerprint: str, arrived: int, position: Position, give: Receive) -> None:
         with self.hub.unit(work := Work(MAIL, self.hub.clock(), moment=arrived)) as unit:
             if not mails.is_known(unit.db, fingerprint):
-                work.game, fate = give(self.mailer(unit), mail, arrived)
+                mailer = self.mailer(unit)
+                if not mail.over_limit:  # such a mail changes nothing, and is not stored whole
+                    mailer.must_wait = self.hub.is_held
+                work.game, fate = give(mailer, mail, arrived)
                 sender = ascii(mail.sender or "")[1:-1]
                 work.mail = mails.add(unit.db, fingerprint, arrived, sender, work.game, fate, mail.stored)
             mails.set_position(unit.db, position)

@@ -1,6 +1,7 @@
 """Deliver notices by mail: word each, give it a key, and queue it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -36,6 +37,7 @@ class Mailer:
     mailbox: Mailbox
     templates: str
     answering: Mail = _NO_MAIL
+    must_wait: Callable[[int], bool] = lambda game: False  # whether a player's mail for a game is to be parked
 
     def __post_init__(self) -> None:
         self._wording = Wording(self.templates, self.unit.now)

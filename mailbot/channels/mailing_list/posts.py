@@ -22,7 +22,7 @@ from mailbot.model.readings import Dropped, Posted, Report
 from mailbot.model.records import Game, Person
 from mailbot.model.votes import Mark
 from mailbot.read.mail import Mail
-from mailbot.store import bulletins, keys, threads
+from mailbot.store import bulletins, keys, mails, threads
 from mailbot.store.threads import Seen
 
 _KEY = re.compile(rb"\bmb\.([0-9a-f]{32})\b")
@@ -42,6 +42,8 @@ def receive_post(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
         return incoming.receive(mailer, mail, arrived)
     # Whoever answers a private mail on the list has shown its keys to everyone.
     keys.void(unit.db, [*tokens_in(mail), *(own.decode() for own in _KEY.findall(mail.stored)[:100])])
+    if mailer.must_wait(followed[address]):
+        return followed[address], mails.PARKED
     _take(mailer, game := unit.game(followed[address]), mail, arrived, address)
     return game.id, "post"
 

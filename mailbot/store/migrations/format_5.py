@@ -33,6 +33,7 @@ UPDATE posts SET waiting = 1 WHERE game IN (BY_DAY)
 UPDATE games SET record = json_remove(record, '$.quiet_days');
 INSERT INTO marks SELECT 'edition_1_until', coalesce(max(id), 0) FROM journal;
 
+CREATE INDEX mails_parked ON mails (arrived) WHERE fate = 'parked';
 ALTER TABLE journal ADD sender TEXT NOT NULL DEFAULT '';
 UPDATE journal SET origin = 'shell' WHERE origin = 'desk';
 CREATE TABLE contacts (channel TEXT NOT NULL, address TEXT NOT NULL, game INTEGER NOT NULL REFERENCES games,
