@@ -11,6 +11,7 @@ def without_rudi(club, **texts):
     return club.deadline_passes()
 
 
+@pytest.mark.mail
 def test_one_reminder_to_the_silent_and_an_early_digest(winter):
     winter.orders(**QUIET)
     winter.now = winter.deadline - 4 * HOUR
@@ -49,6 +50,7 @@ def test_an_early_order_counts_for_its_night(winter):
     assert "Rudi" in winter.status["in_play"]
 
 
+@pytest.mark.mail
 def test_the_last_backup_is_kept_for_the_assassin_unless_the_host_says(club):
     club.start(backups={"Bruno": "bruno@example.org"})
     without_rudi(club)
@@ -67,6 +69,7 @@ def test_a_quit_is_no_death_and_the_backup_catches_up_with_the_team(winter):
     assert not winter.finish_phase().to("Chloe")
 
 
+@pytest.mark.mail
 def test_the_special_backup_gets_no_other_seat_even_once_the_shot_is_spent(club):
     club.start(backups={"Bruno": "bruno@example.org"})
     club.finish_phase(Jade="assassinate Rudi", Audrey="imprison Rudi")
@@ -81,6 +84,7 @@ def test_without_that_rule_only_as_many_are_kept_as_may_still_be_needed(club):
     assert club.status["backups"] == ["Mirela"]
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("victim", ["Jade", "Rudi"])
 def test_the_kept_backup_does_not_show_whose_death_it_was(club, victim):
     club.start(backups={"Bruno": "bruno@example.org"})

@@ -91,6 +91,7 @@ def test_final_does_not_count_beside_an_order_that_failed(winter):
     assert winter.status["phase"] == "N1"
 
 
+@pytest.mark.mail
 def test_a_mail_counts_by_its_arrival_not_its_date_or_its_reading(club):
     club.start(rules={"max_extensions": 0})
     deadline = club.deadline

@@ -22,6 +22,7 @@ def playing(club, roles=SEVEN, hosting=None, **changes):
     return start(club, roles, players=players, hosting={"host_plays": True} | (hosting or {}), **changes)
 
 
+@pytest.mark.mail
 def test_a_cohost_gets_all_that_the_host_gets(club):
     sent = start(club, cohosts=[COHOST], hosting={"approve": "1h"})
     sent += club.orders(Toni="ask: Why?", Vera="quit", Emil="say: Hello") + club.wait(22 * HOUR)
@@ -34,6 +35,7 @@ def test_a_cohost_gets_all_that_the_host_gets(club):
     assert traces(club.folder, COHOST) == []
 
 
+@pytest.mark.mail
 def test_a_cohost_gives_commands_with_proof_of_their_own(club):
     club.configure(trust="verified")
     sent = start(club, cohosts=[COHOST])
@@ -67,6 +69,7 @@ def test_faults_in_the_file(tmp_path, changes, fault):
         )
 
 
+@pytest.mark.mail
 def test_the_host_has_a_seat_like_any_other_and_all_are_told_what_is_fixed(club):
     sent = playing(club, SEVEN | {"Toni": "Cop"})
     assert readers(sent, "Toni hosts this game and plays in it") == {*OTHERS, "Host"}
@@ -83,6 +86,7 @@ def test_the_host_has_a_seat_like_any_other_and_all_are_told_what_is_fixed(club)
     assert [mail.subject for mail in club.run().to(HOST)].count("[Winter] The whole story") == 1
 
 
+@pytest.mark.mail
 def test_a_mail_can_hold_both_and_only_the_commands_are_public(club):
     playing(club, SEVEN | {"Toni": "Cop"})
     deadline = club.deadline
@@ -94,6 +98,7 @@ def test_a_mail_can_hold_both_and_only_the_commands_are_public(club):
     assert readers(sent, "zed@example.net") == {"Host"}
 
 
+@pytest.mark.mail
 def test_a_line_that_a_client_may_have_broken_is_asked_about(club):
     playing(club, SEVEN | {"Toni": "Cop"})
     sent = club.mail(HOST, "host: announce: The deadline stays where it is, whatever anyone says\ninvestigate Gus")
@@ -108,6 +113,7 @@ def test_a_hedged_command_takes_a_plain_yes(club):
     assert club.status["paused"]
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("word", sorted(word for word, kind in HOST_WORDS.items() if not kind.form.secretless))
 def test_what_needs_a_secret_is_refused_by_mail_and_at_the_shell_but_not_to_a_cohost(club, word):
     playing(club, cohosts=[COHOST])
@@ -120,6 +126,7 @@ def test_what_needs_a_secret_is_refused_by_mail_and_at_the_shell_but_not_to_a_co
     assert "is for a cohost alone" not in club.mail(COHOST, command).to(COHOST).text
 
 
+@pytest.mark.mail
 def test_status_and_the_log_show_no_secret(club):
     playing(club, cohosts=[COHOST])
     club.orders(Cora="investigate Gus")
@@ -152,6 +159,7 @@ def test_with_no_cohost_a_question_reaches_nobody(club):
     assert "Host" not in readers(sent + club.deadline_passes(), "lighthouse")
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("who", ["Gus", COHOST])
 @pytest.mark.parametrize(("command", "reader"), [("address Gus sock@example.net", "Sock"), ("replace Gus", "Bruno")])
 def test_a_card_goes_elsewhere_only_with_a_yes(club, command, reader, who):
@@ -173,6 +181,7 @@ def test_a_no_is_made_public_and_ends_it(club):
     assert "Gus" in club.status["in_play"]
 
 
+@pytest.mark.mail
 def test_the_host_needs_no_yes_for_their_own_place_or_a_forfeited_seat(club):
     playing(club, backups={})
     club.mail(HOST, "host: address Toni new@example.net")
@@ -193,6 +202,7 @@ def test_when_the_host_hears_of_an_idle_seat_shows_no_role(club):
     assert told == [[], ["Cora", "Vera"], [], []]
 
 
+@pytest.mark.mail
 def test_the_host_can_sign_up_like_the_others(club):
     club.start(
         {}, setup="classic", deal={"Goon": 1, "Townie": 2}, backups=None, seed=None, hosting={"host_plays": True}
@@ -208,6 +218,7 @@ def test_the_host_can_sign_up_like_the_others(club):
     )
 
 
+@pytest.mark.mail
 def test_a_yes_holds_only_for_what_its_question_showed(club):
     playing(club)
     sent = club.mail(HOST, "host: address Gus gus@example.net\nhost: address Gus sock@example.net")
@@ -216,6 +227,7 @@ def test_a_yes_holds_only_for_what_its_question_showed(club):
     assert (readers(sent), "no longer open" in sent.text) == ({"Gus"}, True)
 
 
+@pytest.mark.mail
 def test_a_dropped_backup_is_told_and_cannot_be_given_another_address(club):
     playing(club)
     question = club.mail(HOST, "host: replace Gus").to("Gus")[-1]
@@ -278,6 +290,7 @@ def test_all_are_told_that_the_host_knows_a_closed_deal(club):
     assert readers(sent, "which roles are in the game") == {*OTHERS, "Host"}
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("text", ["team Mafia: hello", "douse Toni", "Cop: investigate Toni", "check Toni", "team: so"])
 def test_explain_reads_every_players_mail_alike(club, text):
     playing(club, SEVEN | {"Emil": "Arsonist"}, rules={"closed": True})
@@ -298,6 +311,7 @@ def test_the_log_counts_no_mails_until_the_end(club, caplog):
     assert [message.split()[0] for message in caplog.messages] == ["Read", "Sent"]
 
 
+@pytest.mark.mail
 def test_health_counts_no_mails(club):
     playing(club)
     club.server.blocked = True

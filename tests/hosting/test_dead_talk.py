@@ -72,6 +72,7 @@ def test_the_host_is_warned_before_a_reader_comes_back(two_dead, command):
     assert "Done" in ruled(two_dead, "revive Toni")[0]  # who has only written there
 
 
+@pytest.mark.mail
 def test_and_before_a_phase_is_reopened_that_way(club):
     start(club)
     club.mail(HOST, "modkill Toni")

@@ -13,6 +13,7 @@ def section(text, heading):
     return text.partition(f"== {heading} ==\n")[2].partition("\n\n")[0].splitlines()
 
 
+@pytest.mark.mail
 def test_trouble_holds_only_what_is_still_open(club):
     start(club)
     club.orders(Cora="investigate Brazil", Dora="protect Narnia", Toni="Lovely weather.", Vera="quit")
@@ -30,6 +31,7 @@ def test_trouble_holds_only_what_is_still_open(club):
     )
 
 
+@pytest.mark.mail
 def test_an_idle_seat_is_trouble_until_it_is_filled(club):
     start(club, backups={})
     club.mail("Vera", "quit")
@@ -114,6 +116,7 @@ def test_a_role_has_its_article(words):
     assert with_article(words.removeprefix("an ").removeprefix("a "), load_setup(locate("classic")).setup) == words
 
 
+@pytest.mark.mail
 def test_the_hosts_story_replaces_ours_and_keeps_its_markup_where_a_name_cannot(club):
     start(club, {"[b]Gus*" if name == "Gus" else name: role for name, role in SEVEN.items()})
     story = "[b]Dawn[/b], *at last*. [color=red]Blood[/color].\n- [url=https://example.org]Look[/url]"

@@ -44,6 +44,7 @@ def test_moving_the_deadline(winter, command, deadline):
     assert winter.deadline == moment(deadline)
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize(
     ("command", "words"),
     [
@@ -91,6 +92,7 @@ def test_a_players_mail_is_never_a_command(winter):
     assert (len(winter.status["in_play"]), winter.status["paused"], winter.status["orders"]) == (11, False, {})
 
 
+@pytest.mark.mail
 def test_the_hosts_mail_needs_proof_too(winter):
     winter.configure(trust="verified")
     (question,) = winter.mail(HOST, "modkill Rudi")
@@ -119,6 +121,7 @@ def test_a_modkill_reveals_nothing_bequeaths_and_voids_orders(winter):
     assert "lapsed" in sent.to("Rudi").text
 
 
+@pytest.mark.mail
 def test_a_change_of_address(winter):
     assert "You are Russia" in winter.mail(HOST, "address Rudi New@example.net").to("new@example.net").text
     assert not winter.mail("Rudi", "spy Alf")
@@ -155,6 +158,7 @@ def test_end_reveals_everything_and_can_be_undone(winter):
     assert (winter.status["over"], winter.status["orders"]) == (False, {"Rudi": ["spy Alf"]})
 
 
+@pytest.mark.mail
 def test_the_same_words_on_the_command_line(winter, monkeypatch):
     monkeypatch.setattr("time.time", lambda: winter.now)
     monkeypatch.chdir(winter.folder)
@@ -184,6 +188,7 @@ def test_a_late_extend_does_not_move_the_next_phase(club):
     assert club.deadline == first + DAY
 
 
+@pytest.mark.mail
 def test_those_who_had_gone_can_come_back(winter):
     winter.orders(Rudi="quit", Bruno="quit")
     winter.mail(HOST, "replace Mirela with Rudi\nbackup Bruno bruno@example.org")

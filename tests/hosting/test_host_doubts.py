@@ -89,6 +89,7 @@ def test_end_is_proposed_unless_its_mail_holds_only_commands(winter, text, ends)
     assert winter.status["over"]
 
 
+@pytest.mark.mail
 def test_a_subject_does_not_end_the_game_over_its_body(winter):
     winter.mail(HOST, "When should I do that, do you think?", subject="End")
     assert not winter.status["over"]
@@ -150,6 +151,7 @@ def test_what_was_not_understood_is_named(winter):
     assert "to nobody:\n| frobnicate Nora" in winter.answer(HOST, "Hi,\nextend 2h\n\nfrobnicate Nora\n\nThanks")
 
 
+@pytest.mark.mail
 def test_the_command_line_asks_nothing(winter, monkeypatch):
     monkeypatch.setattr("time.time", lambda: winter.now)
     monkeypatch.chdir(winter.folder)
@@ -159,12 +161,14 @@ def test_the_command_line_asks_nothing(winter, monkeypatch):
     assert ("| modkill Nora" in winter.run().to("Uma").text, "Nora" in winter.status["in_play"]) == (True, True)
 
 
+@pytest.mark.mail
 def test_a_written_game_takes_the_hosts_yes(tmp_path):
     game = {"setup": "un-mafia-1", "roles": UN1, "backups": {"Bruno": "b@example.org"}}
     played = referee(tmp_path, **game, orders={"N1": ["host: Can you modkill Rudi?", "host: yes"]})
     assert played["phases"][0]["dead"] == ["Rudi"]
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("how", ["subject", "key"])
 def test_a_mail_about_a_finished_game_stays_with_it(winter, how):
     opening = winter.since().to(HOST)[0]
@@ -177,6 +181,7 @@ def test_a_mail_about_a_finished_game_stays_with_it(winter, how):
     assert "Recorded" in winter.answer("Rudi", "spy Nora")
 
 
+@pytest.mark.mail
 def test_a_mail_that_names_anothers_game_is_asked_about(winter):
     winter.start(name="Spring", host="other@example.org")
     (question,) = winter.mail(HOST, "end", subject="[Spring]")

@@ -71,6 +71,7 @@ def test_and_waits_with_one_that_is_proposed(mistaken):
     assert (mistaken.status["phase"], "Toni" in mistaken.status["in_play"]) == ("D2", True)
 
 
+@pytest.mark.mail
 def test_everyone_learns_at_the_end_of_a_phase_that_was_undone(mistaken):
     mistaken.mail(HOST, "undo N2")
     closing = mistaken.mail(HOST, "end").to("Vera")[-1]

@@ -39,6 +39,7 @@ def test_the_hammer_falls_as_of_its_mail_and_the_night_is_timed_from_then(club):
     assert club.deadline == pytest.approx(club.now + DAY, abs=2)
 
 
+@pytest.mark.mail
 def test_with_no_nights_a_vote_that_missed_the_hammer_is_not_taken_for_the_next_day(club):
     start(club, nights=False)
     before = club.now + 2
@@ -48,6 +49,7 @@ def test_with_no_nights_a_vote_that_missed_the_hammer_is_not_taken_for_the_next_
     assert (club.status["phase"], club.status["orders"]) == ("D2", {})
 
 
+@pytest.mark.mail
 def test_a_vote_that_is_found_late_makes_no_hammer_in_the_past(club):
     start(club)
     early = club.now + 1
@@ -96,6 +98,7 @@ def test_a_death_that_leaves_a_majority_is_a_hammer(club):
     assert (club.status["phase"], len(club.status["in_play"])) == ("N1", 6)
 
 
+@pytest.mark.mail
 def test_a_mail_that_is_found_late_undoes_no_shot(club):
     start(club, SEVEN | {"Hugo": "Dayvig"})
     early = club.now + 1
@@ -153,6 +156,7 @@ def test_a_hammer_waits_for_approval_and_takes_no_more_orders(club):
     assert club.status["phase"] == "N1"
 
 
+@pytest.mark.mail
 def test_a_twilight_is_the_dead_players_own_and_runs_its_length(club):
     start(club, clock={"twilight": "2h"})
     told = hammer(club, "Hugo").to("Hugo")[-1]
@@ -196,6 +200,7 @@ def test_a_pregame_ends_once_all_have_confirmed_and_nothing_is_left_to_order(clu
     assert club.status["phase"] == "D1"
 
 
+@pytest.mark.mail
 def test_a_whole_lively_game_verifies_and_is_restored(club):
     begin(club, LIVELY)
     backups.write_copy(club.worker.config.database, copy := club.folder / "copy.db")

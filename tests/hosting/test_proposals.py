@@ -46,6 +46,7 @@ def test_nothing_else_does(winter, answer):
     assert winter.status["orders"] == {}
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("body", ["yes", ""])
 def test_one_tap_records_it_and_proves_nothing_else(winter, body):
     winter.configure(trust="verified")
@@ -120,6 +121,7 @@ def test_small_talk_casts_no_doubt_on_final(winter):
     assert "done for tonight" in winter.answer("Rudi", "spy Nora\nfinal\n\nMy flight is at six. I leave tonight.")
 
 
+@pytest.mark.mail
 def test_the_reminder_repeats_it_and_the_digest_lists_it(winter):
     winter.orders(Rudi="spy Alf")
     winter.orders(Rudi="sorry, change that to Nora")
@@ -142,6 +144,7 @@ def test_a_seat_is_given_up_only_by_its_own_yes(winter):
     assert "Rudi" not in winter.status["in_play"]
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize(
     ("subject", "body", "standing", "proposed"),
     [
@@ -219,6 +222,7 @@ def test_a_thank_you_is_no_trouble_and_counts_as_being_there(winter, text):
     assert winter.game.person("Rudi").heard == 0
 
 
+@pytest.mark.mail
 def test_aliases_serve_players_and_the_host(club):
     club.start(aliases={"rudi": ["Red Baron", "RB"], "Nora": "nor_a2"})
     club.orders(Nora="spy the red baron", Rudi="spy Nor_A2")

@@ -29,6 +29,7 @@ from tests.support.small_game import SEVEN, readers, ruled, start, verified
 EVERYONE = {*SEVEN, "Bruno", "Mirela"}
 
 
+@pytest.mark.mail
 def test_a_revived_player_plays_on_and_gets_their_card(seven):
     seven.finish_phase(Gus="kill Cora")
     answer, sent = ruled(seven, "revive Cora")
@@ -51,6 +52,7 @@ def test_one_who_has_left_comes_back_without_the_win(winter):
     assert (leaver in winter.status["in_play"], leaver in winter.status["winners"]) == (True, False)
 
 
+@pytest.mark.mail
 def test_a_new_role_goes_to_its_holder_alone_and_works(seven):
     answer, sent = ruled(seven, "role Vera: 1-shot tracker")
     assert "role Vera: 1-shot Tracker" in answer
@@ -79,6 +81,7 @@ def test_a_role_that_its_holder_cannot_tell_from_the_last_is_told_to_nobody(club
     assert ("nobody has been told" in answer, sent) == (True, [])
 
 
+@pytest.mark.mail
 def test_two_nations_can_be_exchanged_with_their_dice_and_goals(club):
     club.start(UN2, setup="un-mafia-2")
     roller = next(name for name, role in UN2.items() if club.game.setup.roles[role].die)
@@ -100,6 +103,7 @@ def test_a_gift_has_one_use_unless_a_number_is_given(seven, words, uses):
     assert re.search(f"from the host, with {uses} uses? left", seven.answer("Emil", "status"))
 
 
+@pytest.mark.mail
 def test_a_gift_works_until_it_is_used_up(seven):
     seven.mail(HOST, "give Emil: protect")
     seven.finish_phase(Emil="protect Cora", Gus="kill Cora")
@@ -117,6 +121,7 @@ def test_a_gift_goes_beside_a_role_and_refills_its_own_ability(club):
     assert "used up" in club.answer("Cora", "investigate Vera")
 
 
+@pytest.mark.mail
 def test_a_gift_can_come_from_the_library_or_need_no_order(seven):
     seven.mail(HOST, "give Toni: bulletproof\ngive Vera: follow")
     assert "You followed Gus" in seven.finish_phase(Gus="kill Toni", Vera="follow Gus").to("Vera").text
@@ -159,6 +164,7 @@ def test_an_order_that_was_refused_before_a_gift_does_not_come_back_with_a_late_
     assert seven.status["orders"] == {"Cora": ["investigate Gus"]}
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize(("name", "left"), [("Toni", 6), ("nobody", 7), ("no one", 7)])
 def test_a_lynch_ends_the_day_whatever_the_votes(seven, name, left):
     seven.finish_phase()
@@ -169,6 +175,7 @@ def test_a_lynch_ends_the_day_whatever_the_votes(seven, name, left):
     assert "- D1: lynch" in verified(seven)
 
 
+@pytest.mark.mail
 def test_a_ruling_that_decides_the_game_says_so(seven):
     assert "decides" not in ruled(seven, "modkill Gus")[0]
     for ruling in ("modkill Mia", "role Mia: Townie"):
@@ -248,6 +255,7 @@ def test_prod_writes_to_that_player_alone(seven):
     assert readers(sent) == readers(sent, '"investigate NAME"') == {"Cora"}
 
 
+@pytest.mark.mail
 def test_the_command_line_and_a_written_game_take_the_same_words(seven, tmp_path):
     for words in ("modkill Toni", "revive Toni", "role Vera: Tracker", "give Emil: protect", "take Cora: investigate"):
         assert f"Done: {words}" in cli(*words.split(), "--config", seven.config).output
@@ -257,6 +265,7 @@ def test_the_command_line_and_a_written_game_take_the_same_words(seven, tmp_path
     assert (played["over"], "Toni" in played["winners"], played["phases"][0]["revived"]) == (True, True, ["Toni"])
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize(
     "change", [("Tracker", "Watcher"), ('\\"faction\\":\\"Town', '\\"faction\\":\\"Nowhere'), ("{\\", "[\\")]
 )
@@ -350,6 +359,7 @@ def test_a_slip_of_the_pen_is_proposed(seven, text, meant):
     assert "Toni" in seven.status["in_play"]
 
 
+@pytest.mark.mail
 def test_the_host_is_warned_of_a_nation_held_twice_and_of_a_kept_backup(club):
     club.start(backups={"Bruno": "bruno@example.org"})
     assert "Rudi has that nation too, and nobody is England now" in ruled(club, "role Enzo: Russia")[0]
@@ -357,6 +367,7 @@ def test_the_host_is_warned_of_a_nation_held_twice_and_of_a_kept_backup(club):
     assert "that backup was kept for an ability" in ruled(club, "replace Chloe")[0]
 
 
+@pytest.mark.mail
 def test_a_modkill_is_in_the_subject_and_worded_for_its_victim(seven):
     sent = ruled(seven, "modkill Toni")[1]
     assert {mail.subject for mail in sent} == {"[Winter] Toni is out"}

@@ -24,6 +24,7 @@ def say(club, name, text):
     return club.reply(name, club.since().to(name)[-1], text)
 
 
+@pytest.mark.mail
 def test_a_place_needs_a_confirmed_address(club):
     assert "join as YOUR NAME" in open_signups(club).to(HOST).text
     (question,) = club.mail("Rudi", "", subject="join as Rudi")
@@ -36,6 +37,7 @@ def test_a_place_needs_a_confirmed_address(club):
     assert club.status["in_play"] == []
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize(
     "name", ["rúdi", "Rudy", "Rudi2", "Rud", "Rudі", "Japan", "Rusia", "UK", "Vote", "spy", "nobody", "Maybe"]
 )
@@ -45,6 +47,7 @@ def test_a_name_that_could_be_confused_is_refused(club, name):
     assert "could be taken for" in club.answer("other@example.org", f"join as {name}")
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize(
     "name", ["Al: the Great", "Olga, my friend told me to", "Kill Bill", "Olga; vote Rudi", "I vote Rudi"]
 )
@@ -54,6 +57,7 @@ def test_a_name_that_holds_a_colon_a_comma_or_an_order_is_refused(club, name):
     assert "hard to tell from an order" in club.answer("other@example.org", f"join as {name}")
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("name", ["A Quiet Owl", "an owl", "St. Louis", "Night Watch", "Rudi's Ghost Twin"])
 def test_a_name_is_kept_as_it_is_written(club, name):
     open_signups(club)
@@ -62,6 +66,7 @@ def test_a_name_is_kept_as_it_is_written(club, name):
     assert "the name that you want" in club.answer("third@example.org", "join as a player")
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("text", ["join as Olga - thanks", "Join as Olga. Looking forward to it"])
 def test_a_remark_is_no_part_of_a_name(club, text):
     open_signups(club)
@@ -69,6 +74,7 @@ def test_a_remark_is_no_part_of_a_name(club, text):
     assert club.status["in_play"] == ["Olga"]
 
 
+@pytest.mark.mail
 def test_of_two_who_want_one_name_the_first_to_confirm_has_it(club):
     open_signups(club)
     (question,) = club.mail("other@example.org", "join as Rudi")
@@ -76,6 +82,7 @@ def test_of_two_who_want_one_name_the_first_to_confirm_has_it(club):
     assert "could be taken for" in club.reply("other@example.org", question, "yes").text
 
 
+@pytest.mark.mail
 def test_the_host_can_limit_who_may(club):
     open_signups(club, signup={"allow": ["@club.example", "Rudi@example.org"]})
     assert not club.mail("Nora", "join as Nora")
@@ -97,6 +104,7 @@ def play_out(club):
             club.deadline_passes()
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize(("setup", "names"), [("un-mafia-1", UN1), ("un-mafia-2", UN2)])
 def test_from_sign_up_to_a_verified_export(club, setup, names):
     open_signups(club, setup=setup, seed=5)
@@ -156,6 +164,7 @@ TAMPERINGS = [
 ]
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("wish", ["Join as Zed. Thanks!", "join Winter as Zed", "Can I join as Zed?"])
 def test_a_wish_as_people_write_it(club, wish):
     open_signups(club)
@@ -165,11 +174,13 @@ def test_a_wish_as_people_write_it(club, wish):
     assert club.status["in_play"] == ["Zed"]
 
 
+@pytest.mark.mail
 def test_a_wish_without_a_name_is_shown_the_form(club):
     open_signups(club)
     assert all("join as YOUR NAME" in club.answer("Zed", wish) for wish in ("join", "join as a backup"))
 
 
+@pytest.mark.mail
 def test_a_line_about_joining_takes_no_mail_from_its_own_game(winter):
     winter.start(name="Spring", players=None, backups=None, roles={}, host="other@example.org")
     winter.mail("Rudi", "spy Nora\njoin as Rudi")

@@ -31,6 +31,7 @@ def test_team_talk_reaches_teammates_in_play(winter):
     assert "no seat" in winter.answer("Nora", "team: hello")
 
 
+@pytest.mark.mail
 def test_an_assassinated_baddies_backup_hears_nothing_from_before(winter):
     winter.configure(daily_limit=500)
     winter.mail("Chloe", "team: first")
@@ -70,6 +71,7 @@ def test_the_dead_and_the_arrested_cannot_talk(club):
     assert heard_by(club.finish_phase(), "boo") == set()
 
 
+@pytest.mark.mail
 def test_every_vote_reaches_everyone_as_cast_in_one_thread(winter):
     winter.finish_phase()
     first = winter.mail("Chloe", "vote Uma; weight 2").to("Carl")

@@ -39,6 +39,7 @@ def test_undoing_a_modkill_takes_back_the_inheritance(winter):
     assert not any(seat.inherited for seat in winter.game.state.seats)
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("later", [False, True])
 @pytest.mark.parametrize(
     "ruling",
@@ -81,6 +82,7 @@ def test_rulings_outlast_the_undoing_of_the_phase_before_them(seven):
     assert "- N1: role Vera: Ninja" in verified(seven)
 
 
+@pytest.mark.mail
 def test_a_second_lynch_takes_the_place_of_the_first(club):
     start(club)
     club.finish_phase()
@@ -91,6 +93,7 @@ def test_a_second_lynch_takes_the_place_of_the_first(club):
     assert "Verified" in verified(club)
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("then", ["revive Gus", "end", "resolve D1", "end\nundo end\nrevive Gus"])
 def test_a_shot_that_ended_the_game_can_be_mended_and_the_export_still_holds(club, then):
     start(club, {"Gus": "Goon", "Cora": "Dayvig", "Dora": "Doctor", "Toni": "Townie", "Vera": "Townie"})
@@ -106,6 +109,7 @@ def test_a_shot_that_ended_the_game_can_be_mended_and_the_export_still_holds(clu
     assert played["winners"] == club.status["winners"]
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("heir", ["Nurse", "Backup Doctor", "Universal Backup"])
 def test_an_undone_modkill_takes_back_what_an_heir_has_since_come_into(club, heir):
     start(club, SEVEN | {"Emil": heir, "Ida": "Townie"})
@@ -120,6 +124,7 @@ def test_an_undone_modkill_takes_back_what_an_heir_has_since_come_into(club, hei
     assert "Verified" in verified(club)
 
 
+@pytest.mark.mail
 @pytest.mark.parametrize("phases_between", [0, 1])
 def test_a_hunter_who_is_dead_again_has_his_shot(club, phases_between):
     start(club, SEVEN | {"Emil": "Hunter", "Ida": "Townie"})
