@@ -1,28 +1,26 @@
-"""Enter a mail's requests in the book of standing orders."""
-
-from __future__ import annotations
+"""Enter a player's requests in the book of standing orders, and answer questions about that book."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from engine import ending, groups, limits
+from engine import goals, groups, limits
 from engine.chance import Chance
 from engine.day import is_hammered, votes_cast
 from engine.events import Event, heard_in_play
-from engine.judge import judge, judge_all, recheck, verb_for
-from engine.kits import kits
+from engine.judge import judge_all, recheck, verb_for
+from engine.kits import kit_of
 from engine.night import resolve_moment
 from engine.orders import Book, Order, Page, Refusal, Refused, Request, own_verbs, spell
 from engine.reasons import Reason
 from engine.setup import Setup
-from engine.state import State, altered
+from engine.state import State
 
 _NO_CHANCE = Chance(0)
 
 
 @dataclass(frozen=True)
 class Taken:
-    """A request that was accepted. `order` is None where it only withdraws or signals."""
+    """A request that was accepted. `order` is None for one that makes no order, such as `pass` or `cancel`."""
 
     request: Request
     order: Order | None = None
@@ -35,8 +33,8 @@ class Answer:
     book: Book
     taken: tuple[Taken, ...] = ()
     refused: tuple[Refusal, ...] = ()
-    state: State | None = None  # if something has acted at once, the state to go on with
-    events: tuple[Event, ...] = ()  # and what came of that
+    state: State | None = None  # the new state, if an order has acted at once
+    events: tuple[Event, ...] = ()  # the events of the orders that acted at once
 
     @property
     def adjourns(self) -> bool:
@@ -48,8 +46,8 @@ def _adjourned(events: Sequence[Event]) -> bool:
 
 
 @dataclass
-class _Entry:
-    """One seat's part of the book while one mail is read."""
+class _Draft:
+    """The book's pages while one message of one seat is entered in them."""
 
     setup: Setup
     state: State
@@ -57,14 +55,14 @@ class _Entry:
     now: Page
     early: Page
     passed: bool
-    chance: Chance | None  # with none, what would act at once is only judged
+    chance: Chance | None  # if None, an order that would act at once is only judged
     events: list[Event] = field(default_factory=list)
     taken: list[Taken] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
 
     def take(self, request: Request) -> None:
-        word, seat = request.word, self.seat
-        if self.events and (reason := _shut_out(self.state, seat)):
+        word, seat, kit = request.word, self.seat, kit_of(self.setup, self.state.seats[self.seat])
+        if self.events and (reason := _why_excluded(self.state, seat)):
             raise Refused(Refusal(reason))
         if self.events and _adjourned(self.events):
             raise Refused(Refusal("late", name=str(self.state.phase)))
@@ -77,7 +75,7 @@ class _Entry:
             self.withdraw("vote")
         elif word == "cancel":
             self.cancel(request.text)
-        elif word not in ("final", "extend") and not _confirms(self.setup, self.state, seat, word):
+        elif word not in ("final", "extend") and (word != "confirm" or word in kit.meanings):
             for order in judge_all(self.setup, self.state, seat, request):
                 instant = order.ability and limits.is_instant(self.setup.rule[order.ability], self.state)
                 self.taken.append((self.act if instant else self.place)(request, order))
@@ -106,8 +104,8 @@ class _Entry:
             self.events += heard_in_play(events, state.in_play)
             if fallen or (state.edition > 1 and self.setup.rule[order.ability or ""].shots):
                 (self.now, lapsed), (self.early, more) = (sift(self.setup, state, p) for p in (self.now, self.early))
-                may_end = fallen and not ending.must_wait(state)
-                self.state, last = ending.settle(self.setup, state) if may_end else (state, [])
+                may_end = fallen and not goals.must_wait(state)
+                self.state, last = goals.settle(self.setup, state) if may_end else (state, [])
                 self.events += last or [*lapsed, *more]
         return Taken(request, order, at_once=True)
 
@@ -127,40 +125,37 @@ class _Entry:
         if order.group:
             shared.append(order)
         else:
-            own = self.beside(own, order, at_night=early or state.phase.when == "night") if own else [order]
+            own = self.merged_with(own, order, at_night=early or state.phase.when == "night") if own else [order]
             self.passed &= early
         page[self.seat] = (*own, *shared)
-        if ability and ability.shots:  # the latest order takes the shot
+        if ability and ability.shots:  # if the shots run out, the latest order keeps its shot
             others = [other for orders in page.values() for other in orders if other is not order]
             for lost in limits.overspent(setup, state, [*others, order]):
                 page[lost.seat] = tuple(other for other in page[lost.seat] if other is not lost)
         return Taken(request, order, early)
 
-    def beside(self, own: list[Order], order: Order, *, at_night: bool) -> list[Order]:
+    def merged_with(self, own: list[Order], order: Order, *, at_night: bool) -> list[Order]:
         """The seat's own orders that stand once this one is added to them."""
         if order.verb == "leave":
             return [order]
         ability = self.setup.rule[order.ability] if order.ability else None
-        # Of an ability that may be used several times, the latest orders stand that name different players.
+        # If an ability may be used several times, its latest orders for different players stand.
         twins = [o for o in own if o.verb == order.verb and (o.target, o.role) != (order.target, order.role)]
         twins = twins[::-1][: ability.times - 1] if ability else []
         twins += [o for o in own if ability and ability.choices and o.ability not in (None, order.ability)]
         own = [*(o for o in own if o in twins or o.verb not in (order.verb, "leave")), order]
-        kit = kits(self.setup, self.state)[self.seat]
+        kit = kit_of(self.setup, self.state.seats[self.seat])
         counted = [o for o in own if o.ability not in kit.uncounted]
         displaced = counted[: -kit.max_orders] if kit.max_orders and at_night else []
         return [o for o in own if o not in displaced]
 
     def check_carrying(self, page: Page, order: Order) -> None:
-        """Of a group's order and one of its carrier's that cannot go with it, the later is refused."""
+        """Refuse an order that would have one player both carry a group's order and use an ability that forbids it."""
         rules = self.setup.rule
         if order.group:
             busy = _carrier(self.setup, order)
-            own = (
-                [o for o in page.get(busy, ()) if o.ability and not rules[o.ability].carries]
-                if busy is not None
-                else []
-            )
+            carriers_orders = () if busy is None else page.get(busy, ())
+            own = [o for o in carriers_orders if o.ability and not rules[o.ability].carries]
         else:
             busy = order.seat
             own = [order for orders in page.values() for other in orders if _carrier(self.setup, other) == busy]
@@ -177,22 +172,18 @@ class _Entry:
         return verbs if used else ()
 
 
-def _confirms(setup: Setup, state: State, seat: int, word: str) -> bool:
-    return word == "confirm" and word not in kits(setup, state)[seat].meanings
-
-
-def _shut_out(state: State, seat: int) -> Reason | None:
+def _why_excluded(state: State, seat: int) -> Reason | None:
     return "game_over" if state.over else None if state.may_order(seat) else "out_of_play"
 
 
-def _read(setup: Setup, state: State, book: Book, seat: int, asked: Sequence[Request], chance: Chance | None) -> _Entry:
-    entry = _Entry(setup, state, seat, dict(book.now), dict(book.early), seat in book.passed, chance)
+def _read(setup: Setup, state: State, book: Book, seat: int, asked: Sequence[Request], chance: Chance | None) -> _Draft:
+    draft = _Draft(setup, state, seat, dict(book.now), dict(book.early), seat in book.passed, chance)
     for request in asked:
         try:
-            entry.take(request)
+            draft.take(request)
         except Refused as refused:
-            entry.refused.append(replace(refused.refusal, source=request.source))
-    return entry
+            draft.refused.append(replace(refused.refusal, source=request.source))
+    return draft
 
 
 def submit(
@@ -206,62 +197,51 @@ def submit(
     chance: Chance | None = _NO_CHANCE,
     hammer: bool = True,
 ) -> Answer:
-    """Apply one mail. `doubtful` says that it also held something that was not understood.
+    """Enter one message's requests. `doubtful` says that it also held something that was not understood.
 
-    With `chance=None` it is a trial, in which nothing acts. With `hammer=False` nothing ends the day.
+    With `chance=None` this is a trial, in which nothing acts. With `hammer=False` nothing ends the day.
     """
-    if (state.over or state.seats[seat].fate) and (reason := _shut_out(state, seat)):
+    if (state.over or state.seats[seat].fate) and (reason := _why_excluded(state, seat)):
         return Answer(book, refused=tuple(Refusal(reason, request.source) for request in requests))
     if book.hammered:
         return Answer(book, refused=tuple(Refusal("late", r.source, name=str(state.phase)) for r in requests))
-    plain = len(requests) == 1 and requests[0].word == "vote" and not setup.times_votes
-    if plain and seat not in book.now and seat not in book.passed:
-        return _first_vote(setup, state, book, seat, requests[0])
-    entry = _read(setup, state, book, seat, requests, chance)
-    if verbs := entry.repeated_set():
-        culprits = [t.request for t in entry.taken if t.order and t.order.ability and not (t.order.group or t.at_once)]
-        entry = _read(setup, state, book, seat, [r for r in requests if r not in culprits], chance)
-        entry.refused += [Refusal("same_set", request.source, names=verbs) for request in culprits]
-    if book.final or book.extend or any(taken.order is None for taken in entry.taken):
-        final, extend, confirmed = _signals(book, entry, doubtful)
-        book = altered(book, final=final, extend=extend, confirmed=confirmed)
-    passed = book.passed if entry.passed == (seat in book.passed) else book.passed ^ {seat}
-    voted = _voters(book, entry) if setup.times_votes else ()
-    book = altered(book, now=entry.now, early=entry.early, passed=passed, voted=voted)
-    if setup.rules.hammer and hammer and chance and entry.taken:
-        book = under_the_hammer(setup, entry.state, book, chance)
-    if hammer and entry.events and _adjourned(entry.events) and not entry.state.over:
+    draft = _read(setup, state, book, seat, requests, chance)
+    if verbs := draft.repeated_set():
+        repeated = [t.request for t in draft.taken if t.order and t.order.ability and not (t.order.group or t.at_once)]
+        draft = _read(setup, state, book, seat, [r for r in requests if r not in repeated], chance)
+        draft.refused += [Refusal("same_set", request.source, names=verbs) for request in repeated]
+    if book.final or book.extend or any(taken.order is None for taken in draft.taken):
+        final, extend, confirmed = _updated_signals(book, draft, doubtful)
+        book = replace(book, final=final, extend=extend, confirmed=confirmed)
+    passed = book.passed if draft.passed == (seat in book.passed) else book.passed ^ {seat}
+    voted = _voters(book, draft) if setup.times_votes else ()
+    book = replace(book, now=draft.now, early=draft.early, passed=passed, voted=voted)
+    if setup.rules.hammer and hammer and chance and draft.taken:
+        book = under_the_hammer(setup, draft.state, book, chance)
+    if hammer and draft.events and _adjourned(draft.events) and not draft.state.over:
         book = replace(book, hammered=True)
-    acted = None if entry.state is state else entry.state
-    return Answer(book, tuple(entry.taken), tuple(entry.refused), acted, tuple(entry.events))
+    acted = None if draft.state is state else draft.state
+    return Answer(book, tuple(draft.taken), tuple(draft.refused), acted, tuple(draft.events))
 
 
 def under_the_hammer(setup: Setup, state: State, book: Book, chance: Chance) -> Book:
-    """The book, closed if the votes in it end the day."""
+    """Mark the book as hammered if its votes end the day."""
     ends = setup.rules.hammer and not state.over and is_hammered(setup, state, book.now, chance)
     return replace(book, hammered=True) if ends else book
 
 
-def _first_vote(setup: Setup, state: State, book: Book, seat: int, request: Request) -> Answer:
-    """Most mails are this, and it has nothing to displace."""
-    final = book.final - {seat}
-    try:
-        order = judge(setup, state, seat, request)
-    except Refused as refused:
-        return Answer(replace(book, final=final), refused=(replace(refused.refusal, source=request.source),))
-    return Answer(altered(book, now={**book.now, seat: (order,)}, final=final), (Taken(request, order),))
-
-
-def _voters(book: Book, entry: _Entry) -> tuple[int, ...]:
-    """To repeat a vote that stands is not to vote later."""
-    old, new = votes_cast(book.now), votes_cast(entry.now)
+def _voters(book: Book, draft: _Draft) -> tuple[int, ...]:
+    """The voters, the latest last. A voter who repeats their standing vote keeps their place."""
+    old, new = votes_cast(book.now), votes_cast(draft.now)
     kept = [seat for seat in book.voted if seat in new and old.get(seat, -1) == new[seat]]
     return (*kept, *(seat for seat in new if seat not in kept))
 
 
-def _signals(book: Book, entry: _Entry, doubtful: bool) -> tuple[frozenset[int], frozenset[int], frozenset[int]]:
-    words = [(taken.request.word, taken.request.text) for taken in entry.taken]
-    me, trouble, phase = {entry.seat}, doubtful or bool(entry.refused), entry.state.phase
+def _updated_signals(
+    book: Book, draft: _Draft, doubtful: bool
+) -> tuple[frozenset[int], frozenset[int], frozenset[int]]:
+    words = [(taken.request.word, taken.request.text) for taken in draft.taken]
+    me, trouble, phase = {draft.seat}, doubtful or bool(draft.refused), draft.state.phase
     final = book.final - me if trouble or set(words) - {("confirm", None)} else book.final
     # The night must not end under someone whose last attempt at an order failed.
     if ("final", None) in words and ("cancel", "final") not in words and phase.is_night and not trouble:
@@ -269,7 +249,7 @@ def _signals(book: Book, entry: _Entry, doubtful: bool) -> tuple[frozenset[int],
     extend = book.extend | me if ("extend", None) in words else book.extend
     extend = extend - me if ("cancel", "extend") in words else extend
     confirms = ("confirm", None) in words and phase.when == "pregame"
-    return final, extend.intersection(entry.state.in_play), book.confirmed | me if confirms else book.confirmed
+    return final, extend.intersection(draft.state.in_play), book.confirmed | me if confirms else book.confirmed
 
 
 def is_short(setup: Setup, state: State, seat: int, orders: Sequence[Order]) -> bool:
@@ -292,13 +272,13 @@ def standing(setup: Setup, state: State, book: Book) -> Page:
 
 
 def _carrier(setup: Setup, order: Order) -> int | None:
-    """Who carries a group's order, if one member does."""
+    """The seat that carries a group's order, or None if no single member does."""
     carried = order.group and setup.rule[order.ability or ""].carrier
     return (order.seat if order.second is None else order.second) if carried else None
 
 
 def _makes_a_kill(setup: Setup, page: Page, seat: int) -> bool:
-    kills = (o for orders in page.values() for o in orders if o.ability and "kill" in setup.rule[o.ability].does)
+    kills = (o for orders in page.values() for o in orders if o.ability and "attacks" in setup.rule[o.ability].traits)
     return any(seat == (_carrier(setup, kill) if kill.group else kill.seat) for kill in kills)
 
 
@@ -318,7 +298,7 @@ def not_final(state: State, book: Book) -> list[str]:
 
 
 def too_few(setup: Setup, state: State, book: Book) -> bool:
-    """Never in a twilight, nor in a night of a hidden deal. Who is expected there depends on hidden roles."""
+    """Whether over half of the expected orders are missing. It is false where hidden roles decide who is expected."""
     hides_roles = state.phase.when == "night" and state.edition > 1 and setup.hides_deal
     if state.phase.kind == "T" or hides_roles:
         return False
@@ -328,29 +308,25 @@ def too_few(setup: Setup, state: State, book: Book) -> bool:
 def ends_early(setup: Setup, state: State, book: Book) -> bool:
     """Whether the phase need not wait for its deadline."""
     if state.phase.when == "pregame":
-        return all(
-            seat in book.final or (seat in book.confirmed and not unordered(setup, state, book, seat))
-            for seat in state.in_play
-        )
+        waiting = (seat for seat in state.in_play if seat not in book.final)
+        return all(seat in book.confirmed and not unordered(setup, state, book, seat) for seat in waiting)
     return book.hammered or (state.phase.is_night and book.final.issuperset(state.in_play))
 
 
 def unordered(setup: Setup, state: State, book: Book, seat: int) -> list[str]:
     """The abilities that a seat could still order in this phase, unless it has passed."""
-    verbs = kits(setup, state)[seat].verbs
-    return [
-        key
-        for key in (() if seat in book.passed else limits.usable(setup, state, seat))
-        if not any(
-            order.ability == key or (sender == seat and order.verb == verbs[key])
-            for sender in groups.sharers(setup, state, seat, key) or (seat,)
-            for order in book.now.get(sender, ())
-        )
-    ]
+    verbs = kit_of(setup, state.seats[seat]).verbs
+
+    def is_ordered(key: str) -> bool:
+        senders = groups.sharers(setup, state, seat, key) or (seat,)
+        orders = (order for sender in senders for order in book.now.get(sender, ()))
+        return any(order.ability == key or (order.seat == seat and order.verb == verbs[key]) for order in orders)
+
+    return [] if seat in book.passed else [key for key in limits.usable(setup, state, seat) if not is_ordered(key)]
 
 
 def sift(setup: Setup, state: State, page: Page) -> tuple[Page, list[Event]]:
-    """Keep the orders that still hold, and tell whoever relied on each of the others."""
+    """Keep the orders that are still legal, and tell whoever relied on each of the others that it has lapsed."""
     refusals = {
         order: recheck(setup, state, order) if state.may_order(seat) else Refusal("sender_out", name=state.name(seat))
         for seat in sorted(page)

@@ -1,7 +1,5 @@
 """Seeded chance."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -14,8 +12,7 @@ T = TypeVar("T")
 class Chance:
     """Each draw is a hash of the seed and of what it is for.
 
-    So a preview, an undo or a crash cannot shift a later draw, and any release, in any
-    language, can check one.
+    So a preview, an undo or a crash cannot shift a later draw, and any release, in any language, can check one.
     """
 
     seed: int

@@ -1,6 +1,4 @@
-"""The orders that a seat could send. `judge` has the last word on each, so no rule is written twice."""
-
-from __future__ import annotations
+"""List the orders that a seat could send, and draw the compulsory ones. `judge` decides whether each is legal."""
 
 from collections.abc import Callable, Sequence
 from itertools import product, starmap
@@ -8,9 +6,11 @@ from math import inf, prod
 from typing import Any
 
 from engine import groups, limits
+from engine.chance import Chance
+from engine.events import Event
 from engine.judge import judge, options_of
-from engine.kits import kits
-from engine.orders import NOBODY, Order, Refused, Request
+from engine.kits import kit_of
+from engine.orders import NOBODY, Order, Page, Refused, Request, spell
 from engine.setup import Setup
 from engine.state import State
 
@@ -19,23 +19,18 @@ _UNUSED = (None,)
 _BLIND_DRAWS = 8
 
 
-def legal_requests(setup: Setup, state: State, seat: int) -> list[Request]:
-    """Each single order that a seat could send for this very phase: no early order, and no withdrawal.
-
-    An order with two spellings is there once: a carrier is named only if it is not the sender.
-    """
-    return list(legal_orders(setup, state, seat))
-
-
 def legal_orders(setup: Setup, state: State, seat: int, most: float = inf) -> dict[Request, Order]:
-    """The same, with what each is taken for. An ability with over `most` ways loses its carriers, or is left out."""
+    """Each single order that a seat could send for this phase: no early order, and no withdrawal.
+
+    A carrier is named only if it is not the sender. An ability with over `most` ways loses its carriers or is left out.
+    """
     found: dict[Request, Order] = {}
     for key in () if state.over or not state.may_order(seat) else (*limits.usable(setup, state, seat), None):
         slots = _slots(setup, state, seat, key)
         if key and setup.abilities[key].carrier and prod(map(len, slots)) > most:
             slots = (*slots[:2], _UNUSED)
         for request in starmap(Request, product(*slots)) if prod(map(len, slots)) <= most else ():
-            if order := _accepted(setup, state, seat, request):
+            if order := accepted(setup, state, seat, request):
                 found[request] = order
     return found
 
@@ -43,18 +38,18 @@ def legal_orders(setup: Setup, state: State, seat: int, most: float = inf) -> di
 def requests_for(setup: Setup, state: State, seat: int, key: str | None) -> list[Request]:
     """The legal requests for one of `limits.usable`. None stands for the vote by day, and `leave` by night."""
     requests = (Request(*parts) for parts in product(*_slots(setup, state, seat, key)))
-    return [request for request in requests if _accepted(setup, state, seat, request)]
+    return [request for request in requests if accepted(setup, state, seat, request)]
 
 
 def random_request(
     setup: Setup, state: State, seat: int, key: str | None, random: Callable[[], float]
 ) -> Request | None:
-    """One of `requests_for`, each as likely as the next, if there is any. `random` is like `Random.random`."""
+    """Draw one of `requests_for` with equal chances, or None if there is none. `random` is like `Random.random`."""
     slots = _slots(setup, state, seat, key)
     # Most combinations are legal, so a few blind draws nearly always save listing them all.
     for _ in range(min(_BLIND_DRAWS, prod(map(len, slots)))):
         request = Request(*[slot[int(random() * len(slot))] if len(slot) > 1 else slot[0] for slot in slots])
-        if _accepted(setup, state, seat, request):
+        if accepted(setup, state, seat, request):
             return request
     requests = requests_for(setup, state, seat, key)
     return requests[int(random() * len(requests))] if requests else None
@@ -64,7 +59,7 @@ def _slots(setup: Setup, state: State, seat: int, key: str | None) -> tuple[Sequ
     """What might go in each field of a Request, in the fields' order."""
     seats = state.seats
     if key is None and not state.phase.is_day:
-        return (("leave",) * setup.rules.leaving,)
+        return (["leave"] if setup.rules.leaving else [],)
     playing = [seats[i].player for i in state.in_play]
     if key is None:
         return ("vote",), [*playing, NOBODY] if setup.rules.no_lynch else playing
@@ -78,7 +73,7 @@ def _slots(setup: Setup, state: State, seat: int, key: str | None) -> tuple[Sequ
     if ability.carrier:
         seconds = [None, *(seats[i].player for i in groups.sharers(setup, state, seat, key) if i != seat)]
     return (
-        (kits(setup, state)[seat].verbs[key],),
+        (kit_of(setup, state.seats[seat]).verbs[key],),
         targets if "P" in form else _UNUSED,
         seconds,
         (list(dict.fromkeys(options_of(state, ability))) or setup.listed_roles) if "N" in form else _UNUSED,
@@ -87,8 +82,36 @@ def _slots(setup: Setup, state: State, seat: int, key: str | None) -> tuple[Sequ
     )
 
 
-def _accepted(setup: Setup, state: State, seat: int, request: Request) -> Order | None:
+def accepted(setup: Setup, state: State, seat: int, request: Request) -> Order | None:
     try:
         return judge(setup, state, seat, request)
     except Refused:
         return None
+
+
+def compel(setup: Setup, state: State, page: Page, chance: Chance) -> tuple[Page, list[Event]]:
+    page, events = dict(page), []
+    # Seats go in an order drawn by lot, which decides who gives a group's order.
+    for seat in sorted(filter(state.may_order, range(len(state.seats))), key=lambda i: _lot(state, chance, i, "")):
+        for key in limits.usable(setup, state, seat):
+            ability, most = setup.rule[key], kit_of(setup, state.seats[seat]).max_orders
+            if not (ability.compulsive or ability.default):
+                continue
+            senders = groups.sharers(setup, state, seat, key)
+            own = [order for order in page.get(seat, ()) if not order.group]
+            busy = not senders and state.phase.when == "night" and most and len(own) >= most
+            busy = busy or (not senders and any(order.verb == "leave" for order in own))
+            if busy or any(order.ability == key for sender in senders or (seat,) for order in page.get(sender, ())):
+                continue
+            orders = [judge(setup, state, seat, request) for request in requests_for(setup, state, seat, key)]
+            if orders := [order for order in orders if ability.default in ("", order.role)]:
+                order = min(orders, key=lambda order: _lot(state, chance, seat, spell(setup, state, order)))
+                if limits.overspent(setup, state, [order, *(other for sent in page.values() for other in sent)]):
+                    continue
+                page[seat] = (*page.get(seat, ()), order)
+                events.append(Event("compelled", "seats", senders or (seat,), text=spell(setup, state, order)))
+    return page, sorted(events, key=lambda event: event.text)
+
+
+def _lot(state: State, chance: Chance, seat: int, order: str) -> int:
+    return chance.number(f"compelled/{state.turn}/{state.name(seat)}/{order}")

@@ -1,69 +1,63 @@
-"""Whom a rule means, and whether a condition holds. Goals, rules, effects and answers all speak this language."""
+"""Resolve selectors to seats, and test conditions. Goals, rules, effects and questions all use these."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from engine import groups, limits
-from engine.kits import kits
-from engine.rule import WORDS, Condition
+from engine.kits import kit_of, kits
+from engine.rule import Condition
 from engine.setup import Setup
 from engine.state import Deed, State
 
-if TYPE_CHECKING:
-    from engine.night.action import Action
-    from engine.night.board import Board
-
-_PLAIN = frozenset(("self", "others", "anyone", "rivals", "allies", "vanilla", "chatting", "named", "surviving"))
+_OF_THOSE_IN_PLAY = frozenset(
+    ("self", "others", "anyone", "rivals", "allies", "vanilla", "chatting", "named", "surviving")
+)
 
 
 @dataclass(slots=True)
 class Scene:
-    """From where a condition is seen. That of a goal has no action."""
+    """The point of view from which a condition is tested. For a rule in action, see `engine.board.ActionScene`."""
 
     setup: Setup
     state: State
     own: int
-    subject: int  # whom a test is about, and whose visitors, voters and partners are meant
-    board: Board | None = None
-    action: Action | None = None
+    subject: int  # the seat that a test is about, and whose visitors, voters and partners are meant
+
+    def answers_to(self, seat: int, names: frozenset[str]) -> bool:
+        """A goal that names a role also means a seat that has lost that role."""
+        holder = self.state.seats[seat]
+        return not (names.isdisjoint(kit_of(self.setup, holder).names) and names.isdisjoint(holder.was))
+
+    def meant(self, word: str) -> Iterable[int]:
+        """Resolve a selector that needs an action, such as `target`, to seats."""
+        return ()
+
+    def action_passes(self, condition: Condition) -> bool:
+        """Test `chose` or `chance`, which need an action."""
+        return False
+
+    def deeds(self) -> Sequence[Deed]:
+        return self.state.deeds
 
 
 def among(scene: Scene, words: tuple[str, ...], pool: Iterable[int], but: tuple[str, ...] = ()) -> list[int]:
     """The seats of `pool` that any of the words means."""
-    held, (names, special) = kits(scene.setup, scene.state), _split(scene.setup, words)
-    meant = {seat for word in special for seat in _meant(scene, word)} if special else ()
-    if scene.action is None:
-        seats = scene.state.seats
-        found = [i for i in pool if i in meant or not names.isdisjoint(held[i].names) or _was(names, seats[i].was)]
-    else:
-        found = [i for i in pool if i in meant or not names.isdisjoint(held[i].names)]
+    selectors = scene.setup.selectors
+    names = frozenset(words) - selectors
+    meant = {seat for word in words if word in selectors for seat in _meant(scene, word)}
+    found = [i for i in pool if i in meant or (names and scene.answers_to(i, names))]
     spared = among(scene, but, found) if but and found else ()
     return [i for i in found if i not in spared] if spared else found
 
 
 def select(scene: Scene, words: tuple[str, ...], but: tuple[str, ...] = ()) -> list[int]:
-    """Word by word. A name means those in play, and only a word that points at someone can mean one who is out."""
+    """Resolve words to seats, word by word. Only a selector such as `target` can mean a seat that is out of play."""
     found: list[int] = []
     for word in words:
-        points = word not in _PLAIN and _split(scene.setup, (word,))[1]
+        points = word not in _OF_THOSE_IN_PLAY and word in scene.setup.selectors
         found += _meant(scene, word) if points or word == "self" else among(scene, (word,), scene.state.in_play)
     spared = among(scene, but, found) if but else ()
     return [seat for seat in dict.fromkeys(found) if seat not in spared]
-
-
-def _was(names: frozenset[str], was: tuple[str, ...]) -> bool:
-    return bool(was) and not names.isdisjoint(was)
-
-
-def _split(setup: Setup, words: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
-    found: tuple[frozenset[str], tuple[str, ...]] | None = setup.memo.get(("words", words))
-    if found is None:
-        special = tuple(word for word in words if word in WORDS and word not in (*setup.roles, *setup.factions))
-        found = setup.memo["words", words] = frozenset(words).difference(special), special
-    return found
 
 
 def _meant(scene: Scene, word: str) -> Iterable[int]:
@@ -87,24 +81,16 @@ def _meant(scene: Scene, word: str) -> Iterable[int]:
             return [i for i in everyone if groups.chats(setup, state, i)]
         case "partners":
             return groups.partners(setup, state, scene.subject)
-    return scene.board.meant(scene.action, word, scene.subject) if scene.board and scene.action else ()
+    return scene.meant(word)
 
 
 def holds(scene: Scene, condition: Condition) -> bool:
-    """The same answer as `counted`, without the work that cannot change it."""
-    if condition.count is None:
-        if condition.all:
-            return all(holds(scene, part) for part in condition.all)
-        if condition.any:
-            return any(holds(scene, part) for part in condition.any)
-        if condition.out:
-            return not among(scene, condition.out, scene.state.in_play, condition.but)
     have, need = counted(scene, condition)
     return have >= need
 
 
 def counted(scene: Scene, condition: Condition) -> tuple[int, int]:
-    """How much of a condition there is, and how much it takes."""
+    """Measure a condition: how much of it holds now, and how much is needed."""
     c, state = condition, scene.state
     if c.parity:
         return _has_parity(scene), 1
@@ -127,10 +113,8 @@ def counted(scene: Scene, condition: Condition) -> tuple[int, int]:
         return not any(use.seat in users and use.ability == c.unused for use in state.uses), 1
     if c.during:
         return state.phase.when in c.during, 1
-    if c.chose:
-        return bool(scene.action and scene.action.role in c.chose), 1
-    if c.chance:
-        return bool(scene.board and scene.action and scene.board.percent(scene.action, scene.subject) < c.chance), 1
+    if c.chose or c.chance:
+        return scene.action_passes(c), 1
     tested = select(scene, c.of) if c.of else [scene.subject]
     spared = among(scene, c.but, tested) if c.but else ()
     return len([seat for seat in _passing(scene, c, tested) if seat not in spared]), c.count or 1
@@ -141,7 +125,7 @@ def _passing(scene: Scene, test: Condition, seats: list[int]) -> list[int]:
     if test.is_:
         return among(scene, test.is_, seats)
     if test.has:
-        return [seat for seat in seats if not kits(setup, state)[seat].parts.isdisjoint(test.has)]
+        return [seat for seat in seats if not kit_of(setup, state.seats[seat]).parts.isdisjoint(test.has)]
     if test.can:
         return [seat for seat in seats if limits.has_left(setup, state, seat, test.can)]
     return seats
@@ -168,19 +152,14 @@ def _fates(scene: Scene, c: Condition) -> tuple[int, int]:
 
 
 def wanted_targets(scene: Scene, c: Condition) -> list[int | None]:
-    """Those on whom a deed counts."""
+    """The targets on which a deed counts towards a condition. None stands for a deed with no target."""
     named = among(scene, c.on or ("anyone",), range(len(scene.state.seats)), c.but)
     return [*named] if c.on or c.but else [*named, None]
 
 
 def _deeds(scene: Scene, c: Condition) -> int:
     state, doers, wanted = scene.state, select(scene, c.of) if c.of else [scene.own], wanted_targets(scene, c)
-    deeds: tuple[Deed, ...] = (*state.deeds, *scene.board.deeds) if scene.board else state.deeds
-    targets = [deed.target for deed in deeds if deed.kind == c.did and deed.seat in doers and deed.target in wanted]
+    targets = [d.target for d in scene.deeds() if d.kind == c.did and d.seat in doers and d.target in wanted]
     if c.later_lynched:
         targets = [t for t in targets if t is not None and state.seats[t].fate == "lynched"]
     return len(set(targets) if c.distinct else targets)
-
-
-def passing(scene: Scene, condition: Condition, seats: Iterable[int]) -> list[int]:
-    return [seat for seat in seats if holds(replace(scene, subject=seat), condition)]

@@ -1,52 +1,49 @@
 """Resolve a day: votes, the lynch, departures."""
 
-from __future__ import annotations
+from dataclasses import replace
 
+from engine.board import Board
 from engine.chance import Chance
 from engine.effects.harm import stand_in
+from engine.effects.votes import use_pardons
 from engine.events import Event
-from engine.fates import Deaths
 from engine.goals import met, own_goal
-from engine.night.aftermath import conclude
-from engine.night.board import Board
-from engine.orders import NOBODY, Page
+from engine.night.actions import apply, carry_out, may_act, open_board
+from engine.night.aftermath import Deaths, conclude
+from engine.orders import NOBODY, Ballots, Page
 from engine.setup import Setup
-from engine.state import Deed, State, altered
+from engine.state import Deed, State
 
-Votes = dict[int, int | None]  # None is a vote for no lynch
-Tally = dict[int | None, int]
+VoteTotals = dict[int | None, int]
 _LYNCH = frozenset(("lynch",))
 
 
-def votes_cast(page: Page) -> Votes:
+def votes_cast(page: Page) -> Ballots:
     return {seat: order.target for seat in sorted(page) for order in page[seat] if order.verb == "vote"}
 
 
 def count(state: State, page: Page) -> list[Event]:
-    """The votes as cast, most first: all that the public ever sees of them."""
+    """The votes as they were cast, the largest wagon first. The public never sees more of them than this."""
     voters: dict[int | None, list[str]] = {}
     for seat, target in votes_cast(page).items():
         voters.setdefault(target, []).append(state.seats[seat].player)
     ranked = sorted(voters.items(), key=lambda item: (-len(item[1]), item[0] is None, item[0]))
-    return [
-        Event("votes", target=state.name(target) or NOBODY, names=tuple(names), number=len(names))
-        for target, names in ranked
-    ]
+    return [Event("votes", target=state.name(t) or NOBODY, names=tuple(own), number=len(own)) for t, own in ranked]
 
 
 def is_hammered(setup: Setup, state: State, page: Page, chance: Chance) -> bool:
-    """Whether someone, or nobody, has a majority of those who may vote."""
-    return state.phase.is_day and _is_majority(
-        state, _weighed(Board(setup, state, page, chance, voters=votes_cast(page)))
-    )
+    """Whether one candidate, or "no lynch", has a majority of the players who may vote."""
+    if not state.phase.is_day:
+        return False
+    return _is_majority(state, _weighted_totals(open_board(setup, state, page, chance, cast=votes_cast(page))))
 
 
 def resolve_day(
     setup: Setup, state: State, page: Page, chance: Chance, voted: tuple[int, ...] = ()
 ) -> tuple[State, list[Event]]:
     cast, events = votes_cast(page), count(state, page)
-    board = Board(setup, state, page, chance, voters={seat: cast[seat] for seat in (*voted, *cast) if seat in cast})
-    tally = _weighed(board)
+    board = open_board(setup, state, page, chance, cast={seat: cast[seat] for seat in (*voted, *cast) if seat in cast})
+    tally = _weighted_totals(board)
     for voter, mover in board.changers.items():
         names = state.name(mover.actor), state.name(voter), state.name(mover.second)
         events.append(Event("vote_changed", "host", (), *names))
@@ -64,20 +61,19 @@ def resolve_day(
     return state, events
 
 
-def _weighed(board: Board) -> Tally:
-    """What a player does to another's vote goes over what that player does to their own."""
+def _weighted_totals(board: Board) -> VoteTotals:
+    """Count the votes at their weights. A weight that another player sets overrides the voter's own."""
     setup, state = board.setup, board.state
-    acting = [action for action in board.actions if action.order and board.may_act(action)]
+    acting = [action for action in board.actions if action.order and may_act(board, action)]
     for action in acting:
-        board.carry_out(action)
-    board.apply(board.standing, "vote")
+        carry_out(board, action)
+    apply(board, board.standing, "vote")
     board.weights |= state.weights
-    board.apply(
-        sorted(acting, key=lambda action: action.aim != action.actor and "weight" in action.ability.does), "vote"
-    )
+    acting.sort(key=lambda action: action.aim != action.actor and "reweighs" in action.ability.traits)
+    apply(board, acting, "vote")
     early_test = setup.rules.leaver_goal == "before_votes"
     weights = board.weights | dict.fromkeys(_ready_to_leave(setup, state) if early_test else state.leaving, 0)
-    tally: Tally = {}
+    tally: VoteTotals = {}
     for seat, target in sorted(board.cast.items()):
         if weight := weights.get(seat, 1):
             target = board.changers[seat].second if seat in board.changers else target
@@ -87,11 +83,11 @@ def _weighed(board: Board) -> Tally:
     return {target: weight for target, weight in tally.items() if weight > 0}
 
 
-def _is_majority(state: State, tally: Tally) -> bool:
+def _is_majority(state: State, tally: VoteTotals) -> bool:
     return 2 * max(tally.values(), default=0) > sum(not state.banned(seat, "vote") for seat in state.in_play)
 
 
-def _victims(board: Board, tally: Tally, events: list[Event]) -> dict[int, tuple[str, ...]]:
+def _victims(board: Board, tally: VoteTotals, events: list[Event]) -> dict[int, tuple[str, ...]]:
     state, rules, top = board.state, board.setup.rules, max(tally.values(), default=0)
     if state.verdict is not None:
         ruled: dict[int, tuple[str, ...]] = {seat: ("host",) for seat in state.verdict if state.seats[seat].in_play}
@@ -111,11 +107,8 @@ def _victims(board: Board, tally: Tally, events: list[Event]) -> dict[int, tuple
         elif ties == "nobody":
             leaders = []
     doomed = [seat for seat in leaders if seat is not None]
-    pardons = [(seat, hold) for seat in doomed for hold in board.lying("pardon", seat)[:1]]
-    for seat, pardon in pardons:
-        board.wear(pardon)
-        board.announce(pardon.action, pardon.effect, seat)
-        events.append(Event("pardoned", "host", (), state.name(pardon.action.actor), state.name(seat)))
+    if pardons := use_pardons(board, doomed):
+        events += pardons
         doomed = []
     if not doomed and rules.lynch != "none":
         # No reason is given: "a tie" beside an uneven count would betray a secret weight.
@@ -131,7 +124,7 @@ def _depart(state: State, ready: list[int], events: list[Event]) -> State:
     seats, quiet = list(state.seats), state.quiet
     for i in state.leaving:
         if seats[i].in_play and i in ready:
-            seats[i], quiet = altered(seats[i], fate="left", out_turn=state.turn, won=True), -1
+            seats[i], quiet = replace(seats[i], fate="left", out_turn=state.turn, won=True), -1
             events.append(Event("left", target=seats[i].player))
         elif seats[i].in_play:
             events.append(Event("cannot_leave", "seats", (i,)))

@@ -1,7 +1,5 @@
 """What happened, and who may know it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -28,16 +26,16 @@ class Event:
 
     kind: Kind
     audience: Literal["everyone", "seats", "host"] = "everyone"
-    seats: tuple[int, ...] = ()  # the readers, for one player or a faction
+    seats: tuple[int, ...] = ()  # who reads it, if it is private
     player: str = ""
     target: str = ""
-    second: str = ""  # of a result, whom its reader's order named
+    second: str = ""  # in a result, the player or role that the reader's order named
     role: str = ""
     faction: str = ""
     verb: str = ""
     text: str = ""
     names: tuple[str, ...] = ()
-    number: int = 0  # of an answer, its place among its reader's
+    number: int = 0  # in a result, its sort number among the reader's results
     outcome: str = ""
     step: str = ""
 
@@ -51,7 +49,7 @@ def private(events: Iterable[Event], seat: int) -> list[Event]:
 
 
 def heard_in_play(events: Iterable[Event], living: Collection[int]) -> list[Event]:
-    """The dead are told nothing in private, however late in a phase they died."""
+    """Remove the dead from the readers of private events, however late in the phase they died."""
     kept = ((event, tuple(seat for seat in event.seats if seat in living)) for event in events)
     return [replace(e, seats=seats) if seats != e.seats else e for e, seats in kept if seats or not e.seats]
 

@@ -1,11 +1,9 @@
 """Judge one request: it becomes an order, or is refused."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from engine import groups, limits
-from engine.kits import kits
+from engine.kits import kit_of
 from engine.orders import NOBODY, Order, Refusal, Refused, Request
 from engine.reasons import Reason
 from engine.rule import SPARE, Ability
@@ -24,7 +22,7 @@ def judge(setup: Setup, state: State, seat: int, request: Request) -> Order:
         if state.phase.when == "pregame":
             raise Refused(Refusal("night_only", verb="leave"))
         return Order(seat, "leave")
-    key, kit = _ability_for(setup, state, seat, request), kits(setup, state)[seat]
+    key, kit = _ability_for(setup, state, seat, request), kit_of(setup, state.seats[seat])
     ability, verb = setup.rule[key], kit.verbs[key]
     if not _has_form(ability, request):
         raise Refused(Refusal("form", verb=verb))
@@ -44,8 +42,8 @@ def judge(setup: Setup, state: State, seat: int, request: Request) -> Order:
 
 
 def judge_all(setup: Setup, state: State, seat: int, request: Request) -> list[Order]:
-    """A request is one order, but a kill with a role's name before it also activates that role. Both, or neither."""
-    order, kit = judge(setup, state, seat, request), kits(setup, state)[seat]
+    """Judge a request that may be two orders: a kill with a role's name before it also activates that role."""
+    order, kit = judge(setup, state, seat, request), kit_of(setup, state.seats[seat])
     if (key := kit.activating.get(request.word)) is None:
         return [order]
     if obstacle := limits.obstacle(setup, state, seat, key):
@@ -76,13 +74,13 @@ def recheck(setup: Setup, state: State, order: Order) -> Refusal | None:
 
 def verb_for(setup: Setup, state: State, seat: int, word: str) -> str:
     """The standard verb that a word means when this seat writes it."""
-    kit = kits(setup, state)[seat]
+    kit = kit_of(setup, state.seats[seat])
     return kit.verbs[kit.meanings[word][0]] if word in kit.meanings else word
 
 
 def phase_kind(setup: Setup, state: State, seat: int, word: str) -> str | None:
     """Whether a word can only be meant for a night ("N"), a day ("D") or a twilight ("T"), when this seat writes it."""
-    if keys := kits(setup, state)[seat].meanings.get(word):
+    if keys := kit_of(setup, state.seats[seat]).meanings.get(word):
         kinds = {{"day": "D", "twilight": "T"}.get(when, "N") for key in keys for when in setup.rule[key].phases}
         return kinds.pop() if len(kinds) == 1 else None
     return {"vote": "D", "unvote": "D", "leave": "N", "final": "N", "confirm": "N"}.get(word)
@@ -92,7 +90,8 @@ def acts_at_once(setup: Setup, state: State, seat: int, word: str) -> bool:
     """Whether an order with this word could have consequences before the phase ends."""
     if word in ("vote", "unvote"):
         return setup.rules.hammer
-    return any(limits.is_instant(setup.rule[key], state) for key in kits(setup, state)[seat].meanings.get(word, ()))
+    keys = kit_of(setup, state.seats[seat]).meanings.get(word, ())
+    return any(limits.is_instant(setup.rule[key], state) for key in keys)
 
 
 def options_of(state: State, ability: Ability) -> list[str]:
@@ -100,7 +99,7 @@ def options_of(state: State, ability: Ability) -> list[str]:
 
 
 def _ability_for(setup: Setup, state: State, seat: int, request: Request) -> str:
-    kit, word = kits(setup, state)[seat], request.word
+    kit, word = kit_of(setup, state.seats[seat]), request.word
     if word in kit.unclear and seat not in state.choosing:
         raise Refused(Refusal("which_role", verb=word, names=kit.unclear[word]))
     keys, have, refusal = kit.meanings.get(word, ()), limits.held(setup, state, seat), None
@@ -119,7 +118,7 @@ def _ability_for(setup: Setup, state: State, seat: int, request: Request) -> str
 
 
 def _likeliest(setup: Setup, state: State, keys: list[str] | tuple[str, ...], request: Request) -> tuple[str, ...]:
-    """Of the abilities with one verb: that with the option which is named, that for this phase, that with no limit."""
+    """Sort abilities that share a verb. Keep those with the named option; prefer this phase's, then unlimited ones."""
     offering = [key for key in keys if request.role in options_of(state, setup.rule[key])]
     if not offering and request.role and all(setup.rule[key].choices for key in keys):
         options = [option for key in keys for option in options_of(state, setup.rule[key])]
@@ -167,7 +166,7 @@ def _vote(setup: Setup, state: State, seat: int, request: Request) -> Order:
         raise Refused(Refusal("no_votes"))
     if state.phase.kind != "D":
         raise Refused(Refusal("day_only", verb="vote"))
-    if state.bans and state.banned(seat, "vote"):
+    if state.banned(seat, "vote"):
         raise Refused(Refusal("banned", verb="vote"))
     if request.target is None or request.target == NOBODY:
         if not setup.rules.no_lynch:
@@ -189,7 +188,7 @@ def _check_in_play(state: State, seat: int, allowed: tuple[str, ...] = ("in_play
 
 def _check_candidate(state: State, seat: int) -> None:
     _check_in_play(state, seat)
-    if state.bans and state.banned(seat, "candidacy"):
+    if state.banned(seat, "candidacy"):
         raise Refused(Refusal("no_candidate", name=state.name(seat)))
 
 
@@ -213,7 +212,7 @@ def _check_role(setup: Setup, state: State, order: Order, role: str, ability: Ab
             raise Refused(Refusal("bad_option", verb=order.verb, names=tuple(dict.fromkeys(options))))
     elif role not in setup.roles:
         raise Refused(Refusal("needs_role", verb=order.verb, name=role))
-    elif "message" in ability.does and role == state.seats[order.seat].role:
+    elif "delivers" in ability.traits and role == state.seats[order.seat].role:
         raise Refused(Refusal("own_role", verb=order.verb))
 
 
@@ -232,7 +231,7 @@ def _check_target(setup: Setup, state: State, order: Order, target: int, ability
 
 
 def _check_second(setup: Setup, state: State, order: Order, second: int, ability: Ability) -> None:
-    if "change" in ability.does:
+    if "moves_vote" in ability.traits:
         _check_candidate(state, second)
     _check_in_play(state, second)
     if ability.carrier:

@@ -1,18 +1,17 @@
-"""As much of a setup as one seat, or the public, may know. What is said to a player is made from this alone."""
-
-from __future__ import annotations
+"""Cut a setup down to what one seat, or the public, may know. Every text for a player is made from that alone."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from engine.kits import Kit, kit_of
-from engine.setup import Setup, roles_made_by
-from engine.state import Seat, altered
+from engine.setup import Setup
+from engine.state import Seat
 
 
 @dataclass
-class _Reach:
-    """All that some roles and statuses bring with them."""
+class _Reachable:
+    """Collects the roles, statuses, abilities, factions and groups that some roles and statuses lead to."""
 
     setup: Setup
     bundles: set[str] = field(default_factory=set)
@@ -48,31 +47,32 @@ class _Reach:
             self.abilities.add(key)
             self.rules((rule := self.setup.rule[key]).with_)
             for effect in rule.effects:
-                self.rules(effect.abilities)
-                for name in (effect.status, *roles_made_by(rule, effect)):
+                self.rules(effect["abilities"])
+                for name in (effect["status"], *effect.roles_made(rule)):
                     if name in self.setup.roles or name in self.setup.statuses:
                         self.bundle(name)
-                if effect.group:
-                    self.group(effect.group)
+                if effect["group"]:
+                    self.group(effect["group"])
 
 
 def apparent(setup: Setup, seat: Seat) -> Seat:
-    """A seat as its holder takes it to be."""
+    """A seat as its player believes it to be: with the role on their card, and without secret statuses."""
     marks = tuple(mark for mark in seat.marks if not getattr(setup.bundle(mark.name), "secret", False))
-    return altered(seat, role=setup.roles[seat.role].believes or seat.role, marks=marks)
+    role = setup.roles[seat.role].believes or seat.role
+    return seat if (role, marks) == (seat.role, seat.marks) else replace(seat, role=role, marks=marks)
 
 
 def known_to(setup: Setup, seat: Seat | None) -> Setup:
-    """Without what a closed game does not publish, and with each ability under the verb by which the seat orders it."""
-    seat = seat and apparent(setup, seat)
-    kit = kit_of(setup, seat) if seat else None
-    known: Setup | None = setup.memo.get(("known", kit))
-    if known is None:
-        known = setup.memo["known", kit] = _with_verbs(_without_secrets(setup, seat, kit), kit)
-    return known
+    """The setup without what is secret from this seat, and with each ability under the verb that the seat uses."""
+    return _known(setup, kit_of(setup, apparent(setup, seat)) if seat else None)
 
 
-def _without_secrets(setup: Setup, seat: Seat | None, kit: Kit | None) -> Setup:
+@lru_cache(maxsize=1024)
+def _known(setup: Setup, kit: Kit | None) -> Setup:
+    return _with_verbs(_without_secrets(setup, kit), kit)
+
+
+def _without_secrets(setup: Setup, kit: Kit | None) -> Setup:
     closed = setup.is_closed
     # In an open game, only what the host has ruled into it is a secret.
     dealt = set() if closed else {role for deal in setup.deals for role in deal}
@@ -81,16 +81,16 @@ def _without_secrets(setup: Setup, seat: Seat | None, kit: Kit | None) -> Setup:
     gifts = [name for name, status in setup.statuses.items() if status.gift]
     if not (closed or unlisted or gifts):
         return setup
-    listed, secret = _Reach(setup), _Reach(setup)
+    listed, secret = _Reachable(setup), _Reachable(setup)
     for name in (*setup.roles, *gifts):
         (secret if name in unlisted or name in gifts else listed).bundle(name)
     listed.rules(setup.everyone)
-    if seat and kit:
+    if kit:
         public = set(listed.bundles), set(listed.abilities), set(listed.factions), set(listed.groups)
-        for name in (seat.role, *(mark.name for mark in seat.marks)):
+        for name in kit.bundles:
             listed.bundle(name)
-        listed.faction(seat.faction)
-        listed.rules((*kit.shared, *(bequest.ability for bequest in seat.inherited)))
+        listed.faction(kit.faction)
+        listed.rules((*kit.shared, *kit.inherited))
         for group in kit.groups:
             listed.group(group)
         if public == (listed.bundles, listed.abilities, listed.factions, listed.groups):

@@ -1,23 +1,21 @@
 """Which abilities a seat has, and which of them it may use just now."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from engine import groups
-from engine.kits import kits
+from engine.kits import kit_of
 from engine.orders import Order, Refusal
 from engine.reasons import Reason
 from engine.rule import Ability, When
 from engine.setup import Setup
 from engine.state import State, Use
 
-_ONLY: dict[When, Reason] = {"day": "day_only", "twilight": "twilight_only", "pregame": "pregame_only"}
+_WRONG_PHASE: dict[When, Reason] = {"day": "day_only", "twilight": "twilight_only", "pregame": "pregame_only"}
 
 
 def held(setup: Setup, state: State, seat: int) -> tuple[str, ...]:
-    """A seat's own rules, with what it has inherited in time for tonight or the coming night."""
-    kit, inherited = kits(setup, state)[seat], state.seats[seat].inherited
+    """A seat's own rules. An inherited ability counts only once it can be used tonight or in the coming night."""
+    kit, inherited = kit_of(setup, state.seats[seat]), state.seats[seat].inherited
     if not inherited:
         return kit.own
     night = state.night_number(setup)
@@ -26,29 +24,29 @@ def held(setup: Setup, state: State, seat: int) -> tuple[str, ...]:
 
 
 def shared(setup: Setup, state: State, seat: int) -> tuple[str, ...]:
-    return tuple(kits(setup, state)[seat].shared)
+    return tuple(kit_of(setup, state.seats[seat]).shared)
 
 
 def shots_left(setup: Setup, state: State, seat: int, key: str, taken: Sequence[Use] = ()) -> int | None:
-    """`taken` are uses of this phase that the state does not hold yet."""
+    """None if the ability has no shots. `taken` are uses of this phase that the state does not hold yet."""
     ability = setup.rule[key]
     if ability.shots is None and ability.own_shots is None:
         return None
     used = [use.ability for use in uses_of(setup, state, seat, key, taken)]
-    copies = kits(setup, state)[seat].copies.get(key, 1)
+    copies = kit_of(setup, state.seats[seat]).copies.get(key, 1)
     limits = ((ability.shots, len(used)), (ability.own_shots, used.count(key)))
     return max(0, min(shots * copies - spent for shots, spent in limits if shots))
 
 
 def uses_of(setup: Setup, state: State, seat: int, key: str, taken: Sequence[Use] = ()) -> list[Use]:
-    """Those that count against a seat's limits on an ability: its group's too, and those of the same budget."""
-    group, keys = kits(setup, state)[seat].shared.get(key), setup.counted_with(key)
+    """The uses that count against a seat's limits on an ability, including its group's and those of the same budget."""
+    group, keys = kit_of(setup, state.seats[seat]).shared.get(key), setup.counted_with(key)
     users = groups.members(setup, state, group) if group else [seat]
     return [use for use in (*state.uses, *taken) if use.ability in keys and use.seat in users]
 
 
 def overspent(setup: Setup, state: State, orders: Sequence[Order]) -> list[Order]:
-    """The orders that later ones leave no shot for. `orders` are one phase's, the latest last."""
+    """The orders that have no shot left once the later ones are counted. `orders` are one phase's, the latest last."""
     if state.edition == 1:
         return []
     taken, lost = list[Use](), []
@@ -63,27 +61,25 @@ def overspent(setup: Setup, state: State, orders: Sequence[Order]) -> list[Order
 
 def has_left(setup: Setup, state: State, seat: int, wanted: tuple[str, ...]) -> bool:
     """Whether a seat has a use left of an ability with one of these names, verbs or effects."""
-    return any(
-        shots_left(setup, state, seat, key) != 0
-        for own in held(setup, state, seat) + shared(setup, state, seat)
-        for key in (own, *setup.rule[own].with_)
-        if key in wanted or setup.rule[key].verb in wanted or not setup.rule[key].does.isdisjoint(wanted)
-    )
+    own = held(setup, state, seat) + shared(setup, state, seat)
+    rules = {key: setup.rule[key] for first in own for key in (first, *setup.rule[first].with_)}
+    fitting = (key for key, rule in rules.items() if key in wanted or rule.verb in wanted or rule.has_effect(wanted))
+    return any(shots_left(setup, state, seat, key) != 0 for key in fitting)
 
 
 def is_early(ability: Ability, state: State) -> bool:
-    """Whether an order for it, sent now, would be for the coming night."""
+    """Whether an order for an ability, sent now, would be for the coming night."""
     return state.phase.when not in ability.phases and "night" in ability.phases and not state.phase.is_night
 
 
 def is_instant(ability: Ability, state: State) -> bool:
-    """Whether an order for it, sent now, acts at once."""
+    """Whether an order for an ability, sent now, acts at once."""
     by_day = state.phase.is_day or {"night", "pregame"}.isdisjoint(ability.phases)
     return ability.instant if by_day or state.edition == 1 else ability.instant_at_night
 
 
 def number_for(setup: Setup, state: State, ability: Ability) -> int:
-    """Of the night or the day in which an order for it would act."""
+    """The number of the night or the day in which an order for an ability would act."""
     return state.night_number(setup) if is_early(ability, state) else state.in_cycle.number
 
 
@@ -91,21 +87,19 @@ def obstacle(setup: Setup, state: State, seat: int, key: str) -> Refusal | None:
     """What keeps a seat from using an ability that it holds, whatever the target."""
     ability, when = setup.rule[key], state.phase.when
     role = setup.roles[state.seats[seat].role]
-    if ability.unlimited and when == "night" and when in ability.phases and not (state.bans or role.max_streak):
-        return None
-    verb, early = kits(setup, state)[seat].verbs.get(key, ""), is_early(ability, state)
+    verb, early = kit_of(setup, state.seats[seat]).verbs.get(key, ""), is_early(ability, state)
     if shots_left(setup, state, seat, key) == 0:
         return Refusal("spent", verb=verb, limit=ability.shots or 0)
     if early and not setup.rules.nights:
         return Refusal("no_nights", verb=verb)
     if when not in ability.phases and not (early and not is_instant(ability, state)):
-        return Refusal(_ONLY.get(ability.phases[0], "night_only"), verb=verb)
+        return Refusal(_WRONG_PHASE.get(ability.phases[0], "night_only"), verb=verb)
     if not ability.automatic:
         if when == "twilight" and not early:
             return None if key in state.choosing.get(seat, ()) else Refusal("twilight_only", verb=verb)
         if state.banned(seat, "actions") or (state.banned(seat, "orders") and when == "day" and not early):
             return Refusal("banned", verb=verb)
-    if refusal := _in_time(setup, state, seat, key, verb):
+    if refusal := _timing_obstacle(setup, state, seat, key, verb):
         return refusal
     if ability.rolls and not state.phase.is_night:
         return Refusal("not_rolled", verb=verb)
@@ -117,7 +111,7 @@ def obstacle(setup: Setup, state: State, seat: int, key: str) -> Refusal | None:
     return None
 
 
-def _in_time(setup: Setup, state: State, seat: int, key: str, verb: str) -> Refusal | None:
+def _timing_obstacle(setup: Setup, state: State, seat: int, key: str, verb: str) -> Refusal | None:
     ability = setup.rule[key]
     number, by_day = number_for(setup, state, ability), state.phase.is_day and not is_early(ability, state)
     if by_day and ability.after_quiet_night and state.stood and seat in state.stood[-1]:
@@ -135,7 +129,7 @@ def _in_time(setup: Setup, state: State, seat: int, key: str, verb: str) -> Refu
 
 def usable(setup: Setup, state: State, seat: int) -> list[str]:
     """The abilities, a group's included, that a seat could order for this very phase."""
-    keys, when = kits(setup, state)[seat].ordered, state.phase.when
+    keys, when = kit_of(setup, state.seats[seat]).ordered, state.phase.when
     if keys and state.seats[seat].inherited:
         have = held(setup, state, seat) + shared(setup, state, seat)
         keys = tuple(key for key in keys if key in have)
@@ -143,17 +137,12 @@ def usable(setup: Setup, state: State, seat: int) -> list[str]:
 
 
 def expected(setup: Setup, state: State) -> list[int]:
-    """The seats from which this phase expects an order. It is asked after every mail, so the state remembers it."""
-    if state.phase.is_day and setup.rules.lynch == "none":
-        return []
+    """The seats from which this phase expects an order."""
     if state.phase.is_day:
-        return [seat for seat in state.in_play if not state.banned(seat, "vote")] if state.bans else [*state.in_play]
+        return [] if setup.rules.lynch == "none" else [seat for seat in state.in_play if not state.banned(seat, "vote")]
     if state.phase.when != "night":
         return list(state.in_play if state.phase.is_night else state.choosing)
-    asked_of, seats = vars(state).get("expected", (None, []))
-    if asked_of is not setup:
-        vars(state)["expected"] = setup, (seats := [seat for seat in state.in_play if usable(setup, state, seat)])
-    return list(seats)
+    return [seat for seat in state.in_play if usable(setup, state, seat)]
 
 
 def reserved_backups(setup: Setup, state: State) -> int:
@@ -162,13 +151,9 @@ def reserved_backups(setup: Setup, state: State) -> int:
     A seat whose role died with it in secret still counts, or a substitution would give that role away. So does a role
     that a hidden deal may hold.
     """
-    dealt = sum(
-        shots_left(setup, state, seat, key) or 0 if setup.rule[key].shots else 1
-        for seat, holder in enumerate(state.seats)
-        if holder.in_play or not holder.published
-        for key in held(setup, state, seat)
-        if "replace" in setup.rule[key].does
-    )
+    seats = [seat for seat, holder in enumerate(state.seats) if holder.in_play or not holder.published]
+    rules = [(seat, key) for seat in seats for key in held(setup, state, seat) if "unseats" in setup.rule[key].traits]
+    dealt = sum((shots_left(setup, state, seat, key) or 0) if setup.rule[key].shots else 1 for seat, key in rules)
     if not setup.hides_deal:
         return dealt
     possible = (dict.fromkeys(setup.listed_roles, 1),) if setup.is_closed else setup.deals
@@ -178,4 +163,4 @@ def reserved_backups(setup: Setup, state: State) -> int:
 def backups_for(setup: Setup, deal: Mapping[str, int]) -> int:
     """How many players the roles of a deal can have replaced."""
     abilities = ((setup.abilities[key], count) for role, count in deal.items() for key in setup.ever(role))
-    return sum((ability.shots or 1) * count for ability, count in abilities if "replace" in ability.does)
+    return sum((ability.shots or 1) * count for ability, count in abilities if "unseats" in ability.traits)

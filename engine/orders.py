@@ -1,7 +1,5 @@
 """Orders as asked for, as accepted and as refused, and the book of those that stand."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,6 +10,7 @@ from engine.state import State
 NOBODY = "nobody"  # the target of a vote for no lynch
 COMMON_VERBS = ("vote", "unvote", "leave", "pass", "cancel", "final", "extend")
 _LINKS = {"P to Q": "to", "P and Q": "and"}
+Ballots = dict[int, int | None]  # the target of each voter. None is a vote for no lynch.
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Order:
 
 @dataclass(frozen=True)
 class Refusal:
-    """Why not. It holds nothing but public facts and the sender's own card and history."""
+    """Why a request was refused. It holds nothing but public facts and the sender's own card and history."""
 
     reason: Reason
     source: str = ""
@@ -59,7 +58,7 @@ class Refused(Exception):
         self.refusal = refusal
 
 
-Page = dict[int, tuple[Order, ...]]
+Page = dict[int, tuple[Order, ...]]  # the orders of each seat
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,8 @@ class Book:
     passed: frozenset[int] = frozenset()
     final: frozenset[int] = frozenset()
     extend: frozenset[int] = frozenset()
-    confirmed: frozenset[int] = frozenset()  # in a pregame
-    voted: tuple[int, ...] = ()  # the voters, the latest last, where the rules ask
+    confirmed: frozenset[int] = frozenset()  # who has confirmed their role in a pregame
+    voted: tuple[int, ...] = ()  # the voters, the latest last; kept only if the setup needs their order
     hammered: bool = False
 
     def night_page(self, state: State) -> Page:
@@ -101,7 +100,7 @@ def spell(setup: Setup, state: State, order: Order) -> str:
 
 
 def request_of(setup: Setup, state: State, order: Order) -> Request:
-    """What gives this order again."""
+    """The request that would give this order again."""
     target, role = state.name(order.target) or (NOBODY if order.verb == "vote" else None), order.role
     if order.ability and setup.abilities[order.ability].takes == "P" and role:  # a role named in a player's place
         target, role = role, None

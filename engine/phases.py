@@ -1,28 +1,24 @@
 """Begin a game, and take it from one phase to the next."""
 
-from __future__ import annotations
-
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
-from engine import ending
+from engine import goals
 from engine.book import sift, standing
 from engine.chance import Chance
-from engine.changes import expire
-from engine.compulsion import compel
+from engine.choices import compel
 from engine.day import resolve_day
-from engine.deal import deal, possible_deals
+from engine.effects.changes import expire
 from engine.events import Event, heard_in_play
-from engine.fates import offer_after_night
 from engine.kits import kits
 from engine.night import resolve_moment, resolve_night
-from engine.night.aftermath import react, set_off
-from engine.night.board import Board
+from engine.night.actions import open_board
+from engine.night.aftermath import offer_after_night, react, set_off
 from engine.orders import Book
-from engine.setup import Setup
-from engine.state import EDITION, Phase, State
-
-__all__ = ["Outcome", "begin", "possible_deals", "resolve"]
+from engine.setup import Deal, Setup
+from engine.state import EDITION, Phase, Seat, State
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class Outcome:
 def begin(
     setup: Setup, players: Sequence[str], backups: Sequence[str], fixed: Mapping[str, str], chance: Chance
 ) -> Outcome:
-    seats, spare = deal(setup, players, fixed, chance)
+    seats, spare = _deal(setup, players, fixed, chance)
     first = Phase("N", 0) if setup.rules.pregame else Phase("N", 0).next(setup)
     events: list[Event] = []
     state = State(first, seats, tuple(backups), turn=-1, spare=spare, edition=EDITION)
@@ -49,9 +45,9 @@ def resolve(setup: Setup, state: State, book: Book, chance: Chance) -> Outcome:
     when, turn = state.phase.when, state.turn + 1
     if when == "day" and (state.restricted or state.weights or state.leaving or state.verdict is not None):
         state = state.but(restricted={}, weights={}, leaving=(), verdict=None)
-    quiet = max(0, state.quiet + (when in ("night", "day")))
-    if not (ending.must_wait(state) and state.in_play):
-        state, last = ending.settle(setup, state)
+    quiet = max(0, state.quiet + 1 if when in ("night", "day") else state.quiet)
+    if not (goals.must_wait(state) and state.in_play):
+        state, last = goals.settle(setup, state)
         if state.over:
             events = [event for event in events if event.kind not in ("leaving", "restricted")]  # no day will follow
             return Outcome(state.but(turn=turn, choosing={}), Book(), (*events, *last))
@@ -60,7 +56,7 @@ def resolve(setup: Setup, state: State, book: Book, chance: Chance) -> Outcome:
         coming = {"phase": Phase("T", len(twilights)), "twilights": twilights, "choosing": state.due}
     else:
         coming = {"phase": state.in_cycle.next(setup), "choosing": {}}
-    cycles, within = divmod(quiet, 1 + setup.rules.nights)
+    cycles, within = divmod(quiet, 2 if setup.rules.nights else 1)
     if cycles and not within and cycles % setup.rules.stalemate_cycles == 0 and when != "twilight":
         events.append(Event("stalemate", "host", number=cycles))
     state = state.but(turn=turn, quiet=quiet, rolls={}, bans={}, due=None, after_twilight=when == "twilight", **coming)
@@ -79,13 +75,13 @@ def _play(setup: Setup, state: State, book: Book, chance: Chance) -> tuple[State
         state = expire(setup, _trigger(setup, state, "closing", chance, events, before))
         state = offer_after_night(setup, state) if phase.when == "night" else state
         events = heard_in_play(events, {*before.in_play} - {i for i, seat in enumerate(state.seats) if seat.dead})
-    # In the roster's order, which tells nothing of which death followed from which.
+    # List the deaths in the roster's order, which does not show which death caused which.
     deaths = iter(sorted((event for event in events if event.kind == "died"), key=lambda e: state.seat_of[e.target]))
     return state, [next(deaths) if event.kind == "died" else event for event in events]
 
 
 def _open(setup: Setup, state: State, book: Book, chance: Chance, events: list[Event]) -> Outcome:
-    """`book` is the last phase's."""
+    """Open the state's phase. `book` is the last phase's, which holds the early orders."""
     state = _trigger(setup, state, "opening", chance, events)
     if state.restricted or setup.statuses:
         state = with_bans(setup, state)
@@ -100,11 +96,12 @@ def _open(setup: Setup, state: State, book: Book, chance: Chance, events: list[E
 def _trigger(
     setup: Setup, state: State, trigger: str, chance: Chance, events: list[Event], since: State | None = None
 ) -> State:
-    """Only the rules that have been held `since` then."""
+    """Fire a trigger for every seat in play. With `since`, only rules that were already held in that state fire."""
     if trigger not in setup.triggers:
         return state
     held = {seat: list(kit.own) for seat, kit in enumerate(kits(setup, since or state))}
-    set_off(board := Board(setup, state, {}, chance), trigger, {seat: [seat] for seat in state.in_play}, held)
+    board = open_board(setup, state, {}, chance)
+    set_off(board, trigger, {seat: [seat] for seat in state.in_play}, held)
     state, more = react(board)
     events += more
     return state
@@ -123,3 +120,34 @@ def roll_dice(setup: Setup, state: State, seats: Sequence[int], chance: Chance, 
             keys = tuple(key for key in role.abilities if roll in setup.abilities[key].rolls)
             events.append(Event("rolled", "seats", (i,), state.name(i), number=roll, names=keys, step=night))
     return rolls
+
+
+def _fitting(setup: Setup, players: int, fixed: Mapping[str, str]) -> list[tuple[Deal, int]]:
+    wanted = Counter(fixed.values())
+    deals = setup.deals or (wanted,)
+    every = zip(deals, setup.odds or [1] * len(deals), strict=True)
+    seating = [(deal, odds) for deal, odds in every if sum(deal.values()) == players]
+    return [(deal, odds) for deal, odds in seating if wanted <= Counter(deal)] if wanted else seating
+
+
+def possible_deals(setup: Setup, players: int, fixed: Mapping[str, str]) -> list[Counter[str]]:
+    """The setup's deals that seat this many players and hold the roles that the host fixed."""
+    return [Counter(deal) for deal, _ in _fitting(setup, players, fixed)]
+
+
+def _deal(
+    setup: Setup, players: Sequence[str], fixed: Mapping[str, str], chance: Chance
+) -> tuple[tuple[Seat, ...], tuple[str, ...]]:
+    """Deal the roles. Returns the seats, and the roles that are left of the setup's pile."""
+    fitting = _fitting(setup, len(players), fixed)
+    bounds = list(accumulate(odds for _, odds in fitting))
+    number = chance.number("variant") % bounds[-1]
+    drawn = next(Counter(deal) for (deal, _), bound in zip(fitting, bounds, strict=True) if number < bound)
+    pile = chance.shuffled("deal", sorted((drawn - Counter(fixed.values())).elements()))
+    seats = []
+    for i, player in enumerate(players):
+        name = fixed.get(player) or pile.pop()
+        role = setup.roles[name]
+        secret = chance.pick(f"goal/{i}", sorted(role.secret_goals)) if role.secret_goals else None
+        seats.append(Seat(player, name, role.faction, secret_goal=secret, kind=role.variant_of or ""))
+    return tuple(seats), tuple(sorted((Counter(setup.lot.pile) - drawn).elements())) if setup.lot else ()

@@ -1,4 +1,4 @@
-"""Every reason for which an order or a command is refused, whether by the rules or by those who read it."""
+"""Every reason for which an order or a command is refused, by the rules, the parser or hosting."""
 
 from typing import Literal
 

@@ -1,16 +1,13 @@
 """What a host can do to a game between two deadlines."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
-from engine import ending
+from engine import goals
 from engine.book import sift, under_the_hammer
 from engine.chance import Chance
 from engine.events import Event, heard_in_play
-from engine.fates import Deaths, reseat
-from engine.night.aftermath import conclude
-from engine.night.board import Board
+from engine.night.actions import open_board
+from engine.night.aftermath import Deaths, conclude, reseat
 from engine.orders import NOBODY, Book, Refusal, Refused
 from engine.phases import Outcome
 from engine.setup import Setup
@@ -19,19 +16,19 @@ from engine.state import State
 
 def modkill(setup: Setup, state: State, book: Book, player: str, chance: Chance | None = None) -> Outcome:
     chance, death = chance or Chance(0), Deaths({seat_in_play(state, player): ("modkill",)}, secret=True)
-    after, events = conclude(Board(setup, state, {}, chance), death, midway=True)
+    after, events = conclude(open_board(setup, state, {}, chance), death, midway=True)
     return judged_anew(setup, state, book, sifted(setup, after, book, heard_in_play(events, after.in_play)), chance)
 
 
 def lynch(state: State, book: Book, player: str) -> Outcome:
-    """Settle whom the day's end takes. No vote, pardon or stand-in changes that."""
+    """Rule whom the day lynches when it ends. No vote, pardon or stand-in changes that."""
     if not state.phase.is_day:
         raise Refused(Refusal("day_only", verb="lynch"))
     return Outcome(state.but(verdict=() if player == NOBODY else (seat_in_play(state, player),)), book, ())
 
 
 def judged_anew(setup: Setup, state: State, book: Book, outcome: Outcome, chance: Chance) -> Outcome:
-    """Another table may have a majority, or have lost one. A day that an ability has ended stays so."""
+    """Test the hammer again, since a ruling can make or break a majority. A day that an ability ended stays ended."""
     adjourned = book.hammered and not under_the_hammer(setup, state, replace(book, hammered=False), chance).hammered
     book = under_the_hammer(setup, outcome.state, replace(outcome.book, hammered=adjourned), chance)
     return replace(outcome, book=book)
@@ -44,7 +41,7 @@ def outed(setup: Setup, state: State, book: Book, player: str) -> Outcome:
     if penalty is None:
         raise Refused(Refusal("no_outing", name=player))
     seat = replace(seat, condemned=True) if penalty == "lynch" else replace(seat, inherited=())
-    state = replace(state, seats=(*state.seats[:i], seat, *state.seats[i + 1 :]))
+    state = state.with_seat(i, seat)
     return sifted(setup, state, book, [Event("outed", "seats", (i,), outcome=penalty)])
 
 
@@ -61,7 +58,7 @@ def substitute(state: State, book: Book, player: str, backup: str | None, why: s
 
 def end(state: State) -> Outcome:
     """Stop the game where it stands. Those who have won stay winners; nobody joins them."""
-    state, events = ending.close(state, "host")
+    state, events = goals.close(state, "host")
     return Outcome(state, Book(), tuple(events))
 
 

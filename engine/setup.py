@@ -1,43 +1,44 @@
-"""The vocabulary in which a setup is written, around that of its rules. Each field is a key of the TOML file."""
+"""A setup: its roles, factions, statuses, groups and settings. Each field is a key of the TOML file."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from engine import shorthand
 from engine.rule import (
     ALWAYS,
-    GROUPS,
-    READERS,
+    WORDS,
     Ability,
     AbilityName,
     Ban,
     Count,
     DealtName,
-    Effect,
     FactionName,
     Goal,
     GroupName,
-    Part,
     Pierced,
     RoleName,
+    RolePart,
     When,
     Who,
+    derive,
 )
 
-__all__ = ["GROUPS", "READERS", "Ability", "Ban", "Count", "Effect", "Goal"]  # released under this module's name
+__all__ = ["Count", "Goal"]
 
-VOCABULARY = 2  # its version, which every stored setup and export carries. Each holds all that the last one did.
+VOCABULARY = 2  # stored with every setup and export. Each version includes the whole of the last.
 
 Tie = Literal["nobody", "lot", "all"]
 Reveal = Literal["role", "faction", "nothing"]
+Deal = dict[DealtName, Count]
+# A role's short keys stand for rules. The family of effects that such a rule uses adds the function that writes it.
+SHORT_KEYS = ("disguises", "shown_as", "kills", "inherits")
+EXPANSIONS: dict[str, Callable[[Role], dict[str, Ability]]] = {}
 
 
 @dataclass(frozen=True)
-class Disguise:
+class RoleDisguise:
     as_role: RoleName | None = None
     as_faction: FactionName | None = None
     to: tuple[Who, ...] = ("anyone",)
@@ -67,7 +68,7 @@ class Bundle:
 @dataclass(frozen=True)
 class Status(Bundle):
     bans: tuple[Ban, ...] = ()
-    disables: tuple[Part, ...] = ()
+    disables: tuple[RolePart, ...] = ()
     replaces: bool = False
     secret: bool = False
     gift: bool = False  # one use of an ability, from the host; only its holders know that the game has it
@@ -79,7 +80,7 @@ class Role(Bundle):
     aliases: tuple[str, ...] = ()
     team: str = ""
     outsider: bool = False
-    disguises: tuple[Disguise, ...] = ()
+    disguises: tuple[RoleDisguise, ...] = ()
     kills: Kills = Kills()
     die: Count | None = None
     inherits: dict[RoleName, tuple[AbilityName, ...]] = field(default_factory=dict)
@@ -91,14 +92,18 @@ class Role(Bundle):
     secret_goals: dict[str, Goal] = field(default_factory=dict)
     end_goal: Goal | None = None
     wins_at_once: bool = False
-    variant_of: RoleName | None = None  # whatever names that role names this one too
-    title: str = ""  # what others learn it as, if its name holds a secret
+    variant_of: RoleName | None = None  # a rule that names that role also means this one
+    title: str = ""  # the name that others learn, if its own holds a secret
     power: str = ""  # its name without a side
     modifiers: tuple[str, ...] = ()
     believes: DealtName | None = None
     shown_as: DealtName | None = None
     epitaph: str = ""
     unlisted: bool = False
+
+    def implied_rules(self, name: str) -> dict[str, Ability]:
+        used = (short for short in SHORT_KEYS if getattr(self, short) not in ((), None, {}, Role.kills))
+        return {f"{name}: {key}": rule for short in used for key, rule in EXPANSIONS[short](self).items()}
 
 
 @dataclass(frozen=True)
@@ -117,7 +122,7 @@ class Group:
     knows: Literal["roles", "factions", "names"] = "names"
     hours: tuple[When, ...] | None = None
     abilities: tuple[AbilityName, ...] = ()
-    own: bool = False  # each who brings others into it has one of their own
+    own: bool = False  # each player who makes others join has a separate group of this name
 
 
 @dataclass(frozen=True)
@@ -150,12 +155,9 @@ class Rules:
     special_backup: bool = False
 
 
-Deal = dict[DealtName, Count]
-
-
 @dataclass(frozen=True)
 class Lot:
-    """How the deals come about: from a pile of roles, or from letters that stand for some."""
+    """How the deal is drawn: from a pile of roles, or as letters that each stand for some roles."""
 
     players: Count
     pile: Deal = field(default_factory=dict)
@@ -166,8 +168,26 @@ class Lot:
     fill: DealtName | None = None
 
 
+class _SetupFacts:
+    """What follows from a setup's keys. It is worked out when the setup is built, even one that has faults."""
+
+    implied: dict[str, dict[str, Ability]]  # for each role, the rules that its short keys stand for
+    rule: dict[str, Ability]  # what the engine runs: each ability with its conditions expanded, and the implied rules
+    triggers: frozenset[str]  # everything that some rule waits for
+    counted_deeds: frozenset[str]  # the deeds that some condition counts
+    counted_uses: frozenset[str]  # the abilities whose uses some limit or condition looks back at
+    kill_prefixes: dict[str, str]
+    times_votes: bool  # it can matter who voted last
+    compels: bool  # some order is given for a player who sends none
+    hostile: frozenset[str]  # the factions that are each other's rivals
+    selectors: frozenset[str]  # the WORDS that keep their meaning, since no role or faction has their name
+    dealt_roles: tuple[str, ...]  # the roles that a player may expect to meet: all, if the deal is not published
+    listed_roles: tuple[str, ...]  # the dealt roles that everyone is told of
+    hides_deal: bool  # players cannot tell which roles are in the game: it is closed, drawn by lot or drafted
+
+
 @dataclass(frozen=True)
-class Setup:
+class Setup(_SetupFacts):
     title: str
     steps: tuple[str, ...]
     factions: dict[str, Faction]
@@ -187,105 +207,47 @@ class Setup:
     lot: Lot | None = None
     library: bool = False
 
-    @cached_property
-    def rule(self) -> dict[str, Ability]:
-        """What the engine runs: each ability in the general vocabulary, and what roles' short keys stand for."""
-        implied = {key: rule for rules in self.implied.values() for key, rule in rules.items()}
-        return {key: shorthand.general(ability) for key, ability in self.abilities.items()} | implied
+    # By identity, so that a pure function of a setup can have a `functools` cache. An equal copy just misses it.
+    __hash__ = object.__hash__
 
-    @cached_property
-    def implied(self) -> dict[str, dict[str, Ability]]:
-        return {name: rules for name, role in self.roles.items() if (rules := shorthand.implied(name, role))}
-
-    @cached_property
-    def memo(self) -> dict[Any, Any]:
-        """What has been worked out from this setup alone."""
-        return {}
-
-    @cached_property
-    def step_of(self) -> dict[str, int]:
-        """Each rule's place in the order of steps."""
-        return {key: self.steps.index(rule.step) if rule.step else 0 for key, rule in self.rule.items()}
-
-    @cached_property
-    def triggers(self) -> frozenset[str]:
-        """What any rule waits for."""
-        return frozenset(wait for rule in self.rule.values() if (wait := rule.trigger or rule.after))
-
-    @cached_property
-    def _conditions(self) -> tuple[Goal, ...]:
+    def __post_init__(self) -> None:
+        implied = {name: rules for name, role in self.roles.items() if (rules := role.implied_rules(name))}
+        rule = {key: ability.expanded() for key, ability in self.abilities.items()}
+        rule |= {key: ability for rules in implied.values() for key, ability in rules.items()}
+        derive(self, implied=implied, rule=rule)
         goals = [faction.goal for faction in self.factions.values()]
-        for role in self.roles.values():
-            goals += [role.goal, role.end_goal, *role.secret_goals.values()]
-        of_rules = [part for rule in self.rule.values() for part in rule.conditions]
-        return (*(part for goal in goals if goal for part in goal.walk()), *of_rules)
+        goals += [goal for r in self.roles.values() for goal in (r.goal, r.end_goal, *r.secret_goals.values())]
+        conditions = [part for goal in goals if goal for part in goal.walk()]
+        conditions += [part for ability in rule.values() for part in ability.conditions]
+        effects = [(ability, effect) for ability in rule.values() for effect in ability.effects]
+        possible = {role for deal in self.deals for role in deal}.union(*(e.roles_made(a) for a, e in effects))
+        dealt = {name: role for name, role in self.roles.items() if self.is_closed or name in possible}
+        limited = [key for key, ability in rule.items() if ability.own_shots or ability.looks_back]
+        by_lot = len({sum(deal.values()) for deal in self.deals}) < len(self.deals)
+        derive(
+            self,
+            triggers=frozenset(wait for a in rule.values() if (wait := a.trigger or a.after)),
+            counted_deeds=frozenset(part.did for part in conditions if part.did),
+            counted_uses=frozenset(limited + [part.unused for part in conditions if part.unused]),
+            kill_prefixes={key: prefix for key, a in self.abilities.items() if (prefix := self.kill_prefix(a))},
+            times_votes=self.rules.hammer or any("voters" in effect.on for _, effect in effects),
+            compels=any(a.compulsive or a.default for a in rule.values()),
+            hostile=frozenset(name for name, faction in self.factions.items() if not faction.bystander),
+            selectors=frozenset(WORDS).difference(self.roles, self.factions),
+            dealt_roles=tuple(dealt),
+            listed_roles=tuple(n for n, r in dealt.items() if not (self.is_closed and (r.unlisted or r.variant_of))),
+            hides_deal=self.is_closed or by_lot or any("drafts" in a.traits for a in rule.values()),
+        )
 
-    @cached_property
-    def counted_deeds(self) -> frozenset[str]:
-        return frozenset(part.did for part in self._conditions if part.did)
-
-    @cached_property
-    def counted_uses(self) -> frozenset[str]:
-        """The abilities whose uses a limit or a condition looks back at."""
-        limited = [
-            key
-            for key, a in self.rule.items()
-            if a.shots or a.own_shots or a.cooldown or a.instant or a.new_target or not a.repeat_target
-        ]
-        return frozenset(limited + [part.unused for part in self._conditions if part.unused])
-
-    @cached_property
-    def kill_prefixes(self) -> dict[str, str]:
-        return {key: prefix for key, ability in self.abilities.items() if (prefix := self.kill_prefix(ability))}
-
-    @cached_property
-    def times_votes(self) -> bool:
-        """Whether it can matter who voted last."""
-        return self.rules.hammer or any("voters" in e.on for rule in self.rule.values() for e in rule.effects)
-
-    @cached_property
-    def compels(self) -> bool:
-        return any(rule.compulsive or rule.default for rule in self.rule.values())
-
-    @cached_property
-    def hostile(self) -> frozenset[str]:
-        """The factions that are each other's rivals."""
-        return frozenset(name for name, faction in self.factions.items() if not faction.bystander)
-
-    @cached_property
-    def early_winners(self) -> frozenset[str]:
-        return frozenset(name for name, role in self.roles.items() if role.wins_at_once)
-
-    @cached_property
+    @property
     def is_closed(self) -> bool:
         """Whether the players are not told what the deal may hold."""
         return self.rules.closed or not self.deals
 
-    @cached_property
-    def dealt_roles(self) -> tuple[str, ...]:
-        """The roles that a player may expect to meet: all of them, where the deal is not published."""
-        if self.is_closed:
-            return tuple(self.roles)
-        dealt = {role for deal in self.deals for role in deal}
-        dealt |= {role for a in self.abilities.values() for e in a.effects for role in roles_made_by(a, e)}
-        return tuple(role for role in self.roles if role in dealt)
-
-    @cached_property
-    def listed_roles(self) -> tuple[str, ...]:
-        """Those of them that everyone is told of."""
-        roles = self.roles
-        return tuple(r for r in self.dealt_roles if not (self.is_closed and (roles[r].unlisted or roles[r].variant_of)))
-
-    @cached_property
-    def hides_deal(self) -> bool:
-        """Whether the players cannot tell which roles are in the game: it is closed, drawn by lot or drafted."""
-        one_of_a_size = len({sum(deal.values()) for deal in self.deals}) == len(self.deals)
-        return self.is_closed or not one_of_a_size or any("claim" in rule.does for rule in self.rule.values())
-
     def kill_prefix(self, ability: Ability) -> str:
         """The role's name, if writing it before a kill's verb also activates this ability. Otherwise empty."""
-        activates = ability.with_ and not ability.effects
-        return ability.role.lower() if activates and all(self.rule[key].improves_kills for key in ability.with_) else ""
+        improve = [key in self.rule and self.rule[key].improves_kills for key in ability.with_]
+        return ability.role.lower() if improve and all(improve) and not ability.effects else ""
 
     def bundle(self, name: str) -> Bundle:
         return self.statuses.get(name) or self.roles[name]
@@ -299,34 +261,27 @@ class Setup:
         return self.roles[role].title or role
 
     def rules_of(self, name: str) -> tuple[str, ...]:
-        """Those of a role or a status."""
+        """The keys of the rules of a role or a status."""
         return (*self.bundle(name).abilities, *self.implied.get(name, ()))
 
     def group(self, name: str) -> Group:
-        """A faction's team and a role's are groups that need no table. One player's own has "#" and their seat."""
+        """A group's settings. A team needs no table. A player's own group is named with "#" and their seat."""
         return self.groups.get(name.partition("#")[0]) or Group("roles")
 
     def hours_of(self, group: str) -> tuple[When, ...]:
         return self.rules.chats if (own := self.group(group).hours) is None else own
 
     def ever(self, role: str) -> tuple[str, ...]:
-        """Every ability of its own that a role has or may come to have."""
+        """The keys of every ability of its own that a role has or may come to have."""
         return tuple(key for key in self.led_to(self.rules_of(role)) if key in self.abilities)
 
     def led_to(self, keys: Iterable[str]) -> list[str]:
-        """These rules, and those that they can bring to their own holder."""
+        """These rules, and all the rules that they can give to their own holder."""
         found = list(dict.fromkeys(keys))
         for key in found:
             for effect in self.rule[key].effects if key in self.rule else ():
-                if effect.do == "give" and effect.on == ("self",):
-                    known = effect.status in self.statuses or effect.status in self.roles
-                    more = self.rules_of(effect.status) if effect.status and known else effect.abilities
+                if "gives" in effect.spec.traits and effect.on == ("self",):
+                    known = effect["status"] in self.statuses or effect["status"] in self.roles
+                    more = self.rules_of(effect["status"]) if known else effect["abilities"]
                     found += [other for other in more if other not in found]
         return found
-
-
-def roles_made_by(ability: Ability, effect: Effect) -> Iterator[str]:
-    if effect.do in ("recruit", "become") and effect.as_role:
-        yield effect.as_role
-    elif effect.do in ("become", "claim"):
-        yield from ability.choices

@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
-from engine.rule import Ban, When
+from engine.rule import Ban, When, derive
 from engine.setup import Setup
-
-T = TypeVar("T")
 
 # The edition of the rules. A phase that has been played is replayed by the edition that it was played under.
 # In edition 1, a shared budget could be overspent within a phase, an ability for day and night acted at once at night,
 # and a twilight, a night's extension and a silent player's replacement could depend on hidden roles.
 EDITION = 2
-
-
-def altered(frozen: T, **changes: Any) -> T:
-    """`dataclasses.replace` at a fraction of the cost, for what caches nothing that could go stale."""
-    copy = object.__new__(type(frozen))
-    vars(copy).update(vars(frozen), **changes)
-    return copy
 
 
 @dataclass(frozen=True)
@@ -42,22 +32,22 @@ class Phase:
     def is_day(self) -> bool:
         return self.kind == "D"
 
-    @cached_property
+    @property
     def when(self) -> When:
         return "day" if self.kind == "D" else "twilight" if self.kind == "T" else "night" if self.number else "pregame"
 
     def next(self, setup: Setup) -> Phase:
-        """Of a night or a day, and with no regard to twilights."""
+        """The night or day after this one. Twilights are ignored."""
         rules = setup.rules
         if not rules.nights or not self.number:
             return Phase("N" if rules.nights and rules.first_phase == "night" else "D", self.number + 1)
         closes_cycle = self.is_night == (rules.first_phase == "day")
-        return Phase("D" if self.is_night else "N", self.number + closes_cycle)
+        return Phase("D" if self.is_night else "N", self.number + 1 if closes_cycle else self.number)
 
     def previous(self, setup: Setup) -> Phase:
-        """Likewise."""
+        """The night or day before this one. Twilights are ignored."""
         opens_cycle = not setup.rules.nights or self.is_night == (setup.rules.first_phase == "night")
-        number = self.number - opens_cycle
+        number = self.number - 1 if opens_cycle else self.number
         return Phase("D" if number and (self.is_night or not setup.rules.nights) else "N", number)
 
 
@@ -73,8 +63,8 @@ class Mark:
 
     name: str
     since: int = 0  # the turn in which it was given
-    linked: int | None = None  # who gave it; or if its holder did, at whom that action was aimed
-    lasts: When | None = None  # to the end of the next such phase
+    linked: int | None = None  # the seat that gave it or, if its holder did, the target of that action
+    lasts: When | None = None  # it ends with the next phase of this kind
 
 
 @dataclass(frozen=True)
@@ -92,7 +82,7 @@ class Seat:
     kind: str = ""  # the role of which this one is a variant, if any
     was: tuple[str, ...] = ()  # roles that it has lost: a goal that names one still means this seat
     marks: tuple[Mark, ...] = ()
-    groups: tuple[str, ...] = ()  # those that it has joined
+    groups: tuple[str, ...] = ()  # the groups that it has joined during the game
     shown: str = ""  # the role that its death showed, if not its own
     dealt: str = ""  # its first role, once the host has given it another
     withheld: tuple[str, ...] = ()  # the verbs and the roles' powers that the host has taken from it
@@ -128,7 +118,7 @@ class Deed:
 
 @dataclass(frozen=True)
 class Use:
-    """An ability carried out: what limits on shots and on repeated targets look back at."""
+    """One use of an ability. Limits on shots and on repeated targets count these."""
 
     seat: int
     ability: str
@@ -139,7 +129,7 @@ class Use:
 
 @dataclass(frozen=True)
 class Change:
-    """To what a seat is or has. It counts from the next phase."""
+    """A change to a seat's faction, role, statuses or groups. It counts from the next phase."""
 
     do: Literal["recruit", "become", "give", "take", "copy", "join"]
     seat: int
@@ -150,11 +140,18 @@ class Change:
     lasts: When | None = None
 
 
-Choosers = dict[int, tuple[str, ...]]  # the abilities that each may use in a twilight
+Choosers = dict[int, tuple[str, ...]]  # the abilities that each seat may use in a twilight
+
+
+class _StateFacts:
+    """What follows from the seats. It is worked out when the state is built."""
+
+    seat_of: dict[str, int]
+    in_play: tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class State:
+class State(_StateFacts):
     phase: Phase
     seats: tuple[Seat, ...]
     backups: tuple[str, ...] = ()
@@ -165,28 +162,24 @@ class State:
     deeds: tuple[Deed, ...] = ()
     uses: tuple[Use, ...] = ()
     delayed: tuple[Use, ...] = ()  # kills that land on a later night; `night` is when
-    stood: tuple[dict[int, tuple[str, ...]], ...] = ()  # for each night, each seat's own verbs
+    stood: tuple[dict[int, tuple[str, ...]], ...] = ()  # for each past night, the verbs of each seat's own orders
     rolls: dict[int, int] = field(default_factory=dict)
-    bans: dict[int, tuple[Ban, ...]] = field(default_factory=dict)  # in this phase
+    bans: dict[int, tuple[Ban, ...]] = field(default_factory=dict)  # the bans that hold in this phase
     weights: dict[int, int] = field(default_factory=dict)
     leaving: tuple[int, ...] = ()
-    restricted: dict[int, tuple[Ban, ...]] = field(default_factory=dict)  # by last night, for the day
+    restricted: dict[int, tuple[Ban, ...]] = field(default_factory=dict)  # last night's bans, for the coming day
     spare: tuple[str, ...] = ()  # the roles of a pile that were not dealt
-    pending: tuple[Change, ...] = ()  # brought about during this phase
-    due: Choosers | None = None  # a twilight follows this phase
-    choosing: Choosers = field(default_factory=dict)  # in this twilight
-    twilights: tuple[Phase, ...] = ()  # for each so far, the night or day that it follows
+    pending: tuple[Change, ...] = ()  # changes that wait for the end of this phase
+    due: Choosers | None = None  # if a twilight follows this phase, who may choose in it
+    choosing: Choosers = field(default_factory=dict)  # who may choose in this twilight
+    twilights: tuple[Phase, ...] = ()  # for each twilight so far, the night or day before it
     after_twilight: bool = False
-    verdict: tuple[int, ...] | None = None  # whom the host has ruled that this day lynches, whatever the votes
+    verdict: tuple[int, ...] | None = None  # the seats that this day lynches by the host's ruling
     edition: int = 1  # a state that was stored without one is of the first
 
-    @cached_property
-    def seat_of(self) -> dict[str, int]:
-        return {seat.player: i for i, seat in enumerate(self.seats)}
-
-    @cached_property
-    def in_play(self) -> tuple[int, ...]:
-        return tuple([i for i, seat in enumerate(self.seats) if seat.fate is None])
+    def __post_init__(self) -> None:
+        in_play = tuple([i for i, seat in enumerate(self.seats) if seat.fate is None])
+        derive(self, seat_of={seat.player: i for i, seat in enumerate(self.seats)}, in_play=in_play)
 
     @property
     def winners(self) -> list[str]:
@@ -198,14 +191,10 @@ class State:
         return self.twilights[-1] if self.phase.kind == "T" else self.phase
 
     def but(self, **changes: Any) -> State:
-        state = altered(self, **changes)
-        values = vars(state)
-        values.pop("expected", None)
-        if "seats" in changes:
-            values.pop("seat_of", None)
-            values.pop("in_play", None)
-            values.pop("kits", None)
-        return state
+        return replace(self, **changes)
+
+    def with_seat(self, i: int, seat: Seat) -> State:
+        return replace(self, seats=(*self.seats[:i], seat, *self.seats[i + 1 :]))
 
     def name(self, seat: int | None) -> str:
         return "" if seat is None else self.seats[seat].player
@@ -228,5 +217,5 @@ class State:
 
     def last_phase(self, setup: Setup) -> Phase:
         if self.after_twilight:
-            return Phase("T", len(self.twilights) - (self.phase.kind == "T"))
+            return Phase("T", len(self.twilights) - 1 if self.phase.kind == "T" else len(self.twilights))
         return self.in_cycle if self.phase.kind == "T" else self.phase.previous(setup)

@@ -1,7 +1,5 @@
 """Take back one ruling, with all that it set off, and leave whatever has happened since."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -9,20 +7,20 @@ from typing import Any, TypeVar
 from engine import groups
 from engine.book import submit
 from engine.chance import Chance
-from engine.changes import bring_about
+from engine.effects.changes import bring_about
 from engine.events import Event
 from engine.orders import Book, Order, request_of, spell
 from engine.phases import Outcome
 from engine.rulings import judged_anew
 from engine.seat_rulings import mended
 from engine.setup import Setup
-from engine.state import Change, Choosers, Seat, State, Use, altered
+from engine.state import Change, Choosers, Seat, State, Use
 
 T = TypeVar("T")
 
-_HEAPS = ("inherited", "marks", "groups", "withheld")  # of which a seat may have gained more since
+_COLLECTIONS = ("inherited", "marks", "groups", "withheld")  # a seat may have gained more of these since
 _CARD = ("role", "faction", "kind", "secret_goal", "was", "dealt")
-_TOGETHER = (("fate", "out_turn"), _CARD, ("condemned",), ("won",))
+_LINKED_FIELDS = (("fate", "out_turn"), _CARD, ("condemned",), ("won",))
 
 
 @dataclass(frozen=True)
@@ -30,13 +28,13 @@ class Trace:
     """What one ruling changed."""
 
     turn: int
-    seats: dict[int, tuple[Seat, Seat]]  # before and after
-    uses: tuple[Use, ...] = ()  # that it brought about
-    forgotten: tuple[Use, ...] = ()  # those of a gift that it took
+    seats: dict[int, tuple[Seat, Seat]]  # each changed seat, before and after
+    uses: tuple[Use, ...] = ()  # the uses that it added
+    forgotten: tuple[Use, ...] = ()  # the uses that it removed along with a gift
     pending: tuple[Change, ...] = ()
     lapsed: tuple[Order, ...] = ()
     later: dict[int, tuple[Seat, Seat]] = field(default_factory=dict)  # what the pending changes make of seats
-    choices: Choosers | None = None  # those that it took from the dead; with None, it called off no twilight
+    choices: Choosers | None = None  # the twilight choices that it removed; None if it called off no twilight
 
 
 def trace_of(setup: Setup, state: State, book: Book, outcome: Outcome) -> Trace:
@@ -57,10 +55,10 @@ def _changed(before: State, after: State) -> dict[int, tuple[Seat, Seat]]:
 
 
 def take_back(setup: Setup, state: State, book: Book, trace: Trace, chance: Chance) -> Outcome:
-    """Within its own phase, the orders that it made lapse stand again."""
+    """Undo a ruling. If its phase is still open, the orders that it made lapse stand again."""
     seats = list(state.seats)
     for i, (old, new) in trace.later.items() if trace.turn < state.turn else ():
-        if (seats[i].role, seats[i].faction) == (new.role, new.faction):  # or it never came about
+        if (seats[i].role, seats[i].faction) == (new.role, new.faction):  # otherwise the change was never made
             seats[i] = _reverted(seats[i], old, new)
     for i, (old, new) in trace.seats.items():
         seats[i] = _reverted(seats[i], old, new)
@@ -72,7 +70,7 @@ def take_back(setup: Setup, state: State, book: Book, trace: Trace, chance: Chan
     for order in trace.lapsed if trace.turn == state.turn else ():
         request = request_of(setup, after, order)
         answer = submit(setup, after, restored, order.seat, [request], chance=None)
-        # Not in the place of anything that has been sent since.
+        # An old order must not displace anything that has been sent since.
         passed = order.seat in restored.passed and not (order.group or any(taken.early for taken in answer.taken))
         displaces = passed or _without(_orders(restored), _orders(answer.book))
         if answer.taken and not displaces and order not in _orders(restored):
@@ -83,7 +81,7 @@ def take_back(setup: Setup, state: State, book: Book, trace: Trace, chance: Chan
 
 
 def _with_choices(after: State, before: State, trace: Trace) -> State:
-    """Whoever is dead again still has their death to answer: in the twilight that they were taken from, or the next."""
+    """Give twilight choices back to players who are dead again: in the twilight that they lost, or else in the next."""
     gone = set(before.in_play) - set(after.in_play)
     if trace.choices is None or not gone:
         return after
@@ -98,29 +96,27 @@ def _orders(book: Book) -> tuple[Order, ...]:
 
 
 def _without(items: tuple[T, ...], gone: tuple[T, ...]) -> tuple[T, ...]:
-    """One for each, in their order."""
+    """Remove one item for each in `gone`, and keep the order of the rest."""
     left, kept = Counter(gone), []
     for item in items:
         left[item] -= 1
-        kept += [item] * (left[item] < 0)
+        if left[item] < 0:
+            kept.append(item)
     return tuple(kept)
 
 
 def _reverted(now: Seat, before: Seat, after: Seat) -> Seat:
-    """What has been changed again since is left as it is. What a death has shown cannot be hidden again."""
+    """Undo a ruling's changes to a seat, except to fields that have changed since. What a death showed stays public."""
     changes: dict[str, Any] = {}
-    for names in _TOGETHER:
-        if getattr(now, names[0]) == getattr(after, names[0]) and _differ(before, after, names):
+    for names in _LINKED_FIELDS:
+        ruled = any(getattr(before, name) != getattr(after, name) for name in names)
+        if ruled and getattr(now, names[0]) == getattr(after, names[0]):
             changes |= {name: getattr(before, name) for name in names}
-    if changes.get("role", now.role) != now.role:  # what was public of the one role says nothing of the other
+    if changes.get("role", now.role) != now.role:  # what was public of the other role does not apply
         changes |= {"published": before.published, "shown": before.shown}
-    for name in _HEAPS:
+    for name in _COLLECTIONS:
         old, new = getattr(before, name), getattr(after, name)
         changes[name] = (*_without(getattr(now, name), _without(new, old)), *_without(old, new))
-    if "fate" in changes and before.in_play and now.out_turn != after.out_turn:  # they have been back, and died again
+    if "fate" in changes and before.in_play and now.out_turn != after.out_turn:  # revived, and dead again since
         del changes["fate"], changes["out_turn"]
-    return altered(now, **changes)
-
-
-def _differ(one: Seat, other: Seat, names: tuple[str, ...]) -> bool:
-    return any(getattr(one, name) != getattr(other, name) for name in names)
+    return replace(now, **changes)

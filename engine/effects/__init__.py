@@ -1,6 +1,3 @@
-"""What rules can do. Each module declares its effects in the registry."""
+"""What rules can do. Each module is a family of effects, with their options, behaviour and checks."""
 
-from engine.effects import answers, changes, filters, harm, letters, votes
-from engine.effects.registry import SPECS, STAGES, Hold
-
-__all__ = ["SPECS", "STAGES", "Hold"]
+from engine.effects import answers, changes, harm, interference, letters, restrictions, votes  # noqa: F401

@@ -1,119 +1,205 @@
-"""Effects that tell somebody something."""
+"""Effects that tell players something, and the disguises that falsify what they learn."""
 
-from __future__ import annotations
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, cast
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, cast
-
-from engine.conditions import among, holds
-from engine.effects.registry import ANY_TIME, effect
+from engine.board import Action, Board
+from engine.conditions import among, holds, select
+from engine.effects.base import Announced, Behaviour, Lingering, Selective, effect, falls_on_dead, passive
 from engine.events import Event, Kind
-from engine.kits import is_vanilla, kits
-from engine.rule import Effect, Fact
-from engine.state import altered
+from engine.kits import is_vanilla
+from engine.rule import Ability, Condition, DealtName, FactionName, Recipient, Who
+from engine.setup import EXPANSIONS, Role, Setup
 
-if TYPE_CHECKING:
-    from engine.night.action import Action
-    from engine.night.board import Board
-
+Fact = Literal[
+    "role", "faction", "power", "modifiers", "aims", "aimed_roles", "visits", "visitors", "deeds",
+    "kinds", "visitor_kinds", "visitor_powers",
+]  # fmt: skip
 BLANKS = ("player", "role", "faction", "user", "user_role", "spare")
-OF_THE_NIGHT = ("aims", "aimed_roles", "visits", "visitors", "deeds", "kinds", "visitor_kinds", "visitor_powers")
-_ANOTHERS = 9000  # the place of an answer that its reader did not ask for
+_BLANK = re.compile(r"\{(\w*)\}")
+_OF_ACTIONS = frozenset(("visits", "visitors", "deeds", "kinds", "visitor_kinds", "visitor_powers"))
+_UNASKED = 9000  # sorts an answer that its reader did not ask for after their own answers
+
+
+@dataclass(frozen=True)
+class _Addressed(Behaviour):
+    to: tuple[Recipient, ...] = ("actor",)
+
+    def answer(self, board: Board, action: Action, seat: int, fact: Event) -> None:
+        """The actor hears the name that they sent, so that a redirect does not show. Others hear on whom it fell."""
+        named = replace(fact, target=board.state.name(seat), number=_UNASKED)
+        own = replace(named if self.on else fact, number=board.next_answer(action), second=action.named(board.state))
+        self.send(board, action, seat, named, own)
+
+    def send(self, board: Board, action: Action, seat: int, fact: Event, own: Event | None = None) -> None:
+        """`own` is the actor's version of the fact, if they get one."""
+        if "everyone" in self.to:
+            board.told.append(fact)
+            return
+        asker, others = action.actor if "actor" in self.to else -1, tuple(set(self.to) - {"actor", "target"})
+        readers = {asker, seat if "target" in self.to else -1} - {-1}
+        readers.update(among(board.scene(action), others, board.state.in_play) if others else ())
+        for reader in sorted(readers):
+            told = fact
+            if own and reader in (asker, seat):
+                told = own if reader == asker else replace(fact, player=fact.target)
+            board.told.append(replace(told, audience="seats", seats=(reader,)))
+
+    def unused(self, ability: Ability) -> Iterator[str]:
+        if ability.acts_after_death and self.to == ("actor",):
+            yield "its user is dead by then, and is told nothing. Say whom to tell, with `to`."
+
+
+@dataclass(frozen=True)
+class _Question(_Addressed):
+    learn: tuple[Fact, ...] = ()
+    ask: Condition | None = None
+    answers: tuple[str, ...] = ()
 
 
 @effect(
-    "inspect",
-    "inform",
-    ANY_TIME,
-    "to learn ask answers as_role as_faction actions spares",
-    needs="learn ask",
-    tone="learn",
-    deeds="inspect",
-)
-def _inspect(board: Board, action: Action, effect: Effect, seat: int) -> None:
-    board.credit(action, "inspect", seat)
-    facts = [fact for learn in effect.learn for fact in _facts(board, action, effect, learn, seat)]
-    if effect.ask:
-        yes = holds(board.scene(action, seat, effect), effect.ask)
-        words = effect.answers[not yes] if effect.answers else ""
-        facts.append(Event("answered", verb=action.verb, text=words, outcome="yes" if yes else "no"))
-    _pass_on(board, action, effect, seat, facts)
+    "inspect", "inform", "night moment reaction", needs="learn ask", tone="learn", kind="investigate",
+    deeds="inspect", traits="investigates inspects possessive",
+)  # fmt: skip
+class InspectEffect(Selective, _Question):
+    as_role: DealtName | None = None
+    as_faction: FactionName | None = None
+
+    def apply(self, board: Board, action: Action, seat: int) -> None:
+        board.credit(action, "inspect", seat)
+        facts = [fact for learn in self.learn for fact in _facts(board, action, self, learn, seat)]
+        if self.ask:
+            yes = holds(board.scene(action, seat, self), self.ask)
+            words = self.answers[0 if yes else 1] if self.answers else ""
+            facts.append(Event("answered", verb=action.verb, text=words, outcome="yes" if yes else "no"))
+        for fact in facts:
+            self.answer(board, action, seat, fact)
+
+    def faults(self, setup: Setup, ability: Ability) -> Iterator[str]:
+        if self.answers and (not self.ask or len(self.answers) != 2):
+            fix = "Give both, and that."
+            yield f'`answers` are the two ways to end "Your target ...", for a yes and a no to `ask`. {fix}'
+        if (self.as_role and "role" not in self.learn) or (self.as_faction and "faction" not in self.learn):
+            yield "`as_role` and `as_faction` fix what is learned of that. Add it to `learn`, or remove them."
+        if ability.places != {"night"} and (_OF_ACTIONS | {"aims", "aimed_roles"}).intersection(self.learn):
+            yield "players visit and aim only at night. Learn something else."
+        looks = _OF_ACTIONS.intersection(self.learn) or (self.ask and self.ask.selectors() & {"visitors", "visited"})
+        if (self.actions or self.spares) and not looks:
+            yield "it sees no actions that it could leave out. Remove `actions` and `spares`."
 
 
-@effect("guess", "inform", ("night", "moment"), "to", forms=("P as N",), aimed=False, tone="learn", deeds="guess")
-def _guess(board: Board, action: Action, effect: Effect, seat: int) -> None:
-    if right := seat in board.meant(action, "named", seat):
-        board.credit(action, "guess", seat)
-    action.outcome = "worked" if right else "missed"
-    fact = Event("guessed", verb=action.verb, role=action.role or "", outcome="right" if right else "wrong")
-    _pass_on(board, action, effect, seat, [fact])
+@effect(
+    "guess", "inform", "night moment", forms=("P as N",), aimed=False, tone="learn", kind="investigate",
+    deeds="guess", traits="investigates",
+)  # fmt: skip
+class GuessEffect(_Addressed):
+    def apply(self, board: Board, action: Action, seat: int) -> None:
+        if right := seat in board.scene(action).meant("named"):
+            board.credit(action, "guess", seat)
+        action.outcome = "worked" if right else "missed"
+        fact = Event("guessed", verb=action.verb, role=action.role or "", outcome="right" if right else "wrong")
+        self.answer(board, action, seat, fact)
 
 
-@effect("reveal", "inform", ANY_TIME, "to")
-def _reveal(board: Board, action: Action, effect: Effect, seat: int) -> None:
-    actor = board.state.seats[action.actor]
-    _send(board, action, effect, seat, Event("revealed", player=actor.player, role=actor.role))
+@effect("reveal", "inform", "night moment reaction")
+class RevealEffect(_Addressed):
+    def apply(self, board: Board, action: Action, seat: int) -> None:
+        actor = board.state.seats[action.actor]
+        self.send(board, action, seat, Event("revealed", player=actor.player, role=actor.role))
 
 
-@effect("alert", "inform", ANY_TIME, "to")
-def _alert(board: Board, action: Action, effect: Effect, seat: int) -> None:
-    if not board.is_dying(seat) and board.state.seats[seat].in_play:
-        fact = Event("alert", role=board.state.seats[action.actor].role, verb=action.verb)
-        _pass_on(board, action, effect, seat, [fact])
+@effect("alert", "inform", "night moment reaction")
+class AlertEffect(_Addressed):
+    def apply(self, board: Board, action: Action, seat: int) -> None:
+        if not board.is_dying(seat) and board.state.seats[seat].in_play:
+            fact = Event("alert", role=board.state.seats[action.actor].role, verb=action.verb)
+            self.answer(board, action, seat, fact)
+
+    def unused(self, ability: Ability) -> Iterator[str]:
+        yield from (*super().unused(ability), *falls_on_dead(self, ability))
 
 
-@effect("tell", "inform", ANY_TIME, "to text", needs="text")
-def _tell(board: Board, action: Action, effect: Effect, seat: int) -> None:
-    state, holder = board.state, board.state.seats[seat]
-    part = kits(board.setup, state)[action.actor].part_of.get(action.key) or action.ability.role
-    role, user = board.setup.title_of(holder.role), state.name(action.actor)
-    values = (holder.player, role, holder.faction, user, part, " and ".join(state.spare))
-    words, (text, *pieces) = dict(zip(BLANKS, values, strict=True)), effect.text.split("{")
-    for piece in pieces:  # in one pass, so that no name is taken for a blank
-        blank, closed, rest = piece.partition("}")
-        text += words[blank] + rest if closed and blank in words else "{" + piece
-    _send(board, action, effect, seat, Event("told", text=text))
+@effect("tell", "inform", "night moment reaction", needs="text", traits="tells")
+class TellEffect(_Addressed):
+    text: str = ""
+
+    def apply(self, board: Board, action: Action, seat: int) -> None:
+        state, holder = board.state, board.state.seats[seat]
+        part = board.kits[action.actor].part_of.get(action.key) or action.ability.role
+        role, user = board.setup.title_of(holder.role), state.name(action.actor)
+        values = (holder.player, role, holder.faction, user, part, " and ".join(state.spare))
+        words = dict(zip(BLANKS, values, strict=True))
+        text = _BLANK.sub(lambda blank: words.get(blank[1], blank[0]), self.text)  # one pass, as a name may have braces
+        self.send(board, action, seat, Event("told", text=text))
+
+    def faults(self, setup: Setup, ability: Ability) -> Iterator[str]:
+        for blank in (blank for blank in _BLANK.findall(self.text) if blank not in (*BLANKS, "X")):
+            yield f"{{{blank}}} is no blank here. Choose from: {', '.join(f'{{{own}}}' for own in BLANKS)}."
 
 
-def _pass_on(board: Board, action: Action, effect: Effect, seat: int, facts: list[Event]) -> None:
-    """An actor hears the name that they sent, so that a redirect does not show. Others hear on whom it fell."""
-    for fact in facts:
-        named = altered(fact, target=board.state.name(seat), number=_ANOTHERS)
-        own = altered(named if effect.on else fact, number=board.next_answer(action), second=action.named(board.state))
-        _send(board, action, effect, seat, named, own)
+@effect("disguise", "mark", "night standing", needs="as_role as_faction", traits="disguises")
+class DisguiseEffect(Announced, Lingering):
+    as_role: DealtName | None = None
+    as_faction: FactionName | None = None
+    against: tuple[Who, ...] = ()
 
 
-def _send(board: Board, action: Action, effect: Effect, seat: int, fact: Event, own: Event | None = None) -> None:
-    if "everyone" in effect.to:
-        board.told.append(fact)
-        return
-    asker, others = action.actor if "actor" in effect.to else -1, tuple(set(effect.to) - {"actor", "target"})
-    readers = {asker, seat if "target" in effect.to else -1} - {-1}
-    readers.update(among(board.scene(action), others, board.state.in_play) if others else ())
-    for reader in sorted(readers):
-        told = own if own and reader == asker else altered(fact, player=fact.target) if own and reader == seat else fact
-        board.told.append(altered(told, audience="seats", seats=(reader,)))
+def _appearances(board: Board, action: Action, seats: list[int], option: Literal["as_role", "as_faction"]) -> list[str]:
+    """The roles, or the factions, that some seats show to an action. A passive disguise spends a shot on that."""
+    setup, shown, worn = board.setup, [], []
+    for seat in seats:
+        holder = board.state.seats[seat]
+        faction = setup.factions[holder.faction].reads_as or holder.faction
+        shown.append(setup.title_of(holder.role) if option == "as_role" else faction)
+        for hold in board.lying(DisguiseEffect, seat):
+            against = hold.effect.against
+            fools = not against or among(board.scene(hold.action), against, [action.actor])
+            if hold.action.wave <= action.wave and fools and hold.effect[option]:
+                shown[-1] = hold.effect[option]
+                worn += [hold] if hold.action.ability.standing else []
+    for hold in reversed(worn):
+        board.wear(hold)
+    return shown
 
 
-def _appearance(board: Board, action: Action, seat: int) -> tuple[str, str]:
-    """The role and faction that a seat shows to an action."""
-    holder = board.state.seats[seat]
-    role, faction = board.setup.title_of(holder.role), board.setup.factions[holder.faction].reads_as or holder.faction
-    for hold in board.lying("disguise", seat):
-        mask, fooled = hold.effect, board.scene(hold.action)
-        if hold.action.wave <= action.wave and (not mask.against or among(fooled, mask.against, [action.actor])):
-            role, faction = mask.as_role or role, mask.as_faction or faction
-            board.fooling.append(hold)
-    return role, faction
+@effect("mask", "mark", "standing", needs="as_role instead", aimed=False, traits="endless masks")
+class MaskEffect(Lingering):
+    instead: tuple[Who, ...] = ()
+    as_role: DealtName | None = None
+
+    def unused(self, ability: Ability) -> Iterator[str]:
+        if self.as_role and self.instead:
+            yield "a mask shows either `as_role`, or the role of the player under `instead`. Remove one."
+
+
+def masked_role(board: Board, seat: int) -> str:
+    """The role that a seat's death shows, if that is not its true one. The latest mask wins."""
+    for hold in reversed(board.lying(MaskEffect, seat)):
+        models = [board.state.seats[model].role for model in select(board.scene(hold.action), hold.effect.instead)]
+        if role := hold.effect.as_role or next(iter(models), ""):
+            return role
+    return ""
+
+
+def _expand_disguises(role: Role) -> dict[str, Ability]:
+    written = ((own, () if "anyone" in own.to else own.to) for own in role.disguises)
+    effects = (DisguiseEffect(as_role=own.as_role, as_faction=own.as_faction, against=to) for own, to in written)
+    return {"disguises": passive(*effects)}
+
+
+EXPANSIONS["disguises"] = _expand_disguises
+EXPANSIONS["shown_as"] = lambda role: {"shown_as": passive(MaskEffect(as_role=role.shown_as))}
 
 
 def _power(board: Board, seat: int) -> str:
-    """A role's name without its side. A vanilla one has none."""
+    """The name of a seat's role without its side, or "" for a vanilla role."""
     name = board.state.seats[seat].role
     return "" if is_vanilla(board.setup, name) else board.setup.roles[name].power or name
 
 
-def _facts(board: Board, action: Action, effect: Effect, learn: Fact, seat: int) -> list[Event]:
+def _facts(board: Board, action: Action, effect: InspectEffect, learn: Fact, seat: int) -> list[Event]:
     state, verb, kind = board.state, action.verb, cast(Kind, f"learned_{learn}")
 
     def listed(names: Iterable[str]) -> list[Event]:
@@ -124,26 +210,21 @@ def _facts(board: Board, action: Action, effect: Effect, learn: Fact, seat: int)
 
     match learn:
         case "role":
-            role = effect.as_role or _appearance(board, action, seat)[0]
-            board.wear_disguises("as_role")
+            role = effect.as_role or _appearances(board, action, [seat], "as_role")[0]
             return [Event(kind, verb=verb, role=role)]
         case "faction":
-            faction = effect.as_faction or _appearance(board, action, seat)[1]
-            board.wear_disguises("as_faction")
+            faction = effect.as_faction or _appearances(board, action, [seat], "as_faction")[0]
             return [Event(kind, verb=verb, faction=faction)]
         case "power":
             return [Event(kind, verb=verb, role=_power(board, seat))]
         case "modifiers":
             had = (state.seats[seat].role, *(mark.name for mark in state.seats[seat].marks))
-            return listed(
-                word for name in had if name in board.setup.roles for word in board.setup.roles[name].modifiers
-            )
+            roles = board.setup.roles
+            return listed(word for name in had if name in roles for word in roles[name].modifiers)
         case "aims":
             return players(board.aims(seat))
         case "aimed_roles":
-            roles = [_appearance(board, action, other)[0] for other in board.aims(seat)]
-            board.wear_disguises("as_role")
-            return listed(roles)
+            return listed(_appearances(board, action, board.aims(seat), "as_role"))
         case "visits":
             return players(other for seen in board.seen(action, effect, by=seat) for other in seen.visits)
         case "kinds":

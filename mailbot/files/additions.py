@@ -5,6 +5,7 @@ A ruling keeps its addition as text, so that it replays alike whatever becomes o
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from engine.kits import kit_of
 from engine.rule import Ability
@@ -33,10 +34,9 @@ class Addition:
 
 
 def with_addition(setup: Setup, text: str) -> tuple[Setup, str]:
-    """The setup, whose own entries stay as they are, and the name of what is added. Raises ValueError if damaged."""
+    """Add the entries that the setup lacks, and return it with the addition's name. Raises ValueError if damaged."""
     addition: Addition = adapter(Addition).validate_json(text, extra="forbid")
-    tables = {table: getattr(setup, table) | _new(getattr(setup, table), getattr(addition, table)) for table in _TABLES}
-    if any(len(entries) > len(getattr(setup, table)) for table, entries in tables.items()):
+    if tables := {table: getattr(setup, table) | new for table, new in _new_entries(setup, addition).items() if new}:
         setup = replace(setup, **tables)
     bundles = [*addition.roles.values(), *addition.statuses.values()]
     if (
@@ -49,41 +49,40 @@ def with_addition(setup: Setup, text: str) -> tuple[Setup, str]:
     return setup, addition.name
 
 
-def _new(old: dict[str, object], entries: dict[str, object]) -> dict[str, object]:
-    return {key: entry for key, entry in entries.items() if key not in old}
-
-
 def _as_text(setup: Setup, larger: Setup, name: str) -> str:
-    tables: dict[str, dict] = {table: _new(getattr(setup, table), getattr(larger, table)) for table in _TABLES}  # type: ignore[type-arg]
-    return adapter(Addition).dump_json(Addition(name, **tables), exclude_defaults=True).decode()
+    return adapter(Addition).dump_json(Addition(name, **_new_entries(setup, larger)), exclude_defaults=True).decode()
+
+
+def _new_entries(setup: Setup, larger: Setup | Addition) -> dict[str, Any]:
+    """For each table, the entries that the setup does not have yet."""
+    return {t: {k: entry for k, entry in getattr(larger, t).items() if k not in getattr(setup, t)} for t in _TABLES}
 
 
 def role_addition(setup: Setup, written: str) -> str:
-    """Raises ValueError with the fix."""
+    """The text of the addition for a role as the host wrote it. Raises ValueError with the fix."""
     return _as_text(setup, *dealt_role(setup, written))
 
 
 def gift_addition(setup: Setup, seat: Seat, written: str) -> str:
-    """One use of the ability with this verb, or of each that a role has. Empty if there is none."""
-    larger, keys, word = _model(setup, seat, written)
+    """The text of a gift: one use of the ability with this verb, or of each ability of this role. Empty if unknown."""
+    larger, keys, word = _find_model(setup, seat, written)
     if not keys:
         return ""
     unlimited = {name: getattr(Ability(), name) for name in _LIMITS}
     rules = {f"gift: {key}": replace(larger.abilities[key], **unlimited, shots=1) for key in keys}
-    rules = {key: replace(rule, role=rule.role or word * rule.automatic) for key, rule in rules.items()}
+    rules = {key: replace(rule, role=rule.role or (word if rule.automatic else "")) for key, rule in rules.items()}
     gift = Status(abilities=tuple(rules), about=word, gift=True)
     name = f"gift of {word}: {', '.join(keys)}"
-    return _as_text(
-        setup, replace(larger, abilities=larger.abilities | rules, statuses=larger.statuses | {name: gift}), name
-    )
+    larger = replace(larger, abilities=larger.abilities | rules, statuses=larger.statuses | {name: gift})
+    return _as_text(setup, larger, name)
 
 
-def _model(setup: Setup, seat: Seat, written: str) -> tuple[Setup, list[str], str]:
-    """The seat's own ability is refilled. Otherwise a verb goes before a synonym, and the setup before the library."""
+def _find_model(setup: Setup, seat: Seat, written: str) -> tuple[Setup, list[str], str]:
+    """Find the abilities to give. Prefer a verb to a synonym, and the seat's own to the setup's, then the library's."""
     wanted, kit = fold(written), kit_of(setup, replace(seat, withheld=(), marks=()))
     own = [key for key in kit.own if key in setup.abilities]
     for exact in (True, False):
-        for larger, keys in ((setup, own), *_sources(setup, wanted)):
+        for larger, keys in ((setup, own), *_candidates(setup, wanted)):
             for key in keys:
                 rule = larger.abilities[key]
                 if wanted in map(fold, rule.words[:1] if exact else rule.words):
@@ -95,7 +94,7 @@ def _model(setup: Setup, seat: Seat, written: str) -> tuple[Setup, list[str], st
     return larger, list(larger.roles[role].abilities), role
 
 
-def _sources(setup: Setup, wanted: str) -> Iterator[tuple[Setup, list[str]]]:
+def _candidates(setup: Setup, wanted: str) -> Iterator[tuple[Setup, list[str]]]:
     plain = [role for role in setup.roles.values() if not role.unlisted]
     shared = [key for faction in setup.factions.values() for key in faction.abilities]
     yield setup, [key for role in plain for key in role.abilities] + shared
@@ -110,5 +109,5 @@ def _sources(setup: Setup, wanted: str) -> Iterator[tuple[Setup, list[str]]]:
 
 
 def verbs_to_give(setup: Setup) -> tuple[str, ...]:
-    keys = next(_sources(setup, ""))[1]
+    keys = next(_candidates(setup, ""))[1]
     return tuple(sorted({setup.abilities[key].verb for key in keys if setup.abilities[key].words}))

@@ -6,8 +6,8 @@ from pathlib import Path
 from engine.setup import Setup
 from mailbot.errors import BadFile, Problem
 from mailbot.files.config import load_config
-from mailbot.files.exposure import exposures
 from mailbot.files.game import load_game
+from mailbot.files.setup_checks import exposures
 from mailbot.files.setups import checked_setup, locate, shipped
 from mailbot.files.text import read_toml
 from mailbot.model.words import find, fold
@@ -15,7 +15,7 @@ from mailbot.play import play
 
 
 def check_files(paths: Sequence[Path]) -> Iterator[str]:
-    """A line for each sound file, and for each warning. The faults of all the others are raised together at the end."""
+    """Yield a line for each sound file and each warning. The other files' faults are raised together at the end."""
     faults = []
     for path in paths:
         try:

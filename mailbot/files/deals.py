@@ -8,7 +8,7 @@ from math import comb, factorial, prod
 
 from engine.setup import Deal, Lot, Setup
 
-_MOST_DRAWS = 20_000  # that are worked out
+_MOST_DRAWS = 20_000  # the most outcomes of a lot that are worked out
 
 
 def lot_faults(lot: Lot) -> Iterator[str]:
@@ -31,17 +31,17 @@ def lot_faults(lot: Lot) -> Iterator[str]:
 
 
 def _size(lot: Lot) -> int:
-    kinds, draws = (len(lot.pile), _fewer(lot)) if lot.pile else (len(lot.letters), lot.draws)
+    kinds, draws = (len(lot.pile), _smaller_part(lot)) if lot.pile else (len(lot.letters), lot.draws)
     return comb(kinds + draws - 1, draws)
 
 
-def _fewer(lot: Lot) -> int:
-    """Those that are drawn from the pile, or those that stay in it."""
+def _smaller_part(lot: Lot) -> int:
+    """The number of roles that are drawn from the pile, or that stay in it, whichever is smaller."""
     return min(lot.players - sum(lot.always.values()), sum(lot.pile.values()) - lot.players)
 
 
 def with_deals(setup: Setup) -> Setup:
-    """A setup is stored without the deals of its lot, which can be hundreds. So their order here never changes."""
+    """Fill in a lot's deals, which are not stored since there can be hundreds. Their order here must never change."""
     deals, odds = _drawn(setup.lot) if setup.lot else (setup.deals, setup.odds)
     return replace(setup, deals=deals, odds=odds)
 
@@ -57,7 +57,7 @@ def _drawn(lot: Lot) -> tuple[tuple[Deal, ...], tuple[int, ...]]:
 def _from_pile(lot: Lot) -> Iterator[tuple[Counter[str], int]]:
     """What is `always` there is set aside first, and the rest is drawn from what remains."""
     rest = Counter(lot.pile) - Counter(lot.always)
-    for some in map(Counter, combinations_with_replacement(rest, _fewer(lot))):
+    for some in map(Counter, combinations_with_replacement(rest, _smaller_part(lot))):
         taken = some if some.total() == lot.players - sum(lot.always.values()) else rest - some
         yield taken + Counter(lot.always), prod(comb(rest[role], n) for role, n in some.items())
 

@@ -1,4 +1,4 @@
-"""The library of roles and modifiers. A setup takes from it only what it deals, so its own names go first."""
+"""The library of roles and modifiers. A setup takes only what it deals from it, and its own names take precedence."""
 
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -10,46 +10,48 @@ from mailbot.errors import BadFile
 from mailbot.files.setup_tables import DATA, flattened, with_verbs
 from mailbot.files.shape import Shaper
 
+Modified = tuple[str, int]  # a modifier's name, and the number that stands for its {N}
+
 
 @dataclass(frozen=True)
 class Modifier:
-    """What it does to the rules of the role that follows it."""
+    """What a word such as "Odd-Night" does to the rules of the role that follows it."""
 
     says: str  # for the manual
     aliases: tuple[str, ...] = ()
-    needs: Literal["rule", "order", "target", "passive", "nothing"] = "rule"  # the rules that it bears on
-    set: dict[str, Any] = field(default_factory=dict)  # keys of an ability
-    number: str = ""  # the key that takes the N in its name
+    needs: Literal["rule", "order", "target", "passive", "nothing"] = "rule"  # the rules that it changes
+    set: dict[str, Any] = field(default_factory=dict)  # the keys that it sets in each ability
+    number: str = ""  # the ability's key that is set to the {N} in its name
     if_: Condition | None = None
     also: tuple[Effect, ...] = ()
     spares: tuple[str, ...] = ()
-    adds: str = ""  # to the card's words, where the keys above do not speak for themselves
-    abilities: tuple[str, ...] = ()  # rules of its own, in which {X} is the role and {GIFT} the same as a status
-    wraps: Literal["as_gift", "as_armed"] | None = None  # those take the place of the role's
+    adds: str = ""  # a sentence for the card, if the keys above are not worded there by themselves
+    abilities: tuple[str, ...] = ()  # rules that it adds, where {X} is the role and {GIFT} is that role as a status
+    wraps: Literal["as_gift", "as_armed"] | None = None  # the added rules replace the role's own
     max_orders: int | None = None
     combines: bool = False
-    opposite: str = ""  # with which it cannot stand
+    opposite: str = ""  # a modifier that it cannot be combined with
 
 
 @dataclass(frozen=True)
-class Naming:
+class NameSyntax:
     """How a role's name is written, where there is more to it than the name."""
 
     detail: Literal["before", "role", "roles", "text"] | None = None  # what {X} stands for
     example: str = ""
-    each: str = ""  # the modifier that each of those roles gets
+    each: str = ""  # the modifier that each role in the detail gets
     means: str = ""
-    one_side: bool = False  # what it tells would be false of any other
-    sided: str = ""  # the name that means this role once a side is written, and the setup's own otherwise
+    one_side: bool = False  # its card would be false on any other side
+    sided: str = ""  # a name that means this role if a side is written, and the setup's own role otherwise
 
 
 @dataclass(frozen=True)
 class Grammar:
     modifiers: dict[str, Modifier]
-    names: dict[str, Naming]
+    names: dict[str, NameSyntax]
     usual_side: str
     third_parties: tuple[str, ...]
-    no_side: tuple[str, ...]  # words for such a party
+    no_side: tuple[str, ...]  # words for a third party
     plain: tuple[str, ...]  # words that add nothing
 
 
@@ -69,3 +71,7 @@ def library() -> Library:
         raise BadFile(path, shaper.faults)
     modifiers = {name: replace(m, set=shaper.tidy(Ability, m.set, name)) for name, m in grammar.modifiers.items()}
     return Library(replace(setup, abilities=with_verbs(setup.abilities, places)), replace(grammar, modifiers=modifiers))
+
+
+def written_out(modifier: Modified) -> str:
+    return modifier[0].replace("{N}", str(modifier[1]))

@@ -1,18 +1,15 @@
-"""What modifiers make of a role's rules."""
+"""Apply modifiers, such as "1-shot", to the rules of a role."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from engine.effects import SPECS
-from engine.rule import BY_ACTIONS, Ability
+from engine.rule import BY_ACTIONS, Ability, all_of
 from engine.setup import Setup
-from engine.shorthand import all_of
-from mailbot.files.library import Modifier, library
-from mailbot.files.role_names import Modified, written_out
+from mailbot.files.library import Modified, Modifier, library, written_out
 from mailbot.files.rule_checks import rule_faults
 
-Rules = dict[str, Ability]
+Abilities = dict[str, Ability]
 
 _BEARS_ON: dict[str, tuple[Callable[[Ability], bool], str]] = {
     "rule": (lambda a: True, "has no ability of its own to limit"),
@@ -36,8 +33,8 @@ def check_together(modifiers: Sequence[Modified]) -> None:
             setters[key] = said
 
 
-def modified(setup: Setup, rules: Rules, modifiers: Sequence[Modified], name: str, label: str) -> Rules:
-    """By their new keys. Raises ValueError where a modifier could change nothing."""
+def modified(setup: Setup, rules: Abilities, modifiers: Sequence[Modified], name: str, label: str) -> Abilities:
+    """The modified rules, under new keys. Raises ValueError if a modifier could change nothing."""
     stock, known = library().setup, library().grammar.modifiers
     own = {f"{label}: {key}": rule for key, rule in rules.items()}
     modifiers = [*modifiers, *_implied(rules, modifiers)]
@@ -61,14 +58,13 @@ def modified(setup: Setup, rules: Rules, modifiers: Sequence[Modified], name: st
         if modifier.spares and all(changed[key].effects == own[key].effects for key in keys):
             faults.append("it meets no other action")
         if faults:
-            raise ValueError(
-                f'{name} cannot be "{said}": {faults[0].partition(". ")[0].rstrip(".")}. Remove that word.'
-            )
+            reason = faults[0].partition(". ")[0].rstrip(".")
+            raise ValueError(f'{name} cannot be "{said}": {reason}. Remove that word.')
         own |= changed
     return own
 
 
-def _implied(rules: Rules, modifiers: Sequence[Modified]) -> list[Modified]:
+def _implied(rules: Abilities, modifiers: Sequence[Modified]) -> list[Modified]:
     """A Strongman or a Ninja with shots is Activated, so that its player chooses the night."""
     activated = next(word for word, modifier in library().grammar.modifiers.items() if modifier.wraps == "as_armed")
     limited = [rule for rule in rules.values() if not rule.fixed]
@@ -80,8 +76,8 @@ def shots_in(modifiers: Sequence[Modified]) -> list[Modified]:
     return [modifier for modifier in modifiers if library().grammar.modifiers[modifier[0]].number == "shots"]
 
 
-def on_one_budget(rules: Rules, modifiers: Sequence[Modified], label: str) -> Rules:
-    """A limit on a role with several abilities is on them all together. They were made without its shots."""
+def on_one_budget(rules: Abilities, modifiers: Sequence[Modified], label: str) -> Abilities:
+    """Make a role's abilities share its limits. They were built without the role's shots, which are added here."""
     known, shots = library().grammar.modifiers, next((n for _, n in shots_in(modifiers)), None)
     if _COUNTING.isdisjoint(key for word, n in modifiers for key in _changes(known[word], n)):
         return rules
@@ -99,9 +95,7 @@ def _changes(modifier: Modifier, n: int) -> dict[str, Any]:
 
 
 def _with(rule: Ability, modifier: Modifier, n: int) -> Ability:
-    effects = [
-        replace(effect, spares=effect.spares + modifier.spares) if "spares" in SPECS[effect.do].options else effect
-        for effect in rule.effects
-    ]
+    spared = modifier.spares
+    effects = [e.but_with(spares=e["spares"] + spared) if "spares" in e.spec.options else e for e in rule.effects]
     says, condition = f"{rule.says} {modifier.adds}".strip() if rule.says else "", all_of(rule.if_, modifier.if_)
     return replace(rule, **_changes(modifier, n), effects=(*effects, *modifier.also), if_=condition, says=says)

@@ -7,26 +7,26 @@ from typing import Any, TypeVar, cast
 from engine.kits import is_vanilla, parts_of
 from engine.rule import Ability
 from engine.setup import Kills, Role, Setup
-from mailbot.files.library import Naming, library
+from mailbot.files.library import Modified, NameSyntax, library, written_out
 from mailbot.files.modifiers import check_together, modified, on_one_budget, shots_in
-from mailbot.files.role_names import Modified, Name, Piece, exact_role, naming_of, read_name, sides_of, written_out
+from mailbot.files.role_names import ParsedName, Piece, exact_role, read_name, sides_of, syntax_of
 
 T = TypeVar("T")
-_ONE_TO_A_SEAT = ("goal", "secret_goals", "end_goal", "die", "outed", "believes", "max_streak")
-_LOWERED: dict[str, Any] = {"disguises": (), "kills": Kills(), "inherits": {}, "shown_as": None, "team": ""}
+_EXCLUSIVE_KEYS = ("goal", "secret_goals", "end_goal", "die", "outed", "believes", "max_streak")
+_NO_SHORT_KEYS: dict[str, Any] = {"disguises": (), "kills": Kills(), "inherits": {}, "shown_as": None, "team": ""}
 
 
 def dealt_role(setup: Setup, written: str) -> tuple[Setup, str]:
     """The role's name, and the setup with that role added if it is new. Raises ValueError with the fix."""
     if name := exact_role(setup, written):
         return setup, name
-    workshop = _Workshop(setup)
-    name = workshop.role(read_name(setup, written), written)
-    return workshop.setup, name
+    builder = _RoleBuilder(setup)
+    name = builder.role(read_name(setup, written), written)
+    return builder.setup, name
 
 
 def rewritten(value: T, change: Callable[[str], str]) -> T:
-    """With each text in it changed, however deep."""
+    """A copy of a value with `change` applied to every string in it, however deeply nested."""
     if is_dataclass(value) and not isinstance(value, type):
         return replace(value, **{f.name: rewritten(getattr(value, f.name), change) for f in fields(value)})
     if isinstance(value, tuple):
@@ -35,14 +35,14 @@ def rewritten(value: T, change: Callable[[str], str]) -> T:
 
 
 def shown(piece: Piece, *, secrets: bool = True) -> str:
-    """Its one spelling."""
-    detail, listed = naming_of(piece).detail, ", ".join(map(shown, piece.roles))
-    name = naming_of(piece).sided or piece.name
+    """The standard spelling of one role of a name, with its modifiers and its detail."""
+    detail, listed = syntax_of(piece).detail, ", ".join(map(shown, piece.roles))
+    name = syntax_of(piece).sided or piece.name
     if detail == "before":
-        name = f"{listed}{'-' if naming_of(piece).example.count('-') else ' '}{name}"
+        name = f"{listed}{'-' if syntax_of(piece).example.count('-') else ' '}{name}"
     elif listed or (piece.text and secrets):
         name = f"{name} ({listed or piece.text})"
-    return " ".join([*map(written_out, piece.modifiers), name, *[str(piece.number)] * bool(piece.number)])
+    return " ".join([*map(written_out, piece.modifiers), name, *([str(piece.number)] if piece.number else [])])
 
 
 def _groups_of(role: Role) -> list[str]:
@@ -50,7 +50,7 @@ def _groups_of(role: Role) -> list[str]:
 
 
 @dataclass
-class _Made:
+class _Parts:
     """What the pieces of one name add up to."""
 
     rules: dict[str, Ability] = field(default_factory=dict)
@@ -60,11 +60,11 @@ class _Made:
     modifiers: list[Modified] = field(default_factory=list)
 
 
-class _Workshop:
+class _RoleBuilder:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.stock, self.grammar = setup, library().setup, library().grammar
 
-    def role(self, name: Name, written: str) -> str:
+    def role(self, name: ParsedName, written: str) -> str:
         pieces, loose = list(name.pieces), list(name.loose)
         if len(pieces) == 1 and loose:
             pieces, loose = [replace(pieces[0], modifiers=(*pieces[0].modifiers, *loose))], []
@@ -72,16 +72,15 @@ class _Workshop:
         if not pieces:
             pieces, loose, usual = [self._vanilla(side, name, written, tuple(loose))], [], side
         elif misplaced := [m for m in loose if self.grammar.modifiers[m[0]].needs != "nothing"]:
-            raise ValueError(
-                f'"{written_out(misplaced[0])}" has no role after it. Put it before the one that it is for.'
-            )
+            word = written_out(misplaced[0])
+            raise ValueError(f'"{word}" has no role after it. Put it before the one that it is for.')
         else:
             pieces[-1] = replace(pieces[-1], modifiers=(*pieces[-1].modifiers, *loose))
-        lead = [side] * (side != usual or any(naming_of(piece).sided for piece in self._leaves(pieces)))
+        lead = [side] if side != usual or any(syntax_of(piece).sided for piece in self._with_details(pieces)) else []
         key = " ".join([*lead, *map(shown, pieces)])
         if existing := exact_role(self.setup, key):
             return existing
-        made = _Made()
+        made = _Parts()
         for piece in pieces:
             self._make(piece, made)
         if len(set(pieces)) < len(pieces):
@@ -92,11 +91,12 @@ class _Workshop:
     def _source(self, piece: Piece) -> Setup:
         return self.setup if piece.own else self.stock
 
-    def _leaves(self, pieces: list[Piece] | tuple[Piece, ...]) -> list[Piece]:
-        return [leaf for piece in pieces for leaf in (piece, *self._leaves(piece.roles))]
+    def _with_details(self, pieces: list[Piece] | tuple[Piece, ...]) -> list[Piece]:
+        return [leaf for piece in pieces for leaf in (piece, *self._with_details(piece.roles))]
 
-    def _vanilla(self, side: str, name: Name, written: str, modifiers: tuple[Modified, ...]) -> Piece:
-        for own, source in [(True, self.setup), (False, self.stock)][: 1 + self.setup.library]:
+    def _vanilla(self, side: str, name: ParsedName, written: str, modifiers: tuple[Modified, ...]) -> Piece:
+        for own in (True, False) if self.setup.library else (True,):
+            source = self.setup if own else self.stock
             roles = [role for role in source.roles if source.roles[role].faction == side and is_vanilla(source, role)]
             if roles and (name.side or name.vanilla or not modifiers or self._stand_alone(modifiers)):
                 return Piece(name.vanilla if name.vanilla in roles else roles[0], own, modifiers)
@@ -106,16 +106,16 @@ class _Workshop:
     def _stand_alone(self, modifiers: tuple[Modified, ...]) -> bool:
         return all(self.grammar.modifiers[name].needs == "nothing" for name, _ in modifiers)
 
-    def _make(self, piece: Piece, made: _Made, implied: tuple[Modified, ...] = ()) -> None:
-        """`implied` are modifiers that it has from a list that it stands in. Those that are written go before them."""
-        naming, role = naming_of(piece), self._source(piece).roles[piece.name]
+    def _make(self, piece: Piece, made: _Parts, implied: tuple[Modified, ...] = ()) -> None:
+        """Add one role's rules. `implied` are modifiers from the list that it is in, which written ones override."""
+        syntax, role = syntax_of(piece), self._source(piece).roles[piece.name]
         check_together(piece.modifiers)
-        if (naming.detail and not (piece.roles or piece.text)) or (naming.detail == "role" and len(piece.roles) > 1):
-            raise ValueError(f'{piece.name} needs its detail. Write it like "{naming.example}".')
+        if (syntax.detail and not (piece.roles or piece.text)) or (syntax.detail == "role" and len(piece.roles) > 1):
+            raise ValueError(f'{piece.name} needs its detail. Write it like "{syntax.example}".')
         if len(set(piece.roles)) < len(piece.roles):
             raise ValueError(f'"{shown(piece)}" has one role twice. Remove one, or write it like "2-shot Cop".')
         made.modifiers += piece.modifiers
-        several = not piece.own and (naming.each or sum(not self.stock.rule[k].fixed for k in role.abilities) > 1)
+        several = not piece.own and (syntax.each or sum(not self.stock.rule[k].fixed for k in role.abilities) > 1)
         waits = any(self.grammar.modifiers[name].wraps == "as_gift" for name, _ in piece.modifiers)
         if not several or waits or (role.abilities and all(self.stock.rule[key].automatic for key in role.abilities)):
             self._make_rules(piece, made, implied)
@@ -124,12 +124,12 @@ class _Workshop:
         self._make_rules(replace(piece, modifiers=tuple(m for m in piece.modifiers if m not in shots)), made, implied)
         made.rules = earlier | on_one_budget(made.rules, piece.modifiers, shown(piece))
 
-    def _make_rules(self, piece: Piece, made: _Made, implied: tuple[Modified, ...]) -> None:
-        naming, role = naming_of(piece), self._source(piece).roles[piece.name]
-        each = tuple(read_name(self.setup, naming.each).loose) if naming.each else ()
-        if naming.means or (each and not role.abilities):
+    def _make_rules(self, piece: Piece, made: _Parts, implied: tuple[Modified, ...]) -> None:
+        syntax, role = syntax_of(piece), self._source(piece).roles[piece.name]
+        each = tuple(read_name(self.setup, syntax.each).loose) if syntax.each else ()
+        if syntax.means or (each and not role.abilities):
             made.parts.append(piece.name)
-            for inner in read_name(self.setup, naming.means).pieces if naming.means else piece.roles:
+            for inner in read_name(self.setup, syntax.means).pieces if syntax.means else piece.roles:
                 self._make(replace(inner, modifiers=(*piece.modifiers, *inner.modifiers)), made, each or implied)
             return
         modifiers = [*piece.modifiers, *(modifier for modifier in implied if modifier[0] not in dict(piece.modifiers))]
@@ -148,7 +148,7 @@ class _Workshop:
         made.rules |= modified(self.setup, rules, modifiers, piece.name, label)
         made.roles.append(role)
 
-    def _in_groups(self, piece: Piece, role: Role, rules: dict[str, Ability], made: _Made) -> dict[str, Ability]:
+    def _in_groups(self, piece: Piece, role: Role, rules: dict[str, Ability], made: _Parts) -> dict[str, Ability]:
         groups = _groups_of(role)
         if not piece.number:
             made.groups += groups
@@ -165,9 +165,8 @@ class _Workshop:
         rules = self._filled(source, () if piece.roles else role.abilities, {"{X}": piece.text} if piece.text else {})
         for item in piece.roles:
             if item.modifiers and not each:
-                raise ValueError(
-                    f'{piece.name} goes by a role, whatever its modifiers. Write "{naming_of(piece).example}".'
-                )
+                example = syntax_of(piece).example
+                raise ValueError(f'{piece.name} goes by a role, whatever its modifiers. Write "{example}".')
             parts = parts_of(item.name, model := self._source(item).roles[item.name])
             part = item.name if item.name in parts else parts[0]
             shots = tuple(m for m in each if m[0] not in dict(item.modifiers))
@@ -175,7 +174,7 @@ class _Workshop:
             words = {"{X}": shown(item) if each else part, "{GIFT}": gift, "{ITS GROUP}": (*_groups_of(model), part)[0]}
             filled = self._filled(source, role.abilities, words)
             rules |= {f"{key} {shown(item)}": rule for key, rule in filled.items()}
-        # What a role's short keys stand for is limited only if the role has nothing else.
+        # The rules from a role's short keys can be modified only if the role has no other rules.
         implied = source.implied.get(piece.name, {}).items()
         return rules | {key: replace(rule, fixed=bool(rules)) for key, rule in implied}
 
@@ -191,25 +190,25 @@ class _Workshop:
                 every = [part for name, role in self.stock.roles.items() for part in parts_of(name, role)]
                 rules[key] = replace(rule, options=tuple(sorted(set(every))))
             for effect in rule.effects:
-                if effect.status and effect.status not in self.setup.roles:
-                    model = next(name for name in self.stock.statuses if fill(name) == effect.status)
+                if (given := effect["status"]) and given not in self.setup.roles:
+                    model = next(name for name in self.stock.statuses if fill(name) == given)
                     status = rewritten(self.stock.statuses[model], fill)
-                    self.setup = replace(self.setup, statuses={effect.status: status} | self.setup.statuses)
-                if effect.as_role and effect.do == "recruit":
-                    self.role(Name(pieces=[Piece(effect.as_role, own=False)]), effect.as_role)
-                self._add_groups([effect.group] if effect.group else [])
+                    self.setup = replace(self.setup, statuses={given: status} | self.setup.statuses)
+                for made in effect.roles_made(rule) if "recruits" in effect.spec.traits else ():
+                    self.role(ParsedName(pieces=[Piece(made, own=False)]), made)
+                self._add_groups([effect["group"]])
         return rules
 
     def _gift(self, piece: Piece) -> str:
-        return self.role(Name(pieces=[piece]), shown(piece))
+        return self.role(ParsedName(pieces=[piece]), shown(piece))
 
     def _add_groups(self, names: list[str]) -> None:
-        groups = {name: self.stock.groups[name] for name in names if name in self.stock.groups}
-        self.setup = replace(self.setup, groups=groups | self.setup.groups)
+        if groups := {name: self.stock.groups[name] for name in names if name in self.stock.groups}:
+            self.setup = replace(self.setup, groups=groups | self.setup.groups)
 
-    def _add_role(self, key: str, side: str, made: _Made, pieces: list[Piece], title: str) -> None:
+    def _add_role(self, key: str, side: str, made: _Parts, pieces: list[Piece], title: str) -> None:
         setup, rules = self.setup, made.rules
-        leading = [role for role in made.roles if any(getattr(role, only) for only in _ONE_TO_A_SEAT)]
+        leading = [role for role in made.roles if any(getattr(role, only) for only in _EXCLUSIVE_KEYS)]
         if len(leading) > 1:
             raise ValueError(f'"{key}" holds two roles that each have a goal or a die of their own. Remove one.')
         if missing := [rule.step for rule in rules.values() if rule.step and rule.step not in setup.steps]:
@@ -222,16 +221,14 @@ class _Workshop:
             first = rules.pop(orders[0])
             rules = {f"{key}: together": replace(first, with_=(*first.with_, *orders[1:]))} | rules
         base = (leading or made.roles)[0]
-        most = next(
-            (m.max_orders for m in modifiers if m.max_orders),
-            1 if len(orders) > 1 < len(made.roles) else base.max_orders,
-        )
+        usual = 1 if len(orders) > 1 and len(made.roles) > 1 else base.max_orders
+        most = next((m.max_orders for m in modifiers if m.max_orders), usual)
         armed = {other for rule in rules.values() for other in rule.with_}
-        plain = base.variant_of or naming_of(pieces[0]).sided or pieces[0].name
+        plain = base.variant_of or syntax_of(pieces[0]).sided or pieces[0].name
         powers = [self._power(piece) for piece in pieces]
         role = replace(
             base,
-            **_LOWERED,
+            **_NO_SHORT_KEYS,
             faction=side,
             aliases=(),
             about=base.about if len(made.roles) == 1 and side == base.faction else "",
@@ -249,16 +246,12 @@ class _Workshop:
         )
         faction = setup.factions.get(side) or self.stock.factions[side]
         shared = {k: self.stock.abilities[k] for k in faction.abilities if k not in setup.abilities}
-        self.setup = replace(
-            setup,
-            roles=setup.roles | {key: role},
-            abilities=setup.abilities | shared | rules,
-            factions=setup.factions | {side: faction},
-        )
+        roles, abilities = setup.roles | {key: role}, setup.abilities | shared | rules
+        self.setup = replace(setup, roles=roles, abilities=abilities, factions=setup.factions | {side: faction})
         self._add_groups(made.groups)
 
     def _power(self, piece: Piece) -> str:
         source = self._source(piece)
-        is_plain = is_vanilla(source, piece.name) and naming_of(piece) == Naming()
+        is_plain = is_vanilla(source, piece.name) and syntax_of(piece) == NameSyntax()
         name = "" if is_plain else source.roles[piece.name].power or piece.name
         return shown(piece, secrets=False).replace(piece.name, name, 1).strip()

@@ -1,21 +1,14 @@
-"""What an ability, an effect or a condition says that the engine could not honour."""
+"""Check an ability, its effects and its conditions. The checks of one kind of effect are in engine/effects/."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import fields
 
-from engine.effects import SPECS
-from engine.effects.answers import BLANKS, OF_THE_NIGHT
-from engine.effects.registry import Place
-from engine.rule import BY_ACTIONS, OF_A_RULE, TIMELESS, Ability, Condition, Effect
-from engine.setup import Setup
+from engine.effects.base import behaviour
+from engine.rule import BY_ACTIONS, EFFECTS, OF_A_RULE, TIMELESS, Ability, Condition, Effect
+from engine.setup import Faction, Group, Setup
 
-Faults = Iterator[tuple[str, str]]  # each place is a key of the ability, or the number of an effect
+Faults = Iterator[tuple[str, str]]  # the place of each fault, and its message
 
-_KINDS = (
-    "all any none sum dead lynched left out in_play outlive parity unused did is_ has can chose during chance".split()
-)
-_OF_ANY_EFFECT = "do if_ else_ upon if_target if_aimed_at if_guessed on but where pick count".split()
+_KINDS = "all any none sum dead lynched left out in_play outlive parity unused did is_ has can chose during chance"
 _OF_AN_ORDER = "at_once with_ team_target options compulsive default times new_target carries".split()
 _OF_A_TARGET = ("team_target", "new_target")
 _AFTER_THE_ACTIONS = ("visitors", "visited", "killed", "surviving")
@@ -26,17 +19,7 @@ _PLACES = {
     "standing": "in a passive with no step",
     "reaction": "in a rule with this trigger",
 }
-_PLAIN = Ability()
-
-
-def places_of(ability: Ability) -> set[Place]:
-    if ability.standing:
-        return {"standing"}
-    if ability.trigger not in (None, *BY_ACTIONS):
-        return {"reaction"}
-    by_day: Place = "moment" if ability.instant or ability.trigger else "count"
-    by_night: Place = "moment" if ability.instant_at_night else "night"
-    return {by_day if when == "day" else "moment" if when == "twilight" else by_night for when in ability.phases}
+_DEFAULTS = Ability()
 
 
 def rule_faults(setup: Setup, ability: Ability) -> Faults:
@@ -44,20 +27,18 @@ def rule_faults(setup: Setup, ability: Ability) -> Faults:
     yield from _order(ability)
     for n, effect in enumerate(ability.effects):
         before = ability.effects[n - 1] if n else None
-        yield from (
-            (str(n), fault) for fault in (*_effect(setup, ability, effect), *_whom_and_if(ability, effect, before))
-        )
+        for fault in (*_effect(setup, ability, effect), *_whom_and_if(ability, effect, before)):
+            yield str(n), fault
     if ability.if_:
-        yield from (
-            ("if", fault) for fault in (*condition_faults(ability.if_), *_words(ability, _words_in(ability.if_)))
-        )
+        for fault in (*condition_faults(ability.if_), *_selector_faults(ability, ability.if_.selectors())):
+            yield "if", fault
 
 
 def _timing(setup: Setup, a: Ability) -> Faults:
-    places = places_of(a)
+    places = a.places
     if not a.effects and not a.with_:
         yield "effects", 'this ability does nothing. Add an effect, such as { do = "kill" }.'
-    acts = a.standing and any("standing" not in SPECS[do].places and "night" in SPECS[do].places for do in a.does)
+    acts = any(_lacks_a_step(a, effect) for effect in a.effects)
     if acts or ("night" in places and "night" in a.phases and a.step is None):
         yield "step", f"a night ability needs a step. Choose from: {', '.join(setup.steps)}."
     if not a.phases:
@@ -73,19 +54,17 @@ def _timing(setup: Setup, a: Ability) -> Faults:
     if a.after and (a.automatic or a.instant or len(a.phases) > 1):
         yield "after", "this offers an order, for a twilight alone. Remove it, or the key that says otherwise."
     if a.only_nights and not any(map(a.works_on, a.only_nights)):
-        yield (
-            "only_nights",
-            f"none of these is {a.nights if a.nights != 'all' else 'late enough'}. Change them, or `nights`.",
-        )
-    if a.trigger in BY_ACTIONS and a.interferes:
+        wanted = "late enough" if a.nights == "all" else a.nights
+        yield "only_nights", f"none of these is {wanted}. Change them, or `nights`."
+    if a.trigger in BY_ACTIONS and "interfere" in a.stages:
         yield "trigger", "a trigger comes too late to stop or move an action. Use another effect."
-    if a.trigger in ("start", "opening") and "die" in a.does:
+    if a.trigger in ("start", "opening") and "dooms" in a.traits:
         yield "trigger", 'nobody dies as a phase opens. Write trigger = "closing".'
-    if a.budget and not (a.shots or a.cooldown or a.instant or a.new_target or not a.repeat_target):
+    if a.budget and not a.looks_back:
         yield "budget", "this has no limit for a budget to share. Add one, such as `shots`."
     if a.own_shots and not a.budget:
         yield "own_shots", "this goes with a `budget`. Write `shots`."
-    if (a.shots or a.own_shots or a.cooldown) and a.standing and not a.does.isdisjoint(("open", "close", "mask")):
+    if (a.shots or a.own_shots or a.cooldown) and a.standing and "endless" in a.traits:
         yield "shots", "such a rule is never used up. Remove the limit."
     if a.cooldown and (a.after or a.trigger in TIMELESS):
         yield "cooldown", "only what belongs to a night or a day can rest. Remove this."
@@ -96,7 +75,7 @@ def _timing(setup: Setup, a: Ability) -> Faults:
 
 
 def _order(a: Ability) -> Faults:
-    changed = [key for key in _OF_AN_ORDER if getattr(a, key) != getattr(_PLAIN, key)]
+    changed = [key for key in _OF_AN_ORDER if getattr(a, key) != getattr(_DEFAULTS, key)]
     for key in changed:
         if a.automatic or (key in _OF_A_TARGET and "P" not in a.takes):
             yield key.rstrip("_"), f"this goes with an order{'' if a.automatic else ' that names a player'}. Remove it."
@@ -106,18 +85,15 @@ def _order(a: Ability) -> Faults:
         yield "takes", '`carrier` and `by_role` go with takes = "P". Change one of them.'
     if a.automatic:
         return
-    counts = any(e.do == "queue" or (e.do == "weight" and e.number is None) for e in a.effects)
-    if (a.takes == "number" and not counts) or ("text" in a.takes and a.does.isdisjoint(("message", "forge"))):
+    if any(part in a.takes and not any(effect.reads(part) for effect in a.effects) for part in ("number", "text")):
         yield "takes", f"no effect here uses the {a.takes.split()[-1]}. Change `takes`, or add one that does."
     if a.options and "N" not in a.takes:
         yield "options", 'an option is the N of an order. Write takes = "N", or a form with N in it.'
     if a.default and a.default not in a.choices:
         yield "default", "this is none of the ability's `options`. Write one of those."
     if (a.compulsive or a.default) and (a.instant or "text" in a.takes):
-        yield (
-            "compulsive",
-            "nobody can be made to write a text, or to act at once. Remove this, or make it two abilities.",
-        )
+        fix = "Remove this, or make it two abilities."
+        yield "compulsive", f"nobody can be made to write a text, or to act at once. {fix}"
     if not a.carries and "night" not in a.phases:
         yield "carries", "a group's order is carried at night. Remove this."
     if a.times > 1 and not a.instant and a.takes in ("", "number"):
@@ -125,65 +101,34 @@ def _order(a: Ability) -> Faults:
 
 
 def _effect(setup: Setup, ability: Ability, effect: Effect) -> Iterator[str]:
-    spec, plain, do = SPECS[effect.do], Effect(effect.do), effect.do
-    if ability.standing and "standing" not in spec.places and "night" in spec.places:
-        return  # it lacks a step
-    for place in sorted(places_of(ability) - set(spec.places))[:1]:
-        instead = ' For a death that nothing stops, use "die".' if do == "kill" else ""
+    spec, do = effect.spec, effect.do
+    if _lacks_a_step(ability, effect):
+        return
+    for place in sorted(ability.places - set(spec.places))[:1]:
         works = " or ".join(_PLACES[other] for other in spec.places if other != "reaction")
-        yield f'"{do}" does nothing {_PLACES[place]}. It works {works}.{instead}'.replace("beside an effect on", "on")
+        fault = f'"{do}" does nothing {_PLACES[place]}. It works {works}.{behaviour(effect).misplaced_advice}'
+        yield fault.replace("beside an effect on", "on")
     if spec.forms and (ability.takes not in spec.forms or ability.automatic):
         yield f'"{do}" needs an order of the form takes = "{spec.forms[0]}". Set that on the ability.'
-    for option in (field.name for field in fields(Effect) if field.name not in (*_OF_ANY_EFFECT, *spec.options)):
-        if getattr(effect, option) != getattr(plain, option):
-            owners = ", ".join(other for other, own in SPECS.items() if option in own.options)
-            yield f'`{option}` means nothing to "{do}". Remove it, or use it with: {owners}.'
-    if spec.needs and not any(getattr(effect, option) for option in spec.needs):
+    for option, _ in effect.stray:
+        owners = ", ".join(other for other, kind in EFFECTS.items() if option in kind.spec.options)
+        yield f'`{option}` means nothing to "{do}". Remove it, or use it with: {owners}.'
+    if spec.needs and not any(effect[option] for option in spec.needs):
         yield f'"{do}" needs `{"` or `".join(spec.needs)}`. Add it.'
-    if do == "kill" and effect.announce and not effect.after:
-        yield "a death is announced as it is. To name its cause, give the ability a `label`."
-    if do == "kill" and (effect.after or effect.pierces) and "night" not in places_of(ability):
-        yield "only at night is a kill delayed, or met by a protection. Remove `after` and `pierces`."
-    if effect.announce and ability.standing and do != "pardon":
+    if effect["announce"] and ability.standing and not (spec.stage == "vote" and "latent" in spec.traits):
         yield "a rule that simply holds is not announced. Remove `announce`."
-    if do == "weight" and (effect.number is None) != (ability.takes == "number" and not ability.automatic):
-        yield "a weight is either the order's, with takes = \"number\", or the effect's own `number`. Give just one."
-    if do == "weight" and (effect.number or 0) < 0:
-        yield 'no vote weighs less than nothing. To take votes off a player, use "votes".'
-    if SPECS[do].stage == "vote" and ability.standing and "day" not in ability.phases:
+    yield from behaviour(effect).faults(setup, ability)
+    if spec.stage == "vote" and ability.standing and "day" not in ability.phases:
         yield 'votes are counted by day. Write when = "day".'
-    if do == "adjourn" and (ability.phases != ("day",) or ability.automatic):
-        yield 'only an order by day can end the day. Write when = "day".'
-    if do == "become" and not (effect.as_role or ("N" in ability.takes and ability.options)):
-        yield '"become" needs `as_role`, or an order with `options` that are roles. Add one.'
-    if do == "give" and (
-        (effect.status and (effect.abilities or effect.as_role)) or (effect.lasts and not effect.status)
-    ):
-        yield "give either a `status`, which may say how long it `lasts`, or `abilities`. Make it two effects."
-    if do == "inspect":
-        yield from _inspection(ability, effect)
-    bans = effect.bans or getattr(setup.statuses.get(effect.status or "") if do != "take" else None, "bans", ())
-    if "candidacy" in bans and not any(other.announce for other in ability.effects):
-        yield 'a refused vote would give this ban away. Make it public, with announce = "arrested" or the like.'
-    for blank in (blank for blank in re.findall(r"\{(\w*)\}", effect.text) if blank not in (*BLANKS, "X")):
-        yield f"{{{blank}}} is no blank here. Choose from: {', '.join(f'{{{own}}}' for own in BLANKS)}."
 
 
-def _inspection(ability: Ability, effect: Effect) -> Iterator[str]:
-    if effect.answers and (not effect.ask or len(effect.answers) != 2):
-        yield '`answers` are the two ways to end "Your target ...", for a yes and a no to `ask`. Give both, and that.'
-    if (effect.as_role and "role" not in effect.learn) or (effect.as_faction and "faction" not in effect.learn):
-        yield "`as_role` and `as_faction` fix what is learned of that. Add it to `learn`, or remove them."
-    if places_of(ability) != {"night"} and not set(effect.learn).isdisjoint(OF_THE_NIGHT):
-        yield "players visit and aim only at night. Learn something else."
-    asked = _words_in(effect.ask) if effect.ask else set()
-    looks = set(effect.learn) & set(OF_THE_NIGHT) - {"aims", "aimed_roles"} or asked & {"visitors", "visited"}
-    if (effect.actions or effect.spares) and not looks:
-        yield "it sees no actions that it could leave out. Remove `actions` and `spares`."
+def _lacks_a_step(ability: Ability, effect: Effect) -> bool:
+    """Whether a passive with no step has an effect that only works as an action of the night."""
+    return ability.standing and "standing" not in effect.spec.places and "night" in effect.spec.places
 
 
 def _whom_and_if(ability: Ability, effect: Effect, before: Effect | None) -> Iterator[str]:
-    if effect.on and not SPECS[effect.do].aimed:
+    if effect.on and not effect.spec.aimed:
         yield f'"{effect.do}" cannot fall on others. Remove `on`.'
     if (effect.but or effect.where or effect.pick) and not effect.on:
         yield "`but`, `where` and `pick` narrow down `on`. Add that, or remove them."
@@ -197,17 +142,17 @@ def _whom_and_if(ability: Ability, effect: Effect, before: Effect | None) -> Ite
         yield '`if_guessed` needs a guess. Set takes = "P as N" on the ability.'
     if effect.upon != "success" and (ability.automatic or "P" not in ability.takes):
         yield "only an order that names a player can visit, or fail. Remove `upon`."
-    conditions = [condition for condition in (effect.if_, effect.where, effect.ask) if condition]
+    conditions = [condition for condition in (effect.if_, effect.where, effect["ask"]) if condition]
     for condition in conditions:
         yield from condition_faults(condition)
         for option in (o for part in condition.walk() for o in part.chose if o not in ability.choices):
             yield f'"{option}" is none of the ability\'s `options`. Write one of those.'
-    words = {*effect.on, *effect.but, *effect.instead, *(word for own in conditions for word in _words_in(own))}
-    yield from _words(ability, words, SPECS[effect.do].stage)
+    words = {*effect.on, *effect.but, *effect["instead"], *(word for own in conditions for word in own.selectors())}
+    yield from _selector_faults(ability, words, effect.spec.stage)
 
 
-def _words(ability: Ability, words: set[str], stage: str = "interfere") -> Iterator[str]:
-    places, late = places_of(ability), sorted(words.intersection(_AFTER_THE_ACTIONS))
+def _selector_faults(ability: Ability, words: set[str], stage: str = "interfere") -> Iterator[str]:
+    places, late = ability.places, sorted(words.intersection(_AFTER_THE_ACTIONS))
     early = stage in ("interfere", "mark") or (stage == "kill" and not {"killed", "surviving"}.isdisjoint(late))
     if late and (early or places != {"night"}) and (late != ["surviving"] or early):
         yield f'"{late[0]}" is known only once a night\'s actions have met. Use it in an answer, or with "die".'
@@ -220,14 +165,10 @@ def _words(ability: Ability, words: set[str], stage: str = "interfere") -> Itera
         yield '"second" is the Q of an order, and "named" whoever is its N. Change `takes`, or use another word.'
 
 
-def _words_in(condition: Condition) -> set[str]:
-    return {word for part in condition.walk() for word in (*part.who, *part.is_, *part.of, *part.on, *part.but)}
-
-
 def condition_faults(condition: Condition, *, goal: bool = False) -> Iterator[str]:
     noun = "goal" if goal else "condition"
     for part in condition.walk():
-        kinds = [kind.rstrip("_") for kind in _KINDS if getattr(part, kind)]
+        kinds = [kind.rstrip("_") for kind in _KINDS.split() if getattr(part, kind)]
         tests = part.is_ or part.has or part.can or (part.of and not kinds)
         if not kinds and not part.of:
             yield f'this {noun} names nobody and nothing. Write it like {{ dead = ["Cop"] }}.'
@@ -249,5 +190,48 @@ def condition_faults(condition: Condition, *, goal: bool = False) -> Iterator[st
             yield "`says` words a whole goal, or an ability. Move it there."
         if goal and (part.chose or part.chance):
             yield "`chose` and `chance` are about an action. Use them in an ability."
-    for word in sorted(_words_in(condition).intersection(OF_A_RULE))[: 1 if goal else 0]:
-        yield f'"{word}" means someone only while a rule is carried out. Name a role, a faction or a status.'
+    if goal and (words := condition.selectors().intersection(OF_A_RULE)):
+        yield f'"{min(words)}" means someone only while a rule is carried out. Name a role, a faction or a status.'
+
+
+def unused_keys(setup: Setup, key: str) -> Faults:
+    """Find the keys of a rule that have no effect, so that `check` can report them.
+
+    A game still accepts them, since they do no harm and the first release accepted many of them.
+    """
+    rule = setup.abilities[key]
+    for name, (matters, needs) in _when_keys_matter(setup, key, rule).items():
+        if not matters and getattr(rule, name) != getattr(_DEFAULTS, name):
+            yield name, f"this changes nothing here: it goes with {needs}. Remove it."
+    for n, effect in enumerate(rule.effects, 1):
+        yield from ((f"effects[{n}]", fault) for fault in behaviour(effect).unused(rule))
+
+
+def _when_keys_matter(setup: Setup, key: str, rule: Ability) -> dict[str, tuple[bool, str]]:
+    """For each key, whether it can matter to this rule, and the words for what it needs in order to matter."""
+    takes, by_night = "" if rule.automatic else rule.takes, "night" in rule.places
+    owners: list[Faction | Group] = [*setup.factions.values(), *setup.groups.values()]
+    shared = any(key in owner.abilities for owner in owners)
+    shared |= not any(key in owner.abilities for owner in (*setup.roles.values(), *setup.statuses.values()))
+    last = rule.acts_after_death
+    recurs = rule.phases != ("pregame",) and not last, "a rule that can act in more than one phase"
+    repeats = rule.times > 1 or bool(rule.budget) or rule.instant or rule.trigger == "killed"
+    aimed = "P" in takes, "an order that names a player"
+    hindered = rule.if_ is not None or (by_night and not rule.automatic) or not {"block", "move"}.issuperset(rule.beats)
+    return {
+        "targets": aimed,
+        "self_target": (aimed[0] and not (last and rule.targets == ("in_play",)), "an order that could name its user"),
+        "repeat_target": aimed if recurs[0] else recurs,
+        "new_target": recurs,
+        "cooldown": recurs,
+        "nights": (rule.phases != ("pregame",), recurs[1]),
+        "shots": (recurs[0] or repeats, recurs[1]),
+        "by_role": (bool(takes) and "inspects" in rule.traits, 'an order to "inspect"'),
+        "carrier": (shared and by_night and bool(takes), "a group's night order"),
+        "carries": (by_night, "an order that waits for the night's end"),
+        "numbers": (takes == "number", 'takes = "number"'),
+        "max_length": ("text" in takes, "an order with a text"),
+        "priority": ("contested" in rule.traits, "a move or a forgery"),
+        "after_quiet_night": ("day" in rule.phases and not rule.automatic, "an order by day"),
+        "beats": (hindered, "an order that can be hindered"),
+    }

@@ -1,4 +1,4 @@
-"""The faults of a setup that no single key shows."""
+"""Check a setup as a whole, for the faults that no single key shows and for cards that give a side away."""
 
 import re
 from collections import Counter
@@ -6,40 +6,30 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from engine.effects import SPECS
-from engine.rule import GROUPS, READERS, SPARE, Ability, Effect, Goal
-from engine.setup import Faction, Setup
-from mailbot.files.rule_checks import condition_faults, rule_faults
+from engine.effects.base import behaviour
+from engine.kits import kit_of
+from engine.rule import GROUPS, READERS, SPARE, Ability, Goal
+from engine.setup import Deal, Faction, Setup
+from engine.state import Seat
+from mailbot.files.own_words import story_faults
+from mailbot.files.rule_checks import Faults, condition_faults, rule_faults
 from mailbot.files.shape import Shaper
-from mailbot.files.story_keys import story_faults
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import RESERVED
 
-Faults = Iterator[tuple[str, str]]
-
-_KEPT = (*GROUPS[:4], *READERS, "")  # a setup's own names go before the other words for players
-_OF_THE_ORDER = (
-    "words",
-    "phases",
-    "takes",
-    "targets",
-    "self_target",
-    "shots",
-    "nights",
-    "only_nights",
-    "repeat_target",
-)
+_RESERVED_NAMES = (*GROUPS[:4], *READERS, "")  # roles may take the names of the other selectors
+_OF_THE_ORDER = "words phases takes targets self_target shots nights only_nights repeat_target".split()
 
 
 def check_setup(setup: Setup, shaper: Shaper) -> None:
-    """Add to the shaper's faults. A place that already has one is not blamed for what follows from it."""
+    """Add the setup's faults to the shaper's. A place that has a fault is not blamed for what follows from it."""
     faulty = [fault.partition(": ")[0] for fault in shaper.faults]
-    # What was left out for a fault may be just what seems to be lacking.
+    # A role that was left out for its own fault may be the one that a goal seems to lack.
     lost = not all(name in setup.roles and setup.roles[name].faction for name in shaper.known["role"])
-    # A limited role that a deal names would only repeat the faults of its plain one.
-    echoes = [f"roles.{name}." for name in setup.roles if name not in shaper.known["role"]]
-    echoes += [f"abilities.{key}." for key in setup.abilities if key not in shaper.known["ability"]]
-    echoes += [f"{place}." for place in shaper.unfilled]
+    # A role that was built from a modifier and a plain role would only repeat the plain one's faults.
+    derived = [f"roles.{name}." for name in setup.roles if name not in shaper.known["role"]]
+    derived += [f"abilities.{key}." for key in setup.abilities if key not in shaper.known["ability"]]
+    derived += [f"{place}." for place in shaper.unfilled]
     for place, message in (
         *_steps(setup),
         *_abilities(setup, faulty),
@@ -51,7 +41,7 @@ def check_setup(setup: Setup, shaper: Shaper) -> None:
         *_deals(setup),
     ):
         blamed = any(re.match(rf"{re.escape(place)}($|[.\[])", other) for other in faulty)
-        if not blamed and not place.startswith(tuple(echoes)):
+        if not blamed and not place.startswith(tuple(derived)):
             shaper.fault(place, message)
 
 
@@ -67,7 +57,7 @@ def _abilities(setup: Setup, faulty: list[str]) -> Faults:
         for word in ability.words:
             if fold(word) in RESERVED or not fold(word):
                 yield f"{place}.verb", f'"{word}" is already a command, or is no word. Choose another.'
-        # An effect that could not be read is not here, but still counts in the file.
+        # An effect that could not be read is missing here, but still counts in the file's numbering.
         written = (n for n in count(1) if {f"{place}.effects[{n}]", f"{place}.effects[{n}].do"}.isdisjoint(faulty))
         effects = [f"effects[{n}]" for n, _ in zip(written, ability.effects, strict=False)]
         unsure = any(f"{place}.{own}" in faulty for own in ("trigger", "when", "passive", "after", "takes", "options"))
@@ -75,9 +65,7 @@ def _abilities(setup: Setup, faulty: list[str]) -> Faults:
             if where != "effects" or not any(other.startswith(f"{place}.") for other in faulty):
                 yield f"{place}.{effects[int(where)] if where.isdigit() else where}".rstrip("."), message
         for where, effect in zip(effects, ability.effects, strict=True):
-            if side := _only_side(setup, key, effect):
-                fix = 'To change a role within a faction, use "become".'
-                yield f"{place}.{where}", f"whoever this can recruit is of the {side} already. {fix}"
+            yield from ((f"{place}.{where}", fault) for fault in behaviour(effect).faults_of_holders(setup, key))
         if SPARE in ability.options and not (setup.lot and setup.lot.pile):
             yield f"{place}.options", "only a [lot] with a `pile` leaves roles to spare. Add one, or list the options."
         others = [setup.abilities[other] for other in ability.with_ if other in setup.abilities]
@@ -86,18 +74,6 @@ def _abilities(setup: Setup, faulty: list[str]) -> Faults:
         sharing = [other for other in setup.abilities.values() if ability.budget and other.budget == ability.budget]
         if ability.budget and (len(sharing) < 2 or len({other.shots for other in sharing}) > 1):
             yield f"{place}.budget", "a budget is shared by abilities with the same `shots`. Give it to another such."
-
-
-def _only_side(setup: Setup, key: str, effect: Effect) -> str | None:
-    """The faction that a recruitment leads to, if it can only fall on those who are of it."""
-    holders = {role.faction for role in setup.roles.values() if key in role.abilities}
-    holders |= {name for name, faction in setup.factions.items() if key in faction.abilities}
-    sides = {effect.as_faction} if effect.as_faction else holders
-    named = effect.on or effect.if_target or (effect.if_.is_ if effect.if_ else ())
-    if effect.do != "recruit" or len(sides) != 1 or not named:
-        return None
-    own = {*sides, *(name for name, role in setup.roles.items() if role.faction in sides)}
-    return sides.pop() if own.union(("allies", "self") if holders == sides else ()).issuperset(named) else None
 
 
 def _can_meet(one: Ability, other: Ability) -> bool:
@@ -167,13 +143,11 @@ def _roles(setup: Setup) -> Faults:
             if ability.carrier:
                 yield f"{place}.abilities", f'"{key}" has a carrier, so it belongs to a faction. Move it there.'
             if ability.rolls and max(ability.rolls) > (role.die or 0):
-                yield (
-                    f"{place}.die",
-                    f'"{key}" needs a roll of {max(ability.rolls)}. Give the role a die with that many sides.',
-                )
+                fix = "Give the role a die with that many sides."
+                yield f"{place}.die", f'"{key}" needs a roll of {max(ability.rolls)}. {fix}'
         if role.outsider and side and not side.team:
             yield f"{place}.outsider", f"the {role.faction} has no team to be outside of. Remove this."
-        if role.believes and _orders(setup, name) != _orders(setup, role.believes):
+        if role.believes and _visible_facts(setup, name) != _visible_facts(setup, role.believes):
             fix = "Give both the same side, goal, verbs and limits."
             yield f"{place}.believes", f"a receipt or the card would show that this is no {role.believes}. {fix}"
         if role.wins_at_once and not (role.goal or role.secret_goals):
@@ -184,7 +158,7 @@ def _roles(setup: Setup) -> Faults:
             yield f"{place}.goal", "this role has no way to win. Give a `goal` to it or to its faction."
 
 
-def _orders(setup: Setup, name: str) -> list[object]:
+def _visible_facts(setup: Setup, name: str) -> list[object]:
     role = setup.roles[name]
     abilities = [a for key in role.abilities if (a := setup.abilities.get(key)) and not a.automatic]
     return [role.faction, role.goal, *([getattr(a, key) for key in _OF_THE_ORDER] for a in abilities)]
@@ -195,16 +169,11 @@ def goal_faults(setup: Setup, place: str, goal: Goal, role: str | None = None) -
     for part in goal.walk():
         if part.left and not setup.rules.leaving:
             yield place, "nobody can leave in this setup. Use `dead` or `out`, or set leaving = true under [rules]."
-        if (
-            role
-            and part.did
-            and not part.of
-            and part.did not in ("vote", "use_inherited")
-            and not _can_do(setup, role, part.did)
-        ):
+        needs_an_ability = not part.of and part.did not in ("vote", "use_inherited")
+        if role and part.did and needs_an_ability and not _can_do(setup, role, part.did):
             yield place, f'the role has no ability that can "{part.did}". Give it one, or change the goal.'
         who = part.dead or part.lynched or part.left or part.outlive or part.in_play or part.on
-        if who and setup.deals and _most(setup, who) < (1 if part.did else part.count or 1):
+        if who and setup.deals and _most_seats(setup, who) < (1 if part.did else part.count or 1):
             yield place, f"no deal has {part.count or 'any'} of {', '.join(who)}. Deal them, or change the goal."
 
 
@@ -213,26 +182,21 @@ def _can_do(setup: Setup, role: str, deed: str) -> bool:
     keys = [*setup.ever(role), *setup.roles[role].abilities, *setup.everyone, *(faction.abilities if faction else ())]
     keys += [key for group in setup.roles[role].groups for key in setup.group(group).abilities]
     effects = [effect for ability in setup.abilities.values() for effect in ability.effects]
-    gifts = [name for e in effects for name in (e.status, *(role for pool in e.pools for role in pool)) if name]
+    gifts = [name for e in effects for name in (e["status"], *(role for pool in e["pools"] for role in pool)) if name]
     keys += [key for name in gifts for key in setup.bundle(name).abilities]
-    keys += setup.abilities if any(effect.do == "copy" for effect in effects) else ()
-    return any(
-        key not in setup.abilities or any(deed in SPECS[do].deeds for do in setup.abilities[key].does) for key in keys
-    )
+    keys += setup.abilities if any("copies" in effect.spec.traits for effect in effects) else ()
+    return any(key not in setup.abilities or deed in setup.abilities[key].deeds for key in keys)
 
 
-def _most(setup: Setup, who: tuple[str, ...]) -> int:
+def _most_seats(setup: Setup, who: tuple[str, ...]) -> int:
     """The most seats that `who` can mean in any one game."""
-    changes = any(not a.does.isdisjoint(("recruit", "become", "claim", "copy")) for a in setup.abilities.values())
+    changes = any("converts" in a.traits for a in setup.abilities.values())
     open_ended = changes or not set(who) <= {*setup.roles, *setup.factions}
-    roles = [
-        name
-        for name, role in setup.roles.items()
-        if open_ended
-        or {name, role.faction, role.variant_of, *role.tags, *setup.factions.get(role.faction, Faction()).tags}
-        & set(who)
-    ]
-    return max(sum(deal.get(name, 0) for name in roles) for deal in setup.deals)
+    named = {name for name, role in setup.roles.items() if {name, role.faction, role.variant_of} & set(who)}
+    for name, role in setup.roles.items():
+        if open_ended or {*role.tags, *setup.factions.get(role.faction, Faction()).tags} & set(who):
+            named.add(name)
+    return max(sum(deal.get(name, 0) for name in named) for deal in setup.deals)
 
 
 def _goals(setup: Setup) -> Faults:
@@ -242,9 +206,8 @@ def _goals(setup: Setup) -> Faults:
     for name, role in setup.roles.items():
         # The goal of a library role that is never dealt may well name others that are not.
         judged = setup if name in setup.dealt_roles else replace(setup, deals=())
-        goals = {"goal": role.goal, "end_goal": role.end_goal} | {
-            f"secret_goals.{k}": g for k, g in role.secret_goals.items()
-        }
+        goals = {"goal": role.goal, "end_goal": role.end_goal}
+        goals |= {f"secret_goals.{key}": goal for key, goal in role.secret_goals.items()}
         for key, goal in goals.items():
             if goal:
                 yield from goal_faults(judged, f"roles.{name}.{key}", goal, name)
@@ -253,7 +216,7 @@ def _goals(setup: Setup) -> Faults:
 def _names(setup: Setup) -> Faults:
     for section, names in (("roles", setup.roles), ("factions", setup.factions)):
         for name in names:
-            if fold(name) in _KEPT:
+            if fold(name) in _RESERVED_NAMES:
                 yield f"{section}.{name}", "this name has a meaning of its own in a setup, or is no word. Rename it."
     owners: dict[str, str] = {}
     for name, role in setup.roles.items():
@@ -270,3 +233,37 @@ def _deals(setup: Setup) -> Faults:
         factions = {setup.roles[name].faction for name in deal}
         if "" not in factions and len(factions - bystanders) < 2:
             yield "deals", "a deal needs roles of at least two factions that are not bystanders. Add one."
+
+
+def exposures(setup: Setup) -> Iterator[str]:
+    """Warn of each card that, with the published deal, shows another player's side. A closed game publishes no deal."""
+    roles = dict.fromkeys(role for deal in setup.deals for role in deal) if not setup.is_closed else {}
+    groups = {role: kit_of(setup, Seat("", role, setup.roles[role].faction)).groups for role in roles}
+    for role in roles:
+        for group in (group for group in groups[role] if setup.group(group).knows == "names"):
+            # A player cannot tell apart the deals in which their card reads the same, so all of those must agree.
+            sides_by_size: dict[int, set[str]] = {}
+            any_side: set[str] = set()
+            for deal in setup.deals:
+                for own in (own for own in deal if _on_the_card(setup, own) == _on_the_card(setup, role)):
+                    strangers = _strangers(setup, deal, own, groups)
+                    mates = Counter({other: n for other, n in strangers.items() if group in groups[other]})
+                    sides_by_size.setdefault(mates.total(), set()).update(setup.roles[m].faction for m in mates)
+                    any_side.update(setup.roles[other].faction for other in strangers)
+            # To a Mafia that faces only the Town, every stranger's side is plain without any group.
+            for side in sorted({min(sides) for sides in sides_by_size.values() if len(sides) == 1 < len(any_side)}):
+                yield (
+                    f'the card of {role} names the others in "{group}", and the published deal shows that they are '
+                    f"{side}. If that is not meant, put closed = true under [rules], or deal the group in several ways."
+                )
+
+
+def _on_the_card(setup: Setup, role: str) -> str:
+    return setup.roles[role].believes or role
+
+
+def _strangers(setup: Setup, deal: Deal, role: str, groups: dict[str, tuple[str, ...]]) -> Counter[str]:
+    """The other players' roles, without those whose side this role learns through a group."""
+    telling = {group for group in groups[role] if setup.group(group).knows != "names"}
+    others = Counter(deal) - Counter([role])
+    return Counter({other: count for other, count in others.items() if telling.isdisjoint(groups[other])})

@@ -1,4 +1,4 @@
-"""A setup's file as one table: with what it extends, and each ability under a name and filled in from its model."""
+"""Flatten a setup's file into one table: merge in what it extends, name each ability, and resolve each `like`."""
 
 import os.path
 import re
@@ -15,12 +15,12 @@ from mailbot.files.shape import Shaper
 from mailbot.files.text import read_toml
 from mailbot.model.words import find, fold, suggest
 
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 DATA = Path(str(resources.files("mailbot.data")))
 NAMED = ("factions", "abilities", "roles", "statuses", "groups", "modifiers")
 _LONGEST_CHAIN = 50
 _OF_ONE_ROLE = ("aliases", "about", "tags", "power", "epitaph")
-# Words that were written for one rule must not stay with another.
+# When one of these keys is changed, the inherited `says` or `about` no longer fits, and is dropped.
 _OUTDATES = {"says": {"effects", "also", "if", "takes", "trigger", "passive"}, "about": {"abilities"}}
 
 
@@ -34,15 +34,14 @@ def locate(name: str, beside: Path = Path()) -> Path:
         return DATA / "setups" / f"{found}.toml"
     written = beside / os.path.expanduser(name.replace("\\", "/"))
     for path in (str(written), f"{written}.toml"):
-        if os.path.isfile(path):  # which, unlike Path's, takes any name at all
+        if os.path.isfile(path):  # unlike Path.is_file, this never raises for a malformed name
             return Path(path)
-    raise ValueError(
-        f'"{name}" is neither a shipped setup nor a file in {beside.resolve()}. {suggest(name, shipped())}'
-    )
+    fix = suggest(name, shipped())
+    raise ValueError(f'"{name}" is neither a shipped setup nor a file in {beside.resolve()}. {fix}')
 
 
-def flattened(path: Path, shaper: Shaper) -> tuple[Table, dict[str, str]]:
-    """The table, and for each ability that was written in place, where."""
+def flattened(path: Path, shaper: Shaper) -> tuple[TomlTable, dict[str, str]]:
+    """Read a setup's table. Also returns the place in the file of each ability that was written inside its holder."""
     table = _extended(path, ())
     named = {key: dict(table[key]) if isinstance(table.get(key), dict) else {} for key in NAMED}
     abilities, places = named["abilities"], dict[str, str]()
@@ -57,19 +56,19 @@ def flattened(path: Path, shaper: Shaper) -> tuple[Table, dict[str, str]]:
     return table | {key: entries for key, entries in named.items() if entries}, places
 
 
-def with_inherited_keys(table: Table) -> Table:
-    """A table for a side, a group or a status that exists without it changes only the keys that it gives."""
+def with_inherited_keys(table: TomlTable) -> TomlTable:
+    """Complete each table for a side, group or status that the library or a team provides, so it only changes keys."""
     stock = _library_table() if table.get("library") is True else {}
-    # The library's sides speak of the classic Town and kill.
+    # The library's sides refer to the classic Town and its Mafia's kill.
     is_classic = _entry(table, "factions", "Town") and _entry(table, "abilities", "mafia_kill")
     factions = _over(table.get("factions"), lambda name: _entry(stock, "factions", name) if is_classic else {})
     for name, faction in _tables(factions):
-        if faction.get("reads_as") == name:  # which is how a file says that a library side has no disguise
+        if faction.get("reads_as") == name:  # this is how a file removes a library side's disguise
             del faction["reads_as"]
     teams = [name for name, own in (*_tables(factions), *_tables(stock.get("factions"))) if own.get("team") is True]
     teams += [role["team"] for _, role in _tables(table.get("roles")) if isinstance(role.get("team"), str)]
 
-    def group(name: str) -> Table:
+    def group(name: str) -> TomlTable:
         unnumbered = name.rstrip(" 0123456789")
         model = {"knows": "roles"} if find(name, teams) or find(unnumbered, teams) else {}
         return model | _entry(stock, "groups", unnumbered) | _entry(table, "groups", unnumbered)
@@ -80,26 +79,26 @@ def with_inherited_keys(table: Table) -> Table:
 
 
 @cache
-def _library_table() -> Table:
+def _library_table() -> TomlTable:
     return read_toml(DATA / "library.toml")
 
 
-def _tables(section: Any) -> list[tuple[str, Table]]:
-    """Its entries, apart from those that are not tables. Those are refused later."""
+def _tables(section: Any) -> list[tuple[str, TomlTable]]:
+    """The entries of a section that are tables. The others are refused later."""
     return [(name, own) for name, own in section.items() if isinstance(own, dict)] if isinstance(section, dict) else []
 
 
-def _entry(table: Table, section: str, name: str) -> Table:
+def _entry(table: TomlTable, section: str, name: str) -> TomlTable:
     entries = dict(_tables(table.get(section)))
     return entries.get(find(name, entries) or "", {})
 
 
-def _over(section: Any, model_of: Callable[[str], Table]) -> Any:
+def _over(section: Any, model_of: Callable[[str], TomlTable]) -> Any:
     return section | {name: model_of(name) | own for name, own in _tables(section)} if _tables(section) else section
 
 
 def with_verbs(abilities: dict[str, Ability], places: dict[str, str]) -> dict[str, Ability]:
-    """An ability is ordered by its name, or if it has none, by its first effect's."""
+    """Give each ability its default verb: its name or, if it was written in place, the name of its first effect."""
     found = {}
     for key, ability in abilities.items():
         default = ability.effects[0].do if key in places and ability.effects else key
@@ -109,13 +108,13 @@ def with_verbs(abilities: dict[str, Ability], places: dict[str, str]) -> dict[st
 
 
 def _lowered(table: Any) -> Any:
-    return (
-        {re.sub(r"[ -]", "_", key.lower()): value for key, value in table.items()} if isinstance(table, dict) else table
-    )
+    if not isinstance(table, dict):
+        return table
+    return {re.sub(r"[ -]", "_", key.lower()): value for key, value in table.items()}
 
 
-def _extended(path: Path, chain: tuple[Path, ...]) -> Table:
-    table: Table = _lowered(read_toml(path))
+def _extended(path: Path, chain: tuple[Path, ...]) -> TomlTable:
+    table: TomlTable = _lowered(read_toml(path))
     for key in NAMED:
         if isinstance(table.get(key), dict):
             table[key] = {name.strip(): _lowered(entry) for name, entry in table[key].items()}
@@ -131,16 +130,15 @@ def _extended(path: Path, chain: tuple[Path, ...]) -> Table:
     base = _extended(parent, (*chain, path.resolve()))
     base.pop("about", None)
     for key, value in table.items():
-        merges = (
-            key in (*NAMED, "rules", "clock", "story") and isinstance(value, dict) and isinstance(base.get(key), dict)
-        )
+        are_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merges = are_tables and key in (*NAMED, "rules", "clock", "story")
         base[key] = _merged(base[key], value, deep=key in NAMED) if merges else value
     for key in {"odds", "lot"} - table.keys() if "deals" in table or "lot" in table else ():
         base.pop(key, None)
     return base
 
 
-def _merged(base: Table, changes: Table, *, deep: bool) -> Table:
+def _merged(base: TomlTable, changes: TomlTable, *, deep: bool) -> TomlTable:
     merged = dict(base)
     for written, value in changes.items():
         key = find(written, base) or written
@@ -149,17 +147,16 @@ def _merged(base: Table, changes: Table, *, deep: bool) -> Table:
     return merged
 
 
-def _changed(base: Table, changes: Table) -> Table:
+def _changed(base: TomlTable, changes: TomlTable) -> TomlTable:
     return {key: value for key, value in base.items() if _OUTDATES.get(key, set()).isdisjoint(changes)} | changes
 
 
-def _hoist_abilities(section: str, owner: str, entry: Any, abilities: Table) -> dict[str, str]:
+def _hoist_abilities(section: str, owner: str, entry: Any, abilities: TomlTable) -> dict[str, str]:
     """Give a name to each ability that is written out inside a role or a faction, and return their places."""
     places = {}
     if isinstance(entry, dict) and isinstance(entry.get("abilities"), list | dict):
-        listed = entry["abilities"] = (
-            list(entry["abilities"]) if isinstance(entry["abilities"], list) else [entry["abilities"]]
-        )
+        written = entry["abilities"]
+        listed = entry["abilities"] = list(written) if isinstance(written, list) else [written]
         for n, item in enumerate(listed):
             if isinstance(item, dict):
                 key = f"{owner} {n + 1}"
@@ -169,7 +166,7 @@ def _hoist_abilities(section: str, owner: str, entry: Any, abilities: Table) -> 
     return places
 
 
-def _copy_likes(entries: Table, section: str, shaper: Shaper) -> None:
+def _copy_likes(entries: TomlTable, section: str, shaper: Shaper) -> None:
     """Fill in each entry from the one that it is `like`, and add its `also` effects."""
 
     def filled(name: str, chain: tuple[str, ...]) -> Any:
@@ -181,9 +178,8 @@ def _copy_likes(entries: Table, section: str, shaper: Shaper) -> None:
         model = find(written, entries)
         if model is None:
             shaper.unfilled.add(f"{section}.{name}")
-            shaper.fault(
-                f"{section}.{name}.like", f'"{written}" is not among the {section}. {suggest(written, entries)}'
-            )
+            fix = suggest(written, entries)
+            shaper.fault(f"{section}.{name}.like", f'"{written}" is not among the {section}. {fix}')
         elif len(chain) > _LONGEST_CHAIN:
             shaper.fault(f"{section}.{name}.like", "this is too long a chain of likenesses. Shorten it.")
         elif model in (*chain, name):

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any, get_args
 
 from engine.kits import parts_of
-from engine.rule import READERS, SPARE, WORDS, Ability, ActionKind, Count, Do, Effect
+from engine.rule import EFFECTS, READERS, SPARE, WORDS, Ability, ActionKind, Count, Effect
 from engine.setup import Deal, Lot, Setup
 from mailbot.errors import BadFile
 from mailbot.files.deals import lot_faults, with_deals
 from mailbot.files.library import library
 from mailbot.files.role_builder import dealt_role
+from mailbot.files.rule_checks import unused_keys
 from mailbot.files.setup_checks import check_setup
-from mailbot.files.setup_tables import DATA, Table, flattened, locate, shipped, with_inherited_keys, with_verbs
+from mailbot.files.setup_tables import DATA, TomlTable, flattened, locate, shipped, with_inherited_keys, with_verbs
 from mailbot.files.shape import Shaper
-from mailbot.files.unused_keys import idle_faults
 from mailbot.model.values import Clock
 from mailbot.model.words import find, fold
 
@@ -27,20 +27,15 @@ __all__ = ["SetupFile", "known_names", "load_setup", "locate", "shipped"]
 @dataclass(frozen=True)
 class SetupFile:
     setup: Setup
-    clock: Table  # the keys of a Clock that the setup gives
+    clock: TomlTable  # the keys of a Clock that the setup gives
 
 
 def load_setup(path: Path) -> SetupFile:
     return _load_shipped(path) if path.parent == DATA / "setups" else _load(path)
 
 
-@cache
-def _load_shipped(path: Path) -> SetupFile:
-    return _load(path)
-
-
 def checked_setup(path: Path) -> Setup:
-    """As `check` reads it, which also refuses what would only do nothing."""
+    """Load a setup as `check` does, which also refuses keys that have no effect."""
     return _load(path, strict=True).setup
 
 
@@ -57,10 +52,8 @@ def known_names(table: Mapping[str, Any], *, with_library: bool = False) -> dict
         return [text.strip() for value in values for text in _listed(value) if isinstance(text, str) and text.strip()]
 
     roles, factions, abilities = (list(entries(section)) for section in ("roles", "factions", "abilities"))
-    steps, stock = (
-        [str(step).strip() for step in _listed(table.get("steps"))],
-        library().setup if with_library else None,
-    )
+    steps = [str(step).strip() for step in _listed(table.get("steps"))]
+    stock = library().setup if with_library else None
     parts = [*roles, *written("parts", "roles", "statuses"), *written("role", "abilities")]
     parts += [part for name, role in stock.roles.items() for part in parts_of(name, role)] if stock else []
     groups = [*entries("groups"), *written("team", "roles"), *(stock.groups if stock else ())]
@@ -79,7 +72,7 @@ def known_names(table: Mapping[str, Any], *, with_library: bool = False) -> dict
         "who": [*(word for word in WORDS if word not in taken), *names],
         "reader": [*READERS, *(word for word in WORDS if word not in taken), *names],
         "label": [*kinds, *(f"group {kind}" for kind in kinds), "lynch", *verbs, *parts],
-        "power": [*abilities, *verbs, *get_args(Do)],
+        "power": [*abilities, *verbs, *EFFECTS],
     }
 
 
@@ -101,19 +94,19 @@ def _load(path: Path, *, strict: bool = False) -> SetupFile:
         shaper.known = known_names(table, with_library=table.get("library") is True)
         setup = shaper.build(Setup, table)
     if setup:
-        names = _Names(replace(setup, abilities=with_verbs(setup.abilities, places)), shaper)
+        names = _RoleResolver(replace(setup, abilities=with_verbs(setup.abilities, places)), shaper)
         setup = names.resolve(borrowed, deals)
         check_setup(setup, shaper)
         for key in table.get("abilities", ()) if strict and not shaper.faults else ():
-            for place, fault in idle_faults(setup, key):
+            for place, fault in unused_keys(setup, key):
                 shaper.fault(f"abilities.{key}.{place}", fault)
     if shaper.faults or setup is None:
         raise BadFile(path, list(dict.fromkeys(_as_written(fault, places) for fault in shaper.faults)))
     return SetupFile(setup, clock)
 
 
-class _Names:
-    """Where a setup names a role as a game file does: by an alias too, or with a side and modifiers."""
+class _RoleResolver:
+    """Resolves the roles that a setup names as a game file would: by an alias, or with a side and modifiers."""
 
     def __init__(self, setup: Setup, shaper: Shaper) -> None:
         self.setup, self.shaper = setup, shaper
@@ -129,7 +122,7 @@ class _Names:
             shown_as = self._role(role.shown_as, f"roles.{name}.shown_as")
             self._change("roles", name, replace(self.setup.roles[name], believes=believes, shown_as=shown_as))
         used = {g for own in (*written.roles.values(), *written.statuses.values()) for g in own.groups}
-        used |= {effect.group for ability in written.abilities.values() for effect in ability.effects if effect.group}
+        used |= {e["group"] for ability in written.abilities.values() for e in ability.effects if e["group"]}
         for group in sorted(used - {*written.groups, *written.factions, *(r.team for r in written.roles.values())}):
             self._change("groups", group, library().setup.group(group))
         if written.lot:
@@ -180,25 +173,22 @@ class _Names:
     def _ability(self, ability: Ability, place: str) -> Ability:
         effects = tuple(self._effect(effect, f"{place}.effects[{n}]") for n, effect in enumerate(ability.effects, 1))
         options = ability.options
-        if any(effect.do == "become" and not effect.as_role for effect in effects):
+        if any("recasts" in effect.spec.traits and not effect["as_role"] for effect in effects):
             options = self._roles(options, f"{place}.options", keep=lambda option: option == SPARE)
         return replace(ability, effects=effects, options=options)
 
     def _effect(self, effect: Effect, place: str) -> Effect:
-        if not (effect.status or effect.as_role or effect.pools):
-            return effect
-        status = effect.status and find(effect.status, self.setup.statuses)
-        return replace(
-            effect,
-            status=status or self._role(effect.status, f"{place}.status"),
-            as_role=self._role(effect.as_role, f"{place}.as_role"),
-            pools=tuple(self._roles(pool, f"{place}.pools") for pool in effect.pools),
+        status = effect["status"] and find(effect["status"], self.setup.statuses)
+        return effect.but_with(
+            status=status or self._role(effect["status"], f"{place}.status"),
+            as_role=self._role(effect["as_role"], f"{place}.as_role"),
+            pools=tuple(self._roles(pool, f"{place}.pools") for pool in effect["pools"]),
         )
 
     def _roles(
         self, written: Iterable[str], place: str, keep: Callable[[str], bool] = lambda _: False
     ) -> tuple[str, ...]:
-        """Roles that a player names in an order, which takes them as they are written here too."""
+        """Resolve roles that a player names in an order. Each spelling here becomes an alias that orders accept."""
         names = []
         for text in written:
             if name := text if keep(text) else self._role(text, place):
@@ -242,3 +232,6 @@ def _as_written(fault: str, places: dict[str, str]) -> str:
         if fault.startswith((f"abilities.{key}.", f"abilities.{key}:")):
             return place + fault.removeprefix(f"abilities.{key}")
     return fault
+
+
+_load_shipped = cache(_load)

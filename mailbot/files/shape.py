@@ -17,6 +17,7 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator, Tag, TypeA
 from pydantic_core import PydanticOmit
 from typing_extensions import TypedDict
 
+from engine.rule import Effect, effect_keys
 from mailbot.model.words import closest, find, suggest
 
 T = TypeVar("T")
@@ -36,15 +37,15 @@ _NOUNS = {
     "power": "ability, verb or effect",
 }
 _DEEPEST = 24
-_KEYWORDS = {f"{word}_": word for word in ("if", "else", "is", "with")}  # no field can be called so
+_KEYWORDS = {f"{word}_": word for word in ("if", "else", "is", "with")}  # Python keywords cannot be field names
 # Keys that the reader of setups has taken out by now, but that a misspelling may have meant.
 _READ_EARLIER = {"Setup": ("extends", "clock"), "Ability": ("like", "also"), "Role": ("like", "has")}
-_STAND_INS = {"Role": {"faction": ""}}  # for a faulty key, so that the rest of its table can still be checked
+_STAND_INS = {"Role": {"faction": ""}}  # replaces a faulty key, so that the rest of its table can still be checked
 
 
 class _Context(NamedTuple):
     known: Mapping[str, Sequence[str]]
-    salvaging: bool  # the faults have been named, and now what is sound is wanted
+    salvaging: bool  # this is the second pass, which keeps the sound values and drops the faulty ones
     depth: int = 0
 
 
@@ -74,7 +75,7 @@ class Shaper:
         return cast("T | None", self._read(_lenient(cast(Any, kind)), table, place))
 
     def tidy(self, hint: Any, value: Any, place: str) -> Any:
-        """Of a dataclass, only the keys that were written."""
+        """Read a value of any type. For a dataclass, return a dict of just the keys that were written."""
         reader = _keys_of if dataclasses.is_dataclass(hint) else _lenient
         return self._read(reader(cast(Any, hint)), value, place)
 
@@ -87,11 +88,12 @@ class Shaper:
         for place, error in errors:
             if error["input"] is not _MISSING or place.rpartition(".")[0] not in self.unfilled:
                 self.fault(place, _complaint(error))
-        return next(iter(adapter(list[_part(hint)]).validate_python([value], context=_Context(self.known, True))), None)  # type: ignore[misc]
+        salvaged = adapter(list[_omittable(hint)])  # type: ignore[misc]
+        return next(iter(salvaged.validate_python([value], context=_Context(self.known, True))), None)
 
 
 def _place(top: str, error: Any) -> str:
-    """An item of a list is numbered only if it is a table: a word is found by itself."""
+    """The place of an error, as a host reads it. An item of a list is numbered only if it is a table."""
     path = list(error["loc"][:-2] if error["loc"][-1:] == ("[key]",) else error["loc"])
     if path and isinstance(path[-1], int) and error["type"] != "dict_type":
         path.pop()
@@ -107,10 +109,10 @@ def _complaint(error: Any) -> str:
 
 @cache
 def _lenient(hint: Any) -> Any:
-    """The type that reads what people write for this one."""
+    """A type for pydantic that accepts the ways in which people write a value of this type."""
     origin, args = get_origin(hint), get_args(hint)
     if origin is Annotated:
-        return Annotated[_lenient(args[0]), AfterValidator(partial(_obeying, args[1]))]
+        return Annotated[_lenient(args[0]), AfterValidator(partial(_check_annotation, args[1]))]
     if origin is Literal:
         return Annotated[hint, BeforeValidator(lambda value: _choice(str(value), args, "is not a choice here"))]
     if origin in (Union, UnionType):
@@ -119,27 +121,35 @@ def _lenient(hint: Any) -> Any:
         return Annotated[either, WrapValidator(partial(_nearest, forms))] if forms[1:] else forms[0]
     if origin is tuple:
         listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
-        return Annotated[origin[_part(_lenient(args[0])), ...], listed]
+        return Annotated[origin[_omittable(_lenient(args[0])), ...], listed]
     if origin is dict:
-        return Annotated[origin[_part(_lenient(args[0])), _part(_lenient(args[1]))], WrapValidator(_distinct)]
+        return Annotated[origin[_omittable(_lenient(args[0])), _omittable(_lenient(args[1]))], WrapValidator(_distinct)]
     if dataclasses.is_dataclass(hint):
         return Annotated[Any, PlainValidator(partial(_instance, hint))]
     return hint if hint is Any else Annotated[hint, BeforeValidator(partial(_scalar, hint))]
 
 
 @cache
+def _fields(kind: Any) -> tuple[dict[str, Any], list[str]]:
+    """The type of each key of a dataclass's table, and the keys that are required."""
+    if kind is Effect:  # its table is read with the options of every kind, so that the checks can name a stray one
+        return effect_keys(), ["do"]
+    hints, fields = get_type_hints(kind, include_extras=True), dataclasses.fields(kind)
+    return {f.name: hints[f.name] for f in fields}, [f.name for f in fields if f.default is f.default_factory]
+
+
+@cache
 def _keys_of(kind: Any) -> Any:
-    hints = get_type_hints(kind, include_extras=True)
-    keys = {field.name: _part(_lenient(hints[field.name])) for field in dataclasses.fields(kind)}
+    keys = {name: _omittable(_lenient(hint)) for name, hint in _fields(kind)[0].items()}
     table = TypedDict("table", keys, total=False, closed=True)  # type: ignore[misc]
     return Annotated[table, BeforeValidator(partial(_spelled_keys, kind))]
 
 
-def _part(hint: Any) -> Any:
-    return Annotated[hint, WrapValidator(_unless_faulty)]
+def _omittable(hint: Any) -> Any:
+    return Annotated[hint, WrapValidator(_omit_if_faulty)]
 
 
-def _unless_faulty(value: Any, read: Any, info: Any) -> Any:
+def _omit_if_faulty(value: Any, read: Any, info: Any) -> Any:
     try:
         if isinstance(value, _BadKey):
             raise ValueError
@@ -153,7 +163,7 @@ def _unless_faulty(value: Any, read: Any, info: Any) -> Any:
 def _spelled_keys(kind: Any, written: Any, info: Any) -> Any:
     if not isinstance(written, dict):
         return {kind.SHORT: written} if hasattr(kind, "SHORT") else written
-    fields, table = {field.name: field for field in dataclasses.fields(kind)}, dict[str, Any]()
+    (fields, required), table = _fields(kind), dict[str, Any]()
     options = [*(_KEYWORDS.get(name, name) for name in fields), *_READ_EARLIER.get(kind.__name__, ())]
     for name, value in written.items():
         if (key := find(name, fields)) is None:
@@ -163,7 +173,7 @@ def _spelled_keys(kind: Any, written: Any, info: Any) -> Any:
         else:
             table[key] = value
     meant = [value.meant for value in table.values() if isinstance(value, _BadKey)]
-    needed = [name for name, f in fields.items() if f.default is f.default_factory and name not in meant]
+    needed = [name for name in required if name not in meant]
     table = dict.fromkeys(needed, _MISSING) | table
     return {key: value for key, value in table.items() if key in fields or not info.context.salvaging}
 
@@ -173,13 +183,13 @@ def _instance(kind: Any, written: Any, info: Any) -> Any:
         raise ValueError("this is nested too deeply. Flatten it.")
     keys = adapter(_keys_of(kind)).validate_python(written, context=info.context._replace(depth=info.context.depth + 1))
     try:
-        return kind(**_STAND_INS.get(kind.__name__, {}) | keys)
-    except TypeError:
+        return Effect.from_table(keys) if kind is Effect else kind(**_STAND_INS.get(kind.__name__, {}) | keys)
+    except (KeyError, TypeError):
         raise ValueError("a key that it needs was faulty, and has been left out") from None
 
 
 def _nearest(forms: list[Any], value: Any, read: Any, info: Any) -> Any:
-    """Of a value that fits no form of a union, only the faults in the form that it comes closest to."""
+    """If a value fits no member of a union, report only its faults against the member that it comes closest to."""
     try:
         return read(value)
     except ValidationError as failure:
@@ -201,11 +211,11 @@ def _scalar(hint: type, value: Any) -> Any:
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, bool) != (hint is bool):
-        return None  # which pydantic refuses, where it would take true for 1
+        return None  # pydantic refuses None, whereas it would take true for 1
     return str(value) if hint is str and isinstance(value, int | datetime.time) else value
 
 
-def _obeying(rule: Any, value: Any, info: Any) -> Any:
+def _check_annotation(rule: Any, value: Any, info: Any) -> Any:
     if isinstance(rule, str):
         known = info.context.known.get(rule)
         return value if known is None else _choice(value, known, f"is no {_NOUNS.get(rule, rule)} of this setup")

@@ -1,42 +1,56 @@
-"""What one player makes of their mails: who is who, and what they have achieved. A disguise fools them."""
+"""What a simulated player is told, and what they conclude from it about roles and deeds. A disguise fools them."""
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from random import Random
 from typing import Literal
 
-from engine.effects import SPECS
 from engine.events import Event
 from engine.goals import met
 from engine.orders import Request
-from engine.setup import Ability, Goal, Setup
+from engine.rule import EFFECTS, Ability, Goal, When
+from engine.setup import Setup
 from engine.state import Deed, Phase, Seat, State
 from mailbot.model.views import Card
-from mailbot.simulate.view import News
 
-# What is known of a seat: its role, its faction, and roles that it has not. Most seats share theirs, and so their odds.
+# What is known of a seat: its role, its faction and the roles ruled out. Seats with equal clues have equal odds.
 Clues = tuple[str | None, str | None, tuple[str, ...]]
-
-_UNANSWERED = ("move", "message", "unread_message", "stop", "recruit")  # nobody says whether these worked
+_UNANSWERED = ("move", "message", "unread_message", "stop", "recruit")  # the player is never told if these worked
 _FATES: dict[str, Literal["killed", "lynched", "left"]] = {"died": "killed", "lynched": "lynched", "left": "left"}
-_TELLING = frozenset((*_FATES, "revealed", "guessed", "learned_role", "learned_faction"))
+_INFORMATIVE = frozenset((*_FATES, "revealed", "guessed", "learned_role", "learned_faction"))
 
 
-@cache
-def deeds_of(effects: frozenset[str]) -> tuple[str, ...]:
-    return tuple(sorted({kind for do in effects for kind in SPECS[do].deeds}))
+@dataclass(frozen=True)
+class Briefing:
+    """What a player is told as a phase opens. It holds nothing that a real player's messages would not."""
+
+    card: Card
+    events: tuple[Event, ...]  # the public ones and the reader's own
+    roster: tuple[str, ...]  # every seat's player, in play or not
+    usable: tuple[Ability, ...]  # the abilities on the card that can be ordered in this phase
+    when: When
+    keys: dict[str, str]  # for each verb on the card, its ability's key in the rules
 
 
+@dataclass(frozen=True)
+class OrdersSoFar:
+    """What others have ordered so far in the phase, as far as the reader is shown it."""
+
+    votes: tuple[Event, ...]  # the public count, most first
+    team_verbs: tuple[str, ...]  # the verbs of the orders that the reader's groups have given
+    team_targets: tuple[int, ...]  # the targets of those orders
+
+
+@lru_cache(maxsize=16)
 def _shares(setup: Setup) -> dict[tuple[str, int], float]:
-    """In how many of all games there are just so many of a role."""
-    shares: dict[tuple[str, int], float] = setup.memo.setdefault("shares", {})
-    if not shares:
-        deals = (dict.fromkeys(setup.listed_roles, 1),) if setup.is_closed else setup.deals
-        odds = setup.odds if setup.odds and not setup.is_closed else [1] * len(deals)
-        for deal, weight in zip(deals, odds, strict=True):
-            for held in deal.items():
-                shares[held] = shares.get(held, 0) + weight / sum(odds)
+    """For each role and number, the share of all games that have exactly that many of the role."""
+    shares: dict[tuple[str, int], float] = {}
+    deals = (dict.fromkeys(setup.listed_roles, 1),) if setup.is_closed else setup.deals
+    odds = setup.odds if setup.odds and not setup.is_closed else [1] * len(deals)
+    for deal, weight in zip(deals, odds, strict=True):
+        for held in deal.items():
+            shares[held] = shares.get(held, 0) + weight / sum(odds)
     return shares
 
 
@@ -59,12 +73,12 @@ class Beliefs:
         self.fates: dict[int, Literal["killed", "lynched", "left"]] = {}
         self.deeds: list[OwnDeed] = []
         self.sent: list[tuple[Request, Ability | None]] = []
-        self.turned_back: tuple[int, int] | None = None  # how things stood when leaving last failed
+        self.turned_back: tuple[int, int] | None = None  # the numbers of fates and deeds when leaving last failed
         self._last_card: Card | None = None
         self._options: dict[Clues, dict[str, float]] = {}
         self._odds: dict[tuple[Clues, tuple[str, ...]], float] = {}
 
-    def hear(self, news: News) -> None:
+    def hear(self, news: Briefing) -> None:
         is_new = news.card is not self._last_card
         if is_new:
             self._read_roster(news)
@@ -84,7 +98,7 @@ class Beliefs:
         self.sent, self._options, self._odds = [], {}, {}
         vars(self).pop("_pool", None)
 
-    def _read_roster(self, news: News) -> None:
+    def _read_roster(self, news: Briefing) -> None:
         self.roster, self.card, self._last_card = news.roster, news.card, news.card
         self.seat_of |= {player: seat for seat, player in enumerate(news.roster)}
         for event in reversed(news.events):
@@ -96,9 +110,9 @@ class Beliefs:
         return self.roles.get(seat), self.factions.get(seat), self.is_not.get(seat, ())
 
     def _learn(self, event: Event) -> None:
-        if event.kind not in _TELLING:
+        if event.kind not in _INFORMATIVE:
             return
-        # A result speaks of "your target".
+        # A result does not name its target, so that is taken from the order.
         aimed = (request.target for request, _ in self.sent if request.word == event.verb)
         seat = self.seat_of.get(event.player if event.kind == "revealed" else event.target or next(aimed, "") or "")
         if seat is None:
@@ -115,22 +129,22 @@ class Beliefs:
     def _credit(self, request: Request, ability: Ability | None, events: tuple[Event, ...]) -> None:
         seat = self.seat_of.get(request.target or "")
         if ability is None:
-            self.deeds += [OwnDeed("vote", seat)] * (request.word == "vote")
+            self.deeds += [OwnDeed("vote", seat)] if request.word == "vote" else []
             return
         about = [event for event in events if event.target == request.target]
         results = [event for event in events if event.audience == "seats" and event.verb == request.word]
         shown = {
             "kill": any(event.kind == "died" for event in about),
             "replace": any(event.kind == "replaced" for event in about),
-            "save": any(event.kind == "shown" and event.verb in ("protect", "guard", "cure") for event in about),
-            "foil": any(event.kind == "shown" and event.verb == "foil" for event in events),
+            "save": any(event.kind == "shown" and "save" in EFFECTS[event.verb].spec.deeds for event in about),
+            "foil": any(event.kind == "shown" and "foil" in EFFECTS[event.verb].spec.deeds for event in events),
             "inspect": any(event.kind.startswith("learned") for event in results),
             "guess": any(event.outcome == "right" for event in results),
         }
-        for kind in deeds_of(ability.does):
+        for kind in sorted(ability.deeds):
             if shown.get(kind, True):
                 self.deeds.append(OwnDeed(kind, seat, request.role if seat is None else None))
-        if "kill" in ability.does and seat is not None and request.role and not shown["kill"]:
+        if "attacks" in ability.traits and seat is not None and request.role and not shown["kill"]:
             self.is_not[seat] = (*self.is_not.get(seat, ()), request.role)
         inheritable = (self.setup.abilities[key] for keys in self.card.role.inherits.values() for key in keys)
         if ability in inheritable:
@@ -141,7 +155,7 @@ class Beliefs:
         """How many of each role are still to be found, on average over the deals."""
         found, pool = Counter(self.roles.values()), dict[str, float]()
         for (role, copies), share in _shares(self.setup).items():
-            # Where the host deals freely, to meet one townie says nothing of the next.
+            # In a closed game, finding one holder of a role does not make another less likely.
             if (left := copies if self.setup.is_closed else copies - found[role]) > 0:
                 pool[role] = pool.get(role, 0) + left * share
         return pool
@@ -154,14 +168,9 @@ class Beliefs:
         if clues not in self._options:
             own = self.card.faction
             met_all = own if self.setup.factions[own].team else None
-            fits = {
-                role: copies
-                for role, copies in self._pool.items()
-                if role not in ruled_out
-                and (side := self.setup.roles[role].faction) != met_all
-                and faction in (None, side)
-            }
-            fits = fits or dict.fromkeys(self.setup.listed_roles, 1)  # a disguise has left the sums wrong
+            sides = {role: self.setup.roles[role].faction for role in self._pool if role not in ruled_out}
+            fits = {r: self._pool[r] for r, side in sides.items() if side != met_all and faction in (None, side)}
+            fits = fits or dict.fromkeys(self.setup.listed_roles, 1)  # a disguise has ruled out every role
             total = sum(fits.values())
             self._options[clues] = {role: copies / total for role, copies in fits.items()}
         return self._options[clues]
@@ -191,7 +200,5 @@ class Beliefs:
             Seat(player, roles[i], cards[roles[i]].faction, self.fates.get(i), kind=cards[roles[i]].variant_of or "")
             for i, player in enumerate(self.roster)
         )
-        deeds = tuple(
-            Deed(self.me, deed.kind, holder.get(deed.role) if deed.role else deed.seat) for deed in self.deeds
-        )
+        deeds = tuple(Deed(self.me, own.kind, holder.get(own.role) if own.role else own.seat) for own in self.deeds)
         return met(self.setup, State(Phase("N", 1), seats, deeds=deeds), self.me, goal)

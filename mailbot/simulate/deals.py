@@ -2,39 +2,39 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from math import perm, prod
 
 from engine.setup import Setup
 from mailbot.simulate.powers import powers_of
 
-Shares = dict[str, float]  # by role
+Shares = dict[str, float]  # a number for each role
 
-_UNDEALT = 0.001  # counts for a role that the deal has run out of, since a recruit or a masked death can show one
+_UNDEALT = 0.001  # the weight of a role that the deal has run out of, since a recruit or a masked death can show one
 _MOST_CACHED = 20_000
 # Where no deal is published, players assume a usual one.
-_USUAL_THREATS = 0.25  # of the seats
-_USUAL_PLAIN = 0.6  # of the town
+_USUAL_THREATS = 0.25  # as a share of the seats
+_USUAL_PLAIN = 0.6  # as a share of the town
 
 
 @dataclass(frozen=True)
 class Remainder:
     """What is left for the other seats, supposing that some seats have certain roles."""
 
-    chance: float  # that those seats were dealt those roles
+    chance: float  # the chance that those seats were dealt those roles
     threats: dict[int, float]  # the chance of each number of threats among the others
-    harmless_roles: Shares  # the role of a seat that is no threat
+    harmless_roles: Shares  # the chance of each role, for a seat that is no threat
     threat_roles: Shares
     plain_roles: Shares  # those of the harmless roles that have no power, with the same shares
-    copies: Shares  # of each role on average; empty if no deal is published
+    copies: Shares  # the average number left of each role; empty if no deal is published
 
-    @cached_property
+    @property
     def expected_threats(self) -> float:
         return sum(count * chance for count, chance in self.threats.items())
 
 
 def mean(shares: Shares, values: Shares) -> float:
-    """Weighted by the shares, or 1 if there are none."""
+    """The mean of the values, weighted by the shares. It is 1 if there are no shares."""
     return sum([share * values[role] for role, share in shares.items()]) if shares else 1
 
 
@@ -52,6 +52,7 @@ class Deals:
         self.hostile = setup.hostile - {self.town}
         self.threats = frozenset(name for name, role in setup.roles.items() if role.faction in self.hostile)
         self.claims_help = self._claims_help()
+        self.weights: dict[object, dict[str, Shares]] = {}  # a cache for `Evidence`
         self._remainders: dict[tuple[str, ...], Remainder] = {}
         self._alike: dict[str, tuple[str, ...]] = {}
 
@@ -71,9 +72,7 @@ class Deals:
         """
         cards = self.setup.roles
         shared = {cards[role].variant_of or role for role in self.roles if role in self.threats}
-        return not all(
-            (cards[role].variant_of or role) in shared and powers_of(self.setup, role).provable for role in self.roles
-        )
+        return not all((cards[r].variant_of or r) in shared and powers_of(self.setup, r).provable for r in self.roles)
 
     def alike(self, name: str) -> tuple[str, ...]:
         """The dealt roles that a card or a death can show under this name: each sanity of a Cop, for example."""
@@ -109,7 +108,7 @@ class Deals:
             for role, dealt in deal.items():
                 if (left := dealt - taken.get(role, 0)) > 0:
                     copies[role] = copies.get(role, 0) + left * odds / total
-                    hidden += left * (role in self.threats)
+                    hidden += left if role in self.threats else 0
             hidden = max(hidden, 1)  # or the game would be over
             threats[hidden] = threats.get(hidden, 0) + odds / total
         harmless, hostile = self._by_side(copies)
@@ -143,8 +142,6 @@ def _normalised(weights: Shares) -> Shares:
     return {role: weight / total for role, weight in weights.items()}
 
 
+@lru_cache(maxsize=16)
 def deals_of(setup: Setup, seats: int) -> Deals:
-    deals: Deals | None = setup.memo.get(("published deals", seats))
-    if deals is None:
-        deals = setup.memo["published deals", seats] = Deals(setup, seats)
-    return deals
+    return Deals(setup, seats)

@@ -1,24 +1,70 @@
 """Turn what a player has seen into evidence about other players' roles."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
+from engine.chance import Chance
 from engine.effects.answers import BLANKS
 from engine.events import Event
+from engine.night import resolve_night
+from engine.orders import Order
 from engine.rule import Effect
 from engine.setup import Setup
+from engine.state import Phase, Seat, State
 from mailbot.simulate.deals import Deals, Shares
 from mailbot.simulate.powers import kills_tonight, powers_of, shields_target, watches_target
-from mailbot.simulate.trials import Answer, answer_in, is_answer, trial
 
 _MISTAKE = 0.02  # the likelihood left to a role that a result rules out, since a frame or a redirect can falsify it
 _COINCIDENCE = 0.15  # the chance that a harmless visit, or a shield, falls on the night's victim
 _QUIET = 0.05  # the chance of a night without a death for a reason that the player does not know
+_USER, _SUBJECT, _BYSTANDER = range(3)  # the seats of a trial
+
+
+class TrialResult(NamedTuple):
+    """An inspection's result, without the names of players."""
+
+    facts: tuple[tuple[str, ...], ...]
+    visited: str  # "victim", "someone", or empty if the result names nobody whom the target went to
+
+
+def is_answer(event: Event) -> bool:
+    return event.kind == "answered" or event.kind.startswith("learned_")
+
+
+def answer_in(events: Iterable[Event], victims: Collection[str]) -> TrialResult:
+    facts, visited = [], list[str]()
+    for event in filter(is_answer, events):
+        if event.kind in ("learned_visits", "learned_aims", "learned_deeds"):
+            visited += event.names
+        elif event.kind in ("learned_modifiers", "learned_kinds"):
+            facts.append((event.kind, *event.names))
+        else:
+            facts.append((event.kind, event.role, event.faction, event.outcome))
+    whom = "victim" if any(name in victims for name in visited) else "someone" if visited else ""
+    return TrialResult(tuple(facts), whom)
+
+
+@lru_cache(maxsize=4096)
+def trial(setup: Setup, user: str, key: str, subject: str, doing: str | None) -> TrialResult:
+    """Have the engine play a night of three made-up players, so that disguises and modifiers are not coded twice.
+
+    Returns what the role `user` learns with the ability `key` about the role `subject`, which uses the ability `doing`.
+    """
+    cards = [(name, setup.roles[name]) for name in (user, subject, next(iter(setup.roles)))]
+    seats = tuple(Seat(str(i), name, card.faction, kind=card.variant_of or "") for i, (name, card) in enumerate(cards))
+    page: dict[int, tuple[Order, ...]] = {_USER: (Order(_USER, setup.rule[key].verb, key, _SUBJECT),)}
+    if doing:
+        page[_SUBJECT] = (Order(_SUBJECT, setup.rule[doing].verb, doing, _BYSTANDER),)
+    _, events = resolve_night(setup, State(Phase("N", 1), seats), page, Chance(0))
+    victims = [event.target for event in events if event.kind == "died"]
+    return answer_in((event for event in events if _USER in event.seats and event.second), victims)
 
 
 @dataclass(frozen=True)
-class Finding:
+class Inference:
     """Evidence about one seat."""
 
     seat: int
@@ -35,16 +81,16 @@ class Night:
 
 
 class Evidence:
-    """Makes the findings of a player whose card, or whose claim, names this role."""
+    """Draws inferences for a player whose card, or whose claim, names this role."""
 
     def __init__(self, deals: Deals, role: str) -> None:
         self.deals, self.setup, self.role = deals, deals.setup, role
 
-    def of_side(self, seat: int, factions: tuple[str, ...]) -> Finding:
+    def of_side(self, seat: int, factions: tuple[str, ...]) -> Inference:
         roles = self.setup.roles
         return self._finding(seat, ("side", factions), lambda _, role: roles[role].faction in factions)
 
-    def of_name(self, seat: int, name: str) -> Finding:
+    def of_name(self, seat: int, name: str) -> Inference:
         """The seat was shown as this role or faction."""
         if name in self.setup.factions:
             return self.of_side(seat, (name,))
@@ -55,7 +101,7 @@ class Evidence:
 
     def of_action(
         self, key: str, seat: int, results: Sequence[Event], night: Night | None, seat_of: dict[str, int]
-    ) -> Iterator[Finding]:
+    ) -> Iterator[Inference]:
         """What follows from using an ability on a seat. `night` is None if that was by day."""
         rule, answers = self.setup.rule[key], [event for event in results if is_answer(event)]
         victims = night.victims if night else ()
@@ -65,10 +111,10 @@ class Evidence:
                 yield from (self._finding(seat_of[name], ("at victim",), self._visits_victim) for name in visitors)
         elif answers and rule.takes == "P":
             yield self.of_answer(key, seat, answer_in(answers, victims), night)
-        elif night and ("stop" in rule.does or shields_target(rule)) and not kills_tonight(rule):
-            yield from self._of_interference(seat, night, blocks="stop" in rule.does, shields=shields_target(rule))
+        elif night and ("blocks" in rule.traits or shields_target(rule)) and not kills_tonight(rule):
+            yield from self._of_interference(seat, night, blocks="blocks" in rule.traits, shields=shields_target(rule))
 
-    def of_answer(self, key: str, seat: int, answer: Answer, night: Night | None) -> Finding:
+    def of_answer(self, key: str, seat: int, answer: TrialResult, night: Night | None) -> Inference:
         threats, quiet = night.threats if night else 1, not (night and night.victims)
 
         def likelihood(user: str, role: str) -> float:
@@ -80,8 +126,8 @@ class Evidence:
 
         return self._finding(seat, ("answer", key, answer, threats, quiet), likelihood)
 
-    def _of_interference(self, seat: int, night: Night, *, blocks: bool, shields: bool) -> Iterator[Finding]:
-        """A night without a death points at whoever was blocked, and speaks for whoever was shielded."""
+    def _of_interference(self, seat: int, night: Night, *, blocks: bool, shields: bool) -> Iterator[Inference]:
+        """After a night without a death, whoever was blocked is more suspect, and whoever was shielded is less so."""
 
         def likelihood(_: str, role: str) -> float:
             if role in self.deals.threats:
@@ -106,28 +152,24 @@ class Evidence:
         return 1 if powers.kill else _COINCIDENCE if powers.visit else 0
 
     def _real_key(self, user: str, key: str) -> str:
-        """A role that believes itself another has its own ability under the same verb."""
+        """The ability that a role really uses. One that believes it is another role has its own under the same verb."""
         card, verb = self.setup.roles[user], self.setup.rule[key].verb
         return next((own for own in card.abilities if card.believes and self.setup.rule[own].verb == verb), key)
 
-    def _finding(self, seat: int, what: tuple[object, ...], likelihood: Callable[[str, str], float]) -> Finding:
+    def _finding(self, seat: int, what: tuple[object, ...], likelihood: Callable[[str, str], float]) -> Inference:
         """`likelihood` takes the finder's real role and the seat's. `what` identifies it in the cache."""
-        cached = ("finding", self.deals.seats, self.role, what)
-        weights: dict[str, Shares] | None = self.setup.memo.get(cached)
-        if weights is None:
+        if (weights := self.deals.weights.get((self.role, what))) is None:
             roles = dict.fromkeys((*self.deals.roles, *self.setup.dealt_roles))
-            raw = {
-                user: {role: max(likelihood(user, role), _MISTAKE) for role in roles}
-                for user in self.deals.alike(self.role)
-            }
+            users = self.deals.alike(self.role)
+            raw = {user: {role: max(likelihood(user, role), _MISTAKE) for role in roles} for user in users}
             # Relative to how likely the evidence was beforehand, so that an invented result is as likely as a real one.
             usual = sum(self.deals.average(own) for own in raw.values()) / len(raw)
             weights = {user: {role: chance / usual for role, chance in own.items()} for user, own in raw.items()}
-            self.setup.memo[cached] = weights
-        return Finding(seat, weights)
+            self.deals.weights[self.role, what] = weights
+        return Inference(seat, weights)
 
 
-def _agreement(expected: Answer, seen: Answer, *, quiet: bool) -> float:
+def _agreement(expected: TrialResult, seen: TrialResult, *, quiet: bool) -> float:
     """The chance of the answer that was seen, where a trial gave the expected one."""
     if expected.facts != seen.facts:
         return 0
@@ -154,17 +196,12 @@ def named_in(setup: Setup, text: str, side: str | None) -> Iterator[tuple[str, t
             return
 
 
+@lru_cache(maxsize=16)
 def _wordings(setup: Setup) -> list[tuple[re.Pattern[str], Effect, tuple[str, ...]]]:
-    """Each text that the rules can tell, with its effect and the roles that have that effect."""
-    if "wordings" not in setup.memo:
-        effects = {e.text: e for rule in setup.rule.values() for e in rule.effects if e.do == "tell"}
-        texts = {role: {e.text for key in setup.ever(role) for e in setup.rule[key].effects} for role in setup.roles}
-        setup.memo["wordings"] = [
-            (_pattern(text), effect, tuple(role for role in setup.roles if text in texts[role]))
-            for text, effect in effects.items()
-        ]
-    wordings: list[tuple[re.Pattern[str], Effect, tuple[str, ...]]] = setup.memo["wordings"]
-    return wordings
+    """A pattern for each text that the rules can tell, with its effect and the roles that have that effect."""
+    effects = {e["text"]: e for rule in setup.rule.values() for e in rule.effects if "tells" in e.spec.traits}
+    texts = {role: {e["text"] for key in setup.ever(role) for e in setup.rule[key].effects} for role in setup.roles}
+    return [(_pattern(text), e, tuple(r for r in setup.roles if text in texts[r])) for text, e in effects.items()]
 
 
 def _pattern(text: str) -> re.Pattern[str]:

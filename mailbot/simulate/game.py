@@ -27,11 +27,11 @@ class Policy(Protocol):
         """One seat's orders."""
 
 
-NewPolicy = Callable[[Setup, int], Policy]  # from a setup and a seed
+NewPolicy = Callable[[Setup, int], Policy]  # makes a policy from a setup and a seed
 
 
 @dataclass(frozen=True)
-class Table:
+class Lineup:
     setup: Setup
     players: list[str]
     backups: list[str]
@@ -42,8 +42,8 @@ def is_stalemate(events: Sequence[Event]) -> bool:
     return any(event.kind == "stalemate" for event in events)
 
 
-def outcomes(table: Table, new_policy: NewPolicy, seed: int) -> Iterator[Outcome]:
-    """The deal, then each phase's outcome. It stops where a host would be asked whether to, so it always ends."""
+def outcomes(table: Lineup, new_policy: NewPolicy, seed: int) -> Iterator[Outcome]:
+    """Yield the deal, and then each phase's outcome. A stalemate stops the game, so this always ends."""
     setup, chance = table.setup, Chance(seed)
     policy = new_policy(setup, seed)
     yield (outcome := phases.begin(setup, table.players, table.backups, table.fixed, chance))
@@ -54,9 +54,8 @@ def outcomes(table: Table, new_policy: NewPolicy, seed: int) -> Iterator[Outcome
             if not (book.hammered or state.over) and state.may_order(seat) and (sent := policy.mail(state, book, seat)):
                 answer = submit(setup, state, book, seat, sent, chance=chance)
                 state, book, acted = answer.state or state, answer.book, acted + answer.events
-        outcome = (
-            Outcome(state.but(turn=state.turn + 1), book, ())
-            if state.over
-            else phases.resolve(setup, state, book, chance)
-        )
+        if state.over:
+            outcome = Outcome(state.but(turn=state.turn + 1), book, ())
+        else:
+            outcome = phases.resolve(setup, state, book, chance)
         yield (outcome := replace(outcome, events=(*acted, *outcome.events)) if acted else outcome)

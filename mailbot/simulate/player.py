@@ -1,6 +1,6 @@
 """A player who pursues the goal on their card, by rules of thumb that name no role."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import combinations
 from random import Random
@@ -10,9 +10,8 @@ from engine.orders import Request
 from engine.rule import SPARE, Ability, Goal
 from engine.setup import Setup
 from mailbot.model.views import Card
-from mailbot.simulate.beliefs import Beliefs, deeds_of
-from mailbot.simulate.powers import HELPS, HINDERS, backfires_unless, improves_kill
-from mailbot.simulate.view import News, Standing
+from mailbot.simulate.beliefs import Beliefs, Briefing, OrdersSoFar
+from mailbot.simulate.powers import backfires_unless, improves_kill, is_lethal
 
 Ranked = list[tuple[float, Request]]  # the ways to give one order, each with its worth, best first
 
@@ -29,15 +28,15 @@ def _pursued(goal: Goal | None) -> Iterator[Goal]:
             yield from _pursued(part)
 
 
-class Player:
+class GoalPlayer:
     def __init__(self, setup: Setup, name: str, rng: Random) -> None:
         self.setup, self.rng, self.beliefs = setup, rng, Beliefs(setup, name)
         self.accusers: dict[int, float] = {}
         self.used_sets: set[frozenset[str]] = set()
-        self.team_targets: tuple[int | None, ...] = ()  # of the orders that the player's groups give in this phase
+        self.team_targets: tuple[int | None, ...] = ()  # the targets of this phase's group orders
         self._card: Card | None = None
 
-    def hear(self, news: News) -> None:
+    def hear(self, news: Briefing) -> None:
         self.news = news
         self.beliefs.hear(news)
         vars(self).pop("harm", None)
@@ -47,7 +46,7 @@ class Player:
     def _read_card(self, card: Card) -> None:
         self._card, parts = card, list(_pursued(card.goal))
         doomed = (name for part in parts for name in part.dead + part.lynched + part.out + part.outlive)
-        self.marked = tuple(name for name in doomed if name != "rivals")  # who count for everyone, goal or none
+        self.marked = tuple(name for name in doomed if name != "rivals")  # rivals are counted apart
         self.deeds = [part for part in parts if part.did]
         self.wants_lynch = any("self" in part.lynched for part in parts)
 
@@ -66,7 +65,7 @@ class Player:
         """Someone whom the player has found out, and wants gone."""
         beliefs = self.beliefs
         found = [s for s in beliefs.others if s not in beliefs.team and (s in beliefs.roles or s in beliefs.factions)]
-        # To a team everyone else is a rival, and to say so would give it away.
+        # A team knows that everyone else is a rival, and would give itself away by acting on that.
         least = _GOAL * _SURE if self.setup.factions[self.news.card.faction].team else _SURE
         return max((seat for seat in found if self.harm[seat] >= least), key=self.harm.__getitem__, default=None)
 
@@ -74,7 +73,7 @@ class Player:
         return self._lead() is not None
 
     def urgency(self) -> int:
-        """Those with more write first. The first of a group to write sends its kill, and so carries it."""
+        """The more urgent a player is, the earlier they write. The first of a group to write carries its kill."""
         own = [ability for ability in self.news.usable if not self._is_shared(ability)]
         if self.news.when != "night":
             return 2 if own and self.setup.rules.hammer else self.has_a_lead()  # an order must come before the hammer
@@ -92,12 +91,13 @@ class Player:
         """Whether an order only switches on something that improves the player's kill."""
         return not ability.effects and any(improves_kill(self.setup.rule[key]) for key in ability.with_)
 
-    def wishes(self, standing: Standing) -> list[Iterable[Request]]:
+    def wishes(self, standing: OrdersSoFar) -> list[Iterable[Request]]:
         """For each order to be sent, the ways to give it, best first."""
         own = [ability for ability in self.news.usable if not self._is_shared(ability)]
         shared = [a for a in self.news.usable if self._is_shared(a) and a.verb not in standing.team_verbs]
         orders = [self._ranked(ability) for ability in shared]
-        self.team_targets = (*standing.team_targets, *(self._seat_in(ways[0][1]) for ways in orders if ways))
+        chosen = (self.beliefs.seat_of.get(ways[0][1].target or "") for ways in orders if ways)
+        self.team_targets = (*standing.team_targets, *chosen)
         ballot: list[Iterable[Request]] = []
         if self.news.when == "day":
             names = [self.beliefs.roster[seat] for seat in self._votes(standing)]
@@ -109,13 +109,10 @@ class Player:
         elif self._should_leave(idle=not own):
             orders.append([(1, Request("leave"))])
         elif own:
-            kills = any("kill" in ability.does for ability in (*shared, *own))
+            kills = any("attacks" in ability.traits for ability in (*shared, *own))
             useful = [a for a in own if (kills or not self._arms_kill(a)) and (a.carries or not shared)]
             orders += self._best_set([ranked for a in useful if (ranked := self._ranked(a)) and ranked[0][0] > 0])
         return [*ballot, *([request for _, request in ranked] for ranked in orders)]
-
-    def _seat_in(self, request: Request) -> int | None:
-        return self.beliefs.seat_of.get(request.target or "")
 
     def sent(self, requests: list[Request]) -> None:
         abilities = {ability.verb: ability for ability in self.news.usable}
@@ -147,7 +144,7 @@ class Player:
                 return chosen
         return ()
 
-    def _votes(self, standing: Standing) -> list[int]:
+    def _votes(self, standing: OrdersSoFar) -> list[int]:
         """The seats to vote for, best first."""
         beliefs, lead = self.beliefs, self._lead()
         wagons = {beliefs.seat_of[v.target]: v for v in standing.votes if v.target in beliefs.seat_of}
@@ -166,32 +163,33 @@ class Player:
         seats = sorted(beliefs.others, key=lambda seat: self.rng.random() * 1e-6 - worth(seat))
         return [beliefs.me, *seats] if self.wants_lynch else seats
 
-    def _earns(self, kinds: tuple[str, ...], seat: int, role: str | None = None) -> float:
+    def _earns(self, kinds: Collection[str], seat: int, role: str | None = None) -> float:
         """What a deed on this seat would do for the goal. `role` is one that the order has to name rightly."""
         beliefs, worth = self.beliefs, 0.0
         for part in self.deeds:
             if part.did in kinds and not any(c.kind == part.did and c.seat == seat for c in beliefs.deeds):
                 who = part.on or ("anyone",)
-                worth += beliefs.options(seat)[role] * beliefs.fits(role, who) if role else beliefs.odds(seat, who)
+                if not role or beliefs.fits(role, who):
+                    worth += beliefs.options(seat)[role] if role else beliefs.odds(seat, who)
         return _GOAL * worth
 
     def _worth(self, ability: Ability, seat: int, role: str | None = None) -> float:
-        beliefs, does, harm = self.beliefs, ability.does, self.harm[seat]
-        earned = self._earns(deeds_of(does), seat, role)
-        if "kill" in does or does == {"die"}:
+        beliefs, traits, harm = self.beliefs, ability.traits, self.harm[seat]
+        earned = self._earns(ability.deeds, seat, role)
+        if is_lethal(ability):
             if role in beliefs.options(seat):
                 return earned + harm * beliefs.options(seat)[role or ""]
             if needed := backfires_unless(ability):
                 return earned + beliefs.odds(seat, needed) - 0.5
-            # Whoever has nothing to gain by a death holds fire until the target is likelier foe than friend.
-            return earned + harm + self.accusers.get(seat, 0) * (harm >= _SURE) - 0.5
-        if does & {"inspect", "guess"}:
+            # The cost of 0.5 makes a player with nothing to gain hold fire until the target is probably a rival.
+            return earned + harm + (self.accusers.get(seat, 0) if harm >= _SURE else 0) - 0.5
+        if "investigates" in traits:
             return earned + (0.1 if seat in beliefs.roles or seat in beliefs.factions else 1)
-        if does & HINDERS:
+        if "for_foes" in traits:
             return earned + harm + 0.1
-        if does & HELPS:
+        if "for_friends" in traits:
             return earned + 1 / (2 + max(harm, -1))
-        return earned + (seat not in beliefs.team)
+        return earned + (0 if seat in beliefs.team else 1)
 
     def _ranked(self, ability: Ability, victim: str | None = None) -> Ranked:
         """`victim` is whom the player votes for, if it is day."""
@@ -200,19 +198,18 @@ class Player:
         if form == "":
             return [(0.01 if self._arms_kill(ability) else 0.5, Request(verb))]  # never at the cost of the kill
         if form == "number":
-            number = self.rng.choice(ability.numbers) if "queue" in ability.does else max(ability.numbers)
+            number = self.rng.choice(ability.numbers) if "queues" in ability.traits else max(ability.numbers)
             return [(0.5, Request(verb, number=number))]
-        if ability.choices:  # of a spare role, only the judge knows whether it is one
+        if ability.choices:  # only the judge knows which roles are spare
             options = self.setup.listed_roles if SPARE in ability.choices else ability.choices
             targets: list[str | None] = [names[seat] for seat in seats] if "P" in form else [None]
-            return self._sorted(
-                [(0.5, Request(verb, self.rng.choice(targets), role=own)) for own in options if targets]
-            )
+            requests = [Request(verb, self.rng.choice(targets), role=own) for own in options if targets]
+            return self._sorted([(0.5, request) for request in requests])
         if "P" not in form:
             return self._to_roles(ability)
         if "in_play" not in ability.targets:
             return self._sorted([(0.5, Request(verb, names[seat])) for seat in beliefs.fates])
-        if "kill" in ability.does:
+        if "attacks" in ability.traits:
             seats = [seat for seat in seats if seat not in beliefs.team]
         if form == "P as N":
             guesses = [(seat, self._best_guess(ability, seat)) for seat in seats]
@@ -228,8 +225,8 @@ class Player:
         return self._sorted([(self._worth(ability, seat), Request(verb, names[seat], text=text)) for seat in seats])
 
     def _wanted(self, ability: Ability) -> tuple[str, ...]:
-        """Those on whom the goal would have this ability used."""
-        kinds = deeds_of(ability.does)
+        """The players on whom the goal wants this ability used."""
+        kinds = ability.deeds
         return tuple(name for part in self.deeds if part.did in kinds for name in part.on or ("anyone",))
 
     def _best_guess(self, ability: Ability, seat: int) -> str:
@@ -241,10 +238,10 @@ class Player:
         beliefs, text = self.beliefs, SOME_TEXT if "text" in ability.takes else None
         wanted = self._wanted(ability)
         gone = {beliefs.roles.get(seat) for seat in beliefs.fates}
-        worths = {r: (r not in gone) * (0.5 + _GOAL * beliefs.fits(r, wanted)) for r in self.setup.listed_roles}
-        return self._sorted([(worth, Request(ability.verb, role=role, text=text)) for role, worth in worths.items()])
+        worths = {r: 0.5 + (_GOAL if beliefs.fits(r, wanted) else 0) for r in self.setup.listed_roles}
+        return self._sorted([(0 if r in gone else worths[r], Request(ability.verb, role=r, text=text)) for r in worths])
 
     def _sorted(self, ranked: Ranked) -> Ranked:
-        """Best first, and equals by lot."""
+        """Sort the best first, and break ties by lot."""
         lot = self.rng.random
         return sorted(ranked, key=lambda option: lot() * 1e-6 - option[0])

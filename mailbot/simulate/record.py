@@ -6,15 +6,15 @@ from functools import cached_property
 from engine.events import Event
 from mailbot.simulate.deals import Deals, Remainder
 from mailbot.simulate.findings import Night, named_in
-from mailbot.simulate.suspicion import Claim, Facts, suspicion
+from mailbot.simulate.suspicion import Facts, RoleClaim, suspicion
 
 
-class Record:
+class PublicRecord:
     def __init__(self, deals: Deals) -> None:
         self.deals, self.facts = deals, Facts()
         self.in_play = list(range(self.deals.seats))
         self.seat_of: dict[str, int] = {}  # former players too
-        self.nights = 0  # that have ended
+        self.nights = 0  # how many nights have ended
         self.night: Night | None = None  # the last phase, if it was a night
         self.suspects: list[int] = []  # the order in which the day's discussion would lynch them
         self._is_night = False
@@ -53,7 +53,7 @@ class Record:
                 elif name in self.seat_of and len(sides) == 1:
                     facts.sides[self.seat_of[name]] = sides.pop()
 
-    def add(self, seat: int, claim: Claim) -> None:
+    def add(self, seat: int, claim: RoleClaim) -> None:
         self.facts.claims[seat] = claim
         self._forget_conclusions()
 
@@ -72,8 +72,8 @@ class Record:
 
     def is_last_chance(self) -> bool:
         """Whether a wrong lynch, and the night after it, could leave the threats half of those in play."""
-        return len(self.in_play) - 1 - self.deals.setup.rules.nights <= 2 * self.threats_in_play
+        return len(self.in_play) - (2 if self.deals.setup.rules.nights else 1) <= 2 * self.threats_in_play
 
     def remainder(self) -> Remainder:
-        """What the deal has left beside the roles that have been shown."""
+        """The roles that the deal has left, apart from those that have been shown."""
         return self.deals.remainder(tuple(sorted(roles[0] for roles in self.facts.roles.values())))

@@ -1,18 +1,95 @@
-"""Turn a tally into chances, for the table, the JSON and the page alike."""
+"""Tally many games, and turn that into chances. A tally holds whole numbers, so the order of adding cannot matter."""
 
-from dataclasses import asdict, dataclass
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from math import sqrt
-from statistics import NormalDist
-from typing import Any
+from statistics import NormalDist, median_low
+from typing import Any, Self
 
-from engine.phases import possible_deals
+from engine.goals import own_goal, progress, standing_of
+from engine.phases import Outcome, possible_deals
+from engine.setup import Setup
+from engine.state import State
 from mailbot.simulate.deals import deals_of
-from mailbot.simulate.game import Table
-from mailbot.simulate.parameters import COMPARISON, PARAMETERS, Comparison, Parameters
-from mailbot.simulate.tally import ENDS, Tally
+from mailbot.simulate.game import Lineup
+from mailbot.simulate.suspicion import PARAMETERS, Parameters
 
+ENDS = ("met", "impossible", "cut_short", "open")
 _Z = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True, order=True)
+class GoalKey:
+    holder: str  # a role, or a faction
+    secret: str = ""
+    shared: bool = False
+
+
+@dataclass
+class Tally:
+    lengths: Counter[int] = field(default_factory=Counter)  # games, by their number of phases
+    endings: Counter[str] = field(default_factory=Counter)
+    faction_wins: Counter[str] = field(default_factory=Counter)
+    role_games: Counter[str] = field(default_factory=Counter)
+    role_seats: Counter[str] = field(default_factory=Counter)
+    role_wins: Counter[str] = field(default_factory=Counter)
+    goals: Counter[tuple[GoalKey, str]] = field(default_factory=Counter)  # by goal, and by one of ENDS
+
+    def add(self, other: Self) -> None:
+        for name, counter in vars(self).items():
+            counter.update(getattr(other, name))
+
+    def count(self, setup: Setup, game: Iterator[Outcome]) -> None:
+        dealt = state = next(game).state
+        pursued = {i: GoalKey(s.role, s.secret_goal or "") for i, s in enumerate(dealt.seats) if own_goal(setup, s)}
+        for outcome in game:
+            state = outcome.state
+            for seat in list(pursued):
+                if end := _settled(setup, dealt, state, seat):
+                    self.goals[pursued.pop(seat), end] += 1
+        for seat, key in pursued.items():
+            self.goals[key, "met" if standing_of(setup, state, seat).met else "open"] += 1
+        for name, seat in {holder.faction: i for i, holder in enumerate(state.seats)}.items():
+            if goal := setup.factions[name].goal:
+                reached = progress(setup, state, seat, goal)
+                end = "met" if reached.met else "impossible" if reached.impossible else "open"
+                self.goals[GoalKey(name, shared=True), end] += 1
+        roles = [seat.role for seat in dealt.seats]
+        self.lengths[state.turn] += 1
+        self.endings["stalemate" if not state.over else "won" if state.winners else "no_winner"] += 1
+        self.faction_wins.update({seat.faction for seat in state.seats if seat.won})
+        self.role_games.update(set(roles))
+        self.role_seats.update(roles)
+        self.role_wins.update(role for role, seat in zip(roles, state.seats, strict=True) if seat.won)
+
+
+def _settled(setup: Setup, dealt: State, state: State, seat: int) -> str | None:
+    """What came of a seat's own goal, if that is decided before the game is."""
+    holder = state.seats[seat]
+    if own_goal(setup, holder) is not own_goal(setup, dealt.seats[seat]):  # recruited
+        return "cut_short"
+    if holder.won and not state.over:
+        return "met"
+    reached = standing_of(setup, state, seat)
+    if not holder.in_play:
+        return "met" if reached.met else "cut_short"
+    return "impossible" if reached.impossible else None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The policy `goal` beside real games. `tests/benchmarks/balance.py` measures it, and a test repeats that."""
+
+    setup: str
+    variants: int
+    games: int
+    source: str
+    mean_error: float  # in percentage points of the town's wins, over the variants
+    worst_error: float
+
+
+COMPARISON = Comparison("Matrix6", 6, 473, "mafiascum in topic 39739", mean_error=5.3, worst_error=13.5)
 
 
 @dataclass(frozen=True)
@@ -25,7 +102,7 @@ class Estimate:
 
 
 def estimate(chance: float, games: int) -> Estimate:
-    """Wilson's interval, which stays honest near 0 and 1."""
+    """Wilson's interval, which is accurate even near 0 and 1."""
     pull = _Z**2 / games
     middle, spread = chance + pull / 2, _Z * sqrt((chance * (1 - chance) + pull / 4) / games)
     low, high = (middle - spread) / (1 + pull), (middle + spread) / (1 + pull)
@@ -43,7 +120,7 @@ class GoalResult:
 
 @dataclass(frozen=True)
 class Length:
-    """In phases."""
+    """The lengths of the games, in phases."""
 
     mean: float
     median: int
@@ -72,11 +149,10 @@ class Results:
         return {"games": self.games, "wins": wins, **asdict(self)}
 
 
-def results_of(table: Table, policy: str, seed: int, tally: Tally) -> Results:
+def results_of(table: Lineup, policy: str, seed: int, tally: Tally) -> Results:
     setup, games = table.setup, tally.lengths.total()
-    dealt = {
-        setup.roles[role].faction for deal in possible_deals(setup, len(table.players), table.fixed) for role in deal
-    }
+    deals = possible_deals(setup, len(table.players), table.fixed)
+    dealt = {setup.roles[role].faction for deal in deals for role in deal}
     factions = [name for name in setup.factions if name in dealt or tally.faction_wins[name]]
     order = [*setup.factions, *setup.roles]
     goals = []
@@ -84,18 +160,15 @@ def results_of(table: Table, policy: str, seed: int, tally: Tally) -> Results:
         times = sum(tally.goals[key, end] for end in ENDS)
         ends = {end: tally.goals[key, end] / times for end in ENDS}
         goals.append(GoalResult(key.holder, key.secret, key.shared, times, ends))
+    # Nine townies win or lose together, so a role's interval counts games and not seats.
+    roles = [role for role in setup.roles if tally.role_games[role]]
     return Results(
         setup.title,
         policy,
         seed,
         games,
         {name: estimate(tally.faction_wins[name] / games, games) for name in factions},
-        # Nine townies win or lose together, so an interval counts games and not seats.
-        {
-            role: estimate(tally.role_wins[role] / tally.role_seats[role], tally.role_games[role])
-            for role in setup.roles
-            if tally.role_games[role]
-        },
+        {role: estimate(tally.role_wins[role] / tally.role_seats[role], tally.role_games[role]) for role in roles},
         goals,
         _length(tally),
         estimate(tally.endings["stalemate"] / games, games),
@@ -108,8 +181,6 @@ def results_of(table: Table, policy: str, seed: int, tally: Tally) -> Results:
 def _length(tally: Tally) -> Length:
     lengths, games = tally.lengths, tally.lengths.total()
     span = range(min(lengths), max(lengths) + 1)
-    median = next(
-        n for n, so_far in zip(span, accumulate(lengths[n] for n in span), strict=True) if 2 * so_far >= games
-    )
+    median = median_low(lengths.elements())
     mean = sum(n * lengths[n] for n in span) / games
     return Length(mean, median, span[0], span[-1], {n: lengths[n] / games for n in span})

@@ -1,22 +1,26 @@
-"""Spread the games over the cores."""
+"""Find the game to simulate, and spread its runs over the cores."""
 
 import os
 import signal
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from engine.chance import Chance
 from mailbot.errors import Problem
-from mailbot.files.game import Plan, seating
-from mailbot.model.words import find, suggest
-from mailbot.simulate.at_random import AtRandom
-from mailbot.simulate.for_goal import ForGoal
-from mailbot.simulate.game import NewPolicy, Table, outcomes
-from mailbot.simulate.tally import Tally
+from mailbot.files.game import GameFile, Plan, load_game, seating
+from mailbot.files.setups import load_setup, locate
+from mailbot.files.text import read_toml
+from mailbot.model.values import Clock
+from mailbot.model.words import find, fold, suggest
+from mailbot.simulate.game import Lineup, NewPolicy, outcomes
+from mailbot.simulate.goal_policy import ForGoal
+from mailbot.simulate.random_policy import AtRandom
+from mailbot.simulate.results import Tally
 
 POLICIES: dict[str, NewPolicy] = {"random": AtRandom, "goal": ForGoal}
 # A game of `goal` takes longer, and the policy's own error is wider than the interval of 2,000 games.
@@ -31,30 +35,28 @@ def policy_named(name: str) -> str:
     raise Problem(f'--policy: there is no policy "{name}". {suggest(name, POLICIES)}')
 
 
-def table_of(plan: Plan) -> Table:
+def table_of(plan: Plan) -> Lineup:
     if not plan.setup.deals and not plan.fixed:
         raise Problem(
             f"{plan.setup.title} deals no roles itself. Write a game file that names it as its `setup`, "
             "and list the roles under [deal], like `Goon = 2`."
         )
-    return Table(plan.setup, *seating(plan), plan.fixed)
+    return Lineup(plan.setup, *seating(plan), plan.fixed)
 
 
-def play_batch(table: Table, policy: NewPolicy, seed: int, numbers: range) -> Tally:
-    """A game's seed comes of its number alone, so it does not matter which core plays it."""
+def play_batch(table: Lineup, policy: NewPolicy, seed: int, numbers: range) -> Tally:
+    """Play some games. Each one's seed depends only on its number, so it does not matter which core plays it."""
     tally, seeds = Tally(), Chance(seed)
     for number in numbers:
         tally.count(table.setup, outcomes(table, policy, seeds.number(f"game/{number}")))
     return tally
 
 
-def simulate(table: Table, policy: NewPolicy, games: int, seed: int, jobs: int | None = None) -> Tally:
+def simulate(table: Lineup, policy: NewPolicy, games: int, seed: int, jobs: int | None = None) -> Tally:
     total, console = Tally(), Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    columns, quiet = (*Progress.get_default_columns(), MofNCompleteColumn()), not console.file.isatty()
     # No refreshing thread: a process that has threads cannot safely fork.
-    with Progress(
-        *columns, console=console, transient=True, auto_refresh=False, disable=not console.file.isatty()
-    ) as bar:
+    with Progress(*columns, console=console, transient=True, auto_refresh=False, disable=quiet) as bar:
         task = bar.add_task("", total=games)
         for tally in _batches(table, policy, games, seed, jobs or _cores()):
             total.add(tally)
@@ -66,7 +68,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _batches(table: Table, policy: NewPolicy, games: int, seed: int, jobs: int) -> Iterator[Tally]:
+def _batches(table: Lineup, policy: NewPolicy, games: int, seed: int, jobs: int) -> Iterator[Tally]:
     size = max(_BATCH, games // _MOST_BATCHES)
     batches = [range(first, min(first + size, games)) for first in range(0, games, size)]
     play, jobs = partial(play_batch, table, policy, seed), min(jobs, len(batches))
@@ -74,12 +76,20 @@ def _batches(table: Table, policy: NewPolicy, games: int, seed: int, jobs: int) 
         yield from map(play, batches)
         return
     # Ctrl-C reaches every process. Only this one should answer it.
-    pool = ProcessPoolExecutor(
-        min(jobs, _MOST_JOBS) if os.name == "nt" else jobs,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-    )
+    workers = min(jobs, _MOST_JOBS) if os.name == "nt" else jobs
+    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     try:
         yield from pool.map(play, batches)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def plan_for(name: str) -> Plan:
+    try:
+        path = Path(name) if Path(name).is_file() else locate(name)
+    except (ValueError, OSError) as error:
+        raise Problem(str(error)) from None
+    if not {"setup", "players", "host", "orders", "backups"}.isdisjoint(map(fold, read_toml(path))):
+        return load_game(path)
+    source = load_setup(path)
+    return Plan(path, GameFile(name), source.setup, Clock(**source.clock), (), {})

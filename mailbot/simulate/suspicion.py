@@ -9,34 +9,52 @@ from math import comb
 from typing import NamedTuple
 
 from mailbot.simulate.deals import Deals, Remainder, Shares, mean
-from mailbot.simulate.findings import Finding
-from mailbot.simulate.parameters import PARAMETERS
+from mailbot.simulate.findings import Inference
 from mailbot.simulate.powers import powers_of
 
 _MOST_READINGS = 120
-_NEGLIGIBLE = 0.002  # a reading's weight, beside the likeliest one's
+_NEGLIGIBLE = 0.002  # a reading is dropped below this share of the likeliest one's weight
 _CERTAIN = 1000  # the most that evidence can multiply or divide a seat's odds by
 _RASH = 0.1  # how much rarer a lie is that nobody forced, or that partners or the host could disprove
 _KILLED_THREAT = 0.2  # how likely a threat is to be a night's victim, where anyone else has 1
 
 
 @dataclass(frozen=True)
-class Claim:
+class Parameters:
+    # A threat to the town is this many times as likely to seem suspicious by day as anyone else. 1 is chance.
+    reads: float = 1.25
+    # A threat is this many times as likely to lead the day's discussion as anyone else who is equally trusted.
+    sway: float = 1.5
+    # The leader draws a suspect by lot, weighted by each player's chance of being a threat raised to this power.
+    focus: float = 3
+    # The chance that the town lynches without asking anyone to claim. Results are still shared on such a day.
+    haste: float = 0.5
+    # The chance that a threat who has to claim names a power role.
+    bluff: float = 0.6
+    # The chance, as the town sees it, that a role's real holder keeps quiet when someone else claims it.
+    doubt: float = 0.15
+
+
+PARAMETERS = Parameters()
+
+
+@dataclass(frozen=True)
+class RoleClaim:
     """All that one player has said of themselves."""
 
     role: str
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Inference, ...] = ()
     forced: bool = False  # they were about to be lynched, or everyone had to claim
 
 
 @dataclass
 class Facts:
-    """Each is by seat."""
+    """What is publicly known of each seat."""
 
     roles: dict[int, tuple[str, ...]] = field(default_factory=dict)  # it was shown to have one of these
     sides: dict[int, bool] = field(default_factory=dict)  # it was shown to be a threat, or none
     out: dict[int, bool] = field(default_factory=dict)  # it is out of play, and whether it was killed by night
-    claims: dict[int, Claim] = field(default_factory=dict)
+    claims: dict[int, RoleClaim] = field(default_factory=dict)
 
 
 class _Reading(NamedTuple):
@@ -46,11 +64,11 @@ class _Reading(NamedTuple):
     remainder: Remainder
 
 
-def is_plain(deals: Deals, claim: Claim) -> bool:
+def is_plain(deals: Deals, claim: RoleClaim) -> bool:
     return not claim.findings and powers_of(deals.setup, claim.role).plain
 
 
-def suspicion(deals: Deals, facts: Facts, own: tuple[int, Claim] | None = None) -> list[float]:
+def suspicion(deals: Deals, facts: Facts, own: tuple[int, RoleClaim] | None = None) -> list[float]:
     """`own` is the seat of an honest player who asks, with all that they could claim."""
     claims, roles = facts.claims, facts.roles
     if own:
@@ -68,7 +86,7 @@ def suspicion(deals: Deals, facts: Facts, own: tuple[int, Claim] | None = None) 
     return [min(1.0, part / total) for part in sums] if total else [0.5] * deals.seats
 
 
-def _readings(deals: Deals, shown: dict[int, tuple[str, ...]], claims: dict[int, Claim]) -> list[_Reading]:
+def _readings(deals: Deals, shown: dict[int, tuple[str, ...]], claims: dict[int, RoleClaim]) -> list[_Reading]:
     def reading(roles: dict[int, str], liars: tuple[int, ...], lies: float) -> _Reading:
         return _Reading(roles, liars, lies, deals.remainder(tuple(sorted(roles.values()))))
 
@@ -95,7 +113,7 @@ def _likeliest(readings: list[_Reading], seats: int) -> list[_Reading]:
     return [readings[i] for i in best if weights[i] >= _NEGLIGIBLE * weights[best[0]]]
 
 
-def _chance_of_lie(deals: Deals, claim: Claim) -> float:
+def _chance_of_lie(deals: Deals, claim: RoleClaim) -> float:
     """The chance that a threat would make this claim."""
     shares, powers = deals.remainder(()).harmless_roles, powers_of(deals.setup, claim.role)
     plain = sum(deals.remainder(()).plain_roles.values())
@@ -108,7 +126,7 @@ def _chance_of_lie(deals: Deals, claim: Claim) -> float:
 
 
 def _weigh(
-    deals: Deals, facts: Facts, reading: _Reading, claims: dict[int, Claim], plain: set[int]
+    deals: Deals, facts: Facts, reading: _Reading, claims: dict[int, RoleClaim], plain: set[int]
 ) -> tuple[float, dict[int, float]]:
     """A reading's weight, and each seat's chance of being a threat if it is the true one."""
     remainder = reading.remainder
@@ -127,7 +145,7 @@ def _weigh(
         harmless = mean(remainder.harmless_roles, values) if values else 1
         if seat in plain:
             shares = remainder.plain_roles
-            threat *= 1 - PARAMETERS.bluff * (len(shares) < len(remainder.harmless_roles))
+            threat *= 1 - PARAMETERS.bluff if len(shares) < len(remainder.harmless_roles) else 1
             harmless = mean(shares, values) if values and shares else sum(shares.values())
         if seat in facts.sides:
             threat, harmless = (threat, 0) if facts.sides[seat] else (threat / _CERTAIN, harmless)
@@ -142,7 +160,7 @@ def _weigh(
     return weight * fit, chances | spread
 
 
-def _evidence(deals: Deals, reading: _Reading, claims: dict[int, Claim]) -> dict[int, Shares]:
+def _evidence(deals: Deals, reading: _Reading, claims: dict[int, RoleClaim]) -> dict[int, Shares]:
     """For each seat, the product of the findings about it that the reading takes as honest."""
     evidence: dict[int, Shares] = {}
     for speaker, claim in claims.items():
@@ -154,7 +172,7 @@ def _evidence(deals: Deals, reading: _Reading, claims: dict[int, Claim]) -> dict
     return evidence
 
 
-def _unchallenged(deals: Deals, facts: Facts, reading: _Reading, claims: dict[int, Claim]) -> float:
+def _unchallenged(deals: Deals, facts: Facts, reading: _Reading, claims: dict[int, RoleClaim]) -> float:
     """The chance that no real holder of a falsely claimed role has spoken up, though they could tell it was a lie."""
     if not reading.liars:
         return 1

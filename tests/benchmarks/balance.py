@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from mailbot.simulate.parameters import COMPARISON
+from mailbot.simulate.results import COMPARISON
 from tests.support.balance_games import MATRIX6, table_of_nine, town_wins
 
 GAMES = 5000
@@ -27,7 +27,7 @@ def main():
     mean, worst = round(sum(errors) / len(errors), 1), round(max(errors), 1)
     print(f"Off by {mean} points on average, and by {worst} at worst.")
     if (mean, worst) != (COMPARISON.mean_error, COMPARISON.worst_error):
-        return "Update COMPARISON in mailbot/tools/simulate/parameters.py, and docs/rehearsal.md."
+        return "Update COMPARISON in mailbot/simulate/results.py, and docs/rehearsal.md."
     return slowest >= 10
 
 

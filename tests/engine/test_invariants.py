@@ -9,7 +9,7 @@ import pytest
 from engine import limits, phases
 from engine.book import submit
 from engine.chance import Chance
-from engine.choices import legal_orders, legal_requests, random_request, requests_for
+from engine.choices import legal_orders, random_request, requests_for
 from engine.events import Event
 from engine.knowledge import known_to
 from engine.orders import Book, Request
@@ -114,6 +114,7 @@ def test_everything_survives_being_stored(games):
     for game in games[:4]:
         setup = stored(Setup, game.setup)
         assert setup == game.setup
+        assert setup.rule == game.setup.rule
         for turn in game.turns:
             state, book = stored(State, turn.state), stored(Book, turn.book)
             assert (state, book) == (turn.state, turn.book)
@@ -140,7 +141,7 @@ def test_the_listed_requests_are_the_ones_that_are_taken(games):
     for game, turn in turns_of(games[:1])[:5]:
         setup, state = game.setup, turn.state
         for seat, sent in turn.mails:
-            legal = legal_requests(setup, state, seat)
+            legal = list(legal_orders(setup, state, seat))
             assert len(set(legal)) == len(legal)
             votes = [Request("vote", other.player) for other in state.seats]
             for request in [*rng.sample(legal, min(len(legal), 8)), *sent, *votes]:
@@ -152,7 +153,7 @@ def test_with_too_many_ways_a_group_order_first_loses_its_carriers_and_then_is_l
     setup = load_setup(locate("classic")).setup
     roles = {f"P{n}": "Goon" if n < 3 else "Townie" for n in range(9)}
     state = phases.begin(setup, list(roles), (), roles, Chance(1)).state
-    every = legal_requests(setup, state, 0)
+    every = list(legal_orders(setup, state, 0))
     own = [request for request in every if request.second is None]
     assert 0 < len(own) < len(every)
     assert [list(legal_orders(setup, state, 0, most)) for most in (27, 26, 8)] == [every, own, []]

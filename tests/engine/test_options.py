@@ -5,22 +5,21 @@ game must come out otherwise without it, though everyone sends the same mails.
 """
 
 import random
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
-from engine import chats, groups, limits, phases
+from engine import groups, limits, phases
 from engine.book import submit
 from engine.chance import Chance
 from engine.choices import random_request
-from engine.effects import SPECS
-from engine.rule import ALWAYS, Ability, Condition, Effect
+from engine.effects.restrictions import is_open
+from engine.rule import ALWAYS, EFFECTS, Ability, Condition, effect_keys
 from mailbot.errors import Problem
 from mailbot.files.check import check_files
-from mailbot.files.rule_checks import rule_faults
+from mailbot.files.rule_checks import rule_faults, unused_keys
 from mailbot.files.setups import checked_setup, load_setup, locate, shipped
-from mailbot.files.unused_keys import idle_faults
 from tests.support.club import referee
 from tests.support.paths import CASES
 
@@ -78,9 +77,9 @@ def table():
 
 def plain(place, do):
     """The least that is accepted of this effect in this place, if anything is."""
-    spec = SPECS[do]
+    spec = EFFECTS[do].spec
     needed = spec.needs[:1] or {"become": ["as_role"], "weight": ["number"]}.get(do, ())
-    effect = Effect(do, **{option: OPTIONS[option][0] for option in needed})
+    effect = EFFECTS[do](**{option: OPTIONS[option][0] for option in needed})
     if PLACES[place].get("trigger") in ("died", "lynch") and spec.aimed:
         effect = replace(effect, on=("Busy",))
     effect = replace(effect, to=("anyone",)) if "to" in spec.options else effect
@@ -89,7 +88,7 @@ def plain(place, do):
 
 
 def accepted(rule):
-    return not any(rule_faults(table(), rule)) and not any(idle_faults(with_rule(rule), "probe"))
+    return not any(rule_faults(table(), rule)) and not any(unused_keys(with_rule(rule), "probe"))
 
 
 def with_rule(rule):
@@ -105,7 +104,7 @@ def seen(setup, outcome):
     """All that players are told, and all that binds them. The host's log of who sent what is no outcome."""
     state = outcome.state
     seats = [(s.fate, s.role, s.faction, s.marks, s.groups, s.inherited) for s in state.seats]
-    talk = [chats.is_open(setup, state, group) for group in ("Mafia", "Club") if groups.members(setup, state, group)]
+    talk = [is_open(setup, state, group) for group in ("Mafia", "Club") if groups.members(setup, state, group)]
     return [event for event in outcome.events if event.audience != "host"], seats, talk, state.bans, state.phase
 
 
@@ -152,17 +151,17 @@ def idle(pairs, place):
 
 
 def changed(rule, **options):
-    return replace(rule, effects=(replace(rule.effects[0], **options),))
+    return replace(rule, effects=(rule.effects[0].but_with(**options),))
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_an_effect_and_its_options_matter(place):
     pairs = {}
-    for do, spec in SPECS.items():
+    for do, kind in EFFECTS.items():
         if not (rule := plain(place, do)) or do == "nothing":
             continue
-        pairs[do] = rule, replace(rule, effects=(Effect("nothing"),))
-        for option in spec.options:
+        pairs[do] = rule, replace(rule, effects=(EFFECTS["nothing"](),))
+        for option in kind.spec.options:
             value = OPTIONS[option][bool(getattr(rule.effects[0], option)) and option != "to"]
             value = 2 if (do, option) == ("guard", "absorbs") else value
             pairs[f"{do} {option}"] = changed(rule, **{option: value}), rule
@@ -190,7 +189,7 @@ def test_conditions_selectors_and_limits_matter(place):
 
 
 def test_no_option_is_left_untried():
-    assert {field.name for field in fields(Effect)} == {"do", "else_", *OPTIONS, *OF_ANY_EFFECT}
+    assert set(effect_keys()) == {"do", "else_", *OPTIONS, *OF_ANY_EFFECT}
 
 
 def test_check_refuses_what_would_do_nothing_but_a_game_still_takes_it(tmp_path):

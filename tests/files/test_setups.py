@@ -25,7 +25,7 @@ ENGINE = sorted((ROOT / "engine").rglob("*.py"))
 GUIDE = (ROOT / "docs" / "writing-a-setup.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r"```toml\n# (\S+)\n(.*?)```", GUIDE, re.S))
 MOOR = EXAMPLES["moor.toml"]
-PURE = set("__future__ collections dataclasses functools hashlib itertools math typing".split())
+PURE = set("__future__ collections dataclasses engine functools hashlib itertools math re typing".split())
 
 
 def loaded(folder, text):
@@ -63,9 +63,11 @@ def test_the_vocabulary_page_has_every_key_and_choice():
         return get_args(hint) if get_origin(hint) is Literal else [c for arg in get_args(hint) for c in choices(arg)]
 
     words = {*rule.WORDS, *rule.READERS, "has", "extends", "clock", "like", "also"}
-    for kind in filter(dataclasses.is_dataclass, (vars(vocabulary) | vars(rule)).values()):
-        for key, hint in get_type_hints(kind).items():
-            words |= {key.rstrip("_"), *choices(hint)}
+    keys = list(rule.effect_keys().items())
+    for kind in {rule.Ability, *filter(dataclasses.is_dataclass, vars(vocabulary).values())}:
+        keys += [(field.name, get_type_hints(kind)[field.name]) for field in dataclasses.fields(kind)]
+    for key, hint in keys:
+        words |= {key.rstrip("_"), *choices(hint)}
     page = (ROOT / "docs" / "vocabulary.md").read_text(encoding="utf-8")
     assert [word for word in sorted(words - {""}) if not re.search(rf"`{re.escape(word)}(`| =)", page)] == []
 

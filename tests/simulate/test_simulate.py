@@ -11,14 +11,13 @@ import pytest
 from engine.book import submit
 from engine.groups import teammates
 from mailbot.errors import Problem
-from mailbot.simulate import for_goal
-from mailbot.simulate.at_random import AtRandom
-from mailbot.simulate.for_goal import ForGoal
-from mailbot.simulate.game import Table, outcomes
-from mailbot.simulate.parameters import COMPARISON, PARAMETERS
-from mailbot.simulate.results import estimate
-from mailbot.simulate.run import play_batch, table_of
-from mailbot.simulate.source import plan_for
+from mailbot.simulate import goal_policy
+from mailbot.simulate.game import Lineup, outcomes
+from mailbot.simulate.goal_policy import ForGoal
+from mailbot.simulate.random_policy import AtRandom
+from mailbot.simulate.results import COMPARISON, estimate
+from mailbot.simulate.run import plan_for, play_batch, table_of
+from mailbot.simulate.suspicion import PARAMETERS
 from tests.support.club import cli
 from tests.support.random_games import SETUPS, random_setup
 
@@ -38,7 +37,7 @@ def simulated(*arguments):
 
 def table_for(name, seed=0):
     setup = random_setup(name, "chronological" if name.startswith("un") else "precedence", random.Random(seed))
-    return Table(setup, [f"P{n}" for n in range(sum(setup.deals[0].values()))], ["B1"], {})
+    return Lineup(setup, [f"P{n}" for n in range(sum(setup.deals[0].values()))], ["B1"], {})
 
 
 def watched(policy, watch):
@@ -82,7 +81,7 @@ def test_every_order_is_legal_and_no_team_kills_its_own(name, policy):
         answer = submit(table.setup, state, book, seat, requests, chance=None)
         assert {refusal.reason for refusal in answer.refused} <= {"cannot_carry"}  # which only two orders together show
         for order in (taken.order for taken in answer.taken if taken.order.ability):
-            if "kill" in table.setup.abilities[order.ability].does:
+            if "attacks" in table.setup.abilities[order.ability].traits:
                 assert order.target not in teammates(table.setup, state, seat)
 
     for seed in range(3):
@@ -112,9 +111,9 @@ def test_a_goal_players_orders_do_not_change_with_what_is_hidden_from_them(name)
     class Twinned(ForGoal):
         def hear(self, state, events):
             for seat in state.in_play:
-                news = for_goal.news_for(self.setup, state, seat, events)
+                news = goal_policy.news_for(self.setup, state, seat, events)
                 assert all(event.audience == "everyone" or seat in event.seats for event in news.events)
-                assert news == for_goal.news_for(self.setup, scrambled(state, seat), seat, events)
+                assert news == goal_policy.news_for(self.setup, scrambled(state, seat), seat, events)
             super().hear(state, events)
 
         def mail(self, state, book, seat):

@@ -7,22 +7,26 @@ import pytest
 from engine.events import Event
 from mailbot.simulate.deals import deals_of
 from mailbot.simulate.findings import Evidence, Night
-from mailbot.simulate.for_goal import ForGoal
 from mailbot.simulate.game import outcomes
-from mailbot.simulate.parameters import COMPARISON
+from mailbot.simulate.goal_policy import ForGoal
 from mailbot.simulate.powers import powers_of
-from mailbot.simulate.record import Record
+from mailbot.simulate.record import PublicRecord
+from mailbot.simulate.results import COMPARISON
 from mailbot.simulate.run import play_batch
-from mailbot.simulate.suspicion import Claim
+from mailbot.simulate.suspicion import RoleClaim
 from tests.support.balance_games import GOONS, MATRIX6, table_of_nine, town_wins
 
-GAMES = 300
 UNKNOWN = 2 / 9  # the suspicion on a seat of which nothing is known
+
+
+@pytest.fixture
+def long(request):
+    return request.config.getoption("--long")
 
 
 def record_of(roles, **rules):
     table = table_of_nine(roles, **rules)
-    record = Record(deals_of(table.setup, 9))
+    record = PublicRecord(deals_of(table.setup, 9))
     record.hear(table.players, [], is_night=False)
     return record
 
@@ -32,7 +36,7 @@ def report(record, role, *results, victims=()):
     key, night = powers_of(record.deals.setup, role).visit, Night(victims, 2)
     findings = Evidence(record.deals, role).of_action(key, 1, results, night, record.seat_of)
     record.facts.roles[0] = (role,)
-    record.add(0, Claim(role, tuple(findings)))
+    record.add(0, RoleClaim(role, tuple(findings)))
     return record.suspicion
 
 
@@ -44,7 +48,7 @@ def test_a_claim_is_believed_as_far_as_the_deal_has_room_for_it():
     def after_claims(cops, claimants):
         record = record_of(GOONS | {"Cop": cops})
         for seat in range(claimants):
-            record.add(seat, Claim("Cop", forced=True))
+            record.add(seat, RoleClaim("Cop", forced=True))
         assert sum(record.suspicion) == pytest.approx(2)
         return record.suspicion[0]
 
@@ -94,7 +98,7 @@ def test_the_results_of_a_claimant_who_dies_a_threat_are_forgotten():
 def test_a_closed_deal_is_not_known():
     def after_a_claim(roles):
         record = record_of(roles, closed=True)
-        record.add(0, Claim("Cop", forced=True))
+        record.add(0, RoleClaim("Cop", forced=True))
         return record.suspicion
 
     assert after_a_claim(GOONS | {"Cop": 1}) == after_a_claim({"Goon": 3, "Doctor": 2})
@@ -150,21 +154,24 @@ def test_a_strongman_carries_the_kill_and_activates_only_then():
     ],
     ids=str,
 )
-def test_roles_move_the_balance_the_way_that_they_should(worse, better):
-    assert town_wins(table_of_nine(better), GAMES) > town_wins(table_of_nine(worse), GAMES) + 6
+def test_roles_move_the_balance_the_way_that_they_should(worse, better, long):
+    games, margin = (300, 6) if long else (120, 3)
+    assert town_wins(table_of_nine(better), games) > town_wins(table_of_nine(worse), games) + margin
 
 
-def test_a_hosts_own_copy_of_a_cop_plays_like_a_cop(tmp_path):
+def test_a_hosts_own_copy_of_a_cop_plays_like_a_cop(tmp_path, long):
+    games = 300 if long else 100
     (tmp_path / "own.toml").write_text(
         'extends = "classic"\n[roles.Oracle]\nfaction = "Town"\n'
         'abilities = [{ verb = "divine", step = "inspect", effects = { do = "inspect", learn = "faction" } }]'
     )
-    own = town_wins(table_of_nine(GOONS | {"Oracle": 2}, tmp_path / "own.toml"), GAMES)
-    assert own == pytest.approx(town_wins(table_of_nine(GOONS | {"Cop": 2}), GAMES), abs=6)
+    own = town_wins(table_of_nine(GOONS | {"Oracle": 2}, tmp_path / "own.toml"), games)
+    assert own == pytest.approx(town_wins(table_of_nine(GOONS | {"Cop": 2}), games), abs=6)
 
 
-def test_the_stated_error_against_real_games_still_holds():
+def test_the_stated_error_against_real_games_still_holds(long):
     """Roughly, on fewer games than `benchmarks/balance.py` plays."""
-    errors = [abs(town_wins(table_of_nine(deal, hammer=True), 500) - real) for deal, real in MATRIX6]
+    games, leeway = (500, 2) if long else (50, 5)
+    errors = [abs(town_wins(table_of_nine(deal, hammer=True), games) - real) for deal, real in MATRIX6]
     assert len(errors) == COMPARISON.variants
-    assert sum(errors) / len(errors) == pytest.approx(COMPARISON.mean_error, abs=2)
+    assert sum(errors) / len(errors) == pytest.approx(COMPARISON.mean_error, abs=leeway)

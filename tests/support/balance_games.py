@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.setups import load_setup, locate
-from mailbot.simulate.for_goal import ForGoal
-from mailbot.simulate.game import Table
+from mailbot.simulate.game import Lineup
+from mailbot.simulate.goal_policy import ForGoal
 from mailbot.simulate.run import play_batch
 
 GOONS, WITH_BLOCKER = {"Goon": 2}, {"Goon": 1, "Mafia Roleblocker": 1}
@@ -27,7 +27,7 @@ def table_of_nine(roles, setup="classic", **rules):
         setup, role = dealt_role(setup, written)
         deal |= {role: copies} if copies else {}
     setup = replace(setup, deals=(deal,), rules=replace(setup.rules, **{"first_phase": "day"} | rules))
-    return Table(setup, [f"P{n}" for n in range(9)], [], {})
+    return Lineup(setup, [f"P{n}" for n in range(9)], [], {})
 
 
 def town_wins(table, games):

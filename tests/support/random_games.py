@@ -13,7 +13,7 @@ from engine.orders import Book, Request
 from engine.phases import Outcome
 from engine.setup import Rules, Setup
 from engine.state import State
-from mailbot.files.library import Naming, library
+from mailbot.files.library import NameSyntax, library
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.setups import load_setup, locate, shipped
 from tests.support.paths import CASES
@@ -48,16 +48,16 @@ def random_name(rng):
 
     def role(depth=0):
         name = rng.choice([name for name, role in stock.roles.items() if role.abilities or not depth])
-        naming = grammar.names.get(name, Naming())
-        if naming.detail and depth:
+        syntax = grammar.names.get(name, NameSyntax())
+        if syntax.detail and depth:
             return role(depth)
-        detail = naming.detail and {"text": "it rains", "roles": f"{role(1)}, {role(1)}"}.get(naming.detail, role(1))
+        detail = syntax.detail and {"text": "it rains", "roles": f"{role(1)}, {role(1)}"}.get(syntax.detail, role(1))
         return (
             f"{detail} {name}"
-            if naming.detail == "before"
+            if syntax.detail == "before"
             else f"{name} ({detail})"
             if detail
-            else naming.sided or name
+            else syntax.sided or name
         )
 
     def modified():

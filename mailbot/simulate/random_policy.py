@@ -8,20 +8,20 @@ from engine.book import submit, unordered
 from engine.choices import random_request, requests_for
 from engine.events import Event
 from engine.groups import teammates
-from engine.kits import kits
+from engine.kits import kit_of, kits
 from engine.orders import Book, Request
 from engine.setup import Setup
 from engine.state import State
 
 _LEAVES = 0.5
-_TRIES = 20  # at a set of orders, for a role that may not repeat one
+_TRIES = 20  # how often to draw a set of orders, for a role that may not repeat one
 
 
 class AtRandom:
     def __init__(self, setup: Setup, seed: int) -> None:
         self.setup, self.rng = setup, Random(seed)
         self.vote: list[Request] = []
-        self.to_act: set[int] = set()  # at once, today
+        self.to_act: set[int] = set()  # the seats that have yet to use an instant ability today
 
     def hear(self, state: State, events: Sequence[Event]) -> None:
         self.vote = []
@@ -33,10 +33,8 @@ class AtRandom:
         return [*self.rng.sample(acting, len(acting)), *limits.expected(self.setup, state)]
 
     def _acting(self, state: State) -> list[int]:
-        ordered = [(seat, kit.ordered) for seat, kit in enumerate(kits(self.setup, state)) if kit.ordered]
-        self.to_act = {
-            seat for seat, keys in ordered if state.phase.is_day and any(self.setup.rule[k].instant for k in keys)
-        }
+        ordered = [(seat, kit.ordered) for seat, kit in enumerate(kits(self.setup, state)) if state.phase.is_day]
+        self.to_act = {seat for seat, keys in ordered if any(self.setup.rule[key].instant for key in keys)}
         return sorted(self.to_act)
 
     def mail(self, state: State, book: Book, seat: int) -> list[Request]:
@@ -52,7 +50,7 @@ class AtRandom:
         return requests
 
     def _vote(self, state: State) -> list[Request]:
-        """Separate random votes would tie, or miss a majority. One shared draw is what makes the lynch uniform."""
+        """All vote for one random player, so the lynch is uniform. Separate votes would tie or miss a majority."""
         if not self.vote and (candidates := [s for s in state.in_play if not state.banned(s, "candidacy")]):
             self.vote = [Request("vote", state.name(self.rng.choice(candidates)))]
         return self.vote
@@ -60,11 +58,10 @@ class AtRandom:
     def _own(self, state: State, book: Book, seat: int, keys: list[str]) -> list[Request]:
         if self.setup.rules.leaving and state.phase.when == "night" and (not keys or self.rng.random() < _LEAVES):
             return [Request("leave")]
-        role, most = self.setup.roles[state.seats[seat].role], kits(self.setup, state)[seat].max_orders
+        role, most = self.setup.roles[state.seats[seat].role], kit_of(self.setup, state.seats[seat]).max_orders
         for _ in range(_TRIES if keys else 0):
-            requests = self._drawn(
-                state, seat, self.rng.sample(keys, min(len(keys), (state.phase.when == "night" and most) or len(keys)))
-            )
+            count = min(len(keys), most) if most and state.phase.when == "night" else len(keys)
+            requests = self._drawn(state, seat, self.rng.sample(keys, count))
             if role.repeat_set or not submit(self.setup, state, book, seat, requests, chance=None).refused:
                 return requests
         return []
@@ -74,7 +71,7 @@ class AtRandom:
 
     def _draw(self, state: State, seat: int, key: str) -> Request | None:
         request = random_request(self.setup, state, seat, key, self.rng.random)
-        if request is None or "kill" not in self.setup.abilities[key].does:
+        if request is None or "attacks" not in self.setup.abilities[key].traits:
             return request
         spared = {state.name(mate) for mate in (seat, *teammates(self.setup, state, seat))}
         if request.target not in spared:

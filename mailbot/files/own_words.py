@@ -1,11 +1,18 @@
-"""A game file's own words for its roles, abilities, goals and deaths. The rules stay as they are."""
+"""A host's own words, which leave the rules as they are: a game's [wording] table, and the keys of [story]."""
 
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from engine.rule import EFFECTS
 from engine.setup import Setup
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.shape import Shaper
 from mailbot.model.words import find, suggest
+
+_OF_NOBODY = "night,day,twilight,pregame,quiet,no_lynch,no_lynch host,game_over,game_over host".split(",")
+_OF_A_PLAYER = "died,died modkill,died by day,lynched,lynched outed,lynched host,left,revealed,revived".split(",")
+_OF_TWO = ("replaced", "replaced host", "replaced quit", "replaced inactive")
 
 
 @dataclass(frozen=True)
@@ -51,3 +58,27 @@ def reworded(setup: Setup, wording: Wording, shaper: Shaper) -> Setup:
             fix = suggest(written, [*(n for n in roles if roles[n].goal), *(n for n in factions if factions[n].goal)])
             shaper.fault(f"wording.goals.{written}", f"no faction or role of this name has a goal of its own. {fix}")
     return replace(setup, roles=roles, abilities=abilities, factions=factions)
+
+
+def story_faults(setup: Setup, story: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:
+    announced = {do: kind.spec for do, kind in EFFECTS.items() if "announce" in kind.spec.options}
+    # A foil is announced without a player, since that would name the carrier.
+    known: dict[str, tuple[str, ...]]
+    known = {f"shown {do}": () if "foil" in spec.deeds else ("player",) for do, spec in announced.items()}
+    for ability in setup.abilities.values():
+        cause = ability.label or ability.verb
+        for wording in filter(None, (effect["announce"] for effect in ability.effects)):
+            known.setdefault(f"shown {wording}", ("player",))
+        known |= {f"died {cause}": ("player",)} if ability.traits & {"attacks", "dooms"} else {}
+        known |= {f"replaced {cause}": ("player", "other")} if "unseats" in ability.traits else {}
+    known |= dict.fromkeys(_OF_NOBODY, ()) | dict.fromkeys(_OF_A_PLAYER, ("player",))
+    known |= dict.fromkeys(_OF_TWO, ("player", "other"))
+    for key, lines in story.items():
+        if key not in known:
+            yield f"story.{key}", f"no post of this game can have such a line. {suggest(key, known)}"
+            continue
+        allowed = (*known[key], "number")
+        for blank in dict.fromkeys(blank for line in lines for blank in re.findall(r"\{([A-Za-z_ ]+)\}", line)):
+            if blank not in allowed:
+                choices = ", ".join(f"{{{own}}}" for own in allowed)
+                yield f"story.{key}", f"{{{blank}}} stands for nothing here. Choose from: {choices}."

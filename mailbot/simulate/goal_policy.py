@@ -1,71 +1,64 @@
-"""The policy `goal`: the go-between that tells each player their share of the game, and hands in their orders.
+"""The policy `goal`, which tells each simulated player what they may know, and hands in their orders.
 
-Only this file sees the state. A `Player` is given the values of `view.py`, the public rules and the public `Record`.
+Only this file sees the state. A player gets a `Briefing`, `OrdersSoFar`, the public rules and the `PublicRecord`.
 """
 
 from collections.abc import Sequence
 from random import Random
 
+from engine.choices import accepted
 from engine.day import count
 from engine.events import Event, public
-from engine.judge import judge
 from engine.kits import kit_of, kits
 from engine.knowledge import apparent
-from engine.orders import Book, Refused, Request
+from engine.orders import Book, Request
 from engine.setup import Setup
 from engine.state import State
 from mailbot.hosting.views import card_of, usable_by
+from mailbot.simulate.beliefs import Briefing, OrdersSoFar
 from mailbot.simulate.deals import deals_of
 from mailbot.simulate.discussion import discuss
-from mailbot.simulate.player import Player
-from mailbot.simulate.record import Record
+from mailbot.simulate.player import GoalPlayer
+from mailbot.simulate.record import PublicRecord
 from mailbot.simulate.talking_player import TalkingPlayer
-from mailbot.simulate.view import News, Standing
 
 
-def news_for(setup: Setup, state: State, seat: int, events: Sequence[Event], last: News | None = None) -> News:
-    """`last` is the seat's earlier news, if its card still holds. To write every card anew would be slow."""
+def news_for(setup: Setup, state: State, seat: int, events: Sequence[Event], last: Briefing | None = None) -> Briefing:
+    """Pass the seat's `last` briefing if its card is unchanged, since building every card again would be slow."""
     if last:
         card, keys, roster = last.card, last.keys, last.roster
     else:
         card, roster = card_of(setup, state, seat), tuple([holder.player for holder in state.seats])
         keys = {verb: key for key, verb in kit_of(setup, apparent(setup, state.seats[seat])).verbs.items()}
-    return News(
-        card,
-        tuple([event for event in events if event.audience == "everyone" or seat in event.seats]),
-        roster,
-        state.phase.is_night,
-        tuple(usable_by(setup, state, seat)) if keys else (),
-        state.phase.when,
-        keys,
-    )
+    heard = tuple([event for event in events if event.audience == "everyone" or seat in event.seats])
+    usable = tuple(usable_by(setup, state, seat)) if keys else ()
+    return Briefing(card, heard, roster, usable, state.phase.when, keys)
 
 
-def standing_for(setup: Setup, state: State, book: Book, seat: int, *, with_votes: bool) -> Standing:
-    held = kits(setup, state)
-    shared = held[seat].shared
+def standing_for(setup: Setup, state: State, book: Book, seat: int, *, with_votes: bool) -> OrdersSoFar:
+    kit = kit_of(setup, state.seats[seat])
+    shared = kit.shared
     orders = [o for own in book.now.values() for o in own if o.group and (o.ability or "") in shared] if shared else []
-    ours = {o.ability: o.target for o in orders if o.ability and held[o.seat].shared[o.ability] == shared[o.ability]}
-    return Standing(
-        tuple(count(state, book.now)) if with_votes else (),
-        tuple([held[seat].verbs[key] for key in ours]),
-        tuple([target for target in ours.values() if target is not None]),
-    )
+    theirs = {order.seat: kit_of(setup, state.seats[order.seat]).shared for order in orders}
+    ours = {o.ability: o.target for o in orders if o.ability and theirs[o.seat][o.ability] == shared[o.ability]}
+    votes = tuple(count(state, book.now)) if with_votes else ()
+    targets = tuple([target for target in ours.values() if target is not None])
+    return OrdersSoFar(votes, tuple([kit.verbs[key] for key in ours]), targets)
 
 
 class ForGoal:
     def __init__(self, setup: Setup, seed: int) -> None:
         self.setup, self.rng = setup, Random(seed)
-        self.players: dict[str, Player] = {}
-        self.people: set[str] = set()  # the players who are not simulated, for whom nothing is to be said
+        self.players: dict[str, GoalPlayer] = {}
+        self.people: set[str] = set()  # the real players, for whom no claim may be made
         self.posts: list[Event] = []
-        self.record: Record | None = None  # only a game with a town has a discussion
+        self.record: PublicRecord | None = None  # only a game with a town has a discussion
         self._cards_show: object = None
 
     def hear(self, state: State, events: Sequence[Event]) -> None:
         roster, posts = [holder.player for holder in state.seats], public(events)
         if not self.players and (deals := deals_of(self.setup, len(roster))).town:
-            self.record = Record(deals)
+            self.record = PublicRecord(deals)
         if self.record:
             self.record.hear(roster, posts, is_night=state.phase.when == "night")
         cards_show = roster, kits(self.setup, state), [holder.secret_goal for holder in state.seats]
@@ -84,9 +77,9 @@ class ForGoal:
             speakers = [player.speaker for player in present if isinstance(player, TalkingPlayer)]
             discuss(self.record, speakers, mute, self.rng)
 
-    def _new_player(self, name: str) -> Player:
+    def _new_player(self, name: str) -> GoalPlayer:
         rng = Random(self.rng.getrandbits(64))
-        return TalkingPlayer(self.record, name, rng) if self.record else Player(self.setup, name, rng)
+        return TalkingPlayer(self.record, name, rng) if self.record else GoalPlayer(self.setup, name, rng)
 
     def writers(self, state: State) -> Sequence[int]:
         seats = list(state.choosing) if state.phase.kind == "T" else self.rng.sample(state.in_play, len(state.in_play))
@@ -97,18 +90,9 @@ class ForGoal:
         if state.phase.is_night and not player.news.usable and not self.setup.rules.leaving:
             return []
         standing = standing_for(self.setup, state, book, seat, with_votes=not self.record)
+        wishes = player.wishes(standing)
         # A refusal holds only public facts and the sender's own, so trying the next wish is what anyone could do.
-        firsts = [
-            next((request for request in ranked if self._legal(state, seat, request)), None)
-            for ranked in player.wishes(standing)
-        ]
+        firsts = [next((r for r in ways if accepted(self.setup, state, seat, r)), None) for ways in wishes]
         requests = [request for request in firsts if request]
         player.sent(requests)
         return requests
-
-    def _legal(self, state: State, seat: int, request: Request) -> bool:
-        try:
-            judge(self.setup, state, seat, request)
-        except Refused:
-            return False
-        return True
