@@ -11,6 +11,7 @@ A case lists phases. Each has `orders`, a mail apiece, and what must come of the
     roll                             the die, which otherwise shows 6
 
 It may also set `setup`, `rules`, `roles` and `goals`, and expect `over`, `winners` and words in `card.NAME`.
+A key that is not known, or a name that is no player's, fails the case, which would otherwise assert nothing of it.
 """
 
 import re
@@ -18,10 +19,32 @@ import tomllib
 
 import pytest
 
+from engine.orders import NOBODY
 from tests.support.club import referee
 from tests.support.paths import CASES
 
 SHEETS = {path.stem: tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(CASES.glob("*.toml"))}
+PHASE = re.compile(r"[NDT]\d+")
+SHEET_KEYS = {"setup", "roles", "backups", "deaths", "refusals", "case"}
+CASE_KEYS = {"name", "setup", "rules", "roles", "goals", "over", "winners", "card"}
+BY_PLAYER = {"dead", "left", "refused", "replaced", "tally", "told", "standing", "at_most", "meant", "answers", "chats"}
+PHASE_KEYS = {"orders", "post", "roll", *BY_PLAYER}
+
+
+def mistakes(sheet, case):
+    """The keys and names in a case that mean nothing. A game file's checks cover `rules`, `roles` and `goals`."""
+    phases = {key: value for key, value in case.items() if PHASE.fullmatch(key)}
+    found = [*sheet.keys() - SHEET_KEYS, *case.keys() - CASE_KEYS - phases.keys()]
+    found += [sheet[key] for key in ("deaths", "refusals") if sheet.get(key, "any") != "any"]
+    names = [*case.get("winners", []), *case.get("card", {})]
+    for phase in phases.values():
+        found += phase.keys() - PHASE_KEYS
+        names += [name for key in BY_PLAYER for name in phase.get(key, []) if (key, name) != ("tally", NOBODY)]
+        names += [name for mates in phase.get("chats", {}).values() for name in mates]
+        names += phase.get("replaced", {}).values()
+        names += [order.partition(":")[0].strip() for order in phase.get("orders", [])]
+    players = {*case.get("roles", sheet.get("roles", {})), *sheet.get("backups", []), "host"}
+    return found + [name for name in names if name not in players]
 
 
 def assert_words(text, words):
@@ -39,7 +62,8 @@ def assert_words(text, words):
     ],
 )
 def test_case(tmp_path, sheet, case):
-    phases = {key: value for key, value in case.items() if re.fullmatch(r"[NDT]\d+", key)}
+    assert mistakes(sheet, case) == [], "no such key or player"
+    phases = {key: value for key, value in case.items() if PHASE.fullmatch(key)}
     own_setup = CASES / "setups" / (setup := case.get("setup", sheet["setup"]))
     result = referee(
         tmp_path,
@@ -76,3 +100,34 @@ def test_case(tmp_path, sheet, case):
         assert_words(result["cards"][name], words)
     assert result["over"] == case.get("over", False)
     assert sorted(result["winners"]) == sorted(case.get("winners", result["winners"]))
+
+
+SOUND = """
+setup = "classic"
+[[case]]
+name = "a cop finds a goon"
+roles = { Gus = "Goon", Toni = "Townie", Tess = "Townie", Tim = "Townie", Cora = "Cop" }
+card.Cora = ["investigate"]
+N1 = { orders = ["Cora: investigate Gus"], told.Cora = ["!Town"], at_most.Tim = [], chats.Tess = [] }
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("[[case]]", 'refusal = "any"\n[[case]]'),
+        ("[[case]]", 'deaths = "all"\n[[case]]'),
+        ("card.", "cards."),
+        ("N1 =", "n1 ="),
+        ("told.", "tolled."),
+        ("told.Cora", "told.Kora"),
+        ("at_most.Tim", "at_most.Tom"),
+        ("chats.Tess", "chats.Tessa"),
+        ("Cora: investigate", "Kora: investigate"),
+    ],
+)
+def test_a_mistyped_key_or_name_fails_its_case(tmp_path, right, wrong):
+    sound, mistyped = tomllib.loads(SOUND), tomllib.loads(SOUND.replace(right, wrong))
+    test_case(tmp_path, sound, sound["case"][0])
+    with pytest.raises(AssertionError, match="no such key or player"):
+        test_case(tmp_path, mistyped, mistyped["case"][0])
