@@ -13,8 +13,8 @@ from mailbot.cli.app import AsJson, ConfigPath, GameFiles, app, config_path, con
 @app.command()
 def start(context: typer.Context, files: GameFiles, config: ConfigPath = None) -> None:
     """Deal the roles, queue the first mails and start the clock."""
-    from mailbot.files.exposure import exposures
     from mailbot.files.game import load_game
+    from mailbot.files.setup_checks import exposures
     from mailbot.worker import Worker
 
     settings = configured(context, config)

@@ -56,7 +56,7 @@ def simulate(
     from mailbot.render.templates import render
     from mailbot.simulate import run
     from mailbot.simulate.results import results_of
-    from mailbot.simulate.source import plan_for
+    from mailbot.simulate.run import plan_for
 
     plan, policy = plan_for(game), run.policy_named(policy)
     if html and not html.parent.is_dir():  # better said before a long run than after it

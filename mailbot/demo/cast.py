@@ -17,8 +17,8 @@ from mailbot.files.role_builder import dealt_role
 from mailbot.hosting.absence import silent_phases
 from mailbot.model.words import fold, suggest
 from mailbot.parse.lexicon import name_clash
-from mailbot.simulate.for_goal import ForGoal
 from mailbot.simulate.game import is_stalemate
+from mailbot.simulate.goal_policy import ForGoal
 from mailbot.store import games
 
 _NAMES = "Robin Ada Boris Cleo Dmitri Elsa Farid Greta Hugo Ines Jonas Kira Luca Mina Otto Priya Sven Tara Ugo Wanda"

@@ -17,7 +17,7 @@ from mailbot.files.game import Plan, load_game
 from mailbot.model.values import Venue
 from mailbot.model.words import find
 from mailbot.render.filters import phase as phase_name
-from mailbot.simulate.source import plan_for
+from mailbot.simulate.run import plan_for
 from mailbot.store import games
 
 SCRIPTS = Path(str(resources.files("mailbot.data"))) / "demos"

@@ -18,14 +18,13 @@ from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
 from engine.state import EDITION
 from mailbot.errors import BadFile
 from mailbot.files.deals import lot_faults, with_deals
+from mailbot.files.own_words import Wording, reworded, story_faults
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.setup_checks import goal_faults
 from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
-from mailbot.files.story_keys import story_faults
 from mailbot.files.text import read_toml
 from mailbot.files.thread_table import checked_venue
-from mailbot.files.wording import Wording, reworded
 from mailbot.model.contacts import MAIL, read_contact
 from mailbot.model.rulings import AnyRuling
 from mailbot.model.values import Clock, Hosting, Name, Signup, Venue, Zone
@@ -395,8 +394,8 @@ def _check_promises(shaper: Shaper, plan: Plan) -> None:
 def promises_a_name(setup: Setup, role: str) -> bool:
     """Whether the card of a role from the library says that its holder is told of a player."""
     starting = (setup.rule[key] for key in setup.rules_of(role) if setup.rule[key].trigger == "start")
-    tells = (effect for rule in starting for effect in rule.effects if effect.do == "tell" and effect.on)
-    return setup.roles[role].unlisted and any(effect.to == ("actor",) and not effect.if_ for effect in tells)
+    tells = (effect for rule in starting for effect in rule.effects if "tells" in effect.spec.traits and effect.on)
+    return setup.roles[role].unlisted and any(effect["to"] == ("actor",) and not effect.if_ for effect in tells)
 
 
 def seating(plan: Plan) -> tuple[list[str], list[str]]:

@@ -65,8 +65,8 @@ def _holders(state: State, seat: int) -> list[str]:
 def _shows_a_ban(setup: Setup, shown: Sequence[Event], names: Sequence[str]) -> bool:
     """Whether something was announced of a player that, by the public rules, always costs the vote."""
     for word in {event.text for event in shown if event.target in names}:
-        causes = [own.effects for own in setup.abilities.values() if any(e.announce == word for e in own.effects)]
-        if causes and all(any("vote" in e.bans and not (e.if_ or e.on) for e in effects) for effects in causes):
+        causes = [own.effects for own in setup.abilities.values() if any(e["announce"] == word for e in own.effects)]
+        if causes and all(any("vote" in e["bans"] and not (e.if_ or e.on) for e in effects) for effects in causes):
             return True
     return False
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine import groups
-from engine.chats import is_open
 from engine.day import count, votes_cast
+from engine.effects.restrictions import is_open
 from engine.events import Event
 from engine.orders import NOBODY, Book, Refusal, Refused
 from mailbot.hosting.clock import length_of

@@ -104,7 +104,7 @@ class Vocabulary:
         self.forms: dict[str, set[str]] = {}  # what each verb takes, such as "P" or "P as N"
         self.options: dict[str, dict[str, str]] = {}  # what each verb's N may be, other than a role
         for ability in setup.abilities.values():
-            prefixes = setup.kill_prefixes.values() if "kill" in ability.does else ()
+            prefixes = setup.kill_prefixes.values() if "attacks" in ability.traits else ()
             forms = (ability.takes, "P by Q") if ability.carrier else (ability.takes,)
             for word in (*ability.words, *(f"{prefix} {own}" for prefix in prefixes for own in ability.words)):
                 self.options.setdefault(word, {}).update({fold(own): own for own in ability.choices if own != SPARE})
@@ -117,7 +117,7 @@ class Vocabulary:
         self._verbs = _verb_table(tuple(self.forms), taking, self.text_verbs, used_as_names)
         self.text_words = self._verbs.text_words
         to_roles = (ability for ability in setup.abilities.values() if ability.takes == "N: text")
-        self.message_verb = next((a.verb for a in to_roles if "message" in a.does and a.words), "")
+        self.message_verb = next((a.verb for a in to_roles if "delivers" in a.traits and a.words), "")
         odd = sorted(filter(_PUNCTUATED.search, spellings), key=len, reverse=True)
         self._odd = re.compile(r"(?<!\w)(?:" + "|".join(map(re.escape, odd)) + r")(?!\w)", re.I) if odd else None
         self._looks_garbled = any(marked(name) != name for name in spellings)  # a player's real name looks so

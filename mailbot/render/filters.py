@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
+from engine.rule import own_condition
 from engine.setup import Setup
-from engine.shorthand import own_condition
 from mailbot.render.blocks import bbcode, markdown, spans
 from mailbot.render.story import tale
 

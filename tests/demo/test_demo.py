@@ -6,7 +6,7 @@ import pytest
 from mailbot.demo.cast import cast
 from mailbot.demo.show import SCRIPTS
 from mailbot.errors import Problem
-from mailbot.simulate.source import plan_for
+from mailbot.simulate.run import plan_for
 from tests.support.club import cli
 
 

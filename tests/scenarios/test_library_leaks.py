@@ -15,8 +15,8 @@ from difflib import unified_diff
 import pytest
 
 from engine import groups, knowledge
-from engine.chats import is_open
 from engine.day import votes_cast
+from engine.effects.restrictions import is_open
 from engine.events import private, public
 from engine.kits import kits
 from mailbot.files import game as game_files
@@ -162,6 +162,6 @@ def test_nor_does_which_roles_a_closed_game_has(tmp_path, seed, request):
 
 
 def test_finds_a_verb_that_gives_away_a_closed_games_role(tmp_path, monkeypatch):
-    monkeypatch.setattr(knowledge, "_without_secrets", lambda setup, seat, kit: setup)
+    monkeypatch.setattr(knowledge, "_without_secrets", lambda setup, kit: setup)
     with pytest.raises(Leak):
         compare(tmp_path, MIX, 0, 1)

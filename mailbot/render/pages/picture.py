@@ -4,7 +4,6 @@ import unicodedata
 from dataclasses import dataclass
 from statistics import median_low
 
-from engine.effects import SPECS
 from engine.events import Event
 from engine.setup import Setup
 from engine.state import State
@@ -67,7 +66,7 @@ def _aim(state: State, event: Event) -> str:
 def _kind(setup: Setup, event: Event) -> str:
     for key, ability in setup.abilities.items():
         if (ability.verb or ability.label or key, ability.step or "") == (event.verb, event.step):
-            tones = {SPECS[do].tone for do in ability.does}
+            tones = {effect.spec.tone for effect in ability.effects}
             return next((tone for tone in ("harm", "hinder", "help", "learn") if tone in tones), "other")
     return "other"
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine import ending
+from engine import goals
 from engine.events import Event
 from engine.state import State
 from mailbot.hosting.commands.context import HostContext, handler
@@ -46,8 +46,8 @@ def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     if before.verdict is not None and game.state.verdict is None:
         game.timer.forced, game.timer.closed = False, game.timer.closed if game.timer.held else None
     announce_ruling(context.unit, game, events)
-    now, last = ending.settle(game.setup, game.state)
-    decides = now.over and not ending.must_wait(game.state) and not ending.settle(game.setup, before)[0].over
+    now, last = goals.settle(game.setup, game.state)
+    decides = now.over and not goals.must_wait(game.state) and not goals.settle(game.setup, before)[0].over
     answer = ruled(game, events, last[0].names if decides else None)
     if isinstance(command, Replace) and not context.host_plays:
         return replace(answer, took_the_reserve=events[0].second in set(before.backups) - set(spare))
