@@ -77,7 +77,7 @@ def simulate(
 @app.command()
 def check(files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Setup or game files.")]) -> None:
     """Name every fault in a setup or a game file."""
-    from mailbot.files.check import check_files
+    from mailbot.doctor.file_checks import check_files
 
     for line in check_files(files):
         print(line)

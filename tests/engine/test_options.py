@@ -16,8 +16,8 @@ from engine.chance import Chance
 from engine.choices import random_request
 from engine.effects.restrictions import is_open
 from engine.rule import ALWAYS, EFFECTS, Ability, Condition, effect_keys
+from mailbot.doctor.file_checks import check_files
 from mailbot.errors import Problem
-from mailbot.files.check import check_files
 from mailbot.files.rule_checks import rule_faults, unused_keys
 from mailbot.files.setups import checked_setup, load_setup, locate, shipped
 from tests.support.club import referee

@@ -37,7 +37,7 @@ class ForumChannel(Channel):
         self._visited: set[tuple[int, str]] = set()  # by this process, whose first pass always looks
         self._latest: dict[int, float] = {}  # the time of the pass that last looked for each game
         self._now = 0.0  # when the pass began
-        self._passed_over: set[int] = set()  # games whose posts must wait for a later pass
+        self._waiting: dict[int, Seen] = {}  # by game: the next post, where it cannot be taken yet
         self._looked_again = False
 
     @contextmanager
@@ -47,7 +47,7 @@ class ForumChannel(Channel):
             self.look(self.hub.clock())
 
     def look(self, now: float) -> None:
-        self._passed_over, self._looked_again = set(), False
+        self._waiting, self._looked_again = {}, False
         self._look_where_due(now)
 
     def _look_where_due(self, now: float) -> None:
@@ -76,16 +76,21 @@ class ForumChannel(Channel):
         visit(self.hub, game, topic, self._now, found, check=check)
 
     def oldest(self) -> Arrival | None:
-        while post := threads.next_waiting(self.hub.db, self._now, self._passed_over):
+        self._waiting = {game: post for game, post in self._waiting.items() if self._must_wait(post)}
+        while post := threads.next_waiting(self.hub.db, self._now, set(self._waiting)):
             if not self.hub.is_held(post.game):
                 return Arrival(post.at, partial(self._take_in_turn, post), game=post.game)
-            self._passed_over.add(post.game)
+            self._waiting[post.game] = post
         return None
 
-    def _take_in_turn(self, post: Seen) -> None:
+    def _must_wait(self, post: Seen) -> bool:
+        """A post after a deadline waits until that deadline has ended the day, or has been put off."""
         timer = games.load(self.hub.db, post.game).timer
-        if timer.unread and post.at >= timer.deadline:  # that deadline has yet to end the day, or to be put off
-            self._passed_over.add(post.game)
+        return self.hub.is_held(post.game) or (timer.unread and post.at >= timer.deadline)
+
+    def _take_in_turn(self, post: Seen) -> None:
+        if self._must_wait(post):
+            self._waiting[post.game] = post
         else:
             self._take(post)
 

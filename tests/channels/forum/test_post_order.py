@@ -185,3 +185,15 @@ def test_a_post_after_the_deadline_counts_if_the_day_is_then_extended(club, foru
     forum.trouble = None
     club.wait(LOOK)
     assert (club.status["phase"], votes(club)) == ("D1", {"Ann": "Dan"})
+
+
+@pytest.mark.parametrize("forum", ["vBulletin"], indirect=True)
+def test_posts_that_waited_for_a_deadline_are_taken_in_the_pass_that_extends_it(club, forum):
+    start(club, forum)
+    cast(club, forum, Ann="Dan")
+    club.now = club.deadline + HOUR
+    club.wait(1)
+    club.wait(LOOK)
+    assert votes(club) == {}
+    club.mail(HOST, "extend 2h")
+    assert votes(club) == {"Ann": "Dan"}
