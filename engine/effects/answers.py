@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 from engine.board import Action, Board
 from engine.conditions import among, holds, select
-from engine.effects.base import Announced, Behaviour, Lingering, Selective, effect, falls_on_dead, passive
+from engine.effects.base import Announceable, Behaviour, Lingering, Selective, effect, falls_on_dead, passive
 from engine.events import Event, Kind
 from engine.kits import is_vanilla
 from engine.rule import Ability, Condition, DealtName, FactionName, Recipient, Who
@@ -140,7 +140,7 @@ class TellEffect(_Addressed):
 
 
 @effect("disguise", "mark", "night standing", needs="as_role as_faction", traits="disguises")
-class DisguiseEffect(Announced, Lingering):
+class DisguiseEffect(Announceable, Lingering):
     as_role: DealtName | None = None
     as_faction: FactionName | None = None
     against: tuple[Who, ...] = ()

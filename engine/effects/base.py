@@ -83,7 +83,7 @@ def falls_on_dead(effect: Effect, ability: Ability) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class Announced(Behaviour):
+class Announceable(Behaviour):
     announce: str = ""  # the word with which the public post tells of it
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine import groups
 from engine.board import Action, Board
-from engine.effects.base import Announced, Behaviour, effect, falls_on_dead, falls_on_holder
+from engine.effects.base import Announceable, Behaviour, effect, falls_on_dead, falls_on_holder
 from engine.effects.harm import is_protected
 from engine.effects.restrictions import ban_faults
 from engine.events import Event
@@ -76,7 +76,7 @@ class BecomeEffect(_SeatEffect):
 
 
 @effect("give", "change", "night moment reaction", needs="status abilities", tone="help", traits="gives")
-class GiveEffect(Announced, _SeatEffect):
+class GiveEffect(Announceable, _SeatEffect):
     as_role: DealtName | None = None  # whose death the abilities are inherited from
     status: StatusName | None = None
     abilities: tuple[AbilityName, ...] = ()
@@ -108,7 +108,7 @@ EXPANSIONS["inherits"] = _expand_inherits
 
 
 @effect("take", "change", "night moment reaction", needs="status", tone="help")
-class TakeEffect(Announced, _SeatEffect):
+class TakeEffect(Announceable, _SeatEffect):
     status: StatusName | None = None
 
     def apply(self, board: Board, action: Action, seat: int) -> None:

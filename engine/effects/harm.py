@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from engine.board import Action, Board, Hold
 from engine.conditions import select
-from engine.effects.base import Announced, Behaviour, Lingering, Selective, effect, falls_on_dead, falls_on_holder
+from engine.effects.base import Announceable, Behaviour, Lingering, Selective, effect, falls_on_dead, falls_on_holder
 from engine.events import Event
 from engine.rule import Ability, Count, Pierced, Who
 from engine.setup import Setup
@@ -15,7 +15,7 @@ from engine.state import Use
 @effect(
     "kill", "kill", "night moment", tone="harm", kind="kill", deeds="kill attack", traits="attacks can_miss for_foes"
 )
-class KillEffect(Announced):
+class KillEffect(Announceable):
     pierces: tuple[Pierced, ...] = ()
     after: Annotated[int, range(0, 100)] = 0
     misplaced_advice = ' For a death that nothing stops, use "die".'
@@ -115,12 +115,12 @@ class _BeforeKills(Lingering):
 @effect(
     "protect", "mark", "night", tone="help", kind="protect", deeds="save", traits="defends absorbs latent for_friends"
 )
-class ProtectEffect(Selective, Announced, _BeforeKills):
+class ProtectEffect(Selective, Announceable, _BeforeKills):
     absorbs: Count | None = None
 
 
 @effect("guard", "mark", "night", tone="help", kind="protect", deeds="save", traits="defends latent for_friends")
-class GuardEffect(Selective, Announced, _BeforeKills):
+class GuardEffect(Selective, Announceable, _BeforeKills):
     outgoing: bool = False  # the guard takes a kill that the seat makes, and not one that is aimed at the seat
     absorbs: Count | None = None
 
@@ -179,7 +179,7 @@ def stand_in(board: Board, victim: int, labels: frozenset[str]) -> int:
 
 
 @effect("cure", "mark", "night", tone="help", kind="protect", deeds="save", traits="for_friends")
-class CureEffect(Announced, _BeforeKills):
+class CureEffect(Announceable, _BeforeKills):
     def unused(self, ability: Ability) -> Iterator[str]:
         yield from super().unused(ability)
         if ability.phases == ("pregame",):
@@ -193,7 +193,7 @@ def still_delayed(board: Board) -> tuple[Use, ...]:
 
 
 @effect("foil", "mark", "night", forms=("P",), tone="help", deeds="foil", traits="latent for_foes")
-class FoilEffect(Announced, Lingering):
+class FoilEffect(Announceable, Lingering):
     """A group's action fails if the seat carries it."""
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 from engine import groups
 from engine.board import Action, Board, Hold
 from engine.conditions import select
-from engine.effects.base import Announced, Lingering, Selective, effect, passive
+from engine.effects.base import Announceable, Lingering, Selective, effect, passive
 from engine.rule import Ability, Effect, Hindrance, Pierced
 from engine.setup import EXPANSIONS, Role
 
@@ -18,7 +18,7 @@ class Interference(Selective):
 
 
 @effect("stop", "interfere", "night", tone="hinder", kind="block", deeds="stop", traits="blocks for_foes possessive")
-class StopEffect(Interference, Announced, Lingering):
+class StopEffect(Interference, Announceable, Lingering):
     absolute: bool = False
     beaten_by = "block"
 
@@ -41,7 +41,7 @@ def group_stopped(board: Board, action: Action) -> tuple[int, ...]:
 
 
 @effect("fail", "interfere", "night standing", tone="hinder", kind="block", traits="latent")
-class FailEffect(Interference, Announced, Lingering):
+class FailEffect(Interference, Announceable, Lingering):
     absolute: bool = False
     beaten_by = "failure"
 
@@ -108,7 +108,7 @@ EXPANSIONS["kills"] = _expand_kills
     "redirect", "interfere", "night", forms=("P to Q",), tone="hinder", kind="redirect", deeds="move",
     traits="retargets contested for_foes",
 )  # fmt: skip
-class RedirectEffect(Interference, Announced):
+class RedirectEffect(Interference, Announceable):
     beaten_by = "move"
 
     def apply(self, board: Board, action: Action, seat: int) -> None:
@@ -127,7 +127,7 @@ class RedirectEffect(Interference, Announced):
     "swap", "interfere", "night", forms=("P and Q",), aimed=False, tone="hinder", kind="redirect", deeds="move",
     traits="contested",
 )  # fmt: skip
-class SwapEffect(Interference, Announced):
+class SwapEffect(Interference, Announceable):
     beaten_by = "move"
 
     def apply(self, board: Board, action: Action, seat: int) -> None:

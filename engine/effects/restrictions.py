@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from engine import groups, limits
 from engine.board import Action, Board
 from engine.conditions import Scene, holds
-from engine.effects.base import Announced, Behaviour, effect
+from engine.effects.base import Announceable, Behaviour, effect
 from engine.kits import kit_of
 from engine.rule import Ability, Ban
 from engine.setup import Setup
@@ -13,7 +13,7 @@ from engine.state import State
 
 
 @effect("restrict", "mark", "night", needs="bans", tone="hinder", traits="for_foes")
-class RestrictEffect(Announced):
+class RestrictEffect(Announceable):
     bans: tuple[Ban, ...] = ()
 
     def apply(self, board: Board, action: Action, seat: int) -> None:

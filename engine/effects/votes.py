@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 from engine.board import Action, Board
-from engine.effects.base import Announced, Behaviour, Lingering, effect
+from engine.effects.base import Announceable, Behaviour, Lingering, effect
 from engine.effects.restrictions import ban_faults
 from engine.events import Event
 from engine.rule import Ability, StatusName, When
@@ -56,7 +56,7 @@ class MoveVoteEffect(Behaviour):
 
 
 @effect("pardon", "vote", "count standing", tone="help", traits="latent for_friends")
-class PardonEffect(Announced, Lingering):
+class PardonEffect(Announceable, Lingering):
     """The seat is not lynched, and nobody else is."""
 
 
@@ -71,7 +71,7 @@ def use_pardons(board: Board, doomed: list[int]) -> list[Event]:
 
 
 @effect("elect", "vote", "count", needs="status", forms=("P",), aimed=False, traits="for_friends")
-class ElectEffect(Announced):
+class ElectEffect(Announceable):
     status: StatusName | None = None
     lasts: When | None = None
 

@@ -7,7 +7,7 @@ from typing import Protocol
 from mailbot.model.commands import Readers
 from mailbot.model.notices import Approval, Asked, FromHost, News, Opening, Relay, TeamOrder
 from mailbot.parse.markup import was_wrapped
-from mailbot.parse.prose import Context
+from mailbot.parse.prose import ReplyContext
 from mailbot.read.mail import Limit
 
 _IN_CHAT = "\n"  # in a topic, before the name of its group
@@ -92,13 +92,13 @@ class Message:
         """The player whose question a host is answering."""
         return self.topic.removeprefix(_ASKER) if self.topic.startswith(_ASKER) else ""
 
-    def context(self) -> Context:
+    def context(self) -> ReplyContext:
         """A reply to a receipt goes nowhere unasked, but is offered to those whom its thread is with."""
         topic, _, chat = next(filter(None, self.topics), "").partition(_IN_CHAT)
         offer_to = "everyone" if topic == "talk" else _REPLIES_GO.get(topic, "host")
         replies_go = _REPLIES_GO.get(self.topic)
         confidential = replies_go is not None and self.topic not in PUBLIC
-        return Context(replies_go, offer_to if self.offers else None, confidential, chat)
+        return ReplyContext(replies_go, offer_to if self.offers else None, confidential, chat)
 
 
 _LABEL = re.compile(r"(?im)^[ \t*-]{0,9}host\*{0,2} ?[:：]\*{0,2} ?")

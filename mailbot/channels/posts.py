@@ -7,15 +7,15 @@ from mailbot.channels.caps import allowance
 from mailbot.channels.hub import Hub
 from mailbot.hosting.absence import last_active
 from mailbot.hosting.commands.bot import Reply
-from mailbot.hosting.counting import vote_of
 from mailbot.hosting.handle import handle
+from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
 from mailbot.model.contacts import Medium
 from mailbot.model.notices import Notice
 from mailbot.model.readings import Posted
 from mailbot.model.records import Game, Person
-from mailbot.model.votes import Mark
+from mailbot.model.votes import PostRef
 from mailbot.model.words import without_tokens
 from mailbot.parse.player import vocabulary_of
 from mailbot.parse.posts import roster_votes, votes_in
@@ -31,7 +31,7 @@ def _speaker(game: Game, name: str) -> Speaker:
     return Speaker(vocabulary_of(game), name, str(game.state.phase))
 
 
-def read_post(game: Game, name: str, text: str, mark: Mark, *, wrapped: bool = False) -> Posted:
+def read_post(game: Game, name: str, text: str, mark: PostRef, *, wrapped: bool = False) -> Posted:
     found = votes_in(_speaker(game, name), without_tokens(text), wrapped=wrapped)
     return Posted(mark, found.votes, found.unclear, found.likely)
 

@@ -100,7 +100,7 @@ def _enter(settings: Config, name: str | None, posts: list[Post], *, from_a_post
     from mailbot.count.votes import enter_count
     from mailbot.render.templates import render
     from mailbot.store.db import existing
-    from mailbot.store.lookup import choose
+    from mailbot.store.games import choose
     from mailbot.worker import Worker
 
     existing(settings.database)

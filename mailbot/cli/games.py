@@ -35,9 +35,9 @@ def run(
     config: ConfigPath = None,
 ) -> None:
     """Read the inbox, resolve what is due, and send."""
-    from mailbot.worker import serve
+    from mailbot.worker import service
 
-    serve.run(config_path(context, config), once=once, verbose=verbose)
+    service.run(config_path(context, config), once=once, verbose=verbose)
 
 
 @app.command()

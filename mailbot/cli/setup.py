@@ -89,7 +89,7 @@ def login(
         if refresh_token:
             refresh.adopt(mail, secret, hidden("refresh_token"), time.time())
         else:
-            consent = refresh.Consent(mail)
+            consent = refresh.Authorization(mail)
             print(words("consent", url=consent.url))
             consent.finish(secret, hidden("landed"), time.time())
     print(words("done", file=token_file))

@@ -15,7 +15,7 @@ from mailbot.hosting.commands.host.thread import Votes
 from mailbot.hosting.unit import Unit
 from mailbot.model.records import Game
 from mailbot.model.views import Count
-from mailbot.model.votes import CountLine, Mark
+from mailbot.model.votes import CountLine, PostRef
 from mailbot.model.words import fold
 from mailbot.parse.posts import if_it_differs, votes_in
 from mailbot.parse.vocabulary import Speaker, Vocabulary
@@ -35,7 +35,7 @@ class ThreadCount:
     posts: list[Post]
     players: list[str]
     votes: dict[str, str] = field(default_factory=dict)  # each voter's target, in the order in which they voted
-    marks: dict[str, Mark] = field(default_factory=dict)  # of each player's last vote or unvote
+    marks: dict[str, PostRef] = field(default_factory=dict)  # of each player's last vote or unvote
     posters: set[str] = field(default_factory=set)
     unclear: list[tuple[Post, Refusal]] = field(default_factory=list)
     strangers: dict[str, Post] = field(default_factory=dict)  # each unknown account's last post with a vote
@@ -106,7 +106,7 @@ def _cast(found: ThreadCount, setup: Setup, voter: str, vote: Request, post: Pos
     found.votes.pop(voter, None)
     if vote.target:
         found.votes[voter] = vote.target
-    found.marks[voter] = Mark(post.at or 0, post.id, post.link)
+    found.marks[voter] = PostRef(post.at or 0, post.id, post.link)
     return None
 
 

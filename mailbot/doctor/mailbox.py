@@ -11,7 +11,7 @@ from typing import Any, Literal
 from mailbot.channels.mail.connections import LoginRefused, TlsTrouble
 from mailbot.channels.mail.identity.provider import results
 from mailbot.channels.mail.inbox import imap
-from mailbot.channels.mail.inbox.folders import Arrival, Inbox
+from mailbot.channels.mail.inbox.folders import FetchedMail, Inbox
 from mailbot.channels.mail.inbox.session import Moved
 from mailbot.channels.mail.send import smtp
 from mailbot.channels.mail.send.quota import limits
@@ -25,7 +25,7 @@ _MOST_SKEW, _MAILS_SAMPLED = 30, 20
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     """Its wording is in templates/cli/doctor.txt."""
 
     state: Literal["ok", "note", "fail"]
@@ -44,27 +44,27 @@ class Doctor:
     def mail(self) -> Mailbox:
         return self.config.mailbox
 
-    def examine(self) -> Iterator[Finding]:
+    def examine(self) -> Iterator[Diagnosis]:
         reading, sending = list(self._connection("IMAP")), list(self._connection("SMTP"))
         yield from reading + sending
-        yield Finding("ok", "limits", {"limits": limits(self.mail)})
+        yield Diagnosis("ok", "limits", {"limits": limits(self.mail)})
         if reading[-1].state == "fail":
-            yield Finding("note", "untested", {"header": True})
+            yield Diagnosis("note", "untested", {"header": True})
             return
         with closing(Inbox(self.mail)) as inbox:
             try:
                 positions = {position.name: position for position in inbox.present_positions()}
                 yield self._spam(inbox.folders[:-1])
-                yield Finding("ok", "idle") if inbox.offers_idle else Finding("note", "no_idle")
+                yield Diagnosis("ok", "idle") if inbox.offers_idle else Diagnosis("note", "no_idle")
                 if sending[-1].state == "fail":
-                    yield Finding("note", "untested", {"header": False})
+                    yield Diagnosis("note", "untested", {"header": False})
                 else:
                     yield from self._round_trip(inbox, positions)
                 yield self._header(inbox)
             except (Problem, Moved) as problem:
-                yield Finding("fail", "broke_off", {"problem": str(problem)})
+                yield Diagnosis("fail", "broke_off", {"problem": str(problem)})
 
-    def _connection(self, protocol: str) -> Iterator[Finding]:
+    def _connection(self, protocol: str) -> Iterator[Diagnosis]:
         server = Server.at(self.mail.imap if protocol == "IMAP" else self.mail.smtp)
         facts: dict[str, Any] = {"protocol": protocol, "server": server}
         try:
@@ -72,10 +72,10 @@ class Doctor:
         except Problem as problem:
             kind = "bad_login" if isinstance(problem, LoginRefused) else "no_connection"
             kind = "bad_tls" if isinstance(problem, TlsTrouble) else kind
-            yield Finding("fail", kind, facts | {"problem": str(problem)})
+            yield Diagnosis("fail", kind, facts | {"problem": str(problem)})
             return
-        yield Finding("ok", "tls", facts | {"version": version}) if version else Finding("note", "no_tls", facts)
-        yield Finding("ok", "login" if logged_in else "no_login", facts)
+        yield Diagnosis("ok", "tls", facts | {"version": version}) if version else Diagnosis("note", "no_tls", facts)
+        yield Diagnosis("ok", "login" if logged_in else "no_login", facts)
 
     def _try_imap(self) -> tuple[str | None, bool]:
         client = imap.connect(self.mail)
@@ -88,11 +88,11 @@ class Doctor:
         with closing(smtp.connect(self.mail)) as client:
             return _tls_version(client.sock), client.has_extn("auth")
 
-    def _spam(self, folders: list[str]) -> Finding:
+    def _spam(self, folders: list[str]) -> Diagnosis:
         if folders:
-            return Finding("ok", "spam", {"folders": folders})
+            return Diagnosis("ok", "spam", {"folders": folders})
         named = self.mail.spam_folder.lower() not in ("", "none")
-        return Finding("fail", "wrong_spam") if named else Finding("note", "no_spam")
+        return Diagnosis("fail", "wrong_spam") if named else Diagnosis("note", "no_spam")
 
     def _probe(self, tag: str) -> bytes:
         """The worker passes over mail from its own address, and mail that says it is automatic."""
@@ -109,45 +109,45 @@ class Doctor:
         lines = [*(f"{name}: {value}" for name, value in headers.items()), "", *text.splitlines(), ""]
         return "\r\n".join(lines).encode()
 
-    def _round_trip(self, inbox: Inbox, positions: dict[str, Position]) -> Iterator[Finding]:
+    def _round_trip(self, inbox: Inbox, positions: dict[str, Position]) -> Iterator[Diagnosis]:
         tag = secrets.token_hex(8)
         with closing(smtp.connect(self.mail)) as client:
             left = self.clock()
             rejection = smtp.hand_over(client, self.mail, self.mail.address, self._probe(tag))
         if rejection:
-            yield Finding("fail", "probe_refused", {"rejection": rejection})
+            yield Diagnosis("fail", "probe_refused", {"rejection": rejection})
             return
         while not (arrival := _look_for(tag, inbox, positions)):
             if self.clock() - left >= self.patience:
-                yield Finding("fail", "probe_lost", {"seconds": self.patience})
+                yield Diagnosis("fail", "probe_lost", {"seconds": self.patience})
                 return
             self.sleep(1)
         seen = self.clock()
-        yield Finding("ok", "round_trip", {"seconds": seen - left, "folder": arrival.position.name})
+        yield Diagnosis("ok", "round_trip", {"seconds": seen - left, "folder": arrival.position.name})
         # It truly arrived between those two moments, so whatever lies outside them is skew.
         behind = round(arrival.arrived - min(max(arrival.arrived, int(left)), seen))
-        yield Finding("fail", "skew", {"behind": behind}) if abs(behind) > _MOST_SKEW else Finding("ok", "clock")
+        yield Diagnosis("fail", "skew", {"behind": behind}) if abs(behind) > _MOST_SKEW else Diagnosis("ok", "clock")
 
-    def _header(self, inbox: Inbox) -> Finding:
+    def _header(self, inbox: Inbox) -> Diagnosis:
         provider = self.mail.known_provider
         if self.mail.trust == "from":
-            return Finding("note", "trusts_from")
+            return Diagnosis("note", "trusts_from")
         if not provider:
-            return Finding("note", "no_provider")
+            return Diagnosis("note", "no_provider")
         # The probe alone cannot tell: a provider need not check mail that never left it.
         latest = [read_headers(raw) for raw in inbox.latest_headers(_MAILS_SAMPLED)]
         if any(results(mail, provider) for mail in latest):
-            return Finding("ok", "header")
+            return Diagnosis("ok", "header")
         domain = self.mail.address.partition("@")[2]
         outside = sum(not (mail.sender or "").endswith(f"@{domain}") for mail in latest)
-        return Finding("fail", "no_header", {"mails": outside}) if outside else Finding("note", "header_unseen")
+        return Diagnosis("fail", "no_header", {"mails": outside}) if outside else Diagnosis("note", "header_unseen")
 
 
 def _tls_version(connection: object) -> str | None:
     return connection.version() if isinstance(connection, ssl.SSLSocket) else None
 
 
-def _look_for(tag: str, inbox: Inbox, positions: dict[str, Position]) -> Arrival | None:
+def _look_for(tag: str, inbox: Inbox, positions: dict[str, Position]) -> FetchedMail | None:
     """By its text, since Microsoft replaces the Message-ID."""
     with suppress(Moved):
         found, listed = inbox.survey(positions)

@@ -12,9 +12,9 @@ from mailbot.hosting.commands.bot import CaughtUp
 from mailbot.hosting.commands.host.clock import Resolve
 from mailbot.hosting.commands.host.speech import As, Story
 from mailbot.hosting.commands.host.undo import Undo
+from mailbot.hosting.creation import create
 from mailbot.hosting.handle import handle
 from mailbot.hosting.questions import proposed_orders
-from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Receipt
 from mailbot.model.commands import HOST, Actor, Command

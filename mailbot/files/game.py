@@ -18,7 +18,7 @@ from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
 from engine.state import EDITION
 from mailbot.errors import BadFile
 from mailbot.files.deals import lot_faults, with_deals
-from mailbot.files.own_words import Wording, reworded, story_faults
+from mailbot.files.own_words import OwnWords, reworded, story_faults
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.setup_checks import goal_faults
 from mailbot.files.setups import SetupFile, known_names, load_setup, locate
@@ -130,7 +130,7 @@ class GameFile:
     roles: dict[Name, str] = field(default_factory=dict)
     deal: dict[str, Count] = field(default_factory=dict)
     story: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    wording: Wording = field(default_factory=Wording)
+    wording: OwnWords = field(default_factory=OwnWords)
     goals: dict[str, Any] = field(default_factory=dict)
     orders: dict[PhaseKey, Annotated[Any, _mails]] = field(default_factory=dict)
     rolls: dict[PhaseKey, Count] = field(default_factory=dict)

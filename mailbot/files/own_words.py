@@ -16,15 +16,15 @@ _OF_TWO = ("replaced", "replaced host", "replaced quit", "replaced inactive")
 
 
 @dataclass(frozen=True)
-class Wording:
+class OwnWords:
     roles: dict[str, str] = field(default_factory=dict)
     abilities: dict[str, str] = field(default_factory=dict)
     goals: dict[str, str] = field(default_factory=dict)
     deaths: dict[str, str] = field(default_factory=dict)
 
 
-def reworded(setup: Setup, wording: Wording, shaper: Shaper) -> Setup:
-    if wording == Wording():
+def reworded(setup: Setup, wording: OwnWords, shaper: Shaper) -> Setup:
+    if wording == OwnWords():
         return setup
     roles, abilities, factions = dict(setup.roles), dict(setup.abilities), dict(setup.factions)
 

@@ -2,10 +2,10 @@
 
 from mailbot.hosting.alarms import remind, set_deadline
 from mailbot.hosting.clock import later, length_of, next_deadline
-from mailbot.hosting.closing import close_phase, forecast
-from mailbot.hosting.counting import publish
 from mailbot.hosting.digest import digest
 from mailbot.hosting.hammer import end_dispute, judge
+from mailbot.hosting.public_count import publish
+from mailbot.hosting.resolution import close_phase, forecast
 from mailbot.hosting.talk import is_room, relay, rooms_waiting
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import Approval, DeadlineMoved, HostDigest, Why

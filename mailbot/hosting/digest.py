@@ -12,14 +12,14 @@ from engine.goals import own_goal, standing_of
 from engine.orders import Book, spelled
 from engine.setup import Setup
 from engine.state import State
-from mailbot.hosting.counting import count_of, outlook_of
+from mailbot.hosting.public_count import count_of, outlook_of
 from mailbot.hosting.questions import proposed_orders
 from mailbot.hosting.trouble import sort_notes
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
 from mailbot.model.records import Game, Resolved
 from mailbot.model.rulings import Act, Ruling
-from mailbot.model.views import Digest, GoalLine, Post
+from mailbot.model.views import Digest, GoalLine, PhasePost
 from mailbot.store import notes
 
 _MOST_NOTES = 60
@@ -70,23 +70,23 @@ def digest_of(
     )
 
 
-def post_of(phase: Resolved) -> Post:
-    return Post(phase.state.phase, tuple(public(phase.events)), phase.story)
+def post_of(phase: Resolved) -> PhasePost:
+    return PhasePost(phase.state.phase, tuple(public(phase.events)), phase.story)
 
 
-def final_post(db: Database, game: Game, phase: Resolved) -> Post:
+def final_post(db: Database, game: Game, phase: Resolved) -> PhasePost:
     """With a day's whole count, as a thread wants it."""
     return replace(post_of(phase), count=count_of(db, game, phase.state, phase.book, phase.marks, phase.uncounted))
 
 
-def forum_post(db: Database, game: Game, phase: Resolved | None) -> Post | None:
+def forum_post(db: Database, game: Game, phase: Resolved | None) -> PhasePost | None:
     """A resolved phase's, and if it is the last, how the next stands; or with none, the open day's count."""
     if phase:
         follows = game.state.turn == phase.after.turn and (game.state.over or phase.state.turn < game.state.turn)
         return replace(final_post(db, game, phase), outlook=outlook_of(db, game) if follows else None)
     if game.running and game.state.phase.is_day:
         votes = tuple(count(game.state, game.book.now))
-        return Post(game.state.phase, votes, open=True, outlook=outlook_of(db, game))
+        return PhasePost(game.state.phase, votes, open=True, outlook=outlook_of(db, game))
     return None
 
 

@@ -11,21 +11,21 @@ from sqlite_utils import Database
 from engine.book import Answer
 from engine.day import is_hammered
 from engine.orders import Book, Request
-from mailbot.hosting.acts import take_effect
-from mailbot.hosting.counting import count_of, outlook_of, vote_of
+from mailbot.hosting.public_count import count_of, outlook_of, vote_of
 from mailbot.hosting.questions import as_player
 from mailbot.hosting.recount import Recount, outcome_of, recount
+from mailbot.hosting.resolution import take_effect
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
 from mailbot.model.notices import ConfirmVote
 from mailbot.model.questions import Choices, Question
 from mailbot.model.readings import Posted, Report
 from mailbot.model.records import Game
-from mailbot.model.votes import Edit, Mark
+from mailbot.model.votes import Edit, PostRef
 from mailbot.store import questions
 
 
-def is_deferred(game: Game, mark: Mark | None = None) -> bool:
+def is_deferred(game: Game, mark: PostRef | None = None) -> bool:
     """Whether the hammer is judged here, and not by the engine. `mark` is that of a vote about to be entered."""
     if not (game.setup.rules.hammer and game.state.phase.is_day) or game.replayed:
         return False

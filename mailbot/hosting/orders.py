@@ -9,16 +9,16 @@ from engine.book import Answer, submit, under_the_hammer
 from engine.judge import acts_at_once, phase_kind, verb_for
 from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request
-from mailbot.hosting.acts import take_effect
-from mailbot.hosting.counting import vote_of
 from mailbot.hosting.deadlines import double_if_asked
 from mailbot.hosting.hammer import end_dispute, is_deferred, judge
+from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.recount import note_mark
+from mailbot.hosting.resolution import take_effect
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import TeamOrder
 from mailbot.model.records import Entry, Game
-from mailbot.model.votes import Mark
+from mailbot.model.votes import PostRef
 from mailbot.store import games
 
 _JUST_CLOSED = 3600
@@ -36,7 +36,7 @@ def enter(
     by_host: bool = False,
     answers: int | None = None,
     unaware: bool = False,
-    mark: Mark | None = None,
+    mark: PostRef | None = None,
     hammer: bool = True,
 ) -> Answer:
     """`answers` is the turn of the message to which they reply. Who is `unaware` has not been told of this phase."""
@@ -80,7 +80,7 @@ def enter(
     return replace(answer, refused=(*missed, *answer.refused)) if missed else answer
 
 
-def _note_voting(game: Game, seat: int, arrived: int, mark: Mark | None, *, by_host: bool) -> None:
+def _note_voting(game: Game, seat: int, arrived: int, mark: PostRef | None, *, by_host: bool) -> None:
     """What a vote or an unvote settles, in a game with a thread."""
     name, timer, vote = game.state.name(seat), game.timer, vote_of(game.state, game.book, seat)
     note_mark(game.marks, name, mark if vote else None)

@@ -11,7 +11,7 @@ from engine.book import submit
 from engine.day import count, is_hammered
 from engine.orders import Book, Request
 from mailbot.model.records import Entry, Game
-from mailbot.model.votes import Edit, Mark
+from mailbot.model.votes import Edit, PostRef
 from mailbot.store import games
 
 _Row = tuple[int, bool, Entry]  # when it arrived, and whether the opening book has it already
@@ -21,17 +21,17 @@ _Row = tuple[int, bool, Entry]  # when it arrived, and whether the opening book 
 class Recount:
     hammer: int | None  # when it fell
     book: Book  # as it stood then, or else at the end
-    marks: dict[str, Mark]
+    marks: dict[str, PostRef]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DayResult:
     lynched: list[str]
     leaders: list[str]  # of the public count
     heaviest: str = field(compare=False)  # by the secret weights
 
 
-def note_mark(marks: dict[str, Mark], voter: str, mark: Mark | None) -> None:
+def note_mark(marks: dict[str, PostRef], voter: str, mark: PostRef | None) -> None:
     if mark:
         marks[voter] = mark
     else:
@@ -84,11 +84,11 @@ def _to_enter(game: Game, rows: list[_Row], edits: Sequence[Edit]) -> Iterator[t
     yield from ((at, entry) for at, settled, entry in rows if not settled)
 
 
-def outcome_of(game: Game, book: Book) -> Outcome:
+def outcome_of(game: Game, book: Book) -> DayResult:
     """How the day would end with this book."""
     events = phases.resolve(game.setup, game.state, replace(book, early={}), game.chance).events
     wagons, weights = count(game.state, book.now), {e.target: e.number for e in events if e.kind == "tally"}
-    return Outcome(
+    return DayResult(
         [event.target for event in events if event.kind == "lynched"],
         [wagon.target for wagon in wagons if wagon.number == wagons[0].number],
         max(weights, key=weights.__getitem__, default=""),

@@ -6,9 +6,9 @@ from typing import Literal
 from engine.events import Event, private, public
 from mailbot.hosting.absence import has_forfeited, silent_phases
 from mailbot.hosting.commands.host.replacement import Replace, spare_backups
-from mailbot.hosting.counting import publish
+from mailbot.hosting.creation import send_card
+from mailbot.hosting.public_count import publish
 from mailbot.hosting.rulings import apply_ruling
-from mailbot.hosting.starting import send_card
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
 from mailbot.model.notices import RulingMade

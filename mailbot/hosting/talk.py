@@ -9,7 +9,7 @@ from engine.effects.restrictions import is_open
 from engine.events import Event
 from engine.orders import NOBODY, Book, Refusal, Refused
 from mailbot.hosting.clock import length_of
-from mailbot.hosting.counting import publish
+from mailbot.hosting.public_count import publish
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import AFTER_THE_END, is_at_rest
 from mailbot.model.commands import DEAD

@@ -8,7 +8,7 @@ from engine.orders import Refusal
 from mailbot.model.commands import AnySubclass, Readers, Secrecy
 from mailbot.model.questions import Question
 from mailbot.model.readings import Accept
-from mailbot.model.votes import Mark
+from mailbot.model.votes import PostRef
 
 History = list[tuple[str, list[Event]]]  # what a seat has been told, phase by phase
 
@@ -79,7 +79,7 @@ class Receipt:
     still_asking: bool = False  # this and the next are for the channel to say
     from_subject: bool = False
     new_address: str = ""
-    post: Mark | None = None  # it is about a post in the thread
+    post: PostRef | None = None  # it is about a post in the thread
 
     @property
     def parts(self) -> list[tuple[str, Paragraph]]:

@@ -18,8 +18,8 @@ from mailbot.model.notes import Note
 from mailbot.model.questions import Question
 from mailbot.model.readings import Accept
 from mailbot.model.records import Game, Remark, Resolved
-from mailbot.model.views import Card, Digest, GoalLine, Outlook, Post, SeatView, Table
-from mailbot.model.votes import Mark
+from mailbot.model.views import Card, Digest, GoalLine, Outlook, PhasePost, SeatView, Table
+from mailbot.model.votes import PostRef
 
 
 class News(Worded):
@@ -105,7 +105,7 @@ class ConfirmVote(News, template="confirm_vote"):
     """A vote on a list is part of a majority, and nothing proves who posted it."""
 
     target: str
-    mark: Mark
+    mark: PostRef
     asks: Question
 
 
@@ -121,7 +121,7 @@ class HostPlays(News, template="host_plays"):
 
 
 @dataclass(frozen=True)
-class Use:
+class CommandUse:
     words: str
     outcome: Literal["done", "refused", "asked", "agreed", "declined"]
     who: str = ""  # was asked, or has answered if no cohost has
@@ -130,7 +130,7 @@ class Use:
 class HostActed(News, template="host_acted"):
     """The commands of one message of a host who plays."""
 
-    uses: list[Use]
+    uses: list[CommandUse]
 
 
 class ConsentAsked(News, template="consent"):
@@ -188,7 +188,7 @@ class Bulletin(News, template="bulletin"):
 
     about: About
     outlook: Outlook
-    ended: Post | None = None
+    ended: PhasePost | None = None
     news: tuple[Event, ...] = ()
     remarks: tuple[Remark, ...] = ()
     text: str = ""  # the host's words, or in the opening the commitment
@@ -197,7 +197,7 @@ class Bulletin(News, template="bulletin"):
 
 class PhaseEnded(News, template="phase"):
     ended: Phase
-    post: Post
+    post: PhasePost
     events: list[Event]
     fate: str | None
     news: tuple[Event, ...]

@@ -6,7 +6,7 @@ from typing import Literal
 from engine.orders import Refusal, Request
 from mailbot.model.commands import AnyHostCommand, BotCommand, HostCommand, PlayerCommand, Readers, Secrecy
 from mailbot.model.notes import Note
-from mailbot.model.votes import Mark
+from mailbot.model.votes import PostRef
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Orders(PlayerCommand, kind="orders"):
 class Posted(PlayerCommand, kind="posted"):
     """A post in the game's thread, and the votes in it."""
 
-    mark: Mark
+    mark: PostRef
     votes: tuple[Request, ...] = ()
     unclear: tuple[Refusal, ...] = ()
     likely: Request | None = None  # a vote that is stated in a form that does not count
@@ -72,7 +72,7 @@ class Accept(PlayerCommand, kind="accept"):
     requests: tuple[Request, ...]
     orders: tuple[str, ...]  # the same, spelled
     early: tuple[str, ...] = ()  # those of them that would wait for the night
-    mark: Mark | None = None  # the post that stated this vote, if one did
+    mark: PostRef | None = None  # the post that stated this vote, if one did
 
 
 class Dropped(PlayerCommand, kind="dropped"):

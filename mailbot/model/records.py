@@ -17,7 +17,7 @@ from engine.undo import Trace
 from mailbot.model.contacts import Contact
 from mailbot.model.rulings import AnyRuling, Retract
 from mailbot.model.values import Clock, Hosting, Signup, Venue
-from mailbot.model.votes import Mark, Uncounted
+from mailbot.model.votes import PostRef, Uncounted
 
 Awaited = Literal["opening", "deadline"]  # a phase's first news, or word of a new deadline
 
@@ -131,7 +131,7 @@ class Record:
     story: str = ""  # the host's tale for the next post
     aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
     thread: Venue | None = None
-    marks: dict[str, Mark] = field(default_factory=dict)  # by voter, where the votes that stand were posted
+    marks: dict[str, PostRef] = field(default_factory=dict)  # by voter, where the votes that stand were posted
     uncounted: dict[str, Uncounted] = field(default_factory=dict)  # by player, the latest of the open day
     accounts: dict[str, str] = field(default_factory=dict)  # by player, the forum account that first posted for them
     approved_accounts: list[str] = field(default_factory=list)  # those that the host has named with `alias`
@@ -261,7 +261,7 @@ class Entry:
     seat: int
     requests: tuple[Request, ...]
     doubtful: bool = False
-    mark: Mark | None = None
+    mark: PostRef | None = None
 
 
 @dataclass(frozen=True)
@@ -277,7 +277,7 @@ class Resolved:
     ruled: int = 0  # how many of the events came of the host's rulings, before the deadline
     rulings: tuple[AnyRuling, ...] = ()
     story: str = ""
-    marks: dict[str, Mark] = field(default_factory=dict)
+    marks: dict[str, PostRef] = field(default_factory=dict)
     uncounted: tuple[Uncounted, ...] = ()
     opened: int = 0
 

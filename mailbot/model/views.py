@@ -9,7 +9,7 @@ from engine.setup import Role
 from engine.state import Phase
 from mailbot.model.notes import Note
 from mailbot.model.values import Clock
-from mailbot.model.votes import Mark, Uncounted
+from mailbot.model.votes import PostRef, Uncounted
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class Count:
 
     wagons: dict[str, list[str]]  # each target's voters, the most first
     idle: list[str]  # who could vote, and do not
-    marks: dict[str, Mark] = field(default_factory=dict)
+    marks: dict[str, PostRef] = field(default_factory=dict)
     barred: list[str] = field(default_factory=list)  # who are known to have no vote
     mailed: bool = False  # a vote with no mark came by mail, and not in the thread
     uncounted: tuple[Uncounted, ...] = ()
@@ -140,7 +140,7 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Post:
+class PhasePost:
     """The public side of a phase: its outcome, or while it is `open`, its votes."""
 
     phase: Phase
@@ -186,7 +186,7 @@ class Digest:
     paste: str = ""
     more_trouble: int = 0
     commands: tuple[Note, ...] = ()
-    public: Post | None = None  # from which `post` and `paste` are worded
+    public: PhasePost | None = None  # from which `post` and `paste` are worded
     proposed: dict[str, list[str]] = field(default_factory=dict)  # what awaits each player's yes, or never got it
     noted: tuple[Note, ...] = ()  # what needs nothing of the host
     rulings: tuple[str, ...] = ()  # spelled

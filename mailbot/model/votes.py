@@ -6,7 +6,7 @@ from engine.orders import Refusal, Request
 
 
 @dataclass(frozen=True)
-class Mark:
+class PostRef:
     """Where a vote was posted."""
 
     at: int
@@ -25,7 +25,7 @@ class Uncounted:
     """A post that seems to hold its author's vote, which does not count as it stands."""
 
     name: str
-    mark: Mark
+    mark: PostRef
     likely: Request | None = None
 
 
@@ -34,7 +34,7 @@ class Edit:
     """A player's post whose vote has changed since it was first read, or which has been deleted."""
 
     name: str
-    mark: Mark
+    mark: PostRef
     votes: tuple[Request, ...] = ()  # as it reads now
     deleted: bool = False
 
@@ -46,4 +46,4 @@ class CountLine:
     source: str
     votes: tuple[tuple[str, str | None], ...] = ()  # each voter and their target; with none, they are not voting
     refusal: Refusal | None = None
-    mark: Mark | None = None
+    mark: PostRef | None = None

@@ -11,8 +11,7 @@ from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.hedges import UNSURE
 from mailbot.parse.host_likely import written
 from mailbot.parse.host_line import LONGEST_TEXT, HostLine
-from mailbot.parse.host_reader import HostReader, Inner
-from mailbot.parse.host_text import speaks
+from mailbot.parse.host_reader import HostReader, Inner, speaks
 from mailbot.parse.markup import lines_of
 from mailbot.parse.player import vocabulary_of
 

@@ -1,6 +1,7 @@
 """Go through the host's lines, and doubt each command as a player's order is doubted."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
@@ -15,13 +16,51 @@ from mailbot.parse.arguments import names_in
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, doubt_before, doubt_of_tail
 from mailbot.parse.host_likely import likely_commands, likely_speech
-from mailbot.parse.host_line import LONGEST_LINE, HostLine, bind, read_line
-from mailbot.parse.host_text import extent, speaks
+from mailbot.parse.host_line import LONGEST_LINE, WHOLE_REST, HostLine, bind, read_line
 from mailbot.parse.lexicon import NOT_NAMES
 from mailbot.parse.markup import was_wrapped
 from mailbot.parse.player import vocabulary_of
 from mailbot.parse.reader import END
 from mailbot.parse.vocabulary import Speaker, keys_of, words_of
+
+_SIGN_OFF = re.compile(r"(?i)\W*(?:thanks|thank you|thx|cheers|(?:best |kind )?regards|best)\W*")  # to the bot
+Command = Callable[[str], HostLine | None]  # what a line would be by itself, if that is a command which could apply
+
+
+@dataclass(frozen=True)
+class Extent:
+    end: int  # the line after its last
+    inner: tuple[int, ...] = ()
+
+
+def speaks(line: HostLine) -> bool:
+    return HOST_WORDS[line.word].form.pattern is None
+
+
+def extent(word: str, lines: Sequence[str], first: int, command: Command, aside: Command) -> Extent:
+    """Of the text that begins on line `first`. "End." closes many a tale, so a word alone is never a command in one."""
+    read: list[int] = []
+    asides: list[int] = []
+    for n in range(first + 1, len(lines)):
+        if (own := command(lines[n])) and own.word == "votes":  # which heads many a list within a text
+            continue
+        if own and speaks(own) and word not in WHOLE_REST:
+            return Extent(n, tuple(sorted(read + asides)))
+        asides += [n] if not own and aside(lines[n]) else []
+        read += [n] if own and (own.parts or speaks(own)) else []
+    end = closing = len(lines)
+    if read and word not in WHOLE_REST:
+        signed = closing - 2 > first and len(lines[-1].split()) == 1 and _SIGN_OFF.fullmatch(lines[-2])
+        closing -= bool(signed)
+        while closing - 1 > first and (
+            closing - 1 in read or not lines[closing - 1].strip() or _SIGN_OFF.fullmatch(lines[closing - 1])
+        ):
+            closing -= 1
+            end = closing if closing in read else end
+        if next(line for line in reversed(lines[first:end]) if line.strip()).rstrip().endswith(":"):
+            end = len(lines)  # the text leads to them, so they may be its last words
+    return Extent(end, tuple(sorted(n for n in read + asides if n < end)))
+
 
 MOST_COMMANDS, MOST_TRIES = 100, 400
 _REASON = re.compile(r"(?i), | [-–—] | \(| (?:because|since|as|for) ")
@@ -30,7 +69,7 @@ Inner = Literal["ask", "text", "command"]  # what to make of a line that reads a
 
 
 @dataclass
-class Said:
+class ReadLine:
     line: HostLine | Refusal
     doubt: Doubt | None = None
     source: str = ""  # if it is not the command's own words
@@ -45,7 +84,7 @@ class HostReader:
     inner: Inner
     veiled: bool = False
     coloured: list[str] = field(default_factory=list)  # the lines as written, whose colours a story keeps
-    said: list[Said] = field(default_factory=list)
+    said: list[ReadLine] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     doubtful: list[str] = field(default_factory=list)  # lines within a text
     prose: bool = False
@@ -116,7 +155,7 @@ class HostReader:
             self.sentences_of(text[:before], doubt)
             return self.text(replace(head, text=text[speech[1] :].strip()), n, doubt or UNSURE, text)
         if isinstance(read, Refusal) and read.reason == "host_stopped":
-            self.said.append(Said(read))
+            self.said.append(ReadLine(read))
             return len(self.lines)
         if isinstance(read, Refusal) and len(text.split()) == 1:  # "resolve": which phase is for the host to say
             self.take(read, None)
@@ -136,7 +175,7 @@ class HostReader:
 
     def take(self, line: HostLine | Refusal, doubt: Doubt | None, source: str = "") -> None:
         harmless = isinstance(line, Refusal) or HOST_WORDS[line.word].form.topic == "look"
-        self.said.append(Said(line, None if harmless else doubt, source.strip()[:LONGEST_LINE]))
+        self.said.append(ReadLine(line, None if harmless else doubt, source.strip()[:LONGEST_LINE]))
         self.lead_in = self.lead_in if self.heading else None
         if isinstance(line, HostLine) and line.word in ("player", "backup", "spectator"):
             self.added.add(fold(line.parts["name"]))
@@ -233,7 +272,7 @@ class HostReader:
             own = doubt if said is acting[-1] else UNSURE
             said.doubt = said.doubt if said.doubt and not said.doubt.likely else own
 
-    def settled(self) -> list[Said]:
+    def settled(self) -> list[ReadLine]:
         lines = [said.line for said in self.said]
         plain = not self.prose and all(isinstance(line, HostLine) and not speaks(line) for line in lines)
         for said in self.said:

@@ -19,7 +19,7 @@ _HOST = re.compile(r"(?i)\bthe (?:host|mod|moderator)\b")
 
 
 @dataclass(frozen=True)
-class Context:
+class ReplyContext:
     """What a channel knows of the message that a text answers."""
 
     replies_go: Readers | None = None  # it said so
@@ -28,7 +28,7 @@ class Context:
     chat: str = ""  # the group whose talk it was
 
 
-def commands_in(speaker: Speaker, reading: Reading, text: str, context: Context) -> list[PlayerCommand]:
+def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyContext) -> list[PlayerCommand]:
     """The commands of a whole message, whose `text` has been read as `reading`."""
     text = without_colours(text)
     if context.confidential:
@@ -79,7 +79,9 @@ def _no_order(speaker: Speaker, reading: Reading, text: str) -> NoOrder:
     return NoOrder("courtesy" if thanks else "talk", source=shown)
 
 
-def _offer(speaker: Speaker, reading: Reading, text: str, context: Context, *, acts: bool, relayed: bool) -> list[Talk]:
+def _offer(
+    speaker: Speaker, reading: Reading, text: str, context: ReplyContext, *, acts: bool, relayed: bool
+) -> list[Talk]:
     """Text that went to nobody, and for whom it may have been meant."""
     if said := next((request for request in reading.likely if request.word in AUDIENCES), None):
         to = AUDIENCES[said.word]
@@ -93,7 +95,7 @@ def _offer(speaker: Speaker, reading: Reading, text: str, context: Context, *, a
     return [replace(talk, offered=True)] if talk and not talk.secret else []
 
 
-def _audience(reading: Reading, text: str, context: Context, *, acts: bool) -> Readers | None:
+def _audience(reading: Reading, text: str, context: ReplyContext, *, acts: bool) -> Readers | None:
     orders = len(reading.requests) + len(reading.commands)
     if context.replies_go:  # even an order's reason is for them
         return context.replies_go if reading.prose or len(text.split(None, 99)) > 5 * orders + 3 else None

@@ -11,7 +11,7 @@ from mailbot.hosting.digest import forum_post
 from mailbot.hosting.views import table_of
 from mailbot.model.contacts import BY_MAIL, Medium
 from mailbot.model.records import Game, Resolved
-from mailbot.model.views import Count, Post, Table
+from mailbot.model.views import Count, PhasePost, Table
 from mailbot.model.words import find, suggest
 from mailbot.parse.markup import without_colours, without_emphasis
 from mailbot.render.blocks import OWN
@@ -24,7 +24,7 @@ def medium_at(table: Table | None, reader: Medium = BY_MAIL) -> Medium:
     return replace(reader, any_message="mail" if table is None or table.by_mail else "message")
 
 
-def post_text(setup: Setup, post: Post, templates: str = "") -> str:
+def post_text(setup: Setup, post: PhasePost, templates: str = "") -> str:
     story = post.story if post.story.startswith(OWN) else without_emphasis(without_colours(post.story))
     return render("parts/post.txt", templates, setup=setup, phase=post.phase, events=post.events, story=story)
 
@@ -46,7 +46,7 @@ def vote_lines(count: Count, zone: str, templates: str = "", via: Medium = BY_MA
     return [Event("votes", target=on, names=tuple(map(cast, own)), number=len(own)) for on, own in count.wagons.items()]
 
 
-def to_paste(table: Table, setup: Setup, post: Post, text: str, templates: str, now: float = 0) -> str:
+def to_paste(table: Table, setup: Setup, post: PhasePost, text: str, templates: str, now: float = 0) -> str:
     """`text` is the post as it was first worded, which serves unless it has a story, or votes with posts to show."""
     zone, ended, outlook, via = table.clock.timezone, post.count, post.outlook, medium_at(table)
     if post.story:

@@ -2,20 +2,23 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from hashlib import sha256
+from pathlib import Path
 
 from sqlite_utils import Database
 
 from engine.setup import VOCABULARY, Setup
-from mailbot.errors import StoreTrouble
+from mailbot.errors import Problem, StoreTrouble
 from mailbot.files.additions import with_addition
 from mailbot.files.deals import with_deals
 from mailbot.model.records import Entry, Game, Record, Resolved
-from mailbot.model.words import fold
+from mailbot.model.words import fold, suggest
 from mailbot.store import notes, people
 from mailbot.store.codec import decode, encode
+from mailbot.store.db import open_database, snapshot
 from mailbot.store.summary import summary
 
 
@@ -150,3 +153,30 @@ def history(db: Database, game: Game, *, undone: bool = False) -> list[Resolved]
     """The phases that stand, or else those that were undone."""
     rows = db.table("phases").rows_where("game = ? AND undone = ?", [game.id, undone], order_by="id")
     return [decode(Resolved, row["body"]) for row in rows]
+
+
+_NO_GAME = "There is no game yet. Begin one with `mailbot start GAME.toml`."
+
+
+def choose(db: Database, name: str | None, *, prefer_over: bool = False) -> Game:
+    """The game with this name; or with no name, the only one that could be meant."""
+    if name is not None and (found := named(db, name)) is not None:
+        return load(db, found)
+    rows = db.execute("SELECT id, over, json_extract(summary, '$.name') FROM games ORDER BY id").fetchall()
+    if not rows:
+        raise Problem(_NO_GAME)
+    if name is not None:
+        raise Problem(f'There is no game called "{name}". {suggest(name, [row[2] for row in rows])}')
+    likely = [row for row in rows if row[1] == prefer_over] or rows
+    if len(likely) > 1:
+        raise Problem(f"There are several games. Name one of: {', '.join(row[2] for row in likely)}. See --help.")
+    return load(db, likely[0][0])
+
+
+@contextmanager
+def opened(database: str, name: str | None, *, prefer_over: bool = False) -> Iterator[tuple[Database, Game]]:
+    """A game to read, with a view of the database that a running worker cannot change meanwhile."""
+    if not Path(database).exists():
+        raise Problem(_NO_GAME)
+    with closing(open_database(database)) as db, snapshot(db):
+        yield db, choose(db, name, prefer_over=prefer_over)

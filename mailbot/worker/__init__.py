@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from mailbot.channels import outages
 from mailbot.channels.clock import Timekeeper
-from mailbot.channels.configured import configured_channels
 from mailbot.channels.hub import Hub, OpenChannels
 from mailbot.channels.outages import LastingOutage
+from mailbot.channels.registry import configured_channels
 from mailbot.errors import Problem
 from mailbot.files.config import NO_MAILBOX, Config
 from mailbot.files.game import Plan
-from mailbot.hosting.starting import create
+from mailbot.hosting.creation import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import HOST
 from mailbot.model.contacts import SHELL

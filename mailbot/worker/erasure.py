@@ -9,7 +9,7 @@ from mailbot.errors import Problem, StoreTrouble
 from mailbot.store import backups, journal, outbox
 from mailbot.store.db import existing, open_database, transaction
 from mailbot.store.erasure import addresses_in, compact, scrub, still_needed
-from mailbot.store.lookup import choose
+from mailbot.store.games import choose
 from mailbot.store.merge import beside, is_same_game, transplant
 
 

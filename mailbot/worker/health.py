@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from mailbot.channels.configured import configured_channels
 from mailbot.channels.hub import Hub, OpenChannels
 from mailbot.channels.interface import Ailment
+from mailbot.channels.registry import configured_channels
 from mailbot.files.config import Config
 from mailbot.store import games
 from mailbot.store.db import mark

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from mailbot.channels.configured import configured_channels
 from mailbot.channels.hub import Hub
+from mailbot.channels.registry import configured_channels
 from mailbot.errors import Problem, StoreTrouble
 from mailbot.files.config import Config
 from mailbot.model.contacts import SHELL

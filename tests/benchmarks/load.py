@@ -20,7 +20,7 @@ from pathlib import Path
 
 from mailbot.channels.shell import type_commands
 from mailbot.files.game import Listing
-from mailbot.store.lookup import choose
+from mailbot.store.games import choose
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 

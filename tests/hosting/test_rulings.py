@@ -14,8 +14,8 @@ from mailbot.hosting.commands.bot import CaughtUp
 from mailbot.hosting.commands.host.clock import Resolve
 from mailbot.hosting.commands.host.rulings import Give, Lynch, Modkill, Recast, Revive, Take
 from mailbot.hosting.commands.host.undo import Undo
+from mailbot.hosting.creation import create
 from mailbot.hosting.handle import handle
-from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
 from mailbot.model.readings import Orders

@@ -22,8 +22,8 @@ from mailbot.hosting.commands.bot import Tick
 from mailbot.hosting.commands.context import execute
 from mailbot.hosting.commands.host.rulings import Modkill
 from mailbot.hosting.commands.player.requests import Show
+from mailbot.hosting.creation import create
 from mailbot.hosting.handle import handle
-from mailbot.hosting.starting import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Paragraph, Plain
 from mailbot.model.commands import COMMANDS, HOST_WORDS, PLAYER_WORDS, Actor

@@ -14,7 +14,7 @@ from engine.night import aftermath
 from engine.orders import Refusal, Refused
 from mailbot.channels.mail import mailer
 from mailbot.files.setups import load_setup, locate
-from mailbot.hosting import counting, talk
+from mailbot.hosting import public_count, talk
 from mailbot.store import games
 from tests.support.club import HOST, HOUR, Club, Sent, address, cli, raw_mail
 from tests.support.entitled import RESTATED, team
@@ -124,7 +124,7 @@ def _pry(club):
 
 @pytest.mark.parametrize("name", ["classic", "un-mafia-1", "un-mafia-2"])
 def test_a_host_who_plays_is_told_no_more_than_their_seat(name, request, monkeypatch):
-    monkeypatch.setattr("mailbot.cli.desk.time", SimpleNamespace(time=lambda: clubs[-1].now))
+    monkeypatch.setattr("mailbot.cli.host.time", SimpleNamespace(time=lambda: clubs[-1].now))
     clubs, long = [], request.config.getoption("--long", False)
     groups = [[secret] for secret in SECRETS if secret != "goal"] if long else [DEALT[:3], SENT]
     file = {"host": address("Alf"), "cohosts": [HOST], "hosting": {"host_plays": True}}
@@ -171,10 +171,10 @@ def test_secret_rulings_and_the_talk_of_the_dead_change_no_mail_of_anyone_else(n
 
 
 def test_finds_a_secret_in_a_thread(monkeypatch):
-    def outlook_of(db, game, real=counting.outlook_of):
+    def outlook_of(db, game, real=public_count.outlook_of):
         return replace(real(db, game), replaced=[(game.state.seats[n].role, "hint") for n in game.state.in_play])
 
-    monkeypatch.setattr(counting, "outlook_of", outlook_of)
+    monkeypatch.setattr(public_count, "outlook_of", outlook_of)
     with pytest.raises(Leak, match=f"reached {LIST}"):
         compare("c9", 0, 0, [["roles"]], listed=True)
 

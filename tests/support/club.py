@@ -14,7 +14,7 @@ import tomli_w
 import typer.testing
 from typer.testing import CliRunner
 
-from mailbot.channels.configured import configured_channels
+from mailbot.channels.registry import configured_channels
 from mailbot.channels.shell import answer_to, type_commands
 from mailbot.cli import app
 from mailbot.demo.server import MailServer

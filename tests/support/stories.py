@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from mailbot.demo.show import SCRIPTS, WAIT
 from mailbot.files.game import load_game
-from mailbot.hosting import starting
+from mailbot.hosting import creation
 from mailbot.store import games
 from tests.support.club import HOST, Club, address, game_table, write_toml
 from tests.support.tray import Tray
@@ -128,7 +128,7 @@ def begin(club, story, seed=None, **changes):
     changes |= {"setup": story["setup"], "seed": seed or story.get("seed", 1), "backups": story.get("backups")}
     changes |= story.get("file", {})
     path = write_toml(club.folder / "game.toml", game_table(story["roles"], rules=story.get("rules"), **changes))
-    with patch.object(starting, "secrets", SimpleNamespace(token_hex=lambda size: "5a" * size)):
+    with patch.object(creation, "secrets", SimpleNamespace(token_hex=lambda size: "5a" * size)):
         club.worker.start([load_game(path, by_mail=True)])
 
 

@@ -2,7 +2,7 @@
 
 from mailbot.channels.forum.channel import ForumChannel
 from mailbot.channels.mail.channel import MailChannel
-from mailbot.channels.mail.inbox.folders import Arrival
+from mailbot.channels.mail.inbox.folders import FetchedMail
 from mailbot.channels.mail.intake import Intake
 from mailbot.channels.mailing_list.channel import ListChannel
 from mailbot.channels.shell import ShellChannel
@@ -45,7 +45,7 @@ class TrayIntake(Intake):
         unread.sort(key=lambda mail: mail[0])
         while unread:
             arrived, raw = unread[0]
-            fetched = Arrival(position=Position("INBOX", 1, 0, 0), arrived=arrived, raw=raw, whole=True)
+            fetched = FetchedMail(position=Position("INBOX", 1, 0, 0), arrived=arrived, raw=raw, whole=True)
             yield self.arrival(fetched, min(arrived, int(now)))
             del unread[0]
         set_mark(self.hub.db, "read", now)

@@ -10,7 +10,7 @@ from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.votes import Mark
+from mailbot.model.votes import PostRef
 from mailbot.model.words import closest, fold
 from mailbot.store import threads
 from mailbot.store.threads import Seen
@@ -54,7 +54,7 @@ def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
     if not game.running or not venue or (venue.api_key_file and post.author.lower() == venue.api_user.lower()):
         return
     name, place = accounts.owner(post.author), post.link or post.post
-    posted = read_post(game, name or post.author, post.text, Mark(post.at, post.post, post.link))
+    posted = read_post(game, name or post.author, post.text, PostRef(post.at, post.post, post.link))
     if name and not accounts.is_second(game, post.author):
         give_post(unit, game, game.person(name), replace(posted, account=post.author))
         if posted.votes and post.edited and unit.receipt.recorded:

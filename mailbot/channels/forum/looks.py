@@ -18,7 +18,7 @@ from mailbot.channels.posts import read_post
 from mailbot.errors import ForumTrouble
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.votes import Edit, Mark
+from mailbot.model.votes import Edit, PostRef
 from mailbot.store import games, threads
 from mailbot.store.threads import Seen, Topic
 
@@ -156,7 +156,7 @@ class Look(Memory):
 
 
 def _votes_in(game: Game, name: str, text: str) -> list[str | None]:
-    return [vote.target for vote in read_post(game, name, text, Mark(0)).votes[-1:]]
+    return [vote.target for vote in read_post(game, name, text, PostRef(0)).votes[-1:]]
 
 
 def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
@@ -167,7 +167,7 @@ def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
     marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
     voting = {mark.place for mark in marks if mark}
     for post in altered:
-        name, mark = accounts.owner(post.author), Mark(post.at, post.post, post.link)
+        name, mark = accounts.owner(post.author), PostRef(post.at, post.post, post.link)
         votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
         if name and (votes or mark.place in voting):
             edits.append(Edit(name, mark, votes, deleted=not post.present))

@@ -9,7 +9,7 @@ from contextlib import closing
 
 from sqlite_utils import Database
 
-from mailbot.channels.forum.topic.discourse import Topic
+from mailbot.channels.forum.topic.discourse import DiscourseTopic
 from mailbot.channels.forum.topic.web import Site
 from mailbot.files.config import Config
 from mailbot.render.blocks import markdown
@@ -22,7 +22,7 @@ from mailbot.store.db import sync
 def hand_over(db: Database, post: Outgoing, config: Config, clock: Callable[[], float]) -> None:
     """Raises ForumTrouble."""
     with closing(Site(post.venue, clock, config.database)) as site:
-        topic = Topic(site)
+        topic = DiscourseTopic(site)
         if post.closed is not None:
             topic.set_closed(bool(post.closed))
         elif post.after is None or not _is_there(topic, post, post.after):
@@ -34,6 +34,6 @@ def hand_over(db: Database, post: Outgoing, config: Config, clock: Callable[[], 
     bulletins.close(db, post.token)
 
 
-def _is_there(topic: Topic, post: Outgoing, after: int) -> bool:
+def _is_there(topic: DiscourseTopic, post: Outgoing, after: int) -> bool:
     posts = (own for page in topic.pages_from(after) for own in page.posts)
     return any(post.token in own.text and own.author.lower() == post.venue.api_user.lower() for own in posts)

@@ -12,12 +12,12 @@ from mailbot.channels.mail.backlog import backlog_of, mail_ailments, void_keys
 from mailbot.channels.mail.dispatch import Sender
 from mailbot.channels.mail.identity import tokens
 from mailbot.channels.mail.inbox.idle import Watch
-from mailbot.channels.mail.incoming import receive
 from mailbot.channels.mail.intake import Intake
 from mailbot.channels.mail.mailer import Mailer, unqueued
-from mailbot.channels.mail.pacing import needs_no_receipt, pace_of
+from mailbot.channels.mail.reception import receive
 from mailbot.channels.mail.send import smtp
 from mailbot.channels.mail.send.quota import Quota, next_chance
+from mailbot.channels.mail.talk_pace import needs_no_receipt, pace_of
 from mailbot.files.config import Mailbox
 from mailbot.files.game import Plan
 from mailbot.hosting.commands.bot import Recognised

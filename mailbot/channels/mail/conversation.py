@@ -10,7 +10,7 @@ from mailbot.channels.conversation import Conversation
 from mailbot.channels.mail.backlog import awaits_opening
 from mailbot.channels.mail.identity.sender import as_a_reply, button_pressed, is_senders, open_question
 from mailbot.channels.mail.identity.tokens import button_in
-from mailbot.channels.mail.quoting import MailQuotes
+from mailbot.channels.mail.private_quotes import MailQuotes
 from mailbot.channels.message import Message
 from mailbot.hosting.commands.bot import Unproven
 from mailbot.hosting.unit import Unit

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from mailbot.channels import outages
 from mailbot.channels.hub import Hub
-from mailbot.channels.mail.bounced import report_failing
+from mailbot.channels.mail.bounces import report_failing
 from mailbot.channels.mail.letters import AccountCheck, NearLimit
 from mailbot.channels.mail.mailer import unqueued
-from mailbot.channels.mail.pacing import SUPERSEDED
 from mailbot.channels.mail.send.blame import LONGEST_WAIT, Ledger
 from mailbot.channels.mail.send.compose import trimmed
 from mailbot.channels.mail.send.delivery import Round
 from mailbot.channels.mail.send.quota import DAY, FLOOD, Quota, Usage, in_order
+from mailbot.channels.mail.talk_pace import SUPERSEDED
 from mailbot.errors import Problem
 from mailbot.files.config import Mailbox
 from mailbot.hosting.unit import host_notice, host_notices

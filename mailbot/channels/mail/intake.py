@@ -12,13 +12,13 @@ from mailbot.channels import outages
 from mailbot.channels.clock import Timekeeper
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Arrival, ReadAgain
-from mailbot.channels.mail.aside import set_aside, set_unfetched_aside
+from mailbot.channels.mail.failures import set_aside, set_unfetched_aside
 from mailbot.channels.mail.inbox import folders
 from mailbot.channels.mail.inbox.folders import Inbox
 from mailbot.channels.mail.inbox.session import Moved, NothingFetched
-from mailbot.channels.mail.incoming import Fate, receive
 from mailbot.channels.mail.letters import AccountCheck, ClockCheck
 from mailbot.channels.mail.mailer import Mailer
+from mailbot.channels.mail.reception import Fate, receive
 from mailbot.errors import MailboxTrouble, Problem, is_the_disks, log_fault
 from mailbot.files.config import Mailbox
 from mailbot.hosting.unit import Unit
@@ -176,7 +176,7 @@ class Intake:
         if listed and not a_host_plays(db):
             log.info("Read %d %s.", len(listed), "mails" if len(listed) > 1 else "mail")
 
-    def _pass_over(self, fetched: folders.Arrival, tries: int) -> bool:
+    def _pass_over(self, fetched: folders.FetchedMail, tries: int) -> bool:
         """Whether a mail that cannot be fetched is set aside now. Until it is, nothing after it is taken."""
         db = self.hub.db
         if tries < _FETCH_TRIES:
@@ -192,7 +192,7 @@ class Intake:
             mails.set_position(db, fetched.position)
         return True
 
-    def arrival(self, fetched: folders.Arrival, arrived: int) -> Arrival:
+    def arrival(self, fetched: folders.FetchedMail, arrived: int) -> Arrival:
         """Read a mail. If reading it or giving it to its game raises, it is set aside and the others go on."""
         try:
             mail, give = read_mail(fetched.raw) if fetched.whole else read_headers(fetched.raw), self.receive

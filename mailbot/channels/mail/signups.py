@@ -9,10 +9,10 @@ from mailbot.channels.mail.identity.provider import asks_no_action, verdict
 from mailbot.channels.mail.identity.sender import is_live
 from mailbot.channels.mail.letters import ConfirmPlace, SignupRefused, WhichSignup
 from mailbot.channels.mail.mailer import Mailer
-from mailbot.channels.mail.routing import games_named
+from mailbot.channels.mail.routes import games_named
 from mailbot.hosting.commands.host.people import Join
 from mailbot.hosting.handle import handle, report
-from mailbot.hosting.people import check_newcomer
+from mailbot.hosting.newcomers import check_newcomer
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
 from mailbot.model.contacts import by_mail
@@ -21,10 +21,9 @@ from mailbot.model.notices import News
 from mailbot.model.questions import Question
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_courtesy
-from mailbot.parse.name_clashes import reads_as_an_order
 from mailbot.parse.player import speaker_for
 from mailbot.parse.replies import yes_or_no
-from mailbot.parse.signup import signup_wish, vague_wish, wish_in
+from mailbot.parse.signup import reads_as_an_order, signup_wish, vague_wish, wish_in
 from mailbot.read.mail import Mail
 from mailbot.store import counts, games, people, questions
 from mailbot.store.keys import Key

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from mailbot.channels.caps import allowance
-from mailbot.channels.mail import incoming
+from mailbot.channels.mail import reception
 from mailbot.channels.mail.identity.tokens import tokens_in
-from mailbot.channels.mail.incoming import Fate
 from mailbot.channels.mail.mailer import Mailer
+from mailbot.channels.mail.reception import Fate
 from mailbot.channels.mailing_list.headers import authors_of, list_of, own_token
 from mailbot.channels.mailing_list.proof import Proof, proof_of
 from mailbot.channels.posts import give_post, read_post, seems_to_vote
@@ -20,7 +20,7 @@ from mailbot.model.notices import News
 from mailbot.model.questions import Choices, Question
 from mailbot.model.readings import Dropped, Posted, Report
 from mailbot.model.records import Game, Person
-from mailbot.model.votes import Mark
+from mailbot.model.votes import PostRef
 from mailbot.read.mail import Mail
 from mailbot.store import bulletins, keys, mails, threads
 from mailbot.store.threads import Seen
@@ -33,13 +33,13 @@ def receive_post(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
     """As a post if it is one, and otherwise as private mail."""
     unit = mailer.unit
     if mail.automatic not in (None, "bulk") or (not mail.automatic and mail.recipients == (unit.bot,)):
-        return incoming.receive(mailer, mail, arrived)
+        return reception.receive(mailer, mail, arrived)
     if token := own_token(mail, unit.bot):
         bulletins.close(unit.db, token)
         return None, "own"
     followed = threads.followed(unit.db)
     if (address := list_of(mail, followed)) is None or unit.bot in mail.senders:
-        return incoming.receive(mailer, mail, arrived)
+        return reception.receive(mailer, mail, arrived)
     # Whoever answers a private mail on the list has shown its keys to everyone.
     keys.void(unit.db, [*tokens_in(mail), *(own.decode() for own in _KEY.findall(mail.stored)[:100])])
     if mailer.must_wait(followed[address]):
@@ -52,7 +52,7 @@ def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) ->
     unit, authors = mailer.unit, authors_of(mail, address)
     owners = [game.person_at(by_mail(author)) for author in authors]
     person = next(filter(None, reversed(owners)), None)
-    posted = read_post(game, person.name if person else "", mail.text, Mark(arrived), wrapped=mail.wrapped)
+    posted = read_post(game, person.name if person else "", mail.text, PostRef(arrived), wrapped=mail.wrapped)
     if person is None:
         is_known = any(author == unit.bot or game.host_at(by_mail(author)) for author in authors)
         if game.running and not is_known and seems_to_vote(game, posted, mail.text):
@@ -68,7 +68,7 @@ def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) ->
     if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived), proof):
         return
     if proof != "unproven" or not (posted.votes or posted.unclear):
-        give_post(unit, game, person, replace(posted, mark=Mark(arrived, proven=proof == "proven")))
+        give_post(unit, game, person, replace(posted, mark=PostRef(arrived, proven=proof == "proven")))
     else:
         give_post(unit, game, person, Posted(posted.mark))
         _ask(mailer, game, person, posted)

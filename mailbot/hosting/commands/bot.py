@@ -5,7 +5,7 @@ from mailbot.hosting.clock import length_of, next_deadline
 from mailbot.hosting.commands.context import Context, handler
 from mailbot.hosting.deadlines import do_due, end_early, move_deadline
 from mailbot.hosting.hammer import read_up_to
-from mailbot.hosting.people import check_contact
+from mailbot.hosting.newcomers import check_contact
 from mailbot.hosting.talk import relay
 from mailbot.hosting.unit import Unit, host_notice
 from mailbot.model.commands import Actor, BotCommand

@@ -21,7 +21,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Row:
+class ActionRow:
     event: Event
     kind: str
     failed: bool
@@ -30,7 +30,7 @@ class Row:
     lands: int  # the row in which its target is drawn
 
 
-def rows_of(setup: Setup, phase: Resolved) -> list[Row]:
+def rows_of(setup: Setup, phase: Resolved) -> list[ActionRow]:
     actions = [event for event in phase.events if event.kind == "action"]
     caused = (
         e for n, e in enumerate(phase.events) if n >= phase.ruled or (e.kind == "died" and e.names != ("modkill",))
@@ -43,7 +43,7 @@ def rows_of(setup: Setup, phase: Resolved) -> list[Row]:
     aims = [_aim(phase.state, event) for event in actions]
     places = {aim: median_low(i for i, other in enumerate(aims) if other == aim) for aim in aims}
     return [
-        Row(
+        ActionRow(
             event,
             _kind(setup, event),
             event.outcome in _FAILED,

@@ -13,7 +13,7 @@ from engine.state import Seat, State
 from mailbot.errors import BadFile
 from mailbot.fairness.verify import verify
 from mailbot.model.records import Game, Resolved
-from mailbot.render.pages.picture import Row, rows_of
+from mailbot.render.pages.picture import ActionRow, rows_of
 from mailbot.render.pages.public_facts import sentence
 from mailbot.render.templates import render
 
@@ -40,7 +40,7 @@ class SeatStory:
 
 @dataclass(frozen=True)
 class PhaseSecrets:
-    rows: list[Row]
+    rows: list[ActionRow]
     account: list[str]
     told: list[tuple[list[str], str]]
     rulings: tuple[str, ...] = ()

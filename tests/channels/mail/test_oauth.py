@@ -131,7 +131,7 @@ def test_the_device_flow_shows_its_code_and_a_declined_one_keeps_the_old_login(c
 
 @pytest.mark.parametrize("flow", ["google"])
 def test_consent_in_a_browser(club, tokens):
-    consent = refresh.Consent(club.worker.config.mail)
+    consent = refresh.Authorization(club.worker.config.mail)
     asked = dict(parse_qsl(urlsplit(consent.url).query))
     tokens.challenge, landed = asked["code_challenge"], f"{asked['redirect_uri']}?code=SECRET-code&state="
     with pytest.raises(MailboxTrouble, match="not the whole address"):

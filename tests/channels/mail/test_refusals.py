@@ -2,7 +2,7 @@
 
 import pytest
 
-from mailbot.channels.mail.bounced import RESTS
+from mailbot.channels.mail.bounces import RESTS
 from mailbot.read import read_mail
 from tests.support.club import BOT, DAY, HOST, HOUR, UN1, Club, address, cli
 from tests.support.stories import traces

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from requests.cookies import RequestsCookieJar
 
 from mailbot.errors import BadFile
-from mailbot.files.credentials import cookies_of
+from mailbot.files.thread_table import cookies_of
 from mailbot.model.values import Venue
 
 _STORED = ("name", "value", "domain", "path", "secure", "expires")

@@ -67,7 +67,7 @@ def _post(found: dict[str, Any], topic: str) -> Post:
     return Post(number, printable(str(found["username"])), text, marked, at, edited, topic and f"{topic}/{number}")
 
 
-class Topic:
+class DiscourseTopic:
     def __init__(self, site: Site) -> None:
         found = DISCOURSE_TOPIC.fullmatch(site.venue.url)
         assert found

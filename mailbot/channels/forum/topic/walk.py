@@ -41,7 +41,7 @@ def walk(site: Site, trail: Trail = (), memory: Memory | None = None) -> Iterato
 
 def _discourse(site: Site, last: int) -> Iterator[tuple[Page, Trail]]:
     highest = 0
-    for page in discourse.Topic(site).pages_from(last, _REREAD):
+    for page in discourse.DiscourseTopic(site).pages_from(last, _REREAD):
         if (highest := int(page.next)) > last - _REREAD:
             yield page, [str(max(last, highest))]
     if highest <= last - _REREAD:

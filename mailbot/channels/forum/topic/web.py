@@ -21,7 +21,7 @@ from mailbot.channels.forum.topic.markup import joined
 from mailbot.channels.forum.topic.refusals import CHALLENGE, LOGIN, MOVED, is_challenge
 from mailbot.errors import BadFile, ForumTrouble
 from mailbot.files.config import is_loopback
-from mailbot.files.credentials import key_headers, may_hold_secrets
+from mailbot.files.thread_table import key_headers, may_hold_secrets
 from mailbot.model.values import Venue, is_same_site
 
 LARGEST_PAGE = 10_000_000  # bytes, after decompression

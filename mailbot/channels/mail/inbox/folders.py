@@ -30,7 +30,7 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Arrival:
+class FetchedMail:
     arrived: int
     raw: bytes
     whole: bool  # False where only the headers were fetched
@@ -181,7 +181,7 @@ class Inbox:
                 arrived, size = (int(item[b"INTERNALDATE"].timestamp()), item[b"RFC822.SIZE"]) if item else (0, None)
                 yield Listed(arrived, folder, uid, size)
 
-    def fetch(self, positions: dict[str, Position], listed: list[Listed]) -> Iterator[Arrival]:
+    def fetch(self, positions: dict[str, Position], listed: list[Listed]) -> Iterator[FetchedMail]:
         """Arrival order may differ from UID order, so a position passes a UID only when all lower ones are done."""
         waiting = {folder: deque(sorted(i.uid for i in listed if i.folder == folder)) for folder in positions}
         done, positions = set(), dict(positions)
@@ -196,7 +196,7 @@ class Inbox:
                 while waiting[folder] and (folder, waiting[folder][0]) in done:
                     positions[folder] = replace(positions[folder], last_uid=waiting[folder].popleft())
                 key, place = _key(item.arrived, item.size or 0, raw or b""), self.session.place(folder, item.uid)
-                yield Arrival(item.arrived, raw or b"", whole, positions[folder], key, place, failed=raw is None)
+                yield FetchedMail(item.arrived, raw or b"", whole, positions[folder], key, place, failed=raw is None)
                 del raw  # or it would stay in memory while the next is fetched
 
 

@@ -68,7 +68,7 @@ def adopt(mail: Mailbox, client_secret: str, refresh_token: str, now: float) -> 
 
 
 @dataclass(frozen=True)
-class Consent:
+class Authorization:
     """One visit to the provider's consent page, with PKCE."""
 
     mail: Mailbox

@@ -16,7 +16,7 @@ from mailbot.hosting.commands.host.undo import Undo
 from mailbot.model.answers import Done, Plain
 from mailbot.model.commands import COHOST, HOST_WORDS, HostCommand
 from mailbot.model.notes import Note
-from mailbot.model.notices import Use
+from mailbot.model.notices import CommandUse
 from mailbot.model.readings import Unclear, Unsure
 from mailbot.model.records import Game
 
@@ -111,6 +111,6 @@ def _settle(context: HostContext, name: str, terms: str, *, agreed: bool, who: s
     waiting = playing_host.take_waiting_command(context, name, terms)
     if (done := execute_for_host(waiting, context) if agreed else None) and done.refusal:
         raise Refused(done.refusal)
-    use = Use(playing_host.public_words(waiting), "agreed" if agreed else "declined", who)
+    use = CommandUse(playing_host.public_words(waiting), "agreed" if agreed else "declined", who)
     playing_host.announce(context.unit, context.game, use)
     return done

@@ -7,10 +7,10 @@ from typing import Annotated
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from mailbot.hosting.commands.context import Context, HostContext, handler
-from mailbot.hosting.people import check_contact, check_newcomer, forget_dropped, is_a_list
+from mailbot.hosting.creation import backups_wanted, deal_if_full, send_card, table_size
+from mailbot.hosting.newcomers import check_contact, check_newcomer, forget_dropped, is_a_list
 from mailbot.hosting.questions import consents_about
 from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of
-from mailbot.hosting.starting import backups_wanted, deal_if_full, send_card, table_size
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import is_at_rest
 from mailbot.model.commands import NAME, Command, Form, HostCommand, Known, Part

@@ -14,7 +14,7 @@ from mailbot.hosting.questions import as_player, consents_about
 from mailbot.hosting.unit import Unit, host_notice, host_notices, notice_for
 from mailbot.model.answers import Done, Worded
 from mailbot.model.commands import HOST_WORDS, Actor, AnyHostCommand, HostCommand, PlayerCommand
-from mailbot.model.notices import ConsentAsked, HostActed, Use
+from mailbot.model.notices import CommandUse, ConsentAsked, HostActed
 from mailbot.model.questions import Choices, Question
 from mailbot.model.readings import Unclear, Unsure
 from mailbot.model.records import Game, Person
@@ -123,15 +123,15 @@ def make_public(context: HostContext, before: Game, command: HostCommand, done: 
     if word_of(command) not in HOST_WORDS:
         return
     if done.refusal:
-        announce(context.unit, context.game, Use(word_of(command), "refused"))
+        announce(context.unit, context.game, CommandUse(word_of(command), "refused"))
     elif isinstance(done.result, Awaiting):
-        announce(context.unit, context.game, Use(public_words(command), "asked", done.result.name))
+        announce(context.unit, context.game, CommandUse(public_words(command), "asked", done.result.name))
     else:
         dropped = [person for person in before.listeners if isinstance(command, Drop) and person.name == command.name]
-        announce(context.unit, context.game, Use(public_words(command), "done"), dropped)
+        announce(context.unit, context.game, CommandUse(public_words(command), "done"), dropped)
 
 
-def announce(unit: Unit, game: Game, use: Use, also: Sequence[Person] = ()) -> None:
+def announce(unit: Unit, game: Game, use: CommandUse, also: Sequence[Person] = ()) -> None:
     """The commands of one message go in one notice."""
     if earlier := next((n.news for n in unit.notices if isinstance(n.news, HostActed) and n.game == game.id), None):
         earlier.uses.append(use)

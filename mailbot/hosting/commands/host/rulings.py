@@ -13,10 +13,10 @@ from engine.phases import Outcome
 from engine.rulings import seat_in_play
 from mailbot.files.additions import gift_addition, role_addition, verbs_to_give, with_addition
 from mailbot.files.game import NOBODY_FITS, promises_a_name
-from mailbot.hosting.closing import foresee
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.commands.host.clock import check_open
 from mailbot.hosting.commands.host.corrections import Ruled, ruled
+from mailbot.hosting.resolution import foresee
 from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of, prepare
 from mailbot.model.commands import ANYWAY, NAME, Flag, Form, Seated, SeatedOrNobody
 from mailbot.model.records import Game

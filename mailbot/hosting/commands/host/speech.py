@@ -7,8 +7,8 @@ from engine.orders import Refusal, Refused
 from engine.rulings import seat_in_play
 from mailbot.hosting.alarms import reminder_for
 from mailbot.hosting.commands.context import HostContext, PlayerContext, execute_for_player, handler
-from mailbot.hosting.counting import publish
 from mailbot.hosting.orders import enter, has_ordered_since
+from mailbot.hosting.public_count import publish
 from mailbot.model.answers import Receipt, Worded
 from mailbot.model.commands import NAME, AnyPlayerCommand, Form, HostCommand, Known, Seated, Text
 from mailbot.model.notices import FromHost, Received

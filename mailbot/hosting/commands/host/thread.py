@@ -6,9 +6,9 @@ from typing import Annotated
 from engine.orders import Refusal, Refused, Request
 from mailbot.hosting.absence import note_activity
 from mailbot.hosting.commands.context import HostContext, handler
-from mailbot.hosting.counting import publish, vote_of
 from mailbot.hosting.hammer import judge, read_up_to
 from mailbot.hosting.orders import enter
+from mailbot.hosting.public_count import publish, vote_of
 from mailbot.model import values
 from mailbot.model.answers import Worded
 from mailbot.model.commands import Form, HostCommand, Known
@@ -16,7 +16,7 @@ from mailbot.model.contacts import MAIL
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost
 from mailbot.model.values import Venue, is_same_site
-from mailbot.model.votes import CountLine, Mark
+from mailbot.model.votes import CountLine, PostRef
 from mailbot.model.words import find, fold
 from mailbot.parse.lexicon import name_clash
 from mailbot.store import games, threads
@@ -67,14 +67,14 @@ def _enter(context: HostContext, line: CountLine, voter: str, target: str | None
     if line.mark and _has_voted_since(context, voter, line.mark):
         return Refusal("voted_since" if line.mark.at else "voted_by_mail", name=voter)
     request = Request("vote", target) if target else Request("unvote")
-    mark = line.mark or Mark(0)
+    mark = line.mark or PostRef(0)
     answer = enter(
         context.unit, game, voter, [request], context.at, doubtful=False, by_host=True, mark=mark, hammer=False
     )
     return answer.refused[0] if answer.refused else True
 
 
-def _has_voted_since(context: HostContext, voter: str, post: Mark) -> bool:
+def _has_voted_since(context: HostContext, voter: str, post: PostRef) -> bool:
     """A post with no time may be older than any mail."""
     seat = context.game.state.seat_of.get(voter)
     return any(

@@ -12,13 +12,13 @@ from engine.undo import take_back
 from mailbot.files.additions import role_addition, with_addition
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, length_of
-from mailbot.hosting.closing import close_phase
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.commands.host.corrections import Ruled, rule
 from mailbot.hosting.commands.host.replacement import Replace
 from mailbot.hosting.commands.host.rulings import Give, Lynch, Recast
-from mailbot.hosting.counting import publish
+from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
+from mailbot.hosting.resolution import close_phase
 from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of, standing_mend
 from mailbot.hosting.talk import ROOM_OF_THE_DEAD, relay, rooms_waiting
 from mailbot.model.answers import Worded

@@ -3,9 +3,9 @@
 from typing import Any
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting.closing import forecast
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.digest import digest
+from mailbot.hosting.resolution import forecast
 from mailbot.model.answers import Worded
 from mailbot.model.commands import PHASE, Form, HostCommand, PhaseName
 from mailbot.model.notes import Note
@@ -23,7 +23,7 @@ def _help(command: Help, context: HostContext) -> None:
     """Its answer is made from the commands' definitions."""
 
 
-class Status(HostCommand, form=Form("status", "", "look", needs_play=False, secretless=True, shell=False)):
+class ShowStatus(HostCommand, form=Form("status", "", "look", needs_play=False, secretless=True, shell=False)):
     """The phase, its deadline and the standing orders."""
 
 
@@ -32,7 +32,7 @@ class Summarised(Worded):
 
 
 @handler
-def _status(command: Status, context: HostContext) -> Summarised:
+def _status(command: ShowStatus, context: HostContext) -> Summarised:
     return Summarised(
         undelivered.explained(context.unit.db, context.game.id, summary(context.game, for_a_cohost=context.by_cohost))
     )

@@ -17,7 +17,7 @@ from mailbot.model.commands import PlayerCommand, Spelling
 from mailbot.model.notes import Note
 from mailbot.model.readings import Accept, Declined, Dropped, NoOrder, Orders
 from mailbot.model.records import Game
-from mailbot.model.votes import Mark
+from mailbot.model.votes import PostRef
 from mailbot.store import games
 
 _IN_PASSING = ("aside", "in_talk")  # these cast no doubt on a mail's other orders
@@ -116,7 +116,7 @@ def enter_for(
     *,
     doubtful: bool,
     written: Orders | None = None,
-    mark: Mark | None = None,
+    mark: PostRef | None = None,
 ) -> Answer:
     game, person, receipt, before = context.game, context.person, context.receipt, context.game.book
     state, announced = game.state, game.timer.acted

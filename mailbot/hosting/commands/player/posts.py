@@ -9,7 +9,7 @@ from mailbot.hosting import proposals
 from mailbot.hosting.absence import note_activity
 from mailbot.hosting.commands.context import PlayerContext, handler
 from mailbot.hosting.commands.player.orders import enter_for
-from mailbot.hosting.counting import vote_of
+from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.questions import propose, withdraw_proposals
 from mailbot.hosting.talk import note_uncounted
 from mailbot.model.readings import Accept, Posted

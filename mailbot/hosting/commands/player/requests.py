@@ -6,8 +6,8 @@ from engine.orders import Refusal, Refused, Request
 from mailbot.hosting import talk
 from mailbot.hosting.commands.context import PlayerContext, handler
 from mailbot.hosting.commands.host.people import dismiss
+from mailbot.hosting.creation import past_results
 from mailbot.hosting.seats import announce_ruling, substitute
-from mailbot.hosting.starting import past_results
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History, Paragraph, Plain
 from mailbot.model.commands import PlayerCommand, Spelling

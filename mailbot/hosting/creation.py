@@ -10,8 +10,8 @@ from mailbot.errors import BadFile
 from mailbot.files.game import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, length_of
-from mailbot.hosting.counting import publish
 from mailbot.hosting.digest import digest_of
+from mailbot.hosting.public_count import publish
 from mailbot.hosting.talk import beside_news
 from mailbot.hosting.unit import Unit, host_notice
 from mailbot.hosting.views import card_of

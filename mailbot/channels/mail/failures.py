@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 
 from mailbot.channels.caps import allowance
-from mailbot.channels.mail.bounced import excuse
-from mailbot.channels.mail.inbox.folders import Arrival
-from mailbot.channels.mail.incoming import Fate
+from mailbot.channels.mail.bounces import excuse
+from mailbot.channels.mail.inbox.folders import FetchedMail
 from mailbot.channels.mail.letters import SetAside
 from mailbot.channels.mail.mailer import Mailer
+from mailbot.channels.mail.reception import Fate
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import notice_for
 from mailbot.model.contacts import by_mail
@@ -25,7 +25,7 @@ def set_aside(error: str, mailer: Mailer, mail: Mail, arrived: int) -> Fate:
     return found[0] if found else None, "set_aside"
 
 
-def set_unfetched_aside(mailer: Mailer, headers: Mail, arrival: Arrival) -> None:
+def set_unfetched_aside(mailer: Mailer, headers: Mail, arrival: FetchedMail) -> None:
     """With no sender that a game knows, it could be anyone's, so every host is told."""
     unit, (_, uid, folder) = mailer.unit, arrival.place.split(":", 2)
     when = f"of {datetime.fromtimestamp(arrival.arrived, UTC):%Y-%m-%d %H:%M} UTC" if arrival.arrived else f"UID {uid}"

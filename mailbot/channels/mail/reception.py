@@ -5,13 +5,13 @@ from functools import partial
 
 from engine.orders import Refusal
 from mailbot.channels.caps import MOST_MAILS, allowance
-from mailbot.channels.mail.bounced import take_bounce
+from mailbot.channels.mail.bounces import take_bounce
 from mailbot.channels.mail.conversation import MailConversation, pressed
 from mailbot.channels.mail.identity.sender import BELIEVED, as_a_reply, open_question, proof
 from mailbot.channels.mail.identity.tokens import tokens_in
 from mailbot.channels.mail.letters import AboutAMail, DidYouSend, OtherAddress, WhichGame
 from mailbot.channels.mail.mailer import Mailer
-from mailbot.channels.mail.routing import Owner, candidates, games_named, owner_of
+from mailbot.channels.mail.routes import Owner, candidates, games_named, owner_of
 from mailbot.channels.mail.signups import take_signup
 from mailbot.hosting.commands.bot import Recognised, Unproven
 from mailbot.hosting.handle import report

@@ -1,7 +1,7 @@
 """The checks on a newcomer's name and contact."""
 
 from engine.orders import Refusal, Refused
-from mailbot.hosting.starting import table_size
+from mailbot.hosting.creation import table_size
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
 from mailbot.model.commands import Part
@@ -10,7 +10,7 @@ from mailbot.model.records import Game, Person
 from mailbot.model.values import is_same_mailbox
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import name_clash
-from mailbot.parse.name_clashes import confusable
+from mailbot.parse.signup import confusable
 from mailbot.store import threads
 
 MOST_PEOPLE = 200

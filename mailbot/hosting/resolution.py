@@ -3,20 +3,23 @@
 from dataclasses import replace
 
 from engine import phases
-from engine.events import Event, private
+from engine.book import Answer
+from engine.events import Event, private, public
+from engine.orders import request_of, spell
 from engine.phases import Outcome
 from mailbot.hosting.absence import count_silence, has_forfeited, is_at_risk
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import length_of, next_deadline
-from mailbot.hosting.counting import publish
 from mailbot.hosting.digest import digest, final_post, goal_lines, post_of
+from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
-from mailbot.hosting.seats import replace_absent, welcome_backups
+from mailbot.hosting.seats import announce_ruling, replace_absent, welcome_backups
 from mailbot.hosting.talk import beside_news, hears
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
-from mailbot.model.notices import Closing, HostDigest, PhaseEnded
+from mailbot.model.notices import Closing, HostDigest, PhaseEnded, RulingMade
 from mailbot.model.records import Game, Resolved
+from mailbot.model.rulings import Act
 from mailbot.model.views import Digest
 from mailbot.store import games, talk
 
@@ -123,3 +126,22 @@ def _reveal(unit: Unit, game: Game) -> None:
 def _fate(name: str, events: tuple[Event, ...]) -> str | None:
     fates = {"died": "killed", "lynched": "lynched", "left": "left", "replaced": "replaced"}
     return next((fates[event.kind] for event in events if event.kind in fates and event.target == name), None)
+
+
+def take_effect(unit: Unit, game: Game, answer: Answer, arrived: int) -> None:
+    """The game's book is the answer's already."""
+    before, timer = game.state, game.timer
+    game.state, game.events = answer.state or before, [*game.events, *answer.events]
+    for order in (taken.order for taken in answer.taken if taken.at_once and taken.order):
+        name, request = before.name(order.seat), request_of(game.setup, before, order)
+        game.rulings.append(Act(name, request, spell(game.setup, before, order)))
+    if game.book.hammered or game.state.in_play != before.in_play:
+        # No mail that is found later is put before this.
+        game.opening_book, timer.acted_entry = game.book, games.last_entry(unit.db)
+        timer.acted = max(timer.acted, timer.latest_entry, arrived)
+    if game.state.over:
+        close_phase(unit, game)
+    elif answer.events:
+        announce_ruling(unit, game, answer.events)
+        if news := public(answer.events):
+            unit.tell_host(game, RulingMade(news, []))

@@ -17,7 +17,7 @@ Markup = Literal["bbcode", "markdown", "text"]
 def host(context: typer.Context, words: Words = None, game: GameName = None, config: ConfigPath = None) -> None:
     """Give any command of the desk as you would mail it: host backup Bruno bruno@example.org"""
     from mailbot.channels.shell import answer_to, type_commands
-    from mailbot.store.lookup import choose
+    from mailbot.store.games import choose
     from mailbot.worker import Worker
 
     typed = " ".join(words or ["help"])
@@ -57,7 +57,7 @@ def post(
     from mailbot.render.blocks import OWN, bbcode, markdown
     from mailbot.render.posts import posts
     from mailbot.render.templates import render
-    from mailbot.store.lookup import opened
+    from mailbot.store.games import opened
 
     settings = configured(context, config)
     with opened(settings.database, name) as (db, game):
@@ -78,7 +78,7 @@ def export(
     """Write a finished game as a game file."""
     from mailbot.fairness.export import export_text
     from mailbot.files.text import write_text
-    from mailbot.store.lookup import opened
+    from mailbot.store.games import opened
 
     with opened(configured(context, config).database, name, prefer_over=True) as (db, game):
         text = export_text(db, game)
@@ -101,3 +101,22 @@ def verify(
     sealed = verified(file, commitment)
     (rulings, undone), compared = interventions(file), commitment is not None
     print(render("cli/verified.txt", commitment=sealed, compared=compared, rulings=rulings, undone=undone))
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write them in.")],
+    name: NamedGame = None,
+    config: ConfigPath = None,
+) -> None:
+    """Write a game's web pages: public facts while it runs, and the whole story after its end."""
+    from mailbot.render.pages.site import pages_of, write_pages
+    from mailbot.store.games import opened
+
+    settings = configured(context, config)
+    with opened(settings.database, name) as (db, game):
+        pages = pages_of(db, game, settings.templates)
+    write_pages(pages, out)
+    for page in pages:
+        print(out / page)

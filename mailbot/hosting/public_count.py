@@ -16,12 +16,12 @@ from mailbot.model.contacts import thread_contact
 from mailbot.model.notices import About, Audience, Bulletin, Notice
 from mailbot.model.records import Game
 from mailbot.model.views import Count, Outlook
-from mailbot.model.votes import Mark, Uncounted
+from mailbot.model.votes import PostRef, Uncounted
 from mailbot.store import games
 
 
 def count_of(
-    db: Database, game: Game, state: State, book: Book, marks: Mapping[str, Mark], uncounted: Iterable[Uncounted]
+    db: Database, game: Game, state: State, book: Book, marks: Mapping[str, PostRef], uncounted: Iterable[Uncounted]
 ) -> Count | None:
     """Of the open phase or an earlier one, if that is a day with a vote."""
     if not state.seats or not state.phase.is_day or game.setup.rules.lynch == "none":
