@@ -24,7 +24,7 @@ def pytest_configure():
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("long") and not item.config.getoption("--long"):
+    if item.get_closest_marker("long") and not (item.config.getoption("--long") or os.environ.get("CI")):
         pytest.skip("needs --long")
 
 

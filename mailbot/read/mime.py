@@ -36,6 +36,9 @@ class MimePart(Message):
     finished = False  # the parser has given it its content
     follows_writing = False  # a text part with no file name came before it
 
+    def __bool__(self) -> bool:
+        return True  # a Message with no headers would count as false
+
     def attach(self, payload: Any) -> None:
         payload.parent, payload.depth = self, self.depth + 1
         if payload.depth > limits.MAX_MIME_DEPTH:

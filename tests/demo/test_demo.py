@@ -10,6 +10,7 @@ from mailbot.simulate.run import plan_for
 from tests.support.club import cli
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("script", sorted(SCRIPTS.glob("*.toml")), ids=lambda path: path.stem)
 def test_the_demo_plays_by_mail_the_game_that_the_referee_does(tmp_path, script):
     shown = cli("demo", "--setup", script.stem, "--out", tmp_path).output

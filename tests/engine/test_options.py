@@ -154,6 +154,7 @@ def changed(rule, **options):
     return replace(rule, effects=(rule.effects[0].but_with(**options),))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("place", PLACES)
 def test_an_effect_and_its_options_matter(place):
     pairs = {}

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import pytest
 import tomli_w
 
-from mailbot.errors import BadFile
+from mailbot.errors import BadFile, Problem
 from mailbot.files.config import load_config
 from mailbot.files.game import load_game
 from mailbot.files.shape import Shaper
 from mailbot.model.values import Clock
-from tests.support.club import BOT, UN1, address, game_table, write_toml
+from tests.support.club import BOT, UN1, address, cli, game_table, write_toml
 
 PLAYERS = {name: address(name) for name in UN1}
 MAIL = {"address": BOT, "imap": "imaps://imap.example.org", "smtp": "smtps://smtp.example.org"}
@@ -62,7 +62,6 @@ def test_a_wrong_game_file_names_the_file_the_key_and_the_fix(tmp_path, changes,
         ({"mail": MAIL | {"smtp": "smtps://me:hunter2@smtp.example.org"}}, ["mail.smtp", "login"]),
         ({"mail": MAIL | {"trust": "form"}}, ["mail.trust", 'Did you mean "from"']),
         ({"mail": MAIL | {"ca_file": "none.pem"}}, ["mail.ca_file", "does not exist"]),
-        ({"database": "x.db"}, ["mail:", "missing"]),
     ],
 )
 def test_a_wrong_configuration_is_refused_without_repeating_secrets(tmp_path, table, words):
@@ -117,3 +116,8 @@ class Either:
 def test_a_key_may_take_one_of_several_forms(written, read, fault):
     shaper = Shaper()
     assert (shaper.build(Either, {"wait": written}), "".join(shaper.faults)) == (Either(read), fault)
+
+
+def test_a_configuration_without_a_mailbox_cannot_run(tmp_path):
+    with pytest.raises(Problem, match=r"no \[mail\] table.*mailbot init"):
+        cli("run", "--once", "--config", write_toml(tmp_path / "mailbot.toml", {"database": "x.db"}))

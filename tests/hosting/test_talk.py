@@ -85,6 +85,7 @@ def test_every_vote_reaches_everyone_as_cast_in_one_thread(winter):
     assert (second[0].message["In-Reply-To"], second[0].subject) == (first[0].message["Message-ID"], first[0].subject)
 
 
+@pytest.mark.long
 @pytest.mark.servers
 def test_a_lively_day_fits_500_mails_and_all_of_it_is_delivered(winter):
     winter.configure(daily_limit=500)

@@ -248,6 +248,7 @@ SCRAPS += [
 ]
 
 
+@pytest.mark.long
 def test_no_jumble_of_words_makes_a_mail_fail(winter):
     chance, last = random.Random(11), {}
     for n in range(400):

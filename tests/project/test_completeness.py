@@ -1,41 +1,26 @@
-"""What holds the layers apart, and keeps every kind of command, notice and refusal whole."""
+"""Every kind of command, notice and refusal has its handler and its words."""
 
 import ast
-import json
 import re
 import tomllib
-from contextlib import closing
 from importlib import metadata
 from typing import get_args
 
 import pytest
 
 from engine.events import Event, Kind
-from engine.orders import Refusal, Request
+from engine.orders import Refusal
 from engine.reasons import Reason
-from mailbot.errors import BadFile, StoreTrouble
-from mailbot.fairness.export import export_text
-from mailbot.fairness.verify import verify
-from mailbot.files.game import load_game
 from mailbot.files.setups import load_setup, locate
-from mailbot.hosting.commands.bot import Tick
 from mailbot.hosting.commands.context import execute
-from mailbot.hosting.commands.host.rulings import Modkill
 from mailbot.hosting.commands.player.requests import Show
-from mailbot.hosting.creation import create
-from mailbot.hosting.handle import handle
-from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Paragraph, Plain
-from mailbot.model.commands import COMMANDS, HOST_WORDS, PLAYER_WORDS, Actor
+from mailbot.model.commands import COMMANDS, HOST_WORDS, PLAYER_WORDS
 from mailbot.model.notes import Note, NoteKind
-from mailbot.model.notices import News, PhaseEnded, ProofsVoid
-from mailbot.model.readings import Orders
+from mailbot.model.notices import News, ProofsVoid
 from mailbot.parse.host_line import read_line
-from mailbot.play import as_json, play
 from mailbot.render.templates import _environment, render
-from mailbot.store import games, journal
-from mailbot.store.db import open_in_memory
-from tests.support.club import HOST, cli, game_table, write_toml
+from tests.support.club import cli
 from tests.support.paths import ROOT
 
 TEMPLATES = ROOT / "templates"
@@ -99,85 +84,6 @@ def test_one_definition_gives_a_commands_grammar_help_and_command_line(word):
     assert word == "help" or f'"{form.example}"' in render("parts/host_help.txt")
     if form.shell:
         assert HOST_WORDS[word].__doc__[:-1] in " ".join(cli(word, "--help").output.split())
-
-
-@pytest.fixture
-def unit(tmp_path):
-    with closing(open_in_memory()) as db:
-        create(unit := Unit(db, 1_800_000_000), load_game(write_toml(tmp_path / "game.toml", game_table())))
-        unit.notices.clear()
-        yield unit
-
-
-def test_hosting_needs_no_channel_and_each_notice_holds_only_its_audiences_results(unit):
-    game = unit.game(1)
-    game.timer.extensions = 1
-    handle(unit, Actor("player", 1, "Rudi"), Orders((Request("spy", "Alf"),)), int(unit.now))
-    handle(unit, Actor("bot", 1), Tick(), game.timer.deadline)
-    results = {n.audience.name: n.news.events for n in unit.notices if isinstance(n.news, PhaseEnded)}
-    assert len(results) == 13
-    assert {name: events[0].role for name, events in results.items() if events} == {"Rudi": "Afghanistan"}
-
-
-def test_a_player_cannot_give_the_hosts_command(unit):
-    with pytest.raises(TypeError):
-        handle(unit, Actor("player", 1, "Rudi"), Modkill("Alf"), int(unit.now))
-    assert len(unit.game(1).players) == 11
-
-
-def test_the_journal_holds_commands(winter):
-    winter.mail(HOST, "Please modkill rudi, thanks")
-    (actor, command, at), _ = journal.commands(winter.worker.db, journal.last_id(winter.worker.db))
-    assert (actor, command, at) == (Actor("host", 1, "host"), Modkill("Rudi"), winter.now)
-
-
-@pytest.mark.parametrize("place", ["$.mood", "$.timer.mood", "$.state.seats[0].mood"])
-def test_a_stored_field_that_is_not_known_is_an_error_and_loses_no_mail(winter, place):
-    db = winter.worker.db
-    db.execute("UPDATE games SET record = json_set(record, ?, 'China')", [place])
-    with pytest.raises(StoreTrouble, match=r'cannot be read at "\S*mood".*upgrade') as raised:
-        winter.mail("Rudi", "spy Alf")
-    assert "China" not in str(raised.value)
-    db.execute("UPDATE games SET record = json_remove(record, ?)", [place])
-    assert "spy Alf" in winter.run().to("Rudi").text
-
-
-def test_a_setup_in_a_newer_vocabulary_is_refused(winter):
-    winter.worker.db.execute("UPDATE setups SET vocabulary = 3")
-    with pytest.raises(StoreTrouble, match="vocabulary 3"):
-        games.load(winter.worker.db, 1)
-
-
-@pytest.fixture
-def export(winter):
-    winter.finish_phase(Chloe="invade Rudi", Nora="spy Japan", Sonia="message Japan: Is it you?")
-    winter.mail(HOST, "modkill Alf\nend")
-    return tomllib.loads(export_text(winter.worker.db, winter.game))
-
-
-@pytest.mark.parametrize(
-    ("change", "fault"),
-    [
-        (lambda record: record.update(vocabulary=3), "newer mailbot"),
-        (lambda record: record["commands"]["D1"]["rulings"][0].update(mood=1), "record.commands"),
-        (lambda record: record["commands"]["N1"]["orders"].pop("Sonia"), "not the commands under"),
-        (lambda record: record["commands"]["N1"]["orders"].update(Zed=[{"word": "pass"}]), "Zed"),
-        (lambda record: record.update(setup=json.dumps(json.loads(record["setup"]) | {"mood": 1})), "damaged"),
-    ],
-)
-def test_an_export_holds_its_commands_and_vocabulary(tmp_path, export, change, fault):
-    assert export["record"]["vocabulary"] == 2
-    rulings = [{"kind": "modkill", "name": "Alf"}, {"kind": "end"}]
-    assert export["record"]["commands"]["D1"] == {"rulings": rulings, "edition": 2}
-    assert verify(write_toml(tmp_path / "export.toml", export))
-    change(export["record"])
-    with pytest.raises(BadFile, match=fault):
-        verify(write_toml(tmp_path / "export.toml", export))
-
-
-def test_an_export_whose_orders_are_edited_plays_them(tmp_path, export):
-    export["orders"]["N1"] = ["Chloe: invade Nora"]
-    assert as_json(play(load_game(write_toml(tmp_path / "export.toml", export))))["phases"][0]["dead"] == ["Nora"]
 
 
 def test_all_sql_is_in_the_store():

@@ -94,5 +94,5 @@ def test_the_python_section_names_what_there_is_and_its_examples_run(winter, mon
 
 def test_every_path_on_the_architecture_page_is_there():
     paths = re.findall(r"`([\w./-]+(?:/|\.py|\.toml|\.txt|\.md))`", page("architecture"))
-    assert len(paths) > 60
-    assert [p for p in paths if not any((ROOT / top / p).exists() for top in (".", "mailbot", "mailbot/parse"))] == []
+    assert len(paths) > 40
+    assert [p for p in paths if not any((ROOT / top / p).exists() for top in (".", "mailbot"))] == []

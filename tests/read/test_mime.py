@@ -18,6 +18,7 @@ def part(text, name="", disposition="inline"):
     [
         (part("vote Chloe", "body.txt") + part("vote Carl", "notes.txt"), "vote Chloe"),
         (part("vote Carl", "notes.txt") + part("vote Chloe"), "vote Chloe"),
+        (part("vote Carl", "notes.txt") + "--b\n\nvote Chloe\n", "vote Chloe"),
         (part("") + part("vote Carl", "notes.txt"), ""),
         (part("vote Carl", "notes.txt", "attachment"), ""),
     ],

@@ -65,7 +65,7 @@ class Saboteur:
             raise Crash
         # A mail to itself is no progress, since each new start may send another.
         progress = f"""SELECT count(*), total(pending), (SELECT count(sent) FROM outbox WHERE recipient != '{BOT}')
-            FROM journal LEFT JOIN mails ON mails.id = mail WHERE sender IS NOT '{BOT}'"""
+            FROM journal LEFT JOIN mails ON mails.id = mail WHERE mails.sender IS NOT '{BOT}'"""
         place = (kind, detail, self.club.now, self.watcher.execute(progress).fetchone())
         if place not in self.passed:
             self.passed.add(place)
@@ -131,31 +131,41 @@ def sabotaged(club, story, share, seed=None):
     return saboteur.crashes
 
 
+def test_a_crash_at_some_points(club):
+    assert sabotaged(club, SHORT, 0.2).total() > 10
+
+
+@pytest.mark.long
 def test_a_crash_at_every_point(club):
     assert set(sabotaged(club, SHORT, 1)) == POINTS
 
 
+@pytest.mark.long
 def test_a_crash_at_every_point_of_questions_and_their_answers(club):
     assert set(sabotaged(club, CHATTY, 1)) == POINTS
     told = club.since().text
     assert all(words in told for words in ("Ben votes for Ann", "| It is.", "Night 2: investigate Cat", "has ended"))
 
 
+@pytest.mark.long
 def test_a_crash_at_every_point_of_what_acts_at_once(club):
     assert set(sabotaged(club, LIVELY, 1)) == POINTS
     assert [seat.player for seat in club.game.state.seats if seat.dead] == ["Ann", "Cat", "Dan", "Eve", "Fay"]
 
 
+@pytest.mark.long
 def test_a_crash_anywhere_while_the_host_mends(club):
     assert set(sabotaged(club, MENDED, 1)) == POINTS
     assert (len(club.game.mends), club.game.haunted, len(club.status["in_play"])) == (7, ["Cat"], 6)
 
 
+@pytest.mark.long
 def test_a_crash_anywhere_while_the_host_corrects_a_night(club):
     assert set(sabotaged(club, CORRECTED, 1)) == POINTS
     assert (club.status["in_play"], club.status["over"]) == (["Ben", "Dan", "Eve", "Fay"], True)
 
 
+@pytest.mark.long
 def test_a_crash_anywhere_while_the_host_plays(club):
     assert set(sabotaged(club, PLAYING, 1)) == POINTS
     assert club.status["winners"] == ["Ben", "Cat", "Bruno", "Eve"]
@@ -199,6 +209,7 @@ def stormy(folder, share):
         return outcome(club), club.game.timer, saboteur.crashes
 
 
+@pytest.mark.long
 def test_a_crash_at_every_point_of_a_providers_misbehaviour(tmp_path):
     wanted, timer, _ = stormy(tmp_path / "calm", 0)
     got, timer_after_crashes, crashes = stormy(tmp_path / "crashing", 1)
@@ -243,6 +254,7 @@ def in_a_thread(folder, kind, share):
         return found.replace(forum.root, ""), saboteur.crashes
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("kind", "points"),
     [("list", POINTS), ("phpBB", {"after GET"}), ("Discourse", {"before POST", "after POST", "after PUT"})],
@@ -296,6 +308,7 @@ def with_doubts(folder, kind, share):
         return repr((outcome(club), club.status["phase"])).replace(forum.root, ""), saboteur.crashes
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("kind", "told"), [("list", "part of a majority"), ("forum", "The day waits for you")])
 def test_a_crash_at_every_point_of_a_hammer_that_waits(tmp_path, kind, told):
     (wanted, _), (got, crashes) = with_doubts(tmp_path / "calm", kind, 0), with_doubts(tmp_path / "crashing", kind, 1)
@@ -339,6 +352,7 @@ def test_crashes_while_the_journal_of_format_1_is_read_again(club, format_1):
     assert len({mail.raw for mail in club.since()}) == 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(6))
 def test_real_kills_at_random(club, request, monkeypatch, seed):
     if seed and not request.config.getoption("--long"):

@@ -39,6 +39,7 @@ SECRETS_OF = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", RESTATED)
 def test_secrets_change_no_mail(name, request):
     if request.config.getoption("--long", False):
@@ -62,6 +63,7 @@ def test_secrets_change_no_mail_when_players_quit_and_the_host_steps_in(name, re
     assert [kind for kind in EVENTS if not counts[kind]] == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["un-mafia-1", "un-mafia-2", "matrix6"])
 def test_secrets_change_nothing_in_a_thread_nor_in_the_answer_to_a_post(name, request):
     long = request.config.getoption("--long", False)
@@ -122,6 +124,7 @@ def _pry(club):
     return sent + club.run() + [Sent(address("Alf"), "\n".join(["Subject: at the shell\n", *printed]).encode())]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["classic", "un-mafia-1", "un-mafia-2"])
 def test_a_host_who_plays_is_told_no_more_than_their_seat(name, request, monkeypatch):
     monkeypatch.setattr("mailbot.cli.host.time", SimpleNamespace(time=lambda: clubs[-1].now))
@@ -143,6 +146,7 @@ def test_finds_a_secret_in_the_status_of_a_host_who_plays(monkeypatch):
         compare("un-mafia-1", 0, 1, [["night orders"]], meddle=status, **file)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["classic", "matrix6", "un-mafia-1"])
 def test_secret_rulings_and_the_talk_of_the_dead_change_no_mail_of_anyone_else(name):
     world, concerned = random_world(name, 0, 4), set()

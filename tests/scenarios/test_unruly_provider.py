@@ -140,6 +140,7 @@ def make_passes(club):
     return failed
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(LONG))
 def test_a_game_in_any_weather(tmp_path, request, seed):
     if seed >= QUICK and not request.config.getoption("--long"):

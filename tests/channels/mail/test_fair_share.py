@@ -22,6 +22,7 @@ def limited(tmp_path):
         yield club
 
 
+@pytest.mark.long
 @pytest.mark.servers
 @pytest.mark.parametrize("flood", FLOODS)
 def test_a_flood_delays_no_result(limited, flood):

@@ -220,6 +220,7 @@ def test_an_account_that_may_write_only_to_itself(club, stage):
     assert all("you pass" in sent.to(name).text and "== Day 1 begins" in sent.to(name).text for name in UN1)
 
 
+@pytest.mark.long
 def test_the_hosts_mail_has_everything_tried_again_once_the_bounces_have_run_out(club):
     club.server.bounce = lambda to: gmails_limit
     club.start()

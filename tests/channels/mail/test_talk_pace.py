@@ -29,6 +29,7 @@ def test_under_a_limit_a_question_and_its_answer_take_minutes_at_a_quiet_table(w
     assert "Me." in (winter.mail("Nora", "say: Me.") + winter.wait(600)).to("Rudi").text
 
 
+@pytest.mark.long
 @pytest.mark.servers
 def test_a_lively_table_keeps_within_the_limit_and_is_heard_within_five_minutes_in_the_last_hour(winter):
     winter.configure(daily_limit=500)
