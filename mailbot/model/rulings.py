@@ -1,9 +1,13 @@
 """Rulings: the commands that change the game itself, and so are kept in its record and its export."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Self
 
-from engine.orders import Request
+from engine.orders import Book, Refusal, Refused, Request
+from engine.phases import Outcome
 from mailbot.model.commands import AnySubclass, HostCommand
+
+if TYPE_CHECKING:
+    from mailbot.model.records import Game
 
 
 class Ruling(HostCommand):
@@ -16,6 +20,14 @@ class Ruling(HostCommand):
     def is_hosts_own(self) -> bool:
         """False if a player or the rule on absence brought it about."""
         return True
+
+    def prepare(self, game: "Game") -> Self:
+        """Fill in what the host's words left open. The game's record keeps the result."""
+        return self
+
+    def apply(self, game: "Game", book: Book) -> Outcome:
+        """Return the state and the book after this ruling, or raise Refused. The game itself is not changed."""
+        raise Refused(Refusal("phase_gone"))  # an `Act` or a `Reopen` belongs to a phase that has been undone
 
 
 class Retract(Ruling, kind="retract"):

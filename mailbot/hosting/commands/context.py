@@ -1,6 +1,7 @@
 """What a command's handler is given, and how a command finds its handler."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import singledispatch
 from typing import Any, TypeVar
@@ -50,6 +51,15 @@ class Postponed(Exception):
     def __init__(self, command: HostCommand, warning: Refusal | None = None) -> None:
         super().__init__(command.kind)
         self.command, self.warning = command, warning
+
+
+@contextmanager
+def refusing(refusal: Refusal, errors: tuple[type[Exception], ...] = (ValueError,)) -> Iterator[None]:
+    """Turn an error in reading someone's words into this refusal."""
+    try:
+        yield
+    except errors:
+        raise Refused(refusal) from None
 
 
 @singledispatch

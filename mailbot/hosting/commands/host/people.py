@@ -10,7 +10,7 @@ from mailbot.hosting.commands.context import Context, HostContext, handler
 from mailbot.hosting.creation import backups_wanted, deal_if_full, send_card, table_size
 from mailbot.hosting.newcomers import check_contact, check_newcomer, forget_dropped, is_a_list
 from mailbot.hosting.questions import consents_about
-from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of
+from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import is_at_rest
 from mailbot.model.commands import NAME, Command, Form, HostCommand, Known, Part
@@ -72,12 +72,10 @@ class Backup(Ruling, form=_form("backup NAME name@example.org", _BACKUP, shell=F
     def words(self) -> str:
         return f"backup {self.name}"
 
-
-@outcome_of.register
-def _add_backup(ruling: Backup, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    if find(ruling.name, game.seated):
-        raise Refused(Refusal("confusable", name=ruling.name, names=(ruling.name,)))
-    return Outcome(replace(game.state, backups=(*game.state.backups, ruling.name)), book, ())
+    def apply(self, game: Game, book: Book) -> Outcome:
+        if find(self.name, game.seated):
+            raise Refused(Refusal("confusable", name=self.name, names=(self.name,)))
+        return Outcome(replace(game.state, backups=(*game.state.backups, self.name)), book, ())
 
 
 class Spectator(HostCommand, form=_form("spectator NAME name@example.org", _WHO + _ADDRESS)):
@@ -154,11 +152,9 @@ class Drop(Ruling, form=_form("drop NAME", NAME)):
     def words(self) -> str:
         return f"drop {self.name}"
 
-
-@outcome_of.register
-def _drop_backup(ruling: Drop, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    backups = tuple(name for name in game.state.backups if name != ruling.name)
-    return Outcome(replace(game.state, backups=backups), book, ())
+    def apply(self, game: Game, book: Book) -> Outcome:
+        backups = tuple(name for name in game.state.backups if name != self.name)
+        return Outcome(replace(game.state, backups=backups), book, ())
 
 
 @handler

@@ -1,13 +1,12 @@
 """`replace`. It stands apart from the other rulings because the bot gives it too, when a player quits or goes quiet."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, Self
 
 from engine import rulings
 from engine.limits import reserved_backups
 from engine.orders import Book
 from engine.phases import Outcome
-from mailbot.hosting.rulings import Prepared, outcome_of, prepare
 from mailbot.model.commands import Form, Seated
 from mailbot.model.records import Game
 from mailbot.model.rulings import Undoable
@@ -36,22 +35,17 @@ class Replace(Undoable, form=_REPLACE):
     def is_hosts_own(self) -> bool:
         return self.why == "host"
 
+    def prepare(self, game: Game) -> Self:
+        """Name the backup in the record, since the next backup may be someone else after an undo."""
+        return replace(self, backup=self.backup or next(iter(spare_backups(game) or game.state.backups), ""))
 
-@prepare.register
-def _name_the_backup(ruling: Replace, game: Game) -> Prepared:
-    """The record names them, since the next backup may be someone else after an undo."""
-    backup = ruling.backup or next(iter(spare_backups(game) or game.state.backups), "")
-    return Prepared(replace(ruling, backup=backup), game.setup)
-
-
-@outcome_of.register
-def _replace(ruling: Replace, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    state, name, backup = game.state, ruling.name, ruling.backup
-    if state.former.get(backup, -1) == state.seat_of.get(name):
-        # Someone who has left a seat knows its secrets, so that seat alone can be theirs again.
-        former = {other: seat for other, seat in state.former.items() if other != backup}
-        state = replace(state, former=former, backups=(backup, *state.backups))
-    return rulings.substitute(state, book, name, backup or None, ruling.why)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        state = game.state
+        if state.former.get(self.backup, -1) == state.seat_of.get(self.name):
+            # Someone who has left a seat knows its secrets, so they may return to that seat and to no other.
+            former = {name: seat for name, seat in state.former.items() if name != self.backup}
+            state = replace(state, former=former, backups=(self.backup, *state.backups))
+        return rulings.substitute(state, book, self.name, self.backup or None, self.why)
 
 
 def spare_backups(game: Game) -> list[str]:

@@ -1,9 +1,7 @@
 """The rulings on one player, and what each does to the game. `corrections.py` has the handler that they share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import field, replace
-from typing import Annotated
+from typing import Annotated, Self
 
 from engine import rulings, seat_rulings
 from engine.events import private
@@ -13,11 +11,11 @@ from engine.phases import Outcome
 from engine.rulings import seat_in_play
 from mailbot.files.additions import gift_addition, role_addition, verbs_to_give, with_addition
 from mailbot.files.game import NOBODY_FITS, promises_a_name
-from mailbot.hosting.commands.context import HostContext, handler
+from mailbot.hosting.commands.context import HostContext, handler, refusing
 from mailbot.hosting.commands.host.clock import check_open
 from mailbot.hosting.commands.host.corrections import Ruled, ruled
 from mailbot.hosting.resolution import foresee
-from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of, prepare
+from mailbot.hosting.rulings import apply_ruling
 from mailbot.model.commands import ANYWAY, NAME, Flag, Form, Seated, SeatedOrNobody
 from mailbot.model.records import Game
 from mailbot.model.rulings import Undoable
@@ -33,10 +31,8 @@ class Modkill(Undoable, form=Form("modkill NAME", NAME, "rulings", hints="kill k
 
     name: Seated
 
-
-@outcome_of.register
-def _modkill(ruling: Modkill, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    return rulings.modkill(game.setup, game.state, book, ruling.name, game.chance)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        return rulings.modkill(game.setup, game.state, book, self.name, game.chance)
 
 
 class Revive(Undoable, form=Form("revive NAME", f"(?P<name>.+?){ANYWAY}", "rulings", hints="resurrect unkill")):
@@ -45,10 +41,8 @@ class Revive(Undoable, form=Form("revive NAME", f"(?P<name>.+?){ANYWAY}", "rulin
     name: Seated
     anyway: Flag = False  # the host has been warned that the player has read the talk of the dead
 
-
-@outcome_of.register
-def _revive(ruling: Revive, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    return seat_rulings.revive(game.setup, game.state, book, ruling.name, game.chance)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        return seat_rulings.revive(game.setup, game.state, book, self.name, game.chance)
 
 
 _ROLE = r"(?:of |for )?(?P<name>.+?) ?[:=] ?(?P<role>.+)"
@@ -65,35 +59,21 @@ class Recast(Undoable, form=Form("role NAME: 1-shot Cop", _ROLE, "rulings")):
     def detail(self) -> str:
         return self.role
 
+    def prepare(self, game: Game) -> Self:
+        seat_in_play(game.state, self.name)
+        try:
+            addition = self.addition or role_addition(game.setup, self.role)
+        except ValueError as error:
+            raise Refused(Refusal("bad_role", name=str(error))) from None
+        with refusing(Refusal("bad_addition"), (ValueError, KeyError)):  # someone may have edited it in an export
+            return replace(self, role=with_addition(game.setup, addition)[1], addition=addition)
 
-@prepare.register
-def _find_the_role(ruling: Recast, game: Game) -> Prepared:
-    seat_in_play(game.state, ruling.name)
-    try:
-        addition = ruling.addition or role_addition(game.setup, ruling.role)
-    except ValueError as error:
-        raise Refused(Refusal("bad_role", name=str(error))) from None
-    with _reading_an_addition():
-        setup, role = with_addition(game.setup, addition)
-    return Prepared(replace(ruling, role=role, addition=addition), setup, addition, role)
-
-
-@contextmanager
-def _reading_an_addition() -> Iterator[None]:
-    """An addition may come from an export that someone has edited."""
-    try:
-        yield
-    except (ValueError, KeyError):
-        raise Refused(Refusal("bad_addition")) from None
-
-
-@outcome_of.register
-def _recast(ruling: Recast, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    outcome = seat_rulings.recast(prepared.setup, game.state, book, ruling.name, ruling.role, game.chance)
-    told = [event for event in private(outcome.events, game.state.seat_of[ruling.name]) if event.kind == "told"]
-    if promises_a_name(prepared.setup, ruling.role) and not told and game.state.edition > 1:
-        raise Refused(Refusal("bad_role", name=NOBODY_FITS.format(role=ruling.role)))
-    return outcome
+    def apply(self, game: Game, book: Book) -> Outcome:
+        outcome = seat_rulings.recast(game.setup, game.state, book, self.name, self.role, game.chance)
+        told = [event for event in private(outcome.events, game.state.seat_of[self.name]) if event.kind == "told"]
+        if promises_a_name(game.setup, self.role) and not told and game.state.edition > 1:
+            raise Refused(Refusal("bad_role", name=NOBODY_FITS.format(role=self.role)))
+        return outcome
 
 
 _GIVE = (
@@ -114,28 +94,25 @@ class Give(Undoable, form=Form("give NAME: protect", _GIVE, "rulings", remark=" 
     def detail(self) -> str:
         return f"{self.uses} {self.ability}" if self.uses > 1 else self.ability
 
+    def prepare(self, game: Game) -> Self:
+        seat = game.state.seats[seat_in_play(game.state, self.name)]
+        if not 0 < self.uses <= MOST_USES:
+            raise Refused(Refusal("bad_uses", limit=MOST_USES))
+        found = (gift_addition(game.setup, seat, written) for written in _singulars(self.ability))
+        if not (addition := self.addition or next(filter(None, found), "")):
+            raise Refused(Refusal("bad_gift", name=self.ability, names=verbs_to_give(game.setup)))
+        with refusing(Refusal("bad_addition"), (ValueError, KeyError)):
+            setup, gift = with_addition(game.setup, addition)
+            return replace(self, ability=setup.statuses[gift].about, addition=addition)
 
-@prepare.register
-def _find_the_gift(ruling: Give, game: Game) -> Prepared:
-    seat = game.state.seats[seat_in_play(game.state, ruling.name)]
-    if not 0 < ruling.uses <= MOST_USES:
-        raise Refused(Refusal("bad_uses", limit=MOST_USES))
-    found = (gift_addition(game.setup, seat, written) for written in _singulars(ruling.ability))
-    if not (addition := ruling.addition or next(filter(None, found), "")):
-        raise Refused(Refusal("bad_gift", name=ruling.ability, names=verbs_to_give(game.setup)))
-    with _reading_an_addition():
-        setup, gift = with_addition(game.setup, addition)
-        return Prepared(replace(ruling, ability=setup.statuses[gift].about, addition=addition), setup, addition, gift)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        setup, gift = with_addition(game.setup, self.addition)
+        return seat_rulings.give(setup, game.state, book, self.name, gift, self.uses, game.chance)
 
 
 def _singulars(written: str) -> list[str]:
     """The word with and without a plural ending, as in "2 protects"."""
     return list(dict.fromkeys((written, written.removesuffix("s"), written.removesuffix("es"))))
-
-
-@outcome_of.register
-def _give(ruling: Give, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    return seat_rulings.give(prepared.setup, game.state, book, ruling.name, prepared.added, ruling.uses, game.chance)
 
 
 class Take(Undoable, form=Form("take NAME: protect", rf"(?:from )?(?P<name>.+?) ?: ?{_POWER}", "rulings")):
@@ -148,24 +125,20 @@ class Take(Undoable, form=Form("take NAME: protect", rf"(?:from )?(?P<name>.+?) 
     def detail(self) -> str:
         return self.ability
 
+    def prepare(self, game: Game) -> Self:
+        """The host names the ability by its verb. A synonym or a role's name will do too, if it fits only one."""
+        setup, seat = game.setup, game.state.seats[seat_in_play(game.state, self.name)]
+        powers, parts = seat_rulings.powers_of(setup, seat), kit_of(setup, seat).part_of
+        wanted = set(map(fold, _singulars(self.ability)))
+        fitting = [word for word in powers if fold(word) in wanted] or [
+            word
+            for word, keys in powers.items()
+            if any(fold(name) in wanted for key in keys for name in (*setup.rule[key].words, parts.get(key, "")))
+        ]
+        return replace(self, ability=fitting[0]) if len(fitting) == 1 else self
 
-@prepare.register
-def _find_the_ability(ruling: Take, game: Game) -> Prepared:
-    """It is named by its verb, or else by a synonym or its role, if that fits only one."""
-    setup, seat = game.setup, game.state.seats[seat_in_play(game.state, ruling.name)]
-    powers, parts = seat_rulings.powers_of(setup, seat), kit_of(setup, seat).part_of
-    wanted = set(map(fold, _singulars(ruling.ability)))
-    fitting = [word for word in powers if fold(word) in wanted] or [
-        word
-        for word, keys in powers.items()
-        if any(fold(name) in wanted for key in keys for name in (*setup.rule[key].words, parts.get(key, "")))
-    ]
-    return Prepared(replace(ruling, ability=fitting[0]) if len(fitting) == 1 else ruling, setup)
-
-
-@outcome_of.register
-def _take(ruling: Take, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    return seat_rulings.take(game.setup, game.state, book, ruling.name, ruling.ability, game.chance)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        return seat_rulings.take(game.setup, game.state, book, self.name, self.ability, game.chance)
 
 
 class Lynch(Undoable, form=Form("lynch NAME", NAME, "rulings", remark=' or "lynch nobody", which ends the day')):
@@ -173,10 +146,8 @@ class Lynch(Undoable, form=Form("lynch NAME", NAME, "rulings", remark=' or "lync
 
     name: SeatedOrNobody
 
-
-@outcome_of.register
-def _lynch(ruling: Lynch, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    return rulings.lynch(game.state, book, ruling.name)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        return rulings.lynch(game.state, book, self.name)
 
 
 @handler
@@ -195,7 +166,5 @@ class Outed(Undoable, form=Form("outed NAME", NAME, "rulings")):
 
     name: Seated
 
-
-@outcome_of.register
-def _outed(ruling: Outed, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    return rulings.outed(game.setup, game.state, book, ruling.name)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        return rulings.outed(game.setup, game.state, book, self.name)

@@ -8,18 +8,16 @@ from engine.day import is_hammered
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from engine.state import State
-from engine.undo import take_back
 from mailbot.files.additions import role_addition, with_addition
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, length_of
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.commands.host.corrections import Ruled, rule
-from mailbot.hosting.commands.host.replacement import Replace
 from mailbot.hosting.commands.host.rulings import Give, Lynch, Recast
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
 from mailbot.hosting.resolution import close_phase
-from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of, standing_mend
+from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.talk import ROOM_OF_THE_DEAD, relay, rooms_waiting
 from mailbot.model.answers import Worded
 from mailbot.model.commands import ANYWAY, PHASE, Flag, Form, HostCommand, PhaseName, SeatedOrNobody
@@ -161,30 +159,13 @@ def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State,
     return state, Book(now, phase.book.early, phase.book.passed, voted=tuple(voted))
 
 
-@outcome_of.register
-def _retract(words: Retract, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    state, trace = game.state, standing_mend(game, words).trace
-    if words.word == "replace":
-        return outcome_of(Replace(words.detail, words.name), game, book, prepared)
-    if words.word == "lynch" and trace.turn != state.turn:
-        raise Refused(Refusal("long_lynched", name=words.name))
-    if words.word == "lynch":
-        return Outcome(replace(state, verdict=None), book, ())
-    outcome = take_back(game.setup, state, book, trace, game.chance)
-    if outcome.state.seats == state.seats:
-        raise Refused(Refusal("nothing_to_undo"))
-    return outcome
-
-
 class End(
     Ruling, form=Form("end", "(?:the game)?", "phases", needs_play=False, secretless=True, remark=" for the whole game")
 ):
     """End the game where it stands."""
 
-
-@outcome_of.register
-def _end_the_game(ruling: End, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    return rulings.end(game.state)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        return rulings.end(game.state)
 
 
 @handler
