@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import tomli_w
@@ -39,38 +40,35 @@ def undone_outcomes(undone: Sequence[Resolved]) -> list[Undone]:
     return [Undone(name, tuple(outcome["dead"]), tuple(outcome["left"])) for name, outcome in outcomes]
 
 
-def dice_of(events: Sequence[Event]) -> dict[str, list[int]]:
+def dice_of(game: Game, history: Sequence[Resolved]) -> dict[str, list[int]]:
     dice: dict[str, list[int]] = {}
-    for event in events:
+    for event in chain(game.opening_events, *(phase.events for phase in history)):
         if event.kind == "rolled":
             dice.setdefault(event.step, []).append(event.number)
     return dice
 
 
-def _counted(game: Game, phase: Resolved) -> Page:
+def _standing_orders(game: Game, phase: Resolved) -> Page:
     """In the order in which they must be given again: where it can matter, the voters come last, as they voted."""
     page, voted = {} if phase.state.over else standing(game.setup, phase.state, phase.book), phase.book.voted
     return {seat: page[seat] for seat in (*sorted(page.keys() - voted), *voted) if seat in page}
 
 
 def spelled_orders(game: Game, history: Sequence[Resolved]) -> dict[str, list[str]]:
-    """Each phase's commands, as the mails of a game file."""
+    """Each phase's commands, written as the messages of a game file."""
     mails = {}
     for phase in history:
-        orders = {
-            phase.state.name(seat): "\n\n".join(spell(game.setup, phase.state, order) for order in own)
-            for seat, own in _counted(game, phase).items()
-        }
-        mails[str(phase.state.phase)] = [
-            *(f"{r.name}: {r.order}" if isinstance(r, Act) else f"host: {r.words}" for r in phase.rulings),
-            *(f"{name}: {own}" for name, own in orders.items()),
-        ]
+        state = phase.state
+        written = [f"{r.name}: {r.order}" if isinstance(r, Act) else f"host: {r.words}" for r in phase.rulings]
+        for seat, orders in _standing_orders(game, phase).items():
+            written.append(f"{state.name(seat)}: " + "\n\n".join(spell(game.setup, state, order) for order in orders))
+        mails[str(state.phase)] = written
     return mails
 
 
 def _commands(game: Game, phase: Resolved) -> Any:
     orders = {}
-    for seat, own in _counted(game, phase).items():
+    for seat, own in _standing_orders(game, phase).items():
         orders[phase.state.name(seat)] = tuple(request_of(game.setup, phase.state, order) for order in own)
     given = Given(phase.rulings, orders, phase.state.edition)
     plain = adapter(Given).dump_python(given, mode="json", exclude_defaults=True)
@@ -89,8 +87,7 @@ def export_text(db: Database, game: Game) -> str:
 
 
 def export_of(game: Game, history: Sequence[Resolved], undone: Sequence[Undone], sealed_setup: str) -> str:
-    dealt = history[0].state.seats
-    dice = dice_of([*game.opening_events, *(event for phase in history for event in phase.events)])
+    dealt, dice = history[0].state.seats, dice_of(game, history)
     table = {
         "name": game.name,
         "setup": game.setup_name,

@@ -10,7 +10,7 @@ from mailbot.errors import BadFile
 from mailbot.fairness.export import dice_of, outcome_of, spelled_orders
 from mailbot.fairness.written_game import host_written
 from mailbot.files.game import GameRecord, Plan, load_game, recorded_setup
-from mailbot.model.commitment import Sealed
+from mailbot.model.commitment import commitment_of
 from mailbot.model.views import Undone
 
 
@@ -37,10 +37,8 @@ def _faults(plan: Plan, record: GameRecord, seed: int, commitment: str | None) -
     file, backups = plan.file, list(plan.file.backups)
     if commitment is not None and commitment.strip().lower() != record.commitment:
         yield "record.commitment: this is not the commitment that you gave, so it is another game, or has been changed."
-    if (
-        Sealed(record.salt, seed, file.setup, record.setup, plan.players, backups, record.fixed).commitment
-        != record.commitment
-    ):
+    hashed = commitment_of(record.salt, seed, file.setup, record.setup, plan.players, backups, record.fixed)
+    if hashed != record.commitment:
         yield "the salt, seed, setup, roster and fixed roles do not hash to the commitment. One has been changed."
         return
     if plan.setup != recorded_setup(record).setup:
@@ -51,13 +49,12 @@ def _faults(plan: Plan, record: GameRecord, seed: int, commitment: str | None) -
         yield "roles: this is not the deal that the seed gives."
     replay = host_written(replace(plan, file=replace(file, rolls={})), record.commands)
     game, history = replay.game, replay.history
-    dice = dice_of([*game.opening_events, *(event for phase in history for event in phase.events)])
-    if dice != {night: list(rolls) for night, rolls in record.dice.items()} or any(
-        dice.get(n) != [r] for n, r in file.rolls.items()
-    ):
+    dice, recorded = dice_of(game, history), {night: list(rolls) for night, rolls in record.dice.items()}
+    if dice != recorded or any(dice.get(night) != [roll] for night, roll in file.rolls.items()):
         yield "rolls: these are not the dice that the seed gives."
     outcomes = {str(phase.state.phase): outcome_of(phase.events) for phase in history}
-    for name in [name for name in {**outcomes, **record.phases} if outcomes.get(name) != record.phases.get(name)][:1]:
+    if differing := [name for name in outcomes | record.phases if outcomes.get(name) != record.phases.get(name)]:
+        name = differing[0]
         yield f"record.phases.{name}: the orders and the seed's lots give another outcome: {outcomes.get(name)}."
     for phase, refused in zip(history, replay.refused, strict=True):
         for player, refusal in refused:

@@ -98,7 +98,7 @@ def host_written(
     take: Callable[[WrittenPhase, str, str], None] = WrittenPhase.take_plainly,
 ) -> Hosted:
     """Play a game from an export's `commands`, or else have `take` read each of the file's messages."""
-    players, backups = seating(plan)
+    (players, backups), commands = seating(plan), commands or {}
     mails = {} if commands else written_mails(plan, players + backups)
     to_come, refused, proposed = {*(commands or mails)}, [], []
     with closing(open_in_memory()) as db:
@@ -106,8 +106,8 @@ def host_written(
         game.replayed, dealt = bool(commands), game.state
         while game.running and any(_can_come(game, phase) for phase in to_come):
             to_come.discard(phase := str(game.state.phase))
-            table, given = WrittenPhase(unit, game), (commands or {}).get(phase, Given())
-            unit.edition = given.edition if phase in (commands or {}) else EDITION
+            table, given = WrittenPhase(unit, game), commands.get(phase, Given())
+            unit.edition = given.edition if phase in commands else EDITION
             for ruling in given.rulings:
                 table.give("host", ruling)
             for name, requests in given.orders.items():

@@ -4,7 +4,7 @@
 """
 
 from engine import limits
-from mailbot.hosting.clock import length_of
+from mailbot.hosting.clock import phase_length
 from mailbot.model.records import Game, Person, Silence
 
 _LEAST_SILENCE = 48 * 3600  # before a replacement, if a phase was cut short
@@ -38,7 +38,7 @@ def count_silence(game: Game, now: float) -> None:
     """As the open phase ends."""
     timer, state = game.timer, game.state
     closed = int(min(timer.closed or timer.deadline, timer.paused or now))
-    is_long = closed - timer.opened >= length_of(game.clock, state.phase) * 3 // 4
+    is_long = closed - timer.opened >= phase_length(game) * 3 // 4
     whole = closed >= timer.deadline and is_long and not game.book.hammered
     unseen = game.on_a_forum and timer.read < closed - 1 and not (game.book.hammered or state.phase.kind == "T")
     for person in map(game.holder, range(len(state.seats))):

@@ -2,7 +2,7 @@
 
 from engine.book import missing
 from mailbot.hosting.absence import has_something_to_order, is_at_risk
-from mailbot.hosting.clock import length_of
+from mailbot.hosting.clock import phase_length
 from mailbot.hosting.questions import accept_in
 from mailbot.hosting.talk import relay, rooms_waiting
 from mailbot.hosting.unit import Unit
@@ -25,23 +25,16 @@ def open_timer(unit: Unit, game: Game, deadline: int, previous_opened: int) -> N
 
 
 def set_deadline(unit: Unit, game: Game, deadline: int) -> None:
-    """Move the deadline, which also reopens a phase that was waiting for the host's approval."""
-    timer, length = game.timer, length_of(game.clock, game.state.phase)
-    timer.deadline, timer.closed, timer.held, timer.forced = deadline, None, False, False
-    timer.overdue, timer.given, timer.chosen = False, deadline - int(unit.now), False
-    timer.unread = False
+    """Move the deadline and its alarms. This also reopens a phase that was waiting for the host's approval."""
+    timer, length, left = game.timer, phase_length(game), deadline - unit.now
+    timer.deadline, timer.given, timer.closed = deadline, deadline - int(unit.now), None
+    timer.held = timer.forced = timer.overdue = timer.chosen = timer.unread = False
     timer.alarms.pop("release", None)
-    long_enough = length > _SHORT_PHASE or deadline - unit.now > 2 * _SHORT_PHASE
+    has_alarms = game.running and timer.paused is None and (length > _SHORT_PHASE or left > 2 * _SHORT_PHASE)
     for alarm, chosen in (("reminder", game.hosting.reminder), ("digest", game.hosting.digest)):
         lead = min(_USUAL_LEAD[alarm], length // 4) if chosen is None else chosen
         timer.alarms.pop(alarm, None)
-        if (
-            game.running
-            and timer.paused is None
-            and long_enough
-            and alarm not in timer.rung
-            and 0 < lead < deadline - unit.now
-        ):
+        if has_alarms and alarm not in timer.rung and 0 < lead < left:
             timer.alarms[alarm] = deadline - lead
 
 
@@ -52,9 +45,8 @@ def remind(unit: Unit, game: Game) -> None:
         person = game.holder(seat)
         is_wanted = has_something_to_order(game, seat) or is_at_risk(game, seat)
         silent = person.heard < state.turn and not book.now.get(seat) and is_wanted
-        if _unanswered(unit, game, person.name) or (
-            (silent or seat in expected) and not person.quit and seat not in book.final
-        ):
+        owes_an_order = (silent or seat in expected) and not person.quit and seat not in book.final
+        if owes_an_order or _unanswered(unit, game, person.name):
             unit.tell(game, person, reminder_for(unit, game, seat))
 
 

@@ -9,7 +9,7 @@ from engine.state import Phase, State
 from mailbot.errors import BadFile
 from mailbot.files.game import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
-from mailbot.hosting.clock import first_deadline, length_of
+from mailbot.hosting.clock import first_deadline, phase_length
 from mailbot.hosting.digest import digest_of
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.talk import beside_news
@@ -17,7 +17,7 @@ from mailbot.hosting.unit import Unit, host_notice
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History
 from mailbot.model.commands import COHOST, HOST
-from mailbot.model.commitment import Sealed
+from mailbot.model.commitment import commitment_of
 from mailbot.model.contacts import Contact, read_contact
 from mailbot.model.notices import HostOpening, HostPlays, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
@@ -29,19 +29,17 @@ _TALK_CAUGHT_UP = 30
 
 def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
     """A `written` game is played from its file's own orders, so nobody in it has a contact."""
-    file = plan.file
+    file, path, followed = plan.file, plan.path, threads.followed(unit.db)
     if games.named(unit.db, file.name) is not None:
-        raise BadFile(plan.path, [f'name: there is already a game called "{file.name}". Give this one another name.'])
-    if file.thread and file.thread.address in threads.followed(unit.db):
-        raise BadFile(
-            plan.path, ["thread: a game that is not over is played there. Give this one a thread of its own."]
-        )
+        raise BadFile(path, [f'name: there is already a game called "{file.name}". Give this one another name.'])
+    if file.thread and file.thread.address in followed:
+        raise BadFile(path, ["thread: a game that is not over is played there. Give this one a thread of its own."])
 
     def contacts(addresses: Iterable[str]) -> list[Contact]:
         try:
             return [] if written else [read_contact(address, unit.channels) for address in addresses]
         except ValueError as error:
-            raise BadFile(plan.path, [str(error)]) from None
+            raise BadFile(path, [str(error)]) from None
 
     if written:
         roster, backups = seating(plan)
@@ -76,9 +74,8 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         game.foreknown = tuple(key for key, is_fixed in fixed.items() if is_fixed)
         for person in people:
             person.contacts = game.with_hosts_contacts(person.contacts)
-    followed = threads.followed(unit.db)
     if lists := [contact for contact in game.contacts if is_same_mailbox(str(contact), followed)]:
-        raise BadFile(plan.path, [f"{lists[0]} is the list of another game. Give each person their own address."])
+        raise BadFile(path, [f"{lists[0]} is the list of another game. Give each person their own address."])
     games.add(unit.db, game)
     unit.games[game.id] = game
     if not deal_if_full(unit, game):
@@ -97,11 +94,12 @@ def backups_wanted(game: Game) -> int:
 def deal_if_full(unit: Unit, game: Game) -> bool:
     if game.state.seats or (game.signup and (len(game.roster) < table_size(game) or backups_wanted(game))):
         return False
-    game.first_backups = list(game.state.backups)
-    opening = phases.begin(game.setup, game.roster, game.first_backups, game.fixed, game.chance)
+    game.first_backups = backups = list(game.state.backups)
+    opening = phases.begin(game.setup, game.roster, backups, game.fixed, game.chance)
     game.state, game.opening_events = opening.state, opening.events
-    game.commitment = _sealed(game, games.setup_text(unit.db, game.setup_id)).commitment
-    open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), 0)
+    setup_text = games.setup_text(unit.db, game.setup_id)
+    game.commitment = commitment_of(game.salt, game.seed, game.setup_name, setup_text, game.roster, backups, game.fixed)
+    open_timer(unit, game, first_deadline(game.clock, unit.now, phase_length(game)), 0)
     unit.tell_all(game, Opening(game.commitment, tuple(public(opening.events))))
     for seat in game.state.in_play:
         game.holder(seat).heard = -1
@@ -111,10 +109,6 @@ def deal_if_full(unit: Unit, game: Game) -> bool:
     if game.host_plays:
         unit.notices.append(host_notice(game, game.host, HostPlays()))
     return True
-
-
-def _sealed(game: Game, setup_text: str) -> Sealed:
-    return Sealed(game.salt, game.seed, game.setup_name, setup_text, game.roster, game.first_backups, game.fixed)
 
 
 def send_card(

@@ -1,7 +1,7 @@
 """Do what the clock has made due. The caller has read every channel up to the moment that it names."""
 
 from mailbot.hosting.alarms import remind, set_deadline
-from mailbot.hosting.clock import later, length_of, next_deadline
+from mailbot.hosting.clock import later, next_deadline, phase_length
 from mailbot.hosting.digest import digest
 from mailbot.hosting.hammer import end_dispute, judge
 from mailbot.hosting.public_count import publish
@@ -19,8 +19,12 @@ def do_due(unit: Unit, game: Game, until: float) -> None:
             timer.overdue = True
         elif _waits_for_its_forum(game):
             timer.unread = True
+        elif game.would_be_extended:
+            timer.extensions += 1
+            deadline = next_deadline(game.clock, timer.deadline, unit.now, game.clock.extension)
+            move_deadline(unit, game, deadline, "too_few")
         else:
-            _deadline(unit, game)
+            _finish(unit, game)
     while due := [(at, alarm) for alarm, at in game.timer.ringing.items() if at <= until]:
         alarm = min(due)[1]
         del game.timer.alarms[alarm]
@@ -46,20 +50,10 @@ def _ring(unit: Unit, game: Game, alarm: str) -> None:
             unit.tell_host(game, HostDigest(digest(unit, game)[0], []))
 
 
-def _deadline(unit: Unit, game: Game) -> None:
-    timer = game.timer
-    if game.would_be_extended:
-        timer.extensions += 1
-        move_deadline(unit, game, next_deadline(game.clock, timer.deadline, unit.now, game.clock.extension), "too_few")
-        unit.tell_host_too(game, DeadlineMoved("too_few"))
-    else:
-        _finish(unit, game)
-
-
 def _finish(unit: Unit, game: Game) -> None:
     timer = game.timer
     # A result waits for the host's approval, or for players to confirm the orders that a restore could not prove.
-    wait = max(game.hosting.approve or 0, length_of(game.clock, game.state.phase) // 2 if timer.unproven else 0)
+    wait = max(game.hosting.approve or 0, phase_length(game) // 2 if timer.unproven else 0)
     if timer.forced or not wait:
         close_phase(unit, game)
         return
@@ -83,6 +77,8 @@ def move_deadline(unit: Unit, game: Game, deadline: int, why: Why) -> None:
         judge(unit, game)
     unit.tell_all(game, DeadlineMoved(why))
     publish(unit, game, "deadline", why=why)
+    if why in ("too_few", "doubled", "late"):  # the host asked for every other move
+        unit.tell_host_too(game, DeadlineMoved(why))
 
 
 def double_if_asked(unit: Unit, game: Game) -> None:
@@ -90,5 +86,4 @@ def double_if_asked(unit: Unit, game: Game) -> None:
     is_open = game.running and timer.closed is None and not game.book.hammered
     if is_open and not timer.doubled and len(game.book.extend) >= game.setup.rules.extend_requests:
         timer.doubled = True
-        move_deadline(unit, game, later(game.clock, timer.deadline, length_of(game.clock, game.state.phase)), "doubled")
-        unit.tell_host_too(game, DeadlineMoved("doubled"))
+        move_deadline(unit, game, later(game.clock, timer.deadline, phase_length(game)), "doubled")

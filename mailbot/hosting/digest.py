@@ -26,18 +26,11 @@ _MOST_NOTES = 60
 
 
 def goal_lines(setup: Setup, state: State) -> list[GoalLine]:
-    return [
-        GoalLine(
-            seat.player,
-            seat.role,
-            seat.fate,
-            seat.won,
-            seat.secret_goal,
-            standing_of(setup, state, i),
-            bool(own_goal(setup, seat)),
-        )
-        for i, seat in enumerate(state.seats)
-    ]
+    lines = []
+    for i, seat in enumerate(state.seats):
+        progress, is_own = standing_of(setup, state, i), bool(own_goal(setup, seat))
+        lines.append(GoalLine(seat.player, seat.role, seat.fate, seat.won, seat.secret_goal, progress, is_own))
+    return lines
 
 
 def digest_of(

@@ -13,7 +13,7 @@ from engine.day import is_hammered
 from engine.orders import Book, Request
 from mailbot.hosting.public_count import count_of, outlook_of, vote_of
 from mailbot.hosting.questions import as_player
-from mailbot.hosting.recount import Recount, outcome_of, recount
+from mailbot.hosting.recount import Recount, day_result, recount
 from mailbot.hosting.resolution import take_effect
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
@@ -101,7 +101,9 @@ def read_up_to(unit: Unit, game: Game, moment: int, edits: tuple[Edit, ...] = ()
         if timer.majority <= moment:
             timer.majority = 0
         ends = as_read.hammer is not None or (closes and not game.would_be_extended)
-        if ends and edits and _edits_matter(unit, game, moment, as_read, edits, closes=closes):
+        edited = recount(unit.db, game, moment, edits) if ends and edits else None
+        would_go_on = edited and edited.hammer is None and not closes
+        if edited and (would_go_on or day_result(game, as_read.book) != day_result(game, edited.book)):
             _dispute(unit, game, as_read, edits, closes=closes)
         elif as_read.hammer is not None:
             game.book, game.marks = replace(as_read.book, early=game.book.early), as_read.marks
@@ -112,17 +114,9 @@ def read_up_to(unit: Unit, game: Game, moment: int, edits: tuple[Edit, ...] = ()
     timer.unread &= timer.read < timer.deadline or bool(timer.disputed)
 
 
-def _edits_matter(
-    unit: Unit, game: Game, moment: int, as_read: Recount, edits: tuple[Edit, ...], *, closes: bool
-) -> bool:
-    edited = recount(unit.db, game, moment, edits)
-    goes_on = edited.hammer is None and not closes
-    return goes_on or outcome_of(game, as_read.book) != outcome_of(game, edited.book)
-
-
 def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...], *, closes: bool) -> None:
     """Leave the day to the host. A host who plays must not hear of a hammer that only a secret weight makes."""
-    timer, phase, target = game.timer, str(game.state.phase), outcome_of(game, as_read.book).heaviest
+    timer, phase, target = game.timer, str(game.state.phase), day_result(game, as_read.book).heaviest
     is_public = as_read.hammer is None or public_majority(unit.db, game, as_read.book) == target
     can_be_told = is_public or bool(game.referees)
     if not closes and (timer.waived or not can_be_told):

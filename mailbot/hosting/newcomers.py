@@ -1,6 +1,7 @@
 """The checks on a newcomer's name and contact."""
 
 from engine.orders import Refusal, Refused
+from mailbot.hosting.commands.context import refusing
 from mailbot.hosting.creation import table_size
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
@@ -17,20 +18,17 @@ MOST_PEOPLE = 200
 
 
 def forget_dropped(game: Game, name: str, only_at: str | None = None) -> None:
-    """Make way for a backup or a spectator who had been taken off, and comes back."""
-    known = game.seated
-    dropped = [p for p in game.people if p.muted and p.name not in known and fold(p.name) == fold(name)]
-    game.people = [
-        p for p in game.people if p not in dropped or (only_at is not None and only_at not in map(str, p.contacts))
-    ]
+    """Forget a dropped backup or spectator so that they can be added again; with `only_at`, only at that address."""
+    for person in list(game.people):
+        was_dropped = person.muted and person.name not in game.seated and fold(person.name) == fold(name)
+        if was_dropped and (only_at is None or only_at in map(str, person.contacts)):
+            game.people.remove(person)
 
 
 def check_contact(unit: Unit, game: Game, written: str, owner: Person | None = None) -> Contact:
     """Read a contact that is to be `owner`'s, or a newcomer's. Raises Refused if it is malformed or someone else's."""
-    try:
+    with refusing(Refusal("bad_address" if MAIL in unit.channels else "no_mailbox", name=written)):
         contact = read_contact(written, unit.channels)
-    except ValueError:
-        raise Refused(Refusal("bad_address" if MAIL in unit.channels else "no_mailbox", name=written)) from None
     if is_a_list(unit, game, contact):
         raise Refused(Refusal("address_is_a_list", name=str(contact)))
     # A host who plays may sign up with a contact of theirs, but a change of contact cannot give them another's seat.
@@ -49,10 +47,8 @@ def is_a_list(unit: Unit, game: Game, contact: Contact) -> bool:
 
 def check_newcomer(game: Game, part: Part, written: str, *, by_the_host: bool = False) -> str:
     """The tidied name. Only a host who sees every role is told of a clash with a secret role's verb."""
-    try:
+    with refusing(Refusal("bad_name")):
         name = values.name(written)
-    except ValueError:
-        raise Refused(Refusal("bad_name")) from None
     if game.state.over:
         raise Refused(Refusal("game_over"))
     no_seat = bool(game.state.seats) or len(game.roster) >= table_size(game)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from engine import groups
 from engine.book import Answer, submit, under_the_hammer
@@ -11,12 +10,14 @@ from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request
 from mailbot.hosting.deadlines import double_if_asked
 from mailbot.hosting.hammer import end_dispute, is_deferred, judge
+from mailbot.hosting.proposals import standing_orders
 from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.recount import note_mark
 from mailbot.hosting.resolution import take_effect
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import TeamOrder
+from mailbot.model.readings import Orders
 from mailbot.model.records import Entry, Game
 from mailbot.model.votes import PostRef
 from mailbot.store import games
@@ -29,30 +30,24 @@ def enter(
     unit: Unit,
     game: Game,
     name: str,
-    requests: Sequence[Request],
+    orders: Orders,
     arrived: int,
     *,
-    doubtful: bool,
+    doubtful: bool = False,
     by_host: bool = False,
-    answers: int | None = None,
-    unaware: bool = False,
     mark: PostRef | None = None,
     hammer: bool = True,
 ) -> Answer:
     """`answers` is the turn of the message to which they reply. Who is `unaware` has not been told of this phase."""
-    seat = game.state.seat_of.get(name)
+    seat, requests = game.state.seat_of.get(name), orders.requests
     if seat is None:
-        return Answer(
-            game.book,
-            refused=tuple(
-                Refusal("no_seat" if game.state.seats else "not_begun", request.source) for request in requests
-            ),
-        )
+        refused = (Refusal("no_seat" if game.state.seats else "not_begun", request.source) for request in requests)
+        return Answer(game.book, refused=tuple(refused))
     late = {
         request: closed
         for request in requests
-        if (closed := _closed_phase(unit, game, seat, request, arrived, by_host, unaware))
-        or (closed := _answered_phase(unit, game, seat, request, arrived, answers))
+        if (closed := _closed_phase(unit, game, seat, request, arrived, by_host, orders.unaware))
+        or (closed := _answered_phase(unit, game, seat, request, arrived, orders.answers))
     }
     entry = Entry(seat, tuple(request for request in requests if request not in late), doubtful or bool(late), mark)
     before, timer = game.book, game.timer
@@ -136,9 +131,11 @@ def _place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> 
         return _put_in_its_place(unit, game, entry, arrived, hammer)
     games.add_entry(unit.db, game, arrived, entry)
     game.timer.latest_entry = arrived
-    how: dict[str, Any] = {"doubtful": entry.doubtful, "chance": game.chance, "hammer": hammer}
-    answer = submit(game.setup, game.state, game.book, entry.seat, entry.requests, **how)
-    adjourned = answer.adjourns and not (hammer or game.replayed or (answer.state or game.state).over)
+    setup, state, seat, chance = game.setup, game.state, entry.seat, game.chance
+    answer = submit(
+        setup, state, game.book, seat, entry.requests, doubtful=entry.doubtful, chance=chance, hammer=hammer
+    )
+    adjourned = answer.adjourns and not (hammer or game.replayed or (answer.state or state).over)
     return replace(answer, book=replace(answer.book, hammered=True)) if adjourned else answer
 
 
@@ -165,7 +162,7 @@ def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer
         if other_key > settled:
             answer = submit(setup, state, book, other.seat, other.requests, doubtful=other.doubtful, chance=None)
             book, own = answer.book, answer if other_key == key else own
-    standing = (*book.now.get(entry.seat, ()), *book.early.get(entry.seat, ()))
+    standing = standing_orders(book, entry.seat)
     overtaken = {
         "pass": entry.seat not in book.passed,
         "final": entry.seat not in book.final,

@@ -1,7 +1,7 @@
 """Orders that are likely but not sure. They are judged as any order is, so they show nothing that it would not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from engine import limits
 from engine.book import Taken, submit
@@ -12,63 +12,46 @@ from mailbot.model.readings import Accept, Choice
 from mailbot.model.records import Game
 
 
-@dataclass(frozen=True)
-class Trial:
-    """What would come of some requests."""
-
-    requests: tuple[Request, ...] = ()  # those that the rules allow, and that would change something
-    orders: tuple[str, ...] = ()  # these, spelled
-    refused: tuple[Refusal, ...] = ()
-    early: tuple[str, ...] = ()
-
-
 def contents(book: Book) -> tuple[object, ...]:
     pages = [{order for orders in page.values() for order in orders} for page in (book.now, book.early)]
     return (*pages, book.passed, book.final, book.extend, book.confirmed)
 
 
-def try_out(game: Game, seat: int, requests: Sequence[Request]) -> Trial:
+def try_out(game: Game, seat: int, requests: Sequence[Request], at: int) -> tuple[Accept, tuple[Refusal, ...]]:
+    """Judge requests without entering them. Propose those that are legal and change something; refuse the illegal."""
     setup, state, book = game.setup, game.state, game.book
-    meant = (_aimed(game, seat, request) for request in requests)
+    meant = (_resolve_cancel(game, seat, request) for request in requests)
     answer = submit(setup, state, book, seat, [request for request in meant if request], chance=None)
-    own, after = _standing(game, seat), (*answer.book.now.get(seat, ()), *answer.book.early.get(seat, ()))
-    kept = [
-        taken
-        for taken in answer.taken
-        if (taken.order not in own if taken.order else _changes(game, seat, taken.request))
-        and (taken.order is None or taken.at_once or taken.order in after)
-    ]
-    spelled = {_spelled(game, taken): taken for taken in kept}
-    early = tuple(order for order, taken in spelled.items() if taken.early)
-    return Trial(tuple(taken.request for taken in spelled.values()), tuple(spelled), answer.refused, early)
+    before, after = standing_orders(book, seat), standing_orders(answer.book, seat)
+    kept: dict[str, Taken] = {}  # by spelling
+    for taken in answer.taken:
+        request, order = taken.request, taken.order
+        if order and order not in before and (taken.at_once or order in after):
+            kept[spell(setup, state, order)] = taken
+        elif not order and contents(submit(setup, state, book, seat, [request], chance=None).book) != contents(book):
+            kept[f"{request.word} {request.text}" if request.text else request.word] = taken
+    legal = tuple(taken.request for taken in kept.values())
+    early = tuple(spelling for spelling, taken in kept.items() if taken.early)
+    return Accept(max(at, game.timer.opened), legal, tuple(kept), early), answer.refused
 
 
-def _changes(game: Game, seat: int, request: Request) -> bool:
-    return contents(submit(game.setup, game.state, game.book, seat, [request], chance=None).book) != contents(game.book)
+def standing_orders(book: Book, seat: int) -> tuple[Order, ...]:
+    return (*book.now.get(seat, ()), *book.early.get(seat, ()))
 
 
-def _spelled(game: Game, taken: Taken) -> str:
-    word, text = taken.request.word, taken.request.text
-    return spell(game.setup, game.state, taken.order) if taken.order else f"{word} {text}" if text else word
-
-
-def _standing(game: Game, seat: int) -> tuple[Order, ...]:
-    return (*game.book.now.get(seat, ()), *game.book.early.get(seat, ()))
-
-
-def _aimed(game: Game, seat: int, request: Request) -> Request | None:
+def _resolve_cancel(game: Game, seat: int, request: Request) -> Request | None:
     """A `cancel` that names a target, as "don't spy Nora" does, is about that order or none."""
     if request.word != "cancel" or request.target is None:
         return request
     meant = request.text and verb_for(game.setup, game.state, seat, request.text)
-    verbs = [order.verb for order in _standing(game, seat) if game.state.name(order.target) == request.target]
-    verbs = [verb for verb in verbs if meant in (None, verb)]
+    aimed = (order for order in standing_orders(game.book, seat) if game.state.name(order.target) == request.target)
+    verbs = [order.verb for order in aimed if meant in (None, order.verb)]
     return replace(request, target=None, text=verbs[0]) if len(verbs) == 1 else None
 
 
 def redirected(game: Game, seat: int, choice: Choice) -> list[Request]:
     """The standing order whose target a choice says that it replaces, with the new one."""
-    standing = (request_of(game.setup, game.state, order) for order in _standing(game, seat))
+    standing = (request_of(game.setup, game.state, order) for order in standing_orders(game.book, seat))
     named = [request for request in standing if choice.instead_of and request.target == choice.instead_of]
     return [replace(named[0], target=choice.target, source=choice.target)] if len(named) == 1 else []
 
@@ -77,21 +60,18 @@ def with_verb(game: Game, seat: int, choice: Choice, proposed: Sequence[Accept])
     """The one order that a player who names only a target can mean, if any. It may correct the last one `proposed`."""
     setup, state = game.setup, game.state
 
-    def naming(keys: Sequence[str]) -> list[Request]:
+    def requests_for(keys: Sequence[str]) -> list[Request]:
         when, own = "night" if state.phase.is_day else state.phase.when, kits(setup, state)[seat].verbs
         waiting = [key for key in keys if not limits.is_instant(setup.rule[key], state)]
         verbs = dict.fromkeys(own[key] for key in waiting if when in setup.rule[key].phases)
-        as_player = [Request(verb, choice.target, role=choice.role) for verb in verbs]
-        return (
-            as_player
-            if choice.target not in game.known_to(state.name(seat)).roles
-            else [Request(verb, role=choice.target) for verb in verbs]
-        )
+        if choice.target in game.known_to(state.name(seat)).roles:
+            return [Request(verb, role=choice.target) for verb in verbs]
+        return [Request(verb, choice.target, role=choice.role) for verb in verbs]
 
-    earlier = [request_of(setup, state, order) for order in _standing(game, seat)]
+    earlier = [request_of(setup, state, order) for order in standing_orders(game.book, seat)]
     earlier = earlier or [request for old in proposed[-1:] for request in old.requests]
     amended = [replace(old, target=choice.target, role=choice.role or old.role) for old in earlier if old.target]
-    own, shared = naming(limits.held(setup, state, seat)), naming(limits.shared(setup, state, seat))
+    own, shared = requests_for(limits.held(setup, state, seat)), requests_for(limits.shared(setup, state, seat))
     by_night = not state.phase.is_day or choice.tonight or choice.role or choice.beside
     for options in (
         amended if choice.corrects else [],
@@ -104,7 +84,7 @@ def with_verb(game: Game, seat: int, choice: Choice, proposed: Sequence[Accept])
     return []
 
 
-def kindred(game: Game, seat: int, request: Request) -> list[Request]:
+def similar_orders(game: Game, seat: int, request: Request) -> list[Request]:
     """For a verb that a player does not have, their own of the same step: "kill" from one who assassinates."""
     abilities = game.known_to(game.state.name(seat)).abilities
     steps = {ability.step for ability in abilities.values() if request.word in ability.words and ability.step}

@@ -1,12 +1,11 @@
 """What a game tells its thread: the vote count as anyone may know it, without secret weights or secret bans."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sqlite_utils import Database
 
 from engine.day import count, votes_cast
-from engine.events import Event
 from engine.orders import NOBODY, Book
 from engine.setup import Setup
 from engine.state import State
@@ -29,12 +28,10 @@ def count_of(
     wagons = {event.target: list(event.names) for event in count(state, book.now)}
     voters = [voter for own in wagons.values() for voter in own]
     barred = _known_to_be_barred(db, game, state) if state.bans else []
-    idle = [name for name in map(state.name, state.in_play) if name not in (*voters, *barred)]
+    playing = list(map(state.name, state.in_play))
+    idle = [name for name in playing if name not in (*voters, *barred)]
     posted = {voter: marks[voter] for voter in voters if voter in marks}
-    in_play = set(map(state.name, state.in_play))
-    return Count(
-        wagons, idle, posted, barred, bool(game.thread), tuple(own for own in uncounted if own.name in in_play)
-    )
+    return Count(wagons, idle, posted, barred, bool(game.thread), tuple(u for u in uncounted if u.name in playing))
 
 
 def vote_of(state: State, book: Book, seat: int | None) -> str | None:
@@ -54,21 +51,15 @@ def outlook_of(db: Database, game: Game) -> Outlook:
 def _known_to_be_barred(db: Database, game: Game, state: State) -> list[str]:
     nights = [p for p in games.history(db, game) if p.state.phase.is_night and p.state.turn < state.turn]
     shown = [event for night in nights[-1:] for event in night.events if event.kind == "shown"]
-    seats = (seat for seat in state.in_play if state.banned(seat, "vote"))
-    return [state.name(s) for s in seats if _shows_a_ban(game.known_to(), shown, _holders(state, s))]
+    seats = state.former | state.seat_of  # the night's news may name a player who has been replaced since
+    told = {seats.get(event.target) for event in shown if _always_bans_voting(game.known_to(), event.text)}
+    return [state.name(seat) for seat in state.in_play if seat in told and state.banned(seat, "vote")]
 
 
-def _holders(state: State, seat: int) -> list[str]:
-    return [state.name(seat), *(name for name, had in state.former.items() if had == seat)]
-
-
-def _shows_a_ban(setup: Setup, shown: Sequence[Event], names: Sequence[str]) -> bool:
-    """Whether something was announced of a player that, by the public rules, always costs the vote."""
-    for word in {event.text for event in shown if event.target in names}:
-        causes = [own.effects for own in setup.abilities.values() if any(e["announce"] == word for e in own.effects)]
-        if causes and all(any("vote" in e["bans"] and not (e.if_ or e.on) for e in effects) for effects in causes):
-            return True
-    return False
+def _always_bans_voting(setup: Setup, announced: str) -> bool:
+    """Whether, by the public rules, every ability that announces this word also takes its target's vote away."""
+    causes = [own.effects for own in setup.abilities.values() if any(e["announce"] == announced for e in own.effects)]
+    return bool(causes) and all(any("vote" in e["bans"] and not (e.if_ or e.on) for e in own) for own in causes)
 
 
 def publish(unit: Unit, game: Game, about: About, **news: Any) -> None:

@@ -68,23 +68,23 @@ def _to_enter(game: Game, rows: list[_Row], edits: Sequence[Edit]) -> Iterator[t
     changed = {(seats[edit.name], edit.mark.place): edit for edit in edits if edit.name in seats}
     settled_until = max((at for at, settled, _ in rows if settled), default=timer.opened - 1)
     rows = [row for row in rows if not (row[2].mark and (row[2].seat, row[2].mark.place) in changed)]
-    recast = set()  # the opening book has these seats' votes as they were first read
+    to_vote_again = set()  # the opening book has these seats' votes as they were first read
     for (seat, place), edit in changed.items():
         standing = game.marks.get(game.state.name(seat))
         if edit.mark.at < timer.opened and not (standing and standing.place == place):
             continue  # it is from before an undo, which kept only the votes that stood
         rows.append((edit.mark.at, edit.mark.at <= settled_until, Entry(seat, edit.votes, mark=edit.mark)))
-        recast |= {seat} if edit.mark.at <= settled_until else set()
+        if edit.mark.at <= settled_until:
+            to_vote_again.add(seat)
     if changed:  # on a forum with no exact times, many posts share one
         rows.sort(key=lambda row: (row[0], int(row[2].mark.post or 0) if row[2].mark else math.inf))
-    for seat in sorted(recast):
-        own = [entry for _, settled, entry in rows if settled and entry.seat == seat]
-        votes = [request for entry in own for request in entry.requests if request.word in ("vote", "unvote")]
+    for seat in sorted(to_vote_again):
+        votes = [vote for _, settled, entry in rows if settled and entry.seat == seat for vote in entry.votes]
         yield timer.acted, Entry(seat, (Request("unvote"), *votes[-1:]))
     yield from ((at, entry) for at, settled, entry in rows if not settled)
 
 
-def outcome_of(game: Game, book: Book) -> DayResult:
+def day_result(game: Game, book: Book) -> DayResult:
     """How the day would end with this book."""
     events = phases.resolve(game.setup, game.state, replace(book, early={}), game.chance).events
     wagons, weights = count(game.state, book.now), {e.target: e.number for e in events if e.kind == "tally"}

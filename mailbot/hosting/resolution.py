@@ -9,7 +9,7 @@ from engine.orders import request_of, spell
 from engine.phases import Outcome
 from mailbot.hosting.absence import count_silence, has_forfeited, is_at_risk
 from mailbot.hosting.alarms import open_timer
-from mailbot.hosting.clock import length_of, next_deadline
+from mailbot.hosting.clock import next_deadline, phase_length
 from mailbot.hosting.digest import digest, final_post, goal_lines, post_of
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
@@ -70,9 +70,8 @@ def _turn_over(game: Game, outcome: Outcome, now: float) -> tuple[tuple[Event, .
 def _with_seats(view: Digest, game: Game, substitutions: tuple[Event, ...]) -> Digest:
     state = game.state
     warned = [state.name(seat) for seat in state.in_play if is_at_risk(game, seat) and not has_forfeited(game, seat)]
-    return replace(
-        view, replacements=substitutions, warned=tuple(warned), follows="" if state.over else str(state.phase)
-    )
+    follows = "" if state.over else str(state.phase)
+    return replace(view, replacements=substitutions, warned=tuple(warned), follows=follows)
 
 
 def close_phase(unit: Unit, game: Game) -> None:
@@ -84,7 +83,7 @@ def close_phase(unit: Unit, game: Game) -> None:
     previous = min(timer.deadline, int(unit.now)) if afresh else timer.deadline
     substitutions, notes = _turn_over(game, outcome, unit.now)
     withdraw_proposals(unit, game)
-    deadline = next_deadline(game.clock, previous, unit.now, length_of(game.clock, game.state.phase))
+    deadline = next_deadline(game.clock, previous, unit.now, phase_length(game))
     open_timer(unit, game, deadline, timer.opened)
     game.timer.previous_acted = timer.acted if hammered else 0
     for note in notes:

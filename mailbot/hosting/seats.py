@@ -18,9 +18,8 @@ from mailbot.model.records import Game
 def welcome_backups(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
     for event in events:
         if event.kind == "replaced":
-            send_card(
-                unit, game, game.state.seat_of[event.second], event.target, catch_up=event.outcome == "substitute"
-            )
+            seat = game.state.seat_of[event.second]
+            send_card(unit, game, seat, event.target, catch_up=event.outcome == "substitute")
 
 
 def announce_ruling(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:

@@ -1,6 +1,5 @@
 """Relay talk and votes, in batches: to each player, or once to the game's thread."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from engine import groups
@@ -8,7 +7,7 @@ from engine.day import count, votes_cast
 from engine.effects.restrictions import is_open
 from engine.events import Event
 from engine.orders import NOBODY, Book, Refusal, Refused
-from mailbot.hosting.clock import length_of
+from mailbot.hosting.clock import phase_length
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import AFTER_THE_END, is_at_rest
@@ -20,9 +19,9 @@ from mailbot.store.talk import ASKS, PUBLIC
 
 ROOM_OF_THE_DEAD = f"{PUBLIC} {DEAD}"
 _PUBLIC_BATCHES, _TEAM_BATCHES = 10, 40  # in a phase, unless a channel can afford more; a team is few people
-_UNSEEN = 300  # seconds for which what came by mail may stay unknown to a thread
-_HEAVIEST = 30_000  # bytes of talk in one mail, which holds it twice: as text and as HTML
-_WITH_A_RESULT = 8000  # the same in a mail that has other news
+_THREAD_DELAY = 300  # seconds for which what came by mail may stay unknown to a thread
+_BATCH_SIZE = 30_000  # bytes of talk in one mail, which holds it twice: as text and as HTML
+_SIZE_BESIDE_NEWS = 8000  # the same in a mail that has other news
 
 
 def check_may_talk(game: Game, person: Person, at: int, chat: str = "") -> None:
@@ -112,11 +111,11 @@ def running_count(game: Game) -> list[Event]:
 def _queue(unit: Unit, game: Game, room: str, remark: Remark) -> None:
     talk.add(unit.db, game, room, remark)
     batches = _PUBLIC_BATCHES if room == PUBLIC else _TEAM_BATCHES
-    pause = game.hosting.talk_every or length_of(game.clock, game.state.phase) // batches
+    pause = game.hosting.talk_every or phase_length(game) // batches
     earliest = remark.at
     if game.thread and room == PUBLIC:
         earliest = int(unit.now) + 1  # so that the count waits for the posts that were read with this one
-        pause = pause if remark.posted or game.hosting.talk_every else min(pause, _UNSEEN)
+        pause = pause if remark.posted or game.hosting.talk_every else min(pause, _THREAD_DELAY)
     due = max(earliest, game.timer.relayed.get(room, 0) + pause)
     if room not in game.timer.alarms or (game.thread and due < game.timer.alarms[room]):
         game.timer.alarms[room] = due
@@ -131,33 +130,32 @@ def hears(game: Game, person: Person, remark: Remark) -> bool:
     return is_at_rest(game.state, seat) if remark.chat == DEAD else game.state.over or seat in game.state.in_play
 
 
-def _note_reader(game: Game, person: Person | None, heard: list[Remark]) -> None:
+def _note_dead_talk_reader(game: Game, person: Person | None, heard: list[Remark]) -> None:
     if person and person.name not in game.haunted and any(remark.chat == DEAD for remark in heard):
         game.haunted.append(person.name)
 
 
-def _weight(remark: Remark) -> int:
+def _size(remark: Remark) -> int:
     """In a mail, any byte but plain ASCII takes three, and each line has its mark."""
     size = len(remark.text.encode(errors="replace"))
     return 3 * size - 2 * len(remark.text.encode("ascii", "ignore")) + 4 * remark.text.count("\n") + 150
 
 
-def _in_batches(remarks: list[Remark]) -> Iterator[list[Remark]]:
-    batch, weight = list[Remark](), 0
+def _in_batches(remarks: list[Remark]) -> list[list[Remark]]:
+    batches, size = list[list[Remark]](), 0
     for remark in remarks:
-        if batch and weight + _weight(remark) > _HEAVIEST:
-            yield batch
-            batch, weight = [], 0
-        batch.append(remark)
-        weight += _weight(remark)
-    if batch:
-        yield batch
+        size += _size(remark)
+        if not batches or size > _BATCH_SIZE:
+            batches.append([])
+            size = _size(remark)
+        batches[-1].append(remark)
+    return batches
 
 
 def _pass_on(unit: Unit, game: Game, person: Person | None, remarks: list[Remark], votes: list[Event]) -> None:
     """The remarks of one room. The count follows the last of them."""
-    _note_reader(game, person, remarks)
-    batches = list(_in_batches(remarks))
+    _note_dead_talk_reader(game, person, remarks)
+    batches = _in_batches(remarks)
     for batch in batches:
         if person is None or any(remark.who != person.name for remark in batch) or (votes and batch is batches[-1]):
             unit.tell(game, person, Relay(batch, batch[0].kind == "team", votes if batch is batches[-1] else []))
@@ -165,8 +163,8 @@ def _pass_on(unit: Unit, game: Game, person: Person | None, remarks: list[Remark
 
 def beside_news(unit: Unit, game: Game, person: Person | None, heard: list[Remark]) -> list[Remark]:
     """The talk that can go with a card or a result. More goes ahead by itself, and waits if it must, as talk does."""
-    if sum(map(_weight, heard)) <= _WITH_A_RESULT:
-        _note_reader(game, person, heard)
+    if sum(map(_size, heard)) <= _SIZE_BESIDE_NEWS:
+        _note_dead_talk_reader(game, person, heard)
         return heard
     for room in sorted({(remark.kind == "team", remark.chat) for remark in heard}):
         _pass_on(unit, game, person, [remark for remark in heard if (remark.kind == "team", remark.chat) == room], [])
@@ -186,8 +184,10 @@ def relay(unit: Unit, game: Game, room: str) -> None:
         return
     if game.thread and room == PUBLIC:
         said = [remark for remark in remarks if remark.kind == "say"]
-        for batch in list(_in_batches(said)) or [said] * bool(remarks):
+        for batch in _in_batches(said):
             publish(unit, game, "count", remarks=tuple(batch))
+        if remarks and not said:  # only the votes have changed
+            publish(unit, game, "count")
         return
     votes = running_count(game) if room == PUBLIC else []
     for person in game.listeners:

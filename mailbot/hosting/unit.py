@@ -61,20 +61,17 @@ class Unit:
     def note(self, game: Game | None, note: Note) -> None:
         """Keep a note for the host's next digest; with no game, for every host's."""
         # A host who plays gets no digest, so they are told of a public note at once.
-        if game and game.host_plays and _is_public(note) and self._is_new(game, note):
+        if game and game.host_plays and _is_public(note) and not notes.is_since_digest(self.db, game, note):
             self.notices.append(host_notice(game, game.host, Trouble(note)))
         notes.add(self.db, game.id if game else None, self.now, note)
 
     def alert(self, game: Game, note: Note, *, again: bool = False) -> None:
         """Keep a note, and tell the host now. A repeat since the last digest is told only if `again` is set."""
-        if self._is_new(game, note):
+        if not notes.is_since_digest(self.db, game, note):
             self.note(game, note)
             self.tell_host(game, Trouble(note))
         elif again:
             self.tell_host(game, Trouble(note), public=_is_public(note))
-
-    def _is_new(self, game: Game, note: Note) -> bool:
-        return not notes.is_since_digest(self.db, game, note)
 
 
 def _is_public(note: Note) -> bool:

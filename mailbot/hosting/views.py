@@ -79,9 +79,8 @@ def _as_known(setup: Setup, seat: Seat, keys: list[str]) -> list[Ability]:
         return []
     known, role = known_to(setup, seat), setup.roles[seat.role]
     twins = {setup.abilities[key].verb: key for key in setup.roles[role.believes].abilities} if role.believes else {}
-    return [
-        known.abilities[twins.get(setup.abilities[key].verb, key) if key in role.abilities else key] for key in keys
-    ]
+    believed = (twins.get(setup.abilities[key].verb, key) if key in role.abilities else key for key in keys)
+    return [known.abilities[key] for key in believed]
 
 
 def usable_by(setup: Setup, state: State, seat: int) -> list[Ability]:
@@ -96,14 +95,11 @@ def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
 
     def from_team(page: Page) -> list[tuple[str, str]]:
         shared = held[seat].shared if holder.in_play else {}
-        orders = [
-            order for sender in sorted(page) if shared and sender != seat for order in page[sender] if order.group
-        ]
+        orders = [o for sender in sorted(page) if shared and sender != seat for o in page[sender] if o.group]
         ours = [o for o in orders if shared.get(key := o.ability or "") == held[o.seat].shared.get(key, "")]
-        # Under the reader's own verb for it, since the sender's could tell of the sender's role.
-        return [
-            (state.name(o.seat), spell(setup, state, replace(o, verb=held[seat].verbs[o.ability or ""]))) for o in ours
-        ]
+        # Use the reader's own verb for the ability, since the sender's verb could reveal the sender's role.
+        reworded = (replace(order, verb=held[seat].verbs[order.ability or ""]) for order in ours)
+        return [(state.name(order.seat), spell(setup, state, order)) for order in reworded]
 
     short = is_short(setup, state, seat, book.night_page(state).get(seat, ()))
     chats = tuple(groups.chat_names(setup, state, seat))
@@ -131,10 +127,6 @@ def is_at_rest(state: State, seat: int) -> bool:
     return not state.may_order(seat) and (state.over or seat not in (state.due or {}))
 
 
-def out_of_play(state: State) -> list[Out]:
-    return [Out(seat.player, seat.fate, seat.public_role) for seat in state.seats if seat.fate]
-
-
 def table_of(game: Game) -> Table:
     state, timer = game.state, game.timer
     return Table(
@@ -148,7 +140,7 @@ def table_of(game: Game) -> Table:
         closed=timer.closed is not None or game.book.hammered or timer.unread,
         over=state.over,
         in_play=list(game.players),
-        out=out_of_play(state),
+        out=[Out(seat.player, seat.fate, seat.public_role) for seat in state.seats if seat.fate],
         backups=state.backups,
         turn=state.turn,
         overdue=timer.overdue,

@@ -263,6 +263,10 @@ class Entry:
     doubtful: bool = False
     mark: PostRef | None = None
 
+    @property
+    def votes(self) -> list[Request]:
+        return [request for request in self.requests if request.word in ("vote", "unvote")]
+
 
 @dataclass(frozen=True)
 class Resolved:

@@ -1,7 +1,7 @@
 """The commands of the clock and the channels. Nobody types these."""
 
 from engine.orders import Refusal
-from mailbot.hosting.clock import length_of, next_deadline
+from mailbot.hosting.clock import next_deadline, phase_length
 from mailbot.hosting.commands.context import Context, handler
 from mailbot.hosting.deadlines import do_due, end_early, move_deadline
 from mailbot.hosting.hammer import read_up_to
@@ -10,7 +10,7 @@ from mailbot.hosting.talk import relay
 from mailbot.hosting.unit import Unit, host_notice
 from mailbot.model.commands import Actor, BotCommand
 from mailbot.model.notes import Note
-from mailbot.model.notices import DeadlineMoved, DeskAnswer, Received
+from mailbot.model.notices import DeskAnswer, Received
 from mailbot.model.questions import Choices, Question
 from mailbot.model.readings import Report, Unclear, Unsure
 from mailbot.model.records import Awaited, Game, Person
@@ -92,7 +92,7 @@ def _announced(command: Announced, context: Context) -> None:
     timer.waiting, timer.overdue = None, False
     if not news or not game.running or timer.closed is not None:
         return
-    length = length_of(game.clock, game.state.phase)
+    length = phase_length(game)
     # Word of a new deadline is owed less, or on a slow account each correction would call for the next.
     span = length if news == "opening" else length // 3
     if (timer.chosen or news == "deadline") and timer.given > 0:
@@ -101,7 +101,6 @@ def _announced(command: Announced, context: Context) -> None:
         timer.deadline = max(timer.deadline, timer.paused + span)
     elif timer.deadline - context.at < span * 3 // 4:
         move_deadline(unit, game, next_deadline(game.clock, int(unit.now), unit.now, span), "late")
-        unit.tell_host_too(game, DeadlineMoved("late"))
 
 
 class Unreached(BotCommand, kind="unreached"):

@@ -1,10 +1,10 @@
 """What a command's handler is given, and how a command finds its handler."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import singledispatch
-from typing import Any, TypeVar
+from typing import Any
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.absence import note_activity
@@ -13,8 +13,6 @@ from mailbot.model.answers import Receipt
 from mailbot.model.commands import Command, HostCommand, PlayerCommand
 from mailbot.model.readings import Posted
 from mailbot.model.records import Game, Person
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
@@ -71,10 +69,7 @@ def execute(command: Command, context: Any) -> Any:
     raise NotImplementedError(command.kind)
 
 
-def handler(function: Function) -> Function:
-    """Register a function for the type, or the union of types, of its first parameter."""
-    execute.register(function)
-    return function
+handler = execute.register  # a decorator: it registers a function for the type, or the union, of its first parameter
 
 
 def execute_for_player(command: PlayerCommand, context: PlayerContext) -> None:

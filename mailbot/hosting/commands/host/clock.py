@@ -1,11 +1,12 @@
 """The host's commands that move a game through time."""
 
 import math
+from functools import partial
 from typing import Annotated
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.absence import discount_pause
-from mailbot.hosting.clock import later, length_of, on_the_hour
+from mailbot.hosting.clock import later, on_the_hour, phase_length
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.deadlines import move_deadline
 from mailbot.hosting.talk import rooms_waiting
@@ -14,6 +15,7 @@ from mailbot.model.commands import PHASE, Form, HostCommand, PhaseName
 from mailbot.model.records import Game
 
 _FURTHEST = 366 * 86_400
+_form = partial(Form, topic="clock", secretless=True)
 
 
 def _forget_the_future(game: Game, now: int) -> None:
@@ -43,7 +45,7 @@ def _check_no_verdict(game: Game) -> None:
         raise Refused(Refusal("closing", name=str(game.state.phase)))
 
 
-class Pause(HostCommand, form=Form("pause", "(?:the game)?", "clock", secretless=True, hints="freeze")):
+class Pause(HostCommand, form=_form("pause", "(?:the game)?", hints="freeze")):
     """Stop the clock."""
 
 
@@ -57,12 +59,7 @@ def _pause(command: Pause, context: HostContext) -> None:
     move_deadline(context.unit, context.game, timer.deadline, "paused")
 
 
-_RESUME = Form(
-    "resume", "(?:the game)?", "clock", secretless=True, synonyms="unpause", hints="restart unfreeze continue"
-)
-
-
-class Resume(HostCommand, form=_RESUME):
+class Resume(HostCommand, form=_form("resume", "(?:the game)?", synonyms="unpause", hints="restart unfreeze continue")):
     """Start the clock again."""
 
 
@@ -73,25 +70,19 @@ def _resume(command: Resume, context: HostContext) -> None:
     if timer.paused is None:
         raise Refused(Refusal("not_paused"))
     # The time that was left, but enough for people to see that the game is back.
-    left = max(timer.deadline - timer.paused, length_of(game.clock, game.state.phase) // 4)
+    left = max(timer.deadline - timer.paused, phase_length(game) // 4)
     if game.clock.ends_at != "any":
         left = left * 3 // 4  # or a minute's pause would cost a day
     discount_pause(game, int(context.unit.now))
     timer.paused, earliest = None, math.ceil(context.unit.now) + left
-    move_deadline(
-        context.unit,
-        game,
-        timer.deadline if timer.deadline >= earliest else on_the_hour(game.clock, earliest),
-        "resumed",
-    )
+    deadline = timer.deadline if timer.deadline >= earliest else on_the_hour(game.clock, earliest)
+    move_deadline(context.unit, game, deadline, "resumed")
 
 
 _EXTEND = rf"(?:(?:{PHASE}|the deadline|the night|the day|the twilight|the pregame) )?(?:by )?(?P<length>\d.*)"
 
 
-class Extend(
-    HostCommand, form=Form("extend 12h", _EXTEND, "clock", secretless=True, hints="extension extra more another push")
-):
+class Extend(HostCommand, form=_form("extend 12h", _EXTEND, hints="extension extra more another push")):
     """Move the deadline."""
 
     length: Annotated[int, "length"]
@@ -106,12 +97,10 @@ def _extend(command: Extend, context: HostContext) -> None:
     move_deadline(context.unit, context.game, later(context.game.clock, start, command.length), "host")
 
 
-_TIME, _OR_TOMORROW = r"(?P<time>.*(?:\d|midnight|noon).*)", ' or "deadline tomorrow 21:00"'
+_TIME = r"(?P<time>.*(?:\d|midnight|noon).*)"
 
 
-class Deadline(
-    HostCommand, form=Form("deadline 2027-01-31 23:00", _TIME, "clock", secretless=True, remark=_OR_TOMORROW)
-):
+class Deadline(HostCommand, form=_form("deadline 2027-01-31 23:00", _TIME, remark=' or "deadline tomorrow 21:00"')):
     """Set the deadline."""
 
     time: Annotated[int, "time"]
@@ -119,21 +108,17 @@ class Deadline(
 
 @handler
 def _deadline(command: Deadline, context: HostContext) -> None:
-    deadline = command.time
-    if not 0 < deadline - context.unit.now <= _FURTHEST:
-        raise Refused(
-            Refusal("past_time" if deadline <= context.unit.now else "far_time", name=context.game.clock.timezone)
-        )
+    unit, game = context.unit, context.game
+    if not 0 < command.time - unit.now <= _FURTHEST:
+        raise Refused(Refusal("past_time" if command.time <= unit.now else "far_time", name=game.clock.timezone))
     check_open(context, "")
-    discount_pause(context.game, int(context.unit.now))
-    context.game.timer.paused = None
-    move_deadline(context.unit, context.game, deadline, "host")
-    context.game.timer.chosen = True
+    discount_pause(game, int(unit.now))
+    game.timer.paused = None
+    move_deadline(unit, game, command.time, "host")
+    game.timer.chosen = True
 
 
-class Resolve(
-    HostCommand, form=Form("resolve N2", PHASE, "phases", secretless=True, hints="close process wrap finish")
-):
+class Resolve(HostCommand, form=_form("resolve N2", PHASE, topic="phases", hints="close process wrap finish")):
     """Close a phase on the worker's next pass."""
 
     phase: PhaseName

@@ -11,13 +11,8 @@ from mailbot.model.commands import Form, Seated
 from mailbot.model.records import Game
 from mailbot.model.rulings import Undoable
 
-_REPLACE = Form(
-    "replace NAME with BACKUP",
-    r"(?P<name>.+?)(?: (?:with|by) (?P<backup>.+))?",
-    "rulings",
-    secretless=True,
-    hints="sub swap substitute seat spot",
-)
+_PATTERN = r"(?P<name>.+?)(?: (?:with|by) (?P<backup>.+))?"
+_REPLACE = Form("replace NAME with BACKUP", _PATTERN, "rulings", secretless=True, hints="sub swap substitute seat spot")
 
 
 class Replace(Undoable, form=_REPLACE):

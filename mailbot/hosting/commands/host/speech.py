@@ -1,6 +1,7 @@
 """The commands with which the host speaks, or speaks for a player."""
 
 from dataclasses import field, replace
+from functools import partial
 from typing import Annotated
 
 from engine.orders import Refusal, Refused
@@ -16,15 +17,17 @@ from mailbot.model.readings import Orders, Unsure
 from mailbot.model.rulings import Act
 from mailbot.store import games
 
+_form = partial(Form, pattern=None, topic="speak")
+_TAKES_THE_REST = ", which takes the rest of your {message}"
 
-class As(HostCommand, form=Form("as NAME: spy NAME", None, "speak", remark=" to enter a player's order")):
+
+class As(HostCommand, form=_form("as NAME: spy NAME", remark=" to enter a player's order")):
     """Enter an order for a player."""
 
     name: Known
     commands: Annotated[tuple[AnyPlayerCommand, ...], "orders"]
-    proposed_after: int | None = field(
-        default=None, kw_only=True
-    )  # the phase's number of entries, if the host was asked
+    # If the host was asked to confirm this command: how many entries the phase had at that time.
+    proposed_after: int | None = field(default=None, kw_only=True)
 
 
 class Entered(Worded):
@@ -60,10 +63,8 @@ def _unsure(command: Unsure, context: HostContext) -> Unsure:
 
 @handler
 def _act(command: Act, context: HostContext) -> None:
-    for refusal in enter(
-        context.unit, context.game, command.name, [command.request], context.at, doubtful=False
-    ).refused:
-        raise Refused(refusal)
+    if refused := enter(context.unit, context.game, command.name, Orders((command.request,)), context.at).refused:
+        raise Refused(refused[0])
 
 
 class Speech(HostCommand):
@@ -73,7 +74,7 @@ class Speech(HostCommand):
     left_out: tuple[str, ...] = field(default=(), kw_only=True)  # the kinds of text that were taken out of it
 
 
-class Tell(Speech, form=Form("tell NAME: text", None, "speak", needs_play=False)):
+class Tell(Speech, form=_form("tell NAME: text", needs_play=False)):
     """Write to one player."""
 
     name: Known
@@ -84,14 +85,12 @@ def _tell(command: Tell, context: HostContext) -> None:
     context.unit.tell(context.game, context.game.person(command.name), FromHost("tell", command.text))
 
 
-_ANNOUNCE = Form(
+_ANNOUNCE = _form(
     "announce: text",
-    None,
-    "speak",
     needs_play=False,
     secretless=True,
     synonyms="announcement",
-    remark=", which takes the rest of your {message}",
+    remark=_TAKES_THE_REST,
     playing_remark="",
 )
 
@@ -115,23 +114,16 @@ class Prod(HostCommand, form=Form("prod NAME", NAME, "speak", secretless=True, h
 
 @handler
 def _prod(command: Prod, context: HostContext) -> None:
-    seat = seat_in_play(context.game.state, command.name)
-    context.unit.tell(
-        context.game, context.game.holder(seat), reminder_for(context.unit, context.game, seat, prodded=True)
-    )
+    unit, game, seat = context.unit, context.game, seat_in_play(context.game.state, command.name)
+    unit.tell(game, game.holder(seat), reminder_for(unit, game, seat, prodded=True))
 
 
-_STORY = Form(
-    "story: text",
-    None,
-    "speak",
-    secretless=True,
-    remark=", which does too and is the story of the next post",
-    playing_remark=" for the next post",
-)
+_TAKES_IT_TOO = ", which does too and is the story of the next post"
 
 
-class Story(Speech, form=_STORY):
+class Story(
+    Speech, form=_form("story: text", secretless=True, remark=_TAKES_IT_TOO, playing_remark=" for the next post")
+):
     """Tell the story of the next post yourself."""
 
 

@@ -1,11 +1,12 @@
 """The host's commands about the game's thread."""
 
 from dataclasses import field, replace
+from functools import partial
 from typing import Annotated
 
 from engine.orders import Refusal, Refused, Request
 from mailbot.hosting.absence import note_activity
-from mailbot.hosting.commands.context import HostContext, handler
+from mailbot.hosting.commands.context import HostContext, handler, refusing
 from mailbot.hosting.hammer import judge, read_up_to
 from mailbot.hosting.orders import enter
 from mailbot.hosting.public_count import publish, vote_of
@@ -15,12 +16,14 @@ from mailbot.model.commands import Form, HostCommand, Known
 from mailbot.model.contacts import MAIL
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost
+from mailbot.model.readings import Orders
 from mailbot.model.values import Venue, is_same_site
 from mailbot.model.votes import CountLine, PostRef
 from mailbot.model.words import find, fold
 from mailbot.parse.lexicon import name_clash
 from mailbot.store import games, threads
 
+_form = partial(Form, topic="thread", needs_play=False, secretless=True)
 _WAGONS = ", with a line for each wagon, to the end of your {message}"
 
 
@@ -68,9 +71,7 @@ def _enter(context: HostContext, line: CountLine, voter: str, target: str | None
         return Refusal("voted_since" if line.mark.at else "voted_by_mail", name=voter)
     request = Request("vote", target) if target else Request("unvote")
     mark = line.mark or PostRef(0)
-    answer = enter(
-        context.unit, game, voter, [request], context.at, doubtful=False, by_host=True, mark=mark, hammer=False
-    )
+    answer = enter(context.unit, game, voter, Orders((request,)), context.at, by_host=True, mark=mark, hammer=False)
     return answer.refused[0] if answer.refused else True
 
 
@@ -80,21 +81,14 @@ def _has_voted_since(context: HostContext, voter: str, post: PostRef) -> bool:
     return any(
         (entry.mark.at > post.at > 0 if entry.mark else arrived > post.at)
         for _, arrived, entry in games.entries(context.unit.db, context.game)
-        if entry.seat == seat and any(request.word in ("vote", "unvote") for request in entry.requests)
+        if entry.seat == seat and entry.votes
     )
 
 
-_THREAD = Form(
-    "thread https://forum.example.org/t/42",
-    r"(?:is |to |at )?(?P<address>none|off|[^ ]+[./@][^ ]+)",
-    "thread",
-    needs_play=False,
-    secretless=True,
-    remark=' or "thread none"',
-)
+_THREAD = r"(?:is |to |at )?(?P<address>none|off|[^ ]+[./@][^ ]+)"
 
 
-class MoveThread(HostCommand, form=_THREAD):
+class MoveThread(HostCommand, form=_form("thread https://forum.example.org/t/42", _THREAD, remark=' or "thread none"')):
     """Follow another topic or list, or none."""
 
     address: str
@@ -127,17 +121,12 @@ def _move(command: MoveThread, context: HostContext) -> MoveThread:
 
 def _venue(written: str, old: Venue | None) -> Venue:
     """A cookie and a key go only to the site for which they were given."""
-    try:
+    with refusing(Refusal("bad_thread")):
         new = values.venue_at(written)
-    except ValueError:
-        raise Refused(Refusal("bad_thread")) from None
     return replace(old, url=new.url) if old and new.url and is_same_site(old.url, new.url) else new
 
 
-_ALIAS = r"(?P<name>.+?) ?(?::| is| as|=) (?P<alias>.+)"
-
-
-class Alias(HostCommand, form=Form("alias NAME is forum_name", _ALIAS, "thread", needs_play=False, secretless=True)):
+class Alias(HostCommand, form=_form("alias NAME is forum_name", r"(?P<name>.+?) ?(?::| is| as|=) (?P<alias>.+)")):
     """Give a player another name, such as the one on the forum."""
 
     name: Known
@@ -147,10 +136,8 @@ class Alias(HostCommand, form=Form("alias NAME is forum_name", _ALIAS, "thread",
 @handler
 def _alias(command: Alias, context: HostContext) -> Alias:
     game, name = context.game, context.game.person(command.name).name
-    try:
+    with refusing(Refusal("bad_name")):
         alias = values.name(command.alias.strip('"“”'))
-    except ValueError:
-        raise Refused(Refusal("bad_name")) from None
     others = [person.name for person in game.people if person.name != name]
     others += [own for owner, aliases in game.aliases.items() if fold(owner) != fold(name) for own in aliases]
     if other := find(alias, others) or name_clash(game.known_to() if context.host_plays else game.setup, alias):

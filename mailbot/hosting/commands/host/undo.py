@@ -1,7 +1,8 @@
 """`undo`, which takes back the last phase or one ruling, and `end`."""
 
 from dataclasses import replace
-from typing import Annotated
+from functools import partial
+from typing import Annotated, cast
 
 from engine import rulings
 from engine.day import is_hammered
@@ -10,7 +11,7 @@ from engine.phases import Outcome
 from engine.state import State
 from mailbot.files.additions import role_addition, with_addition
 from mailbot.hosting.alarms import open_timer
-from mailbot.hosting.clock import first_deadline, length_of
+from mailbot.hosting.clock import first_deadline, phase_length
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.commands.host.corrections import Ruled, rule
 from mailbot.hosting.commands.host.rulings import Give, Lynch, Recast
@@ -27,6 +28,7 @@ from mailbot.model.rulings import Act, Reopen, Retract, Ruling
 from mailbot.model.words import fold
 from mailbot.store import games
 
+_form = partial(Form, topic="phases", needs_play=False)
 _RULING = (
     r"(?:the |my )?(?P<word>modkill|revive|role|give|take|lynch|outed|replace|end)"
     r"(?::? (?:of |on )?(?!anyway$)(?P<name>.+?)(?:(?: ?:| with) (?P<detail>.+?))?)?"
@@ -34,9 +36,7 @@ _RULING = (
 _OR_A_RULING = ', or with a ruling\'s own words, as in "undo modkill NAME"'
 
 
-class Undo(
-    HostCommand, form=Form("undo N2", f"(?:{PHASE}|{_RULING}){ANYWAY}", "phases", needs_play=False, remark=_OR_A_RULING)
-):
+class Undo(HostCommand, form=_form("undo N2", f"(?:{PHASE}|{_RULING}){ANYWAY}", remark=_OR_A_RULING)):
     """Reopen the last phase, or take back one ruling by its own words."""
 
     phase: PhaseName = ""
@@ -53,7 +53,8 @@ class Reopened(Worded):
 
 
 @handler
-def _undo(command: Undo, context: HostContext) -> Reopened | Ruled:
+def _undo(given: Undo | Reopen, context: HostContext) -> Reopened | Ruled:
+    command = Undo(given.phase) if isinstance(given, Reopen) else given
     game, history = context.game, games.history(context.unit.db, context.game)
     last = history[-1] if history else None
     if command.phase:
@@ -68,12 +69,7 @@ def _undo(command: Undo, context: HostContext) -> Reopened | Ruled:
         return _reopen(context, history)
     if game.state.over and last:
         raise Refused(Refusal("undo_the_end", name=str(last.state.phase)))
-    return rule(mend.words, context)
-
-
-@handler
-def _reopen_again(command: Reopen, context: HostContext) -> Reopened | Ruled:
-    return _undo(Undo(command.phase), context)
+    return cast(Ruled, rule(mend.words, context))
 
 
 def _meant(game: Game, command: Undo) -> Mend:
@@ -129,7 +125,7 @@ def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
         person.heard = max(person.heard, game.state.turn - 1)
     if ROOM_OF_THE_DEAD in rooms_waiting(game):  # only now, so that none of it reaches one who is back
         relay(unit, game, ROOM_OF_THE_DEAD)
-    open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
+    open_timer(unit, game, first_deadline(game.clock, unit.now, phase_length(game)), int(unit.now))
     game.timer.began = min(phase.opened, game.timer.opened)
     game.timer.undone = context.at
     unit.tell_all(game, DeadlineMoved("undone"))
@@ -159,9 +155,7 @@ def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State,
     return state, Book(now, phase.book.early, phase.book.passed, voted=tuple(voted))
 
 
-class End(
-    Ruling, form=Form("end", "(?:the game)?", "phases", needs_play=False, secretless=True, remark=" for the whole game")
-):
+class End(Ruling, form=_form("end", "(?:the game)?", secretless=True, remark=" for the whole game")):
     """End the game where it stands."""
 
     def apply(self, game: Game, book: Book) -> Outcome:

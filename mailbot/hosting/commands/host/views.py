@@ -33,9 +33,8 @@ class Summarised(Worded):
 
 @handler
 def _status(command: ShowStatus, context: HostContext) -> Summarised:
-    return Summarised(
-        undelivered.explained(context.unit.db, context.game.id, summary(context.game, for_a_cohost=context.by_cohost))
-    )
+    shown = summary(context.game, for_a_cohost=context.by_cohost)
+    return Summarised(undelivered.explained(context.unit.db, context.game.id, shown))
 
 
 class ShowDigest(HostCommand, form=Form("digest", "", "look", needs_play=False)):

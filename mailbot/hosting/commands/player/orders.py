@@ -10,7 +10,6 @@ from mailbot.hosting import proposals, talk
 from mailbot.hosting.commands.context import PlayerContext, execute, handler
 from mailbot.hosting.commands.player.requests import Quit
 from mailbot.hosting.orders import enter
-from mailbot.hosting.proposals import Trial
 from mailbot.hosting.questions import propose, proposed_to, withdraw_proposals
 from mailbot.model.answers import Plain, Recorded
 from mailbot.model.commands import PlayerCommand, Spelling
@@ -26,34 +25,32 @@ _WORTH_SAYING = ("condition", "old_button", "too_much")  # even where the order 
 
 @handler
 def _orders(command: Orders, context: PlayerContext) -> None:
-    game, person, receipt = context.game, context.person, context.receipt
-    requests, unclear = _expanded(context, command.requests), list(command.unclear)
+    unit, game, seat, name = context.unit, context.game, context.seat, context.person.name
+    requests, unclear = _expand_again(context, command.requests), list(command.unclear)
     if len(requests) < len(command.requests):
         unclear.append(Refusal("nothing_to_repeat", command.requests[0].source))
-    likely = _expanded(context, command.likely)
-    if command.choice and context.seat is not None:
-        requests += (sure := proposals.redirected(game, context.seat, command.choice))
+    likely = _expand_again(context, command.likely)
+    if command.choice and seat is not None:
+        sure = proposals.redirected(game, seat, command.choice)
+        requests += sure
         if not sure and _may_propose(context):
-            likely += proposals.with_verb(
-                game, context.seat, command.choice, proposed_to(context.unit, game, person.name)
-            )
+            likely += proposals.with_verb(game, seat, command.choice, proposed_to(unit, game, name))
     if command.red and game.state.phase.is_night and all(request.word != "final" for request in requests):
         requests.append(Request("final", source=command.requests[-1].source))
-    trial, unclear, doubtful = _judged(context, likely, unclear)
-    entered = enter_for(context, requests, context.at, doubtful=doubtful, written=command)
-    receipt.refused += dict.fromkeys((*entered.refused, *unclear))
-    if context.seat is None or not (trial.requests or entered.refused) or not _may_propose(context):
+    likely, unclear, doubtful = _sift_likely(context, likely, unclear)
+    entered = enter_for(context, replace(command, requests=tuple(requests)), context.at, doubtful=doubtful)
+    context.receipt.refused += dict.fromkeys((*entered.refused, *unclear))
+    if seat is None or not (likely or entered.refused) or not _may_propose(context):
         return
-    meant = [*_second_chances(context.game, context.seat, requests, entered.refused), *trial.requests]
-    # A `final` that a doubt kept from counting goes with the order that it was meant to seal.
-    sealed = [request for request in requests if request.word == "final" and trial.requests and doubtful]
-    # A seat cannot be had back, so no yes to an order gives it up as well.
-    leaving = [request for request in meant if request.word == "quit"][:1]
-    trial = proposals.try_out(game, context.seat, [request for request in (*meant, *sealed) if request.word != "quit"])
-    for own in (trial, Trial(tuple(leaving), ("quit",))):
-        if own.requests:
-            offer = Accept(max(context.at, game.timer.opened), own.requests, own.orders, own.early)
-            propose(context.unit, game, person.name, receipt, offer)
+    meant = [*_second_chances(game, seat, requests, entered.refused), *likely]
+    if likely and doubtful:  # the doubt kept a `final` from counting, so it is proposed with the order
+        meant += [request for request in requests if request.word == "final"]
+    offer, _ = proposals.try_out(game, seat, [request for request in meant if request.word != "quit"], context.at)
+    if offer.requests:
+        propose(unit, game, name, context.receipt, offer)
+    # Quitting cannot be undone, so it gets a question of its own.
+    if leaving := next((request for request in meant if request.word == "quit"), None):
+        propose(unit, game, name, context.receipt, Accept(offer.at, (leaving,), ("quit",)))
 
 
 def _second_chances(game: Game, seat: int, requests: Sequence[Request], refused: Sequence[Refusal]) -> list[Request]:
@@ -61,7 +58,8 @@ def _second_chances(game: Game, seat: int, requests: Sequence[Request], refused:
     late = {refusal.source for refusal in refused if refusal.reason == "late"}
     wrong = {(refusal.source, refusal.verb) for refusal in refused if refusal.reason == "not_yours"}
     again = [request for request in requests if request.source in late and request.word not in ("final", "cancel")]
-    return again + [own for r in requests if (r.source, r.word) in wrong for own in proposals.kindred(game, seat, r)]
+    slips = (request for request in requests if (request.source, request.word) in wrong)
+    return again + [meant for slip in slips for meant in proposals.similar_orders(game, seat, slip)]
 
 
 def _may_propose(context: PlayerContext) -> bool:
@@ -70,35 +68,35 @@ def _may_propose(context: PlayerContext) -> bool:
     return game.running and context.seat is not None and game.state.may_order(context.seat) and not overtaken
 
 
-def _judged(context: PlayerContext, likely: list[Request], unclear: list[Refusal]) -> tuple[Trial, list[Refusal], bool]:
-    """What can be proposed, which doubts are still to be explained, and whether a try at an order has failed."""
+def _sift_likely(
+    context: PlayerContext, likely: list[Request], unclear: list[Refusal]
+) -> tuple[list[Request], list[Refusal], bool]:
+    """Return the likely orders to propose, the refusals to explain, and whether the sure orders are in doubt."""
     failed = [refusal for refusal in unclear if refusal.reason not in _IN_PASSING]
     if not likely or context.seat is None or not _may_propose(context):
-        return Trial(), unclear if context.by_host else failed, bool(failed)
-    trial = proposals.try_out(context.game, context.seat, [request for request in likely if request.word != "quit"])
-    trial = replace(trial, requests=(*trial.requests, *(request for request in likely if request.word == "quit")))
+        return [], unclear if context.by_host else failed, bool(failed)
+    orders = [request for request in likely if request.word != "quit"]
+    offer, refused = proposals.try_out(context.game, context.seat, orders, context.at)
+    legal = [*offer.requests, *(request for request in likely if request.word == "quit")]
     passing = {refusal.source for refusal in unclear if refusal not in failed}
-    tried = {request.source for request in likely if request.word != "cancel" or request in trial.requests}
-    tried |= {request.source for request in trial.requests}
+    tried = {request.source for request in likely if request.word != "cancel"} | {request.source for request in legal}
     left = [refusal for refusal in failed if refusal.source not in tried or refusal.reason in _WORTH_SAYING]
-    left += [refusal for refusal in trial.refused if refusal.source not in passing]
-    return trial, left, bool(left) or any(request.source not in passing for request in trial.requests)
+    left += [refusal for refusal in refused if refusal.source not in passing]
+    return legal, left, bool(left) or any(request.source not in passing for request in legal)
 
 
-def _expanded(context: PlayerContext, requests: Sequence[Request]) -> list[Request]:
-    """With last night's orders in the place of `again`."""
-    return [
-        replace(own, source=request.source) if own is not request else own
-        for request in requests
-        for own in (_last_nights(context) if _is_again(context, request) else [request])
-    ]
+def _expand_again(context: PlayerContext, requests: Sequence[Request]) -> list[Request]:
+    """Replace `again` with last night's orders, unless the setup uses that word as a verb."""
+    abilities, expanded = context.game.setup.abilities.values(), list[Request]()
+    for request in requests:
+        if request.word == "again" and not any("again" in ability.words for ability in abilities):
+            expanded += [replace(old, source=request.source) for old in _last_nights_orders(context)]
+        else:
+            expanded.append(request)
+    return expanded
 
 
-def _is_again(context: PlayerContext, request: Request) -> bool:
-    return request.word == "again" and not any("again" in a.words for a in context.game.setup.abilities.values())
-
-
-def _last_nights(context: PlayerContext) -> list[Request]:
+def _last_nights_orders(context: PlayerContext) -> list[Request]:
     nights = [phase for phase in games.history(context.unit.db, context.game) if phase.state.phase.when == "night"]
     # A backup who came by an assassination gets the seat without its history.
     if context.seat is None or not nights or nights[-1].state.turn < context.person.history_from:
@@ -110,54 +108,32 @@ def _last_nights(context: PlayerContext) -> list[Request]:
 
 
 def enter_for(
-    context: PlayerContext,
-    requests: Sequence[Request],
-    at: int,
-    *,
-    doubtful: bool,
-    written: Orders | None = None,
-    mark: PostRef | None = None,
+    context: PlayerContext, orders: Orders, at: int, *, doubtful: bool = False, mark: PostRef | None = None
 ) -> Answer:
     game, person, receipt, before = context.game, context.person, context.receipt, context.game.book
     state, announced = game.state, game.timer.acted
-    answers, unaware = (written.answers, written.unaware) if written else (None, False)
-    entered = enter(
-        context.unit,
-        game,
-        person.name,
-        requests,
-        at,
-        doubtful=doubtful,
-        by_host=context.by_host,
-        answers=answers,
-        unaware=unaware,
-        mark=mark,
-    )
+    entered = enter(context.unit, game, person.name, orders, at, doubtful=doubtful, by_host=context.by_host, mark=mark)
     receipt.changed |= proposals.contents(game.book) != proposals.contents(before) or entered.state is not None
     receipt.found_late |= bool(entered.taken) and at < announced and not context.by_host
-    if any(
-        taken.request.word not in ("extend", "confirm") and (taken.request.word != "final" or not doubtful)
-        for taken in entered.taken
-    ):
+    keep_proposals = ("extend", "confirm", "final") if doubtful else ("extend", "confirm")
+    if any(taken.request.word not in keep_proposals for taken in entered.taken):
         withdraw_proposals(context.unit, game, person.name, lambda old: old.at <= context.at)
     for taken in entered.taken:
-        order = taken.order
+        order, request = taken.order, taken.request
         person.quit, person.last_order = False, max(person.last_order, at)
         person.heard = max(person.heard, state.turn + taken.early)
-        if taken.request.word in ("vote", "unvote"):
+        if request.word in ("vote", "unvote"):
             receipt.votes = talk.running_count(game)
         phase = state.night_name(game.setup) if taken.early else str(state.phase)
-        by_role = bool(order and order.role and taken.request.target and order.target is None)
+        by_role = bool(order and order.role and request.target and order.target is None)
         spelling = spell(game.setup, state, order) if order else ""
-        receipt.recorded.append(
-            Recorded(taken.request.word, phase, spelling, taken.request.text, by_role, taken.at_once)
-        )
+        receipt.recorded.append(Recorded(request.word, phase, spelling, request.text, by_role, taken.at_once))
     return entered
 
 
 @handler
 def _accept(proposal: Accept, context: PlayerContext) -> None:
-    unit, game, name = context.unit, context.game, context.person.name
+    unit, game, seat, name = context.unit, context.game, context.seat, context.person.name
     if proposal not in proposed_to(unit, game, name):
         raise Refused(Refusal("lapsed_proposal"))
     if game.timer.is_closed_at(context.at):
@@ -167,15 +143,11 @@ def _accept(proposal: Accept, context: PlayerContext) -> None:
         execute(Quit(), context)
         return
     # What acts at once counts from the yes, and the rest from when it was written.
-    now = [
-        r
-        for r in proposal.requests
-        if context.seat is not None and acts_at_once(game.setup, game.state, context.seat, r.word)
-    ]
-    for requests, at in (([r for r in proposal.requests if r not in now], proposal.at), (now, context.at)):
-        context.receipt.refused += (
-            enter_for(context, requests, at, doubtful=False, mark=proposal.mark).refused if requests else ()
-        )
+    instant = [r for r in proposal.requests if seat is not None and acts_at_once(game.setup, game.state, seat, r.word)]
+    waiting = [request for request in proposal.requests if request not in instant]
+    for requests, at in ((waiting, proposal.at), (instant, context.at)):
+        if requests:
+            context.receipt.refused += enter_for(context, Orders(tuple(requests)), at, mark=proposal.mark).refused
 
 
 @handler
@@ -197,13 +169,9 @@ class Confirm(
 @handler
 def _confirm(command: Confirm, context: PlayerContext) -> None:
     game = context.game
-    if (
-        game.running
-        and game.state.phase.when == "pregame"
-        and context.seat is not None
-        and not game.timer.is_closed_at(context.at)
-    ):
-        enter_for(context, [Request("confirm", source=command.source)], context.at, doubtful=False)
+    is_pregame = game.running and game.state.phase.when == "pregame" and not game.timer.is_closed_at(context.at)
+    if is_pregame and context.seat is not None:
+        enter_for(context, Orders((Request("confirm", source=command.source),)), context.at)
     else:
         context.receipt.answers.append(Plain("noted"))
 

@@ -12,7 +12,7 @@ from mailbot.hosting.commands.player.orders import enter_for
 from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.questions import propose, withdraw_proposals
 from mailbot.hosting.talk import note_uncounted
-from mailbot.model.readings import Accept, Posted
+from mailbot.model.readings import Orders, Posted
 from mailbot.model.votes import Uncounted
 from mailbot.model.words import fold
 from mailbot.parse.posts import if_it_differs
@@ -44,7 +44,7 @@ def _posted(command: Posted, context: PlayerContext) -> None:
     standing = vote_of(game.state, game.book, context.seat)
     if not command.mark.proven and command.votes and standing and command.votes[-1].target == standing:
         command = replace(command, votes=())  # a repeat that anyone could have posted adds nothing to that vote
-    refused = enter_for(context, command.votes, at, doubtful=False, mark=command.mark).refused if command.votes else ()
+    refused = enter_for(context, Orders(command.votes), at, mark=command.mark).refused if command.votes else ()
     # A vote that a later one of its author's has replaced is no news to them.
     context.receipt.refused += _once_each(refusal for refusal in refused if refusal.reason != "superseded")
     if (command.unclear or command.likely) and _may_vote(context, at):
@@ -63,8 +63,7 @@ def _may_vote(context: PlayerContext, at: int) -> bool:
     is_open = game.state.phase.is_day and not (game.book.hammered or game.timer.is_closed_at(at))
     if not is_open or game.setup.rules.lynch == "none" or context.seat not in game.state.in_play:
         return False
-    later = (entry for _, _, entry in games.entries(context.unit.db, game, at) if entry.seat == context.seat)
-    return not any(request.word in ("vote", "unvote") for entry in later for request in entry.requests)
+    return not any(entry.votes for *_, entry in games.entries(context.unit.db, game, at) if entry.seat == context.seat)
 
 
 def _leave_uncounted(command: Posted, context: PlayerContext) -> None:
@@ -81,12 +80,11 @@ def _leave_uncounted(command: Posted, context: PlayerContext) -> None:
     asked[:] = [*asked, key][-_MOST_REMEMBERED:]
     context.receipt.refused += _once_each(command.unclear)
     if likely and context.seat is not None:
-        trial = proposals.try_out(game, context.seat, [likely])
-        context.receipt.refused += trial.refused
-        if trial.requests:
+        offer, refused = proposals.try_out(game, context.seat, [likely], mark.at)
+        context.receipt.refused += refused
+        if offer.requests:
             withdraw_proposals(context.unit, game, name, lambda old: old.mark)
-            offer = Accept(max(mark.at, game.timer.opened), trial.requests, trial.orders, trial.early, mark)
-            propose(context.unit, game, name, context.receipt, offer)
+            propose(context.unit, game, name, context.receipt, replace(offer, mark=mark))
 
 
 def _stood(context: PlayerContext, vote: Request) -> bool:

@@ -1,5 +1,6 @@
 """What a player can ask of the bot itself: a view, a time zone, new keys, or to leave."""
 
+from functools import partial
 from typing import Literal, Self
 
 from engine.orders import Refusal, Refused, Request
@@ -79,13 +80,12 @@ def _quit(command: Quit, context: PlayerContext) -> None:
     receipt.answers.append(Gone("replaced" if events else "idle"))
 
 
+_view = partial(Spelling, harmless=True)
 _VIEWS = [
-    Spelling(
-        "status", "status", help='For your card, orders and past results, write "status".', harmless=True, yields=False
-    ),
-    Spelling("count", "count, vote count, votecount", help='For the votes, "count".', harmless=True),
-    Spelling("rules", "rules", help='For the rules, "rules".', harmless=True, yields=False),
-    Spelling("help", "help", help='For this list, "help".', harmless=True, yields=False),
+    _view("status", "status", help='For your card, orders and past results, write "status".', yields=False),
+    _view("count", "count, vote count, votecount", help='For the votes, "count".'),
+    _view("rules", "rules", help='For the rules, "rules".', yields=False),
+    _view("help", "help", help='For this list, "help".', yields=False),
 ]
 
 

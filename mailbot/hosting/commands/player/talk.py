@@ -57,14 +57,8 @@ def _offer(command: Talk, context: PlayerContext) -> None:
 
 def _hold(command: Talk, context: PlayerContext) -> None:
     """Ask before the talk goes out."""
-    game = context.game
+    game, asked = context.game, as_player(context.game, context.person.name)
     choices: Choices = {"yes": (replace(command, secret=(), offered=False),), "no": (Dropped(),)}
-    question = Question(
-        "talk" if command.secret else "offer",
-        as_player(game, context.person.name),
-        context.at,
-        game.state.turn,
-        choices,
-    )
+    question = Question("talk" if command.secret else "offer", asked, context.at, game.state.turn, choices)
     shown = Unsaid(command.text, command.secret, command.to, command.why, command.left_out, command.chat == DEAD)
     ask_in_receipt(context.unit, context.receipt, shown, question)
