@@ -84,21 +84,23 @@ def _leaves(base: Any) -> list[type]:
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
-@dataclass(frozen=True)
-class Command:
-    """Each subclass becomes a frozen dataclass. One that is given a `kind` is registered in `COMMANDS`."""
-
-    actor: ClassVar[str] = ""
+class _Registered:
+    actor: ClassVar[str]
     kind: ClassVar[str]
-    source: str = field(default="", kw_only=True, compare=False)  # the words, to be quoted and never parsed again
 
     def __init_subclass__(cls, kind: str = "", actor: str = "") -> None:
-        cls.actor = actor or cls.actor
+        cls.actor = actor or getattr(cls, "actor", "")
         if kind:  # it is stored as a field too, so that pydantic can tell the subclasses apart
             tagged: Any = cls
             tagged.__annotations__["kind"], tagged.kind = Literal[kind], field(default=kind, kw_only=True)
             COMMANDS[cls.actor, kind] = tagged
         dataclass(frozen=True)(cls)
+
+
+class Command(_Registered):
+    """Each subclass is a frozen dataclass."""
+
+    source: str = field(default="", kw_only=True, compare=False)  # the words, to be quoted and never read again
 
 
 class PlayerCommand(Command, actor="player"):

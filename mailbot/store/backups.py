@@ -25,8 +25,7 @@ def folder_of(database: Path | str) -> Path:
 
 def copies(database: Path | str, reason: str = "*") -> list[Path]:
     """Oldest first. They are numbered, since a clock that jumps would muddle an order by time."""
-    found = folder_of(database).glob(f"[0-9]*-{reason}.db")
-    return sorted(found, key=_number)
+    return sorted(folder_of(database).glob(f"[0-9]*-{reason}.db"), key=_number)
 
 
 def _number(copy: Path) -> int:

@@ -14,9 +14,8 @@ def count(db: Database, contact: Contact | str, kind: str, now: float) -> int:
         total = CASE WHEN abs(:now - since) < :day THEN total + 1 ELSE 1 END,
         since = CASE WHEN abs(:now - since) < :day THEN since ELSE :now END
         RETURNING total"""
-    return int(
-        db.conn.execute(query, {"address": str(contact), "kind": kind, "now": int(now), "day": _DAY}).fetchall()[0][0]
-    )
+    values = {"address": str(contact), "kind": kind, "now": int(now), "day": _DAY}
+    return int(db.conn.execute(query, values).fetchall()[0][0])
 
 
 def reset(db: Database, contact: Contact | str, kind: str) -> None:

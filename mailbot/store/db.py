@@ -40,15 +40,12 @@ def sole_worker(database: str) -> Iterator[None]:
 
     path = Path(database).resolve()
     create_private(path)
-    lock = FileLock(path.with_name(f"{path.name}.lock"), mode=0o600)
     try:
-        lock.acquire(blocking=False)
+        held = FileLock(path.with_name(f"{path.name}.lock"), mode=0o600).acquire(blocking=False)
     except Timeout:
         raise Problem(f"Another worker is already running on {database}. Stop it first; one is enough.") from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 def existing(database: str) -> Path:

@@ -12,10 +12,6 @@ _DELETED = ("members", "entries", "notices", "questions", "topics", "posts", "bu
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
-def is_erased(db: Database, game: int, schema: str = "main") -> bool:
-    return db.execute(f"SELECT 1 FROM {schema}.marks WHERE name = ?", [f"erased:{game}"]).fetchone() is not None
-
-
 def addresses_in(db: Database, game: int) -> set[str]:
     """Those of now, those that were changed, and those of people who only asked to join."""
     query = """SELECT address FROM main.members WHERE game = :game
@@ -60,7 +56,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
     for table in map(db.table, ("phases", "talk", "notes")):
         for row in list(table.rows_where("game = ?", [game])):
             table.update(row["id"], {"body": json.dumps(_blanked(json.loads(row["body"])))})
-    for row in list(db.table("games").rows_where("id = ?", [game])):
+    for row in list(db.table("games").rows_where("id = ?", [game])):  # a copy may be older than the game
         record, summary = json.loads(row["record"]), _blanked(json.loads(row["summary"]))
         # The setup's name is part of the commitment, whatever it looks like.
         record = _blanked(record) | {"setup_name": record["setup_name"], "signup": None, "thread": None, "cohosts": []}

@@ -58,14 +58,9 @@ def named(db: Database, name: str) -> int | None:
     return next((row["id"] for row in db.table("games").rows_where("name = ?", [fold(name)], select="id")), None)
 
 
-def folded_names(db: Database, ids: list[int]) -> dict[int, str]:
-    return {key: db.execute("SELECT name FROM games WHERE id = ?", [key]).fetchone()[0] for key in ids}
-
-
 def add(db: Database, game: Game) -> None:
-    game.id = (
-        db.execute("INSERT INTO games VALUES (NULL, ?, 0, NULL, 0, '', '', 0, '')", [fold(game.name)]).lastrowid or 0
-    )
+    query = "INSERT INTO games VALUES (NULL, ?, 0, NULL, 0, '', '', 0, '')"
+    game.id = db.execute(query, [fold(game.name)]).lastrowid or 0
     game.last_note = notes.last_id(db)
     people.index(db, game)
 
@@ -85,10 +80,9 @@ def every(db: Database) -> list[int]:
 
 
 def overdue(db: Database, moment: float) -> list[tuple[int, str]]:
-    """Since when, and the game's name."""
-    return db.execute(
-        "SELECT due, json_extract(summary, '$.name') FROM games WHERE due < ? ORDER BY due", [moment]
-    ).fetchall()
+    """The due time and the name of each game in which something was due before `moment`."""
+    query = "SELECT due, json_extract(summary, '$.name') FROM games WHERE due < ? ORDER BY due"
+    return db.execute(query, [moment]).fetchall()
 
 
 def cycles(db: Database) -> dict[int, int]:
@@ -143,9 +137,8 @@ def last_phase_id(db: Database) -> int:
 
 
 def undo_phase(db: Database, game: Game, turn: int) -> None:
-    db.execute(
-        "UPDATE phases SET undone = 1 WHERE id = (SELECT max(id) FROM phases WHERE game = ? AND NOT undone)", [game.id]
-    )
+    query = "UPDATE phases SET undone = 1 WHERE id = (SELECT max(id) FROM phases WHERE game = ? AND NOT undone)"
+    db.execute(query, [game.id])
     db.table("entries").delete_where("game = ? AND turn >= ?", [game.id, turn])
 
 

@@ -38,8 +38,7 @@ def beginning(db: Database, prefix: str) -> list[Key]:
 
 
 def cancel(db: Database, addresses: Iterable[str]) -> None:
-    for address in addresses:
-        db.table("keys").delete_where("address = ?", [address])
+    db.conn.executemany("DELETE FROM keys WHERE address = ?", [(address,) for address in addresses])
 
 
 def void(db: Database, tokens: Iterable[str]) -> None:

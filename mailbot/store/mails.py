@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
-from mailbot.store.db import marks_under, set_mark
+from mailbot.store.db import mark, marks_under, set_mark
 
 # The fate of a mail whose game also uses a channel that is broken. An earlier order may lie unread there.
 PARKED = "parked"
@@ -37,7 +37,7 @@ def remember_old(db: Database, keys: Iterable[str]) -> None:
 
 
 def is_old(db: Database, key: str) -> bool:
-    return db.execute("SELECT 1 FROM marks WHERE name = ?", [f"old:{key}"]).fetchone() is not None
+    return mark(db, f"old:{key}") is not None
 
 
 def failed_fetches(db: Database) -> dict[str, int]:

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from mailbot.store import games, journal, notes
 from mailbot.store.db import transaction
-from mailbot.store.erasure import is_erased, scrub
+from mailbot.store.erasure import scrub
 
 _OF_A_GAME = ("members", "entries", "phases", "talk", "notes", "questions")
 _OF_THREADS = ("topics", "posts", "bulletins")
@@ -37,7 +37,8 @@ def carry_over(db: Database, *, commands: bool) -> None:
     """Leave the copy's games as they are, with the work since then pending. What came and went by mail is fact."""
     known, last, waiting = games.every(db), journal.last_id(db), [work.id for work in journal.pending(db)]
     found = [game for (game,) in db.execute("SELECT id FROM later.games")]
-    erased = [game for game in known if is_erased(db, game, "later")]
+    marks = {name for (name,) in db.execute("SELECT name FROM later.marks WHERE name GLOB 'erased:*'")}
+    erased = [game for game in known if f"erased:{game}" in marks]
     for game in erased:
         scrub(db, game, set())  # while the copy still knows whose addresses they were
     whole = [game for game in found if game in erased or game not in known]

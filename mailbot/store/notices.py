@@ -1,6 +1,7 @@
 """The notices of each unit of work, and the channels that carry them. A restore learns here what was told already."""
 
 from dataclasses import fields, replace
+from functools import partial
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -21,15 +22,9 @@ class Stored(NamedTuple):
 
 
 def stored_form(notice: Notice) -> Stored:
-    news = notice.news
-    unstored = {field.name for field in fields(news) if not field.compare}
-    return Stored(
-        notice.game,
-        news.template,
-        encode(Audience, notice.audience, exclude_defaults=True),
-        encode(Table, notice.table, exclude_defaults=True),
-        encode(type(news), news, exclude_defaults=True, exclude=unstored),
-    )
+    news, compact = notice.news, partial(encode, exclude_defaults=True)
+    body = compact(type(news), news, exclude={field.name for field in fields(news) if not field.compare})
+    return Stored(notice.game, news.template, compact(Audience, notice.audience), compact(Table, notice.table), body)
 
 
 def add(db: Database, unit_id: int, notice: Stored) -> int:

@@ -71,18 +71,10 @@ class Waiting:
 
 _VITAL = ("opening", "card", "phase", "ruling", "closing", "host_opening", "digest")
 COLUMNS = "id, game, recipient, rank, queued, attempts, kind, tells, cause, blamed, bounces, owed, error"
-_NO_LABEL = Label()
 
 
 def queue(
-    db: Database,
-    game: int | None,
-    to: str,
-    rank: Rank,
-    message_id: str,
-    now: float,
-    raw: bytes,
-    label: Label = _NO_LABEL,
+    db: Database, game: int | None, to: str, rank: Rank, message_id: str, now: float, raw: bytes, label: Label
 ) -> int:
     query = """INSERT INTO outbox (game, recipient, rank, message_id, queued, retry, raw, kind, tells, cause)
         VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?)"""

@@ -31,8 +31,9 @@ def is_playing(db: Database, contact: Contact) -> bool:
     return db.execute(f"SELECT 1 {_GAMES_OF} AND NOT over", contact).fetchone() is not None
 
 
-def taking_signups(db: Database) -> list[int]:
-    return [game for (game,) in db.execute(f"SELECT id {_GAMES_OF} AND NOT over", _ANYONE)]
+def taking_signups(db: Database) -> dict[int, str]:
+    """The games that take sign-ups, each with its folded name."""
+    return dict(db.execute(f"SELECT id, name {_GAMES_OF} AND NOT over", _ANYONE).fetchall())
 
 
 def channels_of(db: Database, game: int) -> set[str]:

@@ -98,9 +98,8 @@ def add(db: Database, post: Seen, *, waiting: bool) -> None:
 
 
 def note_present(db: Database, post: Seen, page: str) -> None:
-    db.conn.execute(
-        f"UPDATE posts SET present = 1, page = ? WHERE {_ONE_POST}", [page, post.game, post.thread, post.post]
-    )
+    query = f"UPDATE posts SET present = 1, page = ? WHERE {_ONE_POST}"
+    db.conn.execute(query, [page, post.game, post.thread, post.post])
 
 
 def note_edit(db: Database, post: Seen, text: str, *, changes_its_vote: bool) -> bool:

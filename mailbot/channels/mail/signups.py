@@ -25,7 +25,7 @@ from mailbot.parse.player import speaker_for
 from mailbot.parse.replies import yes_or_no
 from mailbot.parse.signup import reads_as_an_order, signup_wish, vague_wish, wish_in
 from mailbot.read.mail import Mail
-from mailbot.store import counts, games, people, questions
+from mailbot.store import counts, people, questions
 from mailbot.store.keys import Key
 
 _MOST_A_DAY = 100  # mails to people who are in no game yet, so that forged requests cannot use up the sending limit
@@ -65,11 +65,11 @@ def take_signup(mailer: Mailer, mail: Mail, arrived: int, shown: list[Key], aske
     wish = wish_in(mail.text, "" if mail.is_reply or mail.is_forward else mail.subject)
     if wish is None or not address.isascii() or _also_plays(unit, mail):
         return None
-    open_ids = people.taking_signups(unit.db)
-    chosen = [key.game for key in shown[:1] if key.game in open_ids] or games_named(
-        f"{mail.subject} {mail.text[:200].partition(' as ')[0]}", games.folded_names(unit.db, open_ids)
+    open_games = people.taking_signups(unit.db)
+    chosen = [key.game for key in shown[:1] if key.game in open_games] or games_named(
+        f"{mail.subject} {mail.text[:200].partition(' as ')[0]}", open_games
     )
-    found = [game for key in chosen or open_ids if key and _welcomes(game := unit.game(key), address)]
+    found = [game for key in chosen or open_games if key and _welcomes(game := unit.game(key), address)]
     # A game that has begun takes only backups and spectators.
     found = [game for game in found if wish[0] != "join" or not game.state.seats] or found
     if len(found) != 1:

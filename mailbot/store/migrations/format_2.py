@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-_TABLES = """
+SQL = """
 CREATE TABLE people (game INTEGER NOT NULL REFERENCES games, place INTEGER NOT NULL, name TEXT NOT NULL,
     addresses TEXT NOT NULL, timezone TEXT, history_from INTEGER NOT NULL, heard INTEGER NOT NULL,
     last_order INTEGER NOT NULL, spectator INTEGER NOT NULL, quit INTEGER NOT NULL, muted INTEGER NOT NULL,
@@ -34,9 +34,7 @@ ALTER TABLE outbox DROP echo
 """
 
 
-def to_format_2(db: Database) -> None:
-    for statement in _TABLES.split(";"):
-        db.execute(statement)
+def convert(db: Database) -> None:
     for row in list(db.table("games").rows):
         record = _with_typed_rulings(json.loads(row["record"]))
         people = record.pop("people")
@@ -49,13 +47,12 @@ def to_format_2(db: Database) -> None:
             token = re.sub(r"<mb\.(\w+)@.*", r"\1", first_mail)
             db.execute("UPDATE keys SET topic = ? WHERE token = ?", ["talk" if reader in public else "team", token])
         db.table("games").update(row["id"], {"record": json.dumps(record)})
-    for (key,) in db.execute("SELECT id FROM phases").fetchall():
-        phase = _with_typed_rulings(json.loads(db.table("phases").get(key)["body"]))
-        db.table("phases").update(key, {"body": json.dumps(phase)})
+    for key, body in db.execute("SELECT id, body FROM phases").fetchall():
+        db.table("phases").update(key, {"body": json.dumps(_with_typed_rulings(json.loads(body)))})
 
 
 def _with_typed_rulings(record: dict[str, Any]) -> Any:
-    """Format 1 spelled each ruling with exact names. A name may hold " with ", so a replacement goes by its event."""
+    """Format 1 stored each ruling as text. A name may contain " with ", so a replacement is read from its event."""
     substitutions = (event for event in record["events"] if event["outcome"] == "substitute")
     rulings = []
     for word, _, name in (ruling.partition(" ") for ruling in record["rulings"]):

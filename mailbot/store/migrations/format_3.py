@@ -1,9 +1,7 @@
-"""The migration from format 2: the outbox learns what each mail is for, and whose fault a failure is."""
-
-from sqlite_utils import Database
+"""The migration from format 2: the outbox records what each mail is for, and whose fault a failure is."""
 
 # A mail that was queued in the second in which its game's phase opened is that phase's opening.
-_STEPS = """
+SQL = """
 ALTER TABLE outbox ADD kind TEXT NOT NULL DEFAULT '';
 ALTER TABLE outbox ADD tells INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE outbox ADD cause TEXT NOT NULL DEFAULT '';
@@ -24,8 +22,3 @@ UPDATE outbox SET kind = 'opening', tells = 2, blamed = retry IS NULL, owed = re
     WHERE sent IS NULL AND rank = 0 AND coalesce(error, '') NOT IN ('restored', 'readdressed')
     AND queued = (SELECT json_extract(record, '$.timer.opened') FROM games WHERE id = game AND NOT over)
 """
-
-
-def to_format_3(db: Database) -> None:
-    for statement in _STEPS.split(";"):
-        db.execute(statement)

@@ -1,8 +1,6 @@
 """The migration from format 3: a game can have a public thread."""
 
-from sqlite_utils import Database
-
-_STEPS = """
+SQL = """
 ALTER TABLE games ADD thread TEXT NOT NULL DEFAULT '';
 CREATE INDEX games_thread ON games (thread) WHERE thread != '' AND NOT over;
 CREATE TABLE topics (game INTEGER NOT NULL, url TEXT NOT NULL, trail TEXT NOT NULL, read INTEGER NOT NULL,
@@ -19,8 +17,3 @@ CREATE INDEX bulletins_game ON bulletins (game, turn);
 CREATE INDEX bulletins_open ON bulletins (id) WHERE open;
 CREATE INDEX talk_waiting ON talk (game, room) WHERE waiting
 """
-
-
-def to_format_4(db: Database) -> None:
-    for statement in _STEPS.split(";"):
-        db.execute(statement)

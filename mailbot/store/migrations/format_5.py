@@ -10,7 +10,9 @@ from sqlite_utils import Database
 
 from mailbot.store.migrations.format_5_questions import Json, convert_questions, name_at
 
-_STEPS = """
+# In a forum game's open day, a majority is marked for a new check, and the posts that entered no vote are read again.
+_BY_DAY = "SELECT id FROM games WHERE instr(thread, '://') AND NOT over AND json_extract(summary, '$.phase') LIKE 'D%'"
+SQL = f"""
 ALTER TABLE topics ADD first TEXT NOT NULL DEFAULT '';
 ALTER TABLE topics ADD unfinished INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE topics ADD shifted INTEGER NOT NULL DEFAULT 0;
@@ -25,8 +27,8 @@ CREATE INDEX posts_time ON posts (game, thread, at);
 UPDATE topics SET unfinished = read < tried AND NOT failing,
     first = coalesce((SELECT post FROM posts WHERE (posts.game, thread) = (topics.game, url) ORDER BY id LIMIT 1), '');
 UPDATE games SET record = json_set(record, '$.timer.majority', json_extract(record, '$.timer.latest_entry'))
-    WHERE id IN (BY_DAY) AND json_extract(record, '$.timer.read') < json_extract(record, '$.timer.latest_entry');
-UPDATE posts SET waiting = 1 WHERE game IN (BY_DAY)
+    WHERE id IN ({_BY_DAY}) AND json_extract(record, '$.timer.read') < json_extract(record, '$.timer.latest_entry');
+UPDATE posts SET waiting = 1 WHERE game IN ({_BY_DAY})
     AND at >= (SELECT json_extract(record, '$.timer.opened') FROM games WHERE (id, games.thread) = (game, posts.thread))
     AND post NOT IN (SELECT coalesce(json_extract(body, '$.mark.post'), '') FROM entries
         WHERE entries.game = posts.game);
@@ -55,13 +57,9 @@ CREATE TABLE questions (id INTEGER PRIMARY KEY, ref TEXT NOT NULL UNIQUE, game I
 CREATE INDEX questions_game ON questions (game, kind, lapsed)
 """
 _ERASED = "nobody@erased.invalid"  # stood for every address of an erased game
-_BY_DAY = "SELECT id FROM games WHERE instr(thread, '://') AND NOT over AND json_extract(summary, '$.phase') LIKE 'D%'"
 
 
-def to_format_5(db: Database) -> None:
-    """In a day that is open, a majority that waits is marked, and the posts that entered no vote are read again."""
-    for statement in _STEPS.replace("BY_DAY", _BY_DAY).split(";"):
-        db.execute(statement)
+def convert(db: Database) -> None:
     records = {row["id"]: _with_people(db, row["id"], json.loads(row["record"])) for row in db.table("games").rows}
     convert_questions(db, records)
     _name_the_hosts(db, records)

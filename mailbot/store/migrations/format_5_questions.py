@@ -45,18 +45,13 @@ def convert_questions(db: Database, records: dict[int, Json]) -> None:
 def _reopen(db: Database, asked: Json, turn: int, proposal: Json) -> None:
     choices = {"yes": [proposal | {"kind": "accept"}], "no": [_DROPPED | {"proposal": proposal}]}
     fields = {"kind": "order", "asked": asked, "at": proposal["at"], "turn": turn, "choices": choices}
-    ref = _store(db, fields | {"shown": ", ".join(proposal["orders"])}, conflict="IGNORE")
+    fields["shown"] = ", ".join(proposal["orders"])
+    ref = _store(db, fields, b"", by_channel=False, lapsed=False, conflict="IGNORE")
     db.execute("UPDATE questions SET lapsed = 0, id = (SELECT max(id) + 1 FROM questions) WHERE ref = ?", [ref])
 
 
 def _store(
-    db: Database,
-    fields: Json,
-    message: bytes = b"",
-    *,
-    by_channel: bool = False,
-    lapsed: bool = False,
-    conflict: str = "REPLACE",
+    db: Database, fields: Json, message: bytes, *, by_channel: bool, lapsed: bool, conflict: str = "REPLACE"
 ) -> str:
     """The reference comes from today's code, since it must be the one that a restore gives the same question."""
     body, asked = json.dumps(fields), fields["asked"]
@@ -110,10 +105,9 @@ def _from_text(row: Json, record: Json) -> Json:
     choices: Json = {"yes": [], "no": [_disowned(row), _HOST_DROPPED if is_host else _DROPPED]}
     if kind == "address":
         other, people = read_headers(row["held"]).sender or "", (*record["people"], record["host"], *record["cohosts"])
-        known: list[list[str]] = next(
-            (person["contacts"] for person in people if ["mail", address] in person["contacts"]), []
-        )
+        owners = [person for person in people if ["mail", address] in person["contacts"]]
+        known = [own for _, own in owners[0]["contacts"]] if owners else []
         learn = {"kind": "recognised", "name": asked["name"], "address": other, "is_host": is_host}
-        choices["yes"] = [learn | {"keep": is_same_mailbox(other, [own for _, own in known])}]
+        choices["yes"] = [learn | {"keep": is_same_mailbox(other, known)}]
         choices["always"] = [learn | {"keep": True}]
     return {"asked": asked, "choices": choices}

@@ -1,13 +1,11 @@
 """The tables. A change is a new migration at the end; one that has been released is never edited."""
 
 import secrets
+from collections.abc import Callable
 
 from sqlite_utils import Database, Migrations
 
-from mailbot.store.migrations.format_2 import to_format_2
-from mailbot.store.migrations.format_3 import to_format_3
-from mailbot.store.migrations.format_4 import to_format_4
-from mailbot.store.migrations.format_5 import to_format_5
+from mailbot.store.migrations import format_2, format_3, format_4, format_5
 
 FORMAT = 5  # the number of migrations, kept in the file as its user_version
 
@@ -60,14 +58,19 @@ def new_lineage() -> int:
     return secrets.randbits(62)
 
 
-@migrations(name="001_first_tables")
-def _first_tables(db: Database) -> None:
-    for statement in _FIRST.split(";"):
-        db.execute(statement)
-    db.execute("INSERT INTO marks VALUES ('lineage', ?)", [new_lineage()])
+def _add(name: str, sql: str, convert: Callable[[Database], object] | None = None) -> None:
+    """Register a migration, which runs its SQL and then converts the stored data."""
+
+    @migrations(name=name)
+    def run(db: Database) -> None:
+        for statement in sql.split(";"):  # `executescript` would commit the transaction
+            db.execute(statement)
+        if convert:
+            convert(db)
 
 
-migrations(name="002_commands_and_notices")(to_format_2)
-migrations(name="003_whose_fault")(to_format_3)
-migrations(name="004_threads")(to_format_4)
-migrations(name="005_days_read_again")(to_format_5)
+_add("001_first_tables", _FIRST, lambda db: db.execute("INSERT INTO marks VALUES ('lineage', ?)", [new_lineage()]))
+_add("002_commands_and_notices", format_2.SQL, format_2.convert)
+_add("003_whose_fault", format_3.SQL)
+_add("004_threads", format_4.SQL)
+_add("005_days_read_again", format_5.SQL, format_5.convert)

@@ -24,7 +24,9 @@ def club(tmp_path):
 def queue(club, *ranks):
     for number, rank in enumerate(ranks):
         raw = f"Subject: {rank.name}\r\n\r\ntext\r\n".encode()
-        outbox.queue(club.worker.db, None, f"p{number}@example.org", rank, f"<{number}@x>", club.now, raw)
+        outbox.queue(
+            club.worker.db, None, f"p{number}@example.org", rank, f"<{number}@x>", club.now, raw, outbox.Label()
+        )
 
 
 def subjects(mails):

@@ -21,7 +21,7 @@ from mailbot.files.config import Mailbox
 from mailbot.store import outbox
 from mailbot.store.db import sync, transaction
 from mailbot.store.failures import ACCOUNT
-from mailbot.store.outbox import Rank, Waiting
+from mailbot.store.outbox import Label, Rank, Waiting
 
 _TRIED_AT_FIRST, _TRIED_LATER = 10, 3  # addresses refused in a row, before a round ends
 _NO_SUCH_ADDRESS = re.compile(r"5\d\d 5\.(?:1\.(?:[123]|10)|2\.1)")
@@ -156,7 +156,7 @@ class Round:
         if self._hand_over(bot, raw := self.probe(token)):
             return False
         with transaction(self.db):
-            mail_id = outbox.queue(self.db, None, bot, Rank.RESULT, tokens.message_id(token, bot), now, raw)
+            mail_id = outbox.queue(self.db, None, bot, Rank.RESULT, tokens.message_id(token, bot), now, raw, Label())
             outbox.record_sent(self.db, mail_id, now)
         self.quota.spend(Rank.RESULT, "")
         return True

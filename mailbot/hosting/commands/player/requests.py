@@ -17,13 +17,12 @@ from mailbot.model.notices import ProofsVoid, Trouble
 from mailbot.model.views import Card
 from mailbot.model.zones import likely_zone, zone
 
-_ZONE = Spelling(
+_setting = partial(Spelling, topic="settings", yields=False)
+_ZONE = _setting(
     "timezone",
     line=r"(?:my )?(?:time ?zone|zone|tz)(?: is |: ?| )([\w/+ -]{2,40}?)\.?",
     help='To see deadlines in your own time, write for example "timezone Europe/Berlin".',
-    topic="settings",
     harmless=True,
-    yields=False,
 )
 
 
@@ -46,9 +45,7 @@ def _set_zone(command: SetZone, context: PlayerContext) -> None:
     context.receipt.answers.append(Plain("zone"))
 
 
-_QUIT = Spelling(
-    "quit", "quit, quit the game", help='To give up your seat, write "quit".', topic="settings", yields=False
-)
+_QUIT = _setting("quit", "quit, quit the game", help='To give up your seat, write "quit".')
 
 
 class Quit(PlayerCommand, kind="quit", spellings=[_QUIT]):

@@ -19,7 +19,11 @@ def _talk(command: Talk, context: PlayerContext) -> None:
     unit, game, receipt = context.unit, context.game, context.receipt
     if command.offered:
         with suppress(Refused):  # what could not be sent is not offered
-            _offer(command, context)
+            _check(command, context)
+            if not receipt.asks:
+                _hold(command, context)
+            elif command.to != "host":
+                ask_afterwards(unit, receipt, command)
         return
     _check(command, context)
     name, text, chat = context.person.name, command.text, ""
@@ -45,14 +49,6 @@ def _check(command: Talk, context: PlayerContext) -> None:
     if command.to == "team":
         talk.chat_for(game, context.person.name, command.chat)
     check_length(command.text, LONGEST_TALK)
-
-
-def _offer(command: Talk, context: PlayerContext) -> None:
-    _check(command, context)
-    if not context.receipt.asks:
-        _hold(command, context)
-    elif command.to != "host":
-        ask_afterwards(context.unit, context.receipt, command)
 
 
 def _hold(command: Talk, context: PlayerContext) -> None:
