@@ -49,7 +49,7 @@ def dice_of(game: Game, history: Sequence[Resolved]) -> dict[str, list[int]]:
 
 
 def _standing_orders(game: Game, phase: Resolved) -> Page:
-    """In the order in which they must be given again: where it can matter, the voters come last, as they voted."""
+    """The orders that stood at a phase's end. Voters come last, in the order of their votes, which can matter."""
     page, voted = {} if phase.state.over else standing(game.setup, phase.state, phase.book), phase.book.voted
     return {seat: page[seat] for seat in (*sorted(page.keys() - voted), *voted) if seat in page}
 
@@ -66,7 +66,7 @@ def spelled_orders(game: Game, history: Sequence[Resolved]) -> dict[str, list[st
     return mails
 
 
-def _commands(game: Game, phase: Resolved) -> Any:
+def _commands_as_json(game: Game, phase: Resolved) -> Any:
     orders = {}
     for seat, own in _standing_orders(game, phase).items():
         orders[phase.state.name(seat)] = tuple(request_of(game.setup, phase.state, order) for order in own)
@@ -104,7 +104,7 @@ def export_of(game: Game, history: Sequence[Resolved], undone: Sequence[Undone],
             "winners": game.state.winners,
             "dice": dice,
             "phases": {str(phase.state.phase): outcome_of(phase.events) for phase in history},
-            "commands": {str(phase.state.phase): _commands(game, phase) for phase in history},
+            "commands": {str(phase.state.phase): _commands_as_json(game, phase) for phase in history},
             "undone": [asdict(phase) for phase in undone],
             "vocabulary": VOCABULARY,
             "setup": sealed_setup,
@@ -113,5 +113,5 @@ def export_of(game: Game, history: Sequence[Resolved], undone: Sequence[Undone],
     text = "# A finished game. `mailbot verify` checks it, and `mailbot play` replays it.\n" + tomli_w.dumps(table)
     if unicodedata.is_normalized("NFC", text):
         return text
-    # Reading a file joins a letter and its accent, which would change a name that the commitment holds.
+    # Files are normalised to NFC when read, which would change a name in the commitment. So escape all non-ASCII.
     return re.sub(r"[^\x00-\x7f]", lambda found: f"\\U{ord(found[0]):08X}", text)

@@ -15,7 +15,7 @@ from mailbot.model.views import Undone
 
 
 def verify(path: Path, commitment: str | None = None) -> str:
-    """Return the commitment that the file has been checked against, or raise BadFile with what does not hold."""
+    """Check an export and return its commitment. Raise BadFile with each check that fails."""
     plan = load_game(path)
     record, seed = plan.file.record, plan.file.seed
     if record is None or seed is None:
@@ -26,7 +26,7 @@ def verify(path: Path, commitment: str | None = None) -> str:
 
 
 def interventions(path: Path) -> tuple[list[tuple[str, str]], tuple[Undone, ...]]:
-    """An export's rulings, each with its phase, and its undone phases. `verify` has replayed just those rulings."""
+    """The host's rulings in an export, each with its phase, and the phases that the host undid."""
     file = load_game(path).file
     mails = ((phase, mail) for phase, own in file.orders.items() for mail in own)
     rulings = [(phase, mail.removeprefix("host: ")) for phase, mail in mails if mail.startswith("host: ")]

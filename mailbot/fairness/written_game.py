@@ -40,17 +40,17 @@ class Hosted:
     history: list[Resolved]
     refused: list[list[tuple[str, Refusal]]]  # for each phase
     dealt: State
-    proposed: list[dict[str, list[str]]]  # likewise, the last of each player's that awaited a yes at its end
+    proposed: list[dict[str, list[str]]]  # for each phase, each player's last proposal that got no "yes"
 
 
 @dataclass
 class WrittenPhase:
-    """One phase of a written game. Only what bears on the outcome is given: there is nobody to talk to."""
+    """One phase of a written game. It refuses the host's commands that cannot affect the outcome, such as `tell`."""
 
     unit: Unit
     game: Game
     refused: list[tuple[str, Refusal]] = field(default_factory=list)
-    asked: dict[str, Question] = field(default_factory=dict)  # in the answer to each sender's latest message
+    asked: dict[str, Question] = field(default_factory=dict)  # the question that each sender was last asked
 
     def commands_in(self, sender: str, text: str) -> Iterator[Command]:
         if sender == HOST:
@@ -76,20 +76,20 @@ class WrittenPhase:
             self.give(command.name, command.commands[0])
         elif isinstance(command, Undo) and self.game.state.over and command.phase == str(self.game.state.phase):
             self.give(sender, Reopen(command.phase))
-        elif command.actor == "host" and not _bears_on_the_outcome(command):
+        elif command.actor == "host" and not _affects_the_outcome(command):
             self.give(sender, Unclear(Refusal("mail_only"), source=command.source))
         else:
             self.give(sender, command)
 
     def take_plainly(self, sender: str, text: str) -> None:
-        """Take a message that answers no question, as each of an export's does."""
+        """Take a message that answers no question. An export has only such messages."""
         for command in self.commands_in(sender, text):
             self.give_written(sender, command)
 
 
-def _bears_on_the_outcome(command: Command) -> bool:
-    of_a_ruling = isinstance(command, Undo) and command.word not in ("", "end")
-    return of_a_ruling or isinstance(command, Ruling | As | Story | Unsure | Unclear)
+def _affects_the_outcome(command: Command) -> bool:
+    undoes_a_ruling = isinstance(command, Undo) and command.word not in ("", "end")
+    return undoes_a_ruling or isinstance(command, Ruling | As | Story | Unsure | Unclear)
 
 
 def host_written(
@@ -124,7 +124,7 @@ def host_written(
 
 
 def _can_come(game: Game, phase: str) -> bool:
-    """A twilight may never open, and must not keep the game going for ever."""
+    """Whether a phase in the file may still open. A twilight may never do so, and must not keep the game going."""
     return phase[0] != "T" or str(game.state.phase) == phase or game.state.quiet < 2
 
 
@@ -141,7 +141,7 @@ def written_mails(plan: Plan, people: Sequence[str]) -> dict[str, list[tuple[str
     for phase, entries in plan.file.orders.items():
         for entry in entries:
             colons = [i for i, char in enumerate(entry[:80]) if char in ":："]
-            # A name may itself hold a colon, so one spelled exactly goes before one that only folds alike.
+            # A name may contain a colon, so prefer a sender who is spelled exactly to one who only folds alike.
             exact = [i for i in reversed(colons) if entry[:i] in senders.values()]
             colon = next((i for i in (*exact, *colons) if fold(entry[:i]) in senders), None)
             if colon is not None:

@@ -1,6 +1,7 @@
-"""Who has been silent, and for how long. Nothing here looks at a role, so a replacement shows none.
+"""Track who has been silent, and for how long. This does not depend on roles, so a replacement reveals none.
 
-`Person.heard` is the last phase in which a player was active. It moves on by one for each phase that does not count.
+`Person.heard` is the last turn in which a player was active. It also goes up by one for each phase that is not
+counted against them.
 """
 
 from engine import limits
@@ -35,14 +36,14 @@ def discount_pause(game: Game, now: int) -> None:
 
 
 def count_silence(game: Game, now: float) -> None:
-    """As the open phase ends."""
+    """Update each player's record of silence as the open phase ends."""
     timer, state = game.timer, game.state
     closed = int(min(timer.closed or timer.deadline, timer.paused or now))
-    is_long = closed - timer.opened >= phase_length(game) * 3 // 4
-    whole = closed >= timer.deadline and is_long and not game.book.hammered
-    unseen = game.on_a_forum and timer.read < closed - 1 and not (game.book.hammered or state.phase.kind == "T")
+    was_long = closed - timer.opened >= phase_length(game) * 3 // 4
+    whole = closed >= timer.deadline and was_long and not game.book.hammered
+    forum_unread = game.on_a_forum and timer.read < closed - 1 and not (game.book.hammered or state.phase.kind == "T")
     for person in map(game.holder, range(len(state.seats))):
-        if person.heard >= state.turn or unseen or person.name in timer.excused:
+        if person.heard >= state.turn or forum_unread or person.name in timer.excused:
             person.heard = max(person.heard, state.turn)
             if last_active(game, person) < timer.opened:  # they count as active without having written
                 game.silences[person.name] = Silence(closed)
@@ -51,34 +52,34 @@ def count_silence(game: Game, now: float) -> None:
 
 
 def _counts(game: Game, person: Person, closed: int, *, whole: bool) -> bool:
-    """Whether this silent phase earns the warning or, after one, costs the seat."""
+    """Whether this silent phase counts against the player: the first earns a warning, the second costs the seat."""
     phase = game.state.phase
     if phase.kind == "T" or (phase.when == "pregame" and phase.next(game.setup).is_night):
-        return False  # only a night and a day make a pair
+        return False  # the two silent phases must be a night and a day
     silence = game.silences.setdefault(person.name, Silence(game.timer.opened))
     both_whole, silence.whole = silence.whole and whole, whole
-    if (before := game.state.turn - 1 - person.heard) != 1:
-        silence.warned = closed if before < 1 else silence.warned
+    if (silent_before := game.state.turn - 1 - person.heard) != 1:
+        silence.warned = closed if silent_before < 1 else silence.warned
         return True
     could_answer = whole or closed - silence.warned >= _TIME_TO_ANSWER
     return both_whole or (could_answer and closed - silence.since >= _LEAST_SILENCE)
 
 
 def _counted_by_role(game: Game, person: Person) -> bool:
-    """The first edition's rule, by which a restore goes through the phases that were played under it."""
+    """The same by the first edition's rule, which a restore uses for the phases that were played under it."""
     state = game.state
     cut_short = game.book.hammered or state.phase.kind == "T" or state.verdict is not None
     return not cut_short and has_something_to_order(game, state.seat_of[person.name])
 
 
 def silent_phases(game: Game, seat: int) -> int:
-    """In how many phases that count, up to the one that has just opened, a seat's player has sent nothing."""
+    """For how many counted phases before the open one a seat's player has sent nothing."""
     watched = game.setup.rules.replace_inactive and not game.written
     return game.state.turn - 1 - game.holder(seat).heard if watched else 0
 
 
 def is_at_risk(game: Game, seat: int | None) -> bool:
-    """Whether one more such phase would cost them the seat."""
+    """Whether one more silent phase would cost this seat's player their place."""
     playing = game.running and seat in game.state.in_play and game.state.phase.kind != "T"
     return seat is not None and playing and silent_phases(game, seat) > 0 and not game.holder(seat).quit
 

@@ -1,4 +1,4 @@
-"""The reminder and the early digest, which hang from a phase's deadline."""
+"""Start a phase's timer, and set the alarms before its deadline: the players' reminder and the host's digest."""
 
 from engine.book import missing
 from mailbot.hosting.absence import has_something_to_order, is_at_risk
@@ -51,7 +51,7 @@ def remind(unit: Unit, game: Game) -> None:
 
 
 def _unanswered(unit: Unit, game: Game, name: str) -> list[Question]:
-    """The open questions about a player's orders. One about a post is not repeated, since the count shows it."""
+    """The open questions about a player's orders, except those about posts, which the vote count lists anyway."""
     return [asked for asked in questions.waiting(unit.db, game.id, "order", name) if not accept_in(asked).mark]
 
 

@@ -18,7 +18,7 @@ def phase_length(game: Game) -> int:
 
 
 def _hour_from(clock: Clock, moment: float) -> int:
-    """The first time that the clock shows its hour, at or after `moment`."""
+    """The first time of day `clock.ends_at` that is at or after `moment`."""
     hour, minute = map(int, clock.ends_at.split(":"))
     day = datetime.fromtimestamp(moment, ZoneInfo(clock.timezone)).replace(
         hour=hour, minute=minute, second=0, microsecond=0, fold=0
@@ -27,11 +27,11 @@ def _hour_from(clock: Clock, moment: float) -> int:
 
 
 def later(clock: Clock, moment: int, length: int) -> int:
-    """`length` after `moment`. With a fixed hour, whole days go by the wall clock, across daylight saving."""
+    """Add `length` to `moment`. If phases end at a fixed hour, whole days keep that hour across daylight saving."""
     if clock.ends_at == "any" or length % DAY:
         return moment + length
     plain = int((datetime.fromtimestamp(moment, ZoneInfo(clock.timezone)) + timedelta(seconds=length)).timestamp())
-    # An hour that a change of the clocks skipped has moved `moment`; it must not move every day after it.
+    # If daylight saving skipped the usual hour, `moment` is an hour late. Later days go back to the usual hour.
     usual = _hour_from(clock, plain - 3600)
     return usual if usual <= plain and _hour_from(clock, moment) == moment else plain
 
@@ -42,12 +42,16 @@ def on_the_hour(clock: Clock, moment: int) -> int:
 
 
 def first_deadline(clock: Clock, now: float, length: int) -> int:
-    """A phase that follows no other lasts at least its full length."""
+    """The deadline of a phase that follows no other. It lasts at least its full length."""
     return on_the_hour(clock, math.ceil(now) + length)
 
 
 def next_deadline(clock: Clock, previous: int, now: float, length: int) -> int:
-    """The end of a phase, or an extension, that is announced `now` and follows the deadline `previous`."""
+    """The deadline of a phase or an extension that is announced `now`, after the deadline `previous`.
+
+    If phases end at a fixed hour, players get at least three quarters of `length`. With 24 hours that end at 23:00,
+    a phase announced on Tuesday at 04:00 ends that day at 23:00, but one announced at 06:00 ends on Wednesday.
+    """
     if clock.ends_at == "any":
         return max(previous, math.ceil(now)) + length
     earliest = now + length * 3 / 4

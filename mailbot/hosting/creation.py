@@ -1,4 +1,4 @@
-"""Make a game of a game file, deal, and hand out the cards."""
+"""Create a game from a game file, deal the roles, and send the role cards."""
 
 import secrets
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ _TALK_CAUGHT_UP = 30
 
 
 def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
-    """A `written` game is played from its file's own orders, so nobody in it has a contact."""
+    """Create and store a game. A `written` one is played from its file's own orders, so nobody has a contact."""
     file, path, followed = plan.file, plan.path, threads.followed(unit.db)
     if games.named(unit.db, file.name) is not None:
         raise BadFile(path, [f'name: there is already a game called "{file.name}". Give this one another name.'])
@@ -114,7 +114,7 @@ def deal_if_full(unit: Unit, game: Game) -> bool:
 def send_card(
     unit: Unit, game: Game, seat: int, replaces: str = "", *, catch_up: bool = False, changes: tuple[Event, ...] = ()
 ) -> None:
-    """`catch_up` adds what the seat's team has said."""
+    """Send a seat's role card. `catch_up` adds the team's recent talk, for a substitute or a new address."""
     person, held_by = game.holder(seat), {name for name, had in game.state.former.items() if had == seat}
     said = talk.past_team_talk(unit.db, game, person.history_from) if catch_up else []
     remarks = [remark for remark in said if held_by & {remark.who, *remark.hearers}][-_TALK_CAUGHT_UP:]

@@ -1,4 +1,4 @@
-"""Do what the clock has made due. The caller has read every channel up to the moment that it names."""
+"""Handle deadlines and alarms. The caller must have read every channel up to the time that it passes in."""
 
 from mailbot.hosting.alarms import remind, set_deadline
 from mailbot.hosting.clock import later, next_deadline, phase_length
@@ -64,7 +64,7 @@ def _finish(unit: Unit, game: Game) -> None:
 
 
 def end_early(unit: Unit, game: Game) -> None:
-    """Asked only once everything new is read: until the night's end is announced, `final` can be taken back."""
+    """Close a phase that need not wait for its deadline. Read every channel first: a `final` may be withdrawn."""
     if game.running and (game.timer.forced or (game.ticking and game.ends_early)):
         _finish(unit, game)
 

@@ -1,4 +1,4 @@
-"""What the host is shown of a phase: everything."""
+"""The host's digest of a phase, which shows everything, and the phase's public post."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,7 +42,7 @@ def digest_of(
     post: str = "",
     rulings: Sequence[Ruling] = (),
 ) -> Digest:
-    """`state` and `book` are the phase as it stands, or stood at its deadline; `after` is what came of it."""
+    """Build a digest from a phase's `state` and `book`. If the phase is resolved, `after` is the next state."""
     orders: dict[str, list[str]] = {}
     for act in (ruling for ruling in rulings if isinstance(ruling, Act)):
         orders.setdefault(act.name, []).append(act.order)
@@ -68,12 +68,12 @@ def post_of(phase: Resolved) -> PhasePost:
 
 
 def final_post(db: Database, game: Game, phase: Resolved) -> PhasePost:
-    """With a day's whole count, as a thread wants it."""
+    """A resolved phase's post for a thread, which after a day includes the whole vote count."""
     return replace(post_of(phase), count=count_of(db, game, phase.state, phase.book, phase.marks, phase.uncounted))
 
 
 def forum_post(db: Database, game: Game, phase: Resolved | None) -> PhasePost | None:
-    """A resolved phase's, and if it is the last, how the next stands; or with none, the open day's count."""
+    """The post for a resolved phase, with the outlook if it is the latest. With no phase, the open day's count."""
     if phase:
         follows = game.state.turn == phase.after.turn and (game.state.over or phase.state.turn < game.state.turn)
         return replace(final_post(db, game, phase), outlook=outlook_of(db, game) if follows else None)
@@ -84,9 +84,9 @@ def forum_post(db: Database, game: Game, phase: Resolved | None) -> PhasePost | 
 
 
 def digest(unit: Unit, game: Game, phase: Resolved | None = None, coming: Sequence[Note] = ()) -> tuple[Digest, int]:
-    """The digest of a phase that has ended or is foreseen, or of the open one; and the last note in it.
+    """Return the digest of `phase`, or else of the open phase, and the id of the last note that it covers.
 
-    `coming` are the notes that a foreseen end would make.
+    For a preview, `coming` has the notes that the end of the phase would add.
     """
     new, last = notes.since_digest(unit.db, game)
     if phase:

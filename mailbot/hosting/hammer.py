@@ -26,7 +26,7 @@ from mailbot.store import questions
 
 
 def is_deferred(game: Game, mark: PostRef | None = None) -> bool:
-    """Whether the hammer is judged here, and not by the engine. `mark` is that of a vote about to be entered."""
+    """Whether this module decides the hammer, instead of the engine. `mark` is the post of a vote being entered."""
     if not (game.setup.rules.hammer and game.state.phase.is_day) or game.replayed:
         return False
     return game.on_a_forum or bool(_unproven(game)) or (mark is not None and not mark.proven)
@@ -44,7 +44,7 @@ def _has_majority(game: Game) -> bool:
 
 
 def judge(unit: Unit, game: Game, *, found_late: bool = False) -> None:
-    """Look for a majority after a change. A vote that is `found_late` may have made one that has since dissolved."""
+    """Look for a majority after a change. A vote that is `found_late` may have made one earlier in the day."""
     timer = game.timer
     if not game.running or game.book.hammered or timer.disputed or timer.majority:
         return
@@ -52,26 +52,26 @@ def judge(unit: Unit, game: Game, *, found_late: bool = False) -> None:
         if _has_majority(game) or (found_late and recount(unit.db, game, timer.latest_entry).hammer is not None):
             timer.majority = timer.latest_entry
     elif _has_majority(game):
-        _let_fall(unit, game, timer.latest_entry)
+        _drop_the_hammer(unit, game, timer.latest_entry)
     else:
         _ask_for_proof(unit, game)
 
 
 def judge_after_ruling(unit: Unit, game: Game, at: int) -> None:
-    """A smaller table may have a majority. The engine has then closed the book, which it must not do yet."""
+    """A ruling that removes a player can make a majority. Undo the engine's hammer, and decide it here instead."""
     game.book, game.opening_book = (replace(book, hammered=False) for book in (game.book, game.opening_book))
     game.timer.acted = game.timer.latest_entry = max(game.timer.latest_entry, at)
     judge(unit, game)
 
 
-def _let_fall(unit: Unit, game: Game, at: int) -> None:
+def _drop_the_hammer(unit: Unit, game: Game, at: int) -> None:
     game.book = replace(game.book, hammered=True)
     take_effect(unit, game, Answer(game.book), at)
     game.timer.acted, game.timer.majority, game.timer.disputed, game.timer.unread = at, 0, (), False
 
 
 def _ask_for_proof(unit: Unit, game: Game) -> None:
-    """Voters are asked by the public count alone, or the question would tell them of a secret weight."""
+    """Ask a majority's unproven voters to confirm. This goes by the public count, so it reveals no secret weight."""
     count = outlook_of(unit.db, game).count
     for name in count.unconfirmed if count else ():
         mark, asked = game.marks[name], game.timer.asked.setdefault(name, [])
@@ -92,10 +92,10 @@ def _ask_for_proof(unit: Unit, game: Game) -> None:
 
 
 def read_up_to(unit: Unit, game: Game, moment: int, edits: tuple[Edit, ...] = ()) -> None:
-    """The forum has been read up to this moment. The hammer may fall now, or the day be left to the host."""
+    """Record that the forum is read up to `moment`. The hammer may fall now, or edited votes may cause a dispute."""
     timer = game.timer
     is_open = game.running and game.state.phase.is_day and not (game.book.hammered or timer.held or timer.disputed)
-    closes = game.state.verdict is None and timer.is_closed_at(moment + (timer.closed is not None))
+    closes = game.state.verdict is None and timer.is_closed_at(moment if timer.closed is None else moment + 1)
     if is_open and game.on_a_forum and (0 < timer.majority <= moment or (closes and edits)):
         as_read = recount(unit.db, game, moment)
         if timer.majority <= moment:
@@ -107,7 +107,7 @@ def read_up_to(unit: Unit, game: Game, moment: int, edits: tuple[Edit, ...] = ()
             _dispute(unit, game, as_read, edits, closes=closes)
         elif as_read.hammer is not None:
             game.book, game.marks = replace(as_read.book, early=game.book.early), as_read.marks
-            _let_fall(unit, game, as_read.hammer)
+            _drop_the_hammer(unit, game, as_read.hammer)
         elif timer.latest_entry > moment:
             judge(unit, game, found_late=True)
     timer.read = max(timer.read, moment)
@@ -115,7 +115,7 @@ def read_up_to(unit: Unit, game: Game, moment: int, edits: tuple[Edit, ...] = ()
 
 
 def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...], *, closes: bool) -> None:
-    """Leave the day to the host. A host who plays must not hear of a hammer that only a secret weight makes."""
+    """Ask the host to rule on edited votes. A host who plays is not told of a hammer that needs a secret weight."""
     timer, phase, target = game.timer, str(game.state.phase), day_result(game, as_read.book).heaviest
     is_public = as_read.hammer is None or public_majority(unit.db, game, as_read.book) == target
     can_be_told = is_public or bool(game.referees)
@@ -133,11 +133,11 @@ def _dispute(unit: Unit, game: Game, as_read: Recount, edits: tuple[Edit, ...], 
 
 
 def end_dispute(game: Game) -> None:
-    """The day goes on. A majority that has come and gone by now brings no hammer any more."""
+    """Let the day go on. A majority that existed only before now can no longer cause a hammer."""
     game.timer.disputed, game.timer.acted = (), max(game.timer.acted, game.timer.latest_entry)
 
 
 def public_majority(db: Database, game: Game, book: Book) -> str | None:
-    """Whom the votes as cast give a majority."""
+    """The target that has a majority in the public count, which ignores secret weights."""
     count = count_of(db, game, game.state, book, {}, ())
     return count.doomed if count else None

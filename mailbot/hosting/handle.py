@@ -18,7 +18,7 @@ from mailbot.model.records import Game
 
 
 def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
-    """Apply a command as of `at`, when it was given. What comes of it is appended to the unit."""
+    """Run a command as of `at`, the time when it was given. Its notices and answers are added to the unit."""
     if command.actor != actor.kind:
         raise TypeError(f"{command.kind} is no command of a {actor.kind}")
     unit.commands.append((actor, command, at))
@@ -46,7 +46,7 @@ def report(unit: Unit, game: Game | None, note: Note, *, urgent: bool = False) -
 def _adopt_edition(unit: Unit, game: Game) -> None:
     """Bring a game that an earlier release began under today's edition of the rules.
 
-    A phase is replayed under one edition, so a phase in which something has been ruled, or has acted, keeps its own.
+    A phase must replay under a single edition, so one that already has a ruling or an instant order keeps the old one.
     """
     if game.state.edition == unit.edition or game.rulings or not game.running:
         return

@@ -31,7 +31,7 @@ def check_contact(unit: Unit, game: Game, written: str, owner: Person | None = N
         contact = read_contact(written, unit.channels)
     if is_a_list(unit, game, contact):
         raise Refused(Refusal("address_is_a_list", name=str(contact)))
-    # A host who plays may sign up with a contact of theirs, but a change of contact cannot give them another's seat.
+    # A host who plays may use their own contact for their own seat, but for nobody else's.
     is_playing_hosts = game.host_plays and contact in game.host.contacts and owner is game.playing_host
     is_a_hosts = game.host_at(contact) and not is_playing_hosts
     if is_a_hosts or contact == by_mail(unit.bot) or game.person_at(contact) not in (None, owner):
@@ -46,7 +46,7 @@ def is_a_list(unit: Unit, game: Game, contact: Contact) -> bool:
 
 
 def check_newcomer(game: Game, part: Part, written: str, *, by_the_host: bool = False) -> str:
-    """The tidied name. Only a host who sees every role is told of a clash with a secret role's verb."""
+    """Return the tidied name, or raise Refused. Only `by_the_host` checks it against the verbs of secret roles."""
     with refusing(Refusal("bad_name")):
         name = values.name(written)
     if game.state.over:

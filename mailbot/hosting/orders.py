@@ -38,7 +38,7 @@ def enter(
     mark: PostRef | None = None,
     hammer: bool = True,
 ) -> Answer:
-    """`answers` is the turn of the message to which they reply. Who is `unaware` has not been told of this phase."""
+    """Enter the requests that are in time, and refuse the late ones. `mark` is the post that they came from."""
     seat, requests = game.state.seat_of.get(name), orders.requests
     if seat is None:
         refused = (Refusal("no_seat" if game.state.seats else "not_begun", request.source) for request in requests)
@@ -69,20 +69,20 @@ def enter(
         if deferred and hammer and answer.taken:
             judge(unit, game, found_late=found_late)
         double_if_asked(unit, game)
-    # It was in time, but what has been announced since is not undone.
+    # A request may have arrived in time, but been found only after a result was announced. That is not undone.
     in_time = timer.previous_opened <= arrived < timer.previous_acted or (before.hammered and arrived < timer.acted)
     missed = [Refusal("found_late" if in_time else "late", r.source, name=phase) for r, phase in late.items()]
     return replace(answer, refused=(*missed, *answer.refused)) if missed else answer
 
 
 def _note_voting(game: Game, seat: int, arrived: int, mark: PostRef | None, *, by_host: bool) -> None:
-    """What a vote or an unvote settles, in a game with a thread."""
+    """After a vote or an unvote in a game with a thread, record its post and clear the doubts about that voter."""
     name, timer, vote = game.state.name(seat), game.timer, vote_of(game.state, game.book, seat)
     note_mark(game.marks, name, mark if vote else None)
     timer.asked.pop(name, None)
     if name in game.uncounted and game.uncounted[name].mark.at <= arrived:
         del game.uncounted[name]
-    if by_host and seat in timer.disputed and not timer.is_closed_at(arrived):  # after that, it waits for "resolve"
+    if by_host and seat in timer.disputed and not timer.is_closed_at(arrived):  # a closed day waits for "resolve"
         end_dispute(game)
 
 
@@ -96,7 +96,7 @@ def _is_for_the_night(game: Game, seat: int, request: Request) -> bool:
 def _closed_phase(
     unit: Unit, game: Game, seat: int, request: Request, arrived: int, by_host: bool, unaware: bool
 ) -> str | None:
-    """The phase that a request has missed: one written before a phase was announced was meant for the last."""
+    """The phase that a request is too late for, if any. One written before this phase opened was for the last."""
     state, timer = game.state, game.timer
     if not game.running:
         return None
@@ -117,7 +117,7 @@ def _closed_phase(
 def _answered_phase(
     unit: Unit, game: Game, seat: int, request: Request, arrived: int, answers: int | None
 ) -> str | None:
-    """The phase just closed, if a request that it could have taken answers one of its messages soon after its end."""
+    """The last phase, if the request suits it and replies to one of its messages within an hour of its end."""
     state = game.state
     if not game.running or answers != state.turn - 1 or arrived >= game.timer.opened + _JUST_CLOSED:
         return None
@@ -128,7 +128,7 @@ def _answered_phase(
 
 def _place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> Answer:
     if arrived < game.timer.latest_entry:
-        return _put_in_its_place(unit, game, entry, arrived, hammer)
+        return _place_out_of_order(unit, game, entry, arrived, hammer)
     games.add_entry(unit.db, game, arrived, entry)
     game.timer.latest_entry = arrived
     setup, state, seat, chance = game.setup, game.state, entry.seat, game.chance
@@ -140,7 +140,7 @@ def _place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> 
 
 
 def _place_after_the_hammer(unit: Unit, game: Game, entry: Entry, arrived: int) -> Answer:
-    """Orders for the coming night. The rest of the book stays as the hammer has left it."""
+    """Enter orders for the coming night. The rest of the book stays as the hammer left it."""
     closed, opening = game.book, game.opening_book
     game.book, game.opening_book = replace(closed, hammered=False), replace(opening, hammered=False)
     answer = _place(unit, game, entry, arrived, hammer=False)
@@ -148,14 +148,14 @@ def _place_after_the_hammer(unit: Unit, game: Game, entry: Entry, arrived: int) 
     return replace(answer, book=replace(closed, early=answer.book.early))
 
 
-def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> Answer:
-    """Found after mail that arrived later, as when it lay in spam: enter them all again, in their true order.
+def _place_out_of_order(unit: Unit, game: Game, entry: Entry, arrived: int, hammer: bool) -> Answer:
+    """Enter a message that was found after later ones, as in a spam folder, by replaying all in order of arrival.
 
-    That goes back only to the last death that was announced. Nothing acts on the way, and no hammer falls.
+    The replay starts at the last announced death. During it no order acts at once, and no hammer falls.
     """
     setup, state, settled = game.setup, game.state, game.timer.acted_entry
     since = [other for key, _, other in games.entries(unit.db, game, arrived) if key <= settled]
-    stale = [request for request in entry.requests if any(_overtakes(game, e, entry.seat, request) for e in since)]
+    stale = [request for request in entry.requests if any(_supersedes(game, e, entry.seat, request) for e in since)]
     entry = replace(entry, requests=tuple(request for request in entry.requests if request not in stale))
     key, book, own = games.add_entry(unit.db, game, arrived, entry), game.opening_book, Answer(game.book)
     for other_key, _, other in games.entries(unit.db, game):
@@ -174,7 +174,7 @@ def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer
     superseded = (Refusal("superseded", request.source) for request in (*stale, *(taken.request for taken in lost)))
     acts = [taken.request for taken in own.taken if taken.at_once]
     now = submit(setup, state, book, entry.seat, acts, chance=game.chance, hammer=False) if acts else Answer(book)
-    # An export has a day's acts before its votes, whenever those were cast.
+    # An export replays a day's instant orders before its votes, so in a replay they must not close the day.
     book = replace(now.book, hammered=True) if now.adjourns and not game.replayed else now.book
     return replace(
         now,
@@ -185,16 +185,16 @@ def _put_in_its_place(unit: Unit, game: Game, entry: Entry, arrived: int, hammer
 
 
 def has_ordered_since(unit: Unit, game: Game, name: str, requests: Sequence[Request], count: int) -> bool:
-    """Whether an entry after the phase's first `count` has taken the place of one of a player's requests."""
+    """Whether any entry after the phase's first `count` has superseded one of these requests."""
     seat, entries = game.state.seat_of.get(name), sorted(games.entries(unit.db, game), key=lambda entry: entry[0])
     return seat is not None and any(
-        (later.seat == seat and not requests) or any(_overtakes(game, later, seat, request) for request in requests)
+        (later.seat == seat and not requests) or any(_supersedes(game, later, seat, request) for request in requests)
         for _, _, later in entries[count:]
     )
 
 
-def _overtakes(game: Game, later: Entry, seat: int, request: Request) -> bool:
-    """Whether a later mail may have taken a request's place. In doubt it has, and its sender is told."""
+def _supersedes(game: Game, later: Entry, seat: int, request: Request) -> bool:
+    """Whether a later entry may have replaced a request. If in doubt the answer is yes, and the sender is told."""
     setup, state, kit = game.setup, game.state, kits(game.setup, game.state)[seat]
 
     def slot(sender: int, word: str) -> str:

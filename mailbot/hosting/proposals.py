@@ -1,4 +1,4 @@
-"""Orders that are likely but not sure. They are judged as any order is, so they show nothing that it would not."""
+"""Work out which orders a player probably meant. They are judged like real orders, so they reveal nothing more."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -40,7 +40,7 @@ def standing_orders(book: Book, seat: int) -> tuple[Order, ...]:
 
 
 def _resolve_cancel(game: Game, seat: int, request: Request) -> Request | None:
-    """A `cancel` that names a target, as "don't spy Nora" does, is about that order or none."""
+    """Turn a `cancel` with a target, such as "don't spy Nora", into one of that order. None if no one order fits."""
     if request.word != "cancel" or request.target is None:
         return request
     meant = request.text and verb_for(game.setup, game.state, seat, request.text)
@@ -50,14 +50,14 @@ def _resolve_cancel(game: Game, seat: int, request: Request) -> Request | None:
 
 
 def redirected(game: Game, seat: int, choice: Choice) -> list[Request]:
-    """The standing order whose target a choice says that it replaces, with the new one."""
+    """For "Jade instead of Alf": the one standing order that names Alf, now aimed at Jade. Empty if there is none."""
     standing = (request_of(game.setup, game.state, order) for order in standing_orders(game.book, seat))
     named = [request for request in standing if choice.instead_of and request.target == choice.instead_of]
     return [replace(named[0], target=choice.target, source=choice.target)] if len(named) == 1 else []
 
 
 def with_verb(game: Game, seat: int, choice: Choice, proposed: Sequence[Accept]) -> list[Request]:
-    """The one order that a player who names only a target can mean, if any. It may correct the last one `proposed`."""
+    """The order that a player means by naming only a target, if just one fits. It may correct the last proposal."""
     setup, state = game.setup, game.state
 
     def requests_for(keys: Sequence[str]) -> list[Request]:
@@ -85,7 +85,7 @@ def with_verb(game: Game, seat: int, choice: Choice, proposed: Sequence[Accept])
 
 
 def similar_orders(game: Game, seat: int, request: Request) -> list[Request]:
-    """For a verb that a player does not have, their own of the same step: "kill" from one who assassinates."""
+    """Replace a verb that the player lacks with their own verb of the same step: "kill" with "assassinate"."""
     abilities = game.known_to(game.state.name(seat)).abilities
     steps = {ability.step for ability in abilities.values() if request.word in ability.words and ability.step}
     held = (abilities[key] for key in limits.held(game.setup, game.state, seat) if key in abilities)

@@ -22,7 +22,7 @@ from mailbot.store import games
 def count_of(
     db: Database, game: Game, state: State, book: Book, marks: Mapping[str, PostRef], uncounted: Iterable[Uncounted]
 ) -> Count | None:
-    """Of the open phase or an earlier one, if that is a day with a vote."""
+    """The public vote count of the open phase or an earlier one. None if that is not a day with a vote."""
     if not state.seats or not state.phase.is_day or game.setup.rules.lynch == "none":
         return None
     wagons = {event.target: list(event.names) for event in count(state, book.now)}
@@ -35,7 +35,7 @@ def count_of(
 
 
 def vote_of(state: State, book: Book, seat: int | None) -> str | None:
-    """Whom a seat's vote is on, as a request would name them."""
+    """The name that a seat votes for, which may be "nobody". None if the seat has no vote."""
     cast = votes_cast(book.now)
     return state.name(cast[seat]) or NOBODY if seat in cast else None
 

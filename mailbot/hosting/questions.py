@@ -19,7 +19,7 @@ def as_player(game: Game, name: str) -> Actor:
 
 
 def ask_in_receipt(unit: Unit, receipt: Receipt, shown: Paragraph, question: Question) -> None:
-    """A receipt asks one question. An earlier one about orders is asked again once the new one is answered."""
+    """Ask a question in a receipt, which can hold only one. An earlier one about orders is asked again afterwards."""
     waiting = next((part for part in receipt.answers if isinstance(part, Proposed | Unsaid)), None)
     receipt.answers = [*(part for part in receipt.answers if part is not waiting), shown]
     receipt.asks = questions.add(unit.db, question)
@@ -28,7 +28,7 @@ def ask_in_receipt(unit: Unit, receipt: Receipt, shown: Paragraph, question: Que
 
 
 def ask_afterwards(unit: Unit, receipt: Receipt, command: Orders | Talk) -> None:
-    """Add a command to every choice of the receipt's question. That command then asks its own."""
+    """Queue a command that asks a question, to run after any answer to the receipt's present question."""
     if asked := receipt.asks:
         choices = {word: (*commands, command) for word, commands in asked.choices.items()}
         receipt.asks = questions.add(unit.db, replace(asked, choices=choices))
@@ -47,7 +47,7 @@ def proposed_to(unit: Unit, game: Game, name: str) -> list[Accept]:
 
 
 def proposed_orders(unit: Unit, game: Game) -> dict[str, list[Accept]]:
-    """The same for every player in play."""
+    """The unanswered proposals of every player in play."""
     found: dict[str, list[Accept]] = {}
     for question in questions.waiting(unit.db, game.id, "order"):
         if question.asked.name in game.players:
@@ -56,7 +56,7 @@ def proposed_orders(unit: Unit, game: Game) -> dict[str, list[Accept]]:
 
 
 def propose(unit: Unit, game: Game, name: str, receipt: Receipt, offer: Accept) -> None:
-    """Ask a player whether they meant these orders. If they have been asked that before, the first time counts."""
+    """Ask a player whether they meant these orders. If they were asked before, the orders keep their first time."""
     accept = next((old for old in proposed_to(unit, game, name) if old.orders == offer.orders), offer)
     choices: Choices = {"yes": (accept,), "no": (Dropped(accept),)}
     question = Question("order", as_player(game, name), accept.at, game.state.turn, choices, ", ".join(accept.orders))

@@ -14,13 +14,13 @@ from mailbot.model.records import Entry, Game
 from mailbot.model.votes import Edit, PostRef
 from mailbot.store import games
 
-_Row = tuple[int, bool, Entry]  # when it arrived, and whether the opening book has it already
+_Row = tuple[int, bool, Entry]  # an entry's time of arrival, whether the opening book includes it, and the entry
 
 
 @dataclass(frozen=True)
 class Recount:
-    hammer: int | None  # when it fell
-    book: Book  # as it stood then, or else at the end
+    hammer: int | None  # when the hammer fell, if it did
+    book: Book  # at the hammer, or else after the last vote
     marks: dict[str, PostRef]
 
 
@@ -28,7 +28,7 @@ class Recount:
 class DayResult:
     lynched: list[str]
     leaders: list[str]  # of the public count
-    heaviest: str = field(compare=False)  # by the secret weights
+    heaviest: str = field(compare=False)  # the leader when secret weights are counted
 
 
 def note_mark(marks: dict[str, PostRef], voter: str, mark: PostRef | None) -> None:
@@ -39,7 +39,7 @@ def note_mark(marks: dict[str, PostRef], voter: str, mark: PostRef | None) -> No
 
 
 def recount(db: Database, game: Game, until: int, edits: Sequence[Edit] = ()) -> Recount:
-    """With `edits`, as the day would have gone if those posts had always read as they do now."""
+    """Replay the day's votes up to `until`. With `edits`, treat those posts as if they had always read as now."""
     setup, state, timer = game.setup, game.state, game.timer
     rows = [(at, key <= timer.acted_entry, entry) for key, at, entry in games.entries(db, game) if at <= until]
     # The votes from before the last death are judged together, by the table as it is now.
@@ -54,7 +54,7 @@ def recount(db: Database, game: Game, until: int, edits: Sequence[Edit] = ()) ->
         book = answer.book
         if any(taken.request.word == "vote" for taken in answer.taken):
             note_mark(marks, state.name(entry.seat), entry.mark)
-        # A pasted count is judged as a whole too, but each post by itself, though several may share a time.
+        # Judge after each post, even if several share a time. Judge a pasted count only after its last line.
         is_a_post = entry.mark is not None and entry.mark.at == at and at > timer.acted
         is_last = place + 1 == len(entries) or entries[place + 1][0] > at
         if (is_a_post or is_last) and at >= timer.read and has_majority():

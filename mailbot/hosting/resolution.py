@@ -1,4 +1,4 @@
-"""Resolve a phase: store its outcome and tell of it, together."""
+"""Resolve a phase: store its outcome and announce it, in one unit of work."""
 
 from dataclasses import replace
 
@@ -50,12 +50,12 @@ def forecast(unit: Unit, game: Game) -> Digest:
     """The digest that the host would get if the phase ended now, with the seats that would change hands."""
     (outcome, phase), trial = foresee(unit, game), game.copy()
     # Silence is judged as at the deadline, so that a replacement does not come as a surprise.
-    substitutions, notes = _turn_over(trial, outcome, max(unit.now, game.timer.deadline))
-    view = _with_seats(digest(unit, game, phase, coming=notes)[0], trial, substitutions)
+    substitutions, notes = _advance(trial, outcome, max(unit.now, game.timer.deadline))
+    view = _with_replacements(digest(unit, game, phase, coming=notes)[0], trial, substitutions)
     return replace(view, too_few=not game.timer.held and game.would_be_extended)
 
 
-def _turn_over(game: Game, outcome: Outcome, now: float) -> tuple[tuple[Event, ...], list[Note]]:
+def _advance(game: Game, outcome: Outcome, now: float) -> tuple[tuple[Event, ...], list[Note]]:
     turn = game.state.turn
     count_silence(game, now)
     game.state, game.book, game.opening_book = outcome.state, outcome.book, outcome.book
@@ -67,7 +67,7 @@ def _turn_over(game: Game, outcome: Outcome, now: float) -> tuple[tuple[Event, .
     return replace_absent(game)
 
 
-def _with_seats(view: Digest, game: Game, substitutions: tuple[Event, ...]) -> Digest:
+def _with_replacements(view: Digest, game: Game, substitutions: tuple[Event, ...]) -> Digest:
     state = game.state
     warned = [state.name(seat) for seat in state.in_play if is_at_risk(game, seat) and not has_forfeited(game, seat)]
     follows = "" if state.over else str(state.phase)
@@ -78,10 +78,10 @@ def close_phase(unit: Unit, game: Game) -> None:
     outcome, phase = foresee(unit, game)
     unit.resolved.append((game, games.add_phase(unit.db, game, phase), phase))
     timer, hammered, when = game.timer, game.book.hammered, game.state.phase.when
-    # After a night that all have said `final` to, the day ends when it would have. Anything else is timed from now.
-    afresh = timer.forced or hammered or when == "pregame" or outcome.state.phase.kind == "T"
-    previous = min(timer.deadline, int(unit.now)) if afresh else timer.deadline
-    substitutions, notes = _turn_over(game, outcome, unit.now)
+    # A night that ends early by `final` does not move the day's deadline. After other early ends, count from now.
+    from_now = timer.forced or hammered or when == "pregame" or outcome.state.phase.kind == "T"
+    previous = min(timer.deadline, int(unit.now)) if from_now else timer.deadline
+    substitutions, notes = _advance(game, outcome, unit.now)
     withdraw_proposals(unit, game)
     deadline = next_deadline(game.clock, previous, unit.now, phase_length(game))
     open_timer(unit, game, deadline, timer.opened)
@@ -107,7 +107,7 @@ def close_phase(unit: Unit, game: Game) -> None:
         unit.tell(game, person, news)
     view, game.last_note = digest(unit, game, phase)
     said = beside_news(unit, game, None, [remark for remark in remarks if remark.kind == "say"])
-    unit.tell_host(game, HostDigest(_with_seats(view, game, substitutions), said))
+    unit.tell_host(game, HostDigest(_with_replacements(view, game, substitutions), said))
     if game.state.over:
         _reveal(unit, game)
 
@@ -128,14 +128,14 @@ def _fate(name: str, events: tuple[Event, ...]) -> str | None:
 
 
 def take_effect(unit: Unit, game: Game, answer: Answer, arrived: int) -> None:
-    """The game's book is the answer's already."""
+    """Record and announce a hammer, or orders that acted at once. The caller has already stored `answer.book`."""
     before, timer = game.state, game.timer
     game.state, game.events = answer.state or before, [*game.events, *answer.events]
     for order in (taken.order for taken in answer.taken if taken.at_once and taken.order):
         name, request = before.name(order.seat), request_of(game.setup, before, order)
         game.rulings.append(Act(name, request, spell(game.setup, before, order)))
     if game.book.hammered or game.state.in_play != before.in_play:
-        # No mail that is found later is put before this.
+        # A message that is found late is never placed before this point.
         game.opening_book, timer.acted_entry = game.book, games.last_entry(unit.db)
         timer.acted = max(timer.acted, timer.latest_entry, arrived)
     if game.state.over:

@@ -31,7 +31,7 @@ def apply_ruling(game: Game, ruling: Ruling) -> tuple[Event, ...]:
         if event.kind == "replaced":
             _hand_over(game, event.target, event.second)
     for mend in game.mends:
-        if ruling.kind == mend.words.word == "lynch" and mend.trace.turn == turn:  # the later lynch takes its place
+        if ruling.kind == mend.words.word == "lynch" and mend.trace.turn == turn:  # the new lynch replaces it
             mend.undone = turn
     if isinstance(ruling, Retract):
         _standing_mend(game, ruling).undone = turn

@@ -1,4 +1,4 @@
-"""Tell of a ruling, and give the seat of one who has quit or gone quiet to a backup."""
+"""Announce rulings, and replace the players who have quit or gone silent."""
 
 from dataclasses import replace
 from typing import Literal
@@ -23,7 +23,7 @@ def welcome_backups(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
 
 
 def announce_ruling(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
-    """Whoever has a new role, or is back in play, gets the news with their card."""
+    """Tell everyone what they may know of a ruling. A player who is recast or revived gets a new role card."""
     welcome_backups(unit, game, events)
     for person in game.listeners:
         seat = game.state.seat_of.get(person.name)
@@ -38,7 +38,7 @@ def announce_ruling(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
 
 
 def substitute(game: Game, player: str, why: Literal["quit", "inactive"]) -> tuple[tuple[Event, ...], Note]:
-    """Give a seat to the next backup that can be spared. With none, it idles. The note is for the host."""
+    """Give a seat to the next spare backup, or leave it idle. Return the events, and a note for the host."""
     if spare_backups(game):
         events = apply_ruling(game, Replace(player, why=why))
         return events, Note("replaced_quit" if why == "quit" else "replaced_inactive", player, events[0].second)
@@ -46,7 +46,7 @@ def substitute(game: Game, player: str, why: Literal["quit", "inactive"]) -> tup
 
 
 def replace_absent(game: Game) -> tuple[tuple[Event, ...], list[Note]]:
-    """As a phase opens. One silent phase earns the warning, in this one's mail; a second costs the seat."""
+    """As a phase opens, replace each player who has quit or has been silent for two phases."""
     events, notes = list[Event](), []
     for seat in game.state.in_play if game.running else ():
         if has_forfeited(game, seat):

@@ -18,10 +18,10 @@ from mailbot.store import talk
 from mailbot.store.talk import ASKS, PUBLIC
 
 ROOM_OF_THE_DEAD = f"{PUBLIC} {DEAD}"
-_PUBLIC_BATCHES, _TEAM_BATCHES = 10, 40  # in a phase, unless a channel can afford more; a team is few people
-_THREAD_DELAY = 300  # seconds for which what came by mail may stay unknown to a thread
+_PUBLIC_BATCHES, _TEAM_BATCHES = 10, 40  # batches per phase, unless a channel can afford more
+_THREAD_DELAY = 300  # the most seconds before a vote or talk that came by mail is shown in the thread
 _BATCH_SIZE = 30_000  # bytes of talk in one mail, which holds it twice: as text and as HTML
-_SIZE_BESIDE_NEWS = 8000  # the same in a mail that has other news
+_SIZE_BESIDE_NEWS = 8000  # bytes of talk in a mail that also has other news
 
 
 def check_may_talk(game: Game, person: Person, at: int, chat: str = "") -> None:
@@ -75,9 +75,9 @@ def chat_for(game: Game, speaker: str, wanted: str) -> tuple[str, str, tuple[str
 
 
 def say_to_team(unit: Unit, game: Game, speaker: str, text: str, at: int, wanted: str = "") -> str:
-    """The chat's name, unless it is the speaker's one team."""
+    """Queue talk for a team. Return the chat's name for the receipt, or "" if the speaker has only one team."""
     name, group, mates = chat_for(game, speaker, wanted)
-    # Each team has its own room, or the pace of one's talk would tell of another's.
+    # Each team has its own room, since the timing of shared batches would show when another team talks.
     _queue(unit, game, f"{PUBLIC} {group}", Remark("team", speaker, at, text, hearers=mates, chat=group))
     return name if name == DEAD or len(groups.chats(game.setup, game.state, game.state.seat_of[speaker])) > 1 else ""
 
@@ -98,7 +98,7 @@ def note_uncounted(unit: Unit, game: Game, name: str, at: int) -> None:
 
 
 def ask_host(unit: Unit, game: Game, name: str, text: str, at: int) -> None:
-    """The first goes at once. Each asker has their own room, since the host's plain reply goes to the asker."""
+    """Queue a question for the host; the first goes at once. Each asker has a room, so a reply has one recipient."""
     _queue(unit, game, room := ASKS + name, Remark("ask", name, at, text))
     if game.timer.alarms[room] <= at:
         relay(unit, game, room)
@@ -136,7 +136,7 @@ def _note_dead_talk_reader(game: Game, person: Person | None, heard: list[Remark
 
 
 def _size(remark: Remark) -> int:
-    """In a mail, any byte but plain ASCII takes three, and each line has its mark."""
+    """Estimate a remark's bytes in a mail, where a non-ASCII byte takes three and each line gets a quote mark."""
     size = len(remark.text.encode(errors="replace"))
     return 3 * size - 2 * len(remark.text.encode("ascii", "ignore")) + 4 * remark.text.count("\n") + 150
 
@@ -153,7 +153,7 @@ def _in_batches(remarks: list[Remark]) -> list[list[Remark]]:
 
 
 def _pass_on(unit: Unit, game: Game, person: Person | None, remarks: list[Remark], votes: list[Event]) -> None:
-    """The remarks of one room. The count follows the last of them."""
+    """Send one room's remarks to a person, or with None to the hosts. The vote count goes with the last batch."""
     _note_dead_talk_reader(game, person, remarks)
     batches = _in_batches(remarks)
     for batch in batches:
@@ -162,7 +162,7 @@ def _pass_on(unit: Unit, game: Game, person: Person | None, remarks: list[Remark
 
 
 def beside_news(unit: Unit, game: Game, person: Person | None, heard: list[Remark]) -> list[Remark]:
-    """The talk that can go with a card or a result. More goes ahead by itself, and waits if it must, as talk does."""
+    """Return the talk to include with a card or a result. If there is too much, send it separately instead."""
     if sum(map(_size, heard)) <= _SIZE_BESIDE_NEWS:
         _note_dead_talk_reader(game, person, heard)
         return heard
@@ -173,7 +173,7 @@ def beside_news(unit: Unit, game: Game, person: Person | None, heard: list[Remar
 
 def relay(unit: Unit, game: Game, room: str) -> None:
     game.timer.alarms.pop(room, None)
-    if game.thread and room == PUBLIC and game.book.hammered:  # the day's post is about to say it all
+    if game.thread and room == PUBLIC and game.book.hammered:  # the day's result will include it
         return
     remarks = talk.take_waiting(unit.db, game, room)
     game.timer.relayed[room] = int(unit.now)

@@ -1,4 +1,4 @@
-"""Sort the host's notes: what is still open and needs them, what is only worth knowing, and what has settled itself."""
+"""Sort the host's notes into those that need action, those worth knowing, and those that no longer matter."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from mailbot.model.notes import Note
 from mailbot.model.records import Game
 from mailbot.store import failures, threads, undelivered
 
-# Each says why a player may have no order. They were told, so it matters only while they have none.
+# These explain why a player may have no order. The player was told, so they matter only while there is none.
 _WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
 _TOLD_ELSEWHERE = ("command", "replaced_inactive", "replaced_quit")
 _MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "flood", "closed_unread")
@@ -23,7 +23,7 @@ _FOR_THIS_PHASE = (
     "topic_stuck",
     "hammer_unproven",
 )
-_DULL_ONCE_SETTLED = (
+_HIDDEN_ONCE_SETTLED = (
     "idle_inactive", "idle_quit", "backup_wanted", "stuck", "thread_unread", "thread_holds", "undated_start",
     "undated_end", "thread_left", "hammer_disputed", "day_disputed", "hammer_unproven",
 )  # fmt: skip
@@ -32,7 +32,7 @@ _DULL_ONCE_SETTLED = (
 def sort_notes(
     db: Database, game: Game, notes: Sequence[Note], missing: Sequence[str], *, ended: bool
 ) -> tuple[list[Note], list[Note]]:
-    """The trouble, and the rest that is worth a line. `ended` says that the phase which they are of is resolved."""
+    """Return the notes that need action, and those worth knowing. `ended` says that their phase is resolved."""
     latest = {note.who: note for note in notes if note.kind in _WHY_MISSING and note.who in missing}
     trouble, noted = ([], list(latest.values())) if ended else (list(latest.values()), [])
     for note in notes:
@@ -40,7 +40,7 @@ def sort_notes(
             continue
         if _is_open(db, game, note, ended):
             trouble.append(note)
-        elif note.kind not in _DULL_ONCE_SETTLED:
+        elif note.kind not in _HIDDEN_ONCE_SETTLED:
             noted.append(note)
     return trouble, sorted(noted, key=lambda note: note.kind == "stranger")
 

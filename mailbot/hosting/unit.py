@@ -22,7 +22,7 @@ class Unit:
     db: Database
     now: float
     bot: str = ""  # the bot's mail address, which nobody in a game may have
-    edition: int = EDITION  # of the rules; an earlier one only while past work is done again
+    edition: int = EDITION  # of the rules; an earlier one only while old work is replayed
     channels: Collection[str] = (MAIL,)  # those on which a person can have a contact
     sender: Contact | None = None  # who wrote the message in hand, and so gets the answer
     games: dict[int, Game] = field(default_factory=dict)
@@ -30,9 +30,9 @@ class Unit:
     notices: list[Notice] = field(default_factory=list)
     amended: dict[Notice, News | None] = field(default_factory=dict)  # what to send instead of a notice, or nothing
     resolved: list[tuple[Game, int, Resolved]] = field(default_factory=list)  # each phase, with its id in the store
-    receipt: Receipt = field(default_factory=Receipt)  # what has come of a player's commands so far
-    speaker: Person | None = None  # that player
-    done: list[Done] = field(default_factory=list)  # what has come of a host's commands so far
+    receipt: Receipt = field(default_factory=Receipt)  # the outcome of a player's commands so far
+    speaker: Person | None = None  # the player who is writing
+    done: list[Done] = field(default_factory=list)  # the outcome of a host's commands so far
 
     def game(self, game_id: int) -> Game:
         if game_id not in self.games:
@@ -83,7 +83,7 @@ def host_notices(game: Game, news: News, *, public: bool) -> list[Notice]:
 
 
 def host_notice(game: Game, host: Person, news: News, *, reply: bool = False) -> Notice:
-    """It holds the whole setup, unless its reader plays."""
+    """A notice for a host or a cohost. It includes the whole setup, unless its reader plays."""
     plays = game.host_plays and host is game.host
     reader = (game.playing_host if plays else None) or host
     audience = Audience("host", tuple(reader.contacts), game.clock.timezone, host.name)
@@ -91,7 +91,7 @@ def host_notice(game: Game, host: Person, news: News, *, reply: bool = False) ->
 
 
 def notice_for(game: Game, person: Person, news: News, *, reply: bool = False) -> Notice:
-    """Beside the news, it holds the public facts and the person's own."""
+    """A notice for one person. Besides the news, it holds only the public facts and that person's own."""
     setup, state, seat = game.setup, game.state, game.state.seat_of.get(person.name)
     known, view = game.known_to(person.name), None if seat is None else seat_view(setup, state, game.book, seat)
     audience = Audience("person", tuple(person.contacts), person.timezone or game.clock.timezone, person.name, view)

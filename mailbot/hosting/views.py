@@ -27,7 +27,7 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
     kit, working = kit_of(setup, holder), kits(setup, state)[seat].own
     keys = [key for key in kit.own if key in known.abilities and (key in working or holder.role != real.role)]
     given = {key for key, name in kit.carried_by.items() if is_gift(setup, name)}
-    # A passive's shots are used up unseen: to show that would tell its holder of an attack.
+    # Only ordered abilities show their uses. A passive one's count would tell its holder of an attack.
     left = {key: limits.shots_left(setup, state, seat, key) for key in kits(setup, state)[seat].ordered}
     limited = {key: uses for key, uses in left.items() if uses is not None}
     uses_left = list(zip(_as_known(setup, real, list(limited)), limited.values(), strict=True))
@@ -74,7 +74,7 @@ def _circle(setup: Setup, state: State, seat: int, group: str, name: str) -> Cir
 
 
 def _as_known(setup: Setup, seat: Seat, keys: list[str]) -> list[Ability]:
-    """One who believes that they have another role knows its abilities, which take the same orders."""
+    """These abilities as their holder knows them. A player who is told a false role sees that role's instead."""
     if not keys:
         return []
     known, role = known_to(setup, seat), setup.roles[seat.role]
@@ -123,7 +123,7 @@ def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
 
 
 def is_at_rest(state: State, seat: int) -> bool:
-    """Out of play, with no choice still to make."""
+    """Whether a seat is out of play, and has no twilight choice left to make."""
     return not state.may_order(seat) and (state.over or seat not in (state.due or {}))
 
 
@@ -155,7 +155,7 @@ def table_of(game: Game) -> Table:
 
 
 def choices_of(setup: Setup, state: State, seat: int | None) -> list[tuple[Request, str]]:
-    """Each order that needs no text, and its spelling. `judge` reads only public facts and the seat's own card."""
+    """A seat's legal orders that need no text, each spelled. They depend only on public facts and its own card."""
     if seat is None or state.over or not state.may_order(seat):
         return []
     legal = legal_orders(setup, state, seat, _MOST_CHOICES).items()

@@ -15,7 +15,7 @@ History = list[tuple[str, list[Event]]]  # what a seat has been told, phase by p
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Worded:
-    """A frozen dataclass whose fields are what one template is told. An answer's template gets it as `values`."""
+    """The values for one template. Each subclass is a frozen dataclass. Templates in answers/ get it as `values`."""
 
     template: ClassVar[str]
 
@@ -29,7 +29,7 @@ class Paragraph(Worded):
 
 
 class Plain(Paragraph):
-    """An answer with no values, of which `name` is the template."""
+    """An answer with no values. `name` is its template."""
 
     name: str
 
@@ -44,7 +44,7 @@ class Said(Paragraph, template="said"):
 
 class Unsaid(Paragraph, template="unsaid"):
     text: str
-    lines: tuple[str, ...]  # that held it back; with none, it is only offered
+    lines: tuple[str, ...]  # the lines that look secret; with none, the talk is only offered
     to: Readers = "everyone"
     why: Secrecy = "order"
     left_out: tuple[str, ...] = ()
@@ -70,16 +70,16 @@ class Receipt:
     recorded: list[Recorded] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
     answers: list[Annotated[Paragraph, AnySubclass()]] = field(default_factory=list)
-    empty: str = ""  # why there was nothing to take
+    empty: str = ""  # if the message held no order, the reason
     skipped: tuple[str, ...] = ()
     changed: bool = False
     votes: list[Event] = field(default_factory=list)
-    found_late: bool = False  # it arrived before something that has been announced, and counts from after that
+    found_late: bool = False  # the order arrived before an announced event, but counts only from after it
     asks: Question | None = None
-    still_asking: bool = False  # this and the next are for the channel to say
+    still_asking: bool = False  # the channel sets this and `from_subject`
     from_subject: bool = False
     new_address: str = ""
-    post: PostRef | None = None  # it is about a post in the thread
+    post: PostRef | None = None  # the post in the thread that this receipt is about
 
     @property
     def parts(self) -> list[tuple[str, Paragraph]]:

@@ -1,7 +1,7 @@
 """What every command has in common, and the commands that lower layers build.
 
 A command that people type is defined in `hosting/commands/`, beside its handler. Its class registers itself here, which
-is how the parser, the help and the journal find it. A command holds exact names and values: nothing is read later.
+is how the parser, the help and the journal find it. A command holds exact names and values, already parsed.
 """
 
 from __future__ import annotations
@@ -45,21 +45,21 @@ class Spelling:
     help: str = ""
     topic: Literal["settings", "look"] = "look"  # the line of the help on which it stands
     harmless: bool = False  # it is obeyed even where the words around it cast doubt on it
-    yields: bool = True  # a player's name or a setup's verb comes first; a new word must, since one may be in use
+    yields: bool = True  # a player's name or a setup's verb with this spelling wins; a new word must allow that
 
 
 @dataclass(frozen=True)
 class Form:
     """How a host writes a command. A group of the pattern fills the command's field of the same name."""
 
-    example: str  # its first word is the command's
+    example: str  # its first word is the command's name
     pattern: str | None  # what may follow that word; None for a colon and a text
     topic: Literal["look", "clock", "phases", "speak", "rulings", "people", "thread"]
     needs_play: bool = True  # it is refused before the deal and after the end
     secretless: bool = False  # a host who plays may give it: it shows no secret, and decides nothing for one player
     shell: bool = True  # whether `mailbot WORD` gives it; `mailbot host WORD` always does
     synonyms: str = ""  # other words that give it
-    hints: str = ""  # words that suggest it in a sentence, so that the host is asked
+    hints: str = ""  # words in a sentence that suggest this command; the host is then asked
     remark: str = ""  # follows the example in the help; "{message}" becomes the channel's word for one
     playing_remark: str | None = None  # the same for a host who plays, if it differs
 
@@ -100,7 +100,7 @@ class _Registered:
 class Command(_Registered):
     """Each subclass is a frozen dataclass."""
 
-    source: str = field(default="", kw_only=True, compare=False)  # the words, to be quoted and never read again
+    source: str = field(default="", kw_only=True, compare=False)  # the original words: quoted, but never parsed again
 
 
 class PlayerCommand(Command, actor="player"):

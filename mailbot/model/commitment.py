@@ -1,4 +1,4 @@
-"""The hash, sent before the first night, that binds a game's chance and rules."""
+"""The commitment: a hash of the seed, setup and roster, sent at the start so that they cannot be changed later."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Where a person can be reached, and the words that are true of that channel."""
+"""Where a person can be reached, and the words that templates use for each channel."""
 
 import re
 from collections.abc import Collection, Iterable

@@ -1,4 +1,4 @@
-"""What the host is told of, besides the game itself."""
+"""Notes for the host about anything but the play itself, such as a bounced mail or a stranger's post."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -16,7 +16,7 @@ NoteKind = Literal[
 ]  # fmt: skip
 
 
-# Those that need a host, and show nothing of who has sent or been sent what.
+# The kinds that a host who plays may see too. They need action, and reveal nothing about private messages.
 PUBLIC: tuple[NoteKind, ...] = (
     "signup_unanswered", "backup_wanted", "stuck", "thread_unread", "post_stranger", "post_lost",
     "post_lookalike", "post_aside", "topic_stuck", "undated_start", "undated_end", "thread_left", "second_account",
@@ -31,4 +31,4 @@ class Note:
     text: str = ""
     refusal: Refusal | None = None
     names: tuple[str, ...] = ()
-    public: bool = False  # though notes of its kind are not always
+    public: bool = False  # a host who plays may see this one, even if its kind is not in PUBLIC

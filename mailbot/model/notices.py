@@ -44,7 +44,7 @@ class Audience:
 
 @dataclass(frozen=True, eq=False)
 class Notice:
-    """It shows the game as it stood when the news was told, whatever has happened since."""
+    """News for one audience, with the game as it stood at that time, whatever has happened since."""
 
     audience: Audience
     news: News
@@ -88,7 +88,7 @@ class RoleCard(News, template="card"):
     replaces: str
     history: History
     remarks: list[Remark]
-    changes: tuple[Event, ...] = ()  # what the host has ruled, if that is why it is sent
+    changes: tuple[Event, ...] = ()  # the events of the ruling that caused a new card, if one did
 
 
 class Received(News, template="receipt"):
@@ -117,14 +117,14 @@ class DeskAnswer(News, template="desk"):
 
 
 class HostPlays(News, template="host_plays"):
-    """In the place of the deal, for a host who may not see it."""
+    """Sent instead of the deal to a host who plays."""
 
 
 @dataclass(frozen=True)
 class CommandUse:
     words: str
     outcome: Literal["done", "refused", "asked", "agreed", "declined"]
-    who: str = ""  # was asked, or has answered if no cohost has
+    who: str = ""  # the player who was asked or has answered; empty if a cohost answered
 
 
 class HostActed(News, template="host_acted"):
@@ -153,7 +153,7 @@ class Relay(News, template="talk"):
 class Asked(News, template="ask"):
     who: str
     text: str
-    parts: tuple[str, ...] = ()  # of the text, if it is several questions
+    parts: tuple[str, ...] = ()  # if the text is several questions, each of them
 
 
 class FromHost(News, template="from_host"):
@@ -169,7 +169,7 @@ class RulingMade(News, template="ruling"):
 class Reminder(News, template="reminder"):
     at_risk: bool
     proposals: tuple[Accept, ...] = ()
-    asks: Question | None = None  # about the last of them
+    asks: Question | None = None  # the question about the last proposal
     prodded: bool = False  # by the host
 
 
@@ -184,7 +184,7 @@ About = Literal["opening", "result", "count", "news", "deadline", "announce"]
 
 
 class Bulletin(News, template="bulletin"):
-    """For the game's thread, and so for anyone at all."""
+    """A post for the game's thread, which anyone can read."""
 
     about: About
     outlook: Outlook
@@ -220,7 +220,7 @@ class Trouble(News, template="trouble"):
 
 
 class Closing(News, template="closing"):
-    """The game is over, so everyone may know everything. What is not compared is not stored either."""
+    """The game is over, so everyone may know everything. The fields with `compare=False` are not stored."""
 
     seats: list[GoalLine]
     former: list[tuple[str, str]]

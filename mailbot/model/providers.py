@@ -18,7 +18,7 @@ class Provider:
 
 
 def _domains(name: str, endings: str) -> tuple[str, ...]:
-    """Each ending is listed, since a pattern would also take live.example, and yahoo.co.jp with its own servers."""
+    """List each ending, since a pattern would also match live.example, or yahoo.co.jp, which has other servers."""
     return tuple(f"{name}.{ending}" for ending in endings.split())
 
 

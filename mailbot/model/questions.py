@@ -32,7 +32,7 @@ class Question:
     choices: Choices
     shown: str = ""  # the words that a "yes" may repeat
     about: str = ""  # for a consent, the player whose card would go elsewhere
-    # The store keeps these beside the rest.
+    # The store keeps these in columns of their own.
     message: bytes = field(default=b"", compare=False)  # a message that is held, for its channel to read after a "yes"
     ref: str = field(default="", compare=False)
     lapsed: bool = field(default=False, compare=False)  # it was overtaken, and a "yes" is refused with that reason

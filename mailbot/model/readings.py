@@ -1,4 +1,4 @@
-"""The commands that come of reading a message or a post, and that have no one spelling."""
+"""The commands that the parser builds from a message or a post, and that have no fixed spelling."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,14 +11,14 @@ from mailbot.model.votes import PostRef
 
 @dataclass(frozen=True)
 class Choice:
-    """A player who is chosen with no verb. What can be done to them is for the game to say."""
+    """A target that a player names with no verb. Hosting works out which order that can mean."""
 
     target: str
-    role: str | None = None  # that they are taken for
-    corrects: bool = False  # in the place of an earlier target
-    together: bool = False  # by "us"
+    role: str | None = None  # the role that the writer guesses for the target
+    corrects: bool = False  # it replaces an earlier target
+    together: bool = False  # the writer says "we" or "us"
     tonight: bool = False
-    beside: bool = False  # the writer's own orders, so it can only be for their group
+    beside: bool = False  # the message also has the writer's own orders, so this is for their group
     instead_of: str | None = None  # "Jade instead of Alf" is sure, if just one standing order names Alf
 
 
@@ -50,7 +50,7 @@ class Talk(PlayerCommand, kind="talk"):
     why: Secrecy = "order"
     offered: bool = False  # its writer did not say that it is talk, and is asked
     left_out: tuple[str, ...] = ()  # the kinds of text that were taken out of it
-    chat: str = ""  # the group, where its writer has named or answered one
+    chat: str = ""  # the group, if the writer named one or replied to its talk
 
 
 class NoOrder(PlayerCommand, kind="no_order"):
@@ -82,7 +82,7 @@ class Dropped(PlayerCommand, kind="dropped"):
 
 
 class Unclear(HostCommand, kind="unclear"):
-    """A host's words that are no command. With no source, it is the whole message that was not taken."""
+    """A host's words that cannot be read as a command. An empty `source` means the whole message."""
 
     refusal: Refusal
     meant: str = ""  # the command, if only its arguments were at fault
@@ -92,7 +92,7 @@ class Unsure(HostCommand, kind="propose"):
     """Commands that a host seems to mean. The answer to the message asks about them."""
 
     commands: tuple[AnyHostCommand, ...]
-    lines: tuple[str, ...] = ()  # lines in a text of theirs that read as commands themselves
+    lines: tuple[str, ...] = ()  # lines within the command's text that look like commands themselves
     otherwise: tuple[AnyHostCommand, ...] = ()  # what to do instead, if the host says that those lines are commands
 
 

@@ -58,24 +58,24 @@ class Timer:
     closed: int | None = None  # when it stopped taking orders, if that was not at the deadline
     held: bool = False  # its result waits for the host's approval
     forced: bool = False  # the host has said to resolve it
-    rung: list[str] = field(default_factory=list)  # the alarms that ring once a phase, and have
+    rung: list[str] = field(default_factory=list)  # the once-a-phase alarms that have rung
     relayed: dict[str, int] = field(default_factory=dict)  # when each room's talk last went out
     alarms: dict[str, int] = field(default_factory=dict)  # other things to do, and when
     waiting: Awaited | None = None  # the news that has not left for the players yet; no deadline falls meanwhile
-    overdue: bool = False  # the deadline has come while it waits
+    overdue: bool = False  # the deadline has passed while news is `waiting`
     given: int = 0  # how far off the deadline was when it was set
-    chosen: bool = False  # the host named it
-    excused: list[str] = field(default_factory=list)  # players whose silence in this phase shows nothing
-    acted: int = 0  # when the latest mail arrived that has brought about a death, or ended the day
-    acted_entry: int = 0  # the last entry that was made before that was told
+    chosen: bool = False  # the host set this deadline with `deadline`
+    excused: list[str] = field(default_factory=list)  # players whose silence in this phase is not counted
+    acted: int = 0  # when the latest order arrived that caused a death or ended the day
+    acted_entry: int = 0  # the id of the last entry before that was announced
     previous_acted: int = 0  # when the last phase's hammer fell
     read: int = 0  # how far the game's forum is known to have been read
     unread: bool = False  # the deadline has come, and the forum has not been read past it
-    majority: int = 0  # by when the votes had made a majority, while the hammer waits for the forum to be read again
+    majority: int = 0  # when a majority was reached, while the hammer waits for the forum to be read again
     disputed: tuple[int, ...] = ()  # seats whose edited or deleted votes would change the outcome; the host must rule
     waived: bool = False  # the host has extended a disputed day, and is asked again only at its deadline
     began: int = 0  # when the phase was first announced, if an undo has opened it again
-    unproven: list[str] = field(default_factory=list)  # players whose mail a restore has left without its proof
+    unproven: list[str] = field(default_factory=list)  # players who must confirm a mail whose key a restore lost
     undone: int = 0  # when the undo arrived that opened this phase again
     asked: dict[str, list[str]] = field(default_factory=dict)  # by player, what they were asked since their last vote
 
@@ -85,7 +85,7 @@ class Timer:
 
     @property
     def ringing(self) -> dict[str, int]:
-        """The alarms, but for those that hang from a deadline which may not hold."""
+        """The alarms that may ring. The reminder and the digest may not while delayed news could move the deadline."""
         return {name: at for name, at in self.alarms.items() if not (self.waiting and name in ("reminder", "digest"))}
 
     def is_closed_at(self, moment: int) -> bool:
@@ -101,7 +101,7 @@ class Mend:
 
     words: Retract
     trace: Trace
-    undone: int | None = None  # in which turn
+    undone: int | None = None  # the turn in which it was taken back
 
 
 @dataclass
@@ -128,16 +128,18 @@ class Record:
     first_backups: list[str] = field(default_factory=list)
     signup: Signup | None = None
     hosting: Hosting = field(default_factory=Hosting)
-    story: str = ""  # the host's tale for the next post
+    story: str = ""  # the host's story for the next post
     aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
     thread: Venue | None = None
     marks: dict[str, PostRef] = field(default_factory=dict)  # by voter, where the votes that stand were posted
-    uncounted: dict[str, Uncounted] = field(default_factory=dict)  # by player, the latest of the open day
+    uncounted: dict[str, Uncounted] = field(default_factory=dict)  # by player, today's latest uncounted post
     accounts: dict[str, str] = field(default_factory=dict)  # by player, the forum account that first posted for them
     approved_accounts: list[str] = field(default_factory=list)  # those that the host has named with `alias`
     said: int = 0  # the number of the latest public remark
     cohosts: list[Person] = field(default_factory=list)
-    additions: list[tuple[int, str]] = field(default_factory=list)  # to the sealed setup, each with its ruling's turn
+    additions: list[tuple[int, str]] = field(
+        default_factory=list
+    )  # what rulings added to the setup, each with its turn
     mends: list[Mend] = field(default_factory=list)
     haunted: list[str] = field(default_factory=list)  # who has been sent the talk of the dead
     silences: dict[str, Silence] = field(default_factory=dict)  # by player
@@ -152,7 +154,7 @@ class Game(Record):
     setup: Setup = field(kw_only=True)
     written: bool = False  # played from a file: nobody is absent, and nobody needs a contact
     rolls: dict[str, int] = field(default_factory=dict)  # the dice that such a file fixes
-    replayed: bool = False  # it is given only the orders that stood at each phase's end, so none of them ends one
+    replayed: bool = False  # an export's replay: it gets only each phase's final orders, so no hammer falls
 
     @property
     def chance(self) -> Chance:
@@ -178,7 +180,7 @@ class Game(Record):
 
     @property
     def seated(self) -> list[str]:
-        """Every name that an order might hold."""
+        """The names that an order may use: seated players, replaced players and backups."""
         return [*(seat.player for seat in self.state.seats), *self.state.former, *self.state.backups]
 
     @property
@@ -187,13 +189,13 @@ class Game(Record):
 
     @property
     def would_be_extended(self) -> bool:
-        """For too few orders, if the deadline came now."""
+        """Whether the phase would be extended for too few orders, if its deadline came now."""
         may = self.timer.extensions < self.setup.rules.max_extensions and not self.timer.forced
         return may and not self.ends_early and too_few(self.setup, self.state, self.book)
 
     @property
     def on_a_forum(self) -> bool:
-        """Whether posts may lie unread. A list's come in by mail, in their turn."""
+        """Whether the thread is on a forum, where posts may be unread. A list's posts arrive in order with the mail."""
         return self.thread is not None and bool(self.thread.url)
 
     @property
@@ -216,7 +218,6 @@ class Game(Record):
 
     @property
     def contacts(self) -> list[Contact]:
-        """Those of the hosts, and of everyone else in the game."""
         return [contact for person in (*self.hosts, *self.people) for contact in person.contacts]
 
     def host_named(self, name: str) -> Person:
@@ -276,7 +277,7 @@ class Resolved:
     book: Book
     after: State
     events: tuple[Event, ...]
-    post: str  # as it was worded then; empty until a channel has
+    post: str  # the public post as first worded; empty until a channel has worded it
     at: int
     ruled: int = 0  # how many of the events came of the host's rulings, before the deadline
     rulings: tuple[AnyRuling, ...] = ()
@@ -291,9 +292,9 @@ class Remark:
     kind: Literal["say", "team", "vote", "unvote", "ask", "uncounted"]
     who: str
     at: int
-    text: str = ""  # or whom the vote is for
+    text: str = ""  # for a vote, its target
     count: int = 0  # the votes on that player, this one included
-    hearers: tuple[str, ...] = ()  # of team talk: those who were in play when it was said
-    chat: str = ""  # and its group
-    number: int = 0  # of public talk
+    hearers: tuple[str, ...] = ()  # for team talk, the members who were in play when it was said
+    chat: str = ""  # for team talk, the group
+    number: int = 0  # for public talk, its number in the game
     posted: bool = False  # the vote was cast in the thread

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 class Ruling(HostCommand):
     @property
     def words(self) -> str:
-        """The ruling for people to read, in words that would give it again."""
+        """The ruling as a host would write it."""
         return self.kind
 
     @property
     def is_hosts_own(self) -> bool:
-        """False if a player or the rule on absence brought it about."""
+        """False if a player's order, a `quit` or a player's silence caused this ruling."""
         return True
 
     def prepare(self, game: "Game") -> Self:
@@ -31,7 +31,7 @@ class Ruling(HostCommand):
 
 
 class Retract(Ruling, kind="retract"):
-    """What `undo` with a ruling's words leaves in the record. It takes back the latest ruling that has those words."""
+    """The record of an `undo` of one ruling. It takes back the latest ruling with these words."""
 
     word: str
     name: str
@@ -63,7 +63,7 @@ class Undoable(Ruling):
 
 
 class Act(Ruling, kind="act"):
-    """A player's order that acted at once. No host writes it: it is here to keep its place among the rulings."""
+    """A player's order that acted at once. It is recorded among the rulings, so that a replay keeps their order."""
 
     name: str
     request: Request
@@ -79,7 +79,7 @@ class Act(Ruling, kind="act"):
 
 
 class Reopen(Ruling, kind="reopen"):
-    """What `undo` leaves in the record of a phase in which an order had ended the game. A replay goes on from it."""
+    """The record of an `undo` of a phase in which an order had ended the game. It lets a replay go on."""
 
     phase: str
 

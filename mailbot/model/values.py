@@ -12,7 +12,7 @@ from mailbot.model.zones import zone
 
 _UNITS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
 _PART = r"(\d{1,9}(?:\.\d{1,3})?)\s*(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
-_JOINERS = "\u200c\u200d"  # unseen, but part of Persian words and of some emoji
+_JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of some emoji
 _LONGEST = 366 * 86_400
 _ADDRESS = re.compile(r"[a-z0-9!#$%&'*+/=?^_`{|}~.-]{1,64}@[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63})*")
 _SAME_DOMAIN = {"googlemail.com": "gmail.com", "me.com": "icloud.com", "mac.com": "icloud.com"}
@@ -39,18 +39,18 @@ def hour(text: str) -> str:
     if written == "any":
         return written
     if found := re.fullmatch(r"(\d\d?)(?:[:.]([0-5]\d)(?::00)?)?\s*([ap]m)?", written):
-        hours = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1])
+        hours = int(found[1]) % 12 + (12 if found[3] == "pm" else 0) if found[3] else int(found[1])
         if int(found[1]) < (13 if found[3] else 24):
             return f"{hours:02}:{found[2] or '00'}"
     raise ValueError(f'"{text}" is not a time of day. Write it like "23:00", or write "any".')
 
 
 def in_punycode(written: str) -> str:
-    """An address or a domain in the one spelling by which it is compared. What has none is left as it is."""
+    """Convert an address's domain, or a bare domain, to punycode for comparison. An invalid one is left as it is."""
     local, at, domain = written.rpartition("@")
     if domain.isascii():
         return written
-    import idna  # the standard library's older rules take straße.example for strasse.example, which is another's
+    import idna  # the standard library's older rules turn straße.example into strasse.example, another domain
 
     try:
         return f"{local}{at}{idna.encode(domain, uts46=True).decode()}"
@@ -75,7 +75,7 @@ def name(text: str) -> str:
 
 
 def web_address(text: str) -> str:
-    """The value is not repeated, since someone may have put a password in it."""
+    """Tidy a URL, or raise ValueError. The error does not quote the URL, since it may contain a password."""
     written = text.strip().removeprefix("<").removesuffix(">").partition("#")[0]
     written = written if "://" in written else f"https://{written}"
     try:
@@ -105,7 +105,7 @@ def _mailbox(address: str) -> tuple[str, str]:
 
 
 def is_same_site(home: str, url: str) -> bool:
-    """A site may add or drop its "www", and move to TLS."""
+    """Whether `url` is on the same site as `home`. A site may add or drop its "www", and move to TLS."""
     try:
         old, new = urlsplit(home), urlsplit(url)
         hosts = {(parts.hostname or "").removeprefix("www.") for parts in (old, new)}
@@ -126,7 +126,7 @@ Name = Annotated[str, name]
 class Clock:
     night: Seconds = 86_400
     day: Seconds = 86_400
-    twilight: Seconds = None  # half a day
+    twilight: Seconds = None  # by default, half as long as a day
     extension: Seconds = 86_400
     ends_at: Annotated[str, hour] = "any"
     timezone: Zone = "UTC"
@@ -155,7 +155,7 @@ class Selectors:
     """CSS for a forum's engine or theme that is not built in. Each one that is given replaces the built-in one."""
 
     post: str = ""
-    id: str = ""  # from here to `time`, within a post
+    id: str = ""  # this selector and those down to `time` apply within a post
     author: str = ""
     body: str = ""
     quote: str = ""

@@ -15,7 +15,7 @@ from mailbot.model.votes import PostRef, Uncounted
 @dataclass(frozen=True)
 class Teammate:
     player: str
-    role: str  # or as much as their group tells of it: a faction, or nothing
+    role: str  # or only their faction, or nothing, if the group reveals no more
     in_play: bool
 
 
@@ -48,7 +48,7 @@ class Card:
 
 @dataclass(frozen=True)
 class SeatView:
-    """One seat's side of the open phase."""
+    """What one seat may know of the open phase."""
 
     in_play: bool
     orders: list[str]
@@ -62,9 +62,9 @@ class SeatView:
     usable: list[Ability]
     has_team: bool
     chats: tuple[str, ...] = ()
-    chooses: bool = False  # in this twilight, dead or alive
+    chooses: bool = False  # they have a choice to make in this twilight, even if dead
     confirmed: bool = False
-    among_the_dead: bool = False  # they may talk there
+    among_the_dead: bool = False  # they may talk in the chat of the dead
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Table:
     playing_host: str = ""  # their name, or "The host" until they have one
     has_cohost: bool = False
     foreknown: tuple[str, ...] = ()  # what a host who plays has fixed
-    talk_until: int = 0  # once it is over
+    talk_until: int = 0  # after the game's end, until when players may talk
     by_mail: bool = True  # everyone in the game is reached by mail
 
 
@@ -109,7 +109,7 @@ class Count:
     idle: list[str]  # who could vote, and do not
     marks: dict[str, PostRef] = field(default_factory=dict)
     barred: list[str] = field(default_factory=list)  # who are known to have no vote
-    mailed: bool = False  # a vote with no mark came by mail, and not in the thread
+    mailed: bool = False  # the game has a thread, so a vote with no mark came by mail
     uncounted: tuple[Uncounted, ...] = ()
 
     @property
@@ -147,7 +147,7 @@ class PhasePost:
     events: tuple[Event, ...]
     story: str = ""
     open: bool = False
-    count: Count | None = None  # of a day that has ended
+    count: Count | None = None  # the final count, after a day
     outlook: Outlook | None = None
 
 
@@ -187,12 +187,12 @@ class Digest:
     more_trouble: int = 0
     commands: tuple[Note, ...] = ()
     public: PhasePost | None = None  # from which `post` and `paste` are worded
-    proposed: dict[str, list[str]] = field(default_factory=dict)  # what awaits each player's yes, or never got it
-    noted: tuple[Note, ...] = ()  # what needs nothing of the host
+    proposed: dict[str, list[str]] = field(default_factory=dict)  # by player, the proposed orders that got no "yes"
+    noted: tuple[Note, ...] = ()  # the notes that need no action
     rulings: tuple[str, ...] = ()  # spelled
     replacements: tuple[Event, ...] = ()  # as the next phase opens
-    warned: tuple[str, ...] = ()  # likewise, of their silence
-    follows: str = ""  # that phase
+    warned: tuple[str, ...] = ()  # the players who are warned of their silence as it opens
+    follows: str = ""  # the next phase's name
     too_few: bool = False  # the deadline would be extended
     final: tuple[str, ...] = ()  # the players who have said "final" in the open night
     not_final: tuple[str, ...] = ()

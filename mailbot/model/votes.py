@@ -22,7 +22,7 @@ class PostRef:
 
 @dataclass(frozen=True)
 class Uncounted:
-    """A post that seems to hold its author's vote, which does not count as it stands."""
+    """A post that seems to hold a vote, but in a form that does not count."""
 
     name: str
     mark: PostRef

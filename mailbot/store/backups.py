@@ -15,7 +15,7 @@ from mailbot.store.db import check_format, migrate
 
 LATEST = "latest.db"
 SIDE_FILES = ("-wal", "-shm", "-journal")
-_SPARE = 5_000_000  # bytes of disk that a copy must leave free, so that it cannot itself stop the games
+_SPARE_BYTES = 5_000_000  # disk space that a copy must leave free, so that it cannot itself stop the games
 
 
 def folder_of(database: Path | str) -> Path:
@@ -24,7 +24,7 @@ def folder_of(database: Path | str) -> Path:
 
 
 def copies(database: Path | str, reason: str = "*") -> list[Path]:
-    """Oldest first. They are numbered, since a clock that jumps would muddle an order by time."""
+    """The copies, oldest first. They are sorted by number and not by time, since the system clock may jump."""
     return sorted(folder_of(database).glob(f"[0-9]*-{reason}.db"), key=_number)
 
 
@@ -66,7 +66,7 @@ def write_copy(database: Path | str, target: Path) -> None:
         part = Path(name)
         with closing(read_only(database)) as source, closing(sqlite3.connect(part)) as copy:
             size = source.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()
-            if shutil.disk_usage(part).free < size[0] + _SPARE:
+            if shutil.disk_usage(part).free < size[0] + _SPARE_BYTES:
                 raise sqlite3.OperationalError("too little room on the disk")
             copy.execute("PRAGMA synchronous = OFF")  # it is synced once, when it is whole
             source.backup(copy)

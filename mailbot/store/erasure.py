@@ -13,7 +13,7 @@ _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
 def addresses_in(db: Database, game: int) -> set[str]:
-    """Those of now, those that were changed, and those of people who only asked to join."""
+    """A game's addresses: the present ones, the former ones, and those of people who only asked to join."""
     query = """SELECT address FROM main.members WHERE game = :game
         UNION SELECT address FROM main.keys WHERE game = :game
         UNION SELECT recipient FROM main.outbox WHERE game = :game
@@ -26,7 +26,7 @@ def still_needed(db: Database, game: int, addresses: set[str]) -> set[str]:
 
 
 def scrub(db: Database, game: int, addresses: set[str]) -> None:
-    """`addresses` are sought in what belongs to no game, beside those that this database knows to be the game's."""
+    """Erase a game's personal data. Its addresses, and these, are also erased from rows that belong to no game."""
     db.execute("PRAGMA secure_delete = ON")
     addresses = addresses | addresses_in(db, game)
     gone = json.dumps(sorted(addresses - still_needed(db, game, addresses)))
@@ -68,7 +68,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
 
 
 def _blanked(value: Any) -> Any:
-    """People write addresses in their talk and their messages too."""
+    """Mask the addresses anywhere in a JSON value, since people write them in their talk too."""
     if isinstance(value, str):
         return _ADDRESS.sub("(address)", value) if "@" in value else value
     if isinstance(value, dict):
@@ -77,6 +77,6 @@ def _blanked(value: Any) -> Any:
 
 
 def compact(db: Database) -> bool:
-    """Write the file anew and empty its log, for both keep what was deleted. False if a reader was in the way."""
+    """Rewrite the file and empty its log, since both keep deleted data. Return False if a reader prevented it."""
     db.execute("VACUUM")
     return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]

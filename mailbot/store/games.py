@@ -23,7 +23,7 @@ from mailbot.store.summary import summary
 
 
 def store_setup(db: Database, setup: Setup) -> str:
-    """Without its defaults, so none of those may ever change."""
+    """Store a setup and return its id. Default values are left out, so no default may ever change."""
     body = encode(Setup, setup, exclude_defaults=True, exclude={"deals", "odds"} if setup.lot else None)
     key = sha256(body.encode()).hexdigest()
     db.table("setups").insert({"id": key, "body": body, "vocabulary": VOCABULARY}, ignore=True)
@@ -67,8 +67,8 @@ def add(db: Database, game: Game) -> None:
 
 def save(db: Database, game: Game) -> None:
     timer = game.timer
-    falls = game.ticking and not (timer.overdue or timer.unread)
-    due = min([*timer.ringing.values(), *([timer.deadline] if falls else [])], default=None)
+    deadline_counts = game.ticking and not (timer.overdue or timer.unread)
+    due = min([*timer.ringing.values(), *([timer.deadline] if deadline_counts else [])], default=None)
     hurry = (game.running and timer.forced) or (game.ticking and game.ends_early)
     indexed = [game.state.over, due, hurry, bool(timer.waiting), game.thread.address if game.thread else ""]
     query = "UPDATE games SET (over, due, hurry, waiting, thread, summary, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
@@ -106,6 +106,7 @@ def waiting_for_news(db: Database) -> list[int]:
 
 
 def in_a_hurry(db: Database) -> list[int]:
+    """The games whose phase can close before its deadline."""
     return [game for (game,) in db.execute("SELECT id FROM games WHERE hurry")]
 
 
@@ -115,7 +116,7 @@ def add_entry(db: Database, game: Game, arrived: int, entry: Entry) -> int:
 
 
 def entries(db: Database, game: Game, after: int = -1) -> list[tuple[int, int, Entry]]:
-    """The open phase's that arrived `after` some moment, in that order, each with its id and its time."""
+    """The open phase's entries that arrived after `after`, in order of arrival, each with its id and its time."""
     query = "SELECT id, arrived, body FROM entries WHERE game = ? AND turn = ? AND arrived > ? ORDER BY arrived, id"
     return [(key, at, decode(Entry, body)) for key, at, body in db.execute(query, [game.id, game.state.turn, after])]
 
@@ -143,7 +144,7 @@ def undo_phase(db: Database, game: Game, turn: int) -> None:
 
 
 def history(db: Database, game: Game, *, undone: bool = False) -> list[Resolved]:
-    """The phases that stand, or else those that were undone."""
+    """A game's resolved phases. With `undone`, those that the host has undone instead."""
     rows = db.table("phases").rows_where("game = ? AND undone = ?", [game.id, undone], order_by="id")
     return [decode(Resolved, row["body"]) for row in rows]
 
@@ -168,7 +169,7 @@ def choose(db: Database, name: str | None, *, prefer_over: bool = False) -> Game
 
 @contextmanager
 def opened(database: str, name: str | None, *, prefer_over: bool = False) -> Iterator[tuple[Database, Game]]:
-    """A game to read, with a view of the database that a running worker cannot change meanwhile."""
+    """Open a game for reading, in a snapshot that a running worker cannot change."""
     if not Path(database).exists():
         raise Problem(_NO_GAME)
     with closing(open_database(database)) as db, snapshot(db):

@@ -1,4 +1,4 @@
-"""Every unit of work with its time and its commands, so that a restored copy can be given them again."""
+"""The journal: every unit of work with its time and its commands, so that a restore can replay them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ def commands(db: Database, unit_id: int) -> Journalled:
 
 
 def pending(db: Database, *, prose: bool = False) -> list[Work]:
-    """What a restore has left to be done again; with `prose`, only what format 1 recorded without its commands."""
+    """The work that a restore has yet to replay. With `prose`, only what format 1 recorded without its commands."""
     query = """SELECT origin, at, game, moment, mail, text, sender, id FROM main.journal INDEXED BY journal_pending
         WHERE pending AND prose >= ? ORDER BY id"""
     return [Work(*row) for row in db.execute(query, [prose])]
@@ -60,7 +60,7 @@ def edition_of(db: Database, work: Work) -> int:
 
 
 def settle(db: Database, work: Work) -> bool:
-    """Whether it was still pending."""
+    """Mark work as replayed. Return False if it was not pending any more."""
     return db.execute("UPDATE journal SET pending = 0 WHERE id = ? AND pending", [work.id]).rowcount > 0
 
 
@@ -78,7 +78,7 @@ def replace_commands(db: Database, unit_id: int, given: Journalled) -> None:
 
 
 def latest_time(db: Database) -> float:
-    """The furthest that the clock has lately been, which is ahead of it after it has jumped back."""
+    """The latest time in the recent journal. It lies in the future if the system clock has jumped back."""
     query = "SELECT max(max(at, moment)) FROM (SELECT at, moment FROM journal ORDER BY id DESC LIMIT ?)"
     return float(db.execute(query, [_RECENT]).fetchone()[0] or 0)
 

@@ -1,4 +1,4 @@
-"""The key of each mail that was sent. A reply that shows one is from that mail's reader."""
+"""The secret key of each mail that was sent. A reply that contains the key must come from that mail's reader."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

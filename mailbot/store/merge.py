@@ -1,4 +1,4 @@
-"""Give a copy what a later state of the same database knows."""
+"""For a restore or an erasure: merge data from a later state of the database into a backup copy."""
 
 import json
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _OF_THREADS = ("topics", "posts", "bulletins")
 
 @contextmanager
 def beside(db: Database, later: Path | str) -> Iterator[None]:
-    """One transaction, in which the other database is known as `later`."""
+    """Run one transaction with the other database attached under the name `later`."""
     db.execute("ATTACH ? AS later", [str(later)])
     try:
         with transaction(db):
@@ -34,7 +34,7 @@ def _replace(db: Database, *tables: str) -> None:
 
 
 def carry_over(db: Database, *, commands: bool) -> None:
-    """Leave the copy's games as they are, with the work since then pending. What came and went by mail is fact."""
+    """Take the mail and the journal from `later`, and mark the work since the copy as pending, to be replayed."""
     known, last, waiting = games.every(db), journal.last_id(db), [work.id for work in journal.pending(db)]
     found = [game for (game,) in db.execute("SELECT id FROM later.games")]
     marks = {name for (name,) in db.execute("SELECT name FROM later.marks WHERE name GLOB 'erased:*'")}
@@ -70,11 +70,11 @@ def carry_proofs(db: Database) -> None:
 
 
 def transplant(db: Database, game_id: int) -> None:
-    """Take one game as the later database has it."""
+    """Replace one game with its state in the later database."""
     db.execute("INSERT OR IGNORE INTO main.setups SELECT * FROM later.setups")
     db.execute("INSERT OR REPLACE INTO main.games SELECT * FROM later.games WHERE id = ?", [game_id])
     for table in _OF_A_GAME:
-        # The copy's own games will want the same ids again, so these get new ones.
+        # These rows get new ids, since the replay of the copy's other games may need the old ones.
         every = list(db.table(table).columns_dict)
         columns, order = ", ".join(column for column in every if column != "id"), "id" if "id" in every else "game"
         db.table(table).delete_where("game = ?", [game_id])
@@ -87,7 +87,7 @@ def transplant(db: Database, game_id: int) -> None:
 
 
 def is_same_game(db: Database, game_id: int) -> bool | None:
-    """Whether a copy's game of that id or name is the later database's. None if it has neither."""
+    """Whether the copy's game with this id or name is the same as in `later`. None if the copy has no such game."""
     query = """SELECT min(own.id = live.id AND own.name = live.name) FROM main.games AS own, later.games AS live
         WHERE live.id = ? AND (own.id = live.id OR own.name = live.name)"""
     same = db.execute(query, [game_id]).fetchone()[0]

@@ -1,4 +1,4 @@
-"""The notices of each unit of work, and the channels that carry them. A restore learns here what was told already."""
+"""The notices of each unit of work, and their deliveries. A restore uses them to avoid sending news twice."""
 
 from dataclasses import fields, replace
 from functools import partial

@@ -38,7 +38,7 @@ class Owed(IntEnum):
 
     NO = 0
     REFUSED = 1  # it is tried again with each later mail to its address
-    BOUNCED = 2  # it is not: the server would accept it again, which says nothing about the address
+    BOUNCED = 2  # it is not retried: the server would accept it again, whether or not the address works
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def queue(
 
 
 def unsent(db: Database, before: float = math.inf, game: int | None = None) -> tuple[int, int]:
-    """How many of the mails queued before then are waiting, and since when."""
+    """The number of waiting mails that were queued before `before`, and when the oldest was queued."""
     query = """SELECT count(*), min(queued) FROM outbox
         WHERE retry IS NOT NULL AND queued < ? AND (? IS NULL OR game = ?)"""
     count, oldest = db.execute(query, [before, game, game]).fetchone()
@@ -129,7 +129,7 @@ def sent_within(db: Database, now: float, span: int) -> list[tuple[int, int, str
 
 
 def running_games(db: Database) -> dict[int, int]:
-    """Each game that is not over, and the most mails that the end of a phase takes."""
+    """For each game that is not over, its number of contacts, which is the most mails that a phase's end needs."""
     query = "SELECT id, (SELECT count(*) FROM members WHERE game = games.id) FROM games WHERE NOT over"
     return dict(db.execute(query).fetchall())
 

@@ -24,12 +24,12 @@ def overview(path: str) -> dict[str, Any]:
 
 
 def a_host_plays(db: Database) -> bool:
-    """Then no log or check may count the mails, which would show how much is said in private."""
+    """Whether any game's host plays. If so, no log or check may count mails, since that would reveal private talk."""
     return db.execute(f"{_HOSTED_BY_A_PLAYER} LIMIT 1").fetchone() is not None
 
 
 def _private_mail(db: Database) -> int:
-    """Where the host plays, the number of unsent answers would show how many have written."""
+    """Count the unsent mail to hide from a host who plays, since its amount shows how many players have written."""
     query = f"SELECT count(*) FROM outbox WHERE retry IS NOT NULL AND NOT tells AND game IN ({_HOSTED_BY_A_PLAYER})"
     return int(db.execute(query).fetchone()[0])
 

@@ -16,13 +16,13 @@ _APART = {"message", "ref", "lapsed"}  # the fields that have columns of their o
 
 
 def reference_of(question: Question) -> str:
-    """A hash of what is asked. A restore asks a question again, and the keys that point at it must still find it.
+    """A question's id, which is a hash of its content, so that old keys still find it when a restore asks it again.
 
-    Of a player's "yes" only the first command counts, since further questions may be queued behind it.
+    For a player, only the first command of the "yes" is hashed, since further questions may be queued behind it.
     """
     yes = question.choices.get("yes", ())
     given = encode(tuple[AnyCommand, ...], yes[:1] if question.asked.kind == "player" else yes)
-    content = json.loads(given, object_hook=_without_blanks)  # so that a new field with an empty default changes none
+    content = json.loads(given, object_hook=_without_blanks)  # so that a new, empty field changes no hash
     asked = [question.kind, *astuple(question.asked), question.at, content, sha256(question.message).hexdigest()]
     return sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:32]
 

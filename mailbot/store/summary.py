@@ -12,9 +12,9 @@ from mailbot.model.records import Game
 
 
 def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
-    """Where the host plays, it has no order but the votes, unless it is for a cohost."""
+    """Summarise a game. If the host plays, the only orders shown are votes, unless the summary is for a cohost."""
     setup, state, book = game.setup, game.state, game.book
-    if veiled := game.host_plays and not for_a_cohost:
+    if hide_secrets := game.host_plays and not for_a_cohost:
         book = Book({seat: tuple(order for order in own if order.verb == "vote") for seat, own in book.now.items()})
     deadline = datetime.fromtimestamp(game.timer.deadline, ZoneInfo(game.clock.timezone))
     return {
@@ -25,23 +25,25 @@ def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
         "backups": state.backups,
         "orders": spelled(setup, state, book.now),
         "early": spelled(setup, state, book.early),
-        "missing": [state.name(seat) for seat in missing(setup, state, book)] if game.running and not veiled else [],
-        "final": [] if veiled else final_players(state, book),
-        "not_final": [] if veiled or not game.running else not_final(state, book),
-        "uses": {} if veiled else _uses_left(game),
+        "missing": [state.name(seat) for seat in missing(setup, state, book)]
+        if game.running and not hide_secrets
+        else [],
+        "final": [] if hide_secrets else final_players(state, book),
+        "not_final": [] if hide_secrets or not game.running else not_final(state, book),
+        "uses": {} if hide_secrets else _uses_left(game),
         "paused": game.timer.paused is not None,
         "held": game.timer.held,
         "over": state.over,
         "winners": state.winners,
-        **({"host_plays": True} if veiled else {}),
+        **({"host_plays": True} if hide_secrets else {}),
         **({"waiting": {"for": game.timer.waiting}} if game.timer.waiting else {}),
-        **({"disputed": True} if game.timer.disputed and (game.timer.unread or not veiled) else {}),
+        **({"disputed": True} if game.timer.disputed and (game.timer.unread or not hide_secrets) else {}),
         **({"thread": {"address": game.thread.address, "unread": game.timer.unread}} if game.thread else {}),
     }
 
 
 def _uses_left(game: Game) -> dict[str, dict[str, int]]:
-    """By player in play, for each ability that has a limit."""
+    """For each player in play, the uses left of each ability that has a limit."""
     setup, state, found = game.setup, game.state, dict[str, dict[str, int]]()
     for seat in state.in_play if game.running and setup.counted_uses else ():
         kit = kits(setup, state)[seat]

@@ -9,7 +9,7 @@ from mailbot.model.records import Game, Remark
 from mailbot.store.codec import decode, encode
 
 PUBLIC = "talk"  # a team's room is this, a space and the team's name
-ASKS = "ask "  # this and a person's name is the room for that person's questions to the host
+ASKS = "ask "  # a person's room for questions to the host is this and their name
 
 
 def add(db: Database, game: Game, room: str, remark: Remark) -> None:

@@ -59,7 +59,7 @@ def _pass_on(command: PassOn, context: Context) -> None:
 
 
 class HoldTalk(BotCommand, kind="hold_talk"):
-    """A channel has no room for a batch, so the talk gathers until it has, or goes with the phase's result."""
+    """A channel cannot afford to send this room's talk. It waits until it can, or goes out with the phase's result."""
 
     room: str
 
@@ -70,7 +70,7 @@ def _hold_talk(command: HoldTalk, context: Context) -> None:
 
 
 class Delayed(BotCommand, kind="delayed"):
-    """A channel holds news of the open phase that has not left for the players. No deadline falls until it has."""
+    """A channel has not yet sent news of the open phase to the players. The phase cannot end until it has."""
 
     news: Awaited
 
@@ -82,7 +82,7 @@ def _delayed(command: Delayed, context: Context) -> None:
 
 
 class Announced(BotCommand, kind="announced"):
-    """That news had left by this command's time. If too little of the phase is left, it gets a new deadline."""
+    """The delayed news was sent by this command's time. If little of the phase is left, it gets a new deadline."""
 
 
 @handler
@@ -93,7 +93,7 @@ def _announced(command: Announced, context: Context) -> None:
     if not news or not game.running or timer.closed is not None:
         return
     length = phase_length(game)
-    # Word of a new deadline is owed less, or on a slow account each correction would call for the next.
+    # News of a new deadline needs less notice. Otherwise, on a slow account, each extension would cause the next.
     span = length if news == "opening" else length // 3
     if (timer.chosen or news == "deadline") and timer.given > 0:
         span = min(span, timer.given)
@@ -127,7 +127,7 @@ class Unproven(BotCommand, kind="unproven"):
 
 @handler
 def _unproven(command: Unproven, context: Context) -> None:
-    """A result that waited only for such answers goes out with the last of them."""
+    """If the phase's result is held only for such answers, the last answer releases it."""
     unit, game, timer = context.unit, context.game, context.game.timer
     if not command.answered:
         timer.unproven.append(command.name)
@@ -142,7 +142,7 @@ class Recognised(BotCommand, kind="recognised"):
 
     name: str
     address: str
-    keep: bool  # it is theirs from now on
+    keep: bool  # add the address to their contacts
     is_host: bool = False
 
 
@@ -164,7 +164,7 @@ def _report(command: Report, context: Context) -> None:
 
 
 class Answered(BotCommand, kind="answered"):
-    """The commands of someone's answer to this question have been given, so it is closed."""
+    """Someone has answered this question, and the answer's commands have been run. Delete the question."""
 
     ref: str
 
@@ -175,7 +175,7 @@ def _answered(command: Answered, context: Context) -> None:
 
 
 class Reply(BotCommand, kind="reply"):
-    """All the commands of a message have been given. This tells its writer what came of them."""
+    """All the commands of a message have been run. Tell its writer the outcome."""
 
     to: str
     is_host: bool = False
@@ -194,7 +194,7 @@ def _reply(command: Reply, context: Context) -> None:
 
 
 def speaker(unit: Unit, game: Game, name: str) -> Person:
-    """The person who is writing. One who withdraws from sign-ups leaves the game at once, but is owed an answer."""
+    """The person who is writing. They are cached, since one who withdraws from sign-ups still needs an answer."""
     if not unit.speaker or unit.speaker.name != name or any(person.name == name for person in game.people):
         unit.speaker = game.person(name)
     return unit.speaker
@@ -211,6 +211,6 @@ def _host_answer(unit: Unit, game: Game, host: Person) -> DeskAnswer:
         choices |= {"command": unsure[0].otherwise} if unsure[0].otherwise else {}
         asked, shown = Actor("host", game.id, host.name), " ".join(command.source for command in yes)
         asks = questions.add(unit.db, Question("desk", asked, int(unit.now), game.state.turn, choices, shown))
-    of_the_whole = [done.refusal for done in unit.done if done.refusal and not done.source]
-    of_commands = [done for done in unit.done if done.source or not done.refusal]
-    return DeskAnswer(of_commands, of_the_whole, asks, as_a_player=game.host_plays and host is game.host)
+    message_refusals = [done.refusal for done in unit.done if done.refusal and not done.source]
+    results = [done for done in unit.done if done.source or not done.refusal]
+    return DeskAnswer(results, message_refusals, asks, as_a_player=game.host_plays and host is game.host)

@@ -44,7 +44,7 @@ class HostContext(Context):
 
 
 class Postponed(Exception):
-    """A host's command would work, but waits for a "yes". Like a refused one, it leaves nothing behind."""
+    """A host's command would work, but must wait for a "yes". Its changes are rolled back, as after a refusal."""
 
     def __init__(self, command: HostCommand, warning: Refusal | None = None) -> None:
         super().__init__(command.kind)

@@ -24,7 +24,7 @@ def name_at(people: Sequence[Json], address: str, otherwise: str = "") -> str:
 
 
 def convert_questions(db: Database, records: dict[int, Json]) -> None:
-    """`records` have their people already. A proposal or a consent that a record no longer lists has lapsed."""
+    """Convert the old questions. A proposal or a consent that the game's record no longer lists has lapsed."""
     query = "SELECT token, kind, arrived, held, game, address, turn FROM old_questions JOIN keys USING (token)"
     for row in list(db.query(f"{query} ORDER BY issued")):
         kind, record = row["kind"], records.get(row["game"], {})
@@ -53,7 +53,7 @@ def _reopen(db: Database, asked: Json, turn: int, proposal: Json) -> None:
 def _store(
     db: Database, fields: Json, message: bytes, *, by_channel: bool, lapsed: bool, conflict: str = "REPLACE"
 ) -> str:
-    """The reference comes from today's code, since it must be the one that a restore gives the same question."""
+    """Store a question. Its `ref` is computed by the current code, since a restore must arrive at the same one."""
     body, asked = json.dumps(fields), fields["asked"]
     ref = reference_of(replace(decode(Question, body), message=message))
     row = [ref, asked["game"], fields["kind"], asked["name"], lapsed, by_channel, body, message]

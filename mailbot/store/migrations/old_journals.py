@@ -19,14 +19,14 @@ _KEPT = ("commands", "notices", "deliveries", "keys", "counts")
 def has_same_news(old: Stored, new: Stored) -> bool:
     """Compare two notices' news, leaving out the fields that the release which stored `old` did not have."""
 
-    def as_then(found: dict[str, Any]) -> dict[str, Any]:
+    def without_new_fields(found: dict[str, Any]) -> dict[str, Any]:
         later = ("number",) if "who" in found else ("count", "outlook") if "events" in found else ()
         unknown = [key for key in (*later, *_ADDED) if f'"{key}":' not in old.news]
         return {key: value for key, value in found.items() if key not in unknown}
 
     if (old.game, old.kind) != (new.game, new.kind):
         return False
-    return old.news == new.news or json.loads(old.news) == json.loads(new.news, object_hook=as_then)
+    return old.news == new.news or json.loads(old.news) == json.loads(new.news, object_hook=without_new_fields)
 
 
 def translate(db: Database, do_again: Callable[[Work], None]) -> None:
@@ -66,7 +66,7 @@ def translate(db: Database, do_again: Callable[[Work], None]) -> None:
 
 
 def _claim_old_mails(db: Database, last_old: int, claimed: set[int]) -> None:
-    """Swap each mail that the trial has queued for the one that format 1 queued then, whose key a later reply shows."""
+    """Match each mail that the trial queued to the one that format 1 sent, since later replies contain its key."""
     new_mails = """SELECT outbox.id, outbox.game, recipient, queued, message_id, notice,
             iif(rank = 1 AND (json_extract(audience, '$.kind') = 'host' OR outbox.kind = 'from_host'), 0, rank)
         FROM outbox LEFT JOIN deliveries ON (channel, item) = ('mail', outbox.id)

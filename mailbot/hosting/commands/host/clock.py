@@ -18,8 +18,8 @@ _FURTHEST = 366 * 86_400
 _form = partial(Form, topic="clock", secretless=True)
 
 
-def _forget_the_future(game: Game, now: int) -> None:
-    """The phase was opened by a clock that ran ahead, and has been set right since."""
+def _reset_future_times(game: Game, now: int) -> None:
+    """Move times that lie in the future back to now. The system clock was ahead when the phase opened."""
     timer = game.timer
     timer.opened, timer.previous_opened, timer.relayed = now, min(timer.previous_opened, now), {}
     timer.alarms |= {room: min(timer.alarms[room], now) for room in rooms_waiting(game)}
@@ -28,12 +28,12 @@ def _forget_the_future(game: Game, now: int) -> None:
 
 
 def check_open(context: HostContext, phase: str, *, to_close: bool = False) -> None:
-    """A command that was meant for one phase must not move the next."""
+    """Refuse a command that was meant for another phase, or that comes while this phase is closing."""
     state, timer = context.game.state, context.game.timer
     if phase not in ("", str(state.phase)):
         raise Refused(Refusal("other_phase_open", name=phase, names=(str(state.phase),)))
     if timer.opened > context.unit.now:
-        _forget_the_future(context.game, int(context.unit.now))
+        _reset_future_times(context.game, int(context.unit.now))
     elif not phase and state.turn and context.at < timer.opened:
         raise Refused(Refusal("phase_gone", name=str(state.last_phase(context.game.setup))))
     if (timer.forced or context.game.book.hammered) and not to_close:
@@ -69,10 +69,10 @@ def _resume(command: Resume, context: HostContext) -> None:
     _check_no_verdict(game)
     if timer.paused is None:
         raise Refused(Refusal("not_paused"))
-    # The time that was left, but enough for people to see that the game is back.
+    # Give back the time that was left, but at least enough for people to see that the game has resumed.
     left = max(timer.deadline - timer.paused, phase_length(game) // 4)
     if game.clock.ends_at != "any":
-        left = left * 3 // 4  # or a minute's pause would cost a day
+        left = left * 3 // 4  # otherwise, with a fixed hour, a minute's pause would move the deadline by a day
     discount_pause(game, int(context.unit.now))
     timer.paused, earliest = None, math.ceil(context.unit.now) + left
     deadline = timer.deadline if timer.deadline >= earliest else on_the_hour(game.clock, earliest)
@@ -138,7 +138,7 @@ class Closed(Worded):
 
 @handler
 def _resolve(command: Resolve | Approve, context: HostContext) -> Closed:
-    """The worker closes it, once it has read every channel, so that no order which came before is lost."""
+    """Mark the phase. The worker closes it once it has read every channel, so that no earlier order is lost."""
     timer = context.game.timer
     check_open(context, command.phase, to_close=True)
     if isinstance(command, Approve) and not timer.held:

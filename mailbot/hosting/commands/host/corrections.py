@@ -1,4 +1,4 @@
-"""The handler that all rulings on one player share: apply the ruling, tell of it, and answer the host."""
+"""The handler that all rulings on one player share: apply the ruling, announce it, and answer the host."""
 
 from dataclasses import replace
 
@@ -20,10 +20,10 @@ from mailbot.store import games, questions
 class Ruled(Worded):
     ruling: str
     events: tuple[Event, ...] = ()
-    told: tuple[tuple[list[str], Event], ...] = ()  # in private, and to whom
+    told: tuple[tuple[list[str], Event], ...] = ()  # each private event, and who was told of it
     winners: tuple[str, ...] | None = None  # if it decides the game
-    took_the_reserve: bool = False  # a backup who was kept for an ability has a seat now
-    shared_with: tuple[str, ...] = ()  # who else in play has the new role, where each is meant to be dealt once
+    took_the_reserve: bool = False  # the seat went to a backup who was reserved for an ability
+    shared_with: tuple[str, ...] = ()  # others in play with the new role, if roles are meant to be unique
     vacant: str = ""  # the old role, if nobody has it now
 
 
@@ -36,7 +36,7 @@ def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     if command.kind not in ("replace", "outed") and was_open and is_deferred(game):
         judge_after_ruling(context.unit, game, context.at)
     if command.kind not in ("replace", "modkill", "outed"):
-        # A mail that is found late enters the earlier ones again. What was refused or void then must stay so.
+        # A message found late replays the phase's orders. Start that replay here, so that void orders stay void.
         game.opening_book, game.timer.acted_entry = game.book, games.last_entry(context.unit.db)
     if isinstance(command, Replace) and is_deferred(game):
         judge(context.unit, game)  # the substitute may have a vote to confirm
@@ -52,11 +52,11 @@ def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     if isinstance(command, Replace) and not context.host_plays:
         return replace(answer, took_the_reserve=events[0].second in set(before.backups) - set(spare))
     if command.kind == "role" and game.setup.rules.named_roles:
-        return _with_holders(answer, before, game.state, before.seat_of[command.name])
+        return _with_role_holders(answer, before, game.state, before.seat_of[command.name])
     return answer
 
 
-def _with_holders(answer: Ruled, before: State, after: State, seat: int) -> Ruled:
+def _with_role_holders(answer: Ruled, before: State, after: State, seat: int) -> Ruled:
     old, new = before.seats[seat].role, after.seats[seat].role
     others = tuple(after.name(i) for i in after.in_play if i != seat and after.seats[i].role == new)
     return replace(answer, shared_with=others, vacant="" if any(s.role == old for s in after.seats) else old)

@@ -26,7 +26,7 @@ def execute_for_host(command: HostCommand, context: HostContext) -> Done:
     if isinstance(command, Permit) and context.by_cohost:
         return _permit(command, context)
     if unit.edition > 1 and 0 < game.timer.undone <= context.at < game.timer.opened:
-        # The host has written this after the undo, and so for the phase that it has reopened.
+        # The host wrote this after the undo, so it is meant for the reopened phase.
         context = replace(context, at=game.timer.opened)
     if context.host_plays and (host := game.playing_host):
         note_activity(game, host, context.at)
@@ -37,7 +37,7 @@ def execute_for_host(command: HostCommand, context: HostContext) -> Done:
     except (Refused, Postponed) as stop:
         vars(game).update(vars(before))
         del unit.notices[told:], unit.resolved[resolved:]
-        done = _stopped(command, context, stop)
+        done = _answer_when_stopped(command, context, stop)
     if (command.source or not done.refusal) and not isinstance(command, Unsure):
         unit.note(game, Note("command", COHOST if context.by_cohost else "", command.source, done.refusal))
         if context.host_plays:
@@ -52,11 +52,11 @@ def _execute(command: HostCommand, context: HostContext, before: Game) -> Done:
         playing_host.check_secretless(command)
     if form and form.needs_play and not game.running:
         raise Refused(Refusal("game_over" if game.state.over else "not_begun"))
-    if isinstance(command, Resolve | Approve) and unit.edition > 1 and any(map(_fell_short, unit.done)):
+    if isinstance(command, Resolve | Approve) and unit.edition > 1 and any(map(_is_incomplete, unit.done)):
         raise Refused(Refusal("after_a_refusal"))
     result = execute(command, context) or command
     if isinstance(command, Revive | Undo):
-        _warn_of_readers(before, game, command)
+        _warn_of_dead_talk(before, game, command)
     elif isinstance(command, Address | Replace) and context.host_plays:
         playing_host.check_consent(before, game, command)
     return Done(command.source, word, result, changed=bool(form and form.topic != "look"))
@@ -67,13 +67,13 @@ def _unclear(command: Unclear, context: HostContext) -> None:
     raise Refused(command.refusal)
 
 
-def _fell_short(done: Done) -> bool:
+def _is_incomplete(done: Done) -> bool:
     """Whether a command of this message was refused, at least in part, or waits for a yes."""
     is_partial = isinstance(done.result, Entered) and bool(done.result.receipt.refused)
     return bool(done.refusal and done.source) or is_partial or isinstance(done.result, Unsure)
 
 
-def _warn_of_readers(before: Game, game: Game, command: Revive | Undo) -> None:
+def _warn_of_dead_talk(before: Game, game: Game, command: Revive | Undo) -> None:
     """Raise Postponed if the command has brought back someone who has read the talk of the dead."""
     back = [i for i in range(len(game.state.seats)) if game.state.may_order(i) and not before.state.may_order(i)]
     if not command.anyway and (readers := [name for name in map(game.state.name, back) if name in game.haunted]):
@@ -81,7 +81,7 @@ def _warn_of_readers(before: Game, game: Game, command: Revive | Undo) -> None:
         raise Postponed(again, Refusal("has_read", name=again.source, names=tuple(readers)))
 
 
-def _stopped(command: HostCommand, context: HostContext, stop: Refused | Postponed) -> Done:
+def _answer_when_stopped(command: HostCommand, context: HostContext, stop: Refused | Postponed) -> Done:
     if isinstance(stop, Refused):
         return Done(command.source, refusal=replace(stop.refusal, source=command.source))
     if isinstance(stop.command, Address | Replace):
@@ -92,7 +92,7 @@ def _stopped(command: HostCommand, context: HostContext, stop: Refused | Postpon
 
 def _permit(command: Permit, context: HostContext) -> Done:
     try:
-        done = _settle(context, command.name, command.terms, agreed=command.agreed, who="")
+        done = _settle_consent(context, command.name, command.terms, agreed=command.agreed, who="")
     except Refused as refused:
         return Done("", refusal=refused.refusal)
     return done or Done("", refusal=Refusal("host_dropped"))
@@ -101,15 +101,16 @@ def _permit(command: Permit, context: HostContext) -> Done:
 @handler
 def _consent(command: Consent, context: PlayerContext) -> None:
     as_a_cohost, name = HostContext(context.unit, context.game, context.at, by_cohost=True), context.person.name
-    _settle(as_a_cohost, name, command.terms, agreed=command.agreed, who=name)
+    _settle_consent(as_a_cohost, name, command.terms, agreed=command.agreed, who=name)
     context.receipt.changed = True
     context.receipt.answers.append(Plain("agreed" if command.agreed else "dropped"))
 
 
-def _settle(context: HostContext, name: str, terms: str, *, agreed: bool, who: str) -> Done | None:
-    """After a yes, the host's command is given as a cohost's would be. `who` has answered, if it was no cohost."""
+def _settle_consent(context: HostContext, name: str, terms: str, *, agreed: bool, who: str) -> Done | None:
+    """If agreed, run the waiting command as a cohost's. Announce the answer; `who` is empty for a cohost."""
     waiting = playing_host.take_waiting_command(context, name, terms)
-    if (done := execute_for_host(waiting, context) if agreed else None) and done.refusal:
+    done = execute_for_host(waiting, context) if agreed else None
+    if done and done.refusal:
         raise Refused(done.refusal)
     use = CommandUse(playing_host.public_words(waiting), "agreed" if agreed else "declined", who)
     playing_host.announce(context.unit, context.game, use)

@@ -92,7 +92,7 @@ _PARTS: dict[type, Part] = {Player: "join", Backup: "backup", Spectator: "specta
 def _add(command: Player | Backup | Spectator, context: HostContext) -> Player | Backup | Spectator:
     unit, game, part = context.unit, context.game, _PARTS[type(command)]
     forget_dropped(game, command.name, only_at=command.address.lower() if context.host_plays else None)
-    if game.written:  # the name was checked when it was first taken, by the rules of that release
+    if game.written:  # a replay: the name was checked in the original game, perhaps by other rules
         apply_ruling(game, Backup(command.name))
         game.people.append(Person(command.name, []))
         return command
@@ -134,7 +134,7 @@ def _join(wish: Join, context: Context) -> None:
         name = check_newcomer(game, wish.part, wish.name)
         if game.person_at(contact) or is_a_list(unit, game, contact):
             raise Refused(Refusal("address_taken", name=str(contact)))
-    except Refused:  # their channel has checked, but a restore may since have dropped what made room
+    except Refused:  # the channel checked this, but a restore may have undone whatever freed the place or the name
         unit.alert(game, Note("set_aside", str(contact), "a sign-up whose place or name is now taken"))
         return
     person = admit(unit, game, wish.part, name, contact, reply=True)
@@ -162,7 +162,7 @@ def _drop(command: Drop, context: HostContext) -> None:
     state, seat = context.game.state, context.game.state.seat_of.get(command.name)
     if seat in state.in_play:
         raise Refused(Refusal("has_seat", name=command.name))
-    # Whether one of the dead has a choice to make is a secret, so a host who plays is refused for all of them.
+    # It is a secret whether a dead player still has a choice to make, so a host who plays can drop none of them.
     if seat is not None and not state.over and (context.host_plays or not is_at_rest(state, seat)):
         raise Refused(Refusal("may_choose", name=command.name))
     dismiss(context.unit, context.game, context.game.person(command.name))

@@ -1,4 +1,8 @@
-"""The limits on a host who plays: only commands that need no secret, all in public, and no card moved without a yes."""
+"""The limits on a host who plays.
+
+They may give only commands that need no secret, and everyone is told of each. They need consent to send someone else's
+role card to another address or to a backup.
+"""
 
 import re
 from collections.abc import Sequence
@@ -41,7 +45,7 @@ class Permit(HostCommand, kind="permit"):
 
 
 class Awaiting(Worded):
-    """The command is done once this player or a cohost agrees."""
+    """The host's command waits until this player or a cohost agrees."""
 
     name: str
 
@@ -85,7 +89,7 @@ def ask_consent(context: HostContext, command: Address | Replace) -> Done:
 
 
 def _terms(game: Game, command: Address | Replace) -> str:
-    """Where the card would go, as a hash, so that the journal stores no further address."""
+    """Identify where the card would go. It is a hash, so that the journal stores no further address."""
     if isinstance(command, Address):
         return sha256(" ".join(command.addresses).encode()).hexdigest()
     first = [str(person.contacts[0]) for person in game.people if person.name == command.backup and person.contacts]
@@ -107,19 +111,20 @@ def take_waiting_command(context: Context, name: str, terms: str) -> Address | R
 
 
 @handler
-def _not_a_cohosts(command: Permit, context: HostContext) -> None:
+def _permit_from_the_host(command: Permit, context: HostContext) -> None:
+    """Only a cohost can permit a command, and `execute_for_host` has dealt with that case."""
     raise Refused(Refusal("lapsed_consent"))
 
 
 def public_words(command: HostCommand) -> str:
-    """No address is anyone else's business, and a story is for its post."""
+    """A command as everyone may see it: without addresses, and without its text, since a story must stay unread."""
     if HOST_WORDS[command.kind].form.pattern is None:
         return command.kind
     return _ADDRESS.sub("(an address)", command.source)
 
 
 def make_public(context: HostContext, before: Game, command: HostCommand, done: Done) -> None:
-    """Of one that is refused, only its word: the rest may be a slip that shows the host's own role."""
+    """Tell everyone of a command. If it was refused, name only its word: the rest might reveal the host's role."""
     if word_of(command) not in HOST_WORDS:
         return
     if done.refusal:
@@ -132,12 +137,12 @@ def make_public(context: HostContext, before: Game, command: HostCommand, done: 
 
 
 def announce(unit: Unit, game: Game, use: CommandUse, also: Sequence[Person] = ()) -> None:
-    """The commands of one message go in one notice."""
+    """Tell everyone of one use of a command. The commands of one message share a notice."""
     if earlier := next((n.news for n in unit.notices if isinstance(n.news, HostActed) and n.game == game.id), None):
         earlier.uses.append(use)
         return
     news, is_answer = HostActed([use]), use.outcome in ("agreed", "declined")
-    own = None if is_answer else game.playing_host  # who gets the answer to their commands
+    own = None if is_answer else game.playing_host  # they get the answer to their message instead
     notices = [notice_for(game, person, news) for person in (*game.listeners, *also) if person is not own]
-    # They go first, so that a question is the latest message of whoever is asked.
+    # These notices go first, so that someone who is asked for consent gets the question last, and can reply to it.
     unit.notices[:0] = notices + host_notices(game, news, public=is_answer and game.playing_host is None)

@@ -44,7 +44,7 @@ class Replace(Undoable, form=_REPLACE):
 
 
 def spare_backups(game: Game) -> list[str]:
-    """Those who may be given a seat without the host's word."""
+    """The backups who may be given a seat automatically, since the setup does not reserve them."""
     setup, waiting = game.setup, game.state.backups
     if setup.rules.special_backup:
         return [name for name in waiting if name not in game.first_backups[:1]]

@@ -53,7 +53,7 @@ class Recast(Undoable, form=Form("role NAME: 1-shot Cop", _ROLE, "rulings")):
 
     name: Seated
     role: str
-    addition: str = field(default="", kw_only=True)  # to the setup, once it is ruled
+    addition: str = field(default="", kw_only=True)  # what the role adds to the setup; `prepare` fills it in
 
     @property
     def detail(self) -> str:

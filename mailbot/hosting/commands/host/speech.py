@@ -52,13 +52,13 @@ def _as(command: As, context: HostContext) -> Entered:
 
 @handler
 def _unsure(command: Unsure, context: HostContext) -> Unsure:
-    """The answer asks about it. An `as` notes how many orders are in, so that its "yes" replaces no later one."""
+    """The host will be asked. Each `as` records the number of entries, so that a "yes" overwrites no later order."""
     count = len(games.entries(context.unit.db, context.game))
 
-    def placed(commands: tuple[HostCommand, ...]) -> tuple[HostCommand, ...]:
+    def with_count(commands: tuple[HostCommand, ...]) -> tuple[HostCommand, ...]:
         return tuple(replace(own, proposed_after=count) if isinstance(own, As) else own for own in commands)
 
-    return replace(command, commands=placed(command.commands), otherwise=placed(command.otherwise))
+    return replace(command, commands=with_count(command.commands), otherwise=with_count(command.otherwise))
 
 
 @handler

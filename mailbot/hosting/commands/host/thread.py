@@ -31,7 +31,7 @@ class Votes(HostCommand, form=Form("votes: NAME (2): NAME, NAME", None, "thread"
     """Enter a pasted vote count."""
 
     lines: Annotated[tuple[CountLine, ...], "count"]
-    posters: tuple[str, ...] = field(default=(), kw_only=True)  # who are seen to be active
+    posters: tuple[str, ...] = field(default=(), kw_only=True)  # players who have posted, and so count as active
 
 
 class Counted(Worded):
@@ -44,7 +44,7 @@ class Counted(Worded):
 
 @handler
 def _votes(command: Votes, context: HostContext) -> Counted:
-    """The hammer waits for the last line, since half of a new count beside half of the old shows no true majority."""
+    """Look for a hammer only after the last line, since a count that is half entered can show a false majority."""
     game = context.game
     if not game.state.phase.is_day:
         raise Refused(Refusal("day_only", verb="vote"))
@@ -76,7 +76,7 @@ def _enter(context: HostContext, line: CountLine, voter: str, target: str | None
 
 
 def _has_voted_since(context: HostContext, voter: str, post: PostRef) -> bool:
-    """A post with no time may be older than any mail."""
+    """Whether the voter has voted after this post. If the post has no time, any vote by mail counts as later."""
     seat = context.game.state.seat_of.get(voter)
     return any(
         (entry.mark.at > post.at > 0 if entry.mark else arrived > post.at)
@@ -120,7 +120,7 @@ def _move(command: MoveThread, context: HostContext) -> MoveThread:
 
 
 def _venue(written: str, old: Venue | None) -> Venue:
-    """A cookie and a key go only to the site for which they were given."""
+    """Read a thread's address. The old cookie and API key are kept only if it is on the same site."""
     with refusing(Refusal("bad_thread")):
         new = values.venue_at(written)
     return replace(old, url=new.url) if old and new.url and is_same_site(old.url, new.url) else new

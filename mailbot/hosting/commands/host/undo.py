@@ -49,7 +49,7 @@ class Undo(HostCommand, form=_form("undo N2", f"(?:{PHASE}|{_RULING}){ANYWAY}", 
 class Reopened(Worded):
     phase: str
     lost: list[str]  # the rulings that no longer apply
-    informed: list[str]  # backups again, who have seen a card
+    informed: list[str]  # players who are backups again, but have seen a role card
 
 
 @handler
@@ -64,7 +64,7 @@ def _undo(given: Undo | Reopen, context: HostContext) -> Reopened | Ruled:
         return _reopen(context, history)
     if command.word == "end" and last and game.state.over and End() in last.rulings:
         return _reopen(context, history)
-    mend = _meant(game, command)
+    mend = _ruling_meant(game, command)
     if mend.words.word == "lynch" and last and mend.trace.turn == last.state.turn:
         return _reopen(context, history)
     if game.state.over and last:
@@ -72,8 +72,8 @@ def _undo(given: Undo | Reopen, context: HostContext) -> Reopened | Ruled:
     return cast(Ruled, rule(mend.words, context))
 
 
-def _meant(game: Game, command: Undo) -> Mend:
-    """What its words leave open must fit only one."""
+def _ruling_meant(game: Game, command: Undo) -> Mend:
+    """Find the ruling that an `undo` names. Raise Refused if its words fit none, or several different ones."""
     standing = [mend for mend in game.mends if mend.undone is None]
     fitting = [m for m in standing if m.words.word == command.word and command.name in ("", m.words.name)]
     if command.detail:
@@ -117,13 +117,13 @@ def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
         game.rulings.append(Reopen(str(phase.state.phase)))
     for mend in [m for m in game.mends if m.words.word == "lynch" and m.trace.turn == turn and m.undone is None]:
         apply_ruling(game, mend.words)
-    # What the host has ruled since then still holds, where it can: a substitute knows their role by now.
-    lost = [ruling.words for ruling in since if not isinstance(ruling, Reopen) and not _holds(game, ruling)]
+    # Later rulings are kept where possible. A substitute, for example, knows their role by now.
+    lost = [ruling.words for ruling in since if not isinstance(ruling, Reopen) and not _apply_again(game, ruling)]
     for seat in game.state.in_play:
         game.holder(seat).muted = False
     for person in game.people:
         person.heard = max(person.heard, game.state.turn - 1)
-    if ROOM_OF_THE_DEAD in rooms_waiting(game):  # only now, so that none of it reaches one who is back
+    if ROOM_OF_THE_DEAD in rooms_waiting(game):  # only now, so that none of it reaches a player who is alive again
         relay(unit, game, ROOM_OF_THE_DEAD)
     open_timer(unit, game, first_deadline(game.clock, unit.now, phase_length(game)), int(unit.now))
     game.timer.began = min(phase.opened, game.timer.opened)
@@ -133,11 +133,12 @@ def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
     return Reopened(str(phase.state.phase), lost, [name for name in game.state.backups if name in phase.after.seat_of])
 
 
-def _holds(game: Game, ruling: Ruling) -> bool:
+def _apply_again(game: Game, ruling: Ruling) -> bool:
+    """Apply a later ruling to the reopened phase. Return False if it no longer applies."""
     if isinstance(ruling, Lynch) or (isinstance(ruling, Retract) and ruling.word == "lynch"):
         return False
     try:
-        # What it added was meant for a setup that may have had more.
+        # Work out the addition again, since the undo may have removed parts of the setup on which it relied.
         apply_ruling(game, replace(ruling, addition="") if isinstance(ruling, Recast | Give) else ruling)
     except Refused:
         return False
@@ -145,7 +146,7 @@ def _holds(game: Game, ruling: Ruling) -> bool:
 
 
 def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State, Book]:
-    """Without what would close it again at once: `final`, `confirm` and the vote that was the hammer."""
+    """A phase's state and book without what would close it again at once: `final`, `confirm` and the hammer vote."""
     won = [seat.won for seat in opened.seats] if opened else [False] * len(phase.state.seats)
     seats = tuple(replace(seat, won=had) for seat, had in zip(phase.state.seats, won, strict=True))
     state, now, voted = replace(phase.state, over=False, seats=seats), dict(phase.book.now), list(phase.book.voted)

@@ -20,7 +20,7 @@ class Help(HostCommand, form=Form("help", "", "look", needs_play=False, secretle
 
 @handler
 def _help(command: Help, context: HostContext) -> None:
-    """Its answer is made from the commands' definitions."""
+    """There is nothing to do: the template builds the help from the commands' definitions."""
 
 
 class ShowStatus(HostCommand, form=Form("status", "", "look", needs_play=False, secretless=True, shell=False)):

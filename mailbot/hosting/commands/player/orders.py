@@ -19,8 +19,8 @@ from mailbot.model.records import Game
 from mailbot.model.votes import PostRef
 from mailbot.store import games
 
-_IN_PASSING = ("aside", "in_talk")  # these cast no doubt on a mail's other orders
-_WORTH_SAYING = ("condition", "old_button", "too_much")  # even where the order is proposed
+_IN_PASSING = ("aside", "in_talk")  # reasons for a refusal that cast no doubt on the message's other orders
+_WORTH_SAYING = ("condition", "old_button", "too_much")  # reasons that are explained even if the order is proposed
 
 
 @handler
@@ -54,7 +54,7 @@ def _orders(command: Orders, context: PlayerContext) -> None:
 
 
 def _second_chances(game: Game, seat: int, requests: Sequence[Request], refused: Sequence[Refusal]) -> list[Request]:
-    """A late order may suit the next phase, and a wrong verb may be a slip for the right one."""
+    """Refused orders to propose in another form: a late one for the next phase, a wrong verb as the right one."""
     late = {refusal.source for refusal in refused if refusal.reason == "late"}
     wrong = {(refusal.source, refusal.verb) for refusal in refused if refusal.reason == "not_yours"}
     again = [request for request in requests if request.source in late and request.word not in ("final", "cancel")]
@@ -98,7 +98,7 @@ def _expand_again(context: PlayerContext, requests: Sequence[Request]) -> list[R
 
 def _last_nights_orders(context: PlayerContext) -> list[Request]:
     nights = [phase for phase in games.history(context.unit.db, context.game) if phase.state.phase.when == "night"]
-    # A backup who came by an assassination gets the seat without its history.
+    # A backup who got the seat through an assassination may not see its history.
     if context.seat is None or not nights or nights[-1].state.turn < context.person.history_from:
         return []
     night = nights[-1]
@@ -121,7 +121,7 @@ def enter_for(
     for taken in entered.taken:
         order, request = taken.order, taken.request
         person.quit, person.last_order = False, max(person.last_order, at)
-        person.heard = max(person.heard, state.turn + taken.early)
+        person.heard = max(person.heard, state.turn + 1 if taken.early else state.turn)
         if request.word in ("vote", "unvote"):
             receipt.votes = talk.running_count(game)
         phase = state.night_name(game.setup) if taken.early else str(state.phase)
@@ -142,7 +142,7 @@ def _accept(proposal: Accept, context: PlayerContext) -> None:
     if proposal.orders == ("quit",):
         execute(Quit(), context)
         return
-    # What acts at once counts from the yes, and the rest from when it was written.
+    # An order that acts at once counts from the "yes". The others count from when they were written.
     instant = [r for r in proposal.requests if seat is not None and acts_at_once(game.setup, game.state, seat, r.word)]
     waiting = [request for request in proposal.requests if request not in instant]
     for requests, at in ((waiting, proposal.at), (instant, context.at)):
@@ -163,7 +163,7 @@ def _dropped(command: Dropped, context: PlayerContext) -> None:
 class Confirm(
     PlayerCommand, kind="confirm", spellings=[Spelling("confirm", "confirm, confirmed, confirming", harmless=True)]
 ):
-    """The player has their card, and is there."""
+    """The player confirms that they have their role card."""
 
 
 @handler

@@ -1,4 +1,4 @@
-"""What a post in the thread does: it shows that its author is there, and it may vote."""
+"""What a post in the thread does: it marks its author as active, and it may hold a vote."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -23,19 +23,19 @@ _MOST_REMEMBERED = 30  # of the questions to one player
 
 @handler
 def _posted(command: Posted, context: PlayerContext) -> None:
-    """It is given later than it was posted only if its author had to confirm it."""
+    """`context.at` is later than the post's own time only if its author had to confirm the post."""
     game, at, timer = context.game, command.mark.at, context.game.timer
     context.receipt.post = command.mark
     if context.at > at and (timer.is_closed_at(context.at) or at < timer.opened):
         raise Refused(Refusal("answered_late"))
     if timer.first_opened <= at < timer.opened:
-        # An undo has kept the votes that stood, but not their order, so this may have been replaced since.
+        # The post is from before an undo, which kept the votes but not their order. It may be outdated, so ask.
         command = replace(command, votes=(), likely=next(reversed(command.votes), command.likely))
     elif at < timer.opened <= context.unit.now:
         last = game.state.last_phase(game.setup) if game.state.turn else None
         if last and last.is_day and at >= timer.previous_opened:
             reason: Reason = "found_late" if at < timer.previous_acted else "late"
-            lost = (vote for vote in command.votes[-1:] if not _stood(context, vote))
+            lost = (vote for vote in command.votes[-1:] if not _stood_at_days_end(context, vote))
             context.receipt.refused += [Refusal(reason, vote.source, name=str(last)) for vote in lost]
         return
     note_activity(game, context.person, at)
@@ -43,9 +43,9 @@ def _posted(command: Posted, context: PlayerContext) -> None:
         game.accounts.setdefault(context.person.name, command.account)
     standing = vote_of(game.state, game.book, context.seat)
     if not command.mark.proven and command.votes and standing and command.votes[-1].target == standing:
-        command = replace(command, votes=())  # a repeat that anyone could have posted adds nothing to that vote
+        command = replace(command, votes=())  # an unproven repeat must not replace the standing vote
     refused = enter_for(context, Orders(command.votes), at, mark=command.mark).refused if command.votes else ()
-    # A vote that a later one of its author's has replaced is no news to them.
+    # The author need not be told that a later vote of their own has replaced this one.
     context.receipt.refused += _once_each(refusal for refusal in refused if refusal.reason != "superseded")
     if (command.unclear or command.likely) and _may_vote(context, at):
         _leave_uncounted(command, context)
@@ -87,7 +87,7 @@ def _leave_uncounted(command: Posted, context: PlayerContext) -> None:
             propose(context.unit, game, name, context.receipt, replace(offer, mark=mark))
 
 
-def _stood(context: PlayerContext, vote: Request) -> bool:
-    """At the last day's end, as when the host has entered it for them."""
+def _stood_at_days_end(context: PlayerContext, vote: Request) -> bool:
+    """Whether this vote was counted on the last day after all, as when the host entered it for the player."""
     day = games.history(context.unit.db, context.game)[-1]
     return context.seat is not None and vote_of(day.state, day.book, context.seat) == vote.target

@@ -30,7 +30,7 @@ def _talk(command: Talk, context: PlayerContext) -> None:
     if command.secret and (game.running or command.why != "order"):  # once it is over, no order is a secret
         _hold(command, context)
         return
-    if command.to == "host":  # which counts as changing nothing, so that a flood of these runs out of receipts
+    if command.to == "host":  # this does not set `receipt.changed`, so a flood of these stops getting receipts
         talk.ask_host(unit, game, name, text, context.at)
     elif command.to == "team":
         chat = talk.say_to_team(unit, game, name, text, context.at, command.chat)
