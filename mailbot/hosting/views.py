@@ -27,7 +27,7 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
     kit, working = kit_of(setup, holder), kits(setup, state)[seat].own
     keys = [key for key in kit.own if key in known.abilities and (key in working or holder.role != real.role)]
     given = {key for key, name in kit.carried_by.items() if is_gift(setup, name)}
-    # A passive's shots are used up unseen: to show that would tell its holder of an attack.
+    # Only ordered abilities show their uses. A passive one's count would tell its holder of an attack.
     left = {key: limits.shots_left(setup, state, seat, key) for key in kits(setup, state)[seat].ordered}
     limited = {key: uses for key, uses in left.items() if uses is not None}
     uses_left = list(zip(_as_known(setup, real, list(limited)), limited.values(), strict=True))
@@ -74,14 +74,13 @@ def _circle(setup: Setup, state: State, seat: int, group: str, name: str) -> Cir
 
 
 def _as_known(setup: Setup, seat: Seat, keys: list[str]) -> list[Ability]:
-    """One who believes that they have another role knows its abilities, which take the same orders."""
+    """These abilities as their holder knows them. A player who is told a false role sees that role's instead."""
     if not keys:
         return []
     known, role = known_to(setup, seat), setup.roles[seat.role]
     twins = {setup.abilities[key].verb: key for key in setup.roles[role.believes].abilities} if role.believes else {}
-    return [
-        known.abilities[twins.get(setup.abilities[key].verb, key) if key in role.abilities else key] for key in keys
-    ]
+    believed = (twins.get(setup.abilities[key].verb, key) if key in role.abilities else key for key in keys)
+    return [known.abilities[key] for key in believed]
 
 
 def usable_by(setup: Setup, state: State, seat: int) -> list[Ability]:
@@ -96,14 +95,11 @@ def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
 
     def from_team(page: Page) -> list[tuple[str, str]]:
         shared = held[seat].shared if holder.in_play else {}
-        orders = [
-            order for sender in sorted(page) if shared and sender != seat for order in page[sender] if order.group
-        ]
+        orders = [o for sender in sorted(page) if shared and sender != seat for o in page[sender] if o.group]
         ours = [o for o in orders if shared.get(key := o.ability or "") == held[o.seat].shared.get(key, "")]
-        # Under the reader's own verb for it, since the sender's could tell of the sender's role.
-        return [
-            (state.name(o.seat), spell(setup, state, replace(o, verb=held[seat].verbs[o.ability or ""]))) for o in ours
-        ]
+        # Use the reader's own verb for the ability, since the sender's verb could reveal the sender's role.
+        reworded = (replace(order, verb=held[seat].verbs[order.ability or ""]) for order in ours)
+        return [(state.name(order.seat), spell(setup, state, order)) for order in reworded]
 
     short = is_short(setup, state, seat, book.night_page(state).get(seat, ()))
     chats = tuple(groups.chat_names(setup, state, seat))
@@ -127,12 +123,8 @@ def seat_view(setup: Setup, state: State, book: Book, seat: int) -> SeatView:
 
 
 def is_at_rest(state: State, seat: int) -> bool:
-    """Out of play, with no choice still to make."""
+    """Whether a seat is out of play, and has no twilight choice left to make."""
     return not state.may_order(seat) and (state.over or seat not in (state.due or {}))
-
-
-def out_of_play(state: State) -> list[Out]:
-    return [Out(seat.player, seat.fate, seat.public_role) for seat in state.seats if seat.fate]
 
 
 def table_of(game: Game) -> Table:
@@ -148,7 +140,7 @@ def table_of(game: Game) -> Table:
         closed=timer.closed is not None or game.book.hammered or timer.unread,
         over=state.over,
         in_play=list(game.players),
-        out=out_of_play(state),
+        out=[Out(seat.player, seat.fate, seat.public_role) for seat in state.seats if seat.fate],
         backups=state.backups,
         turn=state.turn,
         overdue=timer.overdue,
@@ -163,7 +155,7 @@ def table_of(game: Game) -> Table:
 
 
 def choices_of(setup: Setup, state: State, seat: int | None) -> list[tuple[Request, str]]:
-    """Each order that needs no text, and its spelling. `judge` reads only public facts and the seat's own card."""
+    """A seat's legal orders that need no text, each spelled. They depend only on public facts and its own card."""
     if seat is None or state.over or not state.may_order(seat):
         return []
     legal = legal_orders(setup, state, seat, _MOST_CHOICES).items()

@@ -1,25 +1,37 @@
 """Rulings: the commands that change the game itself, and so are kept in its record and its export."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Self
 
-from engine.orders import Request
+from engine.orders import Book, Refusal, Refused, Request
+from engine.phases import Outcome
 from mailbot.model.commands import AnySubclass, HostCommand
+
+if TYPE_CHECKING:
+    from mailbot.model.records import Game
 
 
 class Ruling(HostCommand):
     @property
     def words(self) -> str:
-        """The ruling for people to read, in words that would give it again."""
+        """The ruling as a host would write it."""
         return self.kind
 
     @property
     def is_hosts_own(self) -> bool:
-        """False if a player or the rule on absence brought it about."""
+        """False if a player's order, a `quit` or a player's silence caused this ruling."""
         return True
+
+    def prepare(self, game: "Game") -> Self:
+        """Fill in what the host's words left open. The game's record keeps the result."""
+        return self
+
+    def apply(self, game: "Game", book: Book) -> Outcome:
+        """Return the state and the book after this ruling, or raise Refused. The game itself is not changed."""
+        raise Refused(Refusal("phase_gone"))  # an `Act` or a `Reopen` belongs to a phase that has been undone
 
 
 class Retract(Ruling, kind="retract"):
-    """What `undo` with a ruling's words leaves in the record. It takes back the latest ruling that has those words."""
+    """The record of an `undo` of one ruling. It takes back the latest ruling with these words."""
 
     word: str
     name: str
@@ -51,7 +63,7 @@ class Undoable(Ruling):
 
 
 class Act(Ruling, kind="act"):
-    """A player's order that acted at once. No host writes it: it is here to keep its place among the rulings."""
+    """A player's order that acted at once. It is recorded among the rulings, so that a replay keeps their order."""
 
     name: str
     request: Request
@@ -67,7 +79,7 @@ class Act(Ruling, kind="act"):
 
 
 class Reopen(Ruling, kind="reopen"):
-    """What `undo` leaves in the record of a phase in which an order had ended the game. A replay goes on from it."""
+    """The record of an `undo` of a phase in which an order had ended the game. It lets a replay go on."""
 
     phase: str
 

@@ -12,12 +12,8 @@ _DELETED = ("members", "entries", "notices", "questions", "topics", "posts", "bu
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
-def is_erased(db: Database, game: int, schema: str = "main") -> bool:
-    return db.execute(f"SELECT 1 FROM {schema}.marks WHERE name = ?", [f"erased:{game}"]).fetchone() is not None
-
-
 def addresses_in(db: Database, game: int) -> set[str]:
-    """Those of now, those that were changed, and those of people who only asked to join."""
+    """A game's addresses: the present ones, the former ones, and those of people who only asked to join."""
     query = """SELECT address FROM main.members WHERE game = :game
         UNION SELECT address FROM main.keys WHERE game = :game
         UNION SELECT recipient FROM main.outbox WHERE game = :game
@@ -30,7 +26,7 @@ def still_needed(db: Database, game: int, addresses: set[str]) -> set[str]:
 
 
 def scrub(db: Database, game: int, addresses: set[str]) -> None:
-    """`addresses` are sought in what belongs to no game, beside those that this database knows to be the game's."""
+    """Erase a game's personal data. Its addresses, and these, are also erased from rows that belong to no game."""
     db.execute("PRAGMA secure_delete = ON")
     addresses = addresses | addresses_in(db, game)
     gone = json.dumps(sorted(addresses - still_needed(db, game, addresses)))
@@ -60,7 +56,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
     for table in map(db.table, ("phases", "talk", "notes")):
         for row in list(table.rows_where("game = ?", [game])):
             table.update(row["id"], {"body": json.dumps(_blanked(json.loads(row["body"])))})
-    for row in list(db.table("games").rows_where("id = ?", [game])):
+    for row in list(db.table("games").rows_where("id = ?", [game])):  # a copy may be older than the game
         record, summary = json.loads(row["record"]), _blanked(json.loads(row["summary"]))
         # The setup's name is part of the commitment, whatever it looks like.
         record = _blanked(record) | {"setup_name": record["setup_name"], "signup": None, "thread": None, "cohosts": []}
@@ -72,7 +68,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
 
 
 def _blanked(value: Any) -> Any:
-    """People write addresses in their talk and their messages too."""
+    """Mask the addresses anywhere in a JSON value, since people write them in their talk too."""
     if isinstance(value, str):
         return _ADDRESS.sub("(address)", value) if "@" in value else value
     if isinstance(value, dict):
@@ -81,6 +77,6 @@ def _blanked(value: Any) -> Any:
 
 
 def compact(db: Database) -> bool:
-    """Write the file anew and empty its log, for both keep what was deleted. False if a reader was in the way."""
+    """Rewrite the file and empty its log, since both keep deleted data. Return False if a reader prevented it."""
     db.execute("VACUUM")
     return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]

@@ -23,7 +23,7 @@ from mailbot.store.summary import summary
 
 
 def store_setup(db: Database, setup: Setup) -> str:
-    """Without its defaults, so none of those may ever change."""
+    """Store a setup and return its id. Default values are left out, so no default may ever change."""
     body = encode(Setup, setup, exclude_defaults=True, exclude={"deals", "odds"} if setup.lot else None)
     key = sha256(body.encode()).hexdigest()
     db.table("setups").insert({"id": key, "body": body, "vocabulary": VOCABULARY}, ignore=True)
@@ -58,22 +58,17 @@ def named(db: Database, name: str) -> int | None:
     return next((row["id"] for row in db.table("games").rows_where("name = ?", [fold(name)], select="id")), None)
 
 
-def folded_names(db: Database, ids: list[int]) -> dict[int, str]:
-    return {key: db.execute("SELECT name FROM games WHERE id = ?", [key]).fetchone()[0] for key in ids}
-
-
 def add(db: Database, game: Game) -> None:
-    game.id = (
-        db.execute("INSERT INTO games VALUES (NULL, ?, 0, NULL, 0, '', '', 0, '')", [fold(game.name)]).lastrowid or 0
-    )
+    query = "INSERT INTO games VALUES (NULL, ?, 0, NULL, 0, '', '', 0, '')"
+    game.id = db.execute(query, [fold(game.name)]).lastrowid or 0
     game.last_note = notes.last_id(db)
     people.index(db, game)
 
 
 def save(db: Database, game: Game) -> None:
     timer = game.timer
-    falls = game.ticking and not (timer.overdue or timer.unread)
-    due = min([*timer.ringing.values(), *([timer.deadline] if falls else [])], default=None)
+    deadline_counts = game.ticking and not (timer.overdue or timer.unread)
+    due = min([*timer.ringing.values(), *([timer.deadline] if deadline_counts else [])], default=None)
     hurry = (game.running and timer.forced) or (game.ticking and game.ends_early)
     indexed = [game.state.over, due, hurry, bool(timer.waiting), game.thread.address if game.thread else ""]
     query = "UPDATE games SET (over, due, hurry, waiting, thread, summary, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
@@ -85,10 +80,9 @@ def every(db: Database) -> list[int]:
 
 
 def overdue(db: Database, moment: float) -> list[tuple[int, str]]:
-    """Since when, and the game's name."""
-    return db.execute(
-        "SELECT due, json_extract(summary, '$.name') FROM games WHERE due < ? ORDER BY due", [moment]
-    ).fetchall()
+    """The due time and the name of each game in which something was due before `moment`."""
+    query = "SELECT due, json_extract(summary, '$.name') FROM games WHERE due < ? ORDER BY due"
+    return db.execute(query, [moment]).fetchall()
 
 
 def cycles(db: Database) -> dict[int, int]:
@@ -112,6 +106,7 @@ def waiting_for_news(db: Database) -> list[int]:
 
 
 def in_a_hurry(db: Database) -> list[int]:
+    """The games whose phase can close before its deadline."""
     return [game for (game,) in db.execute("SELECT id FROM games WHERE hurry")]
 
 
@@ -121,7 +116,7 @@ def add_entry(db: Database, game: Game, arrived: int, entry: Entry) -> int:
 
 
 def entries(db: Database, game: Game, after: int = -1) -> list[tuple[int, int, Entry]]:
-    """The open phase's that arrived `after` some moment, in that order, each with its id and its time."""
+    """The open phase's entries that arrived after `after`, in order of arrival, each with its id and its time."""
     query = "SELECT id, arrived, body FROM entries WHERE game = ? AND turn = ? AND arrived > ? ORDER BY arrived, id"
     return [(key, at, decode(Entry, body)) for key, at, body in db.execute(query, [game.id, game.state.turn, after])]
 
@@ -143,14 +138,13 @@ def last_phase_id(db: Database) -> int:
 
 
 def undo_phase(db: Database, game: Game, turn: int) -> None:
-    db.execute(
-        "UPDATE phases SET undone = 1 WHERE id = (SELECT max(id) FROM phases WHERE game = ? AND NOT undone)", [game.id]
-    )
+    query = "UPDATE phases SET undone = 1 WHERE id = (SELECT max(id) FROM phases WHERE game = ? AND NOT undone)"
+    db.execute(query, [game.id])
     db.table("entries").delete_where("game = ? AND turn >= ?", [game.id, turn])
 
 
 def history(db: Database, game: Game, *, undone: bool = False) -> list[Resolved]:
-    """The phases that stand, or else those that were undone."""
+    """A game's resolved phases. With `undone`, those that the host has undone instead."""
     rows = db.table("phases").rows_where("game = ? AND undone = ?", [game.id, undone], order_by="id")
     return [decode(Resolved, row["body"]) for row in rows]
 
@@ -175,7 +169,7 @@ def choose(db: Database, name: str | None, *, prefer_over: bool = False) -> Game
 
 @contextmanager
 def opened(database: str, name: str | None, *, prefer_over: bool = False) -> Iterator[tuple[Database, Game]]:
-    """A game to read, with a view of the database that a running worker cannot change meanwhile."""
+    """Open a game for reading, in a snapshot that a running worker cannot change."""
     if not Path(database).exists():
         raise Problem(_NO_GAME)
     with closing(open_database(database)) as db, snapshot(db):

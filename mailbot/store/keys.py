@@ -1,4 +1,4 @@
-"""The key of each mail that was sent. A reply that shows one is from that mail's reader."""
+"""The secret key of each mail that was sent. A reply that contains the key must come from that mail's reader."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -38,8 +38,7 @@ def beginning(db: Database, prefix: str) -> list[Key]:
 
 
 def cancel(db: Database, addresses: Iterable[str]) -> None:
-    for address in addresses:
-        db.table("keys").delete_where("address = ?", [address])
+    db.conn.executemany("DELETE FROM keys WHERE address = ?", [(address,) for address in addresses])
 
 
 def void(db: Database, tokens: Iterable[str]) -> None:

@@ -1,9 +1,10 @@
 """What a command's handler is given, and how a command finds its handler."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import singledispatch
-from typing import Any, TypeVar
+from typing import Any
 
 from engine.orders import Refusal, Refused
 from mailbot.hosting.absence import note_activity
@@ -12,8 +13,6 @@ from mailbot.model.answers import Receipt
 from mailbot.model.commands import Command, HostCommand, PlayerCommand
 from mailbot.model.readings import Posted
 from mailbot.model.records import Game, Person
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
@@ -45,11 +44,20 @@ class HostContext(Context):
 
 
 class Postponed(Exception):
-    """A host's command would work, but waits for a "yes". Like a refused one, it leaves nothing behind."""
+    """A host's command would work, but must wait for a "yes". Its changes are rolled back, as after a refusal."""
 
     def __init__(self, command: HostCommand, warning: Refusal | None = None) -> None:
         super().__init__(command.kind)
         self.command, self.warning = command, warning
+
+
+@contextmanager
+def refusing(refusal: Refusal, errors: tuple[type[Exception], ...] = (ValueError,)) -> Iterator[None]:
+    """Turn an error in reading someone's words into this refusal."""
+    try:
+        yield
+    except errors:
+        raise Refused(refusal) from None
 
 
 @singledispatch
@@ -61,10 +69,7 @@ def execute(command: Command, context: Any) -> Any:
     raise NotImplementedError(command.kind)
 
 
-def handler(function: Function) -> Function:
-    """Register a function for the type, or the union of types, of its first parameter."""
-    execute.register(function)
-    return function
+handler = execute.register  # a decorator: it registers a function for the type, or the union, of its first parameter
 
 
 def execute_for_player(command: PlayerCommand, context: PlayerContext) -> None:

@@ -24,7 +24,7 @@ def name_at(people: Sequence[Json], address: str, otherwise: str = "") -> str:
 
 
 def convert_questions(db: Database, records: dict[int, Json]) -> None:
-    """`records` have their people already. A proposal or a consent that a record no longer lists has lapsed."""
+    """Convert the old questions. A proposal or a consent that the game's record no longer lists has lapsed."""
     query = "SELECT token, kind, arrived, held, game, address, turn FROM old_questions JOIN keys USING (token)"
     for row in list(db.query(f"{query} ORDER BY issued")):
         kind, record = row["kind"], records.get(row["game"], {})
@@ -45,20 +45,15 @@ def convert_questions(db: Database, records: dict[int, Json]) -> None:
 def _reopen(db: Database, asked: Json, turn: int, proposal: Json) -> None:
     choices = {"yes": [proposal | {"kind": "accept"}], "no": [_DROPPED | {"proposal": proposal}]}
     fields = {"kind": "order", "asked": asked, "at": proposal["at"], "turn": turn, "choices": choices}
-    ref = _store(db, fields | {"shown": ", ".join(proposal["orders"])}, conflict="IGNORE")
+    fields["shown"] = ", ".join(proposal["orders"])
+    ref = _store(db, fields, b"", by_channel=False, lapsed=False, conflict="IGNORE")
     db.execute("UPDATE questions SET lapsed = 0, id = (SELECT max(id) + 1 FROM questions) WHERE ref = ?", [ref])
 
 
 def _store(
-    db: Database,
-    fields: Json,
-    message: bytes = b"",
-    *,
-    by_channel: bool = False,
-    lapsed: bool = False,
-    conflict: str = "REPLACE",
+    db: Database, fields: Json, message: bytes, *, by_channel: bool, lapsed: bool, conflict: str = "REPLACE"
 ) -> str:
-    """The reference comes from today's code, since it must be the one that a restore gives the same question."""
+    """Store a question. Its `ref` is computed by the current code, since a restore must arrive at the same one."""
     body, asked = json.dumps(fields), fields["asked"]
     ref = reference_of(replace(decode(Question, body), message=message))
     row = [ref, asked["game"], fields["kind"], asked["name"], lapsed, by_channel, body, message]
@@ -110,10 +105,9 @@ def _from_text(row: Json, record: Json) -> Json:
     choices: Json = {"yes": [], "no": [_disowned(row), _HOST_DROPPED if is_host else _DROPPED]}
     if kind == "address":
         other, people = read_headers(row["held"]).sender or "", (*record["people"], record["host"], *record["cohosts"])
-        known: list[list[str]] = next(
-            (person["contacts"] for person in people if ["mail", address] in person["contacts"]), []
-        )
+        owners = [person for person in people if ["mail", address] in person["contacts"]]
+        known = [own for _, own in owners[0]["contacts"]] if owners else []
         learn = {"kind": "recognised", "name": asked["name"], "address": other, "is_host": is_host}
-        choices["yes"] = [learn | {"keep": is_same_mailbox(other, [own for _, own in known])}]
+        choices["yes"] = [learn | {"keep": is_same_mailbox(other, known)}]
         choices["always"] = [learn | {"keep": True}]
     return {"asked": asked, "choices": choices}

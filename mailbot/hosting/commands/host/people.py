@@ -10,7 +10,7 @@ from mailbot.hosting.commands.context import Context, HostContext, handler
 from mailbot.hosting.creation import backups_wanted, deal_if_full, send_card, table_size
 from mailbot.hosting.newcomers import check_contact, check_newcomer, forget_dropped, is_a_list
 from mailbot.hosting.questions import consents_about
-from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of
+from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import is_at_rest
 from mailbot.model.commands import NAME, Command, Form, HostCommand, Known, Part
@@ -72,12 +72,10 @@ class Backup(Ruling, form=_form("backup NAME name@example.org", _BACKUP, shell=F
     def words(self) -> str:
         return f"backup {self.name}"
 
-
-@outcome_of.register
-def _add_backup(ruling: Backup, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    if find(ruling.name, game.seated):
-        raise Refused(Refusal("confusable", name=ruling.name, names=(ruling.name,)))
-    return Outcome(replace(game.state, backups=(*game.state.backups, ruling.name)), book, ())
+    def apply(self, game: Game, book: Book) -> Outcome:
+        if find(self.name, game.seated):
+            raise Refused(Refusal("confusable", name=self.name, names=(self.name,)))
+        return Outcome(replace(game.state, backups=(*game.state.backups, self.name)), book, ())
 
 
 class Spectator(HostCommand, form=_form("spectator NAME name@example.org", _WHO + _ADDRESS)):
@@ -94,7 +92,7 @@ _PARTS: dict[type, Part] = {Player: "join", Backup: "backup", Spectator: "specta
 def _add(command: Player | Backup | Spectator, context: HostContext) -> Player | Backup | Spectator:
     unit, game, part = context.unit, context.game, _PARTS[type(command)]
     forget_dropped(game, command.name, only_at=command.address.lower() if context.host_plays else None)
-    if game.written:  # the name was checked when it was first taken, by the rules of that release
+    if game.written:  # a replay: the name was checked in the original game, perhaps by other rules
         apply_ruling(game, Backup(command.name))
         game.people.append(Person(command.name, []))
         return command
@@ -136,7 +134,7 @@ def _join(wish: Join, context: Context) -> None:
         name = check_newcomer(game, wish.part, wish.name)
         if game.person_at(contact) or is_a_list(unit, game, contact):
             raise Refused(Refusal("address_taken", name=str(contact)))
-    except Refused:  # their channel has checked, but a restore may since have dropped what made room
+    except Refused:  # the channel checked this, but a restore may have undone whatever freed the place or the name
         unit.alert(game, Note("set_aside", str(contact), "a sign-up whose place or name is now taken"))
         return
     person = admit(unit, game, wish.part, name, contact, reply=True)
@@ -154,11 +152,9 @@ class Drop(Ruling, form=_form("drop NAME", NAME)):
     def words(self) -> str:
         return f"drop {self.name}"
 
-
-@outcome_of.register
-def _drop_backup(ruling: Drop, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    backups = tuple(name for name in game.state.backups if name != ruling.name)
-    return Outcome(replace(game.state, backups=backups), book, ())
+    def apply(self, game: Game, book: Book) -> Outcome:
+        backups = tuple(name for name in game.state.backups if name != self.name)
+        return Outcome(replace(game.state, backups=backups), book, ())
 
 
 @handler
@@ -166,7 +162,7 @@ def _drop(command: Drop, context: HostContext) -> None:
     state, seat = context.game.state, context.game.state.seat_of.get(command.name)
     if seat in state.in_play:
         raise Refused(Refusal("has_seat", name=command.name))
-    # Whether one of the dead has a choice to make is a secret, so a host who plays is refused for all of them.
+    # It is a secret whether a dead player still has a choice to make, so a host who plays can drop none of them.
     if seat is not None and not state.over and (context.host_plays or not is_at_rest(state, seat)):
         raise Refused(Refusal("may_choose", name=command.name))
     dismiss(context.unit, context.game, context.game.person(command.name))

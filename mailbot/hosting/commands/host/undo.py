@@ -1,25 +1,24 @@
 """`undo`, which takes back the last phase or one ruling, and `end`."""
 
 from dataclasses import replace
-from typing import Annotated
+from functools import partial
+from typing import Annotated, cast
 
 from engine import rulings
 from engine.day import is_hammered
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from engine.state import State
-from engine.undo import take_back
 from mailbot.files.additions import role_addition, with_addition
 from mailbot.hosting.alarms import open_timer
-from mailbot.hosting.clock import first_deadline, length_of
+from mailbot.hosting.clock import first_deadline, phase_length
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.commands.host.corrections import Ruled, rule
-from mailbot.hosting.commands.host.replacement import Replace
 from mailbot.hosting.commands.host.rulings import Give, Lynch, Recast
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
 from mailbot.hosting.resolution import close_phase
-from mailbot.hosting.rulings import Prepared, apply_ruling, outcome_of, standing_mend
+from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.talk import ROOM_OF_THE_DEAD, relay, rooms_waiting
 from mailbot.model.answers import Worded
 from mailbot.model.commands import ANYWAY, PHASE, Flag, Form, HostCommand, PhaseName, SeatedOrNobody
@@ -29,6 +28,7 @@ from mailbot.model.rulings import Act, Reopen, Retract, Ruling
 from mailbot.model.words import fold
 from mailbot.store import games
 
+_form = partial(Form, topic="phases", needs_play=False)
 _RULING = (
     r"(?:the |my )?(?P<word>modkill|revive|role|give|take|lynch|outed|replace|end)"
     r"(?::? (?:of |on )?(?!anyway$)(?P<name>.+?)(?:(?: ?:| with) (?P<detail>.+?))?)?"
@@ -36,9 +36,7 @@ _RULING = (
 _OR_A_RULING = ', or with a ruling\'s own words, as in "undo modkill NAME"'
 
 
-class Undo(
-    HostCommand, form=Form("undo N2", f"(?:{PHASE}|{_RULING}){ANYWAY}", "phases", needs_play=False, remark=_OR_A_RULING)
-):
+class Undo(HostCommand, form=_form("undo N2", f"(?:{PHASE}|{_RULING}){ANYWAY}", remark=_OR_A_RULING)):
     """Reopen the last phase, or take back one ruling by its own words."""
 
     phase: PhaseName = ""
@@ -51,11 +49,12 @@ class Undo(
 class Reopened(Worded):
     phase: str
     lost: list[str]  # the rulings that no longer apply
-    informed: list[str]  # backups again, who have seen a card
+    informed: list[str]  # players who are backups again, but have seen a role card
 
 
 @handler
-def _undo(command: Undo, context: HostContext) -> Reopened | Ruled:
+def _undo(given: Undo | Reopen, context: HostContext) -> Reopened | Ruled:
+    command = Undo(given.phase) if isinstance(given, Reopen) else given
     game, history = context.game, games.history(context.unit.db, context.game)
     last = history[-1] if history else None
     if command.phase:
@@ -65,21 +64,16 @@ def _undo(command: Undo, context: HostContext) -> Reopened | Ruled:
         return _reopen(context, history)
     if command.word == "end" and last and game.state.over and End() in last.rulings:
         return _reopen(context, history)
-    mend = _meant(game, command)
+    mend = _ruling_meant(game, command)
     if mend.words.word == "lynch" and last and mend.trace.turn == last.state.turn:
         return _reopen(context, history)
     if game.state.over and last:
         raise Refused(Refusal("undo_the_end", name=str(last.state.phase)))
-    return rule(mend.words, context)
+    return cast(Ruled, rule(mend.words, context))
 
 
-@handler
-def _reopen_again(command: Reopen, context: HostContext) -> Reopened | Ruled:
-    return _undo(Undo(command.phase), context)
-
-
-def _meant(game: Game, command: Undo) -> Mend:
-    """What its words leave open must fit only one."""
+def _ruling_meant(game: Game, command: Undo) -> Mend:
+    """Find the ruling that an `undo` names. Raise Refused if its words fit none, or several different ones."""
     standing = [mend for mend in game.mends if mend.undone is None]
     fitting = [m for m in standing if m.words.word == command.word and command.name in ("", m.words.name)]
     if command.detail:
@@ -123,15 +117,15 @@ def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
         game.rulings.append(Reopen(str(phase.state.phase)))
     for mend in [m for m in game.mends if m.words.word == "lynch" and m.trace.turn == turn and m.undone is None]:
         apply_ruling(game, mend.words)
-    # What the host has ruled since then still holds, where it can: a substitute knows their role by now.
-    lost = [ruling.words for ruling in since if not isinstance(ruling, Reopen) and not _holds(game, ruling)]
+    # Later rulings are kept where possible. A substitute, for example, knows their role by now.
+    lost = [ruling.words for ruling in since if not isinstance(ruling, Reopen) and not _apply_again(game, ruling)]
     for seat in game.state.in_play:
         game.holder(seat).muted = False
     for person in game.people:
         person.heard = max(person.heard, game.state.turn - 1)
-    if ROOM_OF_THE_DEAD in rooms_waiting(game):  # only now, so that none of it reaches one who is back
+    if ROOM_OF_THE_DEAD in rooms_waiting(game):  # only now, so that none of it reaches a player who is alive again
         relay(unit, game, ROOM_OF_THE_DEAD)
-    open_timer(unit, game, first_deadline(game.clock, unit.now, length_of(game.clock, game.state.phase)), int(unit.now))
+    open_timer(unit, game, first_deadline(game.clock, unit.now, phase_length(game)), int(unit.now))
     game.timer.began = min(phase.opened, game.timer.opened)
     game.timer.undone = context.at
     unit.tell_all(game, DeadlineMoved("undone"))
@@ -139,11 +133,12 @@ def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
     return Reopened(str(phase.state.phase), lost, [name for name in game.state.backups if name in phase.after.seat_of])
 
 
-def _holds(game: Game, ruling: Ruling) -> bool:
+def _apply_again(game: Game, ruling: Ruling) -> bool:
+    """Apply a later ruling to the reopened phase. Return False if it no longer applies."""
     if isinstance(ruling, Lynch) or (isinstance(ruling, Retract) and ruling.word == "lynch"):
         return False
     try:
-        # What it added was meant for a setup that may have had more.
+        # Work out the addition again, since the undo may have removed parts of the setup on which it relied.
         apply_ruling(game, replace(ruling, addition="") if isinstance(ruling, Recast | Give) else ruling)
     except Refused:
         return False
@@ -151,7 +146,7 @@ def _holds(game: Game, ruling: Ruling) -> bool:
 
 
 def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State, Book]:
-    """Without what would close it again at once: `final`, `confirm` and the vote that was the hammer."""
+    """A phase's state and book without what would close it again at once: `final`, `confirm` and the hammer vote."""
     won = [seat.won for seat in opened.seats] if opened else [False] * len(phase.state.seats)
     seats = tuple(replace(seat, won=had) for seat, had in zip(phase.state.seats, won, strict=True))
     state, now, voted = replace(phase.state, over=False, seats=seats), dict(phase.book.now), list(phase.book.voted)
@@ -161,30 +156,11 @@ def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State,
     return state, Book(now, phase.book.early, phase.book.passed, voted=tuple(voted))
 
 
-@outcome_of.register
-def _retract(words: Retract, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    state, trace = game.state, standing_mend(game, words).trace
-    if words.word == "replace":
-        return outcome_of(Replace(words.detail, words.name), game, book, prepared)
-    if words.word == "lynch" and trace.turn != state.turn:
-        raise Refused(Refusal("long_lynched", name=words.name))
-    if words.word == "lynch":
-        return Outcome(replace(state, verdict=None), book, ())
-    outcome = take_back(game.setup, state, book, trace, game.chance)
-    if outcome.state.seats == state.seats:
-        raise Refused(Refusal("nothing_to_undo"))
-    return outcome
-
-
-class End(
-    Ruling, form=Form("end", "(?:the game)?", "phases", needs_play=False, secretless=True, remark=" for the whole game")
-):
+class End(Ruling, form=_form("end", "(?:the game)?", secretless=True, remark=" for the whole game")):
     """End the game where it stands."""
 
-
-@outcome_of.register
-def _end_the_game(ruling: End, game: Game, book: Book, prepared: Prepared) -> Outcome:
-    return rulings.end(game.state)
+    def apply(self, game: Game, book: Book) -> Outcome:
+        return rulings.end(game.state)
 
 
 @handler

@@ -20,7 +20,7 @@ class Help(HostCommand, form=Form("help", "", "look", needs_play=False, secretle
 
 @handler
 def _help(command: Help, context: HostContext) -> None:
-    """Its answer is made from the commands' definitions."""
+    """There is nothing to do: the template builds the help from the commands' definitions."""
 
 
 class ShowStatus(HostCommand, form=Form("status", "", "look", needs_play=False, secretless=True, shell=False)):
@@ -33,9 +33,8 @@ class Summarised(Worded):
 
 @handler
 def _status(command: ShowStatus, context: HostContext) -> Summarised:
-    return Summarised(
-        undelivered.explained(context.unit.db, context.game.id, summary(context.game, for_a_cohost=context.by_cohost))
-    )
+    shown = summary(context.game, for_a_cohost=context.by_cohost)
+    return Summarised(undelivered.explained(context.unit.db, context.game.id, shown))
 
 
 class ShowDigest(HostCommand, form=Form("digest", "", "look", needs_play=False)):

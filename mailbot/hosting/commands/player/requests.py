@@ -1,5 +1,6 @@
 """What a player can ask of the bot itself: a view, a time zone, new keys, or to leave."""
 
+from functools import partial
 from typing import Literal, Self
 
 from engine.orders import Refusal, Refused, Request
@@ -16,13 +17,12 @@ from mailbot.model.notices import ProofsVoid, Trouble
 from mailbot.model.views import Card
 from mailbot.model.zones import likely_zone, zone
 
-_ZONE = Spelling(
+_setting = partial(Spelling, topic="settings", yields=False)
+_ZONE = _setting(
     "timezone",
     line=r"(?:my )?(?:time ?zone|zone|tz)(?: is |: ?| )([\w/+ -]{2,40}?)\.?",
     help='To see deadlines in your own time, write for example "timezone Europe/Berlin".',
-    topic="settings",
     harmless=True,
-    yields=False,
 )
 
 
@@ -45,9 +45,7 @@ def _set_zone(command: SetZone, context: PlayerContext) -> None:
     context.receipt.answers.append(Plain("zone"))
 
 
-_QUIT = Spelling(
-    "quit", "quit, quit the game", help='To give up your seat, write "quit".', topic="settings", yields=False
-)
+_QUIT = _setting("quit", "quit, quit the game", help='To give up your seat, write "quit".')
 
 
 class Quit(PlayerCommand, kind="quit", spellings=[_QUIT]):
@@ -79,13 +77,12 @@ def _quit(command: Quit, context: PlayerContext) -> None:
     receipt.answers.append(Gone("replaced" if events else "idle"))
 
 
+_view = partial(Spelling, harmless=True)
 _VIEWS = [
-    Spelling(
-        "status", "status", help='For your card, orders and past results, write "status".', harmless=True, yields=False
-    ),
-    Spelling("count", "count, vote count, votecount", help='For the votes, "count".', harmless=True),
-    Spelling("rules", "rules", help='For the rules, "rules".', harmless=True, yields=False),
-    Spelling("help", "help", help='For this list, "help".', harmless=True, yields=False),
+    _view("status", "status", help='For your card, orders and past results, write "status".', yields=False),
+    _view("count", "count, vote count, votecount", help='For the votes, "count".'),
+    _view("rules", "rules", help='For the rules, "rules".', yields=False),
+    _view("help", "help", help='For this list, "help".', yields=False),
 ]
 
 

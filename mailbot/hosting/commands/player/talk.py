@@ -19,14 +19,18 @@ def _talk(command: Talk, context: PlayerContext) -> None:
     unit, game, receipt = context.unit, context.game, context.receipt
     if command.offered:
         with suppress(Refused):  # what could not be sent is not offered
-            _offer(command, context)
+            _check(command, context)
+            if not receipt.asks:
+                _hold(command, context)
+            elif command.to != "host":
+                ask_afterwards(unit, receipt, command)
         return
     _check(command, context)
     name, text, chat = context.person.name, command.text, ""
     if command.secret and (game.running or command.why != "order"):  # once it is over, no order is a secret
         _hold(command, context)
         return
-    if command.to == "host":  # which counts as changing nothing, so that a flood of these runs out of receipts
+    if command.to == "host":  # this does not set `receipt.changed`, so a flood of these stops getting receipts
         talk.ask_host(unit, game, name, text, context.at)
     elif command.to == "team":
         chat = talk.say_to_team(unit, game, name, text, context.at, command.chat)
@@ -47,24 +51,10 @@ def _check(command: Talk, context: PlayerContext) -> None:
     check_length(command.text, LONGEST_TALK)
 
 
-def _offer(command: Talk, context: PlayerContext) -> None:
-    _check(command, context)
-    if not context.receipt.asks:
-        _hold(command, context)
-    elif command.to != "host":
-        ask_afterwards(context.unit, context.receipt, command)
-
-
 def _hold(command: Talk, context: PlayerContext) -> None:
     """Ask before the talk goes out."""
-    game = context.game
+    game, asked = context.game, as_player(context.game, context.person.name)
     choices: Choices = {"yes": (replace(command, secret=(), offered=False),), "no": (Dropped(),)}
-    question = Question(
-        "talk" if command.secret else "offer",
-        as_player(game, context.person.name),
-        context.at,
-        game.state.turn,
-        choices,
-    )
+    question = Question("talk" if command.secret else "offer", asked, context.at, game.state.turn, choices)
     shown = Unsaid(command.text, command.secret, command.to, command.why, command.left_out, command.chat == DEAD)
     ask_in_receipt(context.unit, context.receipt, shown, question)
