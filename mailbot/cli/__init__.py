@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that all start quickly."""
+"""The command line. A command imports the heavy libraries only when it runs, so that `--help` starts quickly."""
 
 import typer
 
@@ -24,19 +24,15 @@ GROUPS = {
     "After the game": ["export", "verify", "erase"],
     "Keep it safe": ["health", "backup", "restore", "explain"],
 }
+_PANELS = {name: title for title, names in GROUPS.items() for name in names}
 
 
-def _arrange_help() -> None:
-    places = {name: (n, title) for n, (title, name) in enumerate((t, w) for t, own in GROUPS.items() for w in own)}
-
-    def place(command: typer.models.CommandInfo) -> tuple[int, str]:
-        return places[(command.name or getattr(command.callback, "__name__", "")).rstrip(":")]
-
-    app.registered_commands.sort(key=place)
-    for command in app.registered_commands:
-        command.rich_help_panel = place(command)[1]
+def _name(command: typer.models.CommandInfo) -> str:
+    return (command.name or getattr(command.callback, "__name__", "")).rstrip(":")
 
 
-_arrange_help()
+app.registered_commands.sort(key=lambda command: list(_PANELS).index(_name(command)))
+for _command in app.registered_commands:
+    _command.rich_help_panel = _PANELS[_name(_command)]
 
 __all__ = ["app"]

@@ -1,20 +1,22 @@
 """The application that commands add themselves to, and the options that they share."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from mailbot.files.config import Config
 
 # No pretty tracebacks: they can show local variables, and so a password or a role.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
+
+def _config_path(context: typer.Context, given: Path | None) -> Path:
+    """--config may stand before the command or after it."""
+    return given or context.obj or Path("mailbot.toml")
+
+
+NOT_GIVEN: Any = None  # the default of --config; `_config_path` puts a path in its place
 ConfigPath = Annotated[
-    Path | None, typer.Option("--config", help="The configuration file.", show_default="mailbot.toml")
+    Path, typer.Option("--config", help="The configuration file.", show_default="mailbot.toml", callback=_config_path)
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 GameName = Annotated[str | None, typer.Option("--game", help="The game, if there are several.")]
@@ -34,17 +36,12 @@ Version = Annotated[bool, typer.Option("--version", help="Print the version.", c
 
 
 @app.callback()
-def _options(context: typer.Context, config: ConfigPath = None, version: Version = False) -> None:
+def _options(context: typer.Context, config: ConfigPath = NOT_GIVEN, version: Version = False) -> None:
     """An automatic host for forum Mafia, played by mail."""
     context.obj = config
 
 
-def config_path(context: typer.Context, path: Path | None) -> Path:
-    """--config may stand before the command or after it."""
-    return path or context.obj or Path("mailbot.toml")
+def render(template: str, folder: str = "", /, **values: Any) -> str:
+    from mailbot.render import templates  # Jinja is slow to import, and `--help` does not need it
 
-
-def configured(context: typer.Context, path: Path | None) -> Config:
-    from mailbot.files.config import load_config
-
-    return load_config(config_path(context, path))
+    return templates.render(template, folder, **values)

@@ -6,22 +6,27 @@ from typing import Annotated, Literal
 
 import typer
 
-from mailbot.cli.app import ConfigPath, GameName, NamedGame, app, configured
+from mailbot.cli.app import NOT_GIVEN, ConfigPath, GameName, NamedGame, app, render
+from mailbot.fairness import verify as verification
+from mailbot.fairness.export import export_text
+from mailbot.files.config import load_config
+from mailbot.files.text import write_text
 from mailbot.model.commands import HOST_WORDS, HostCommand
+from mailbot.render.blocks import OWN, bbcode, markdown
+from mailbot.store.games import choose, opened
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="WORDS...", show_default=False)]
 Markup = Literal["bbcode", "markdown", "text"]
 
 
 @app.command()
-def host(context: typer.Context, words: Words = None, game: GameName = None, config: ConfigPath = None) -> None:
+def host(words: Words = None, game: GameName = None, config: ConfigPath = NOT_GIVEN) -> None:
     """Give any command of the desk as you would mail it: host backup Bruno bruno@example.org"""
     from mailbot.channels.shell import answer_to, type_commands
-    from mailbot.store.games import choose
     from mailbot.worker import Worker
 
     typed = " ".join(words or ["help"])
-    with Worker(configured(context, config), time.time) as worker, worker.step(typed) as unit:
+    with Worker(load_config(config), time.time) as worker, worker.step(typed) as unit:
         type_commands(unit, choose(unit.db, game), typed)
     text, refused = answer_to(worker, unit)
     typer.echo(text, err=refused)
@@ -32,8 +37,8 @@ def _add(command: type[HostCommand]) -> None:
     form, about = command.form, command.__doc__ or ""
     opening = form.example.split()[0]  # with its colon, if one follows the word at once
 
-    def run(context: typer.Context, words: Words = None, game: GameName = None, config: ConfigPath = None) -> None:
-        host(context, [opening, *(words or ())], game, config)
+    def run(words: Words = None, game: GameName = None, config: ConfigPath = NOT_GIVEN) -> None:
+        host([opening, *(words or ())], game, config)
 
     about = about if form.example == form.word else f"{about.rstrip('.')}: {form.example}"
     for name in dict.fromkeys((form.word, opening)):
@@ -47,19 +52,15 @@ for _command in HOST_WORDS.values():
 
 @app.command()
 def post(
-    context: typer.Context,
     name: NamedGame = None,
     phase: Annotated[str | None, typer.Option(help="An earlier phase, such as N1.")] = None,
     markup: Annotated[Markup | None, typer.Option("--format", help="Print this one alone.")] = None,
-    config: ConfigPath = None,
+    config: ConfigPath = NOT_GIVEN,
 ) -> None:
     """Print the latest public post and the vote count, as BBCode and as Markdown."""
-    from mailbot.render.blocks import OWN, bbcode, markdown
     from mailbot.render.posts import posts
-    from mailbot.render.templates import render
-    from mailbot.store.games import opened
 
-    settings = configured(context, config)
+    settings = load_config(config)
     with opened(settings.database, name) as (db, game):
         text = posts(db, game, settings.templates, phase)
     if markup is None:
@@ -70,17 +71,12 @@ def post(
 
 @app.command()
 def export(
-    context: typer.Context,
     name: NamedGame = None,
     out: Annotated[Path | None, typer.Option(help="The file to write, in place of printing it.")] = None,
-    config: ConfigPath = None,
+    config: ConfigPath = NOT_GIVEN,
 ) -> None:
     """Write a finished game as a game file."""
-    from mailbot.fairness.export import export_text
-    from mailbot.files.text import write_text
-    from mailbot.store.games import opened
-
-    with opened(configured(context, config).database, name, prefer_over=True) as (db, game):
+    with opened(load_config(config).database, name, prefer_over=True) as (db, game):
         text = export_text(db, game)
     if out:
         write_text(out, text)
@@ -94,27 +90,21 @@ def verify(
     commitment: Annotated[str | None, typer.Option(help="The hash in your opening mail, to be compared too.")] = None,
 ) -> None:
     """Replay an exported game, and check its deal, dice and lots against its commitment."""
-    from mailbot.fairness.verify import interventions
-    from mailbot.fairness.verify import verify as verified
-    from mailbot.render.templates import render
-
-    sealed = verified(file, commitment)
-    (rulings, undone), compared = interventions(file), commitment is not None
+    sealed = verification.verify(file, commitment)
+    (rulings, undone), compared = verification.interventions(file), commitment is not None
     print(render("cli/verified.txt", commitment=sealed, compared=compared, rulings=rulings, undone=undone))
 
 
 @app.command()
 def report(
-    context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write them in.")],
     name: NamedGame = None,
-    config: ConfigPath = None,
+    config: ConfigPath = NOT_GIVEN,
 ) -> None:
     """Write a game's web pages: public facts while it runs, and the whole story after its end."""
     from mailbot.render.pages.site import pages_of, write_pages
-    from mailbot.store.games import opened
 
-    settings = configured(context, config)
+    settings = load_config(config)
     with opened(settings.database, name) as (db, game):
         pages = pages_of(db, game, settings.templates)
     write_pages(pages, out)

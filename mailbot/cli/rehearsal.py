@@ -1,19 +1,26 @@
 """Commands that need no mailbox."""
 
 import json
+import secrets
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mailbot.cli.app import AsJson, GameFiles, app
+from engine.kits import is_vanilla
+from mailbot.cli.app import AsJson, GameFiles, app, render
+from mailbot.errors import Problem
+from mailbot.files.game import load_game
+from mailbot.files.library import NameSyntax, library
+from mailbot.files.role_builder import dealt_role
+from mailbot.files.setups import load_setup, locate, shipped
+from mailbot.model.values import Clock
 
 
 @app.command()
 def play(files: GameFiles, as_json: AsJson = False) -> None:
     """Referee the orders written in a game file, and explain each phase step by step."""
     from mailbot import play as referee
-    from mailbot.files.game import load_game
 
     for played in [referee.play(load_game(path)) for path in files]:
         print(json.dumps(referee.as_json(played)) if as_json else referee.as_text(played))
@@ -50,15 +57,10 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Play a setup many times, and give each faction's and role's chance."""
-    import secrets
-
-    from mailbot.errors import Problem
-    from mailbot.render.templates import render
     from mailbot.simulate import run
     from mailbot.simulate.results import results_of
-    from mailbot.simulate.run import plan_for
 
-    plan, policy = plan_for(game), run.policy_named(policy)
+    plan, policy = run.plan_for(game), run.policy_named(policy)
     if html and not html.parent.is_dir():  # better said before a long run than after it
         raise Problem(f"--html: there is no folder {html.parent}. Make it, or name another.")
     if html and html.resolve() == plan.path.resolve():
@@ -88,11 +90,6 @@ def setups(
     name: Annotated[str, typer.Argument(help="A shipped setup or a file, to be described in full.")] = "",
 ) -> None:
     """List the shipped setups, or give the rules of one."""
-    from mailbot.errors import Problem
-    from mailbot.files.setups import load_setup, locate, shipped
-    from mailbot.model.values import Clock
-    from mailbot.render.templates import render
-
     if not name:
         print(render("cli/setups.txt", setups={key: load_setup(locate(key)).setup for key in shipped()}))
         return
@@ -106,6 +103,9 @@ def setups(
 @app.command()
 def roles() -> None:
     """List the roles and modifiers that a classic game can deal."""
-    from mailbot.render.catalogue import catalogue
-
-    print(catalogue())
+    setup, stock, rows = load_setup(locate("classic")).setup, library(), []
+    for name, role in stock.setup.roles.items():
+        syntax = stock.grammar.names.get(name, NameSyntax())
+        setup, dealt = dealt_role(setup, f"{role.faction} {syntax.sided}" if syntax.sided else syntax.example or name)
+        rows.append((dealt, role.aliases, is_vanilla(setup, dealt)))
+    print(render("cli/roles.txt", setup=setup, rows=rows, modifiers=stock.grammar.modifiers))

@@ -6,23 +6,21 @@ from typing import Annotated
 
 import typer
 
-from mailbot.cli.app import ConfigPath, app, configured
+from mailbot.cli.app import NOT_GIVEN, ConfigPath, app, render
+from mailbot.errors import Problem
+from mailbot.files.config import load_config
+from mailbot.store import backups
+from mailbot.store.db import existing
 
 
 @app.command()
 def backup(
-    context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="The file to write, or a folder for it.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is there already.")] = False,
-    config: ConfigPath = None,
+    config: ConfigPath = NOT_GIVEN,
 ) -> None:
     """Copy the database, even while the worker runs."""
-    from mailbot.errors import Problem
-    from mailbot.render.templates import render
-    from mailbot.store import backups
-    from mailbot.store.db import existing
-
-    settings = configured(context, config)
+    settings = load_config(config)
     database = existing(settings.database)
     if file is None:
         file = backups.take(database, "backup", time.time(), settings.copies)
@@ -39,7 +37,6 @@ def backup(
 
 @app.command()
 def restore(
-    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A copy of the database.")],
     drop_commands: Annotated[
         bool, typer.Option("--drop-commands", help="Do not repeat the desk commands typed here since the copy.")
@@ -47,37 +44,32 @@ def restore(
     send_unsent: Annotated[
         bool, typer.Option("--send-unsent", help="Send the copy's unsent mail even if it may have left since.")
     ] = False,
-    config: ConfigPath = None,
+    config: ConfigPath = NOT_GIVEN,
 ) -> None:
     """Put a copy in the database's place. Stop the worker first."""
-    from mailbot.render.templates import render
     from mailbot.worker.restore import restore as restored
 
-    settings = configured(context, config)
+    settings = load_config(config)
     result = restored(settings, file, time.time(), commands=not drop_commands, send_unsent=send_unsent)
     values = {"file": file, "r": result, "drop_commands": drop_commands, "send_unsent": send_unsent}
     print(render("cli/restore.txt", settings.templates, **values))
 
 
 @app.command()
-def erase(
-    context: typer.Context, name: Annotated[str, typer.Argument(help="A game that is over.")], config: ConfigPath = None
-) -> None:
+def erase(name: Annotated[str, typer.Argument(help="A game that is over.")], config: ConfigPath = NOT_GIVEN) -> None:
     """Erase a finished game's addresses and raw mail for good. Its record stays."""
-    from mailbot.render.templates import render
-    from mailbot.worker.erasure import erase as erased
+    from mailbot.worker import erasure
 
-    settings = configured(context, config)
-    print(render("cli/erase.txt", settings.templates, e=erased(settings.database, name)))
+    settings = load_config(config)
+    print(render("cli/erase.txt", settings.templates, e=erasure.erase(settings.database, name)))
 
 
 @app.command()
-def health(context: typer.Context, config: ConfigPath = None) -> None:
+def health(config: ConfigPath = NOT_GIVEN) -> None:
     """Exit non-zero if the inbox has not been read lately, a deadline is overdue or the outbox is stuck."""
-    from mailbot.render.templates import render
     from mailbot.worker.health import examine
 
-    settings = configured(context, config)
+    settings = load_config(config)
     ailments = examine(settings, time.time())
     print(render("cli/health.txt", settings.templates, ailments=ailments))
     raise typer.Exit(int(bool(ailments)))

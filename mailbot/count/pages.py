@@ -3,12 +3,15 @@
 import re
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from statistics import median_low
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress
 
 from mailbot.channels.forum.topic import discourse
 from mailbot.channels.forum.topic.pages import Page, Post, read_page, trend
@@ -22,13 +25,17 @@ from mailbot.model.values import Selectors, Venue, is_same_site
 _IN_A_LINK = re.compile(r"(?:[?&;#](?:p|pid|post|comment)=?|\bposts?[-/]|\bmsg=?|[cC]omment[-_/])(\d+)")
 
 
-def read_sources(sources: Sequence[str], venue: Venue, on_page: Callable[[Page], None]) -> list[Page]:
+def read_sources(sources: Sequence[str], venue: Venue) -> list[Page]:
     """Read saved files and web addresses. The cookie and key of `venue` go to its own site or, with no url, to any."""
-    pages = []
-    for source in sources:
-        for page in _fetched(source, venue) if "://" in source else _saved(Path(source), venue.selectors):
-            on_page(page)
-            pages.append(page)
+    console, pages = Console(stderr=True), []
+    columns = "Reading", BarColumn(), "{task.completed} pages, {task.fields[posts]} posts"
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        saved = all(Path(source[:200]).is_file() for source in sources)
+        task = progress.add_task("", total=len(sources) if saved else None, posts=0)
+        for source in sources:
+            for page in _fetched(source, venue) if "://" in source else _saved(Path(source), venue.selectors):
+                pages.append(page)
+                progress.update(task, advance=1, posts=sum(len(own.posts) for own in pages))
     return pages
 
 

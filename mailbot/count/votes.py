@@ -1,5 +1,6 @@
 """Count the votes in a thread's posts, as they were cast, and enter such a count in a running game."""
 
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,16 +10,20 @@ from engine.orders import NOBODY, Refusal, Request
 from engine.setup import Setup
 from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.topic.pages import Post
-from mailbot.channels.shell import give_commands
+from mailbot.channels.shell import answer_to, give_commands
 from mailbot.errors import Problem
+from mailbot.files.config import Config
 from mailbot.hosting.commands.host.thread import Votes
-from mailbot.hosting.unit import Unit
 from mailbot.model.records import Game
 from mailbot.model.views import Count
 from mailbot.model.votes import CountLine, PostRef
 from mailbot.model.words import fold
 from mailbot.parse.posts import if_it_differs, votes_in
 from mailbot.parse.vocabulary import Speaker, Vocabulary
+from mailbot.render.templates import render
+from mailbot.store.db import existing
+from mailbot.store.games import choose
+from mailbot.worker import Worker
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,8 @@ def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) ->
             stated[name] = post, likely
         # A guessed list of players may lack some or include visitors, so its majority proves nothing.
         target = found.votes.get(name, "")
-        if among.hammer and among.players and read.votes and _has_a_majority(found, target):
+        has_a_majority = 2 * list(found.votes.values()).count(target) > len(found.players)
+        if among.hammer and among.players and read.votes and has_a_majority:
             found.hammer = target, post
             break
     found.unclear += [
@@ -110,12 +116,28 @@ def _cast(found: ThreadCount, setup: Setup, voter: str, vote: Request, post: Pos
     return None
 
 
-def _has_a_majority(found: ThreadCount, target: str) -> bool:
-    return 2 * list(found.votes.values()).count(target) > len(found.players)
+def enter_count(
+    config: Config, name: str | None, posts: list[Post], from_a_post: bool, on_discourse: bool
+) -> tuple[str, bool]:
+    """Give the open day's count to a running game, as `votes:` would. Return the answer, and whether it was refused."""
+    existing(config.database)
+    with Worker(config, time.time) as worker, worker.step() as unit:
+        game = choose(unit.db, name or None)
+        today = _of_the_open_day(game, posts, from_a_post)
+        among = Electorate(game.known_to(), game.players, game.aliases, game.setup.rules.hammer, on_discourse)
+        found = tally(today, among)
+        lines = tuple(
+            CountLine(f"#{mark.post}", ((voter, found.votes.get(voter)),), mark=mark)
+            for voter, mark in sorted(found.marks.items(), key=lambda item: int(item[1].post))
+        )
+        source = f"votes: from post {today[0].id} to {today[-1].id}"
+        give_commands(unit, game, [Votes(lines, posters=tuple(sorted(found.posters)), source=source)])
+    text, refused = answer_to(worker, unit)
+    unclear = render("parts/uncounted.txt", config.templates, found=found, setup=game.setup)
+    return f"{text}\n\n{unclear}".strip(), refused
 
 
-def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool, on_discourse: bool) -> ThreadCount:
-    """`mailbot count --enter`: give the open day's count to a running game, as the host's `votes:` would."""
+def _of_the_open_day(game: Game, posts: list[Post], from_a_post: bool) -> list[Post]:
     if not (game.running and game.state.phase.is_day):
         raise Problem(f"No day is open in {game.name}, so there is nothing to enter.")
     if not from_a_post and any(post.at is None for post in posts):
@@ -124,12 +146,4 @@ def enter_count(unit: Unit, game: Game, posts: list[Post], *, from_a_post: bool,
     today = [p for p in posts if p.at is None or (p.at >= timer.opened and not timer.is_closed_at(p.at))]
     if not today:
         raise Problem(f"None of these posts was made during {game.state.phase}. Save the topic's latest pages.")
-    found = tally(today, Electorate(game.known_to(), game.players, game.aliases, game.setup.rules.hammer, on_discourse))
-    lines = tuple(
-        CountLine(f"#{mark.post}", ((voter, found.votes.get(voter)),), mark=mark)
-        for voter, mark in sorted(found.marks.items(), key=lambda item: int(item[1].post))
-    )
-    source = f"votes: from post {today[0].id} to {today[-1].id}"
-    votes = Votes(lines, posters=tuple(sorted(found.posters)), source=source)
-    give_commands(unit, game, [votes])
-    return found
+    return today

@@ -2,13 +2,11 @@
 
 import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.setup import Setup
-from mailbot.errors import BadFile, Problem
-from mailbot.files.config import load_config
-from mailbot.files.game import load_game
+from mailbot.errors import Problem
 from mailbot.files.roster import Entrant, Roster
 from mailbot.files.setups import load_setup, locate, shipped
 from mailbot.model.providers import PROVIDERS
@@ -30,10 +28,10 @@ class NewGame:
     name: str
     setup: str
     host: str
-    timezone: str | None = None
-    roster: Roster = field(default_factory=Roster)
-    thread: str = ""
-    host_plays: bool = False
+    timezone: str
+    roster: Roster
+    thread: str
+    host_plays: bool
 
 
 @dataclass(frozen=True)
@@ -85,11 +83,6 @@ def _suggested_deal(setup: Setup, players: int) -> dict[str, int]:
     return {} if setup.deals or deal.keys() - setup.roles.keys() else {role: n for role, n in deal.items() if n > 0}
 
 
-def refuse_to_overwrite(path: Path, flag: str) -> None:
-    if path.exists():
-        raise Problem(f"{path} is there already. Name another file with {flag}, or replace it with --force.")
-
-
 def write(path: Path, text: str, force: bool) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -97,12 +90,3 @@ def write(path: Path, text: str, force: bool) -> None:
             file.write(text)
     except OSError as error:
         raise Problem(f"{path} cannot be written ({error.strerror}). Name a place that this user owns.") from None
-
-
-def faults(config: Path, game: Path) -> str:
-    """What `mailbot start` would still object to, such as too few players."""
-    try:
-        load_game(game, by_mail=True, bot=load_config(config).bot)
-    except BadFile as bad:
-        return str(bad)
-    return ""

@@ -1,5 +1,6 @@
 """Ask for what the flags of `mailbot init` left out."""
 
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -76,7 +77,7 @@ class Interview:
         client_id = self.ask("client_id", str, "") if provider == "microsoft" else self.flags.get("client_id")
         return NewMailbox(address, imap, smtp, provider if provider in PROVIDERS else None, client_id)
 
-    def game(self, bot: str) -> NewGame:
+    def game(self, bot: str, host_plays: bool) -> NewGame:
         def host(text: str) -> str:
             if values.address(text) == bot:
                 raise ValueError(f"{bot} is the bot's own address. Give one at which you read mail yourself.")
@@ -86,7 +87,8 @@ class Interview:
         name, setup = self.ask("name", values.name, "Mafia"), self.ask("setup", _setup, "un-mafia-1")
         zone = self.ask("timezone", zones.zone, load_setup(locate(setup)).clock.get("timezone", "UTC"))
         roster = self._roster()
-        return NewGame(name, setup, address, zone, roster, self.ask("thread", _thread, ""))
+        thread = self.ask("thread", lambda text: values.venue_at(text).address if text else "", "")
+        return NewGame(name, setup, address, zone, roster, thread, host_plays)
 
     def _roster(self) -> Roster:
         given = self.ask("roster", str, "")
@@ -98,20 +100,9 @@ class Interview:
             print(render("init/questions.txt", key="paste", default=None))
             return read_roster(_pasted(), "the roster")
         path = Path(given.strip("'\"")).expanduser()
-        if self.flags.get("roster") or _is_file(path) or not any(mark in given for mark in "@,;\t"):
+        if self.flags.get("roster") or os.path.isfile(path) or not any(mark in given for mark in "@,;\t"):
             return read_roster_file(read_bytes(path), path)
         return read_roster(f"{given}\n{_pasted()}", "the roster")  # they pasted it without typing "paste" first
-
-
-def _thread(text: str) -> str:
-    return values.venue_at(text).address if text else ""
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False
 
 
 def _pasted() -> str:

@@ -3,10 +3,8 @@
 import logging
 import signal
 import time
-from pathlib import Path
 
 from mailbot.channels.clock import Timekeeper
-from mailbot.files.config import load_config
 from mailbot.store.db import sole_worker
 from mailbot.worker import Worker
 
@@ -16,12 +14,6 @@ _GRACE = 3  # seconds for the step in hand, once told to stop
 
 class _Overdue(BaseException):
     """A server has kept us waiting after we were told to stop. No handler for a fault may swallow this."""
-
-
-def run(config: Path, *, once: bool, verbose: bool = False) -> None:
-    logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)
-    with Worker(load_config(config), time.time) as worker:
-        serve(worker, once=once)
 
 
 def serve(worker: Worker, *, once: bool) -> None:

@@ -96,7 +96,7 @@ def test_selectors_keep_the_quotes_of_the_engines_own_version():
 def test_a_game_files_selectors_read_a_saved_page(tmp_path):
     venue = venue_of(tmp_path, URL, 'post = "div.entry"\nauthor = ".who"\nbody = ".text"')
     (tmp_path / "page.html").write_text(entry())
-    (page,) = read_sources([str(tmp_path)], venue, lambda page: None)
+    (page,) = read_sources([str(tmp_path)], venue)
     assert [(post.author, post.text) for post in page.posts] == [("Ada", "Hello")]
     assert decode(Venue, encode(Venue, venue)) == venue
 
