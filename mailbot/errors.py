@@ -41,13 +41,19 @@ class StoreTrouble(Problem):
     """The database cannot be used as it is."""
 
 
-def is_the_disks(error: BaseException) -> bool:
-    """A full disk or a damaged file is no reason to set a mail aside. SQLite reports damage as a bare DatabaseError."""
-    return isinstance(error, sqlite3.OperationalError | Problem) or type(error) is sqlite3.DatabaseError
-
-
 def log_fault(what: str, error: Exception) -> None:
     """Where it failed, but not the message, which might quote a role or an order."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     log.error("%s: %s in %s, line %s.", what, type(error).__name__, Path(place.filename).name, place.lineno)
     log.debug("The whole fault:", exc_info=error)
+
+
+def log_or_raise(what: str, error: Exception) -> None:
+    """Log a bug, so that the caller can skip the one mail, post or game that ran into it.
+
+    A Problem, a full disk or a damaged database is raised instead, since it is no reason to skip anything.
+    """
+    # SQLite reports damage as a bare DatabaseError.
+    if isinstance(error, sqlite3.OperationalError | Problem) or type(error) is sqlite3.DatabaseError:
+        raise error
+    log_fault(what, error)

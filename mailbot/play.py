@@ -66,9 +66,8 @@ def _converse(phase: WrittenPhase, sender: str, text: str) -> None:
     """A "yes" answers the question that the sender's previous message drew."""
     unit, is_host = phase.unit, sender == HOST
     unit.done = []
-    conversation = _WrittenConversation(
-        unit, phase.game, NOW, player="" if is_host else sender, host=HOST if is_host else ""
-    )
+    player, host = ("", HOST) if is_host else (sender, "")
+    conversation = _WrittenConversation(unit, phase.game, NOW, player=player, host=host)
     conversation.phase = phase
     conversation.take(Message(text), phase.asked.pop(sender, None))
     if is_host:
@@ -81,9 +80,8 @@ def play(plan: Plan) -> Referee:
     commands = plan.file.record.commands if plan.file.record else None
     hosted = host_written(plan, commands, _converse)
     if commands and spelled_orders(hosted.game, hosted.history) != plan.file.orders:
-        hosted = host_written(
-            plan, None, _converse
-        )  # someone has edited an export's orders, to see what would have happened
+        # Someone has edited an export's orders, to see what would have happened.
+        hosted = host_written(plan, None, _converse)
     played: list[Played] = []
     for phase, refused, proposed in zip(hosted.history, hosted.refused, hosted.proposed, strict=True):
         events = phase.events if played else (*hosted.game.opening_events, *phase.events)

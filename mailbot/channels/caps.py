@@ -21,10 +21,3 @@ def allowance(unit: Unit, game: Game | None, contact: Contact, kind: Kind) -> in
     if left == -1:
         report(unit, game, Note("capped", str(contact)))
     return left
-
-
-def answer_allowance(unit: Unit, game: Game, contact: Contact, *, changed: bool) -> int:
-    if changed:
-        counts.reset(unit.db, contact, "answers")
-        return MOST_IN_A_ROW
-    return allowance(unit, game, contact, "answers")

@@ -68,7 +68,8 @@ def from_host(
                 if isinstance(command, Unsure) and not command.otherwise:
                     command, waits = replace(command, commands=(*command.commands, approval)), True
                 yield _completed(command, message)
-            yield from () if waits else (approval,)
+            if not waits:
+                yield approval
             return
     reader = partial(answer_commands, message.asker) if message.asker and text else partial(read, sure=sure)
     for command in reader(game, text, at, wrapped=message.wrapped):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from engine.orders import Refusal
-from mailbot.channels.caps import MOST_IN_A_ROW, answer_allowance
+from mailbot.channels.caps import MOST_IN_A_ROW, allowance
 from mailbot.channels.commands import from_host, from_player, lacks_its_label
 from mailbot.channels.message import Message, split_at_labels, without_labels
 from mailbot.hosting.commands.bot import Answered, Reply
@@ -128,7 +128,9 @@ class Conversation:
         unit = self.unit
         self.give([command])
         notice, changed = unit.notices[-1], always or unit.receipt.changed or any(done.changed for done in unit.done)
-        left = answer_allowance(unit, self.game, self.sender, changed=changed) if self.sender else MOST_IN_A_ROW
+        if self.sender and changed:
+            counts.reset(unit.db, self.sender, "answers")
+        left = allowance(unit, self.game, self.sender, "answers") if self.sender and not changed else MOST_IN_A_ROW
         if left < 0:
             unit.amended[notice] = None
         elif isinstance(notice.news, Received):

@@ -82,12 +82,14 @@ class Hub:
                 del told[same]
                 continue
             number, news = notices.add(self.db, work.id, stored), unit.amended.get(notice, notice.news)
-            for channel, item in self.queue(unit, replace(notice, news=news), number) if news else ():
-                notices.add_delivery(self.db, number, channel, item)
+            if news:
+                for channel, item in self.queue(unit, replace(notice, news=news), number):
+                    notices.add_delivery(self.db, number, channel, item)
         for number, old in told.items():
             # This did not happen again, so it must not go out. Trouble is told only once, and holds all the same.
             sent_by = [] if old.kind == Trouble.template else notices.deliveries(self.db, number)
-            if [name for name, item in sent_by if name in self.channels and self.channels[name].withdraw(item)]:
+            withdrawn = [self.channels[name].withdraw(item) for name, item in sent_by if name in self.channels]
+            if any(withdrawn):
                 notices.remove(self.db, number)
         for game in unit.games.values():
             games.save(self.db, game)

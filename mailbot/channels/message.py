@@ -10,23 +10,15 @@ from mailbot.parse.markup import was_wrapped
 from mailbot.parse.prose import ReplyContext
 from mailbot.read.mail import Limit
 
-_IN_CHAT = "\n"  # in a topic, before the name of its group
+# A topic is a stored label that says what a notice was about. It decides who reads a reply to that notice.
 THREADS = ("talk", "team")  # a phase's messages on one of these topics are threaded
-
-
 PUBLIC = ("talk", "announce")  # everyone gets the same words
-
-
 RULES = "opening"
-
-
 APPROVAL = "approval"
-
-
-_ASKER = "ask "
-
-
+_ASKER = "ask "  # stands before the name of a player who has asked the host something
+_IN_CHAT = "\n"  # stands between a topic and the name of its group
 _REPLIES_GO: dict[str, Readers] = {"team": "team", "team order": "team", "tell": "host", "announce": "host"}
+_LABEL = re.compile(r"(?im)^[ \t*-]{0,9}host\*{0,2} ?[:：]\*{0,2} ?")
 
 
 def _in_chat(topic: str, group: str) -> str:
@@ -101,14 +93,13 @@ class Message:
         return ReplyContext(replies_go, offer_to if self.offers else None, confidential, chat)
 
 
-_LABEL = re.compile(r"(?im)^[ \t*-]{0,9}host\*{0,2} ?[:：]\*{0,2} ?")
-
-
 def without_labels(message: Message, *, first: bool = False) -> Message:
     """A host who plays begins each command with "host:". Remove those labels, or only one at the very start."""
 
     def plain(text: str) -> str:
-        return _LABEL.sub("", text, int(first)) if not first or _LABEL.match(text) else text
+        if not first:
+            return _LABEL.sub("", text)
+        return text[label.end() :] if (label := _LABEL.match(text)) else text
 
     return replace(message, text=plain(message.text), with_quotes=plain(message.with_quotes))
 
@@ -120,7 +111,7 @@ def split_at_labels(message: Message) -> tuple[Message | None, Message, bool]:
     broken a long line, so what looks like its rest goes with it, and the host is asked first.
     """
     hosts, own, sure, last = list[str](), list[str](), True, ""
-    for line in (message.whole).split("\n"):
+    for line in message.whole.split("\n"):
         if label := _LABEL.match(line):
             hosts.append(line[label.end() :])
         elif last and line.strip() and message.wrapped and not line.startswith(">") and was_wrapped(last, line):

@@ -63,9 +63,8 @@ def worded(hub: Hub, unit: Unit, notice: Notice, number: int) -> Outgoing:
     game = unit.game(notice.game or 0)
     assert game.thread
     subject, text, _ = Wording(hub.config.templates, unit.now, Medium()).words(notice)
-    return Outgoing(
-        game.id, number, notice.table.turn if notice.table else 0, "", int(unit.now), game.thread, subject, text
-    )
+    turn = notice.table.turn if notice.table else 0
+    return Outgoing(game.id, number, turn, "", int(unit.now), game.thread, subject, text)
 
 
 def with_a_token(post: Outgoing) -> Outgoing:

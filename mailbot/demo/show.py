@@ -70,7 +70,7 @@ def _play_phase(screen: Screen, stage: Stage, mails: Iterable[tuple[str, str]]) 
             continue
         if stage.game.thread and sender != "host" and (post := _as_a_post(text)):
             screen.beside(sender, words("posts") + " " + post.replace("\n\n", " / "), "green")
-            _show_posts(screen, delivered := stage.post(sender, post))
+            _show_posts(screen, delivered := stage.write(sender, post, to=LIST))
             for refusal in (mail for mail in delivered if mail.name == sender and "== Not recorded" in mail.text):
                 screen.mail(refusal)
             continue

@@ -57,16 +57,9 @@ class Stage:
         self.worker.start([plan])
         return self.run()
 
-    def write(self, name: str, text: str) -> list[Delivered]:
-        """Reply to the bot as this person, and return what it sends."""
-        return self._send(name, text, self.latest[name], BOT)
-
-    def post(self, name: str, text: str) -> list[Delivered]:
-        """The same on the list."""
-        return self._send(name, text, self.latest[THE_LIST], LIST)
-
-    def _send(self, name: str, text: str, parent: EmailMessage, to: str) -> list[Delivered]:
-        game, message = self.game, EmailMessage()
+    def write(self, name: str, text: str, to: str = BOT) -> list[Delivered]:
+        """Reply to the bot or on the list as this person, and return what the bot then sends."""
+        game, parent, message = self.game, self.latest[name if to == BOT else THE_LIST], EmailMessage()
         message["From"] = (game.host if name == "host" else game.person(name)).contacts[0].id
         message["To"], message["Subject"] = to, "Re: " + parent["Subject"].removeprefix("Re: ")
         message["Date"], message["Message-ID"] = formatdate(self.now), make_msgid(domain="example.org")

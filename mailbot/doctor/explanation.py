@@ -29,9 +29,8 @@ def explain(path: Path, config: Config | None, game_file: Path | None) -> str:
     try:
         mail = read_mail(path.read_bytes())
     except OSError as error:
-        raise BadFile(
-            path, [f"cannot be read ({error.strerror}). Save the mail as an .eml file, and name that."]
-        ) from None
+        fault = f"cannot be read ({error.strerror}). Save the mail as an .eml file, and name that."
+        raise BadFile(path, [fault]) from None
     values: dict[str, Any] = {"mail": mail, "known": False, "game": None, "reading": None, "verdict": None}
     values |= {"owner": "", "veiled": False}
     if config and Path(config.database).exists():
@@ -42,9 +41,8 @@ def explain(path: Path, config: Config | None, game_file: Path | None) -> str:
         speaker = Speaker(Vocabulary(plan.setup, [*plan.players, *plan.file.backups], plan.aliases), "")
         values |= {"setup": plan.setup, "reading": read_orders(speaker, as_message(mail, plan.file.name))}
     text = without_tokens(render("cli/explain.txt", config.templates if config else "", **values))
-    return "".join(
-        char if char.isprintable() or char == "\n" else " " for char in text
-    )  # nothing for a terminal to obey
+    # A mail's control characters must not reach the terminal.
+    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
 
 
 def _in_its_game(unit: Unit, config: Config, mail: Mail) -> dict[str, Any]:

@@ -53,7 +53,7 @@ class Doctor:
             return
         with closing(Inbox(self.mail)) as inbox:
             try:
-                positions = {position.name: position for position in inbox.present_positions()}
+                positions = {position.name: position for position in inbox.present()[0]}
                 yield self._spam(inbox.folders[:-1])
                 yield Diagnosis("ok", "idle") if inbox.offers_idle else Diagnosis("note", "no_idle")
                 if sending[-1].state == "fail":

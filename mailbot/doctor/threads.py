@@ -89,7 +89,7 @@ def _account(site: Site) -> Iterator[Diagnosis]:
 def _list(doctor: Doctor, address: str) -> Iterator[Diagnosis]:
     try:
         with closing(Inbox(doctor.mail)) as inbox:
-            inbox.present_positions()
+            inbox.present()
             latest = [read_headers(raw) for raw in inbox.latest_headers(_MAILS_SAMPLED)]
     except (Problem, Moved) as problem:
         yield Diagnosis("note", "thread_untested", {"problem": str(problem)})

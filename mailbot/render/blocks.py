@@ -17,6 +17,7 @@ _LINK = re.compile(r"(#\d+) <(https?://[^\s<>\[\]()\"\\]+)>")
 # BBCode has no escape that all forums share, so brackets become their full-width forms.
 _NO_TAGS = str.maketrans("[]<>~", "［］＜＞～")
 _NO_MARKDOWN = {ord(char): f"\\{char}" for char in "\\`*_~|#$^"} | {ord(char): f"&#{ord(char)};" for char in "[]@"}
+_NO_MARKDOWN |= {ord("<"): "&lt;", ord(">"): "&gt;", ord("&"): "&amp;"}
 _OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
 
 
@@ -70,9 +71,6 @@ def spans(line: str) -> list[Span]:
     first, *rest = _LINK.split(line)
     linked = zip(rest[::3], rest[1::3], rest[2::3], strict=True)
     return [Span(first), *(span for text, link, after in linked for span in (Span(text, link=link), Span(after)))]
-
-
-_NO_MARKDOWN |= {ord("<"): "&lt;", ord(">"): "&gt;", ord("&"): "&amp;"}
 
 
 def bbcode(text: str) -> str:

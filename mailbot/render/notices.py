@@ -15,6 +15,7 @@ from mailbot.model.contacts import BY_MAIL, Medium
 from mailbot.model.notices import Bulletin, Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
 from mailbot.model.views import Digest, Table
 from mailbot.model.words import without_tokens
+from mailbot.render.pages.site import story_file
 from mailbot.render.posts import medium_at, post_text, to_paste, vote_lines
 from mailbot.render.templates import render
 
@@ -70,14 +71,11 @@ class Wording:
 
     def _bulletin(self, news: Bulletin, setup: Setup, table: Table) -> dict[str, Any]:
         count, ended = news.outlook.count, news.ended
+        rules = {"setup": setup, "clock": table.clock, "via": medium_at(table, self.medium)}
         return {
             "votes": vote_lines(count, table.clock.timezone, self.templates, medium_at(table)) if count else [],
             "post": to_paste(table, setup, ended, "", self.templates) if ended else "",
-            "rules": render(
-                "parts/rules.txt", self.templates, setup=setup, clock=table.clock, via=medium_at(table, self.medium)
-            )
-            if news.about == "opening"
-            else "",
+            "rules": render("parts/rules.txt", self.templates, **rules) if news.about == "opening" else "",
         }
 
     def _once(self, of: object, make: Callable[[], Any]) -> Any:
@@ -101,8 +99,6 @@ class Wording:
         export = export_of(news.game, news.history, undone, news.sealed_setup)
         attachments = [Attachment("game.toml", "application/toml", export.encode())]
         try:
-            from mailbot.render.pages.site import story_file  # slow to import, and needed once in a game
-
             told = [replace(p, post=p.post or post_text(setup, post_of(p), self.templates)) for p in news.history]
             page = story_file(news.game, told, undone, export, self.templates)
             attachments.append(Attachment("story.html", "text/html; charset=utf-8", page.encode()))

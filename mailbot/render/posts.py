@@ -1,6 +1,7 @@
 """The public post and the vote count, as a mail and a forum get them."""
 
 from dataclasses import replace
+from functools import partial
 
 from sqlite_utils import Database
 
@@ -31,19 +32,12 @@ def post_text(setup: Setup, post: PhasePost, templates: str = "") -> str:
 
 def vote_lines(count: Count, zone: str, templates: str = "", via: Medium = BY_MAIL) -> list[Event]:
     """A count's wagons, with where each vote was cast."""
-
-    def cast(voter: str) -> str:
-        return render(
-            "parts/cast.txt",
-            templates,
-            voter=voter,
-            mark=count.marks.get(voter),
-            mailed=count.mailed,
-            zone=zone,
-            via=via,
-        )
-
-    return [Event("votes", target=on, names=tuple(map(cast, own)), number=len(own)) for on, own in count.wagons.items()]
+    cast = partial(render, "parts/cast.txt", templates, mailed=count.mailed, zone=zone, via=via)
+    lines = []
+    for target, voters in count.wagons.items():
+        names = tuple(cast(voter=voter, mark=count.marks.get(voter)) for voter in voters)
+        lines.append(Event("votes", target=target, names=names, number=len(voters)))
+    return lines
 
 
 def to_paste(table: Table, setup: Setup, post: PhasePost, text: str, templates: str, now: float = 0) -> str:

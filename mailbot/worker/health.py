@@ -20,8 +20,7 @@ def examine(config: Config, now: float, channels: OpenChannels = configured_chan
         if not games.every(db := hub.db):
             return None
         found = [ailment for channel in reversed(hub.channels.values()) for ailment in channel.ailments()]
-        found += [
-            Ailment("overdue", int(now - due) // 60, name) for due, name in games.overdue(db, now - config.patience)
-        ]
+        for due, name in games.overdue(db, now - config.patience):
+            found.append(Ailment("overdue", int(now - due) // 60, name))
         found = [replace(ailment, mails=0) for ailment in found] if a_host_plays(db) else found
         return found + [Ailment(kind) for kind in ("copy", "clock") if mark(db, f"trouble:{kind}") is not None]

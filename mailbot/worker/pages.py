@@ -12,6 +12,7 @@ from mailbot.errors import Problem, log_fault
 from mailbot.files.config import Config
 from mailbot.model.records import Game
 from mailbot.model.words import fold
+from mailbot.render.pages import site
 from mailbot.store import games, journal
 from mailbot.store.db import mark, marks_under, set_mark, snapshot
 
@@ -48,17 +49,14 @@ def _outdated_games(db: Database, seen: int | None, now: float) -> list[int]:
 
 
 def _write(db: Database, config: Config, game_id: int) -> bool:
-    from mailbot.render.pages.site import pages_of, write_pages  # slow to import, and an idle pass needs none of it
-
     try:
         with snapshot(db):  # so that a host's command cannot change the game between the two reads
             game = games.load(db, game_id)
-            pages = pages_of(db, game, config.templates)
-        write_pages(pages, Path(config.pages, folder_name(game)))
+            pages = site.pages_of(db, game, config.templates)
+        site.write_pages(pages, Path(config.pages, folder_name(game)))
+        return True
     except Problem as problem:
         log.error("%s", problem)
     except Exception as error:
         log_fault(f"The pages of game {game_id} could not be written", error)
-    else:
-        return True
     return False

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Channel
-from mailbot.errors import is_the_disks, log_fault
+from mailbot.errors import log_or_raise
 from mailbot.hosting.commands.bot import CaughtUp, Tick
 from mailbot.hosting.handle import report
 from mailbot.model.commands import Actor
@@ -36,9 +36,7 @@ def replay(hub: Hub) -> None:
                 with db.atomic():
                     _again(hub, work, [] if work.origin == "dropped" else journal.commands(db, work.id))
             except Exception as error:
-                if is_the_disks(error):
-                    raise
-                log_fault("A command could not be given again", error)
+                log_or_raise("A command could not be given again", error)
                 sender = mails.stored(db, work.mail)[0] if work.mail else ""
                 note = Note("set_aside" if work.mail else "stuck", sender, type(error).__name__)
                 with hub.unit(Work("bot", work.at)) as unit:

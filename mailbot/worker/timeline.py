@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Arrival, Backlog, Channel, Pace, ReadAgain
 from mailbot.channels.priorities import next_batch
-from mailbot.errors import Problem, is_the_disks, log_fault
+from mailbot.errors import Problem, log_or_raise
 from mailbot.hosting.commands.bot import Announced, CaughtUp, Delayed, HoldTalk, PassOn, Tick, Unreached
 from mailbot.hosting.handle import handle, report
 from mailbot.model.commands import Actor, Command
@@ -64,7 +64,8 @@ class _Timeline:
             if any(channel.refresh(until, arrival) for channel in self.working):
                 continue  # which may have found something older
             self._ring(until)
-            if [channel for channel in self.working if channel.release(until, arrival)]:
+            released = [channel.release(until, arrival) for channel in self.working]
+            if any(released):
                 self._ring(until)
             if source is None or arrival is None:
                 self._close_early()
@@ -105,10 +106,8 @@ class _Timeline:
                     channel.vouch(unit, game_id, work.moment)
                 handle(unit, Actor("bot", game_id), command, int(work.moment))
         except Exception as error:
-            if is_the_disks(error):
-                raise
+            log_or_raise(f"Game {game_id} could not be advanced", error)
             self.stuck.add(game_id)
-            log_fault(f"Game {game_id} could not be advanced", error)
             with self.hub.unit() as unit:
                 game, note = unit.game(game_id), Note("stuck", text=type(error).__name__)
                 if note not in notes.since_digest(unit.db, game)[0]:  # or every pass would add to the journal
@@ -121,9 +120,7 @@ def _for_one_game(what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if is_the_disks(error):
-            raise
-        log_fault(what, error)
+        log_or_raise(what, error)
 
 
 def tend_clocks(hub: Hub, only: int | None = None) -> bool:

@@ -4,16 +4,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from sqlite_utils import Database
+
 from mailbot.channels.posts import give_post, read_post, seems_to_vote
 from mailbot.files.thread_table import DISCOURSE_TOPIC
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.votes import PostRef
+from mailbot.model.votes import Edit, PostRef
 from mailbot.model.words import closest, fold
-from mailbot.store import threads
-from mailbot.store.threads import Seen
+from mailbot.store import games, threads
+from mailbot.store.threads import Seen, Topic
+
+_ALIKE = 0.75  # how close a user name must be to a player's for the host to be told
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,6 @@ class Accounts:
         return self.key(account) not in map(self.key, (first, *game.approved_accounts))
 
 
-_ALIKE = 0.75  # how close a user name must be to a player's for the host to be told
-
-
 def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
     accounts, venue = Accounts.in_game(game), game.thread
     if not game.running or not venue or (venue.api_key_file and post.author.lower() == venue.api_user.lower()):
@@ -70,3 +71,18 @@ def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
         report(unit, game, Note("post_lookalike", post.author, alike), urgent=True)
     elif seems_to_vote(game, posted, post.text):
         report(unit, game, Note("post_stranger", post.author), urgent=True)
+
+
+def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
+    """How the open day's posts differed, at the last check, from what the game was given."""
+    if not (altered := threads.altered(db, topic, game.timer.first_opened)):
+        return ()
+    accounts, edits = Accounts.in_game(game), []
+    marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
+    voting = {mark.place for mark in marks if mark}
+    for post in altered:
+        name, mark = accounts.owner(post.author), PostRef(post.at, post.post, post.link)
+        votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
+        if name and (votes or mark.place in voting):
+            edits.append(Edit(name, mark, votes, deleted=not post.present))
+    return tuple(edits)

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from mailbot.channels.forum.accounts import give_forum_post
-from mailbot.channels.forum.publication import Poster, queue_bulletin
+from mailbot.channels.forum.accounts import edits_in, give_forum_post
+from mailbot.channels.forum.publication import publish, queue_bulletin
 from mailbot.channels.forum.schedule import check_needed, closes_at, known_until, needed_until, next_look
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Ailment, Arrival, Channel
 from mailbot.channels.posts import worded
-from mailbot.errors import is_the_disks, log_fault
+from mailbot.errors import log_or_raise
 from mailbot.files.game import Plan
 from mailbot.hosting.commands.bot import ThreadRead
 from mailbot.hosting.hammer import public_majority
@@ -100,9 +100,7 @@ class ForumChannel(Channel):
                 if threads.settle(unit.db, post):
                     give_forum_post(unit, unit.game(post.game), post)
         except Exception as error:
-            if is_the_disks(error):
-                raise
-            log_fault("A post was set aside", error)
+            log_or_raise("A post was set aside", error)
             with self.hub.unit() as unit:
                 threads.settle(unit.db, post)
                 report(unit, unit.game(post.game), Note("post_aside", post.author, post.link or post.post), urgent=True)
@@ -157,8 +155,6 @@ class ForumChannel(Channel):
         """The game's posts up to `until` have been given."""
         own = unit.game(game)
         if own.thread and own.thread.url == self._urls.get(game):
-            from mailbot.channels.forum.looks import edits_in
-
             topic = threads.topic(unit.db, game, own.thread.url)
             read = int(min(until, known_until(own, topic)))
             may_end = own.state.phase.is_day and needed_until(own) <= read
@@ -202,9 +198,7 @@ class ForumChannel(Channel):
 
     def send(self) -> None:
         self._tell_of_held_days()
-        poster = Poster(self.hub)
-        poster.post()
-        self._soonest = min(self._soonest, poster.soonest)
+        self._soonest = min(self._soonest, publish(self.hub))
 
     def _tell_of_held_days(self) -> None:
         for game, _, topic in self._followed():

@@ -1,6 +1,5 @@
 """One look at a game's forum, and what it stores. A post is given to its game later, in its turn."""
 
-import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -15,11 +14,10 @@ from mailbot.channels.forum.topic.pages import Page, Post
 from mailbot.channels.forum.topic.walk import KEPT, MOST_PAGES, Memory, walk
 from mailbot.channels.forum.topic.web import Site
 from mailbot.channels.posts import read_post
-from mailbot.errors import ForumTrouble
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.votes import Edit, PostRef
-from mailbot.store import games, threads
+from mailbot.model.votes import PostRef
+from mailbot.store import threads
 from mailbot.store.threads import Seen, Topic
 
 _LONGEST_LOOK = 60  # seconds, after which the next pass goes on with it
@@ -115,12 +113,12 @@ class Look(Memory):
         if post.at is not None:
             at = min(post.at, int(now))
         elif later:  # it was approved late, and is no newer than the post after it
-            at = later[0].at - any(own.author == post.author and own.at == later[0].at for own in later)
+            is_tied = any(own.author == post.author and own.at == later[0].at for own in later)
+            at = later[0].at - 1 if is_tied else later[0].at  # so that its author's later vote stands
         else:
             at = self._guessed_time()
-        new = Seen(
-            game.id, topic.url, post.id, post.author, at, post.marked[-_LONGEST_TEXT:], post.link, post.edited, place
-        )
+        text = post.marked[-_LONGEST_TEXT:]
+        new = Seen(game.id, topic.url, post.id, post.author, at, text, post.link, post.edited, place)
         is_news = not threads.is_a_copy(self.db, new)
         threads.add(self.db, new, waiting=is_news and at >= self.oldest)
         if is_news and name and post.at is None and not later and (note := self._doubt_about(name, new)):
@@ -157,26 +155,3 @@ class Look(Memory):
 
 def _votes_in(game: Game, name: str, text: str) -> list[str | None]:
     return [vote.target for vote in read_post(game, name, text, PostRef(0)).votes[-1:]]
-
-
-def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
-    """How the open day's posts differed, at the last check, from what the game was given."""
-    if not (altered := threads.altered(db, topic, game.timer.first_opened)):
-        return ()
-    accounts, edits = Accounts.in_game(game), []
-    marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
-    voting = {mark.place for mark in marks if mark}
-    for post in altered:
-        name, mark = accounts.owner(post.author), PostRef(post.at, post.post, post.link)
-        votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
-        if name and (votes or mark.place in voting):
-            edits.append(Edit(name, mark, votes, deleted=not post.present))
-    return tuple(edits)
-
-
-def note_trouble(topic: Topic, trouble: ForumTrouble | None, now: float) -> None:
-    if trouble is None:
-        topic.failing, topic.trouble, topic.told = 0, "", False
-    else:
-        topic.failing, topic.trouble = topic.failing or int(now), str(trouble)
-        topic.rest = math.ceil(now + trouble.wait) if trouble.wait else topic.rest

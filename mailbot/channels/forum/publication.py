@@ -4,7 +4,8 @@ import logging
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import replace
 
 from mailbot.channels.hub import Hub
 from mailbot.channels.outages import LASTING
@@ -15,12 +16,14 @@ from mailbot.hosting.unit import Unit, host_notices
 from mailbot.model.notes import Note
 from mailbot.model.notices import Bulletin, News
 from mailbot.render.blocks import markdown
+from mailbot.render.templates import render
 from mailbot.store import bulletins, threads
 from mailbot.store.bulletins import Outgoing
+from mailbot.store.db import sync
 
+log = logging.getLogger(__name__)
 _MENTION = re.compile(r"(?<![^\W_])@(?=\w)")
 _LONGEST_POST = 30_000  # characters of Markdown; Discourse takes 32,000
-log = logging.getLogger(__name__)
 _BETWEEN_TRIES = 60  # seconds, by when a post that was on its way has arrived
 _STILL_LIMITED = "The forum still limits how often that account may post."
 
@@ -59,53 +62,70 @@ def _short_enough(text: str) -> Iterator[str]:
     rest = text[cut:].lstrip("\n")
     in_a_quote = text[cut] != "\n" and text[text.rfind("\n", 0, cut) + 1 :].startswith("| ")
     yield from _short_enough(text[:cut])
-    yield from _short_enough("| " * in_a_quote + rest)
+    yield from _short_enough(f"| {rest}" if in_a_quote else rest)
 
 
-@dataclass
-class Poster:
-    hub: Hub
-    soonest: float = math.inf  # the next try
+def publish(hub: Hub) -> float:
+    """Send each game's queued posts in order. Return the time of the next retry."""
+    retries: dict[int, float] = {}  # by game, whose later posts wait too
+    for post in bulletins.for_forums(hub.db):
+        if post.game not in retries and not hub.stopping and (retry := _try(hub, post)) is not None:
+            retries[post.game] = retry
+    return min(retries.values(), default=math.inf)
 
-    def post(self) -> None:
-        """Send each game's posts in their order."""
-        held = set[int]()
-        for post in bulletins.for_forums(self.hub.db):
-            if post.game in held or self.hub.stopping or not self._post(post):
-                held.add(post.game)
 
-    def _post(self, post: Outgoing) -> bool:
-        """Says whether it is settled."""
-        from mailbot.channels.forum.replies import hand_over
+def _try(hub: Hub, post: Outgoing) -> float | None:
+    """Return None if the post was sent or given up, and otherwise when to wake the worker for it."""
+    now, topic = hub.clock(), threads.topic(hub.db, post.game, post.venue.url)
+    too_long = LASTING * hub.config.patience
+    limit = topic.post_after if post.closed is None else 0
+    if max(topic.rest, limit) - now > too_long:
+        _give_up(hub, post, topic.trouble if topic.rest - now > too_long else _STILL_LIMITED)
+        return None
+    if (due := max(topic.rest, limit, min(post.retry, now + _BETWEEN_TRIES))) > now:
+        return due
+    try:
+        _send(hub, post)
+    except ForumTrouble as trouble:
+        log.warning("%s", trouble)
+        if trouble.wait:  # only posting pauses; the forum will say so if it limits reading as well
+            threads.save(hub.db, replace(topic, post_after=math.ceil(hub.clock() + trouble.wait)))
+        if trouble.passing and trouble.wait <= too_long and not (post.retry and now - post.queued >= too_long):
+            bulletins.put_off(hub.db, post, hub.clock() + min(trouble.wait or _BETWEEN_TRIES, _BETWEEN_TRIES))
+            return math.inf
+        _give_up(hub, post, str(trouble))
+    return None
 
-        now, topic = self.hub.clock(), threads.topic(self.hub.db, post.game, post.venue.url)
-        too_long = LASTING * self.hub.config.patience
-        if topic.rest - now > too_long:
-            return self._give_up(post, topic.trouble)
-        limit = topic.post_after if post.closed is None else 0
-        if limit - now > too_long:
-            return self._give_up(post, _STILL_LIMITED)
-        if (due := max(topic.rest, limit, min(post.retry, now + _BETWEEN_TRIES))) > now:
-            self.soonest = min(self.soonest, due)
-            return False
-        try:
-            hand_over(self.hub.db, post, self.hub.config, self.hub.clock)
-        except ForumTrouble as trouble:
-            log.warning("%s", trouble)
-            if trouble.wait:  # the looks go on, since the forum will say so if it limits those as well
-                threads.save(self.hub.db, replace(topic, post_after=math.ceil(self.hub.clock() + trouble.wait)))
-            if not trouble.passing or trouble.wait > too_long or (post.retry and now - post.queued >= too_long):
-                return self._give_up(post, str(trouble))
-            bulletins.put_off(self.hub.db, post, self.hub.clock() + min(trouble.wait or _BETWEEN_TRIES, _BETWEEN_TRIES))
-            return False
-        return True
 
-    def _give_up(self, post: Outgoing, cause: str) -> bool:
-        with self.hub.unit() as unit:
-            bulletins.close(self.hub.db, post.token)
-            if post.closed is None:
-                _hand_to_the_host(self.hub, unit, post, cause)
-            else:
-                note = Note("topic_stuck", "close" if post.closed else "open", cause)
-                report(unit, unit.game(post.game), note, urgent=True)
-        return True
+def _send(hub: Hub, post: Outgoing) -> None:
+    """Send a post exactly once. Raises ForumTrouble.
+
+    Each post's first try is synced to disk beforehand. A retry first searches the topic for the token at its foot.
+    """
+    from mailbot.channels.forum.topic.discourse import DiscourseTopic  # these load `requests`, which is slow
+    from mailbot.channels.forum.topic.web import Site
+
+    db, user = hub.db, post.venue.api_user.lower()
+    with closing(Site(post.venue, hub.clock, hub.config.database)) as site:
+        topic = DiscourseTopic(site)
+        pages = () if post.after is None else topic.pages_from(post.after)
+        if post.closed is not None:
+            topic.set_closed(bool(post.closed))
+        elif not any(post.token in own.text and own.author.lower() == user for page in pages for own in page.posts):
+            if post.after is None:
+                last_read = threads.topic(db, post.game, post.venue.url).trail.rpartition(" ")[2]
+                bulletins.note_try(db, post, int(last_read or 0))
+                sync(db)
+            text = render("parts/topic_post.txt", hub.config.templates, text=post.text, token=post.token)
+            topic.reply(markdown(text))
+    bulletins.close(db, post.token)
+
+
+def _give_up(hub: Hub, post: Outgoing, cause: str) -> None:
+    with hub.unit() as unit:
+        bulletins.close(hub.db, post.token)
+        if post.closed is None:
+            _hand_to_the_host(hub, unit, post, cause)
+        else:
+            note = Note("topic_stuck", "close" if post.closed else "open", cause)
+            report(unit, unit.game(post.game), note, urgent=True)

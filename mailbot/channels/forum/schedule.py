@@ -19,7 +19,8 @@ def closes_at(game: Game) -> float:
 
 def _possible_ends(game: Game) -> tuple[float, float]:
     """When the open phase may end: at its close, or at a majority."""
-    return closes_at(game) - bool(game.timer.closed), game.timer.majority or math.inf
+    timer = game.timer
+    return timer.closed - 1 if timer.closed else closes_at(game), timer.majority or math.inf
 
 
 def needed_until(game: Game) -> float:

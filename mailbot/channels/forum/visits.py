@@ -1,12 +1,14 @@
 """One visit to a game's forum, and what the host is told if it fails."""
 
 import logging
+import math
 
-from mailbot.channels.forum.looks import Look, edits_in, note_trouble
+from mailbot.channels.forum.accounts import edits_in
+from mailbot.channels.forum.looks import Look
 from mailbot.channels.forum.schedule import needed_until
 from mailbot.channels.hub import Hub
 from mailbot.channels.outages import LASTING
-from mailbot.errors import ForumTrouble, is_the_disks, log_fault
+from mailbot.errors import ForumTrouble, log_or_raise
 from mailbot.hosting.handle import report
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
@@ -39,21 +41,25 @@ def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: 
                 break
         trouble = _staleness(game, topic, now, hub.config.patience)
     except ForumTrouble as error:
-        log.warning("%s: %s", game.name, trouble := error)
+        log.warning("%s: %s", game.name, error)
+        trouble = error
     except Exception as error:  # a fault in one game holds up no other
-        if is_the_disks(error):
-            raise
-        log_fault(f"The forum of game {game.id} could not be read", error)
+        log_or_raise(f"The forum of game {game.id} could not be read", error)
         stored = threads.topic(hub.db, game.id, topic.url)
         topic.trail, topic.doubt = stored.trail, stored.doubt
         trouble = ForumTrouble(f"I could not handle one of its pages ({type(error).__name__}).")
-    note_trouble(topic, trouble, hub.clock())
+    if trouble is None:
+        topic.failing, topic.trouble, topic.told = 0, "", False
+    else:
+        topic.failing, topic.trouble = topic.failing or int(hub.clock()), str(trouble)
+        topic.rest = math.ceil(hub.clock() + trouble.wait) if trouble.wait else topic.rest
     with hub.unit() as unit:
         lasts = max(now, topic.rest) - topic.failing >= LASTING * hub.config.patience
         if trouble and not topic.told and (lasts or not trouble.passing):
             topic.told = True
             report(unit, unit.game(game.id), Note("thread_unread", text=topic.trouble), urgent=True)
-        for edit in edits_in(hub.db, game, topic) if was_checking and not topic.checking else ():
+        edits = edits_in(hub.db, game, topic) if was_checking and not topic.checking else ()
+        for edit in edits:
             if edit.deleted:  # if the day is about to end, the digest or a dispute will tell of it
                 note = Note("vote_deleted", edit.name, edit.mark.place)
                 report(unit, unit.game(game.id), note, urgent=needed_until(game) > now)

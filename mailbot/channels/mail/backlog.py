@@ -36,7 +36,8 @@ def backlog_of(db: Database, game: Game, now: int) -> Backlog:
     holding = [mail for mail in unsent if not mail.blamed and not mail.bounces]
     # One player's bounce may be forged. Those of two show a limit of the account's.
     bounced = [mail for mail in unsent if mail.bounces and not mail.owed]
-    bounced += [mail for mail, sent in left if mail.bounces and sent <= now + 1 and _may_bounce(db, sent)]
+    settled = (mark(db, "read") or 0) - _SETTLING  # a mail that was sent again by then would have bounced by now
+    bounced += [mail for mail, sent in left if mail.bounces and settled < sent <= now + 1]
     bounced = [mail for mail in bounced if mail.queued >= timer.opened and not mail.blamed]
     holding += bounced if len(players(bounced)) > 1 else []
     failed = [mail for mail in unsent if mail.blamed and mail.queued >= timer.opened]
@@ -52,10 +53,6 @@ def backlog_of(db: Database, game: Game, now: int) -> Backlog:
 def awaits_opening(db: Database, game: Game, person: Person) -> bool:
     own = (mail for mail in undelivered.of_game(db, game.id) if by_mail(mail.recipient) in person.contacts)
     return any(mail.tells == Tells.OPENING and mail.queued >= game.timer.opened for mail in own)
-
-
-def _may_bounce(db: Database, sent: int) -> bool:
-    return (mark(db, "read") or 0) < sent + _SETTLING
 
 
 def void_keys(db: Database, game: int | None, addresses: Sequence[str], news: ProofsVoid) -> None:

@@ -57,7 +57,9 @@ def _acquit_if_most_bounce(unit: Unit, game: Game) -> None:
     """Then it is the account's trouble, whatever the words."""
     bounced = [mail for mail in undelivered.of_game(unit.db, game.id) if mail.bounces]
     readers = {person.name for mail in bounced if (person := game.person_at(by_mail(mail.recipient)))}
-    for mail in bounced if len(readers) > max(2, len(game.listeners) / 2) else ():
+    if len(readers) <= max(2, len(game.listeners) / 2):
+        return
+    for mail in bounced:
         if mail.owed == Owed.BOUNCED and mail.bounces <= len(RESTS):
             undelivered.acquit(unit.db, mail, unit.now + RESTS[mail.bounces - 1])
 

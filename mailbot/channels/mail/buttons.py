@@ -1,8 +1,7 @@
 """The mailto: buttons of a mail: one for each order that its reader could send."""
 
+from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby
 from urllib.parse import quote
 
 from engine.orders import Request
@@ -27,11 +26,6 @@ class Panel:
     rows: list[Row]
 
 
-@lru_cache(maxsize=4096)  # at a large table, most orders are in many mails
-def _quoted(order: str) -> str:
-    return quote(order, safe="")
-
-
 def _split(request: Request, order: str) -> tuple[str, str]:
     """An order as its row's words and its button's."""
     lone = request.target or request.role or ("" if request.number is None else str(request.number))
@@ -42,28 +36,23 @@ def _split(request: Request, order: str) -> tuple[str, str]:
 def panels(
     table: Table, orders: list[tuple[Request, str]], bot: str, token: str, asks: Question | None = None
 ) -> list[Panel]:
-    """If the mail asks a question, the first is its yes."""
-    verbs: dict[str, list[tuple[str, str, str]]] = {}
+    """One panel for each verb. If the mail asks a question, a panel with its "yes" comes first."""
+    verbs: dict[str, dict[str, Row]] = {}
+    sizes = Counter[str]()
     opening = f"mailto:{quote(bot, safe='@')}?subject={quote(f'[{table.name}] {table.phase}: ', safe='')}"
     for request, order in orders:
-        words = _quoted(order)
+        words = quote(order, safe="")
         link = f"{opening}{words}%20mb.{button_token(token, request)}&body={words}"
         lead, label = _split(request, order)
-        verbs.setdefault(request.word if lead else "", []).append((lead, label, link))
-    sizes = {verb: sum(len(link) + 6 * len(label) + _MARKUP for _, label, link in rows) for verb, rows in verbs.items()}
-    while sum(sizes.values()) > _MOST_BYTES:
+        verb = request.word if lead else ""
+        verbs.setdefault(verb, {}).setdefault(lead, Row(lead, [])).buttons.append((label, link))
+        sizes[verb] += len(link) + 6 * len(label) + _MARKUP
+    while sizes.total() > _MOST_BYTES:
         del sizes[max(sizes, key=sizes.__getitem__)]
-    first = []
+    in_order = sorted(sizes, key=lambda verb: (len(verbs[verb]) > 3, not verb))  # those with many rows go last
+    shown = [Panel(verb, list(verbs[verb].values())) for verb in in_order]
     if asks:
         label = f"Yes: {asks.shown[:_LONGEST_LABEL]}" if asks.kind in ("order", "desk") else "Yes"
         label = "It is text" if "command" in asks.choices else label
-        first = [Panel("", [Row("", [(label, f"{opening}yes%20mb.{button_token(token, YES)}&body=yes")])])]
-    return first + [
-        Panel(verb, [Row(lead, [b[1:] for b in row]) for lead, row in groupby(_by_row(verbs[verb]), lambda b: b[0])])
-        for verb in sorted(sizes, key=lambda verb: (len({b[0] for b in verbs[verb]}) > 3, not verb))
-    ]
-
-
-def _by_row(buttons: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
-    leads = list(dict.fromkeys(lead for lead, _, _ in buttons))
-    return sorted(buttons, key=lambda button: leads.index(button[0]))
+        shown.insert(0, Panel("", [Row("", [(label, f"{opening}yes%20mb.{button_token(token, YES)}&body=yes")])]))
+    return shown

@@ -1,6 +1,5 @@
 """Mail over IMAP and SMTP as a channel."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import cast
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Ailment, Arrival, Backlog, Channel, Pace
 from mailbot.channels.mail.backlog import backlog_of, mail_ailments, void_keys
-from mailbot.channels.mail.dispatch import Sender
+from mailbot.channels.mail.dispatch import send_outbox
 from mailbot.channels.mail.identity import tokens
 from mailbot.channels.mail.inbox.idle import Watch
 from mailbot.channels.mail.intake import Intake
@@ -89,7 +88,7 @@ class MailChannel(Channel):
         return outbox.withdraw(self.hub.db, item)
 
     def send(self) -> None:
-        Sender(self.hub, self.mailbox).send()
+        send_outbox(self.hub, self.mailbox)
 
     def send_unqueued(self, notices: Sequence[Notice]) -> bool:
         refusals, bot, templates = [], self.mailbox.address, self.hub.config.templates
@@ -116,8 +115,7 @@ class MailChannel(Channel):
     def due(self) -> float:
         if self.intake.retrying:  # a moment's trouble should not use up the mail's tries
             return self.hub.clock() + _BETWEEN_FETCHES
-        chance = next_chance(self.hub.db, self.mailbox, self.hub.clock())
-        return math.inf if chance is None else chance
+        return next_chance(self.hub.db, self.mailbox, self.hub.clock())
 
     def listen(self, wake: Callable[[], None]) -> float:
         inbox, self._watch = self.intake.inbox, self._watch or Watch(self.mailbox, wake)

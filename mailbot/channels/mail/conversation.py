@@ -31,9 +31,8 @@ from mailbot.store.keys import Key
 
 def bare_subject(mail: Mail, game_name: str) -> str:
     name = re.escape(game_name)
-    return without_tokens(
-        re.sub(rf"(?i)\[{name}\]|^{name}\b[ :,-]*|[ ,-]*\({name}\)$", "", new_writing(mail.subject)[0]), ""
-    ).strip()
+    subject = re.sub(rf"(?i)\[{name}\]|^{name}\b[ :,-]*|[ ,-]*\({name}\)$", "", new_writing(mail.subject)[0])
+    return without_tokens(subject, "").strip()
 
 
 def as_message(mail: Mail, game_name: str) -> Message:

@@ -4,29 +4,32 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
 from mailbot.channels import outages
+from mailbot.channels.caps import allowance
 from mailbot.channels.clock import Timekeeper
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Arrival, ReadAgain
-from mailbot.channels.mail.failures import set_aside, set_unfetched_aside
-from mailbot.channels.mail.inbox import folders
-from mailbot.channels.mail.inbox.folders import Inbox
+from mailbot.channels.mail.bounces import excuse
+from mailbot.channels.mail.inbox.folders import FetchedMail, Inbox
 from mailbot.channels.mail.inbox.session import Moved, NothingFetched
-from mailbot.channels.mail.letters import AccountCheck, ClockCheck
+from mailbot.channels.mail.letters import AccountCheck, ClockCheck, SetAside
 from mailbot.channels.mail.mailer import Mailer
 from mailbot.channels.mail.reception import Fate, receive
-from mailbot.errors import MailboxTrouble, Problem, is_the_disks, log_fault
+from mailbot.errors import MailboxTrouble, Problem, log_or_raise
 from mailbot.files.config import Mailbox
-from mailbot.hosting.unit import Unit
+from mailbot.hosting.handle import report
+from mailbot.hosting.unit import Unit, notice_for
 from mailbot.model.contacts import MAIL, by_mail
+from mailbot.model.notes import Note
 from mailbot.model.notices import Audience, News, Notice
 from mailbot.read import read_headers, read_mail
 from mailbot.read.mail import Mail
-from mailbot.store import games, journal, mails, threads
+from mailbot.store import games, journal, mails, outbox, people, threads
 from mailbot.store.db import mark, set_mark, transaction
 from mailbot.store.journal import Work
 from mailbot.store.mails import Position
@@ -69,7 +72,7 @@ class Intake:
     def look(self, now: float) -> None:
         self._ask_the_time()
         self._new, self._oldest, self._parked = self.new_mail(now), None, mails.parked(self.hub.db)
-        self.read_until, self.retrying, self._was_connected = now, False, self.inbox.connected
+        self.read_until, self.retrying, self._was_connected = now, False, self.inbox.session.connected
 
     def oldest(self) -> Arrival | None:
         with self._noting_trouble():
@@ -163,20 +166,22 @@ class Intake:
         # must not seem older than what it follows.
         latest = int(max(now, journal.latest_time(db))) if listed else 0
         for fetched in self.inbox.fetch(positions, listed):
-            if fetched.place in unfetched and not fetched.failed:
-                mails.set_failed_fetches(db, fetched.place, None)
-            if fetched.failed and not self._pass_over(fetched, unfetched.get(fetched.place, 0) + 1):
+            if fetched.failed:
+                if self._skip_unfetched(fetched, unfetched.get(fetched.place, 0) + 1):
+                    continue
                 self.retrying, self.read_until = True, 0
                 return
-            if not fetched.failed and mails.is_old(db, fetched.key):
+            if fetched.place in unfetched:
+                mails.set_failed_fetches(db, fetched.place, None)
+            if mails.is_old(db, fetched.key):
                 mails.set_position(db, fetched.position)
-            elif not fetched.failed:
+            else:
                 yield self.arrival(fetched, min(fetched.arrived, latest))
             del fetched  # or it would stay in memory while the next is fetched
         if listed and not a_host_plays(db):
             log.info("Read %d %s.", len(listed), "mails" if len(listed) > 1 else "mail")
 
-    def _pass_over(self, fetched: folders.FetchedMail, tries: int) -> bool:
+    def _skip_unfetched(self, fetched: FetchedMail, tries: int) -> bool:
         """Whether a mail that cannot be fetched is set aside now. Until it is, nothing after it is taken."""
         db = self.hub.db
         if tries < _FETCH_TRIES:
@@ -187,12 +192,12 @@ class Intake:
         with self.hub.unit() as unit:
             if headers:
                 log.warning("A mail that the IMAP server will not hand over was set aside.")
-                set_unfetched_aside(self.mailer(unit), headers, fetched)
+                _set_unfetched_aside(self.mailer(unit), headers, fetched)
             mails.set_failed_fetches(db, fetched.place, tries)
             mails.set_position(db, fetched.position)
         return True
 
-    def arrival(self, fetched: folders.FetchedMail, arrived: int) -> Arrival:
+    def arrival(self, fetched: FetchedMail, arrived: int) -> Arrival:
         """Read a mail. If reading it or giving it to its game raises, it is set aside and the others go on."""
         try:
             mail, give = read_mail(fetched.raw) if fetched.whole else read_headers(fetched.raw), self.receive
@@ -219,13 +224,44 @@ class Intake:
 
 
 def _aside_for(error: Exception) -> Receive:
-    if is_the_disks(error):
-        raise error
-    log_fault("A mail was set aside", error)
-    return partial(set_aside, type(error).__name__)
+    log_or_raise("A mail was set aside", error)
+    return partial(_set_aside, type(error).__name__)
 
 
 def _fingerprint(mail: Mail, arrived: int) -> str:
     """The same for a mail that is delivered twice or moved; different for the same words sent again."""
     identity = mail.message_id or (arrived if mail.senders else sha256(mail.stored).hexdigest())
     return sha256(ascii((mail.senders, identity, mail.date, mail.subject, mail.text)).encode()).hexdigest()
+
+
+def _set_aside(error: str, mailer: Mailer, mail: Mail, arrived: int) -> Fate:
+    """In place of `receive`, for a mail that made it raise. Nothing that the mail says is touched again."""
+    note = Note("set_aside", ascii(mail.sender or "")[1:-1], error)
+    found = _tell(mailer, mail, note)
+    if not found:
+        report(mailer.unit, None, note)
+    return found[0] if found else None, "set_aside"
+
+
+def _set_unfetched_aside(mailer: Mailer, headers: Mail, arrival: FetchedMail) -> None:
+    """With no sender that a game knows, it could be anyone's, so every host is told."""
+    unit, (_, uid, folder) = mailer.unit, arrival.place.split(":", 2)
+    when = f"of {datetime.fromtimestamp(arrival.arrived, UTC):%Y-%m-%d %H:%M} UTC" if arrival.arrived else f"UID {uid}"
+    note = Note("unfetched", ascii(headers.sender or "")[1:-1], f"in {folder}, {when}")
+    if not _tell(mailer, headers, note):
+        for game in outbox.running_games(unit.db):
+            report(unit, unit.game(game), note, urgent=True)
+
+
+def _tell(mailer: Mailer, mail: Mail, note: Note) -> list[int]:
+    """The sender and their hosts. It returns their games."""
+    unit = mailer.unit
+    found = [unit.game(game_id) for game_id in people.games_of(unit.db, by_mail(note.who))] if note.who else []
+    mailer.answer(Mail((note.who,), message_id=mail.message_id))
+    for game in found:
+        report(unit, game, note, urgent=True)
+        excuse(unit, game, note.who)
+    person = found[0].person_at(by_mail(note.who)) if found and not mail.automatic else None
+    if person and allowance(unit, found[0], by_mail(note.who), "answers") >= 0:
+        mailer.queue(notice_for(found[0], person, SetAside(), reply=True), note.who)
+    return [game.id for game in found]

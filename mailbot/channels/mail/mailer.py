@@ -57,9 +57,8 @@ class Mailer:
     def queue(self, notice: Notice, address: str, asks: Question | None = None) -> int:
         """Return the mail's id in the outbox. Its key points at the question that it `asks`."""
         db, news, turn = self.unit.db, notice.news, notice.table.turn if notice.table else 0
-        key = Key(
-            tokens.new_token(), notice.game, address, turn, int(self.unit.now), topic_of(news), asks.ref if asks else ""
-        )
+        question = asks.ref if asks else ""
+        key = Key(tokens.new_token(), notice.game, address, turn, int(self.unit.now), topic_of(news), question)
         posted = self.post(notice, key, keys.first_like(db, key) if subject_of(key.topic) in THREADS else None)
         if not news.is_passed_on:  # an id that is not stored proves nothing
             for _, own in posted:

@@ -60,9 +60,8 @@ def receive(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
             arrived = asked.at
     if unsure:
         letter = WhichGame(*_shown(mailer.answering), [unit.game(key).name for key in found])
-        _hold(
-            mailer, None, letter, Question("game", Actor("newcomer", None, mail.sender or ""), arrived, 0, {"yes": ()})
-        )
+        question = Question("game", Actor("newcomer", None, mail.sender or ""), arrived, 0, {"yes": ()})
+        _hold(mailer, None, letter, question)
         return None, "held"
     return found[0], _for_game(mailer, unit.game(found[0]), arrived, shown, asked)
 

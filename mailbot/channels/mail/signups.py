@@ -48,10 +48,8 @@ def _welcomes(game: Game, address: str) -> bool:
 
 def _write(mailer: Mailer, game: Game | None, news: News, asks: Question | None = None) -> None:
     unit, address = mailer.unit, mailer.answering.sender or ""
-    if (
-        allowance(unit, game, by_mail(address), "questions") < 0
-        or counts.count(unit.db, "", "signups", unit.now) > _MOST_A_DAY
-    ):
+    is_capped = allowance(unit, game, by_mail(address), "questions") < 0
+    if is_capped or counts.count(unit.db, "", "signups", unit.now) > _MOST_A_DAY:
         report(unit, game, Note("signup_unanswered", address))
     else:
         mailer.write_back(game, news, asks)
@@ -66,9 +64,9 @@ def take_signup(mailer: Mailer, mail: Mail, arrived: int, shown: list[Key], aske
     if wish is None or not address.isascii() or _also_plays(unit, mail):
         return None
     open_ids = people.taking_signups(unit.db)
-    chosen = [key.game for key in shown[:1] if key.game in open_ids] or games_named(
-        f"{mail.subject} {mail.text[:200].partition(' as ')[0]}", games.folded_names(unit.db, open_ids)
-    )
+    answered = [key.game for key in shown[:1] if key.game in open_ids]
+    words = f"{mail.subject} {mail.text[:200].partition(' as ')[0]}"
+    chosen = answered or games_named(words, games.folded_names(unit.db, open_ids))
     found = [game for key in chosen or open_ids if key and _welcomes(game := unit.game(key), address)]
     # A game that has begun takes only backups and spectators.
     found = [game for game in found if wish[0] != "join" or not game.state.seats] or found

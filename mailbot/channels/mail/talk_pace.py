@@ -23,8 +23,6 @@ from mailbot.store.talk import PUBLIC
 _FOR_ANSWERS = 2  # rounds of mail to everyone that even the last hour leaves
 _LIVELY = 2  # remarks for each listener within a day
 _A_TEAM, _A_TEAMS_SHARE = 2, 4  # the mails that its batch is taken to cost, and into how many parts it divides the room
-
-
 SUPERSEDED = (Received.template, TeamOrder.template)  # each shows what stands, as the next one does
 
 

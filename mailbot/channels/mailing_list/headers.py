@@ -29,10 +29,8 @@ def list_of(mail: Mail, lists: Collection[str]) -> str | None:
     """Which of `lists` relayed the mail, or else was sent it: a list sends no copy to a direct recipient."""
     if not came_by_a_list(mail):
         return next((address for address in mail.recipients if address in lists), None)
-    posted = [found[0].lower() for value in values_of(mail, "list-post") if (found := _ADDRESS.search(value))]
-    named = posted or [
-        own.lower() for value in values_of(mail, *_LIST_ADDRESS_HEADERS) for own in _ADDRESS.findall(value)[:1]
-    ]
+    values = list(filter(_ADDRESS.search, values_of(mail, "list-post"))) or values_of(mail, *_LIST_ADDRESS_HEADERS)
+    named = [found[0].lower() for value in values if (found := _ADDRESS.search(value))]
     ids = {value.rpartition("<")[2].strip("> ").lower() for value in values_of(mail, "list-id")}
     if named:  # all must agree: the owner of another list at this provider can add a header, but cannot remove one
         return named[0] if set(named) == {named[0]} and named[0] in lists else None
@@ -72,9 +70,6 @@ def own_token(mail: Mail, bot: str) -> str | None:
     """The token, if this is the bot's own post coming back. Microsoft and some lists replace its Message-ID."""
     is_ours = bot in (*mail.senders, *(own for value in values_of(mail, "reply-to") for own in addresses(value)))
     is_ours |= any(sender.startswith(bot.replace("@", "=") + "@") for sender in mail.senders)
-    ids = (mail.message_id, *values_of(mail, "x-orig-message-id"), *(_last_references(mail) if is_ours else ()))
+    last_references = [own for value in values_of(mail, "references") for own in value.split()[-1:]]
+    ids = (mail.message_id, *values_of(mail, "x-orig-message-id"), *(last_references if is_ours else ()))
     return next((found[1] for own in ids if (found := _OWN_POST_ID.search(own))), None)
-
-
-def _last_references(mail: Mail) -> list[str]:
-    return [own for value in values_of(mail, "references") for own in value.split()[-1:]]

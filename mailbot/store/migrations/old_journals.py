@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from mailbot.errors import is_the_disks, log_fault
+from mailbot.errors import log_or_raise
 from mailbot.store import journal
 from mailbot.store.db import mark
 from mailbot.store.journal import Work
@@ -47,10 +47,8 @@ def translate(db: Database, do_again: Callable[[Work], None]) -> None:
                 do_again(work)
                 _claim_old_mails(db, last_old, claimed)
         except Exception as error:
-            if is_the_disks(error):
-                raise
             # Its commands are unknown, so the replay can only tell the host.
-            log_fault("Something from before the upgrade could not be read again", error)
+            log_or_raise("Something from before the upgrade could not be read again", error)
             note = {"kind": "set_aside" if work.mail else "stuck", "text": type(error).__name__}
             row = [work.id, work.game, int(work.at), json.dumps({"note": note, "urgent": True})]
             db.execute("INSERT INTO commands VALUES (?, 0, ?, 'bot', '', ?, 'report', ?)", row)

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from mailbot.channels.forum.topic.engines import DISCOURSE_UNREAD
 from mailbot.channels.forum.topic.markup import exact_time, printable
 from mailbot.channels.forum.topic.pages import Page, Post
-from mailbot.channels.forum.topic.post_text import own_words
+from mailbot.channels.forum.topic.post_text import TextReader
 from mailbot.channels.forum.topic.refusals import no_topic
 from mailbot.channels.forum.topic.web import Site
 from mailbot.errors import ForumTrouble
@@ -62,7 +62,7 @@ def _is_public(post: dict[str, Any]) -> bool:
 
 def _post(found: dict[str, Any], topic: str) -> Post:
     number, body = str(int(found["post_number"])), LexborHTMLParser(found["cooked"] or "").body
-    text, marked = own_words(body, DISCOURSE_UNREAD) if body else ("", "")
+    text, marked = TextReader(body, DISCOURSE_UNREAD).words(body) if body else ("", "")
     at, edited = exact_time(found.get("created_at") or ""), found.get("version", 1) > 1
     return Post(number, printable(str(found["username"])), text, marked, at, edited, topic and f"{topic}/{number}")
 

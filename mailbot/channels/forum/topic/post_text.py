@@ -98,10 +98,6 @@ class TextReader:
         return "".join(pieces)
 
 
-def own_words(body: LexborNode, also_unread: str) -> tuple[str, str]:
-    return TextReader(body, also_unread).words(body)
-
-
 def _edges(node: LexborNode, style: str, numbers: dict[int, int], in_a_mention: bool) -> tuple[str, str]:
     """What to write before and after an element's text, to separate it from its neighbours."""
     if node.tag == "br":

@@ -44,7 +44,8 @@ def appearance_of(tag: str, attributes: Mapping[str, str | None], outer: Appeara
     if tag == "a" and "href" in attributes and outer.colour:  # every theme gives links a colour
         outer = replace(outer, colour=None)
     elif tag == "font":
-        colour = _colour(_tokens(re.sub(r"(?i)^(?=[0-9a-f]{6}$)", "#", attributes.get("color") or "")))
+        name = re.sub(r"(?i)^(?=[0-9a-f]{6}$)", "#", attributes.get("color") or "")
+        colour = _colour(_significant(tinycss2.parse_component_value_list(_LONG_NUMBER.sub(r"\1", name))))
         outer = replace(outer, colour=colour or outer.colour, size=_USUAL_SIZE if "size" in attributes else outer.size)
     elif tag in ("small", "sub", "sup"):
         outer = replace(outer, size=outer.size / 1.2)
@@ -78,10 +79,6 @@ def _parsed(written: str) -> Declarations:
     found = tinycss2.parse_blocks_contents(_LONG_NUMBER.sub(r"\1", written), skip_comments=True)
     declared = sorted((item for item in found if item.type == "declaration"), key=lambda item: item.important)
     return {item.lower_name: _significant(item.value) for item in declared}
-
-
-def _tokens(written: str) -> list[Any]:
-    return _significant(tinycss2.parse_component_value_list(_LONG_NUMBER.sub(r"\1", written)))
 
 
 def _significant(tokens: list[Any]) -> list[Any]:

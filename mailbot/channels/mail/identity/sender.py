@@ -33,18 +33,16 @@ def keys_shown(db: Database, mail: Mail) -> list[Key]:
     return [key for token in tokens_in(mail) if (key := keys.get(db, token))]
 
 
-def is_senders(key: Key, mail: Mail, game: Game | None) -> bool:
+def is_senders(key: Key, mail: Mail, game: Game) -> bool:
     """Whether a key was sent to this mail's sender, at any of their addresses."""
     if key.address == mail.sender:
         return True
-    if game is None or key.game != game.id:
-        return False
-    owner = game.anyone_at(by_mail(key.address))
+    owner = game.anyone_at(by_mail(key.address)) if key.game == game.id else None
     return owner is not None and by_mail(mail.sender) in owner.contacts
 
 
-def is_live(key: Key, game: Game | None, arrived: int) -> bool:
-    if key.game is not None and (game is None or key.game != game.id or game.state.turn - key.turn >= KEY_PHASES):
+def is_live(key: Key, game: Game, arrived: int) -> bool:
+    if key.game is not None and (key.game != game.id or game.state.turn - key.turn >= KEY_PHASES):
         return False
     return arrived - key.issued < KEY_SECONDS
 
@@ -89,7 +87,7 @@ def button_pressed(db: Database, mail: Mail, game: Game, reading: Reading) -> Ke
     return None
 
 
-def proof(mailbox: Mailbox, mail: Mail, arrived: int, game: Game | None, shown: list[Key]) -> Proof:
+def proof(mailbox: Mailbox, mail: Mail, arrived: int, game: Game, shown: list[Key]) -> Proof:
     if mailbox.trust == "from":
         return "trusted"
     said = verdict(mail, mailbox.known_provider)
@@ -112,8 +110,7 @@ def is_for(mail: Mail, reader: str, arrived: int) -> bool:
     names = [name for name, _ in mail.headers]
     if any(names.count(name) > 1 for name in ("to", "date", "subject")) or mail.date is None:
         return False
-    addressees = [
-        address.lower() for _, address in getaddresses([value for name, value in mail.headers if name == "to"])
-    ]
+    to = [value for name, value in mail.headers if name == "to"]
+    addressees = [address.lower() for _, address in getaddresses(to)]
     to_us = reader in addressees or reader in (re.sub(r"\+[^@]*@", "@", address) for address in addressees)
     return to_us and -_FURTHEST_AHEAD <= arrived - mail.date.timestamp() <= _OLDEST

@@ -54,10 +54,6 @@ class Inbox:
         self._spam_clients: dict[str, Any] = {}  # for each spam folder, a connection that keeps it selected
         self.folders = ["INBOX"]
 
-    @property
-    def connected(self) -> bool:
-        return self.session.connected
-
     def close(self) -> None:
         self.session.close()
         self._close_spam_clients()
@@ -99,7 +95,7 @@ class Inbox:
     @property
     def offers_idle(self) -> bool:
         with imap.translated(self.mail):
-            return self.connected and bool(self.session.client.has_capability("IDLE"))
+            return self.session.connected and bool(self.session.client.has_capability("IDLE"))
 
     def present(self) -> tuple[list[Position], set[str]]:
         """Positions that treat all the mail now in the folders as old, and the keys of the newest of those mails."""
@@ -117,9 +113,6 @@ class Inbox:
                         since = max(since, arrived)
                 positions.append(Position(folder, status[b"UIDVALIDITY"], max(uids, default=0), since))
         return positions, keys
-
-    def present_positions(self) -> list[Position]:
-        return self.present()[0]
 
     def latest_headers(self, count: int) -> list[bytes]:
         self._find_folders()

@@ -11,7 +11,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
 from mailbot.channels.mail.connections import TlsTrouble, refused_login, tls_context, trouble
-from mailbot.channels.mail.oauth import log_in_by_token
+from mailbot.channels.mail.oauth import logged_in
 from mailbot.files.config import Mailbox, Server, password
 from mailbot.model.words import fold
 
@@ -40,9 +40,7 @@ def translated(mail: Mailbox) -> Iterator[None]:
 
 
 def connect(mail: Mailbox) -> Any:
-    if mail.oauth:
-        return log_in_by_token(mail, lambda token: _connect(mail, token))
-    return _connect(mail, None)
+    return logged_in(mail, _connect)
 
 
 def _connect(mail: Mailbox, token: str | None) -> Any:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from mailbot.channels.mail.connections import LoginRefused
@@ -26,11 +27,11 @@ def access_token(mail: Mailbox, now: float, rejected: str | None = None) -> str:
     return refresh.access_token(mail, now, rejected)
 
 
-def log_in_by_token(mail: Mailbox, connect: Callable[[str], T]) -> T:
-    """A token can be revoked before it expires, so a refused login is tried once more with a new token."""
+def logged_in(mail: Mailbox, connect: Callable[[Mailbox, str | None], T]) -> T:
+    """Call `connect` with a token, or with None if the mailbox has a password."""
+    if not mail.oauth:
+        return connect(mail, None)
     token = access_token(mail, time.time())
-    try:
-        return connect(token)
-    except LoginRefused:
-        pass
-    return connect(access_token(mail, time.time(), rejected=token))
+    with suppress(LoginRefused):  # a token can be revoked before it expires, so a new one is tried once
+        return connect(mail, token)
+    return connect(mail, access_token(mail, time.time(), rejected=token))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import msal
 import requests
 
 from mailbot.channels.mail.oauth.tokens import keep, must_log_in, opened, settings
@@ -26,8 +27,6 @@ def _scopes(mail: Mailbox) -> list[str]:
 
 @contextmanager
 def _application(mail: Mailbox, tokens: dict[str, Any]) -> Iterator[Any]:
-    import msal  # slow to load
-
     oauth, cache = settings(mail), msal.SerializableTokenCache()
     web = guarded(requests.Session(), mail)
     with suppress(ValueError, TypeError):

@@ -1,10 +1,9 @@
 """Record an SMTP refusal against an address or against the bot's account, and decide when to retry."""
 
 import logging
-from collections.abc import Callable
 
-from sqlite_utils import Database
-
+from mailbot.channels.hub import Hub
+from mailbot.channels.mail.bounces import report_failing
 from mailbot.channels.mail.send.smtp import Rejection, codes_of
 from mailbot.store import failures, outbox
 from mailbot.store.db import transaction
@@ -17,15 +16,13 @@ PLAINLY_THE_ACCOUNT = 3  # when this many addresses get the same refusal, the ac
 _QUICK_RETRIES = 3
 _TELL_AFTER = 1800  # longer than greylisting lasts
 
-Failed = Callable[[Waiting, str], None]
-
 
 class Ledger:
-    """The current failures. `failed` is called, in a transaction, for a mail that keeps failing or is given up."""
+    """The current failures, of each address and of the account."""
 
-    def __init__(self, db: Database, clock: Callable[[], float], failed: Failed) -> None:
-        self.db, self.clock, self.failed = db, clock, failed
-        self._failing = failures.every(db)
+    def __init__(self, hub: Hub) -> None:
+        self.hub, self.db, self.clock = hub, hub.db, hub.clock
+        self._failing = failures.every(hub.db)
 
     @property
     def account(self) -> Failing | None:
@@ -71,8 +68,9 @@ class Ledger:
             expired = self.clock() - max(state.since, mail.queued) > GIVE_UP_AFTER and state.attempts > _QUICK_RETRIES
             hopeless = (rejection.permanent and state.proven) or expired
             outbox.blame(self.db, mail, rejection.text, None if hopeless else retry)
-            if hopeless or self.clock() - state.since >= _TELL_AFTER:
-                self.failed(mail, state.error)
+            if mail.game and (hopeless or self.clock() - state.since >= _TELL_AFTER):
+                with self.hub.unit() as unit:
+                    report_failing(unit, unit.game(mail.game), mail.recipient, state.error, to_all=bool(mail.tells))
         outcome = "Given up." if hopeless else "It will be retried."
         log.warning("The SMTP server refused mail %d (%s). %s", mail.id, codes_of(rejection.text), outcome)
 

@@ -7,17 +7,19 @@ suspect until the server accepts another mail and then refuses this one again.
 import re
 import smtplib
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
-from sqlite_utils import Database
-
+from mailbot.channels.hub import Hub
 from mailbot.channels.mail.identity import tokens
+from mailbot.channels.mail.letters import AccountCheck
+from mailbot.channels.mail.mailer import unqueued
 from mailbot.channels.mail.send import smtp
 from mailbot.channels.mail.send.blame import PLAINLY_THE_ACCOUNT, Ledger
 from mailbot.channels.mail.send.quota import Quota
 from mailbot.channels.mail.send.smtp import Rejection, codes_of
 from mailbot.files.config import Mailbox
+from mailbot.model.notices import Audience, Notice
 from mailbot.store import outbox
 from mailbot.store.db import sync, transaction
 from mailbot.store.failures import ACCOUNT
@@ -29,18 +31,10 @@ _MOST_PROBES = 2
 
 
 class Round:
-    """One attempt to send all the mail that is ready. `probe` builds a test mail to the bot itself from a token."""
+    """One attempt to send all the mail that is ready."""
 
-    def __init__(
-        self,
-        db: Database,
-        mail: Mailbox,
-        ledger: Ledger,
-        quota: Quota,
-        probe: Callable[[str], bytes],
-        stopping: Callable[[], bool],
-    ) -> None:
-        self.db, self.mail, self.ledger, self.quota, self.probe = db, mail, ledger, quota, probe
+    def __init__(self, hub: Hub, mail: Mailbox, ledger: Ledger, quota: Quota) -> None:
+        self.hub, self.db, self.mail, self.ledger, self.quota = hub, hub.db, mail, ledger, quota
         self.sent = 0
         self.held: list[Waiting] = []  # held back by the sending limits
         self._client: smtplib.SMTP | None = None
@@ -49,14 +43,13 @@ class Round:
         self._postponed: list[Waiting] = []  # the suspects' other mail
         self._blocked: dict[str, Rejection] = {}  # addresses that are refused whatever the mail's content
         self._probes = _MOST_PROBES
-        self._stopping = stopping
 
     def run(self, waiting: Sequence[Waiting]) -> None:
         """Raises MailboxTrouble if the server cannot be used at all."""
         self._queue.extend(waiting)
         try:
             self._drain_queue()
-            while self._suspects and not self._stopping() and self.quota.allows(Rank.RESULT, "") and self._settle():
+            while self._suspects and not self.hub.stopping and self.quota.allows(Rank.RESULT, "") and self._settle():
                 self._drain_queue()
             with suppress(OSError):
                 if self._client:
@@ -66,7 +59,7 @@ class Round:
                 self._client.close()
 
     def _drain_queue(self) -> None:
-        while self._queue and not self._stopping():
+        while self._queue and not self.hub.stopping:
             if len(self._suspects) >= (_TRIED_LATER if self.ledger.account else _TRIED_AT_FIRST):
                 return
             mail = self._least_tried() if self._suspects else self._queue.popleft()
@@ -110,7 +103,7 @@ class Round:
         if rejection := self._hand_over(mail.recipient, raw):
             outbox.record_refusal(self.db, mail, rejection.text)
             return rejection
-        outbox.record_sent(self.db, mail.id, self.ledger.clock())
+        outbox.record_sent(self.db, mail.id, self.hub.clock())
         self.quota.spend(mail.rank, mail.cause)
         self.sent += 1
         self.ledger.clear(mail.recipient)
@@ -126,7 +119,7 @@ class Round:
         self.ledger.clear(ACCOUNT)
         suspects, self._suspects = self._suspects, {}
         for mail, first in suspects.values():
-            if self._stopping() or not self.quota.allows(mail.rank, mail.cause):
+            if self.hub.stopping or not self.quota.allows(mail.rank, mail.cause):
                 self._postponed = [other for other in self._postponed if other.recipient != mail.recipient]
             elif (raw := outbox.raw(self.db, mail)) and (second := self._try(mail, raw)):
                 if codes_of(second.text) == codes_of(first.text):
@@ -152,8 +145,10 @@ class Round:
         return False
 
     def _probe_is_accepted(self) -> bool:
-        token, bot, now = tokens.new_token(), self.mail.address, self.ledger.clock()
-        if self._hand_over(bot, raw := self.probe(token)):
+        """Send a test mail to the bot itself."""
+        token, bot, now = tokens.new_token(), self.mail.address, self.hub.clock()
+        raw = unqueued(bot, self.hub.config.templates, bot, Notice(Audience("person"), AccountCheck()), token, now)
+        if self._hand_over(bot, raw):
             return False
         with transaction(self.db):
             mail_id = outbox.queue(self.db, None, bot, Rank.RESULT, tokens.message_id(token, bot), now, raw)

@@ -115,18 +115,15 @@ def in_order(waiting: Sequence[Waiting], quota: Quota) -> list[Waiting]:
     for mail in waiting:
         seen[mail.rank, mail.cause] += 1
         turns[mail.id] = seen[mail.rank, mail.cause] if mail.rank == Rank.ANSWER else 0
-    if quota.binds(len(waiting)) or _is_a_flood(seen) or any(mail.attempts for mail in waiting):
+    is_a_flood = any(count > FLOOD for (rank, _), count in seen.items() if rank != Rank.RESULT)
+    if quota.binds(len(waiting)) or is_a_flood or any(mail.attempts for mail in waiting):
         return sorted(waiting, key=lambda mail: (mail.rank, turns[mail.id]))
     return list(waiting)
 
 
-def _is_a_flood(counts: Counter[tuple[int, str]]) -> bool:
-    return any(count > FLOOD for (rank, _), count in counts.items() if rank != Rank.RESULT)
-
-
-def next_chance(db: Database, mail: Mailbox, now: float) -> int | None:
-    """When the first of the waiting mails may leave, if any is waiting."""
+def next_chance(db: Database, mail: Mailbox, now: float) -> float:
+    """When the first of the waiting mails may leave."""
     if not (retries := outbox.next_retries(db)):
-        return None
+        return math.inf
     quota = Quota(db, mail, now)
     return min(max(retry, quota.opens(rank, cause)) for rank, cause, retry in retries)

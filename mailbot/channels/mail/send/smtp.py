@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from mailbot.channels.mail.connections import TlsTrouble, busy, refused_login, tls_context, trouble
-from mailbot.channels.mail.oauth import log_in_by_token
+from mailbot.channels.mail.oauth import logged_in
 from mailbot.errors import MailboxTrouble
 from mailbot.files.config import Mailbox, Server, password
 
@@ -44,9 +44,7 @@ def codes_of(refusal: str) -> str:
 
 
 def connect(mail: Mailbox) -> smtplib.SMTP:
-    if mail.oauth:
-        return log_in_by_token(mail, lambda token: _connect(mail, token))
-    return _connect(mail, None)
+    return logged_in(mail, _connect)
 
 
 def _connect(mail: Mailbox, token: str | None) -> smtplib.SMTP:
