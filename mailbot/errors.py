@@ -1,4 +1,4 @@
-"""Problems that the command line turns into a helpful line, and what is done with errors that nobody foresaw."""
+"""Problems, which the command line shows as one helpful line, and the logging of unexpected errors."""
 
 import logging
 import sqlite3
@@ -32,7 +32,7 @@ class ForumTrouble(Problem):
 
     def __init__(self, text: str, *, passing: bool = False, wait: int = 0, gone: bool = False) -> None:
         super().__init__(text)
-        self.passing = passing  # it may mend itself
+        self.passing = passing  # it may be temporary
         self.wait = wait  # seconds for which the site has asked to be left alone
         self.gone = gone  # that page is not there, though another may be
 
@@ -42,7 +42,7 @@ class StoreTrouble(Problem):
 
 
 def log_fault(what: str, error: Exception) -> None:
-    """Where it failed, but not the message, which might quote a role or an order."""
+    """Log an error's type and place. Its message might quote a role or an order, so only the debug level has it."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     log.error("%s: %s in %s, line %s.", what, type(error).__name__, Path(place.filename).name, place.lineno)
     log.debug("The whole fault:", exc_info=error)

@@ -120,7 +120,7 @@ def _answer(event: Event) -> Any:
 
 
 def _answers(events: Sequence[Event]) -> list[Any]:
-    """In the order of the player's roles."""
+    """A player's investigation results, in the order of their roles."""
     answers = [e for e in events if e.kind.startswith("learned_") or e.kind in ("answered", "guessed", "no_result")]
     return [_answer(event) for event in sorted(answers, key=lambda event: event.number)]
 

@@ -1,4 +1,4 @@
-"""Limits on messages to and from one contact, so that an auto-responder which ignores every convention runs dry."""
+"""Daily caps on the messages to and from one contact. They end a loop with an auto-responder."""
 
 from typing import Literal
 
@@ -12,11 +12,11 @@ from mailbot.store import counts
 MOST_IN_A_ROW = 20  # answers that change nothing, or questions, in a day
 MOST_MAILS = 1000  # from one address in a day
 
-Kind = Literal["answers", "questions", "others"]  # the last are about replies from other addresses
+Kind = Literal["answers", "questions", "others"]  # "others" are questions about a reply from an unknown address
 
 
 def allowance(unit: Unit, game: Game | None, contact: Contact, kind: Kind) -> int:
-    """Count one more, and say how many may follow it. Below zero, it must not be sent."""
+    """Count one more message, and return how many may follow it. If that is negative, do not send this one."""
     left = MOST_IN_A_ROW - counts.count(unit.db, contact, kind, unit.now)
     if left == -1:
         report(unit, game, Note("capped", str(contact)))

@@ -30,7 +30,7 @@ class Timekeeper:
             return wall
 
     def witness(self, arrived: float) -> bool:
-        """While a jump is in doubt, advance the time to a mail's arrival. Return whether the time has moved."""
+        """If a jump is in doubt, move the time on to a mail's arrival. Return whether it has moved."""
         behind = arrived - self()
         if not self.doubted or behind < 1:
             return False

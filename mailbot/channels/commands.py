@@ -29,7 +29,10 @@ C = TypeVar("C", bound=Command)
 
 
 def read_orders(speaker: Speaker, message: Message) -> tuple[Reading, bool]:
-    """What a message says, and whether that was found in its subject. A subject is sure only above a bare greeting."""
+    """Parse a player's message. Also return whether something was taken from its subject.
+
+    An order in the subject is sure only if the body is no more than a greeting. Otherwise it is at most likely.
+    """
     body = parse(speaker, message.whole, wrapped=message.wrapped)
     if not message.subject or not (subject := parse(speaker, message.subject)):
         return body, False
@@ -46,18 +49,18 @@ def read_orders(speaker: Speaker, message: Message) -> tuple[Reading, bool]:
 
 
 def from_player(game: Game, name: str, message: Message) -> tuple[Sequence[PlayerCommand], bool]:
-    """The commands, and whether they were found in the subject."""
+    """A player's commands, and whether they were found in the subject."""
     if message.over_limit:
         return [NoOrder(message.over_limit)], False
     reading, from_subject = read_orders(speaker := speaker_for(game, name), message)
     commands = commands_in(speaker, reading, message.whole, message.context())
-    return [_completed(command, message) for command in commands], from_subject
+    return [_with_context(command, message) for command in commands], from_subject
 
 
 def from_host(
     game: Game, message: Message, at: int, *, plays: bool = False, sure: bool = True
 ) -> Iterator[HostCommand]:
-    """Each is read only when it is asked for, since it may name someone whom the one before it has added."""
+    """Parse a host's commands lazily, since each may name someone whom the one before it has added."""
     text, found, read = message.whole, False, partial(host_commands, veiled=plays)
     phase = str(game.state.phase)
     if message.topic == APPROVAL and message.turn == game.state.turn and (split := beside_approval(text, phase)):
@@ -67,33 +70,33 @@ def from_host(
             for command in read(game, rest, at, wrapped=message.wrapped, sure=sure and ends_surely):
                 if isinstance(command, Unsure) and not command.otherwise:
                     command, waits = replace(command, commands=(*command.commands, approval)), True
-                yield _completed(command, message)
+                yield _with_context(command, message)
             if not waits:
                 yield approval
             return
     reader = partial(answer_commands, message.asker) if message.asker and text else partial(read, sure=sure)
     for command in reader(game, text, at, wrapped=message.wrapped):
         found = True
-        yield _completed(command, message)
+        yield _with_context(command, message)
     if not found and message.subject:
         yield from read(game, message.subject, at, sure=is_all_courtesy(message.text))
     elif not found and message.topic == "talk" and not is_all_courtesy(text) and len(text) <= LONGEST_TEXT:
         words = re.sub(r"(?i)^say ?: ?", "", without_colours(text))
         offer = Unsure((Announce(text=words, source="announce:"),), source=text.split("\n")[0][:200])
-        yield _completed(offer, message)
+        yield _with_context(offer, message)
 
 
 def gives_a_new_address(game: Game, command: Command) -> bool:
-    """Whether a command could have a card sent to an address that its player has not had."""
+    """Whether a command could get a role card sent to an address that its player has not used before."""
     if isinstance(command, Address):
         return not set(map(str, game.person(command.name).contacts)).issuperset(map(str.lower, command.addresses))
-    # One that cannot be read yet may name someone whom an earlier line of its mail adds or renames.
+    # An unclear command counts too, since it may name someone whom an earlier line of its mail adds or renames.
     word = command.meant if isinstance(command, Unclear) else command.kind
     return word in ("address", "backup", "player") and "@" in command.source
 
 
 def lacks_its_label(game: Game, name: str, message: Message, at: int) -> bool:
-    """Whether a message from a host who plays holds nothing but commands, and nothing that a player could mean."""
+    """Whether a host who plays has forgotten "host:": the message has only host's commands, and no player's order."""
     commands = list(host_commands(game, message.text, at, can_ask=False, veiled=True))
     if not commands or not all(command.kind in HOST_WORDS and command.form.topic != "look" for command in commands):
         return False
@@ -101,7 +104,7 @@ def lacks_its_label(game: Game, name: str, message: Message, at: int) -> bool:
     return not (reading.requests or reading.commands)
 
 
-def _completed(command: C, message: Message, *, may_ask: bool = True) -> C:
+def _with_context(command: C, message: Message, *, may_ask: bool = True) -> C:
     """Add what only the channel knows: which phase the message answers, and what was left out of it."""
     done: Command = command
     if isinstance(command, NoOrder):
@@ -109,10 +112,10 @@ def _completed(command: C, message: Message, *, may_ask: bool = True) -> C:
     elif isinstance(command, Orders):
         done = replace(command, answers=message.turn, unaware=message.unaware)
     elif isinstance(command, As):
-        done = replace(command, commands=tuple(_completed(own, message) for own in command.commands))
+        done = replace(command, commands=tuple(_with_context(own, message) for own in command.commands))
     elif isinstance(command, Unsure):
-        commands = tuple(_completed(own, message, may_ask=False) for own in command.commands)
-        otherwise = tuple(_completed(own, message, may_ask=False) for own in command.otherwise)
+        commands = tuple(_with_context(own, message, may_ask=False) for own in command.commands)
+        otherwise = tuple(_with_context(own, message, may_ask=False) for own in command.otherwise)
         done = replace(command, commands=commands, otherwise=otherwise)
     elif isinstance(command, Talk | Speech):
         done = _without_private_quotes(command, message, may_ask=may_ask)

@@ -30,7 +30,7 @@ class Conversation:
     def __init__(
         self, unit: Unit, game: Game, at: int, *, player: str = "", host: str = "", sender: Contact | None = None
     ) -> None:
-        """A host who plays has both names. With no `sender`, there is no cap on the answers."""
+        """A host who plays has both a `player` and a `host` name. With no `sender`, the answers are not capped."""
         self.unit, self.game, self.at, self.player, self.host, self.sender = unit, game, at, player, host, sender
         self.is_playing_host = game.host_plays and host == HOST
         self.spoke_as: set[str] = set()  # "player", "host" or both
@@ -45,7 +45,7 @@ class Conversation:
         return cls(unit, game, at, player=person.name if person else "", host=host.name if host else "", sender=sender)
 
     def take(self, message: Message, question: Question | None = None) -> None:
-        """`question` is the one that the message points at, as by being a reply to the notice that asked it."""
+        """Act on a message. `question` is the one that it points at, for example by replying to it."""
         if question and not question.message and question.asked != self._actor(question.asked.kind):
             question = None  # it was put to someone else
         said, rest = self.read_answer(message, question) if question else (None, "")
@@ -70,7 +70,7 @@ class Conversation:
         return None if said is None else "yes" if said else "no", rest
 
     def settle(self, question: Question, said: str) -> None:
-        """Give the commands of the chosen answer, and close the question."""
+        """Run the commands of the chosen answer, and close the question."""
         if self.sender:
             counts.reset(self.unit.db, self.sender, "questions")
         if question.kind == "desk" and said != "no" and question.turn != self.game.state.turn:
@@ -80,7 +80,7 @@ class Conversation:
         self.give([Answered(question.ref)])
 
     def take_words(self, message: Message, at: int) -> None:
-        """Give the commands in a message that answers no question, as of the time when it was written."""
+        """Run the commands in a message that answers no question, as of the time when it was written."""
         hosts, own, sure = self.split(message)
         if own and self.is_playing_host and not hosts and lacks_its_label(self.game, self.player, own, at):
             self.give([Declined(Refusal("needs_label", own.text.strip()[:200]))], at)
@@ -91,7 +91,7 @@ class Conversation:
             self.give(self.host_commands(hosts, at, sure=sure), at)
 
     def split(self, message: Message) -> tuple[Message | None, Message | None, bool]:
-        """The host's part of a message, the player's part, and whether it is sure where the one ends."""
+        """The host's part of a message, the player's part, and whether the line between them is certain."""
         if not self.player:
             return without_labels(message) if self.is_playing_host else message, None, True
         return split_at_labels(message) if self.is_playing_host else (None, message, True)
@@ -118,7 +118,7 @@ class Conversation:
         self.give([Declined(refusal) if self.player else Unclear(refusal)])
 
     def answer(self, *, always: bool = False) -> None:
-        """Tell the sender what came of the message. With `always`, the cap on answers does not keep this one back."""
+        """Tell the sender what came of the message. With `always`, do so even if the cap on answers is reached."""
         if self.player and self.spoke_as != {"host"}:
             self._answer(Reply(self.player), always=always)
         if not self.player or "host" in self.spoke_as:

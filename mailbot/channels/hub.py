@@ -1,4 +1,4 @@
-"""What all channels share: the database, the clock, units of work, and the way from a notice to its channel."""
+"""What all channels share: the database, the clock, units of work, and the routing of notices."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -48,7 +48,7 @@ class Hub:
             self.db.close()
 
     def is_held(self, game: int) -> bool:
-        """Whether an order for this game may lie unread, on a channel that is broken or no longer configured."""
+        """Whether the game must wait, since an order may lie unread on a broken or unconfigured channel."""
         return not people.channels_of(self.db, game) <= self.channels.keys() - self.behind
 
     def transaction(self, now: float) -> AbstractContextManager[None]:
@@ -71,14 +71,16 @@ class Hub:
             self.finish(unit, work, {})
 
     def finish(self, unit: Unit, work: Work, told: dict[int, Stored]) -> None:
-        """Queue a unit's notices and save its games. After a restore, `told` are the notices that it gave before."""
+        """Queue a unit's notices and save its games. In a replay, `told` has the notices from the first time."""
         for game, phase_id, phase in unit.resolved:
             # A post is kept as it was worded, whatever becomes of the templates.
             post = post_text(game.setup, post_of(phase), self.config.templates)
             games.set_phase(self.db, phase_id, replace(phase, post=post))
         for notice in unit.notices:
             stored = notices.stored_form(notice)
-            if same := next((number for number, old in told.items() if self._is_told(unit, notice, stored, old)), None):
+            if same := next(
+                (number for number, old in told.items() if self._is_a_repeat(unit, notice, stored, old)), None
+            ):
                 del told[same]
                 continue
             number, news = notices.add(self.db, work.id, stored), unit.amended.get(notice, notice.news)
@@ -86,7 +88,7 @@ class Hub:
                 for channel, item in self.queue(unit, replace(notice, news=news), number):
                     notices.add_delivery(self.db, number, channel, item)
         for number, old in told.items():
-            # This did not happen again, so it must not go out. Trouble is told only once, and holds all the same.
+            # The replay did not repeat this notice, so it is withdrawn. Trouble is never repeated, but is still true.
             sent_by = [] if old.kind == Trouble.template else notices.deliveries(self.db, number)
             withdrawn = [self.channels[name].withdraw(item) for name, item in sent_by if name in self.channels]
             if any(withdrawn):
@@ -107,8 +109,8 @@ class Hub:
                 queued.append((contact.channel, item))
         return queued
 
-    def _is_told(self, unit: Unit, notice: Notice, stored: Stored, old: Stored) -> bool:
-        """A dropped command changes the facts in every later notice, but most do not show the ones that it changed."""
+    def _is_a_repeat(self, unit: Unit, notice: Notice, stored: Stored, old: Stored) -> bool:
+        """Whether a replayed notice reads like `old`. A dropped command may have changed facts that it never shows."""
         if not has_same_news(old, stored):
             return False
         if old == stored:
@@ -121,7 +123,7 @@ class Hub:
 def _routes(unit: Unit, notice: Notice) -> Sequence[Contact]:
     """An answer goes back by the channel that asked. Other news goes to the person's first contact."""
     contacts, sender = notice.audience.contacts, unit.sender
-    if notice.audience.kind == "room":  # the message in hand may have moved the thread since, or taken it away
+    if notice.audience.kind == "room":  # a later command of this unit may have moved or removed the thread
         thread = unit.game(notice.game or 0).thread
         return [thread_contact(thread.address)] if thread else []
     if isinstance(notice.news, ProofsVoid):

@@ -17,17 +17,17 @@ from mailbot.store.journal import Journalled, Work
 
 @dataclass(frozen=True)
 class Arrival:
-    """A message or a post that waits to be given to its game."""
+    """A message or a post that waits to be applied to its game."""
 
     at: int
-    take: Callable[[], None]  # gives it, in a unit of work of its own
+    take: Callable[[], None]  # applies it, in a unit of work of its own
     senders: tuple[Contact, ...] = ()  # whom a private message claims to be from
     game: int | None = None  # whose thread a post is in
 
 
 @dataclass(frozen=True)
 class Backlog:
-    """How far the news of a game's open phase has got on one channel."""
+    """The unsent news of a game's open phase, on one channel."""
 
     holding: Awaited | None = None  # news that has not left, and that the clock must wait for
     left_at: float = math.inf  # when the last of that news left; if the channel does not say, just now
@@ -40,7 +40,7 @@ class Pace:
 
     pause: float = 0  # seconds between batches
     last_hour: float = 270  # the same in a day's last hour; this leaves a pass time to send one within five minutes
-    must_hold: bool = False  # not even the batch that the game's own alarm would send can leave
+    must_hold: bool = False  # there is no room even for the batch that the game's own alarm would send
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Ailment:
     kind: str
     minutes: int | None = None  # for how long
     name: str = ""
-    mails: int = 0  # none are counted where a host plays
+    mails: int = 0  # 0 where a host plays, since the number could show what happens in private
     cause: str = ""
     who: str = ""  # a person, or else the host
     address: str = ""
@@ -58,7 +58,7 @@ class Ailment:
 
 
 class ReadAgain(Exception):
-    """What a channel has seen is out of date, so the worker starts its reading afresh. Raise it only a few times."""
+    """What a channel has listed is out of date, so the worker reads all channels again. Raise it only a few times."""
 
 
 class Channel:
@@ -78,11 +78,11 @@ class Channel:
         """Find what is new. A pass begins with this."""
 
     def oldest(self) -> Arrival | None:
-        """The oldest arrival that has not been taken. It gives none to a game that `Hub.is_held`, if it can wait."""
+        """The oldest arrival not yet taken. If possible, skip those for a game that `Hub.is_held`."""
         return None
 
     def read_until(self) -> float:
-        """Up to when `oldest` gives everything. A game's clock stands while a channel that it uses is behind."""
+        """The time up to which `oldest` has missed nothing. A game's clock waits for each channel that it uses."""
         return math.inf
 
     def replay(self, unit: Unit, work: Work, commands: Journalled | None) -> None:
@@ -97,14 +97,14 @@ class Channel:
         raise NotImplementedError
 
     def withdraw(self, item: int) -> bool:
-        """Take back what was queued, since a restore has undone its cause. False if it has left."""
+        """Remove a queued item, since a restore has undone its cause. Return False if it was sent already."""
         return False
 
     def send(self) -> None:
         """Send what is queued, as far as the channel's limits allow."""
 
     def send_unqueued(self, notices: Sequence[Notice]) -> bool:
-        """Send these without the database, which cannot be written. Says whether any has left."""
+        """Send these without the database, which cannot be written. Return whether any was sent."""
         return False
 
     def pace(self, game: Game, room: str) -> Pace:
@@ -113,7 +113,7 @@ class Channel:
     # Whom it has not reached
 
     def owing(self, only: int | None = None) -> Iterable[int]:
-        """The games, or `only` this one, for which `backlog` may have something to say."""
+        """The games, or `only` this one, that may have a `backlog`."""
         return ()
 
     def backlog(self, game: Game) -> Backlog:
@@ -126,14 +126,14 @@ class Channel:
     # For a channel whose posts can be edited, or whose pages are read only now and then
 
     def refresh(self, until: float, arrival: Arrival | None) -> bool:
-        """Read again whatever must be fresh before time moves on to `until`. Says whether anything was read."""
+        """Read again whatever must be fresh before time moves on to `until`. Return whether anything was read."""
         return False
 
     def vouch(self, unit: Unit, game: int, until: float) -> None:
         """Tell a game how far this channel has been read for it, before its clock moves."""
 
     def release(self, until: float, arrival: Arrival | None) -> bool:
-        """Vouch to each game whose deadline or hammer has been waiting for that. Says whether there was one."""
+        """Call `vouch` for each game whose deadline or hammer waits for it. Return whether there was one."""
         return False
 
     def may_close(self, game: int) -> bool:
@@ -141,12 +141,12 @@ class Channel:
         return True
 
     def before_shell(self) -> None:
-        """Give the games what was posted before a command that is typed in the shell."""
+        """Apply what has been posted so far, before a command that is typed in the shell."""
 
     # The worker's life
 
     def starting(self, plans: Sequence[Plan]) -> AbstractContextManager[None]:
-        """Wraps the start of these games. What is on the channel before its first game is no order."""
+        """A context around the start of these games. Messages from before a channel's first game are ignored."""
         return nullcontext()
 
     def due(self) -> float:

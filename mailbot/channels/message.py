@@ -1,4 +1,4 @@
-"""A private message as the conversation takes it, whichever channel it came by."""
+"""A private message from any channel, and the topics that say what it replies to."""
 
 import re
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ def _in_chat(topic: str, group: str) -> str:
 
 
 def topic_of(news: News) -> str:
-    """What a notice is about, where that decides who reads a reply. Its channel keeps this with it."""
+    """A notice's topic, or "" if it has no bearing on who reads a reply. The channel stores it with the notice."""
     match news:
         case Relay():
             return _in_chat("team", news.remarks[0].chat) if news.to_team else "talk"
@@ -64,12 +64,12 @@ class Message:
     wrapped: bool = False  # the writer's client may have broken long lines
     over_limit: Limit | None = None  # if set, it was too large to be read
     skipped: tuple[str, ...] = ()  # the kinds of text that were not read
-    left_out: tuple[str, ...] = ()  # those of them that talk would lack
+    left_out: tuple[str, ...] = ()  # the skipped kinds that are also missing when it is passed on as talk
     topics: tuple[str, ...] = ()  # of the notice that it answers, and then of the earlier ones in that thread
     turn: int | None = None  # of the notice that it answers
     quotes: Quotes | None = None
     unaware: bool = False  # its writer has not yet been sent the news of the open phase
-    offers: bool = True  # false if its prose is part of an answer to the bot, and so is meant for nobody else
+    offers: bool = True  # whether to offer to pass its prose on; not if that is part of an answer to the bot
 
     @property
     def whole(self) -> str:
@@ -85,7 +85,7 @@ class Message:
         return self.topic.removeprefix(_ASKER) if self.topic.startswith(_ASKER) else ""
 
     def context(self) -> ReplyContext:
-        """A reply to a receipt goes nowhere unasked, but is offered to those whom its thread is with."""
+        """Who reads this reply's prose. A reply to a receipt is only offered, to the readers of its thread."""
         topic, _, chat = next(filter(None, self.topics), "").partition(_IN_CHAT)
         offer_to = "everyone" if topic == "talk" else _REPLIES_GO.get(topic, "host")
         replies_go = _REPLIES_GO.get(self.topic)
@@ -107,8 +107,8 @@ def without_labels(message: Message, *, first: bool = False) -> Message:
 def split_at_labels(message: Message) -> tuple[Message | None, Message, bool]:
     """Split the message of a host who plays: the host's part, if any; the player's; and whether the split is sure.
 
-    A text ends with its labelled lines, or an order below an announcement would be published. But a client may have
-    broken a long line, so what looks like its rest goes with it, and the host is asked first.
+    Only labelled lines are the host's, or an order below an announcement would be published with it. But a mail client
+    may have wrapped a long line. What looks like its rest is joined to it, and the split is then not sure.
     """
     hosts, own, sure, last = list[str](), list[str](), True, ""
     for line in message.whole.split("\n"):

@@ -26,13 +26,13 @@ class LastingOutage(News, template="lasting_trouble"):
 
 
 def notices_of(running: Iterable[Game], news: LastingOutage) -> list[Notice]:
-    """One for each host, however many of these games they have."""
+    """One notice for each host, however many of these games they run."""
     notices = (notice for game in running for notice in host_notices(game, news, public=True))
     return list({notice.audience.contacts[:1]: notice for notice in notices}.values())
 
 
 def begin(hub: Hub, kind: Outage, cause: str = "", channel: str = "") -> None:
-    """Call this each time that the trouble is seen. Players on a failing `channel` are excused their silence."""
+    """Record an outage, each time that it is seen. The players on a failing `channel` are excused their silence."""
     db, now = hub.db, hub.clock()
     since = mark(db, f"trouble:{kind}")
     if since is None or since > now:

@@ -1,4 +1,4 @@
-"""What both kinds of thread share: a player's post as a command, and a bulletin as a post of the bot's."""
+"""What forums and lists share: turning a player's post into a command, and a bulletin into a post."""
 
 import secrets
 from dataclasses import replace
@@ -27,7 +27,7 @@ _ACTIVITY_STEP = 3600  # seconds for which a player's further posts need not be 
 
 
 def _speaker(game: Game, name: str) -> Speaker:
-    """With the public's words alone, so that no role changes how a post is read."""
+    """Use only the public vocabulary, so that a player's role cannot change how a post is read."""
     return Speaker(vocabulary_of(game), name, str(game.state.phase))
 
 
@@ -46,7 +46,7 @@ def seems_to_vote(game: Game, posted: Posted, text: str) -> bool:
 
 
 def give_post(unit: Unit, game: Game, person: Person, posted: Posted) -> None:
-    """Its author is written to only if a vote in it has failed, or needs their yes."""
+    """Apply a player's post. They get a private reply only if a vote in it was refused, or needs their "yes"."""
     if not game.running or person.name not in game.state.seat_of:
         return
     is_first = bool(posted.account) and person.name not in game.accounts

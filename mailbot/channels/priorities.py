@@ -1,4 +1,4 @@
-"""How urgent each notice is, and when a batch of talk is due. These hold on every channel."""
+"""How urgent each notice is, and when a batch of talk is due. These rules apply to every channel."""
 
 import math
 
@@ -32,7 +32,7 @@ LAST_HOUR = 3600
 
 
 def rank_of(notice: Notice) -> Rank:
-    """What goes first under a sending limit. News that one message can bring about at will ranks below a result."""
+    """A notice's priority under a sending limit. Whatever a player can trigger at will ranks below a result."""
     if isinstance(notice.news, Relay):
         return Rank.CHATTER
     can_wait = isinstance(
@@ -43,7 +43,7 @@ def rank_of(notice: Notice) -> Rank:
 
 
 def tells_of(unit: Unit, notice: Notice) -> Tells:
-    """What a notice says of its game's clock, which waits until that has left."""
+    """Whether a notice announces an opening or a deadline. The game's clock waits until such a notice is sent."""
     match notice.news:
         case Opening() | PhaseEnded() | DeadlineMoved(why="undone"):
             return Tells.OPENING
@@ -55,7 +55,7 @@ def tells_of(unit: Unit, notice: Notice) -> Tells:
 
 
 def next_batch(db: Database, game: Game, room: str, pace: Pace, now: float) -> float:
-    """When a room's waiting talk may go. The game's own alarm is the latest that it will, and serves for bare votes."""
+    """When a room's waiting talk may be sent. Votes without words wait for the game's alarm or the last hour."""
     timer = game.timer
     if game.hosting.talk_every or (game.thread and room == PUBLIC):
         return timer.alarms.get(room, math.inf) - 1

@@ -9,6 +9,6 @@ from mailbot.channels.shell import ShellChannel
 
 
 def configured_channels(hub: Hub) -> list[Channel]:
-    """In the order in which they are read and sent. Of two arrivals in one second, a post goes before a mail."""
+    """The channels, in the order of reading and sending. So within one second, a post goes before a mail."""
     mail = MailChannel(hub, hub.config.mail) if hub.config.mail else None
     return [ForumChannel(hub), *([ListChannel(hub, mail), mail] if mail else []), ShellChannel(hub)]

@@ -72,7 +72,7 @@ def tally(posts: list[Post], among: Electorate, earlier: Sequence[Post] = ()) ->
     known = list(among.players) or _authors([*posts, *earlier])
     accounts = Accounts.of(known, among.aliases, on_discourse=among.on_discourse)
     vocabulary = Vocabulary(among.setup, known, among.aliases)
-    stated: dict[str, tuple[Post, Request]] = {}  # by player, since their last vote
+    stated: dict[str, tuple[Post, Request]] = {}  # by player: a likely but unmarked vote since their last real one
     for post in posts:
         name = accounts.owner(post.author)
         read = votes_in(Speaker(vocabulary, name or post.author), post.marked)

@@ -1,4 +1,4 @@
-"""The real worker between the embedded servers, with a clock that can be moved on."""
+"""Run the real worker against the embedded mail servers, with a clock that the demo moves."""
 
 import email
 import email.policy
@@ -69,7 +69,7 @@ class Stage:
         with smtplib.SMTP("127.0.0.1", self.server.smtp_port, "localhost", timeout=30) as smtp:
             smtp.send_message(message)
         if to == BOT:
-            self._keep(name, "sent", message)
+            self._save(name, "sent", message)
         return self.run()
 
     def wait_for_deadline(self) -> list[Delivered]:
@@ -84,24 +84,24 @@ class Stage:
             person = game.person_at(by_mail(address))
             name = person.name if person else "host"
             self.latest[name] = message = email.message_from_bytes(raw, policy=email.policy.default)
-            delivered.append(Delivered(name, message["Subject"], self._keep(name, "got", message)))
+            delivered.append(Delivered(name, message["Subject"], self._save(name, "got", message)))
         self.server.sent.clear()
         return delivered
 
     def _carry_posts(self) -> list[Delivered]:
-        """As a list would, whose provider vouches for it. It returns the bot's own."""
+        """Act as the mailing list: deliver its posts to the bot with a list's headers. Return the bot's own posts."""
         delivered = []
         for raw in [raw for address, raw in self.server.sent if address == LIST]:
             self.server.sent.remove((LIST, raw))
             self.server.deliver(_LIST_HEADERS.encode() + raw)
             message = email.message_from_bytes(raw, policy=email.policy.default)
-            text = self._keep(THE_LIST, "post", message)
+            text = self._save(THE_LIST, "post", message)
             if BOT in message["From"]:
                 self.latest[THE_LIST] = message
                 delivered.append(Delivered(THE_LIST, message["Subject"], text))
         return delivered
 
-    def _keep(self, name: str, way: str, message: EmailMessage) -> str:
+    def _save(self, name: str, way: str, message: EmailMessage) -> str:
         self.mails += 1
         title = "-".join(re.findall(r"\w+", message["Subject"].rpartition("]")[2].lower()))[:50]
         path = self.out / fold(name) / f"{self.mails:03}-{way}-{title}.eml"

@@ -1,4 +1,4 @@
-"""Try a mailbox out. Nothing is changed in it, but for one mail from the bot to itself."""
+"""Test a mailbox. The only change to it is one mail from the bot to itself."""
 
 import secrets
 import ssl
@@ -26,7 +26,7 @@ _MOST_SKEW, _MAILS_SAMPLED = 30, 20
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Its wording is in templates/cli/doctor.txt."""
+    """One finding. Its wording is in templates/cli/doctor.txt."""
 
     state: Literal["ok", "note", "fail"]
     kind: str
@@ -95,7 +95,7 @@ class Doctor:
         return Diagnosis("fail", "wrong_spam") if named else Diagnosis("note", "no_spam")
 
     def _probe(self, tag: str) -> bytes:
-        """The worker passes over mail from its own address, and mail that says it is automatic."""
+        """The test mail. The worker will ignore it, since it is from the bot's own address and marked as automatic."""
         subject, _, text = render("mail/probe.txt", self.config.templates, tag=tag).partition("\n")
         headers = {
             "From": self.mail.address,
@@ -148,7 +148,7 @@ def _tls_version(connection: object) -> str | None:
 
 
 def _look_for(tag: str, inbox: Inbox, positions: dict[str, Position]) -> FetchedMail | None:
-    """By its text, since Microsoft replaces the Message-ID."""
+    """Find the test mail by the tag in its text, since Microsoft replaces the Message-ID."""
     with suppress(Moved):
         found, listed = inbox.survey(positions)
         positions.update(found)

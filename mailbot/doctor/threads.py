@@ -1,4 +1,4 @@
-"""Try the games' threads. Nothing is posted, since everyone would read it."""
+"""Test the games' threads by reading them. Nothing is posted, since everyone would see it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -26,7 +26,7 @@ _TRUSTED = 2  # the trust level from which Discourse does not limit a new accoun
 
 
 def examine_threads(doctor: Doctor, game: Path | None, folder: Path) -> Iterator[Diagnosis]:
-    """That of a game file; with none named, those of the games in play, or else of game.toml."""
+    """Test a game file's thread. With no file given, test those of the running games, or else that of game.toml."""
     found: list[tuple[Venue | None, Sequence[str], Mapping[str, Sequence[str]]]] = []
     if game is None and Path(doctor.config.database).exists():
         with closing(open_database(doctor.config.database)) as db:

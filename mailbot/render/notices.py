@@ -1,4 +1,4 @@
-"""A notice as the values of its template."""
+"""Turn a notice into the values of its template, and into words."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -31,12 +31,12 @@ class Attachment:
 
 @dataclass
 class Wording:
-    """For one unit of work. What many readers share, such as the rules or a post, is worded once."""
+    """Words the notices of one unit of work. What many readers share, such as the rules or a post, is cached."""
 
     templates: str
     now: float
     medium: Medium = BY_MAIL  # of the readers' channel
-    _made: dict[int, tuple[object, Any]] = field(default_factory=dict)
+    _cache: dict[int, tuple[object, Any]] = field(default_factory=dict)
 
     def words(self, notice: Notice, thread: str = "") -> tuple[str, str, Sequence[Attachment]]:
         """The notice's subject, its text and its attachments. `thread` names the message that it answers, if any."""
@@ -58,15 +58,15 @@ class Wording:
         match news:
             case Opening() | HostOpening():
                 rules = {"setup": known_to(setup, None), "clock": table.clock, "via": via}
-                values["rules"] = self._once(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
+                values["rules"] = self._cached(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
             case PhaseEnded():
-                values["post"] = self._once(news.post, lambda: post_text(setup, news.post, self.templates))
+                values["post"] = self._cached(news.post, lambda: post_text(setup, news.post, self.templates))
             case Bulletin():
                 values |= self._bulletin(news, setup, table)
             case DeskAnswer():
                 values["done"] = [self._done(done, setup, table) for done in news.done]
             case Closing():
-                values |= self._once(news, lambda: self._closing(news, setup))
+                values |= self._cached(news, lambda: self._closing(news, setup))
         return values
 
     def _bulletin(self, news: Bulletin, setup: Setup, table: Table) -> dict[str, Any]:
@@ -78,10 +78,10 @@ class Wording:
             "rules": render("parts/rules.txt", self.templates, **rules) if news.about == "opening" else "",
         }
 
-    def _once(self, of: object, make: Callable[[], Any]) -> Any:
-        if id(of) not in self._made:
-            self._made[id(of)] = of, make()  # `of` is kept, so that its id stays its own
-        return self._made[id(of)][1]
+    def _cached(self, of: object, make: Callable[[], Any]) -> Any:
+        if id(of) not in self._cache:
+            self._cache[id(of)] = of, make()  # keep `of` alive, so that its id is not reused
+        return self._cache[id(of)][1]
 
     def _digest(self, digest: Digest, setup: Setup, table: Table) -> Digest:
         if (post := digest.public) is None:

@@ -21,7 +21,7 @@ from mailbot.store import games
 
 
 def medium_at(table: Table | None, reader: Medium = BY_MAIL) -> Medium:
-    """The words for a reader's channel, in a game whose other people may be on other channels."""
+    """The words for a reader's channel. Other people's messages are called "mail" only if the whole game is by mail."""
     return replace(reader, any_message="mail" if table is None or table.by_mail else "message")
 
 
@@ -31,7 +31,7 @@ def post_text(setup: Setup, post: PhasePost, templates: str = "") -> str:
 
 
 def vote_lines(count: Count, zone: str, templates: str = "", via: Medium = BY_MAIL) -> list[Event]:
-    """A count's wagons, with where each vote was cast."""
+    """One "votes" event for each wagon, with a note of where each vote was cast."""
     cast = partial(render, "parts/cast.txt", templates, mailed=count.mailed, zone=zone, via=via)
     lines = []
     for target, voters in count.wagons.items():
@@ -41,7 +41,7 @@ def vote_lines(count: Count, zone: str, templates: str = "", via: Medium = BY_MA
 
 
 def to_paste(table: Table, setup: Setup, post: PhasePost, text: str, templates: str, now: float = 0) -> str:
-    """`text` is the post as it was first worded, which serves unless it has a story, or votes with posts to show."""
+    """A post for a forum. `text` is its stored wording, which is reused unless a story or links must be added."""
     zone, ended, outlook, via = table.clock.timezone, post.count, post.outlook, medium_at(table)
     if post.story:
         post, text = replace(post, story="\n".join(line and OWN + line for line in post.story.split("\n"))), ""
@@ -56,7 +56,7 @@ def to_paste(table: Table, setup: Setup, post: PhasePost, text: str, templates: 
 
 
 def forum_text(db: Database, game: Game, templates: str, phase: Resolved | None) -> str:
-    """A resolved phase's post; or with none, the open day's count, which at night is nothing."""
+    """A resolved phase's post. With no phase, the open day's count, or "" at night."""
     post = forum_post(db, game, phase)
     return to_paste(table_of(game), game.setup, post, phase.post if phase else "", templates) if post else ""
 

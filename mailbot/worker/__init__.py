@@ -30,7 +30,7 @@ _LEAST_WAIT, _BETWEEN_RETRIES = 0.5, 1  # seconds
 
 
 class Worker(Hub):
-    """It knows its channels only through `Channel`. By default they are the ones that the configuration names."""
+    """Uses its channels only through `Channel`. By default they are the ones that the configuration names."""
 
     def __init__(
         self, config: Config, clock: Callable[[], float], channels: OpenChannels = configured_channels
@@ -71,7 +71,7 @@ class Worker(Hub):
                 work.text = command or "\n".join(obeyed)
 
     def run_pass(self) -> None:
-        """If a channel fails, this raises its Problem, once all that could be done without it is done."""
+        """Read, resolve and send once. If a channel fails, do all that can be done without it, and then raise."""
         with self._watching_the_disk(), self._copier.once():
             replay(self)
             if isinstance(self.clock, Timekeeper) and self.clock() and self.clock.doubted:
@@ -91,7 +91,7 @@ class Worker(Hub):
         """Send what is queued. Returns the trouble of each channel that could not."""
         troubles: dict[str, Problem] = {}
         tend_clocks(self)
-        for _ in range(2):  # the second time, word of a deadline that the first has moved
+        for _ in range(2):  # sending may restart a clock, and then its new deadline is sent too
             for name, channel in self.channels.items():
                 try:
                     if name not in troubles:
@@ -103,7 +103,7 @@ class Worker(Hub):
         return troubles
 
     def next_wait(self) -> float | None:
-        """The seconds until a game or a channel has something to do, if that is in sight."""
+        """The seconds until a game or a channel has something to do, or None if nothing is scheduled."""
         now = self.clock()
         # A deadline that waits for a broken channel is no reason for another pass.
         deadline = games.next_due(self.db, now if self.behind else 0)
@@ -125,7 +125,7 @@ class Worker(Hub):
         self._disk_failed, self._told_of_disk = None, False
 
     def _tell_of_disk(self, news: LastingOutage) -> bool:
-        """Nothing can be queued in a database that cannot be written, so this leaves at once. Says whether it did."""
+        """Warn the hosts without the outbox, since the database cannot be written. Return whether anything was sent."""
         told = False
         with suppress(Problem, sqlite3.DatabaseError):
             notices = outages.notices_of((games.load(self.db, game) for game in outbox.running_games(self.db)), news)

@@ -22,7 +22,7 @@ class Copier:
 
     @contextmanager
     def transaction(self, now: float) -> Iterator[None]:
-        """If it resolves a phase, the database is copied before that is committed."""
+        """A transaction. If it resolves a phase, the database is copied before the commit."""
         db, tried, failure = self.hub.db, False, None
         with transaction(db):
             last_phase = games.last_phase_id(db)
@@ -39,16 +39,16 @@ class Copier:
 
     @contextmanager
     def once(self) -> Iterator[None]:
-        """One pass needs one copy before it, however many phases it resolves.
+        """Wraps a pass, which takes one copy before its first resolution and one at its end.
 
-        The copy after it knows the keys that went out with the results, which matters if the database is lost.
+        The second has the keys that were sent with the results, which matters if the database is lost.
         """
         db, self._copied = self.hub.db, False
         try:
             yield
         finally:
             self._copied = False
-        # It is owed until a pass gets this far, whichever pass or command resolved the phase.
+        # The phase may have been resolved by a shell command, or by an earlier pass that failed before this point.
         if (last_phase := games.last_phase_id(db)) != (mark(db, "copied") or 0):
             try:
                 with transaction(db):

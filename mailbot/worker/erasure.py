@@ -44,7 +44,7 @@ def erase(database: str, name: str) -> Erased:
 
 
 def _erase_in(copy: Path, database: str, game: int, addresses: set[str]) -> bool:
-    """A copy holds the game in mid-play, which is no use without addresses, so the finished game replaces it."""
+    """Erase a game in one copy. Its mid-game state is of no use without addresses, so the finished game replaces it."""
     try:
         # A copy taken before a migration is for going back to the older release, so it must keep its format.
         if copy in backups.copies(database, "format*") or not backups.verdict_on(copy)[0]:

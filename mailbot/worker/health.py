@@ -1,4 +1,4 @@
-"""Whether games are being served, from the database alone."""
+"""`mailbot health`: find what is wrong, from the database alone."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from mailbot.store.overview import a_host_plays
 
 
 def examine(config: Config, now: float, channels: OpenChannels = configured_channels) -> list[Ailment] | None:
-    """None if there is no game yet, and so nothing that could be wrong."""
+    """The ailments, or None if there is no game yet."""
     if not Path(config.database).exists():
         return None
     with Hub(config, lambda: now, channels) as hub:

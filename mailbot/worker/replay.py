@@ -1,6 +1,6 @@
-"""After a restore, give the commands since the copy again, each at the time that it had.
+"""After a restore, run the commands since the copy again, each at its original time.
 
-At the present time they would come out otherwise: a day's votes would be too late for a day that opens only now.
+At the present time they would come out differently: a day's votes would be too late for a day that opens only now.
 """
 
 import logging
@@ -34,7 +34,7 @@ def replay(hub: Hub) -> None:
                 continue
             try:
                 with db.atomic():
-                    _again(hub, work, [] if work.origin == "dropped" else journal.commands(db, work.id))
+                    _redo(hub, work, [] if work.origin == "dropped" else journal.commands(db, work.id))
             except Exception as error:
                 log_or_raise("A command could not be given again", error)
                 sender = mails.stored(db, work.mail)[0] if work.mail else ""
@@ -46,10 +46,10 @@ def replay(hub: Hub) -> None:
 
 def find_old_commands(hub: Hub) -> None:
     """Journal the commands of the pending work that format 1 recorded without them."""
-    translate(hub.db, lambda work: _again(hub, work, None))
+    translate(hub.db, lambda work: _redo(hub, work, None))
 
 
-def _again(hub: Hub, work: Work, commands: Journalled | None) -> None:
+def _redo(hub: Hub, work: Work, commands: Journalled | None) -> None:
     unit = replace(hub.new_unit(work), edition=journal.edition_of(hub.db, work))
     if work.origin == "start":  # its game has come whole from the replaced database
         people.index(unit.db, unit.game(work.game or 0))

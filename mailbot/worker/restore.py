@@ -26,10 +26,10 @@ from mailbot.worker.replay import find_old_commands
 @dataclass
 class Restored:
     kept: Path | None = None  # the replaced database
-    blind: str = ""  # why nothing could be learnt from that: "missing", "unreadable" or "unrelated"
-    steps: int = 0  # that the next pass takes again
+    blind: str = ""  # why that could not be merged in: "missing", "unreadable" or "unrelated"
+    steps: int = 0  # units of work that the next pass replays
     commands: list[str] = field(default_factory=list)  # given on the command line since the copy
-    unsent: int = 0  # of the copy's mails, those of which nobody knows whether they left
+    unsent: int = 0  # mails that are unsent in the copy, but may have been sent since
 
 
 def restore(config: Config, file: Path, now: float, *, commands: bool = True, send_unsent: bool = False) -> Restored:
@@ -42,10 +42,10 @@ def restore(config: Config, file: Path, now: float, *, commands: bool = True, se
             backups.write_copy(file, new)
             if not result.blind:
                 result.kept = backups.next_name(config.database, "replaced", now)
-                _keep(live, result.kept)
+                _keep_replaced(live, result.kept)
             with closing(open_database(new)) as db:
                 if result.kept:
-                    result.blind = _learn(db, config, result.kept, Path(scratch, "old.db"), commands)
+                    result.blind = _merge(db, config, result.kept, Path(scratch, "old.db"), commands)
                 _prepare(db, result, send_unsent, now)
                 if result.blind in ("", "unrelated") and backups.overwrite(db, live):
                     return result
@@ -74,7 +74,7 @@ def _check(file: Path, live: Path) -> None:
         raise Problem(f"{file} is {'damaged' if ours else 'no database of mailbot'}. {fix}")
 
 
-def _keep(live: Path, kept: Path) -> None:
+def _keep_replaced(live: Path, kept: Path) -> None:
     try:
         backups.write_copy(live, kept)
     except StoreTrouble:  # SQLite cannot read it, so it is kept byte for byte
@@ -84,8 +84,8 @@ def _keep(live: Path, kept: Path) -> None:
                 shutil.copyfile(f"{live}{ending}", f"{kept}{ending}")
 
 
-def _learn(db: Database, config: Config, replaced: Path, scratch: Path, commands: bool) -> str:
-    """Carry over all that the replaced database knows, or nothing and say why."""
+def _merge(db: Database, config: Config, replaced: Path, scratch: Path, commands: bool) -> str:
+    """Carry over everything from the replaced database and return "", or carry over nothing and return why."""
     try:
         backups.write_copy(replaced, scratch)  # which may be migrated, while the kept one stays as it was
         with closing(open_database(scratch)) as old:
@@ -112,7 +112,7 @@ def _translate(db: Database, config: Config) -> None:
 
 def _prepare(db: Database, result: Restored, send_unsent: bool, now: float) -> None:
     if result.blind:
-        # From here on its journal is not that of any other copy.
+        # From here on its journal diverges, so no other copy may be merged with it.
         set_mark(db, "lineage", new_lineage())
         set_mark(db, "keys_lost", int(now))
         result.unsent = outbox.unsent(db)[0]

@@ -23,7 +23,7 @@ from mailbot.worker import Worker
 
 log = logging.getLogger(__name__)
 _LONGEST_SLEEP = 86_400
-_GLANCE, _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 0.5, 2, 300
+_POLL, _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 0.5, 2, 300
 
 
 class _After(BaseTrigger):  # type: ignore[misc]
@@ -55,7 +55,7 @@ def _keep_awake(scheduler: BlockingScheduler) -> None:
     """If the wall clock jumps back just as APScheduler works out its next wait, that wait could last for hours."""
     while scheduler.running:
         scheduler.wakeup()
-        time.sleep(_GLANCE)
+        time.sleep(_POLL)
 
 
 class _Schedule:
@@ -63,7 +63,7 @@ class _Schedule:
 
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
-        self.wait, self.failures, self.version = _GLANCE, 0, 0
+        self.wait, self.failures, self.version = _POLL, 0, 0
         self.fatal: BaseException | None = None
         self.scheduler = BlockingScheduler(
             timezone=UTC,
@@ -75,7 +75,7 @@ class _Schedule:
         self.scheduler.add_listener(lambda _: waker.start(), EVENT_SCHEDULER_STARTED)
         now = datetime.now(UTC)
         self.job = self.scheduler.add_job(self._run, _After(lambda: self.wait), [self._pass], next_run_time=now)
-        self.scheduler.add_job(self._run, _After(lambda: _GLANCE), [self._glance])
+        self.scheduler.add_job(self._run, _After(lambda: _POLL), [self._poll_database])
 
     def wake(self) -> None:
         with suppress(JobLookupError):  # a listener may call after the scheduler has stopped
@@ -105,7 +105,7 @@ class _Schedule:
         longest = min(channel.listen(self.wake) for channel in worker.channels.values())
         self.wait = min(longest, worker.next_wait() or math.inf, _LONGEST_SLEEP)
 
-    def _glance(self) -> None:
+    def _poll_database(self) -> None:
         """Start a pass if another process wrote to the database, so that a host's command sends its mail at once."""
         if not self.failures and data_version(self.worker.db) != self.version:
             self.wake()

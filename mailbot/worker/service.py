@@ -9,11 +9,11 @@ from mailbot.store.db import sole_worker
 from mailbot.worker import Worker
 
 log = logging.getLogger(__name__)
-_GRACE = 3  # seconds for the step in hand, once told to stop
+_GRACE = 3  # seconds in which to finish the current work, once told to stop
 
 
 class _Overdue(BaseException):
-    """A server has kept us waiting after we were told to stop. No handler for a fault may swallow this."""
+    """A server is still blocking after the signal to stop. It is no Exception, so that no handler swallows it."""
 
 
 def serve(worker: Worker, *, once: bool) -> None:

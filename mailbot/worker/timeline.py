@@ -1,4 +1,4 @@
-"""Take all channels' arrivals and all deadlines in order of time, and keep each clock in step with the news."""
+"""Process all channels' arrivals and all deadlines in order of time, and stop a clock while its news is unsent."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -63,10 +63,10 @@ class _Timeline:
             until = arrival.at if arrival else self.now
             if any(channel.refresh(until, arrival) for channel in self.working):
                 continue  # which may have found something older
-            self._ring(until)
+            self._tick_due_games(until)
             released = [channel.release(until, arrival) for channel in self.working]
             if any(released):
-                self._ring(until)
+                self._tick_due_games(until)
             if source is None or arrival is None:
                 self._close_early()
                 return
@@ -85,7 +85,7 @@ class _Timeline:
             return self._oldest()
         return min(found, key=lambda pair: pair[1].at) if found else (None, None)
 
-    def _ring(self, until: float) -> None:
+    def _tick_due_games(self, until: float) -> None:
         for game in games.due_by(self.hub.db, until):
             if not self.hub.is_held(game):
                 tend_clocks(self.hub, game)  # its news may have bounced since the pass began
@@ -97,7 +97,7 @@ class _Timeline:
                 self._advance(Work("early", self.hub.clock(), game, self.now), CaughtUp())
 
     def _advance(self, work: Work, command: Tick | CaughtUp) -> None:
-        """A fault in one game holds up no other."""
+        """Move one game's clock on. A bug in one game is reported to its host, and holds up no other."""
         if (game_id := work.game or 0) in self.stuck:
             return
         try:
@@ -124,7 +124,7 @@ def _for_one_game(what: str) -> Iterator[None]:
 
 
 def tend_clocks(hub: Hub, only: int | None = None) -> bool:
-    """Stop each clock whose news has not left, and start those whose news has. Says whether anyone was told of it."""
+    """Stop each clock whose news is unsent, and restart those whose news has left. Return whether that made notices."""
     concerned = {game for game in games.waiting_for_news(hub.db) if only in (None, game)}
     told = False
     for game_id in sorted(concerned.union(*(channel.owing(only) for channel in hub.channels.values()))):

@@ -1,4 +1,4 @@
-"""Whose a forum account is, and so what its posts do."""
+"""Match forum accounts to players, and apply their posts to the game."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,10 +22,10 @@ _ALIKE = 0.75  # how close a user name must be to a player's for the host to be 
 
 @dataclass(frozen=True)
 class Accounts:
-    """A user name is not folded as a typed name is, since anyone could register "R.udi"."""
+    """The players' user names. Unlike typed names they must match in all but case, as anyone could register "R.udi"."""
 
     owners: dict[str, str]  # by user name, as `key` gives it
-    on_discourse: bool  # which alone has underscores for spaces
+    on_discourse: bool  # only Discourse writes a space as an underscore
 
     @classmethod
     def of(cls, names: Iterable[str], aliases: Mapping[str, Sequence[str]], *, on_discourse: bool) -> Self:
@@ -51,6 +51,7 @@ class Accounts:
 
 
 def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
+    """Apply a player's post to the game. Warn the host of a vote from an unknown or a second account."""
     accounts, venue = Accounts.in_game(game), game.thread
     if not game.running or not venue or (venue.api_key_file and post.author.lower() == venue.api_user.lower()):
         return
@@ -74,7 +75,7 @@ def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
 
 
 def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
-    """How the open day's posts differed, at the last check, from what the game was given."""
+    """The votes of the open day that the last check found edited or deleted."""
     if not (altered := threads.altered(db, topic, game.timer.first_opened)):
         return ()
     accounts, edits = Accounts.in_game(game), []

@@ -1,4 +1,4 @@
-"""A game's topic on a forum as a channel: when to read it, and how its posts take their turn."""
+"""A game's forum topic as a channel. It decides when to read the topic, and hands over its posts in order of time."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -32,9 +32,9 @@ class ForumChannel(Channel):
 
     def __init__(self, hub: Hub) -> None:
         self.hub = hub
-        self._soonest = math.inf  # the next look, or the next try at a post
-        self._urls: dict[int, str] = {}  # of the games in play
-        self._visited: set[tuple[int, str]] = set()  # by this process, whose first pass always looks
+        self._soonest = math.inf  # when the next look, or the next retry of a post, is due
+        self._urls: dict[int, str] = {}  # the topic of each game in play
+        self._visited: set[tuple[int, str]] = set()  # since this process began; its first pass reads every topic
         self._latest: dict[int, float] = {}  # the time of the pass that last looked for each game
         self._now = 0.0  # when the pass began
         self._waiting: dict[int, Seen] = {}  # by game: the next post, where it cannot be taken yet
@@ -43,7 +43,7 @@ class ForumChannel(Channel):
     @contextmanager
     def starting(self, plans: Sequence[Plan]) -> Iterator[None]:
         yield
-        if any(plan.file.thread for plan in plans):  # what is there by now is older than the game
+        if any(plan.file.thread for plan in plans):  # so that the posts already there count as older than the game
             self.look(self.hub.clock())
 
     def look(self, now: float) -> None:
@@ -84,7 +84,7 @@ class ForumChannel(Channel):
         return None
 
     def _must_wait(self, post: Seen) -> bool:
-        """A post after a deadline waits until that deadline has ended the day, or has been put off."""
+        """A post made after a deadline waits until that deadline has ended the day, or has been moved."""
         timer = games.load(self.hub.db, post.game).timer
         return self.hub.is_held(post.game) or (timer.unread and post.at >= timer.deadline)
 
@@ -113,7 +113,7 @@ class ForumChannel(Channel):
         return bool(arrival and self._look_before(arrival)) or self._check(until, arrival.game if arrival else None)
 
     def _look_before(self, arrival: Arrival) -> bool:
-        """A message by day may do what cannot be undone, so what was posted before it goes first."""
+        """Read a day's new posts before a player's message, which may do what cannot be undone, such as a hammer."""
         unvisited = [game for game in self._urls if arrival.senders and self._latest.get(game) != self._now]
         due = [
             (game, topic)
@@ -126,7 +126,7 @@ class ForumChannel(Channel):
         return bool(due)
 
     def _check(self, until: float, only: int | None) -> bool:
-        """Read a day's pages again, if the day may end by this moment."""
+        """Read all of a day's pages again, if the day may end by `until`. Return whether any were read."""
         due = [
             (game, venue, topic)
             for game, venue, topic in self._followed(only)
@@ -139,7 +139,7 @@ class ForumChannel(Channel):
         return bool(due)
 
     def before_shell(self) -> None:
-        """No hammer falls here, since an unvote may lie unread on another channel."""
+        """Apply the new posts. No hammer falls here, since an unvote may lie unread on another channel."""
         self._begin(self.hub.clock())
         for game, _, topic in self._followed():
             if _is_worth_a_look(game, topic):
@@ -152,7 +152,7 @@ class ForumChannel(Channel):
                 too_late.add(post.game)
 
     def vouch(self, unit: Unit, game: int, until: float) -> None:
-        """The game's posts up to `until` have been given."""
+        """The caller has already applied the game's posts up to `until`."""
         own = unit.game(game)
         if own.thread and own.thread.url == self._urls.get(game):
             topic = threads.topic(unit.db, game, own.thread.url)

@@ -1,4 +1,4 @@
-"""One look at a game's forum, and what it stores. A post is given to its game later, in its turn."""
+"""Read a forum's pages and store their posts. The posts are applied to the game later, in order of time."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -20,11 +20,11 @@ from mailbot.model.votes import PostRef
 from mailbot.store import threads
 from mailbot.store.threads import Seen, Topic
 
-_LONGEST_LOOK = 60  # seconds, after which the next pass goes on with it
-_GRACE = 120  # a look that is no later than this after a deadline is the look at that deadline
+_LONGEST_LOOK = 60  # seconds; the next pass continues a look that takes longer
+_GRACE = 120  # seconds after a deadline within which a look still counts as made at that deadline
 _LONGEST_TEXT = 100_000
 
-Finding = tuple[Note, bool]  # and whether the host hears of it at once
+Finding = tuple[Note, bool]  # a note for the host, and whether it is urgent
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Look(Memory):
     game: Game
     topic: Topic
     found: int  # the time of a new post, where the forum shows none
-    _made: int = 0  # when the oldest of its pages so far was made
+    _made: int = 0  # when the oldest page so far was generated; a cache may serve an old one
 
     @property
     def oldest(self) -> int:
@@ -60,7 +60,7 @@ class Look(Memory):
         threads.doubt_since(self.db, topic, opened)
 
     def pages(self, clock: Callable[[], float], database: str) -> Iterator[Page]:
-        """The topic's trail follows each page, and `read` the last, so the caller saves it with each and at the end."""
+        """Fetch the pages, and update the topic's progress. The caller saves the topic after each, and at the end."""
         topic, began, needed = self.topic, time.monotonic(), check_needed(self.game, self.topic)
         assert self.game.thread
         topic.unfinished = True
@@ -91,7 +91,7 @@ class Look(Memory):
             name, old = accounts.owner(post.author), known.get(post.id)
             if old is None:
                 yield from self._add(post, self._page_of(post, page), name, now, is_between=place < last_known)
-            elif topic.checking or self._made >= topic.read:  # an older copy shows no edit
+            elif topic.checking or self._made >= topic.read:  # in a cached older copy, a different text is no edit
                 self._note_place(old, self._page_of(post, page))
                 yield from self._compare(old, post, name)
 
@@ -121,7 +121,7 @@ class Look(Memory):
         new = Seen(game.id, topic.url, post.id, post.author, at, text, post.link, post.edited, place)
         is_news = not threads.is_a_copy(self.db, new)
         threads.add(self.db, new, waiting=is_news and at >= self.oldest)
-        if is_news and name and post.at is None and not later and (note := self._doubt_about(name, new)):
+        if is_news and name and post.at is None and not later and (note := self._undated_vote_note(name, new)):
             yield note, True
 
     def _compare(self, old: Seen, post: Post, name: str | None) -> Iterator[Finding]:
@@ -139,8 +139,8 @@ class Look(Memory):
         closing = closes_at(self.game)
         return int(closing - 1 if self.topic.read < closing <= self.found <= closing + _GRACE else self.found)
 
-    def _doubt_about(self, name: str, post: Seen) -> Note | None:
-        """Warn of an undated vote, if no look was made as the day opened or ended. A missed end holds the day."""
+    def _undated_vote_note(self, name: str, post: Seen) -> Note | None:
+        """Warn of an undated vote if no look was made when the day opened or ended. The latter also holds the day."""
         game, topic, timer, phase = self.game, self.topic, self.game.timer, self.game.state.phase
         is_open = phase.is_day and timer.closed is None and not game.book.hammered and topic.doubt != timer.deadline
         missed_the_end = topic.read < timer.deadline < topic.tried - _GRACE and timer.is_closed_at(topic.tried)

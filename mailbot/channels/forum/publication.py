@@ -1,4 +1,4 @@
-"""The bot's own posts on a forum: they go to Discourse if it has a key for that, and otherwise to the host to paste."""
+"""Publish the bot's posts on a forum: by Discourse's API if there is a key, and otherwise through the host."""
 
 import logging
 import math
@@ -24,7 +24,7 @@ from mailbot.store.db import sync
 log = logging.getLogger(__name__)
 _MENTION = re.compile(r"(?<![^\W_])@(?=\w)")
 _LONGEST_POST = 30_000  # characters of Markdown; Discourse takes 32,000
-_BETWEEN_TRIES = 60  # seconds, by when a post that was on its way has arrived
+_BETWEEN_TRIES = 60  # seconds, which is long enough for a post that was on its way to have arrived
 _STILL_LIMITED = "The forum still limits how often that account may post."
 
 
@@ -32,14 +32,14 @@ class ToPaste(News, template="to_paste"):
     is_passed_on = True
     title: str
     paste: str
-    cause: str = ""  # why the bot has not posted it itself, if it was to
+    cause: str = ""  # why the bot could not post it itself, if it tried
 
 
 def queue_bulletin(hub: Hub, unit: Unit, post: Outgoing, news: Bulletin) -> None:
     if not post.venue.api_key_file:
         _hand_to_the_host(hub, unit, post)
         return
-    text = _MENTION.sub("@\u2060", post.text)  # no escape keeps Discourse from calling that user
+    text = _MENTION.sub("@\u2060", post.text)  # Discourse would notify that user, even with the @ escaped
     table, posts = news.outlook.table, [replace(post, text=piece) for piece in _short_enough(text)]
     if post.venue.close_at_night and (news.about in ("opening", "result") or news.why == "undone"):
         status = replace(post, text="", closed=table.when == "night" and not table.over)

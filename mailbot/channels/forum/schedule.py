@@ -9,11 +9,11 @@ from mailbot.model.records import Game
 from mailbot.model.values import Venue
 from mailbot.store.threads import Topic
 
-_BETWEEN_TRIES = 60  # while something waits for a forum that has just failed, or has answered from a cache
+_BETWEEN_TRIES = 60  # seconds, while a game waits for a forum that has failed or has served a cached page
 
 
 def closes_at(game: Game) -> float:
-    """From when on a post is too late for the open phase."""
+    """The time from which a post is too late for the open phase."""
     return game.timer.closed or (game.timer.deadline if game.ticking else math.inf)
 
 
@@ -29,7 +29,7 @@ def needed_until(game: Game) -> float:
 
 
 def check_needed(game: Game, topic: Topic) -> float:
-    """The moment after which the day's pages must have been read again, if the last check was before it."""
+    """The next moment after which the day's pages must be read again. Infinite if the last check covers them all."""
     timer = game.timer
     if not game.running or not game.state.phase.is_day or game.book.hammered or timer.held or timer.disputed:
         return math.inf
@@ -38,7 +38,7 @@ def check_needed(game: Game, topic: Topic) -> float:
 
 
 def known_until(game: Game, topic: Topic) -> int:
-    """Up to when it is certain what has been posted."""
+    """The time up to which every post is known. By day, only a complete check counts."""
     read = topic.read
     if game.state.phase.is_day:
         read = 0 if topic.checking else topic.checked

@@ -23,7 +23,7 @@ _STALE = (
 
 
 def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: bool) -> None:
-    """Store a topic's new posts. With `check`, read all of the day's pages again. `found` dates an undated post."""
+    """Store a topic's new posts; with `check`, read the whole day again. An undated post gets the time `found`."""
     look, trouble = Look(hub.db, game, topic, found), None
     topic.tried = int(now)
     if check:
@@ -67,7 +67,7 @@ def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: 
 
 
 def _staleness(game: Game, topic: Topic, now: float, patience: int) -> ForumTrouble | None:
-    """Old pages are no proof, so the day waits for newer ones. If that lasts, it is trouble like any other."""
+    """A cached page may lack a vote, so the day waits for a newer one. Report it as trouble if that lasts."""
     needed = needed_until(game)
     is_behind = not topic.unfinished and (topic.read < needed or topic.checking)
     if not is_behind or not game.state.phase.is_day or now - needed < patience:

@@ -1,4 +1,4 @@
-"""Mail that has not reached its reader: what a clock must wait for, what `health` reports, and what is sent anew."""
+"""Undelivered mail: what a game's clock must wait for, what `health` reports, and what goes to a corrected address."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,8 +19,8 @@ from mailbot.store.keys import Key
 from mailbot.store.outbox import Tells, Waiting
 from mailbot.store.overview import waiting_games
 
-_STILL_OWED = 7 * 86_400  # for how long after its game has ended a mail that never arrived is trouble
-_SETTLING = 60  # seconds within which a mail that has bounced before would have again
+_STILL_OWED = 7 * 86_400  # seconds after a game's end for which `health` reports its undelivered mail
+_SETTLING = 60  # seconds within which a resent mail would bounce again
 
 
 def backlog_of(db: Database, game: Game, now: int) -> Backlog:
@@ -34,9 +34,9 @@ def backlog_of(db: Database, game: Game, now: int) -> Backlog:
         return {owners[mail.recipient] for mail in mails}
 
     holding = [mail for mail in unsent if not mail.blamed and not mail.bounces]
-    # One player's bounce may be forged. Those of two show a limit of the account's.
+    # One player's bounce may be forged, but bounces for two players point to a limit on the bot's account.
     bounced = [mail for mail in unsent if mail.bounces and not mail.owed]
-    settled = (mark(db, "read") or 0) - _SETTLING  # a mail that was sent again by then would have bounced by now
+    settled = (mark(db, "read") or 0) - _SETTLING  # a mail resent before this has got through
     bounced += [mail for mail, sent in left if mail.bounces and settled < sent <= now + 1]
     bounced = [mail for mail in bounced if mail.queued >= timer.opened and not mail.blamed]
     holding += bounced if len(players(bounced)) > 1 else []
@@ -44,7 +44,7 @@ def backlog_of(db: Database, game: Game, now: int) -> Backlog:
     tolerated = min(max(2, len(game.players) / 3), max(1, len(game.players) / 2))
     holding += failed if len(players(failed)) > tolerated else []
 
-    # A refusal that passes at the next try costs nobody anything.
+    # A mail that was refused only just now may get through at the next try, so its reader is not excused yet.
     unreached = players([mail for mail in failed if mail.owed or mail.queued < now])
     news: Awaited = "opening" if any(mail.tells == Tells.OPENING for mail in holding) else "deadline"
     return Backlog(news if holding else None, max((sent for _, sent in left), default=now), frozenset(unreached))
@@ -56,7 +56,7 @@ def awaits_opening(db: Database, game: Game, person: Person) -> bool:
 
 
 def void_keys(db: Database, game: int | None, addresses: Sequence[str], news: ProofsVoid) -> None:
-    """Void someone's keys. If the host has corrected their address, send there what has not reached them."""
+    """Cancel someone's keys. If the host has corrected their address, redirect their undelivered mail to it."""
     corrected = news.corrected.id if news.corrected and news.corrected.channel == MAIL else ""
     unseen: list[Key] = []
     for mail in undelivered.of_game(db, game) if game and corrected else ():
@@ -67,7 +67,7 @@ def void_keys(db: Database, game: int | None, addresses: Sequence[str], news: Pr
             continue
         message_id, raw = undelivered.content(db, mail)
         undelivered.redirect(db, mail, corrected, readdressed(raw, corrected))
-        # The key of a mail that has never left is in nobody's hands.
+        # Nobody has seen the key of a mail that was never sent, so that key stays valid.
         if not mail.bounces and (key := keys.get(db, token_of(message_id))):
             unseen.append(replace(key, address=corrected))
     keys.cancel(db, addresses)

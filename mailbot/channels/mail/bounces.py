@@ -1,6 +1,6 @@
-"""What follows from a bounce. Anyone could forge one, so by itself it holds up nothing.
+"""Handle a bounce. Anyone could forge one, so a single bounce never stops a clock.
 
-Only someone who has one of our mails can have that sent again, and only to its own reader.
+A mail is sent again only if the bounce shows its secret id, and then only to its original recipient.
 """
 
 from mailbot.channels.mail.identity.tokens import message_id, tokens_in
@@ -17,7 +17,7 @@ from mailbot.store import notes, people, undelivered
 from mailbot.store.outbox import LONGEST_REST, Owed, Waiting
 
 _HOUR = 3600
-# Before each further try. Together they outlast a limit that holds for a day, twice over.
+# The seconds to wait before each retry. Together they last over twice as long as a daily limit.
 RESTS = (30, 600, _HOUR, 3 * _HOUR, *[6 * _HOUR] * 4, *[LONGEST_REST] * 2)
 
 
@@ -26,7 +26,7 @@ def take_bounce(unit: Unit, mail: Mail) -> None:
         return
     failing = [] if mail.failure == "limit" else list(mail.bounced[:20])
     to_all = False
-    # Its References hold the ids of its thread too, but its own is the latest.
+    # A bounce may also quote the ids of earlier mails in the thread. The one that bounced is the latest.
     shown = [message_id(token, unit.bot) for token in (*tokens_in(mail), *mail.returned)]
     if shown and (found := undelivered.sent_as(unit.db, shown)):
         ours, raw = found
@@ -43,18 +43,18 @@ def take_bounce(unit: Unit, mail: Mail) -> None:
 
 
 def _send_again(unit: Unit, ours: Waiting, failure: Failure) -> bool:
-    """Says whether it will be. If not, a card or a result is owed."""
+    """Queue a bounced mail again, and return whether it was. A card or a result that is given up is kept as owed."""
     if failure != "address" and ours.bounces < len(RESTS):
         undelivered.again(unit.db, ours, unit.now + RESTS[ours.bounces])
         return True
     if ours.is_vital and ours.game:
         undelivered.again(unit.db, ours, None)
-        _acquit_if_most_bounce(unit, unit.game(ours.game))
+        _retry_if_most_bounce(unit, unit.game(ours.game))
     return False
 
 
-def _acquit_if_most_bounce(unit: Unit, game: Game) -> None:
-    """Then it is the account's trouble, whatever the words."""
+def _retry_if_most_bounce(unit: Unit, game: Game) -> None:
+    """If most people's mail bounces, the bot's account is at fault, whatever the bounces say about the addresses."""
     bounced = [mail for mail in undelivered.of_game(unit.db, game.id) if mail.bounces]
     readers = {person.name for mail in bounced if (person := game.person_at(by_mail(mail.recipient)))}
     if len(readers) <= max(2, len(game.listeners) / 2):
@@ -65,13 +65,14 @@ def _acquit_if_most_bounce(unit: Unit, game: Game) -> None:
 
 
 def excuse(unit: Unit, game: Game, address: str) -> None:
+    """Excuse a player's silence in this phase, since mail to or from them has failed."""
     person = game.person_at(by_mail(address))
     if person and game.running and person.name in game.players and person.name not in game.timer.excused:
         handle(unit, Actor("bot", game.id), Unreached((person.name,)), int(unit.now))
 
 
 def report_failing(unit: Unit, game: Game, address: str, error: str = "", *, to_all: bool = False) -> None:
-    """`to_all` says that everyone was sent such a mail, so that its failure shows nothing of its reader."""
+    """Tell the host that an address fails. `to_all` means that everyone got such a mail, so that this is no secret."""
     if (person := game.person_at(by_mail(address))) and not person.muted:
         excuse(unit, game, address)
         note = Note("undeliverable", f"{person.name} at {address}", error, public=to_all and game.host_plays)

@@ -27,7 +27,7 @@ class Panel:
 
 
 def _split(request: Request, order: str) -> tuple[str, str]:
-    """An order as its row's words and its button's."""
+    """Split an order into its row's lead and its button's label: "spy Nora" gives "spy" and "Nora"."""
     lone = request.target or request.role or ("" if request.number is None else str(request.number))
     last = request.second or (request.role if request.target else None) or lone
     return (order.removesuffix(last).rstrip(), last) if last else ("", order)

@@ -43,7 +43,7 @@ class MailChannel(Channel):
         self._watch: Watch | None = None
 
     def mailer(self, unit: Unit) -> Mailer:
-        """The unit's own, which knows the mail that it answers."""
+        """The unit's Mailer. It is kept for the whole unit, since it remembers which mail is being answered."""
         if self._mailer is None or self._mailer.unit is not unit:
             self._mailer = Mailer(unit, self.mailbox, self.hub.config.templates)
         return self._mailer
@@ -68,7 +68,7 @@ class MailChannel(Channel):
         if raw and commands is None:  # format 1 noted in `text` which limit a mail was over
             mail = replace(headers, over_limit=cast(Limit, work.text)) if work.text else read_mail(raw)
             receive(mailer, mail, int(work.moment))
-        elif raw and commands and _has_changed_hands(mailer, work, commands) and journal.follows_a_drop(unit.db, work):
+        elif raw and commands and _sender_has_changed(mailer, work, commands) and journal.follows_a_drop(unit.db, work):
             self.intake.receive(mailer, read_mail(raw), int(work.moment))
         else:
             super().replay(unit, work, commands)
@@ -113,7 +113,7 @@ class MailChannel(Channel):
         return mail_ailments(self.hub.db, self.hub.config, self.hub.clock())
 
     def due(self) -> float:
-        if self.intake.retrying:  # a moment's trouble should not use up the mail's tries
+        if self.intake.retrying:  # pause, so that a short outage does not use up a mail's tries
             return self.hub.clock() + _BETWEEN_FETCHES
         return next_chance(self.hub.db, self.mailbox, self.hub.clock())
 
@@ -128,11 +128,11 @@ class MailChannel(Channel):
             self._watch.close()
 
 
-def _has_changed_hands(mailer: Mailer, work: Work, commands: Journalled) -> bool:
-    """Whether a mail's sender is no longer who they were taken for, as when a change of address has been dropped."""
+def _sender_has_changed(mailer: Mailer, work: Work, commands: Journalled) -> bool:
+    """Whether a mail's address now belongs to someone else, as when a restore has dropped a change of address."""
     unit, sender = mailer.unit, by_mail(mailer.answering.sender)
     for actor, command, _ in commands:
-        if isinstance(command, Recognised | Posted):  # its sender was never taken for a player by their address
+        if isinstance(command, Recognised | Posted):  # these do not rest on the mail's From address
             return False
         if actor.kind == "player":
             person = unit.game(actor.game or 0).person_at(sender)

@@ -36,7 +36,7 @@ def bare_subject(mail: Mail, game_name: str) -> str:
 
 
 def as_message(mail: Mail, game_name: str) -> Message:
-    """What the mail says by itself, whatever it answers."""
+    """The mail as a Message, without the context of the mail that it answers."""
     has_own_subject = not (mail.is_reply or mail.is_forward or mail.over_limit)
     skipped = tuple(dict.fromkeys(part.kind for part in mail.skipped))
     left_out = tuple(kind for kind in skipped if kind != "quote" or mail.has_other_quotes)
@@ -45,7 +45,7 @@ def as_message(mail: Mail, game_name: str) -> Message:
 
 
 def pressed(unit: Unit, game: Game, mail: Mail) -> Key | None:
-    """The key behind a mail that one of our buttons wrote."""
+    """If one of the bot's buttons wrote this mail, the key of the mail that had the button."""
     if not button_in(mail) or not (person := game.person_at(by_mail(mail.sender))):
         return None
     # The subject names its phase, and must be read as of that one.
@@ -55,8 +55,8 @@ def pressed(unit: Unit, game: Game, mail: Mail) -> Key | None:
 
 
 class MailConversation(Conversation):
-    key_alone = False  # nothing but a key vouches for the mail, and whoever was forwarded a mail has its key
-    needs_the_hosts_yes = False  # the mail gives a new address on such proof, and has not been taken
+    key_alone = False  # only a key proves the sender, and anyone to whom a mail was forwarded has its key
+    needs_the_hosts_yes = False  # such a mail gives a new address, so it is held until the host confirms it
 
     def message_of(self, mail: Mail, shown: Iterable[Key]) -> Message:
         db, game = self.unit.db, self.game
@@ -105,7 +105,7 @@ class MailConversation(Conversation):
             self.give([Unproven(self.player, answered=True)])
 
     def _release(self, question: Question) -> None:
-        """Take the mail that a question held, as of when it arrived. It may itself have answered a question."""
+        """Act on the mail that a question held, as of when it arrived. That mail may itself answer a question."""
         db, game = self.unit.db, self.game
         same_phase = question.turn == game.state.turn if question.asked.game else question.at >= game.timer.opened
         is_awaited = not self.player or self.player in game.timer.unproven  # even once the phase has closed

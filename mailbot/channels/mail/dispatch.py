@@ -1,4 +1,4 @@
-"""Send the outbox, and tell the games and their hosts what they must hear of that."""
+"""Send the outbox, report an outage, and warn the hosts when the sending limit is near."""
 
 import logging
 from dataclasses import replace
@@ -22,7 +22,7 @@ from mailbot.store.outbox import Waiting
 from mailbot.store.overview import a_host_plays
 
 log = logging.getLogger(__name__)
-_KEPT_WHOLE = 2 * DAY  # in case it bounces; after that its plain text is enough
+_KEPT_WHOLE = 2 * DAY  # a sent mail is kept whole in case it bounces; after that its plain text is enough
 
 
 def send_outbox(hub: Hub, mailbox: Mailbox) -> None:

@@ -1,4 +1,7 @@
-"""Fetch the new mail in order of arrival, and give each mail to its game."""
+"""Fetch the new mail in order of arrival, and give each mail to its game.
+
+A mail that cannot be fetched or handled is set aside: it stays in the mailbox, the host is told, and the rest go on.
+"""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -47,7 +50,7 @@ class Intake:
     def __init__(self, hub: Hub, mailbox: Mailbox, mailer: Callable[[Unit], Mailer]) -> None:
         self.hub, self.mailbox, self.mailer = hub, mailbox, mailer
         self.inbox = Inbox(mailbox)
-        self.receive: Receive = receive  # a mailing list puts its own in front
+        self.receive: Receive = receive  # the list channel replaces this, to pick out its posts first
         self.read_until = 0.0
         self.retrying = False  # this pass has stopped at a mail that it could not fetch
         self._new: Iterator[Arrival] = iter(())
@@ -56,7 +59,7 @@ class Intake:
         self._surveyed, self._surveys, self._was_connected, self._asked_the_time = 0.0, 0, False, False
 
     def note_the_present(self) -> None:
-        """Before the first game, note where the inbox stands."""
+        """Before the first game, store the inbox's position, so that the mail already in it is ignored."""
         if Path(self.hub.config.database).exists() and mails.positions(self.hub.db):
             return
         try:
@@ -116,6 +119,7 @@ class Intake:
 
     @contextmanager
     def _noting_trouble(self) -> Iterator[None]:
+        """After an error, have the worker read again if that may help, and otherwise record an outage."""
         try:
             yield
         except BaseException as error:
@@ -138,12 +142,12 @@ class Intake:
             raise error from None
 
     def new_mail(self, now: float) -> Iterator[Arrival]:
-        """Each is fetched only when the one before it has been taken."""
+        """Yield the new mails lazily: each is fetched only when the one before it has been handled."""
         db = self.hub.db
         if not (stored := mails.positions(db)):  # no game has begun with this mailbox
             self.read_until = 0
             return
-        # A glance will do, unless a phase may close on the strength of it.
+        # A quick check is enough, unless a phase may close: then a missed mail would be a lost order.
         may_close = games.due_by(db, now) or games.in_a_hurry(db) or threads.has_news(db, now)
         if may_close or not 0 <= now - self._surveyed < _SURVEY_EVERY or not self.inbox.is_quiet(stored):
             yield from self._survey(stored, now)
@@ -182,7 +186,7 @@ class Intake:
             log.info("Read %d %s.", len(listed), "mails" if len(listed) > 1 else "mail")
 
     def _skip_unfetched(self, fetched: FetchedMail, tries: int) -> bool:
-        """Whether a mail that cannot be fetched is set aside now. Until it is, nothing after it is taken."""
+        """Count a failed fetch, and return whether the mail is now set aside. Until it is, all later mail waits."""
         db = self.hub.db
         if tries < _FETCH_TRIES:
             mails.set_failed_fetches(db, fetched.place, tries)
@@ -198,7 +202,7 @@ class Intake:
         return True
 
     def arrival(self, fetched: FetchedMail, arrived: int) -> Arrival:
-        """Read a mail. If reading it or giving it to its game raises, it is set aside and the others go on."""
+        """Parse a mail. If that raises, or applying it does, the mail is set aside."""
         try:
             mail, give = read_mail(fetched.raw) if fetched.whole else read_headers(fetched.raw), self.receive
         except Exception as error:
@@ -235,26 +239,26 @@ def _fingerprint(mail: Mail, arrived: int) -> str:
 
 
 def _set_aside(error: str, mailer: Mailer, mail: Mail, arrived: int) -> Fate:
-    """In place of `receive`, for a mail that made it raise. Nothing that the mail says is touched again."""
+    """Stands in for `receive` when a mail has made that raise. It does not read the mail's text again."""
     note = Note("set_aside", ascii(mail.sender or "")[1:-1], error)
-    found = _tell(mailer, mail, note)
+    found = _tell_sender_and_hosts(mailer, mail, note)
     if not found:
         report(mailer.unit, None, note)
     return found[0] if found else None, "set_aside"
 
 
 def _set_unfetched_aside(mailer: Mailer, headers: Mail, arrival: FetchedMail) -> None:
-    """With no sender that a game knows, it could be anyone's, so every host is told."""
+    """If no game knows the sender, the mail could be anyone's, so every host is told."""
     unit, (_, uid, folder) = mailer.unit, arrival.place.split(":", 2)
     when = f"of {datetime.fromtimestamp(arrival.arrived, UTC):%Y-%m-%d %H:%M} UTC" if arrival.arrived else f"UID {uid}"
     note = Note("unfetched", ascii(headers.sender or "")[1:-1], f"in {folder}, {when}")
-    if not _tell(mailer, headers, note):
+    if not _tell_sender_and_hosts(mailer, headers, note):
         for game in outbox.running_games(unit.db):
             report(unit, unit.game(game), note, urgent=True)
 
 
-def _tell(mailer: Mailer, mail: Mail, note: Note) -> list[int]:
-    """The sender and their hosts. It returns their games."""
+def _tell_sender_and_hosts(mailer: Mailer, mail: Mail, note: Note) -> list[int]:
+    """Return the ids of the sender's games."""
     unit = mailer.unit
     found = [unit.game(game_id) for game_id in people.games_of(unit.db, by_mail(note.who))] if note.who else []
     mailer.answer(Mail((note.who,), message_id=mail.message_id))

@@ -1,4 +1,4 @@
-"""What the mail channel writes on its own account. No game's record holds these, and a restore does not repeat them."""
+"""The mail channel's own mails. No game's record holds these, and a restore does not repeat them."""
 
 from engine.orders import Refusal
 from mailbot.channels.mail.send.quota import Usage
@@ -17,7 +17,7 @@ class AboutAMail(News):
 
     @property
     def is_whole(self) -> bool:
-        """All that a "yes" would set going must be shown, so a mail that is not quoted whole is not held at all."""
+        """Whether the mail is quoted in full. If not it is not held, since a "yes" must confirm nothing unseen."""
         return not (self.too_long or self.over_limit)
 
 
@@ -31,7 +31,7 @@ class DidYouSend(AboutAMail, template="question_sender"):
 
 class OtherAddress(AboutAMail, template="question_address"):
     address: str
-    same_mailbox: bool  # it is another spelling of one of theirs, which a plain yes adds
+    same_mailbox: bool  # it is another spelling of one of their addresses, so a plain "yes" adds it
 
 
 class ConfirmPlace(News, template="question_join"):

@@ -31,7 +31,7 @@ _NO_MAIL = Mail()
 
 @dataclass
 class Mailer:
-    """For one unit of work."""
+    """Queues the mails of one unit of work."""
 
     unit: Unit
     mailbox: Mailbox
@@ -47,7 +47,7 @@ class Mailer:
         self.answering, self.unit.sender = mail, by_mail(mail.sender)
 
     def write_back(self, game: Game | None, news: News, asks: Question | None = None, *, to: str = "") -> None:
-        """Write to the address that the mail in hand claims to be from, or `to` another. It shows nothing of a seat."""
+        """Write to the claimed sender of the current mail, or `to` another address. Only public facts are attached."""
         notice = Notice(Audience("person"), news, reply=True)
         if game:
             notice = replace(notice, game=game.id, table=table_of(game), setup=game.known_to())
@@ -60,13 +60,13 @@ class Mailer:
         question = asks.ref if asks else ""
         key = Key(tokens.new_token(), notice.game, address, turn, int(self.unit.now), topic_of(news), question)
         posted = self.post(notice, key, keys.first_like(db, key) if subject_of(key.topic) in THREADS else None)
-        if not news.is_passed_on:  # an id that is not stored proves nothing
+        if not news.is_passed_on:  # a mail that is meant to be passed on must carry no valid key
             for _, own in posted:
                 keys.add(db, own)
         return posted[0][0]
 
     def post(self, notice: Notice, key: Key, thread: str | None) -> list[tuple[int, Key]]:
-        """Each mail's id and key. There are several only if the words are too many for one."""
+        """Compose and queue a notice, and return each mail's id and key. A very long text takes several mails."""
         parent = tokens.message_id(thread, self.mailbox.address) if thread else ""
         parent = parent or (self.answering.message_id if notice.reply else "")
         subject, text, attachments = self._wording.words(notice, parent)
@@ -108,7 +108,7 @@ class Mailer:
         )
 
     def html(self, title: str, text: str, buttons: list[Panel]) -> str:
-        """Where both parts would be too large, the buttons go first, and then the HTML: the text is complete."""
+        """The HTML part. If the mail would be too large, drop the buttons, and then the whole part."""
         shape = blocks(text)
         for offered in (buttons, []) if buttons else ([],):
             html = render("mail/layout.html", self.templates, title=title, blocks=shape, panels=offered)
@@ -118,6 +118,6 @@ class Mailer:
 
 
 def unqueued(bot: str, templates: str, to: str, notice: Notice, token: str, now: float) -> bytes:
-    """A plain mail that is handed to the server at once, and so has no key."""
+    """Compose a plain mail that bypasses the outbox. Its token is not stored as a key."""
     subject, text, _ = Wording(templates, now).words(notice)
     return compose(Letter(bot, to, subject, text, tokens.message_id(token, bot), now))

@@ -1,6 +1,6 @@
 """Keep the bot's private mails out of talk that quotes them.
 
-A quote is held only against what its writer has been sent, so whether it is kept tells them nothing new.
+A quote is compared only with mail that its writer was sent, so its removal tells them nothing new.
 """
 
 import re
@@ -23,8 +23,8 @@ Run = tuple[str, ...]  # words in a row
 _QUOTE = re.compile(r"(?:^>.*\n?)+|\[quote\b[^\]\n]{0,200}\](?s:.*?)(?:\[/quote\]|\Z)", re.I | re.M)
 _SENTENCE_END = re.compile(r"[.!?:]\s|\n|\[/?quote\b[^\]\n]{0,200}\]", re.I)
 _SIGNS = dict.fromkeys(map(ord, punctuation + "‘’“”«»„–—…•"), " ")
-_RUN = 5  # by which a longer sentence is known
-_LONG_RUN = 8  # which nobody repeats by chance
+_RUN = 5  # words in a row, by which a quoted sentence is recognised
+_LONG_RUN = 8  # words in a row, which nobody repeats by chance
 _MOST_MAILS = 1000  # to one person; if the game has had more, only what is known to be public is kept
 
 
@@ -50,11 +50,11 @@ class MailQuotes:
     db: Database
     game: Game
     addresses: Sequence[str]  # the writer's
-    answered: Key | None  # of the mail that theirs answers
-    indented: Sequence[str]  # the lines of theirs that are indented, and so may be quotes
+    answered: Key | None  # the key of the mail that they are answering
+    indented: Sequence[str]  # their indented lines, which may be quotes
 
     def without_private(self, text: str) -> str:
-        """The text, with only those of its quotes that come from no private mail."""
+        """The text without its quotes of private mails."""
         private = self._private(_QUOTE.findall(text))
         kept = _QUOTE.sub(lambda quote: "" if quote[0] in private else quote[0], text)
         return re.sub(r"\n{3,}", "\n\n", kept).strip() if private else text
@@ -65,7 +65,7 @@ class MailQuotes:
         return tuple(line[:200] for line in (*sorted(own), *self._repeated(text)))[:5]
 
     def _repeated(self, text: str) -> list[str]:
-        """Those that repeat the mail which it answers, as a client's unknown quote would."""
+        """The lines that repeat the answered mail. Some clients quote in a way that is not recognised."""
         if not self.answered or subject_of(self.answered.topic) in (*PUBLIC, RULES):
             return []
         lines = words_in(outbox.kept_of(self.db, self.answered.token)).split("\n")
@@ -93,9 +93,9 @@ class MailQuotes:
         for game, message_id, raw in letters:
             key = keys.get(self.db, token_of(message_id))
             topic = key.topic if key and game == self.game.id else ""
-            if topic != RULES:  # which are no secret, but excuse nothing: they describe each role as its card does
+            if topic != RULES:  # the rules are no secret, but if they counted as public, so would a role's card
                 (public if topic in PUBLIC else private).extend(words_in(raw).split("\n\n"))
             complete &= bool(raw) or game != self.game.id  # an earlier release kept none
         complete &= len(letters) <= _MOST_MAILS or letters[-1][0] != self.game.id
-        # Most paragraphs stand in mail after mail.
+        # Most paragraphs recur in many mails, so each is kept once.
         return _words("\n".join(dict.fromkeys(private))), _words("\n".join(dict.fromkeys(public))), complete

@@ -1,4 +1,4 @@
-"""Decide whose a mail is, and for which game."""
+"""Decide who sent a mail and which game it is for, and pass it to the conversation or hold it with a question."""
 
 from dataclasses import replace
 from functools import partial
@@ -35,7 +35,7 @@ _QUOTED = 2000
 
 
 def receive(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
-    """The game that a mail went to, if any, and a word for what became of it."""
+    """Handle one mail. Return its game, if any, and a word for what became of it."""
     unit = mailer.unit
     if mail.automatic or unit.bot in mail.senders:
         take_bounce(unit, mail)
@@ -59,7 +59,7 @@ def receive(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
             mailer.answer(replace(read_mail(asked.message), message_id=mail.message_id))
             arrived = asked.at
     if unsure:
-        letter = WhichGame(*_shown(mailer.answering), [unit.game(key).name for key in found])
+        letter = WhichGame(*_quoted(mailer.answering), [unit.game(key).name for key in found])
         question = Question("game", Actor("newcomer", None, mail.sender or ""), arrived, 0, {"yes": ()})
         _hold(mailer, None, letter, question)
         return None, "held"
@@ -80,7 +80,7 @@ def _from_elsewhere(mailer: Mailer, owner: Owner, arrived: int, shown: list[Key]
             return _for_game(mailer, game, arrived, shown, asked)
     if allowance(unit, game, by_mail(owner.key.address), "others") >= 0:
         report(unit, game, Note("other_address", name or "you", sender))
-        letter = OtherAddress(*_shown(mail), sender, is_same_mailbox(sender, addresses_of(owner.person.contacts)))
+        letter = OtherAddress(*_quoted(mail), sender, is_same_mailbox(sender, addresses_of(owner.person.contacts)))
         question = _did_you_send(game, owner.key.address, arrived)
         learn = partial(Recognised, owner.person.name, sender, is_host=owner.is_host)
         choices = question.choices | {"yes": (learn(letter.same_mailbox),), "always": (learn(True),)}
@@ -104,7 +104,7 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
         report(unit, game, Note("failing_domain", who), urgent=True)
     elif why not in BELIEVED:
         report(unit, game, Note("forged" if why in ("forged", "failing") else "held", who))
-        _hold(mailer, game, DidYouSend(*_shown(mail), why), _did_you_send(game, sender, arrived))
+        _hold(mailer, game, DidYouSend(*_quoted(mail), why), _did_you_send(game, sender, arrived))
         if why == "unproven" and conversation.player and _may_have_lost_its_key(unit, game, mail, arrived):
             conversation.give([Unproven(conversation.player)])
         return "held"
@@ -124,13 +124,13 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     if conversation.spoke_as or not conversation.needs_the_hosts_yes:
         conversation.answer()
     if conversation.needs_the_hosts_yes:
-        _hold(mailer, game, DidYouSend(*_shown(mail), "new_address"), _did_you_send(game, sender, arrived))
+        _hold(mailer, game, DidYouSend(*_quoted(mail), "new_address"), _did_you_send(game, sender, arrived))
         return "held"
     return "read"
 
 
 def _did_you_send(game: Game, address: str, arrived: int) -> Question:
-    """Its "yes" gives no command, since the held mail is read only then."""
+    """The question "Did you send this?". A "yes" has no commands of its own: the held mail is parsed only then."""
     person, host = game.person_at(by_mail(address)), game.host_at(by_mail(address)) or game.host
     asked = Actor("player", game.id, person.name) if person else Actor("host", game.id, host.name)
     no = Report(Note("disowned", address), urgent=True), Dropped() if person else Unclear(Refusal("host_dropped"))
@@ -138,17 +138,17 @@ def _did_you_send(game: Game, address: str, arrived: int) -> Question:
 
 
 def _may_have_lost_its_key(unit: Unit, game: Game, mail: Mail, arrived: int) -> bool:
-    """Whether it is a reply for the open phase, from before a restore that could not learn which keys were sent."""
+    """Whether this is a reply for the open phase, whose key may have been lost in a restore."""
     is_in_time = game.running and arrived >= game.timer.opened and not game.timer.is_closed_at(arrived)
     return is_in_time and bool(tokens_in(mail)) and arrived <= (mark(unit.db, "keys_lost") or 0)
 
 
-def _shown(mail: Mail) -> tuple[str, str, bool, Limit | None]:
+def _quoted(mail: Mail) -> tuple[str, str, bool, Limit | None]:
     return mail.text[:_QUOTED], mail.subject, len(mail.text) > _QUOTED, mail.over_limit
 
 
 def _hold(mailer: Mailer, game: Game | None, letter: AboutAMail, question: Question) -> None:
-    """Keep the mail with a question, and put that to the address which the mail claims to be from."""
+    """Store the mail with a question, and send that question to the mail's claimed sender."""
     mail = mailer.answering
     if allowance(mailer.unit, game, by_mail(mail.sender), "questions") >= 0:
         mailer.write_back(game, letter, replace(question, message=mail.stored) if letter.is_whole else None)

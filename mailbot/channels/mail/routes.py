@@ -1,4 +1,4 @@
-"""Which game a mail is for, and whose it is if it shows a key but comes from an unknown address."""
+"""Find a mail's game, and the owner of the key that a mail from an unknown address shows."""
 
 import re
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ def games_named(text: str, names: Mapping[int, str]) -> list[int]:
 
 
 def candidates(unit: Unit, mail: Mail, shown: list[Key]) -> tuple[list[int], bool]:
-    """The games that a mail could be for, none if it is a stranger's; and whether its sender must be asked."""
+    """The games that a mail could be for (none for a stranger), and whether to ask its sender which one."""
     own = people.every_game_of(unit.db, by_mail(mail.sender))
     tags = _tags(mail.subject)
     if tags and own and set(tags).isdisjoint(own.values()) and any(games.named(unit.db, tag) for tag in tags):
@@ -65,7 +65,7 @@ class Owner:
 
 
 def owner_of(unit: Unit, mail: Mail, shown: list[Key], arrived: int) -> Owner | None:
-    """Whose mail this answers, if its sender has no part in that game."""
+    """If a mail answers one of the bot's from an address that the game does not know: whom that one was sent to."""
     sender = mail.sender or ""
     pressed = [] if shown else keys_behind_button(unit.db, mail)
     key = next(iter(shown or pressed), None)

@@ -33,7 +33,7 @@ _CONFIRMS = re.compile(r"(?i)\s*(?:yes please\b|confirm(?:ed)?[.!]*\s*(?:\n|$))"
 
 
 def _also_plays(unit: Unit, mail: Mail) -> bool:
-    """Whether the mail may hold something for a game that its sender is in, which must not be lost."""
+    """Whether the sender is in a game already and the mail says more. It may then hold an order, so is no sign-up."""
     other = [line for line in mail.text.split("\n") if not (is_courtesy(line) or signup_wish(line) or vague_wish(line))]
     return any(len(line.split()) > 1 for line in other) and people.is_playing(unit.db, by_mail(mail.sender))
 
@@ -56,7 +56,7 @@ def _write(mailer: Mailer, game: Game | None, news: News, asks: Question | None 
 
 
 def take_signup(mailer: Mailer, mail: Mail, arrived: int, shown: list[Key], asked: Question | None) -> int | None:
-    """Deal with a mail that asks for a place or confirms one, and return the game (0 for none). Others give None."""
+    """Handle a request for a place, or its confirmation. Return the game, 0 if that is unclear, None for other mail."""
     unit, address = mailer.unit, mail.sender or ""
     if asked and asked.kind == "join" and shown[0].address == address and not signup_wish(mail.text):
         return _confirm(mailer, mail, arrived, shown[0], asked)

@@ -34,7 +34,7 @@ class ListChannel(Channel):
         return self.mail.read_until()
 
     def queue(self, unit: Unit, notice: Notice, to: Contact, number: int) -> int:
-        """A phase's posts answer its first, under that one's subject."""
+        """A phase's later posts are replies to its first, and keep its subject."""
         assert isinstance(notice.news, Bulletin)
         post, name, bot = worded(self.hub, unit, notice, number), notice.news.outlook.table.name, unit.bot
         rank = Rank.CHATTER if notice.news.about == "count" else Rank.RESULT

@@ -1,4 +1,4 @@
-"""A mail that a game's list has carried. It is public, so nothing is taken from it but a vote."""
+"""Handle a mail that came through a game's list. It is public, so only votes are read from it."""
 
 import re
 from dataclasses import replace
@@ -26,11 +26,11 @@ from mailbot.store import bulletins, keys, mails, threads
 from mailbot.store.threads import Seen
 
 _KEY = re.compile(rb"\bmb\.([0-9a-f]{32})\b")
-_COPIES: dict[Proof, str] = {"proven": "", "carried": "~", "unproven": "?"}  # how each is stored, the best first
+_COPIES: dict[Proof, str] = {"proven": "", "carried": "~", "unproven": "?"}  # the suffix of a stored post, best first
 
 
 def receive_post(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
-    """As a post if it is one, and otherwise as private mail."""
+    """Handle a mail as a post if it is one, and otherwise as private mail."""
     unit = mailer.unit
     if mail.automatic not in (None, "bulk") or (not mail.automatic and mail.recipients == (unit.bot,)):
         return reception.receive(mailer, mail, arrived)

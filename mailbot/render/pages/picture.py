@@ -56,7 +56,7 @@ def rows_of(setup: Setup, phase: Resolved) -> list[ActionRow]:
 
 
 def _aim(state: State, event: Event) -> str:
-    """The player on whom an action fell, or the role that it named if no one player held that."""
+    """The player whom an action reached. If it named a role that has no single holder, that role."""
     if event.target or not event.role:
         return event.target or event.player
     holders = [seat.player for seat in state.seats if seat.holds(event.role)]

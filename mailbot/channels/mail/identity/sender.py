@@ -48,19 +48,19 @@ def is_live(key: Key, game: Game, arrived: int) -> bool:
 
 
 def open_question(db: Database, mail: Mail, game: Game, shown: list[Key], arrived: int) -> Question | None:
-    """The one that was put to a mail's sender in the mail which it answers."""
+    """The question that the answered mail put to this sender, if its key is still valid."""
     asked = questions.get(db, shown[0].question) if shown else None
     own = asked and asked.kind != "join" and is_senders(shown[0], mail, game) and is_live(shown[0], game, arrived)
     return asked if own else None
 
 
 def keys_behind_button(db: Database, mail: Mail) -> list[Key]:
-    """Those that a button in the subject may stand for. That tells which game it is of, and proves nothing."""
+    """The keys that a button's token in the subject may belong to. They show the game, but prove nothing."""
     return keys.beginning(db, shown[:BUTTON_PREFIX]) if (shown := button_in(mail)) else []
 
 
 def as_a_reply(db: Database, mail: Mail) -> tuple[Mail, list[Key]]:
-    """A mail and the keys that it shows. One that a question's button wrote is a plain yes to that question."""
+    """A mail and the keys that it shows. If a question's button wrote it, it becomes a plain "yes" to that question."""
     if tapped := _yes_pressed(db, mail):
         return replace(mail, text="yes", is_reply=True), [tapped]
     return mail, keys_shown(db, mail)
@@ -102,10 +102,9 @@ def proof(mailbox: Mailbox, mail: Mail, arrived: int, game: Game, shown: list[Ke
 
 
 def is_for(mail: Mail, reader: str, arrived: int) -> bool:
-    """A signature also holds on a copy that a rival was sent and passes on.
+    """Whether a mail is recent and addressed to `reader`. Its signature alone would also hold on a forwarded copy.
 
-    Headers can be added above the signed ones, so none may be there twice, and Cc, which is
-    seldom signed, does not count.
+    Anyone can add headers above the signed ones, so none may be there twice. Cc is seldom signed, so it does not count.
     """
     names = [name for name, _ in mail.headers]
     if any(names.count(name) > 1 for name in ("to", "date", "subject")) or mail.date is None:
