@@ -137,9 +137,7 @@ class Record:
     approved_accounts: list[str] = field(default_factory=list)  # those that the host has named with `alias`
     said: int = 0  # the number of the latest public remark
     cohosts: list[Person] = field(default_factory=list)
-    additions: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # what rulings added to the setup, each with its turn
+    additions: list[tuple[int, str]] = field(default_factory=list)  # to the setup by rulings, each with its turn
     mends: list[Mend] = field(default_factory=list)
     haunted: list[str] = field(default_factory=list)  # who has been sent the talk of the dead
     silences: dict[str, Silence] = field(default_factory=dict)  # by player

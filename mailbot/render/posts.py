@@ -1,6 +1,7 @@
 """The public post and the vote count, as a mail and a forum get them."""
 
 from dataclasses import replace
+from functools import partial
 
 from sqlite_utils import Database
 
@@ -20,7 +21,7 @@ from mailbot.store import games
 
 
 def medium_at(table: Table | None, reader: Medium = BY_MAIL) -> Medium:
-    """The words for a reader's channel, in a game whose other people may be on other channels."""
+    """The words for a reader's channel. Other people's messages are called "mail" only if the whole game is by mail."""
     return replace(reader, any_message="mail" if table is None or table.by_mail else "message")
 
 
@@ -30,24 +31,17 @@ def post_text(setup: Setup, post: PhasePost, templates: str = "") -> str:
 
 
 def vote_lines(count: Count, zone: str, templates: str = "", via: Medium = BY_MAIL) -> list[Event]:
-    """A count's wagons, with where each vote was cast."""
-
-    def cast(voter: str) -> str:
-        return render(
-            "parts/cast.txt",
-            templates,
-            voter=voter,
-            mark=count.marks.get(voter),
-            mailed=count.mailed,
-            zone=zone,
-            via=via,
-        )
-
-    return [Event("votes", target=on, names=tuple(map(cast, own)), number=len(own)) for on, own in count.wagons.items()]
+    """One "votes" event for each wagon, with a note of where each vote was cast."""
+    cast = partial(render, "parts/cast.txt", templates, mailed=count.mailed, zone=zone, via=via)
+    lines = []
+    for target, voters in count.wagons.items():
+        names = tuple(cast(voter=voter, mark=count.marks.get(voter)) for voter in voters)
+        lines.append(Event("votes", target=target, names=names, number=len(voters)))
+    return lines
 
 
 def to_paste(table: Table, setup: Setup, post: PhasePost, text: str, templates: str, now: float = 0) -> str:
-    """`text` is the post as it was first worded, which serves unless it has a story, or votes with posts to show."""
+    """A post for a forum. `text` is its stored wording, which is reused unless a story or links must be added."""
     zone, ended, outlook, via = table.clock.timezone, post.count, post.outlook, medium_at(table)
     if post.story:
         post, text = replace(post, story="\n".join(line and OWN + line for line in post.story.split("\n"))), ""
@@ -62,7 +56,7 @@ def to_paste(table: Table, setup: Setup, post: PhasePost, text: str, templates: 
 
 
 def forum_text(db: Database, game: Game, templates: str, phase: Resolved | None) -> str:
-    """A resolved phase's post; or with none, the open day's count, which at night is nothing."""
+    """A resolved phase's post. With no phase, the open day's count, or "" at night."""
     post = forum_post(db, game, phase)
     return to_paste(table_of(game), game.setup, post, phase.post if phase else "", templates) if post else ""
 

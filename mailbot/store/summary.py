@@ -25,9 +25,7 @@ def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
         "backups": state.backups,
         "orders": spelled(setup, state, book.now),
         "early": spelled(setup, state, book.early),
-        "missing": [state.name(seat) for seat in missing(setup, state, book)]
-        if game.running and not hide_secrets
-        else [],
+        "missing": [] if hide_secrets or not game.running else list(map(state.name, missing(setup, state, book))),
         "final": [] if hide_secrets else final_players(state, book),
         "not_final": [] if hide_secrets or not game.running else not_final(state, book),
         "uses": {} if hide_secrets else _uses_left(game),

@@ -1,4 +1,4 @@
-"""Whether games are being served, from the database alone."""
+"""`mailbot health`: find what is wrong, from the database alone."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,15 +13,14 @@ from mailbot.store.overview import a_host_plays
 
 
 def examine(config: Config, now: float, channels: OpenChannels = configured_channels) -> list[Ailment] | None:
-    """None if there is no game yet, and so nothing that could be wrong."""
+    """The ailments, or None if there is no game yet."""
     if not Path(config.database).exists():
         return None
     with Hub(config, lambda: now, channels) as hub:
         if not games.every(db := hub.db):
             return None
         found = [ailment for channel in reversed(hub.channels.values()) for ailment in channel.ailments()]
-        found += [
-            Ailment("overdue", int(now - due) // 60, name) for due, name in games.overdue(db, now - config.patience)
-        ]
+        for due, name in games.overdue(db, now - config.patience):
+            found.append(Ailment("overdue", int(now - due) // 60, name))
         found = [replace(ailment, mails=0) for ailment in found] if a_host_plays(db) else found
         return found + [Ailment(kind) for kind in ("copy", "clock") if mark(db, f"trouble:{kind}") is not None]

@@ -1,6 +1,6 @@
-"""After a restore, give the commands since the copy again, each at the time that it had.
+"""After a restore, run the commands since the copy again, each at its original time.
 
-At the present time they would come out otherwise: a day's votes would be too late for a day that opens only now.
+At the present time they would come out differently: a day's votes would be too late for a day that opens only now.
 """
 
 import logging
@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Channel
-from mailbot.errors import is_the_disks, log_fault
+from mailbot.errors import log_or_raise
 from mailbot.hosting.commands.bot import CaughtUp, Tick
 from mailbot.hosting.handle import report
 from mailbot.model.commands import Actor
@@ -34,11 +34,9 @@ def replay(hub: Hub) -> None:
                 continue
             try:
                 with db.atomic():
-                    _again(hub, work, [] if work.origin == "dropped" else journal.commands(db, work.id))
+                    _redo(hub, work, [] if work.origin == "dropped" else journal.commands(db, work.id))
             except Exception as error:
-                if is_the_disks(error):
-                    raise
-                log_fault("A command could not be given again", error)
+                log_or_raise("A command could not be given again", error)
                 sender = mails.stored(db, work.mail)[0] if work.mail else ""
                 note = Note("set_aside" if work.mail else "stuck", sender, type(error).__name__)
                 with hub.unit(Work("bot", work.at)) as unit:
@@ -48,10 +46,10 @@ def replay(hub: Hub) -> None:
 
 def find_old_commands(hub: Hub) -> None:
     """Journal the commands of the pending work that format 1 recorded without them."""
-    translate(hub.db, lambda work: _again(hub, work, None))
+    translate(hub.db, lambda work: _redo(hub, work, None))
 
 
-def _again(hub: Hub, work: Work, commands: Journalled | None) -> None:
+def _redo(hub: Hub, work: Work, commands: Journalled | None) -> None:
     unit = replace(hub.new_unit(work), edition=journal.edition_of(hub.db, work))
     if work.origin == "start":  # its game has come whole from the replaced database
         people.index(unit.db, unit.game(work.game or 0))

@@ -1,8 +1,10 @@
-"""Whose a forum account is, and so what its posts do."""
+"""Match forum accounts to players, and apply their posts to the game."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
+
+from sqlite_utils import Database
 
 from mailbot.channels.posts import give_post, read_post, seems_to_vote
 from mailbot.files.thread_table import DISCOURSE_TOPIC
@@ -10,18 +12,20 @@ from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.votes import PostRef
+from mailbot.model.votes import Edit, PostRef
 from mailbot.model.words import closest, fold
-from mailbot.store import threads
-from mailbot.store.threads import Seen
+from mailbot.store import games, threads
+from mailbot.store.threads import Seen, Topic
+
+_ALIKE = 0.75  # how close a user name must be to a player's for the host to be told
 
 
 @dataclass(frozen=True)
 class Accounts:
-    """A user name is not folded as a typed name is, since anyone could register "R.udi"."""
+    """The players' user names. Unlike typed names they must match in all but case, as anyone could register "R.udi"."""
 
     owners: dict[str, str]  # by user name, as `key` gives it
-    on_discourse: bool  # which alone has underscores for spaces
+    on_discourse: bool  # only Discourse writes a space as an underscore
 
     @classmethod
     def of(cls, names: Iterable[str], aliases: Mapping[str, Sequence[str]], *, on_discourse: bool) -> Self:
@@ -46,10 +50,8 @@ class Accounts:
         return self.key(account) not in map(self.key, (first, *game.approved_accounts))
 
 
-_ALIKE = 0.75  # how close a user name must be to a player's for the host to be told
-
-
 def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
+    """Apply a player's post to the game. Warn the host of a vote from an unknown or a second account."""
     accounts, venue = Accounts.in_game(game), game.thread
     if not game.running or not venue or (venue.api_key_file and post.author.lower() == venue.api_user.lower()):
         return
@@ -70,3 +72,18 @@ def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
         report(unit, game, Note("post_lookalike", post.author, alike), urgent=True)
     elif seems_to_vote(game, posted, post.text):
         report(unit, game, Note("post_stranger", post.author), urgent=True)
+
+
+def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
+    """The votes of the open day that the last check found edited or deleted."""
+    if not (altered := threads.altered(db, topic, game.timer.first_opened)):
+        return ()
+    accounts, edits = Accounts.in_game(game), []
+    marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
+    voting = {mark.place for mark in marks if mark}
+    for post in altered:
+        name, mark = accounts.owner(post.author), PostRef(post.at, post.post, post.link)
+        votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
+        if name and (votes or mark.place in voting):
+            edits.append(Edit(name, mark, votes, deleted=not post.present))
+    return tuple(edits)

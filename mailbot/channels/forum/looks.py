@@ -1,6 +1,5 @@
-"""One look at a game's forum, and what it stores. A post is given to its game later, in its turn."""
+"""Read a forum's pages and store their posts. The posts are applied to the game later, in order of time."""
 
-import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -15,18 +14,17 @@ from mailbot.channels.forum.topic.pages import Page, Post
 from mailbot.channels.forum.topic.walk import KEPT, MOST_PAGES, Memory, walk
 from mailbot.channels.forum.topic.web import Site
 from mailbot.channels.posts import read_post
-from mailbot.errors import ForumTrouble
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.model.votes import Edit, PostRef
-from mailbot.store import games, threads
+from mailbot.model.votes import PostRef
+from mailbot.store import threads
 from mailbot.store.threads import Seen, Topic
 
-_LONGEST_LOOK = 60  # seconds, after which the next pass goes on with it
-_GRACE = 120  # a look that is no later than this after a deadline is the look at that deadline
+_LONGEST_LOOK = 60  # seconds; the next pass continues a look that takes longer
+_GRACE = 120  # seconds after a deadline within which a look still counts as made at that deadline
 _LONGEST_TEXT = 100_000
 
-Finding = tuple[Note, bool]  # and whether the host hears of it at once
+Finding = tuple[Note, bool]  # a note for the host, and whether it is urgent
 
 
 @dataclass
@@ -35,7 +33,7 @@ class Look(Memory):
     game: Game
     topic: Topic
     found: int  # the time of a new post, where the forum shows none
-    _made: int = 0  # when the oldest of its pages so far was made
+    _made: int = 0  # when the oldest page so far was generated; a cache may serve an old one
 
     @property
     def oldest(self) -> int:
@@ -62,7 +60,7 @@ class Look(Memory):
         threads.doubt_since(self.db, topic, opened)
 
     def pages(self, clock: Callable[[], float], database: str) -> Iterator[Page]:
-        """The topic's trail follows each page, and `read` the last, so the caller saves it with each and at the end."""
+        """Fetch the pages, and update the topic's progress. The caller saves the topic after each, and at the end."""
         topic, began, needed = self.topic, time.monotonic(), check_needed(self.game, self.topic)
         assert self.game.thread
         topic.unfinished = True
@@ -93,7 +91,7 @@ class Look(Memory):
             name, old = accounts.owner(post.author), known.get(post.id)
             if old is None:
                 yield from self._add(post, self._page_of(post, page), name, now, is_between=place < last_known)
-            elif topic.checking or self._made >= topic.read:  # an older copy shows no edit
+            elif topic.checking or self._made >= topic.read:  # in a cached older copy, a different text is no edit
                 self._note_place(old, self._page_of(post, page))
                 yield from self._compare(old, post, name)
 
@@ -115,15 +113,15 @@ class Look(Memory):
         if post.at is not None:
             at = min(post.at, int(now))
         elif later:  # it was approved late, and is no newer than the post after it
-            at = later[0].at - any(own.author == post.author and own.at == later[0].at for own in later)
+            is_tied = any(own.author == post.author and own.at == later[0].at for own in later)
+            at = later[0].at - 1 if is_tied else later[0].at  # so that its author's later vote stands
         else:
             at = self._guessed_time()
-        new = Seen(
-            game.id, topic.url, post.id, post.author, at, post.marked[-_LONGEST_TEXT:], post.link, post.edited, place
-        )
+        text = post.marked[-_LONGEST_TEXT:]
+        new = Seen(game.id, topic.url, post.id, post.author, at, text, post.link, post.edited, place)
         is_news = not threads.is_a_copy(self.db, new)
         threads.add(self.db, new, waiting=is_news and at >= self.oldest)
-        if is_news and name and post.at is None and not later and (note := self._doubt_about(name, new)):
+        if is_news and name and post.at is None and not later and (note := self._undated_vote_note(name, new)):
             yield note, True
 
     def _compare(self, old: Seen, post: Post, name: str | None) -> Iterator[Finding]:
@@ -141,8 +139,8 @@ class Look(Memory):
         closing = closes_at(self.game)
         return int(closing - 1 if self.topic.read < closing <= self.found <= closing + _GRACE else self.found)
 
-    def _doubt_about(self, name: str, post: Seen) -> Note | None:
-        """Warn of an undated vote, if no look was made as the day opened or ended. A missed end holds the day."""
+    def _undated_vote_note(self, name: str, post: Seen) -> Note | None:
+        """Warn of an undated vote if no look was made when the day opened or ended. The latter also holds the day."""
         game, topic, timer, phase = self.game, self.topic, self.game.timer, self.game.state.phase
         is_open = phase.is_day and timer.closed is None and not game.book.hammered and topic.doubt != timer.deadline
         missed_the_end = topic.read < timer.deadline < topic.tried - _GRACE and timer.is_closed_at(topic.tried)
@@ -157,26 +155,3 @@ class Look(Memory):
 
 def _votes_in(game: Game, name: str, text: str) -> list[str | None]:
     return [vote.target for vote in read_post(game, name, text, PostRef(0)).votes[-1:]]
-
-
-def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
-    """How the open day's posts differed, at the last check, from what the game was given."""
-    if not (altered := threads.altered(db, topic, game.timer.first_opened)):
-        return ()
-    accounts, edits = Accounts.in_game(game), []
-    marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
-    voting = {mark.place for mark in marks if mark}
-    for post in altered:
-        name, mark = accounts.owner(post.author), PostRef(post.at, post.post, post.link)
-        votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
-        if name and (votes or mark.place in voting):
-            edits.append(Edit(name, mark, votes, deleted=not post.present))
-    return tuple(edits)
-
-
-def note_trouble(topic: Topic, trouble: ForumTrouble | None, now: float) -> None:
-    if trouble is None:
-        topic.failing, topic.trouble, topic.told = 0, "", False
-    else:
-        topic.failing, topic.trouble = topic.failing or int(now), str(trouble)
-        topic.rest = math.ceil(now + trouble.wait) if trouble.wait else topic.rest

@@ -1,12 +1,14 @@
 """One visit to a game's forum, and what the host is told if it fails."""
 
 import logging
+import math
 
-from mailbot.channels.forum.looks import Look, edits_in, note_trouble
+from mailbot.channels.forum.accounts import edits_in
+from mailbot.channels.forum.looks import Look
 from mailbot.channels.forum.schedule import needed_until
 from mailbot.channels.hub import Hub
 from mailbot.channels.outages import LASTING
-from mailbot.errors import ForumTrouble, is_the_disks, log_fault
+from mailbot.errors import ForumTrouble, log_or_raise
 from mailbot.hosting.handle import report
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
@@ -21,7 +23,7 @@ _STALE = (
 
 
 def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: bool) -> None:
-    """Store a topic's new posts. With `check`, read all of the day's pages again. `found` dates an undated post."""
+    """Store a topic's new posts; with `check`, read the whole day again. An undated post gets the time `found`."""
     look, trouble = Look(hub.db, game, topic, found), None
     topic.tried = int(now)
     if check:
@@ -39,21 +41,25 @@ def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: 
                 break
         trouble = _staleness(game, topic, now, hub.config.patience)
     except ForumTrouble as error:
-        log.warning("%s: %s", game.name, trouble := error)
+        log.warning("%s: %s", game.name, error)
+        trouble = error
     except Exception as error:  # a fault in one game holds up no other
-        if is_the_disks(error):
-            raise
-        log_fault(f"The forum of game {game.id} could not be read", error)
+        log_or_raise(f"The forum of game {game.id} could not be read", error)
         stored = threads.topic(hub.db, game.id, topic.url)
         topic.trail, topic.doubt = stored.trail, stored.doubt
         trouble = ForumTrouble(f"I could not handle one of its pages ({type(error).__name__}).")
-    note_trouble(topic, trouble, hub.clock())
+    if trouble is None:
+        topic.failing, topic.trouble, topic.told = 0, "", False
+    else:
+        topic.failing, topic.trouble = topic.failing or int(hub.clock()), str(trouble)
+        topic.rest = math.ceil(hub.clock() + trouble.wait) if trouble.wait else topic.rest
     with hub.unit() as unit:
         lasts = max(now, topic.rest) - topic.failing >= LASTING * hub.config.patience
         if trouble and not topic.told and (lasts or not trouble.passing):
             topic.told = True
             report(unit, unit.game(game.id), Note("thread_unread", text=topic.trouble), urgent=True)
-        for edit in edits_in(hub.db, game, topic) if was_checking and not topic.checking else ():
+        edits = edits_in(hub.db, game, topic) if was_checking and not topic.checking else ()
+        for edit in edits:
             if edit.deleted:  # if the day is about to end, the digest or a dispute will tell of it
                 note = Note("vote_deleted", edit.name, edit.mark.place)
                 report(unit, unit.game(game.id), note, urgent=needed_until(game) > now)
@@ -61,7 +67,7 @@ def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: 
 
 
 def _staleness(game: Game, topic: Topic, now: float, patience: int) -> ForumTrouble | None:
-    """Old pages are no proof, so the day waits for newer ones. If that lasts, it is trouble like any other."""
+    """A cached page may lack a vote, so the day waits for a newer one. Report it as trouble if that lasts."""
     needed = needed_until(game)
     is_behind = not topic.unfinished and (topic.read < needed or topic.checking)
     if not is_behind or not game.state.phase.is_day or now - needed < patience:

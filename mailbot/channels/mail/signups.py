@@ -33,7 +33,7 @@ _CONFIRMS = re.compile(r"(?i)\s*(?:yes please\b|confirm(?:ed)?[.!]*\s*(?:\n|$))"
 
 
 def _also_plays(unit: Unit, mail: Mail) -> bool:
-    """Whether the mail may hold something for a game that its sender is in, which must not be lost."""
+    """Whether the sender is in a game already and the mail says more. It may then hold an order, so is no sign-up."""
     other = [line for line in mail.text.split("\n") if not (is_courtesy(line) or signup_wish(line) or vague_wish(line))]
     return any(len(line.split()) > 1 for line in other) and people.is_playing(unit.db, by_mail(mail.sender))
 
@@ -48,17 +48,15 @@ def _welcomes(game: Game, address: str) -> bool:
 
 def _write(mailer: Mailer, game: Game | None, news: News, asks: Question | None = None) -> None:
     unit, address = mailer.unit, mailer.answering.sender or ""
-    if (
-        allowance(unit, game, by_mail(address), "questions") < 0
-        or counts.count(unit.db, "", "signups", unit.now) > _MOST_A_DAY
-    ):
+    is_capped = allowance(unit, game, by_mail(address), "questions") < 0
+    if is_capped or counts.count(unit.db, "", "signups", unit.now) > _MOST_A_DAY:
         report(unit, game, Note("signup_unanswered", address))
     else:
         mailer.write_back(game, news, asks)
 
 
 def take_signup(mailer: Mailer, mail: Mail, arrived: int, shown: list[Key], asked: Question | None) -> int | None:
-    """Deal with a mail that asks for a place or confirms one, and return the game (0 for none). Others give None."""
+    """Handle a request for a place, or its confirmation. Return the game, 0 if that is unclear, None for other mail."""
     unit, address = mailer.unit, mail.sender or ""
     if asked and asked.kind == "join" and shown[0].address == address and not signup_wish(mail.text):
         return _confirm(mailer, mail, arrived, shown[0], asked)
@@ -66,9 +64,9 @@ def take_signup(mailer: Mailer, mail: Mail, arrived: int, shown: list[Key], aske
     if wish is None or not address.isascii() or _also_plays(unit, mail):
         return None
     open_games = people.taking_signups(unit.db)
-    chosen = [key.game for key in shown[:1] if key.game in open_games] or games_named(
-        f"{mail.subject} {mail.text[:200].partition(' as ')[0]}", open_games
-    )
+    answered = [key.game for key in shown[:1] if key.game in open_games]
+    words = f"{mail.subject} {mail.text[:200].partition(' as ')[0]}"
+    chosen = answered or games_named(words, open_games)
     found = [game for key in chosen or open_games if key and _welcomes(game := unit.game(key), address)]
     # A game that has begun takes only backups and spectators.
     found = [game for game in found if wish[0] != "join" or not game.state.seats] or found
