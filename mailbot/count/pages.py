@@ -27,7 +27,7 @@ _IN_A_LINK = re.compile(r"(?:[?&;#](?:p|pid|post|comment)=?|\bposts?[-/]|\bmsg=?
 
 def read_sources(sources: Sequence[str], venue: Venue) -> list[Page]:
     """Read saved files and web addresses. The cookie and key of `venue` go to its own site or, with no url, to any."""
-    console, pages = Console(stderr=True), []
+    console, pages, posts = Console(stderr=True), [], 0
     columns = "Reading", BarColumn(), "{task.completed} pages, {task.fields[posts]} posts"
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         saved = all(Path(source[:200]).is_file() for source in sources)
@@ -35,7 +35,7 @@ def read_sources(sources: Sequence[str], venue: Venue) -> list[Page]:
         for source in sources:
             for page in _fetched(source, venue) if "://" in source else _saved(Path(source), venue.selectors):
                 pages.append(page)
-                progress.update(task, advance=1, posts=sum(len(own.posts) for own in pages))
+                progress.update(task, advance=1, posts=(posts := posts + len(page.posts)))
     return pages
 
 

@@ -155,3 +155,9 @@ def test_a_topic_whose_posts_were_moved_away_is_not_a_quiet_one(day, forum):
     day.wait(600)
     del forum.posts[1:]
     assert "no longer shows" in day.wait(600).to(HOST).text
+
+
+def test_the_worker_wakes_to_retry_a_post(day, forum):
+    forum.trouble = lambda request: request.command == "POST" and (503, "")
+    day.finish_phase()
+    assert (len(forum.own_posts), day.worker.next_wait()) == (1, 60)
