@@ -1,4 +1,4 @@
-"""mailbot.toml: the mailbox, and where games are kept."""
+"""Load mailbot.toml, which names the bot's mailbox and the database of games."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import subprocess
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from mailbot.errors import BadFile, MailboxTrouble, Problem
@@ -35,7 +35,7 @@ def is_loopback(host: str) -> bool:
 class Server:
     host: str
     port: int
-    tls: bool  # from the first byte; otherwise by STARTTLS
+    tls: bool  # the connection is encrypted from its first byte; otherwise it is upgraded with STARTTLS
 
     @classmethod
     def at(cls, url: str) -> Server:
@@ -50,8 +50,8 @@ class Server:
         return f"{self.host}:{self.port}"
 
 
-def _url(url: str, protocol: str) -> str:
-    # The value is not repeated: someone may have put a password in it.
+def _server_url(protocol: str, url: str) -> str:
+    # The error does not quote the URL, since someone may have put a password in it.
     fix = f'Write it like "{protocol}s://{protocol}.example.org", or "{protocol}://host:port" for STARTTLS.'
     try:
         parts = urlsplit(url)
@@ -63,14 +63,6 @@ def _url(url: str, protocol: str) -> str:
     return url
 
 
-def imap_url(url: str) -> str:
-    return _url(url, "imap")
-
-
-def smtp_url(url: str) -> str:
-    return _url(url, "smtp")
-
-
 def _web_url(url: str) -> str:
     parts = urlsplit(url)
     safe = parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname or ""))
@@ -79,13 +71,14 @@ def _web_url(url: str) -> str:
     return url
 
 
+imap_url, smtp_url = partial(_server_url, "imap"), partial(_server_url, "smtp")
 WebUrl = Annotated[str, _web_url]
 Limit = Annotated[int, range(1_000_001)]  # 0 is no limit
 
 
 @dataclass(frozen=True)
 class OAuth:
-    """Where tokens come from. What is left out is the provider's own."""
+    """The [mail.oauth] table. A key that is left out takes the provider's default."""
 
     client_id: str = ""
     token_file: str = "mailbot.tokens"
@@ -109,7 +102,7 @@ class Mailbox:
     ca_file: str = ""
     timeout: Seconds = 60
     poll: Seconds = 30
-    spam_folder: str = ""  # found by itself unless named; "none" leaves it unread
+    spam_folder: str = ""  # detected if empty; with "none", no spam folder is read
     daily_limit: Limit | None = None
     per_minute: Limit | None = None
     oauth: OAuth | None = None
@@ -120,7 +113,7 @@ class Mailbox:
 
     @property
     def known_provider(self) -> str | None:
-        """Whose server holds the mailbox. An address says so only if no other server is named."""
+        """The provider that holds the mailbox. It is told by the IMAP server or, if that is local, by the address."""
         if self.provider:
             return None if self.provider == "none" else self.provider
         server = Server.at(self.imap)
@@ -128,7 +121,7 @@ class Mailbox:
 
     @property
     def sending_provider(self) -> str | None:
-        """Whose limits hold. Mail may leave by another server than the one that holds the mailbox."""
+        """The provider whose sending limits apply. Mail may leave by another server than the mailbox's."""
         server = Server.at(self.smtp)
         return self.known_provider if server.loopback else provider_of_server(server.host)
 
@@ -139,12 +132,12 @@ class Config:
     database: str = "mailbot.db"
     templates: str = ""
     pages: str = ""  # a folder in which the worker keeps each game's web pages
-    copies: Annotated[int, range(1, 10_001)] = 10  # how many are kept of each kind
-    patience: Seconds = 600  # how long something may be late before that is trouble
+    copies: Annotated[int, range(1, 10_001)] = 10  # how many backup copies of each kind are kept
+    patience: Seconds = 600  # how late something may be before it is reported as trouble
 
     @property
     def mailbox(self) -> Mailbox:
-        """For a command that cannot do without one."""
+        """The mailbox, for a command that needs one. Raises Problem if none is configured."""
         if self.mail is None:
             raise Problem(NO_MAILBOX)
         return self.mail
@@ -155,40 +148,28 @@ class Config:
         return self.mail.address if self.mail else ""
 
 
-def read_config(path: Path) -> dict[str, Any]:
-    """The keys of a configuration, as written."""
+def load_config(path: Path) -> Config:
+    """Read the configuration, with its paths resolved against its folder. Raises BadFile with its faults."""
     if not path.exists():
         raise BadFile(path, ["there is no such file. Run `mailbot init` to write it, or name it with --config."])
-    return read_toml(path)
-
-
-def load_config(path: Path) -> Config:
     shaper, placed = Shaper(), partial(beside, path)
-    config = shaper.build(Config, read_config(path))
+    config = shaper.build(Config, read_toml(path))
     if config is None or shaper.faults:
         raise BadFile(path, shaper.faults)
     if mail := config.mail:
-        mail = replace(mail, password_file=placed(mail.password_file), ca_file=placed(mail.ca_file))
-    if mail and mail.oauth:
-        tokens = placed(mail.oauth.token_file or OAuth.token_file)
-        mail = replace(mail, oauth=replace(mail.oauth, token_file=tokens))
-    config = replace(
-        config,
-        mail=mail,
-        database=placed(config.database or "mailbot.db"),
-        templates=placed(config.templates),
-        pages=placed(config.pages),
-    )
-    for key, name in (("templates", config.templates), ("mail.ca_file", mail.ca_file if mail else "")):
+        oauth = mail.oauth and replace(mail.oauth, token_file=placed(mail.oauth.token_file or OAuth.token_file))
+        mail = replace(mail, password_file=placed(mail.password_file), ca_file=placed(mail.ca_file), oauth=oauth)
+    database, templates = placed(config.database or Config.database), placed(config.templates)
+    for key, name in (("templates", templates), ("mail.ca_file", mail.ca_file if mail else "")):
         if name and not Path(name).exists():
             shaper.fault(key, f"{name} does not exist. Correct the path, or remove the key.")
     if shaper.faults:
         raise BadFile(path, shaper.faults)
-    return config
+    return replace(config, mail=mail, database=database, templates=templates, pages=placed(config.pages))
 
 
 def password(mail: Mailbox) -> str:
-    """Read when it is needed and kept nowhere, so that no log or traceback can hold it."""
+    """Fetch the mailbox's password. It is read at each use and never kept, so that no log or traceback can hold it."""
     if mail.password_file:
         return read_text(Path(mail.password_file)).strip()
     if not mail.password_command:
@@ -198,7 +179,7 @@ def password(mail: Mailbox) -> str:
             "There is no password. Set MAILBOT_PASSWORD, or `password_file` or `password_command` under [mail]."
         )
     try:
-        done = subprocess.run(_words(mail.password_command), capture_output=True, text=True, timeout=60, check=True)
+        done = subprocess.run(_split(mail.password_command), capture_output=True, text=True, timeout=60, check=True)
     except (OSError, ValueError, IndexError, subprocess.SubprocessError):
         # A keyring that is locked just now must not end the worker.
         raise MailboxTrouble(
@@ -207,8 +188,8 @@ def password(mail: Mailbox) -> str:
     return done.stdout.partition("\n")[0].strip()
 
 
-def _words(command: str) -> list[str]:
-    """As a shell would split it, except that a backslash in a Windows path escapes nothing."""
+def _split(command: str) -> list[str]:
+    """Split a command as a shell would, except that a backslash in a Windows path escapes nothing."""
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     if os.name == "nt" or _WINDOWS_PATH.search(command):

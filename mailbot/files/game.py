@@ -1,4 +1,4 @@
-"""A game file, for `start`, `play` and `simulate` alike."""
+"""Load and check a game file, as `start`, `play` and `simulate` all do."""
 
 import re
 from collections import Counter
@@ -14,12 +14,14 @@ from engine.events import private
 from engine.limits import backups_for
 from engine.orders import Request
 from engine.phases import begin, possible_deals
-from engine.setup import VOCABULARY, Count, Goal, Rules, Setup
+from engine.rule import Count, Goal
+from engine.setup import VOCABULARY, Rules, Setup
 from engine.state import EDITION
 from mailbot.errors import BadFile
 from mailbot.files.deals import lot_faults, with_deals
 from mailbot.files.own_words import OwnWords, reworded, story_faults
 from mailbot.files.role_builder import dealt_role
+from mailbot.files.rule_checks import Faults
 from mailbot.files.setup_checks import goal_faults
 from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
@@ -38,7 +40,7 @@ NOBODY_FITS = "{role} is to be told of a player, and this deal has none who fits
 
 def _phase(text: str) -> str:
     found = re.fullmatch(r"(n|d|t)(?:ight|ay|wilight)?0*(\d{1,9})", "n0" if fold(text) == "pregame" else fold(text))
-    if not found or not (found[1] != "n") <= int(found[2]) <= _LAST_PHASE:
+    if not found or int(found[2]) > _LAST_PHASE or (int(found[2]) == 0 and found[1] != "n"):
         raise ValueError(f'"{text}" is not a phase. Write it like N1, D2 or T1.')
     return found[1].upper() + found[2]
 
@@ -60,7 +62,7 @@ def _vocabulary(version: int) -> int:
     return version
 
 
-def _given(phases: Any) -> Any:
+def _recorded_commands(phases: Any) -> Any:
     try:
         return adapter(dict[str, Given]).validate_python(phases, extra="forbid")
     except ValueError:
@@ -68,7 +70,7 @@ def _given(phases: Any) -> Any:
 
 
 def _contact(text: str) -> str:
-    """Any channel's name passes here. `_check_channels` refuses those that are not there."""
+    """Accept a contact on any channel. `_channel_faults` later refuses the channels that are not configured."""
     return str(read_contact(text, {MAIL, text.strip().partition(":")[0]} - {"mailto"}))
 
 
@@ -87,7 +89,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Given:
-    """The commands that made one phase of an exported game. Its `orders` are these, spelled for people."""
+    """The commands that made one phase of an exported game. The export's [orders] table spells them for people."""
 
     rulings: tuple[AnyRuling, ...] = ()
     orders: dict[str, tuple[Request, ...]] = field(default_factory=dict)
@@ -96,7 +98,7 @@ class Given:
 
 @dataclass(frozen=True)
 class GameRecord:
-    """What an export adds."""
+    """The [record] table, which an export adds to a game file."""
 
     commitment: str
     salt: str
@@ -106,7 +108,7 @@ class GameRecord:
     dice: dict[str, tuple[int, ...]] = field(default_factory=dict)
     phases: dict[str, Any] = field(default_factory=dict)
     vocabulary: Annotated[int, _vocabulary] = 1  # of its setup
-    commands: Annotated[Any, _given] = None  # for each phase; the first release's exports have none
+    commands: Annotated[Any, _recorded_commands] = None  # for each phase; the first release's exports have none
     undone: tuple[Undone, ...] = ()
 
 
@@ -137,10 +139,16 @@ class GameFile:
     thread: Venue | None = None
     cohosts: tuple[ContactText, ...] = ()
 
+    @property
+    def contacts(self) -> dict[str, tuple[str, ...]]:
+        """The contacts of each player, backup and spectator, by the place of their entry, such as "players.Rudi"."""
+        tables = {"players": self.players, "backups": self.backups, "spectators": self.spectators}
+        return {f"{key}.{name}": entry.address for key, people in tables.items() for name, entry in people.items()}
+
 
 @dataclass(frozen=True)
 class Plan:
-    """A game file made ready: its setup carries the file's rules, goals and deal."""
+    """A loaded game file. Its setup has the file's rules, goals and deal applied."""
 
     path: Path
     file: GameFile
@@ -151,13 +159,13 @@ class Plan:
 
     @property
     def aliases(self) -> dict[str, tuple[str, ...]]:
-        """By each person's name as their own table spells it. With sign-ups, it may be one who is yet to join."""
+        """The aliases, by each name as [players] or [backups] spells it. With sign-ups, a name may be in neither."""
         people = (*self.players, *self.file.backups)
         return {find(name, people) or name: aliases for name, aliases in self.file.aliases.items()}
 
     @property
     def setup_name(self) -> str:
-        """The setup without its folder, which is nobody else's business."""
+        """The setup's file name. Its folder is left out, since players should not see the host's paths."""
         return Path(self.file.setup.replace("\\", "/")).name
 
 
@@ -174,26 +182,26 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "", channels: Col
         source = recorded_setup(file.record) if file.record else load_setup(locate(file.setup, path.parent))
     except ValueError as error:
         raise BadFile(path, [*shaper.faults, f"setup: {error}"]) from None
-    whole = not any(fault.startswith(("players", "roles", "backups", "host", "name")) for fault in shaper.faults)
+    # A faulty entry has been left out, and the checks that need everyone would only report that again.
+    has_everyone = not shaper.has_fault_in("players", "roles", "backups", "host", "name")
     clock = _clock(shaper, source.clock, file.clock)
     rules = replace(source.setup.rules, **shaper.tidy(Rules, file.rules, "rules"))
-    setup, fixed = _roles(
-        shaper, replace(source.setup, rules=rules, story=source.setup.story | file.story), file, whole
-    )
-    for place, fault in story_faults(setup, file.story):
-        shaper.fault(place, fault)
+    setup = replace(source.setup, rules=rules, story=source.setup.story | file.story)
+    setup, fixed = _roles(shaper, setup, file, has_everyone)
+    shaper.report(story_faults(setup, file.story))
     setup = reworded(_goals(shaper, setup, file), file.wording, shaper)
     if file.thread:
-        file = replace(file, thread=checked_venue(shaper, file.thread, path, _addresses(file, bot), by_mail=by_mail))
+        taken = {bot, *file.host, *file.cohosts}.union(*file.contacts.values())
+        file = replace(file, thread=checked_venue(shaper, file.thread, path, taken, by_mail=by_mail))
     plan = Plan(path, file, setup, clock, tuple(file.players or file.roles), fixed)
-    _check_channels(shaper, file, channels)
-    _check_hosts(shaper, file, bot)
+    shaper.report(_channel_faults(file, channels))
+    shaper.report(_host_faults(file, bot))
     _check_people(shaper, plan, bot)
-    if whole:
-        _check_aliases(shaper, plan)
-    _check_rolls(shaper, plan)
-    if whole and not any(fault.startswith(("roles", "deal")) for fault in shaper.faults):
-        _check_table(shaper, plan, by_mail)
+    if has_everyone:
+        shaper.report(_alias_faults(plan))
+    shaper.report(_roll_faults(plan))
+    if has_everyone and not shaper.has_fault_in("roles", "deal"):
+        shaper.report(_table_faults(plan, by_mail))
     if not shaper.faults and not file.record:
         _check_promises(shaper, plan)
     if shaper.faults:
@@ -211,25 +219,18 @@ def recorded_setup(record: GameRecord) -> SetupFile:
     return SetupFile(with_deals(setup), {})
 
 
-def _addresses(file: GameFile, bot: str) -> set[str]:
-    people = (*file.players.values(), *file.backups.values(), *file.spectators.values())
-    return {bot, *file.host, *file.cohosts, *(address for contact in people for address in contact.address)}
-
-
 def _clock(shaper: Shaper, defaults: dict[str, Any], written: dict[str, Any]) -> Clock:
     own = shaper.tidy(Clock, written, "clock")
     clock = Clock(**defaults | own)
-    # A setup's hour suits its whole days. A game of shorter phases should not wait for it.
+    # A setup's `ends_at` suits cycles of whole days. A game with other lengths should not wait for that hour.
     return replace(clock, ends_at="any") if "ends_at" not in own and (clock.night + clock.day) % 86_400 else clock
 
 
-def _roles(shaper: Shaper, setup: Setup, file: GameFile, whole: bool) -> tuple[Setup, dict[str, str]]:
-    fixed: dict[str, str] = {}
-    deal: Counter[str] = Counter()
-    for section, key, written in (
-        *(("roles", *item) for item in file.roles.items()),
-        *(("deal", k, k) for k in file.deal),
-    ):
+def _roles(shaper: Shaper, setup: Setup, file: GameFile, has_everyone: bool) -> tuple[Setup, dict[str, str]]:
+    """Apply [roles] and [deal]. Returns the setup with the roles that they name, and each player's fixed role."""
+    fixed, deal = dict[str, str](), Counter[str]()
+    entries = [("roles", *item) for item in file.roles.items()] + [("deal", role, role) for role in file.deal]
+    for section, key, written in entries:
         try:
             setup, role = dealt_role(setup, written)
         except ValueError as error:
@@ -239,13 +240,13 @@ def _roles(shaper: Shaper, setup: Setup, file: GameFile, whole: bool) -> tuple[S
             deal[role] += file.deal[key]
         elif player := find(key, file.players or file.roles):
             fixed[player] = role
-        elif whole:
+        elif has_everyone:
             shaper.fault(f"roles.{key}", f"there is no such player. {suggest(key, file.players)}")
     return replace(setup, deals=(dict(deal),), odds=(), lot=None) if deal else setup, fixed
 
 
 def _goals(shaper: Shaper, setup: Setup, file: GameFile) -> Setup:
-    """Fix a role's secret goal by its name, or write it another."""
+    """Apply [goals]. An entry either names one of a role's secret goals, or spells out a new goal for it."""
     shaper.known = known_names(vars(setup))
     roles = dict(setup.roles)
     for written, value in file.goals.items():
@@ -260,42 +261,36 @@ def _goals(shaper: Shaper, setup: Setup, file: GameFile) -> Setup:
         else:
             shaper.fault(place, f'"{value}" is none of this role\'s secret goals. {suggest(value, options)}')
             continue
-        for _, message in goal_faults(setup, place, goal, name) if goal else ():
-            shaper.fault(place, message)
         if goal:
+            shaper.report(goal_faults(setup, place, goal, name))
             roles[name] = replace(roles[name], secret_goals={key: goal}) if options else replace(roles[name], goal=goal)
     return replace(setup, roles=roles)
 
 
-def _check_channels(shaper: Shaper, file: GameFile, channels: Collection[str]) -> None:
-    listed = {"players": file.players, "backups": file.backups, "spectators": file.spectators}
-    places = {f"{key}.{name}": entry.address for key, people in listed.items() for name, entry in people.items()}
-    for place, contacts in (places | {"host": file.host, "cohosts": file.cohosts}).items():
+def _channel_faults(file: GameFile, channels: Collection[str]) -> Faults:
+    for place, contacts in (file.contacts | {"host": file.host, "cohosts": file.cohosts}).items():
         for text in contacts:
             try:
                 read_contact(text, channels)
             except ValueError as error:
-                shaper.fault(place, str(error))
+                yield place, str(error)
 
 
-def _check_hosts(shaper: Shaper, file: GameFile, bot: str) -> None:
+def _host_faults(file: GameFile, bot: str) -> Faults:
     for key, addresses in (("host", file.host), ("cohosts", file.cohosts)):
         if bot in addresses:
-            shaper.fault(key, f"{bot} is the bot's own address. Give one at which a person reads the digests.")
+            yield key, f"{bot} is the bot's own address. Give one at which a person reads the digests."
     for address in set(file.host) & set(file.cohosts):
-        shaper.fault("cohosts", f"{address} is the host's address. Remove it from one of the two.")
-    listed = (("players", file.players), ("backups", file.backups), ("spectators", file.spectators))
-    places = [f"{key}.{name}" for key, own in listed for name in own if set(own[name].address) & set(file.host)]
-    for place in places[1:] if file.hosting.host_plays else ():
-        shaper.fault(place, f"this has an address of the host's, and so has {places[0]}. The host can have one seat.")
-    for place in () if file.hosting.host_plays else places:
-        shaper.fault(
-            place,
-            "this is also the address of the host, who sees every role. Give each an address of their own, "
-            "or to host and play, put host_plays = true under [hosting].",
-        )
+        yield "cohosts", f"{address} is the host's address. Remove it from one of the two."
+    places = [place for place, contacts in file.contacts.items() if set(contacts) & set(file.host)]
+    for place in places:
+        if not file.hosting.host_plays:
+            fix = "Give each an address of their own, or to host and play, put host_plays = true under [hosting]."
+            yield place, f"this is also the address of the host, who sees every role. {fix}"
+        elif place != places[0]:
+            yield place, f"this has an address of the host's, and so has {places[0]}. The host can have one seat."
     if file.hosting.host_plays and file.hosting.approve and not file.cohosts:
-        shaper.fault("hosting.approve", "a host who plays cannot be shown a result. Remove this, or add `cohosts`.")
+        yield "hosting.approve", "a host who plays cannot be shown a result. Remove this, or add `cohosts`."
 
 
 def _check_people(shaper: Shaper, plan: Plan, bot: str) -> None:
@@ -309,78 +304,72 @@ def _check_people(shaper: Shaper, plan: Plan, bot: str) -> None:
                 shaper.fault(place, f"this name reads the same as {twin}. Rename one.")
             if clash := name_clash(plan.setup, name):
                 shaper.fault(place, f'in an order this name would be taken for "{clash}". Choose another.')
-            if contact and not contact.address and not any(fault.startswith(place) for fault in shaper.faults):
+            if contact and not contact.address and not shaper.has_fault_in(place):
                 shaper.fault(place, "there is no address. Add one.")
             for mail in contact.address if contact else ():
                 if (owner := owners.setdefault(mail, place)) != place:
                     shaper.fault(place, f"{mail} is also the address of {owner}. Give each an address of their own.")
 
 
-def _check_aliases(shaper: Shaper, plan: Plan) -> None:
+def _alias_faults(plan: Plan) -> Faults:
     people = (*plan.players, *plan.file.backups)
     owners = {fold(name): name for name in (*people, *plan.file.spectators)}
     for written, aliases in plan.file.aliases.items():
         place, name = f"aliases.{written}", find(written, people) or written
         if name not in people and plan.players and plan.file.signup is None:
-            shaper.fault(place, f"there is no such player. {suggest(written, people)}")
+            yield place, f"there is no such player. {suggest(written, people)}"
         elif sum(fold(other) == fold(written) for other in plan.file.aliases) > 1:
-            shaper.fault(place, f"{name} is listed twice. Put all the aliases in one list.")
+            yield place, f"{name} is listed twice. Put all the aliases in one list."
         for alias in aliases:
             if (owner := owners.setdefault(fold(alias), name)) != name:
-                shaper.fault(place, f'"{alias}" also stands for {owner}. Remove it, or choose another.')
+                yield place, f'"{alias}" also stands for {owner}. Remove it, or choose another.'
             elif clash := name_clash(plan.setup, alias):
-                shaper.fault(place, f'in an order "{alias}" would be taken for "{clash}". Choose another.')
+                yield place, f'in an order "{alias}" would be taken for "{clash}". Choose another.'
 
 
-def _check_rolls(shaper: Shaper, plan: Plan) -> None:
+def _roll_faults(plan: Plan) -> Faults:
     sides = min((role.die for role in plan.setup.roles.values() if role.die), default=0)
     for phase, roll in plan.file.rolls.items():
         if not phase.startswith("N"):
-            shaper.fault(f"rolls.{phase}", "a die is rolled at night. Name a night.")
+            yield f"rolls.{phase}", "a die is rolled at night. Name a night."
         elif 0 < sides < roll:
-            shaper.fault(f"rolls.{phase}", f"the die has {sides} sides. Write a number from 1 to {sides}.")
+            yield f"rolls.{phase}", f"the die has {sides} sides. Write a number from 1 to {sides}."
 
 
-def _check_table(shaper: Shaper, plan: Plan, by_mail: bool) -> None:
+def _table_faults(plan: Plan, by_mail: bool) -> Faults:
+    """Check that the game can start: that it has the keys which it needs, and that some deal seats its players."""
     file, setup, count = plan.file, plan.setup, len(plan.players)
     signups = not file.players or file.signup is not None
     if by_mail:
-        for key in (key for key in ("name", "host", *["players"] * bool(file.roles)) if not getattr(file, key)):
-            shaper.fault(key, "a game by mail needs this key. Add it.")
+        for key in ("name", "host", "players") if file.roles else ("name", "host"):
+            if not getattr(file, key):
+                yield key, "a game by mail needs this key. Add it."
         for key in (key for key in ("orders", "rolls", "record") if getattr(file, key)):
-            shaper.fault(key, "this is for `mailbot play` only. Remove it to start a game by mail.")
+            yield key, "this is for `mailbot play` only. Remove it to start a game by mail."
         if not signups and (needed := backups_needed(setup, plan.fixed)) > len(file.backups):
-            shaper.fault(
-                "backups", f"a player can be replaced in {setup.title}, so it needs {needed}. Add a [backups] table."
-            )
+            yield "backups", f"a player can be replaced in {setup.title}, so it needs {needed}. Add a [backups] table."
     sizes = sorted({sum(deal.values()) for deal in setup.deals})
     if not sizes and (not count or len(plan.fixed) < count):
-        shaper.fault(
-            "roles",
-            f"{setup.title} deals no roles itself. Give every player one under [roles], or list them under [deal].",
-        )
+        fix = "Give every player one under [roles], or list them under [deal]."
+        yield "roles", f"{setup.title} deals no roles itself. {fix}"
     elif not sizes and len({setup.roles[role].faction for role in plan.fixed.values()}) < 2:
-        shaper.fault("roles", "all these roles are of one faction, so the game is over at once. Add an opponent.")
+        yield "roles", "all these roles are of one faction, so the game is over at once. Add an opponent."
     elif sizes and signups and by_mail and count < max(sizes):
         if not possible_deals(setup, max(sizes), plan.fixed):
-            shaper.fault("roles", f"no deal of {setup.title} has these roles. Change them.")
+            yield "roles", f"no deal of {setup.title} has these roles. Change them."
     elif count and sizes and count not in sizes and file.deal:
-        shaper.fault("deal", f"this has {sizes[0]} roles for {count} players. Add or remove some of either.")
+        yield "deal", f"this has {sizes[0]} roles for {count} players. Add or remove some of either."
     elif count and sizes and count not in sizes:
-        takes = " or ".join(map(str, sizes))
-        shaper.fault(
-            "players" if file.players else "roles",
-            f"there are {count} players, and {setup.title} takes {takes}. Add or remove some.",
-        )
+        place, takes = "players" if file.players else "roles", " or ".join(map(str, sizes))
+        yield place, f"there are {count} players, and {setup.title} takes {takes}. Add or remove some."
     elif count and not possible_deals(setup, count, plan.fixed):
         spare = min((Counter(plan.fixed.values()) - Counter(deal) for deal in setup.deals), key=Counter.total)
-        shaper.fault(
-            "roles", f"no deal of {setup.title} has these roles: there is too much of {', '.join(spare)}. Change that."
-        )
+        surplus = ", ".join(spare)
+        yield "roles", f"no deal of {setup.title} has these roles: there is too much of {surplus}. Change that."
 
 
 def _check_promises(shaper: Shaper, plan: Plan) -> None:
-    """A card that promises a name must have one to give, as far as that can be told before the deal."""
+    """If a role is to be told of a player at the start, and the deal is certain, check that it has one who fits."""
     setup, players = plan.setup, seating(plan)[0]
     deals = possible_deals(setup, len(players), plan.fixed) if "start" in setup.triggers else []
     if len(deals) != 1:

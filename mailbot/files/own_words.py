@@ -24,8 +24,6 @@ class OwnWords:
 
 
 def reworded(setup: Setup, wording: OwnWords, shaper: Shaper) -> Setup:
-    if wording == OwnWords():
-        return setup
     roles, abilities, factions = dict(setup.roles), dict(setup.abilities), dict(setup.factions)
 
     def meant(written: str) -> list[str]:

@@ -105,10 +105,8 @@ def find_columns(header: SheetRow | None, rows: Sequence[SheetRow]) -> Columns:
             continue
         if backup is None and words & BACKUP and words <= BACKUP | PLAYER:
             backup = n
-        elif zone is None and any(re.fullmatch(r"(?i)utc|[a-z]{3,}/[a-z_/ -]{3,}", cell) for cell in cells):
-            zone = n if _mostly_zones(cells) else None
-            if zone is None:
-                others.append(n)
+        elif zone is None and _are_zones(cells):
+            zone = n
         elif any(char.isalpha() for cell in cells for char in cell):  # not a row's number
             others.append(n)
     beside = all(any(split_cell(row.cell(n))[0] for n in addresses) for row in rows)
@@ -123,5 +121,6 @@ def find_columns(header: SheetRow | None, rows: Sequence[SheetRow]) -> Columns:
     return Columns(name, tuple(addresses), zone, backup)
 
 
-def _mostly_zones(cells: Sequence[str]) -> bool:
-    return 2 * sum("/" in cell or cell.upper() == "UTC" for cell in cells) >= len(cells)
+def _are_zones(cells: Sequence[str]) -> bool:
+    has_a_zone = any(re.fullmatch(r"(?i)utc|[a-z]{3,}/[a-z_/ -]{3,}", cell) for cell in cells)
+    return has_a_zone and 2 * sum("/" in cell or cell.upper() == "UTC" for cell in cells) >= len(cells)

@@ -1,7 +1,7 @@
 """Load a setup: a shipped one, or a host's own, which may extend another."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -98,8 +98,7 @@ def _load(path: Path, *, strict: bool = False) -> SetupFile:
         setup = names.resolve(borrowed, deals)
         check_setup(setup, shaper)
         for key in table.get("abilities", ()) if strict and not shaper.faults else ():
-            for place, fault in unused_keys(setup, key):
-                shaper.fault(f"abilities.{key}.{place}", fault)
+            shaper.report((f"abilities.{key}.{place}", fault) for place, fault in unused_keys(setup, key))
     if shaper.faults or setup is None:
         raise BadFile(path, list(dict.fromkeys(_as_written(fault, places) for fault in shaper.faults)))
     return SetupFile(setup, clock)
@@ -158,23 +157,24 @@ class _RoleResolver:
                 lent = {f"{name} as {key}": self.setup.rule[key] for key in self.setup.rules_of(other)}
                 for key, rule in lent.items():
                     self._change("abilities", key, replace(rule, role=rule.role or parts_of(other, model)[0]))
-                more: dict[str, Any] = {
-                    "abilities": (*role.abilities, *lent),
-                    "groups": (*role.groups, *model.groups, *filter(None, [model.team])),
-                    "parts": (*parts_of(name, role), *parts_of(other, model)),
-                    "tags": (*role.tags, *parts_of(other, model)),
-                    "max_orders": role.max_orders or model.max_orders,
-                    "outsider": role.outsider or model.outsider,
-                    "goal": role.goal or model.goal,
-                    "wins_at_once": role.wins_at_once or model.wins_at_once,
-                }
-                self._change("roles", name, replace(role, **more))
+                joined = replace(
+                    role,
+                    abilities=(*role.abilities, *lent),
+                    groups=(*role.groups, *model.groups, *filter(None, [model.team])),
+                    parts=(*parts_of(name, role), *parts_of(other, model)),
+                    tags=(*role.tags, *parts_of(other, model)),
+                    max_orders=role.max_orders or model.max_orders,
+                    outsider=role.outsider or model.outsider,
+                    goal=role.goal or model.goal,
+                    wins_at_once=role.wins_at_once or model.wins_at_once,
+                )
+                self._change("roles", name, joined)
 
     def _ability(self, ability: Ability, place: str) -> Ability:
         effects = tuple(self._effect(effect, f"{place}.effects[{n}]") for n, effect in enumerate(ability.effects, 1))
         options = ability.options
         if any("recasts" in effect.spec.traits and not effect["as_role"] for effect in effects):
-            options = self._roles(options, f"{place}.options", keep=lambda option: option == SPARE)
+            options = self._roles(options, f"{place}.options", allow_spare=True)
         return replace(ability, effects=effects, options=options)
 
     def _effect(self, effect: Effect, place: str) -> Effect:
@@ -185,13 +185,11 @@ class _RoleResolver:
             pools=tuple(self._roles(pool, f"{place}.pools") for pool in effect["pools"]),
         )
 
-    def _roles(
-        self, written: Iterable[str], place: str, keep: Callable[[str], bool] = lambda _: False
-    ) -> tuple[str, ...]:
+    def _roles(self, written: Iterable[str], place: str, *, allow_spare: bool = False) -> tuple[str, ...]:
         """Resolve roles that a player names in an order. Each spelling here becomes an alias that orders accept."""
         names = []
         for text in written:
-            if name := text if keep(text) else self._role(text, place):
+            if name := text if allow_spare and text == SPARE else self._role(text, place):
                 names.append(name)
                 if (role := self.setup.roles.get(name)) and not find(text, (name, *role.aliases)):
                     self._change("roles", name, replace(role, aliases=(*role.aliases, text)))
@@ -216,9 +214,8 @@ class _RoleResolver:
         lot = replace(lot, pile=pile, always=always, gives=gives, fill=fill)
         if self.setup.odds:
             self.shaper.fault("odds", "a lot has odds of its own. Remove these.")
-        if not any(fault.startswith("lot") for fault in self.shaper.faults):
-            for fault in lot_faults(lot):
-                self.shaper.fault("lot", fault)
+        if not self.shaper.has_fault_in("lot"):
+            self.shaper.report(("lot", fault) for fault in lot_faults(lot))
         if self.shaper.faults:
             self.shaper.incomplete = True
             return replace(self.setup, odds=())

@@ -7,7 +7,7 @@ that the setup must know, with a range, or with a function that tidies the value
 import dataclasses
 import datetime
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial, reduce
 from operator import or_
 from types import NoneType, UnionType
@@ -70,6 +70,13 @@ class Shaper:
 
     def fault(self, place: str, message: str) -> None:
         self.faults.append(f"{place}: {message}" if place else message)
+
+    def report(self, faults: Iterable[tuple[str, str]]) -> None:
+        for place, message in faults:
+            self.fault(place, message)
+
+    def has_fault_in(self, *places: str) -> bool:
+        return any(fault.startswith(places) for fault in self.faults)
 
     def build(self, kind: type[T], table: Any, place: str = "") -> T | None:
         return cast("T | None", self._read(_lenient(cast(Any, kind)), table, place))
