@@ -82,11 +82,8 @@ def asks_others(keys: list[str], others: Container[str], target: str) -> bool:
     if not _APPROVAL.isdisjoint(said) or (keys[-2:-1] == [","] and keys[-1] in others):
         return True
     parts = [keys[after(keys, OPENERS) :], *(keys[n + 1 :] for n, key in enumerate(keys) if key == ",")]
-    if (
-        any(part and part[0] in _OPEN_QUESTIONS for part in parts)
-        or fold(target) in said
-        or not _FOR_THE_HOST.isdisjoint(said)
-    ):
+    is_open = any(part and part[0] in _OPEN_QUESTIONS for part in parts)
+    if is_open or fold(target) in said or not _FOR_THE_HOST.isdisjoint(said):
         return False
     is_addressed = any(key in others or key in _LISTENERS for key in said)
     return is_addressed or (len(said) < 5 and FIRST_PERSON.isdisjoint(said) and said[-1] not in ("no", "right"))

@@ -5,7 +5,6 @@ A form says what a verb takes, as in "P as N". P and Q stand for players, and N 
 
 import re
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from engine.orders import NOBODY, Refusal, Refused, Request
 from mailbot.parse.lexicon import CLOSERS, FILLERS, LINKS, NO_VOTE, NOT_NAMES, NUMBERS, SELF, after, phrase_at
@@ -38,17 +37,15 @@ def arguments(speaker: Speaker, verb: str, words: list[Word]) -> Arguments | Non
         return _withdrawal(speaker, verb, words)
     forms = speaker.vocabulary.forms.get(verb) or {"P" if verb == "vote" else ""}
     skip, doubt = _filler_count(speaker, words), None
-    if (
-        verb == "vote"
-        and (size := _no_vote_size(words[skip:]))
-        and not _exact_name(words[skip:], speaker.vocabulary.targets)
-    ):
-        return Arguments(Request(verb, NOBODY), skip + size)
-    longest_first = sorted(forms - {""}, key=lambda form: (-len(form), form)) if words[skip:] else []
+    rest = words[skip:]
+    no_vote = next((size for size in (2, 1) if len(rest) >= size and "".join(keys_of(rest[:size])) in NO_VOTE), 0)
+    if verb == "vote" and no_vote and not _exact_name(rest, speaker.vocabulary.targets):
+        return Arguments(Request(verb, NOBODY), skip + no_vote)
+    longest_first = sorted(forms - {""}, key=lambda form: (-len(form), form)) if rest else []
     for form in longest_first:
         try:
-            if taken := _read_form(speaker, Request(verb), form, words[skip:]):
-                return replace(taken, size=skip + taken.size) if skip else taken
+            if taken := _read_form(speaker, Request(verb), form, rest):
+                return replace(taken, size=skip + taken.size)
         except Refused as refused:
             # A misspelled carrier must be refused. If it were ignored, the sender would carry the action instead.
             if form == "P by Q":
@@ -59,10 +56,6 @@ def arguments(speaker: Speaker, verb: str, words: list[Word]) -> Arguments | Non
     if doubt:
         raise Refused(replace(doubt.refusal, verb=verb))
     return None
-
-
-def _no_vote_size(words: list[Word]) -> int:
-    return next((size for size in (2, 1) if len(words) >= size and "".join(keys_of(words[:size])) in NO_VOTE), 0)
 
 
 def _filler_count(speaker: Speaker, words: list[Word]) -> int:
@@ -125,24 +118,19 @@ def _gift(speaker: Speaker, request: Request, words: list[Word]) -> Arguments | 
 def _pair(speaker: Speaker, request: Request, form: str, words: list[Word]) -> Arguments | None:
     keys, found, doubt = keys_of(words), [], None
     whole = _exact_name(words, speaker.vocabulary.targets)  # the "to" in a name like "Back to Back" is no link
-    links = (
-        (i, phrase_at(keys, i, LINKS[form]))
-        for i in range(whole.size if whole else 1, min(len(words) - 1, _LONGEST_NAME))
-    )
-    for i, link in islice(((i, link) for i, link in links if link), _MOST_LINKS):
-        if right := words[i + link :]:
-            try:
-                first = player(speaker, words[:i], possessive=keys[i] == "vote")
-                if after(keys[:i], CLOSERS, first.size) < i:
-                    continue
-                second = role(speaker, right, request.word) if form == "P as N" else player(speaker, right)
-            except Refused as refused:
-                doubt = doubt or refused
+    places = range(whole.size if whole else 1, min(len(words) - 1, _LONGEST_NAME))
+    links = [(i, i + size) for i in places if (size := phrase_at(keys, i, LINKS[form]))]
+    for start, end in (link for link in links[:_MOST_LINKS] if link[1] < len(words)):
+        try:
+            first = player(speaker, words[:start], possessive=keys[start] == "vote")
+            if after(keys[:start], CLOSERS, first.size) < start:
                 continue
-            both = replace(request, role=second.name) if form == "P as N" else replace(request, second=second.name)
-            found.append(
-                Arguments(replace(both, target=first.name), i + link + second.size, first.exact and second.exact)
-            )
+            second = role(speaker, words[end:], request.word) if form == "P as N" else player(speaker, words[end:])
+        except Refused as refused:
+            doubt = doubt or refused
+            continue
+        both = replace(request, role=second.name) if form == "P as N" else replace(request, second=second.name)
+        found.append(Arguments(replace(both, target=first.name), end + second.size, first.exact and second.exact))
     if not found and doubt:
         raise doubt
     return found[0] if len({taken.request for taken in found}) == 1 else None
@@ -187,8 +175,7 @@ def _name(words: list[Word], names: dict[str, str]) -> _Name:
     if exact:
         # If both Mary and Mary Ann play, "Mary Anne" is ambiguous, and not "Mary" with a stray word.
         longer = "".join(keys[: exact.size + 1]) if span > exact.size else ""
-        rivals = set(match([longer], names).fits) - {exact.name}
-        if rivals:
+        if rivals := set(match([longer], names).fits) - {exact.name}:
             raise Refused(Refusal("ambiguous", name=_written(words[: exact.size + 1]), names=(exact.name, *rivals)))
         return exact
     if not keys[0].isalnum():

@@ -6,7 +6,7 @@ from itertools import pairwise
 from engine.orders import Refusal, Refused, Request
 from mailbot.parse.arguments import Arguments, arguments, carrier_in, names_in
 from mailbot.parse.courtesy import are_courtesies
-from mailbot.parse.findings import Found
+from mailbot.parse.findings import Finding
 from mailbot.parse.hedges import (
     PHASE_LABEL,
     TALK,
@@ -60,13 +60,13 @@ class _Verb:
         return self.end + (self.taken.size if self.taken else 0)
 
 
-def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, last_named: str = "") -> list[Found]:
+def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, last_named: str = "") -> list[Finding]:
     """The orders in a clause, sure or doubtful. `last_named` is the player whom "him" or "her" would stand for."""
     keys = keys_of(words := _without_thanks(speaker, words))
     at = after(keys, OPENERS)
     if keys[at : at + 1] == ["no"] and "".join(keys[at : at + 2]) in NO_VOTE - {"noone"}:  # "no lynch" needs no verb
         keys = keys_of(words := [*words[:at], Word("vote", "vote"), *words[at:]])
-    verbs, found = _verbs(speaker, words, keys), list[Found]()
+    verbs, found = _verbs(speaker, words, keys), list[Finding]()
     # "spy Alf and shield": a verb that is only joined to the one before shares its lead, and ends its tail.
     gaps = [keys[first.stop : second.start] for first, second in pairwise(verbs)]
     joined = [False, *(after(gap, _JOINING) == len(gap) for gap in gaps), False]
@@ -93,7 +93,8 @@ def read_clause(speaker: Speaker, words: list[Word], *, question: bool = False, 
             found.append(own)
     if any("or" in gap[-3:] for gap in gaps):
         return [own if is_harmless(own.verb) else replace(own, doubt=Doubt("choice", likely=False)) for own in found]
-    if found and ((found[-1].doubt is None and found[-1].bare) or any(_is_on_self(speaker, own) for own in found)):
+    on_self = any(own.request and own.request.target == speaker.name for own in found)
+    if on_self or (found and found[-1].is_sure and found[-1].bare):
         return found
     given = {own.verb for own in found if own.request}
     wishes = [wish for wish in wishes_in(speaker, words, question=question) if wish.verb not in given]
@@ -113,10 +114,6 @@ def _without_thanks(speaker: Speaker, words: list[Word]) -> list[Word]:
     return words if more or in_a_name else words[:cut]
 
 
-def _is_on_self(speaker: Speaker, found: Found) -> bool:
-    return found.request is not None and found.request.target == speaker.name
-
-
 def _verbs(speaker: Speaker, words: list[Word], keys: list[str]) -> list[_Verb]:
     """The clause's verbs with their arguments. One with none merges into the next, as in "VOTE: Vote: Nora"."""
     found: list[_Verb] = []
@@ -127,12 +124,8 @@ def _verbs(speaker: Speaker, words: list[Word], keys: list[str]) -> list[_Verb]:
         if not spellings or (spellings[0] == ("again", start + 1) and not _BEFORE_AGAIN.issuperset(keys[:start])):
             start += 1
             continue
-        tried, tries = [], tries + 1
-        for word, end in spellings:
-            tried.append(_verb(speaker, words, word, start, end))
-            if tried[-1].taken:
-                break
-        verb = tried[-1] if tried[-1].taken else tried[0]
+        tried, tries = [_verb(speaker, words, word, start, end) for word, end in spellings], tries + 1
+        verb = next((own for own in tried if own.taken), tried[0])
         if found and _merges_into_next(found[-1], verb, keys):
             verb = replace(verb, start=found.pop().start)
         found.append(verb)
@@ -181,7 +174,7 @@ def _lead_doubt(
 
 def _judged(
     speaker: Speaker, words: list[Word], verb: _Verb, lead: Doubt | None, marked: bool, last_named: str
-) -> Found | None:
+) -> Finding | None:
     if lead is TALK:
         return None
     if verb.taken is None:
@@ -189,22 +182,20 @@ def _judged(
     keys, request = keys_of(words), verb.taken.request
     phase, stop = _phase_label(keys, verb, opens=lead is None)
     if phase and phase != speaker.phase and (phase != speaker.night or verb.word in ("vote", "unvote", "pass")):
-        return Found(verb.word, request, Doubt("other_phase", likely=False), Refusal("other_phase", name=phase))
+        return Finding(verb.word, request, Doubt("other_phase", likely=False), Refusal("other_phase", name=phase))
     tail, paused = keys[stop:], stop < len(words) and words[stop].pause
     rest = after(tail, CLOSERS)
     bare, reasoned = rest == len(tail), not REASONS.isdisjoint(tail[rest : rest + 1])
     set_off = bare or reasoned or paused or "," in tail[:rest]
     doubt = None
     if not bare:
-        others = speaker.others(request.target, request.second, request.role)
-        doubt = doubt_of_tail(
-            _with_whole_names(speaker, words[stop:]), others, paused=paused, marked=marked, public=verb.word == "vote"
-        )
+        others, joined = speaker.others(request.target, request.second, request.role), _name_keys(speaker, words[stop:])
+        doubt = doubt_of_tail(joined, others, paused=paused, marked=marked, public=verb.word == "vote")
     if not (request.target or request.role or request.number is not None):
         if not (set_off or _may_continue(verb.word, tail[rest])):
             if verb.word == "cancel" and not {"my", "i"}.isdisjoint(keys[verb.start : stop + 2]):
-                return Found(verb.word, request, lead or UNSURE)  # "cancel my guess", "cancel what I sent"
-            return Found(verb.word, None, UNSURE) if lead is None and len(keys) < 4 else None
+                return Finding(verb.word, request, lead or UNSURE)  # "cancel my guess", "cancel what I sent"
+            return Finding(verb.word, None, UNSURE) if lead is None and len(keys) < 4 else None
         if lead and not is_harmless(verb.word) and keys[verb.start - 1] in ("the", "that", "this"):
             return None
         doubt = doubt or (None if set_off else UNSURE)
@@ -213,18 +204,17 @@ def _judged(
     if verb.word == "cancel" and request.target:
         doubt = doubt or UNSURE
     may_be_idle_talk = verb.word in EVERYDAY or (verb.word == "vote" and request.target == speaker.name and not marked)
-    if may_be_idle_talk and (
-        not (bare or reasoned) or keys[verb.start] in ("leaving", "quitting", "cancelling", "canceling")
-    ):
+    narrates = keys[verb.start] in ("leaving", "quitting", "cancelling", "canceling")
+    if may_be_idle_talk and (narrates or not (bare or reasoned)):
         doubt = doubt or UNSURE
     if carrier := carrier_in(speaker, request, words[stop:]):
         request, doubt = replace(request, second=carrier), UNSURE
     if lead and (doubt is None or (doubt.likely and lead is not UNSURE)):
         doubt = lead
-    return Found(verb.word, request, doubt, marked=marked, bare=bare, plain=bare and verb.start == 0)
+    return Finding(verb.word, request, doubt, marked=marked, bare=bare, plain=bare and verb.start == 0)
 
 
-def _with_whole_names(speaker: Speaker, words: list[Word]) -> list[str]:
+def _name_keys(speaker: Speaker, words: list[Word]) -> list[str]:
     """The words' keys, with each name of several words joined into one key."""
     keys = keys_of(words)
     for _, start, end in reversed(names_in(speaker, words)):
@@ -250,7 +240,7 @@ def _phase_label(keys: list[str], verb: _Verb, *, opens: bool) -> tuple[str, int
 
 def _attempt(
     speaker: Speaker, words: list[Word], verb: str, end: int, lead: Doubt | None, refusal: Refusal | None, last: str
-) -> Found | None:
+) -> Finding | None:
     """Read a verb that is not followed by its arguments. If only one order could be meant, it is proposed.
 
     The verb ends at `end`. `refusal` says why the words after it are no name, and `last` is whom "her" would mean.
@@ -265,21 +255,21 @@ def _attempt(
     doubt, points_back = lead or UNSURE, not PRONOUNS.isdisjoint(rest[:1]) or (not rest and "my" in keys_of(words[-2:]))
     if refusal and refusal.names:
         lone = len(refusal.names) == 1 and forms <= {"P", "P by Q"} and "by" not in rest
-        return Found(verb, Request(verb, refusal.names[0]) if lone else None, doubt, refusal)
+        return Finding(verb, Request(verb, refusal.names[0]) if lone else None, doubt, refusal)
     numbers = [_SMALL_NUMBERS[key] for key in rest if key in _SMALL_NUMBERS]
     if forms == {"number"} and len(numbers) == 1:
-        return Found(verb, Request(verb, number=numbers[0]), doubt)
+        return Finding(verb, Request(verb, number=numbers[0]), doubt)
     idle = [key for key in rest if key not in _NOBODY]
     if lead and lead.reason == "negation" and rest and not named and after(idle, CLOSERS) == len(idle):
-        return Found("pass", Request("pass"), UNSURE)  # "I won't spy anyone tonight"
+        return Finding("pass", Request("pass"), UNSURE)  # "I won't spy anyone tonight"
     if not (named or (points_back and last)) and (lead or len(rest) > _LONGEST_TRY):
         return None
     if not CONDITIONS.union(("but", "except")).isdisjoint(rest):
-        return Found(verb, None, Doubt("condition", likely=False))
+        return Finding(verb, None, Doubt("condition", likely=False))
     if rest[:1] == ["no"] or "not" in rest:
-        return Found(verb, None, Doubt("negation", likely=False))
+        return Finding(verb, None, Doubt("negation", likely=False))
     if "or" in rest or "/" in rest:
-        return Found(verb, None, Doubt("choice", likely=False))
+        return Finding(verb, None, Doubt("choice", likely=False))
     request = None
     if "P" in forms and "by" not in rest and (len(named) == 1 or points_back) and (named or last):
         request = Request(verb, named[0] if named else last)
@@ -287,4 +277,4 @@ def _attempt(
         request = Request(verb, named[0], role=named[1])
     elif "N" in forms and len(named) == 1:
         request = Request(verb, role=named[0])
-    return Found(verb, request, doubt, refusal if request is None and doubt is UNSURE else None)
+    return Finding(verb, request, doubt, refusal if request is None and doubt is UNSURE else None)

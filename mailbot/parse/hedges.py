@@ -137,20 +137,16 @@ def doubt_of_tail(
         return None
     if not CONDITIONS.isdisjoint(rest) or rest[0] in ("when", "until", "except", "only"):
         return Doubt("condition")
-    if (
-        rest[0] in REASONS
-        or tuple(keys[max(0, start - 1) : start + 1]) == ("instead", "of")
-        or rest[:2] == ["rather", "than"]
-    ):
+    compares = keys[max(0, start - 1) : start + 1] == ["instead", "of"] or rest[:2] == ["rather", "than"]
+    if rest[0] in REASONS or compares:
         return None
     if rest[0] in LATER or rest[:2] == ["the", "next"]:
         return Doubt("later_phase", likely=False)
     named = [i for i, key in enumerate(rest) if key in others]
     if named and (doubt := _second_target(rest, named, paused=paused)):
         return doubt
-    if (rest[0] in AUXILIARIES and (marked or not paused)) or any(
-        a == "," and b in AUXILIARIES for a, b in pairwise(keys)
-    ):
+    verb_after_comma = any(a == "," and b in AUXILIARIES for a, b in pairwise(keys))
+    if verb_after_comma or (rest[0] in AUXILIARIES and (marked or not paused)):
         return TALK if rest[0] in ("was", "wasnt") else UNSURE  # the order was the subject of a sentence
     explains = (paused or rest[0] in _EXPLAINING) and len(rest) > 2
     hedge = next((HEDGES[key] for key in (rest[:1] if explains else rest) if key in HEDGES), None)
@@ -158,11 +154,8 @@ def doubt_of_tail(
         return Doubt(hedge)
     if not LATER.isdisjoint(rest) or (rest[0] in _OF_TIME and (len(rest) > 1 or rest[0] not in NOT_NAMES)):
         return Doubt("later_phase")
-    if (
-        not REPORTS.isdisjoint(rest[:1] if explains else rest[-1:])
-        or rest[-1] in _SOFTENERS
-        or (rest[-1] in _LISTENERS and len(rest) < 4)
-    ):
+    reported = rest[0 if explains else -1] in REPORTS
+    if reported or rest[-1] in _SOFTENERS or (rest[-1] in _LISTENERS and len(rest) < 4):
         return UNSURE
     if rest[0] in CONJUNCTIONS:
         return None if marked and not named else UNSURE
@@ -189,11 +182,8 @@ def doubt_before(keys: list[str], others: Container[str], phases: Container[str]
     label, colon = PHASE_LABEL.search(" ".join(keys)), keys[-1] == ":"
     if keys[0] in ("if", "unless", "when", "either") and (keys[-1] in (*_DANGLING, ",") or "," not in keys):
         return Doubt("condition")
-    if (
-        label
-        and label[1].upper() + label[2] not in phases
-        and (colon or (len(keys) < 5 and keys[-1].endswith(label[2])))
-    ):
+    is_a_heading = label and (colon or (len(keys) < 5 and keys[-1].endswith(label[2])))  # "Plan for night 3"
+    if label and is_a_heading and label[1].upper() + label[2] not in phases:
         return Doubt("later_phase", likely=False)
     named = any(key in others for key in keys)
     if keys[-1] not in _DANGLING:

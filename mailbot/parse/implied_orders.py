@@ -10,7 +10,7 @@ from engine.orders import Request
 from mailbot.model.readings import Choice
 from mailbot.parse.arguments import names_in
 from mailbot.parse.courtesy import are_courtesies
-from mailbot.parse.findings import Found
+from mailbot.parse.findings import Finding
 from mailbot.parse.hedges import CORRECTS, doubt_of_lead, start_of_part
 from mailbot.parse.lexicon import (
     AUXILIARIES,
@@ -110,8 +110,8 @@ def _chosen(
     return None
 
 
-def wishes_in(speaker: Speaker, words: list[Word], *, question: bool) -> list[Found]:
-    keys, found = keys_of(words), dict[str, Found]()
+def wishes_in(speaker: Speaker, words: list[Word], *, question: bool) -> list[Finding]:
+    keys, found = keys_of(words), dict[str, Finding]()
     for order, at, end in _cues(keys):
         start = start_of_part(words, at)
         # "Bruno can take my seat" is about the writer, whoever its subject is.
@@ -120,7 +120,7 @@ def wishes_in(speaker: Speaker, words: list[Word], *, question: bool) -> list[Fo
         # "Take Nora's seat" is nobody's wish to quit.
         is_own = keys[end - 1] not in _SEATS or "my" in keys[at:end]
         if doubt.likely and is_own and keys[at] not in speaker.vocabulary.targets:
-            found.setdefault(order, Found(order, Request(order), doubt, bare=end == len(keys)))
+            found.setdefault(order, Finding(order, Request(order), doubt, bare=end == len(keys)))
     return [own for order, own in found.items() if order != "cancel" or "unvote" not in found]
 
 

@@ -1,4 +1,4 @@
-"""The closed lists of words that the grammar knows. All are folded: lower case, no apostrophes."""
+"""The fixed lists of words that the grammar knows. All are folded: lower case, no apostrophes."""
 
 import re
 
@@ -32,9 +32,10 @@ _ORDERS = {
     "again": "again, same again, same as last night",
 }
 TALK = ("say", "team", "ask")
-SIGNALS = words("final extend")  # they go with any other order
-EVERYDAY = words("leave pass cancel quit again")  # people use these of other things than the game
+SIGNALS = words("final extend")  # these never replace another order
+EVERYDAY = words("leave pass cancel quit again")  # people also use these words for things outside the game
 
+# An order is still sure with any run of OPENERS before it, and of CLOSERS after it.
 OPENERS = phrases(
     "please, pls, plz, kindly, ok, okay, alright, right, so, well, and, also, then, now, just, hi, hello, hey, thanks,"
     "sorry, actually, tonight, today, for tonight, for today, for now, this time, i, ill, i will, i shall, will,"
@@ -51,15 +52,12 @@ CHANGING = words("change changing switch switching move moving swap")
 CONJUNCTIONS = words("and & but so then therefore because since")
 REASONS = words("because since cause cuz coz bc")
 
-HEDGES: dict[str, Reason] = {
-    **dict.fromkeys(
-        "no not dont never wont cant cannot shouldnt wouldnt didnt doesnt neither nor stop".split(), "negation"
-    ),
-    **dict.fromkeys(
-        "if unless until when whether provided assuming otherwise else except but only".split(), "condition"
-    ),
-    **dict.fromkeys("or either maybe perhaps probably might could should / anyone someone".split(), "choice"),
+_HEDGING: dict[Reason, str] = {
+    "negation": "no not dont never wont cant cannot shouldnt wouldnt didnt doesnt neither nor stop",
+    "condition": "if unless until when whether provided assuming otherwise else except but only",
+    "choice": "or either maybe perhaps probably might could should / anyone someone",
 }
+HEDGES = {word: reason for reason, text in _HEDGING.items() for word in text.split()}  # the doubt that each casts
 CONDITIONS = words("if unless otherwise else provided assuming")
 REPORTS = words("said says sent wrote told asked earlier yesterday last example options would")
 PAST = words("was had did said says wrote told tells telling asked earlier yesterday originally almost tried")
@@ -72,7 +70,7 @@ THIRD_PERSON = words(
 )
 PRONOUNS = words("him her them")
 OPEN_QUESTIONS = words("what whats why how who whos which when where does do is are")
-# Words that could begin or resemble a name, and are never taken for one that is not spelled so.
+# Common words that could begin or resemble a name. They match only a name that is spelled exactly so.
 NOT_NAMES = words(
     "him her them his its you your all any one out off now the that this there here back away who what none"
     " everyone everybody somebody anybody later soon time more less game night day and for was are can has had"
@@ -100,7 +98,7 @@ def common_spellings() -> dict[str, str]:
 
 
 def yielding_words() -> set[str]:
-    """A setup's verb or a player's name may be one of these, and then comes first."""
+    """The commands' words that are not reserved: a setup's verb or a player's name with that spelling wins."""
     return {"again", *(word for word, (spelling, _) in PLAYER_WORDS.items() if spelling.yields)}
 
 
@@ -114,7 +112,7 @@ def command_words() -> set[str]:
 
 
 def is_harmless(word: str) -> bool:
-    """Whether a command is obeyed whatever stands around it."""
+    """Whether a command is safe to obey despite any doubt around it, as `help` is."""
     return word == "join" or (word in PLAYER_WORDS and PLAYER_WORDS[word][0].harmless)
 
 
@@ -131,7 +129,7 @@ def phrase_at(keys: list[str], start: int, known: frozenset[Phrase]) -> int:
 
 
 def after(keys: list[str], known: frozenset[Phrase], start: int = 0) -> int:
-    """Where a run of these phrases, commas and colons ends."""
+    """Skip a run of these phrases, commas and colons from `start`, and return the index after it."""
     while start < len(keys) and (size := 1 if keys[start] in (",", ":") else phrase_at(keys, start, known)):
         start += size
     return start

@@ -15,6 +15,7 @@ _FREE_TEXT_ORDER = re.compile(r"(?:as [^:]{1,40}: *)?(?:say|team|story|message|m
 SkipKind = Literal["quote", "signature", "forward", "attachment", "struck", "hidden"]
 _TAG = re.compile(r"\[(/?)(quote|strike|del|s)(?:=([^\[\]]{0,200})| [^\[\]]{0,200})?\]", re.I)
 _STRUCK = re.compile(r"~~[^~]+~~|(?:[^\u0336]\u0336)+")
+_MARKUP = re.compile(r"\[|~~|\u0336")  # how a tag or a strike begins
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def without_typed_markup(lines: Iterable[BodyLine], left_out: list[Skipped]) -> 
     """Remove typed strikes, and put typed quotes on lines of their own. An order's free text keeps its markup."""
     depth, opened = 0, ""
     for line in lines:
-        if line.skip or not (depth or _may_have_markup(line)):
+        if line.skip or not (depth or (_MARKUP.search(line.bare) and not carries_free_text(line.bare))):
             yield line
             continue
         text, kept, quoted, position = line.text, [], [], 0
@@ -103,9 +104,3 @@ def without_typed_markup(lines: Iterable[BodyLine], left_out: list[Skipped]) -> 
         own, quote = line_of(_STRUCK.sub("", text)), "".join(quoted).strip()
         both = [quoted_line(quote), *([own] if own.bare else [])] if quote else [own]
         yield from both if quote_comes_first else reversed(both)
-
-
-def _may_have_markup(line: BodyLine) -> bool:
-    if "[" not in line.bare and "~~" not in line.bare and "\u0336" not in line.bare:
-        return False
-    return not carries_free_text(line.bare)

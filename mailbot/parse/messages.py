@@ -10,7 +10,7 @@ from itertools import islice
 from engine.orders import Request
 from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import read_clause
-from mailbot.parse.findings import Found
+from mailbot.parse.findings import Finding
 from mailbot.parse.hedges import UNSURE, doubt_of_lead
 from mailbot.parse.lexicon import words
 from mailbot.parse.markup import STYLE
@@ -45,7 +45,7 @@ def split_message(speaker: Speaker, masked: str, start: int, end: int) -> tuple[
     return cut, cut, False
 
 
-def read_head(speaker: Speaker, head: list[Word]) -> list[Found]:
+def read_head(speaker: Speaker, head: list[Word]) -> list[Finding]:
     """The orders in a message's head, with the message itself last. Empty if the head does not end in a message."""
     found = read_clause(speaker, head)
     texts = [own for own in found if own.verb in speaker.vocabulary.text_verbs]
@@ -53,13 +53,13 @@ def read_head(speaker: Speaker, head: list[Word]) -> list[Found]:
         if len(texts) == 1:
             return found
         # "forge a message to England"
-        return [*found[: found.index(texts[0])], Found(texts[0].verb, replace(request, word=texts[0].verb), UNSURE)]
+        return [*found[: found.index(texts[0])], Finding(texts[0].verb, replace(request, word=texts[0].verb), UNSURE)]
     if described := _paraphrased(speaker, head):
         return [*(own for own in found if own.request and own.request.target), described]
     return found if found and found[-1].verb in speaker.vocabulary.text_verbs else []
 
 
-def _paraphrased(speaker: Speaker, head: list[Word]) -> Found | None:
+def _paraphrased(speaker: Speaker, head: list[Word]) -> Finding | None:
     """A message that is asked for in other words, as in "send this to Canada for me"."""
     keys, vocabulary = keys_of(head), speaker.vocabulary
     at = next((i for i, key in enumerate(keys) if key in _SENDING), None)
@@ -67,7 +67,9 @@ def _paraphrased(speaker: Speaker, head: list[Word]) -> Found | None:
         return None
     start = max((i + 1 for i in range(at) if keys[i] in (",", "and")), default=0)
     meant = doubt_of_lead(keys[start:at], keys[:start], speaker.others(), question=False).likely
-    return Found(vocabulary.message_verb, Request(vocabulary.message_verb, role=roles[0][0]), UNSURE) if meant else None
+    return (
+        Finding(vocabulary.message_verb, Request(vocabulary.message_verb, role=roles[0][0]), UNSURE) if meant else None
+    )
 
 
 def message_text(head: str, body: str, *, at_colon: bool) -> str:

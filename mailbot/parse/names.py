@@ -53,9 +53,8 @@ def match(words: Sequence[str], names: Mapping[str, str], *, capitals: bool = Fa
         initialled += [n for n in people if any(_is_subsequence(text, own) for own in _short_forms(n)[1])]
     if text in NOT_NAMES:
         return Match(_distinct(initialled if capitals else ()))
-    if fits := _distinct(
-        (*_beginning_with(text, names), *initialled, *(n for n in people if text in _short_forms(n)[0]))
-    ):
+    with_the_word = [name for name in people if text in _short_forms(name)[0]]
+    if fits := _distinct((*_beginning_with(text, names), *initialled, *with_the_word)):
         return Match(fits)
     near = resembling(text, names)
     pieces = [name for key, name in names.items() if len(text) >= _SHORTEST_PIECE and text in key]

@@ -1,4 +1,4 @@
-"""From what a player wrote in a game to their commands."""
+"""Turn the reading of a player's text into the commands that hosting applies."""
 
 from dataclasses import replace
 from functools import partial
@@ -12,15 +12,15 @@ from mailbot.model.records import Game
 from mailbot.parse.findings import ASIDE, Finding
 from mailbot.parse.grammar import Reading, findings_in
 from mailbot.parse.lexicon import is_harmless
+from mailbot.parse.reader import SHOWN
 from mailbot.parse.talk import AUDIENCES, asides
 from mailbot.parse.vocabulary import Speaker, Vocabulary
 
 _PUBLIC_WORDS = ("vote", "unvote", "extend")  # orders that show no secret
-_SHOWN = 200
 
 
 def vocabulary_of(game: Game, name: str = "") -> Vocabulary:
-    """It has only the words that this person, or else the public, may know to be in the game."""
+    """The verbs and names that this person may know to be in the game. With no name, those that the public knows."""
     return Vocabulary(game.known_to(name), [p.name for p in game.people if not p.spectator], game.aliases)
 
 
@@ -40,7 +40,7 @@ def orders_of(reading: Reading) -> Orders:
 
 
 def commands_of(speaker: Speaker, reading: Reading) -> list[PlayerCommand]:
-    """The orders first, since they are judged together; then the last of each kind of command."""
+    """One command for all the orders, since they are judged together, and then the last command of each other kind."""
     latest = {request.word: request for request in reading.commands if request.word != "again"}.values()
     return [orders_of(reading), *(replace(_command(speaker, request), source=request.source) for request in latest)]
 
@@ -57,20 +57,20 @@ def _command(speaker: Speaker, request: Request) -> PlayerCommand:
 
 
 def talk_of(speaker: Speaker, to: Readers, text: str) -> Talk:
+    """Make the command to pass on some talk, noting the lines that look like a secret order or a private aside."""
     orders = [finding for finding in findings_in(speaker, text) if _sounds_like_an_order(finding)]
-    orders = [finding for finding in orders if not is_harmless(finding.found.verb)]
-    secret = [finding.source for finding in orders if to == "everyone" and finding.found.verb not in _PUBLIC_WORDS]
-    untaken = [f for f in orders if not (to == "everyone" and f.found.marked)]
-    private = [line.strip()[:_SHOWN] for line in asides(text, to)]
+    secret = [finding.source for finding in orders if to == "everyone" and finding.verb not in _PUBLIC_WORDS]
+    untaken = [f for f in orders if not (to == "everyone" and f.marked)]
+    private = [line.strip()[:SHOWN] for line in asides(text, to)]
     held = tuple(dict.fromkeys((*private, *secret)))
     return Talk(to, text, any(finding.is_sure for finding in untaken), held, "aside" if private else "order")
 
 
 def _sounds_like_an_order(finding: Finding) -> bool:
-    found = finding.found
-    if found.doubt is ASIDE or (found.doubt and found.doubt.reason in ("negation", "question")):
+    reason = finding.doubt.reason if finding.doubt else None
+    if is_harmless(finding.verb) or finding.doubt is ASIDE or reason in ("negation", "question"):
         return False
-    return found.request is not None or found.refusal is not None or finding.refusal.reason == "choice"
+    return finding.request is not None or finding.refusal is not None or reason == "choice"
 
 
 def check_length(text: str, longest: int) -> str:

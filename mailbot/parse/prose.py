@@ -1,4 +1,4 @@
-"""Where a message's prose goes: to those whom it answers, or nowhere until its writer says yes."""
+"""Decide what to do with a message's prose: pass it on as a reply to talk, or ask its writer whether to."""
 
 import re
 from dataclasses import dataclass, replace
@@ -10,11 +10,11 @@ from mailbot.parse.grammar import Reading
 from mailbot.parse.lexicon import command_words, is_harmless
 from mailbot.parse.markup import without_colours
 from mailbot.parse.player import commands_of, talk_of
+from mailbot.parse.reader import SHOWN
 from mailbot.parse.replies import yes_or_no
 from mailbot.parse.talk import AUDIENCES, talk_label
 from mailbot.parse.vocabulary import Speaker
 
-_SHOWN = 200
 _HOST = re.compile(r"(?i)\bthe (?:host|mod|moderator)\b")
 
 
@@ -22,10 +22,10 @@ _HOST = re.compile(r"(?i)\bthe (?:host|mod|moderator)\b")
 class ReplyContext:
     """What a channel knows of the message that a text answers."""
 
-    replies_go: Readers | None = None  # it said so
-    offer_to: Readers | None = "host"  # for whom any other prose is offered; with none, it is part of an answer
-    confidential: bool = False  # it was private, and promised that a reply would be
-    chat: str = ""  # the group whose talk it was
+    replies_go: Readers | None = None  # to whom that message said that a reply would be passed on
+    offer_to: Readers | None = "host"  # to whom the bot offers to pass other prose; None if the text answers the bot
+    confidential: bool = False  # that message was private, and promised that a reply would stay private
+    chat: str = ""  # the group whose talk that message held
 
 
 def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyContext) -> list[PlayerCommand]:
@@ -33,12 +33,12 @@ def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyCon
     text = without_colours(text)
     if context.confidential:
         reading = _without_advice(reading, text)
-    # "Help, what shall we do?" is said to whoever the reply goes to.
+    # In a reply to talk, "Help, what shall we do?" is more talk, and not the command `help`.
     chatty = context.replies_go and len(text.split(None, 12)) > 2 * len(reading.commands)
     passing = set(filter(is_harmless, command_words())) - {"timezone"} if chatty else {"confirm"}
     acts = bool(reading.requests or any(request.word not in passing for request in reading.commands))
     to = context.replies_go if text and not acts and all(r.word != "quit" for r in reading.likely) else None
-    if to:  # it is talk, so only what could be an order is worth a word
+    if to:  # the text is talk, so complain only of the parts that could be orders
         meant = {request.source for request in reading.likely}
         kept = tuple(r for r in reading.unclear if r.source in meant and r.reason != "no_colon")
         reading = replace(reading, unclear=kept, commands=())
@@ -56,25 +56,25 @@ def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyCon
 
 
 def _without_advice(reading: Reading, text: str) -> Reading:
-    """In confidence, "Say: I am Russia" is as likely advice or a report. It is sure only as the whole of the talk."""
+    """Doubt a "say:" in a confidential reply unless it stands alone: "Say: I am Russia" may be advice to a mate."""
     said = next((request for request in reading.commands if request.word == "say"), None)
     words = said.text or "" if said else ""
     opens = not reading.prose and (reading.requests or talk_label(text))
     if said is None or (opens and "\n\n" not in words and not words.startswith(tuple("\"“'‘«„"))):
         return replace(reading, likely=tuple(request for request in reading.likely if request.word not in AUDIENCES))
-    # A marked vote in it is then no surer than the talk is.
+    # A marked vote inside that talk is doubted along with it.
     kept = tuple(request for request in reading.requests if request.source not in words)
     doubted = (*(request for request in reading.requests if request not in kept), said)
     return replace(reading, requests=kept, commands=reading.commands[:-1], likely=(*reading.likely, *doubted))
 
 
 def _no_order(speaker: Speaker, reading: Reading, text: str) -> NoOrder:
-    shown = " ".join(text[: 2 * _SHOWN].split())[:_SHOWN]
+    shown = " ".join(text[: 2 * SHOWN].split())[:SHOWN]
     if not text:
         return NoOrder("nothing_new")
     if yes_or_no(text, speaker.name)[0] is not None and len(text) < 40:
         return NoOrder("unasked", source=shown)
-    # "Got my role, thanks! Love the flag." may be worth passing on, but is no trouble.
+    # "Got my role, thanks! Love the flag." is a courtesy, not a failed order, though it may be offered as talk.
     thanks = not (reading or reading.asks) and (not reading.prose or opens_with_thanks(text))
     return NoOrder("courtesy" if thanks else "talk", source=shown)
 
@@ -82,7 +82,7 @@ def _no_order(speaker: Speaker, reading: Reading, text: str) -> NoOrder:
 def _offer(
     speaker: Speaker, reading: Reading, text: str, context: ReplyContext, *, acts: bool, relayed: bool
 ) -> list[Talk]:
-    """Text that went to nobody, and for whom it may have been meant."""
+    """Offer to pass on text that went to nobody, to the readers for whom it may have been meant."""
     if said := next((request for request in reading.likely if request.word in AUDIENCES), None):
         to = AUDIENCES[said.word]
         wanted = said.text and (to == "everyone" or not relayed)
@@ -90,17 +90,17 @@ def _offer(
     if relayed or any(request.word in AUDIENCES for request in reading.commands):
         return []
     audience = _audience(reading, text, context, acts=acts)
-    # To publish the whole mail would show its secret order, which nobody means.
+    # Make no offer that would publish a secret order.
     talk = talk_of(speaker, audience, text) if audience else None
     return [replace(talk, offered=True)] if talk and not talk.secret else []
 
 
 def _audience(reading: Reading, text: str, context: ReplyContext, *, acts: bool) -> Readers | None:
     orders = len(reading.requests) + len(reading.commands)
-    if context.replies_go:  # even an order's reason is for them
+    if context.replies_go:  # even the reason given for an order is meant for those readers
         return context.replies_go if reading.prose or len(text.split(None, 99)) > 5 * orders + 3 else None
     if not reading.prose or context.offer_to not in (None, "host"):
         return context.offer_to if reading.prose else None
-    # Beside an order or a yes, prose is mostly its reason. The host is troubled only if it asks, or names them.
+    # Prose beside an order or a yes is usually its reason. Offer it to the host only if it asks, or names the host.
     beside = acts or context.offer_to is None or any(refusal.reason != "aside" for refusal in reading.unclear)
     return "host" if not beside or reading.asks or _HOST.search(text) else None

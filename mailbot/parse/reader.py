@@ -1,4 +1,4 @@
-"""Go through a text clause by clause, and let each cast its doubts on those around it."""
+"""Read a player's text clause by clause. A clause can cast doubt on the orders before and after it."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -20,7 +20,7 @@ from mailbot.parse.afterthoughts import (
 from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import read_clause
 from mailbot.parse.courtesy import are_courtesies
-from mailbot.parse.findings import ASIDE, Finding, Found, is_for_good, weigh
+from mailbot.parse.findings import ASIDE, Finding, is_irrevocable, weigh
 from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, Quotations, doubt_before
 from mailbot.parse.implied_orders import choice_in
 from mailbot.parse.lexicon import EVERYDAY, HEDGES, LATER, SIGNALS, TALK, is_harmless, whole_line_command
@@ -32,9 +32,9 @@ from mailbot.parse.vocabulary import Speaker, Word, keys_of, words_of
 
 MOST_ORDERS = 50
 MOST_CLAUSES = 400
-MOST_VERBS = 200  # of the game's, whether or not they give an order
+MOST_VERBS = 200  # mentions of the game's verbs, whether or not they give an order
 SHOWN = 200  # characters of a clause that an answer repeats
-# A stop after a lone letter, as in "S. Korea", ends nothing.
+# The end of a clause. A full stop after a single letter, as in "S. Korea", is not one.
 END = re.compile(r";|(?:[!?？。…]|(?<!\b[^\W\d_])\.)[.!?？…]{0,9}(?:[\"'”’)*_]|\[/\w{1,9}\]){0,9}(?=\s|$)")
 _SIGNED = re.compile(r" [-–—~]{1,2} ?([^-–—~]{1,60})$")
 _IN_QUOTES = re.compile(r"""\W{0,3}["“'‘«„].*["”'’»“]\W{0,3}""")
@@ -43,28 +43,30 @@ _UNLABELLED = re.compile(rf"(?i)\W{{0,9}}({'|'.join(TALK)})\b[ ,–—-]*")
 
 @dataclass
 class Reader:
+    """Give it each line with `read_line`, and then take the result from `settled`."""
+
     speaker: Speaker
     findings: list[Finding] = field(default_factory=list)
     unclear: list[Refusal] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
-    talk: tuple[str, int] | None = None  # the word and column of talk that begins in the last line, but not as it must
-    line: Line = field(default_factory=lambda: Line(""))
-    follows_directly: bool = False  # no blank line comes before it
+    talk: tuple[str, int] | None = None  # the word and column of talk that begins in mid-line, or without a colon
+    line: Line = field(default_factory=lambda: Line(""))  # the line that is being read
+    follows_directly: bool = False  # no blank line comes before this line
     lines: int = 0
     clauses: int = 0
     verbs: int = 0
     prose: list[int] = field(default_factory=list)  # the line of each clause that is no sure order and no courtesy
-    asks: bool = False
+    asks: bool = False  # some of the prose is a question
     last_named: str = ""
     open_ended: bool = False  # the last clause had no full stop
-    greeted: bool = False  # it was a courtesy
-    lead_in: Doubt | None = None  # what it casts on this one
-    heading: bool = False  # it ended in a colon, so its doubt lasts for the paragraph
-    spent: bool = False  # something has followed the heading
+    greeted: bool = False  # the last clause was a courtesy
+    lead_in: Doubt | None = None  # the doubt that the last clause casts on this one
+    heading: bool = False  # the lead-in ended in a colon, so its doubt lasts for the paragraph
+    heading_used: bool = False  # a clause has followed the heading, so a blank line now ends its paragraph
     correcting: bool = False  # something has been taken back since the last order
-    planning: bool = False  # a later time has been spoken of since then
-    idle_retraction: str = ""  # one that found no order to void, and that no order has followed
-    affirmed: set[str] = field(default_factory=set)  # the words of the clauses that deny nothing
+    planning: bool = False  # a later time has been mentioned since the last order
+    idle_retraction: str = ""  # a retraction that found no order to take back, and that no order has followed
+    affirmed: set[str] = field(default_factory=set)  # the words of the clauses that have no negation
     quotations: Quotations = field(default_factory=Quotations)
 
     @property
@@ -75,47 +77,41 @@ class Reader:
         self.follows_directly = bool(self.line.text.strip())
         text, self.line = without_bullet(line.text), line
         if not text.strip() or text.startswith(">"):
-            if self.spent:
-                self.lead_in, self.heading, self.spent = None, False, False
+            if self.heading_used:
+                self.lead_in, self.heading, self.heading_used = None, False, False
             return
         self.lines += 1
-        if (last := self.findings[-1] if self.findings else None) and self._awaits_text(last):
-            found = last.found
-            found.request = found.request and replace(found.request, text=message_text("", text, at_colon=False))
-            found.doubt = found.doubt or UNSURE
+        last, text_verbs = self.findings[-1] if self.findings else None, self.speaker.vocabulary.text_verbs
+        message = last.request if last and last.request and last.request.word in text_verbs else None
+        if last and message and not message.text and self._is_text_of(last):
+            last.request = replace(message, text=message_text("", text, at_colon=False))
+            last.doubt = last.doubt or UNSURE
         elif request := whole_line_command(text.strip()):
-            self._take([Found(request.word, request)], text)
+            self._take([Finding(request.word, request)], text)
         elif signup_wish(text):
-            self._take([Found("join", Request("join"))], text)
+            self._take([Finding("join", Request("join"))], text)
         else:
             prose = len(self.prose)
             self._sentences(text)
-            if last and self._is_a_message(last) and (len(self.prose) > prose or not self.greeted):
+            if last and message and message.text and (len(self.prose) > prose or not self.greeted):
                 self._after_a_message(last, text)
             for part in line.broken.split("\n")[1:] if not (self.talk or self.is_full) else ():
-                self._swallowed(part)
+                self._recover_joined_order(part)
 
     def _after_a_message(self, message: Finding, text: str) -> None:
-        """A message ends with its line, since the next may be for the host. What may be more of it is named."""
+        """Warn of a line that may continue a message. A message ends with its line, as the next may be for the bot."""
         own = [finding for finding in self.findings if finding.line == self.lines]
         for finding in own if self.follows_directly and message.line == self.lines - 1 else ():
-            reads_as_prose = text.rstrip().endswith((".", "!")) or not finding.found.bare
-            if finding.found.verb in EVERYDAY or (reads_as_prose and finding.found.verb not in SIGNALS):
-                finding.doubt(ASIDE)
+            reads_as_prose = text.rstrip().endswith((".", "!")) or not finding.bare
+            if finding.verb in EVERYDAY or (reads_as_prose and finding.verb not in SIGNALS):
+                finding.cast_doubt(ASIDE)
         if not self.talk and not any(finding.is_sure for finding in own):
-            self.unclear.append(Refusal("second_line", text.strip()[:SHOWN], message.found.verb))
+            self.unclear.append(Refusal("second_line", text.strip()[:SHOWN], message.verb))
 
-    def _is_a_message(self, finding: Finding) -> bool:
-        request = finding.found.request
-        return bool(request and request.text and request.word in self.speaker.vocabulary.text_verbs)
-
-    def _awaits_text(self, finding: Finding) -> bool:
-        """Whether it is a message with nothing after its addressee, on the line above one that is no order."""
-        request = finding.found.request
-        if not request or request.word not in self.speaker.vocabulary.text_verbs or request.text:
-            return False
-        own = read_clause(self.speaker, self._words(self.line.text[:SHOWN]))
-        return finding.line == self.lines - 1 and not any(found.doubt is None for found in own)
+    def _is_text_of(self, message: Finding) -> bool:
+        """Whether this line is the text of a message that had none: it is the next line, and gives no sure order."""
+        found = read_clause(self.speaker, self._words(self.line.text[:SHOWN]))
+        return message.line == self.lines - 1 and not any(own.is_sure for own in found)
 
     def _sentences(self, text: str) -> None:
         vocabulary, indent = self.speaker.vocabulary, len(self.line.text) - len(text)
@@ -139,42 +135,42 @@ class Reader:
             self._clause(text[start:end], masked[start:end], start > 0)
             start = end
 
-    def _swallowed(self, part: str) -> None:
-        """An order on a line of its own may have been joined to a long line above it. That must not pass in silence."""
-        taken = {own.found.request for own in self.findings}
+    def _recover_joined_order(self, part: str) -> None:
+        """Propose an order that stood on a line of its own, but was joined to a long line above as if it wrapped."""
+        taken = {own.request for own in self.findings}
         for found in read_clause(self.speaker, words_of(self.speaker.vocabulary.masked(part))):
             if found.doubt is None and found.bare and found.request not in taken and not self.is_full:
-                self.findings = [own for own in self.findings if own.found.request or part not in own.source]
+                self.findings = [own for own in self.findings if own.request or part not in own.source]
                 self._take([replace(found, doubt=Doubt("wrapped"))], part)
 
-    def _take(self, found: list[Found], source: str, *, corrects: bool = False) -> None:
-        for own in found:
-            finding = Finding(own, source.strip(" ,;")[:SHOWN], self.lines, self.clauses, self.line.red)
-            finding.listed = without_bullet(self.line.text) != self.line.text
+    def _take(self, found: list[Finding], source: str, *, corrects: bool = False) -> None:
+        for finding in found:
+            finding.source, finding.line, finding.clause = source.strip(" ,;")[:SHOWN], self.lines, self.clauses
+            finding.red, finding.listed = self.line.red, without_bullet(self.line.text) != self.line.text
             finding.corrects, finding.planned = corrects or self.correcting, self.planning
             self.findings.append(finding)
         if any(own.may_be_meant for own in found):
             self.idle_retraction, self.correcting, self.planning = "", False, False
 
     def _orders(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.found.request and not is_harmless(finding.found.verb)]
+        return [finding for finding in self.findings if finding.request and not is_harmless(finding.verb)]
 
     def _retract(self, back: re.Match[str], sentence: str, *, alone: bool) -> None:
-        """It takes back the last order, and leaves those before it in doubt."""
+        """Apply a retraction such as "scratch that". It takes back the last order, and doubts the earlier ones."""
         orders, self.correcting = self._orders(), True
-        self.clauses += not orders
+        self.clauses += 0 if orders else 1
         if back["plain"] and not orders and not self.unclear:
             self.idle_retraction = sentence.strip()[:SHOWN]
         if back["plain"] or back["firm"]:
             self.choices.clear()
         for finding in orders:
             void = finding.clause == orders[-1].clause and (back["plain"] or back["firm"] or alone)
-            finding.doubt(Doubt("retracted", likely=not void))
+            finding.cast_doubt(Doubt("retracted", likely=not void))
         if not orders and not back["plain"]:
             self.prose.append(0)
 
     def _words(self, masked: str) -> list[Word]:
-        """Without the writer's own name as a label or a signature."""
+        """A clause's words, without the writer's own name as a label or a signature."""
         me, signed = fold(self.speaker.name), _SIGNED.search(masked[-70:])
         words = words_of(masked[: -len(signed[0])] if signed and fold(signed[1]) == me else masked)
         return words[2:] if keys_of(words[:2]) == [me, ":"] else words
@@ -206,7 +202,7 @@ class Reader:
         self.affirmed |= set() if any(HEDGES.get(key) == "negation" for key in keys) else set(keys)
         self._follow_quotations(masked)
         self.planning |= not found and not LATER.isdisjoint(keys)
-        self.open_ended, self.spent = not re.search(r"(?<!\.)[.!?][^\w.]{0,9}$", masked[-12:]), self.heading
+        self.open_ended, self.heading_used = not re.search(r"(?<!\.)[.!?][^\w.]{0,9}$", masked[-12:]), self.heading
         if not self.heading:
             leads = self.open_ended and not found
             self.lead_in = doubt_before(keys, speaker.others(), (speaker.phase, speaker.night)) if leads else None
@@ -214,42 +210,43 @@ class Reader:
 
     def _follow_quotations(self, masked: str) -> None:
         inside = self.quotations.closed_in(self.clauses, masked)
-        for finding in self.findings if inside else ():
+        for finding in self.findings:
             if finding.clause in inside:
-                finding.doubt(Doubt("quoted", likely=self.quotations.is_own))
+                finding.cast_doubt(Doubt("quoted", likely=self.quotations.is_own))
 
-    def _cast_on(self, found: list[Found], own_doubt: Doubt | None = None) -> None:
+    def _cast_on(self, found: list[Finding], own_doubt: Doubt | None = None) -> None:
         for own in found if self.lead_in or own_doubt else ():
             if not is_harmless(own.verb) and (own.doubt is None or own.doubt.likely):
                 own.doubt = self.lead_in or own_doubt
 
     def _afterthought(self, words: list[Word], *, starred: bool, question: bool, same_line: bool) -> None:
         orders = self._orders()
-        orders = [own for own in orders if own.is_sure or own.found.verb not in EVERYDAY] or orders
-        if not orders or not (request := (last := orders[-1]).found.request):
+        orders = [own for own in orders if own.is_sure or own.verb not in EVERYDAY] or orders
+        if not orders or not (request := (last := orders[-1]).request):
             return
         keys, follows = keys_of(words), last.clause == self.clauses - 1
         others = self.speaker.others(request.target)
         doubt = doubt_after(keys, others, question=question, open_ended=follows and self.open_ended)
-        if question and request.target and not last.found.marked and asks_others(keys, others, request.target):
+        if question and request.target and not last.marked and asks_others(keys, others, request.target):
             doubt = doubt or Doubt("question")
-        if request.word != "vote" and finds_fault(keys) and is_for_good(self.speaker, last):
+        if request.word != "vote" and finds_fault(keys) and is_irrevocable(self.speaker, last):
             doubt = doubt or Doubt("afterthought")  # a shot cannot be taken back
         if (follows and same_line and is_only_a_name(keys, others)) or adds_a_target(keys, others):  # "spy Alf; Nora"
             doubt = Doubt("afterthought", likely=False)
-        elif not question and (other := other_choice(self.speaker, request, words, marked=last.found.marked)):
-            last.found.request, doubt = other, Doubt("afterthought")
+        elif not question and (other := other_choice(self.speaker, request, words, marked=last.marked)):
+            last.request, doubt = other, Doubt("afterthought")
         self.correcting |= doubt is not None and doubt.reason == "afterthought" and doubt.likely and "if" not in keys
         if new := mended(self.speaker, request, words, correcting=self.correcting or starred):
-            last.found.request, last.found.doubt, last.found.refusal = new, Doubt("afterthought"), None
+            last.request, last.doubt, last.refusal = new, Doubt("afterthought"), None
             self.correcting = False
         elif doubt:
-            last.doubt(doubt)
-        for finding in orders if doubt else ():
-            finding.doubt(replace(doubt or UNSURE, likely=True))
+            last.cast_doubt(doubt)
+        if doubt:
+            for finding in orders:
+                finding.cast_doubt(replace(doubt, likely=True))
 
     def _message(self, text: str, masked: str, start: int, end: int) -> bool:
-        """Whether a message begins in this clause, and so takes the rest of the line."""
+        """Read a message if one begins in this clause. Returns whether one did, and so took the rest of the line."""
         if not (cut := split_message(self.speaker, masked, start, end)):
             return False
         head, body, at_colon = cut
@@ -265,27 +262,24 @@ class Reader:
         self._cast_on(found)
         self._take(found[:-1], text[start:head])
         self._take(found[-1:], text[start:])
-        self.spent, self.lead_in = self.heading, self.lead_in if self.heading else None
+        self.heading_used, self.lead_in = self.heading, self.lead_in if self.heading else None
         return True
 
     def settled(self) -> list[Finding]:
+        """The findings, after the doubts that only the whole text can show."""
         for finding in self.findings:
-            found, request = finding.found, finding.found.request
-            if request is None or not found.may_be_meant:
+            verb, request = finding.verb, finding.request
+            if request is None or not finding.may_be_meant:
                 continue
-            if found.verb in self.speaker.vocabulary.text_verbs and request.text is None:
-                found.request, found.doubt = None, found.doubt or UNSURE
-            elif found.verb in EVERYDAY or (
-                (found.verb, request.target) == ("vote", self.speaker.name) and not found.marked
-            ):
-                # What cannot be had back, or passes for news of a journey, must be the whole of its mail.
-                grave = (
-                    found.verb in ("quit", "leave")
-                    and not found.plain
-                    and (self.prose or len(self.findings) > 1 or not found.bare)
-                )
-                if (grave or finding.line in self.prose) and found.doubt in (None, UNSURE):
-                    found.doubt = ASIDE
+            votes_for_self = (verb, request.target) == ("vote", self.speaker.name) and not finding.marked
+            if verb in self.speaker.vocabulary.text_verbs and request.text is None:
+                finding.request, finding.doubt = None, finding.doubt or UNSURE
+            elif verb in EVERYDAY or votes_for_self:
+                # "I quit" cannot be undone, and "I'm leaving" may be about a journey. So they must be the whole mail.
+                has_company = self.prose or len(self.findings) > 1 or not finding.bare
+                risky = verb in ("quit", "leave") and not finding.plain and has_company
+                if (risky or finding.line in self.prose) and finding.doubt in (None, UNSURE):
+                    finding.doubt = ASIDE
         self._offer_activation()
         return weigh(self.speaker, self.findings)
 
@@ -293,9 +287,9 @@ class Reader:
         """For "kill Nora, using my strongman shot", propose "strongman kill Nora"."""
         if not (seat := self.speaker.seat) or not self.speaker.vocabulary.setup.kill_prefixes:
             return
-        kit, verbs = kit_of(self.speaker.vocabulary.setup, seat), {finding.found.verb for finding in self.findings}
+        kit, verbs = kit_of(self.speaker.vocabulary.setup, seat), {finding.verb for finding in self.findings}
         for word, key in kit.activating.items():
             prefix, _, verb = word.partition(" ")
-            for found in (own.found for own in self.findings) if prefix in self.affirmed else ():
+            for found in self.findings if prefix in self.affirmed else ():
                 if found.verb == verb and found.request and found.may_be_meant and kit.verbs[key] not in verbs:
                     found.request, found.doubt = replace(found.request, word=word), found.doubt or UNSURE

@@ -1,4 +1,4 @@
-"""An answer to one of the bot's questions."""
+"""Read a reply to one of the bot's questions: a yes, a no, or a choice."""
 
 import re
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ _APPROVAL = re.compile(
     r"(?im)\bapproved?\b|^(?:ok|okay|lgtm|looks (?:good|fine)|send it|publish it)\b(?=[.,!]*(?: yes|$))"
 )
 _STORY = re.compile(r"(?i)\W{0,3}story\W{0,3}:")
-_MOST_CLOSING_LINES = 12  # at a mail's end, among which a yes is looked for
+_MOST_CLOSING_LINES = 12  # a host's approval is looked for in this many lines at the end of a mail
 
 
 def unquoted(text: str) -> str:
@@ -38,7 +38,7 @@ def unquoted(text: str) -> str:
 
 
 def _opening(text: str, name: str) -> list[tuple[str, str]]:
-    """The lines that could be the answer, each with the text after it: the greetings, and the first that is none."""
+    """The lines that could hold the answer, each with the text below it: any greetings, and the line after them."""
     lines, found = text.strip().split("\n", 4), []
     for n, line in enumerate(lines[:4]):
         plain = STYLE.sub("", " ".join(part.text for part in lines_of(line[:200])))
@@ -53,7 +53,7 @@ def _is_taken_back(rest: str) -> bool:
 
 
 def yes_or_no(text: str, name: str = "") -> tuple[bool | None, str]:
-    """What a mail's first line says, if that is yes or no and nothing more; and the lines after it."""
+    """Read a first line that is only a yes or a no. Returns that answer or None, and the rest of the text."""
     for line, rest in _opening(text, name):
         word = fold(line[:200]).removesuffix(fold(name))
         if "?" not in line and _YES.fullmatch(word) and not _is_taken_back(rest):
@@ -64,19 +64,16 @@ def yes_or_no(text: str, name: str = "") -> tuple[bool | None, str]:
 
 
 def always(text: str, name: str = "") -> str | None:
-    """The lines after the first, if that says yes to a mail from another address, and to keeping the address."""
+    """Read a first line such as "yes, always", which asks to keep a new address. Returns the rest, or else None."""
     for line, rest in _opening(text, name):
-        if (
-            "?" not in line
-            and _ALWAYS.fullmatch(fold(line[:200]).removesuffix(fold(name)))
-            and not _is_taken_back(rest)
-        ):
+        word = fold(line[:200]).removesuffix(fold(name))
+        if "?" not in line and _ALWAYS.fullmatch(word) and not _is_taken_back(rest):
             return rest
     return None
 
 
 def assent(text: str, name: str, offered: str) -> tuple[bool | None, str]:
-    """The same for something that the writer was offered, to which they may say more: "Yep, Nora. Thanks!"."""
+    """Like `yes_or_no`, but the answer may be looser and repeat words of what was `offered`: "Yep, Nora. Thanks!"."""
     said, rest = yes_or_no(text, name)
     for line, below in _opening(text, name) if said is None else ():
         if no := _DISSENT.match(line):
@@ -85,25 +82,24 @@ def assent(text: str, name: str, offered: str) -> tuple[bool | None, str]:
             known = _AFFIRMING.union(keys_of(words_of(offered)))
             more = [key for key in keys_of(words_of(line[yes.end() : stop.end()][:200])) if key not in known]
             if are_courtesies([key for key in more if key != "final"], name):
-                said, rest = True, "final\n" * ("final" in more) + f"{line[stop.end() :]}\n{below}"
+                final = "final\n" if "final" in more else ""  # "yes, final" also gives that order
+                said, rest = True, f"{final}{line[stop.end() :]}\n{below}"
     return (None, text) if said and _is_qualified(rest) else (said, rest)
 
 
 def _is_qualified(rest: str) -> bool:
-    """Whether what follows a yes makes it less than one: "Yes. Tomorrow, not now." """
+    """Whether the text after a yes takes it back or limits it, as in "Yes. Tomorrow, not now"."""
     above = split_talk(rest[:2000])[0]
-    sentences = (
-        keys_of(words_of(part)) for part in re.split(r"(?<=[.!?\n])", above) if "?" not in part and ">" not in part
-    )
+    statements = [part for part in re.split(r"(?<=[.!?\n])", above) if "?" not in part and ">" not in part]
     return _is_taken_back(above) or any(
         not _QUALIFYING.isdisjoint(keys) or doubt_after(keys, (), question=False, open_ended=False)
-        for keys in sentences
+        for keys in (keys_of(words_of(part)) for part in statements)
         if any(map(str.isalnum, keys))
     )
 
 
 def beside_approval(text: str, phase: str) -> tuple[str, bool] | None:
-    """The host's reply to a held result without its yes, if it has one; and whether it is sure where the rest ends."""
+    """Find a host's approval of a held result. Returns the rest of the reply and whether its end is clear, or None."""
 
     def after_a_yes(lines: list[str]) -> str | None:
         said, rest = assent(_APPROVAL.sub("yes", "\n".join(lines)), "", phase)
@@ -121,7 +117,7 @@ def beside_approval(text: str, phase: str) -> tuple[str, bool] | None:
 
 
 def text_or_command(text: str) -> tuple[str, str] | None:
-    """The host's word on a line of a text: "yes" to send it, or "command" to obey it; and the lines after that."""
+    """Read whether the host wants a doubtful line sent as text ("yes") or obeyed ("command"). Also returns the rest."""
     for line, rest in _opening(text, ""):
         if found := re.fullmatch(f"(its|itis|theyare|as)?(an?)?(text|command)s?({_COURTESY})?", fold(line[:200])):
             return "yes" if found[3] == "text" else "command", rest
@@ -129,7 +125,7 @@ def text_or_command(text: str) -> tuple[str, str] | None:
 
 
 def game_chosen(text: str, names: Mapping[int, str]) -> tuple[int | None, str]:
-    """The game whose folded name is a mail's first line, give or take a courtesy; and the lines after it."""
+    """Read a first line that names one of these games. Returns the game's id or None, and the rest of the text."""
     first, _, rest = text.strip().partition("\n")
     for game, name in names.items():
         pattern = f"(yes|sorry)?(its|itis|itwas|thisis)?(for)?(the)?(game)?{name}(game)?({_COURTESY})?"

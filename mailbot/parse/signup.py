@@ -1,4 +1,4 @@
-"""A wish to sign up, which is read without a game's vocabulary."""
+"""Read a request to sign up, such as "join as Nora", and check that the name will not confuse the grammar."""
 
 import re
 from collections.abc import Iterable
@@ -23,53 +23,48 @@ _WISH = re.compile(
 )
 _VAGUE_WISH = re.compile(rf"{_ASKING}(join|sign (?:me )?up)\b.{{0,40}}", re.I)
 _SPEECH = re.compile(r"\b(?:say|team|ask|announce|story|tell [^:]{1,60}|message [^:]{1,60}):", re.I)
-_A_PART = re.compile(
+_NOT_A_NAME = re.compile(  # "join as well", "join as a backup"
     r"well|an? (?:\w+ )?(?:player|back ?up|spectator|sub|substitute|replacement|reserve|observer|newbie|beginner)\b.*",
     re.I,
 )
-
-
-def signup_wish(text: str) -> tuple[Part, str] | None:
-    """The word ("join", "backup" or "spectate") and the name, which is empty if the wish gives none."""
-    for line in text.split("\n", 20)[:20]:
-        if _SPEECH.search(line[:200]):
-            break
-        if len(line) < 200 and (found := _WISH.fullmatch(line.strip())):
-            name = _alone(found[2]).strip('"“” ')
-            return cast(Part, fold(found[1])), "" if _A_PART.fullmatch(name) else name
-    return None
-
-
-def _alone(name: str) -> str:
-    """Without a remark after it. A stop may also be part of a name, as in "St. Louis"."""
-    for cut in re.finditer(r"[.!] | [-–—](?: |$)", name):
-        rest = name[cut.end() :]
-        if (
-            not rest
-            or (is_courtesy(rest) and len(rest) > 2)
-            or (len(rest.split()) > 2 and len(name[: cut.start()].rpartition(" ")[2]) > 2)
-        ):
-            return name[: cut.start()]
-    return name
-
-
-def vague_wish(text: str) -> bool:
-    lines = text.split("\n", 4)[:4]
-    if not (wishes := [line for line in lines if len(line) < 100 and _VAGUE_WISH.fullmatch(line.strip())]):
-        return False
-    return next((line for line in lines if not is_courtesy(line)), "") in wishes
-
-
-def wish_in(text: str, subject: str) -> tuple[Part, str] | None:
-    """The wish in a whole message. A vague one counts as a wish to join, with no name."""
-    return signup_wish(text) or signup_wish(subject) or (("join", "") if vague_wish(text) else None)
-
-
 # Cyrillic and Greek letters, and digits, that look like Latin letters.
 _LOOKALIKES = str.maketrans("авеһкмнорстухіјѕԁαβεικνορτυχ01l5", "abehkmhopctyxijsdabeikvoptuxoiis")
 
 
+def wish_in(text: str, subject: str) -> tuple[Part, str] | None:
+    """The request to sign up in a whole message. A vague one counts as a request to join, with no name."""
+    return signup_wish(text) or signup_wish(subject) or (("join", "") if vague_wish(text) else None)
+
+
+def signup_wish(text: str) -> tuple[Part, str] | None:
+    """Find a line like "join as Nora". Returns "join", "backup" or "spectate", and the name, which may be empty."""
+    for line in text.split("\n", 20)[:20]:
+        if _SPEECH.search(line[:200]):
+            break
+        if len(line) < 200 and (found := _WISH.fullmatch(line.strip())):
+            name = _without_remark(found[2]).strip('"“” ')
+            return cast(Part, fold(found[1])), "" if _NOT_A_NAME.fullmatch(name) else name
+    return None
+
+
+def _without_remark(name: str) -> str:
+    """Cut off a remark that follows a name. A full stop may also be part of the name, as in "St. Louis"."""
+    for cut in re.finditer(r"[.!] | [-–—](?: |$)", name):
+        head, rest = name[: cut.start()], name[cut.end() :]
+        is_a_sentence = len(rest.split()) > 2 and len(head.rpartition(" ")[2]) > 2
+        if not rest or is_a_sentence or (is_courtesy(rest) and len(rest) > 2):
+            return head
+    return name
+
+
+def vague_wish(text: str) -> bool:
+    """Whether the first line after any greeting asks to join in loose words, as "Can I sign up?" does."""
+    line = next((line for line in text.split("\n", 4)[:4] if not is_courtesy(line)), "")
+    return len(line) < 100 and _VAGUE_WISH.fullmatch(line.strip()) is not None
+
+
 def _skeleton(name: str) -> str:
+    """A name reduced to how it looks, so that "Nora" and "N0ra" are equal."""
     return fold(name).translate(_LOOKALIKES).replace("rn", "m")
 
 

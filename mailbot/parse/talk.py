@@ -1,4 +1,4 @@
-"""Where talk begins, and which of its paragraphs are not for those who would read it."""
+"""Find where a text's talk begins ("say:", "team:", "ask:"), and the lines in it that seem meant to be private."""
 
 import re
 
@@ -12,21 +12,15 @@ from mailbot.parse.vocabulary import Speaker
 AUDIENCES: dict[str, Readers] = {"say": "everyone", "team": "team", "ask": "host"}
 
 _LONGEST_LABEL = 200
+# The markup that may stand around a label's words, and its colon.
+_BEFORE, _AFTER = r"(?i)[\s*#]{0,9}(?:\[b\])?", r"\*{0,2}(?:\[/b\])? ?[:：](?:\*\*|\[/b\])?"
 _LABEL = re.compile(
-    r"[\s*#]{0,9}(?:\[b\])?(?:please )?(?:(?P<say>say)(?: to (?:all|everyone))?"
-    r"|(?:to )?(?:the |my )?(?P<team>team)(?: chat)?|(?P<ask>ask)(?: (?:the )?host)?)"
-    r"\*{0,2}(?:\[/b\])? ?[:：](?:\*\*|\[/b\])?",
-    re.I,
+    rf"{_BEFORE}(?:please )?(?:(?P<say>say)(?: to (?:all|everyone))?"
+    rf"|(?:to )?(?:the |my )?(?P<team>team)(?: chat)?|(?P<ask>ask)(?: (?:the )?host)?){_AFTER}"
 )
-_NAMED = re.compile(
-    r"[\s*#]{0,9}(?:\[b\])?(?:to )?team (?P<name>[^\s:：*\[]+(?: [^\s:：*\[]+){0,2})"
-    r"\*{0,2}(?:\[/b\])? ?[:：](?:\*\*|\[/b\])?",
-    re.I,
-)
-TO_THE_DEAD = re.compile(
-    r"[\s*#]{0,9}(?:\[b\])?(?:to )?(?:the )?dead(?: chat)?\*{0,2}(?:\[/b\])? ?[:：](?:\*\*|\[/b\])?", re.I
-)
-_OF_AN_ORDER = words("order orders action target choice pick move decision plan")
+_NAMED = re.compile(_BEFORE + r"(?:to )?team (?P<name>[^\s:：*\[]+(?: [^\s:：*\[]+){0,2})" + _AFTER)
+TO_THE_DEAD = re.compile(rf"{_BEFORE}(?:to )?(?:the )?dead(?: chat)?{_AFTER}")
+_OF_AN_ORDER = words("order orders action target choice pick move decision plan")  # "team order:" is not talk
 _HOST = r"(?:the |my |our |dear )?(?:host|mod|moderator|gm|referee|bot|mailbot)"
 _TEAM = r"(?:the |my |our )?(?:team|team ?mates?|partners?|baddies|allies)"
 _OPENING = r"(?:^|[.!?] |\(|\[)[\W_]{0,9}(?:(?:p\W?s|btw|also|and|oh|hey|hi|psst)\W{1,3}){0,2}"
@@ -57,7 +51,7 @@ def _stem(name: str) -> str:
 
 
 def _chat_label(speaker: Speaker, line: str) -> tuple[str, int] | None:
-    """The group that a "team NAME:" means, and where its text begins. A name that is none of them stands for itself."""
+    """The group that a "team NAME:" means, and where its text begins. An unknown name comes back as "NAME?"."""
     if speaker.out_of_play and (label := TO_THE_DEAD.match(line)):
         return DEAD, label.end()
     if not speaker.chats or not (label := _NAMED.match(line)):
@@ -70,17 +64,16 @@ def _chat_label(speaker: Speaker, line: str) -> tuple[str, int] | None:
 
 
 def split_talk(text: str, speaker: Speaker | None = None) -> tuple[str, Request | None]:
-    """What stands above the first line that begins with a label, and the talk: all the rest, with its line breaks."""
+    """Split a text at the first line that begins with a label. Returns the text above, and all the rest as talk."""
     offset = 0
     for raw in text.splitlines(keepends=True):
         if ":" in raw or "：" in raw:
             line = without_bullet(lines_of(raw[:_LONGEST_LABEL])[0].text)
             chat = None if (label := talk_label(line)) or not speaker else _chat_label(speaker, line)
             if label := label or (chat and ("team", chat[1])):
-                lines = [line.text for line in lines_of(text[offset : offset + 10 * LONGEST_TALK])]
-                said = (
-                    "\n".join([without_bullet(lines[0])[label[1] :], *lines[1:]]) + text[offset + 10 * LONGEST_TALK :]
-                )
+                limit = offset + 10 * LONGEST_TALK  # longer talk will be refused, so its rest needs no cleaning
+                first, *others = (line.text for line in lines_of(text[offset:limit]))
+                said = "\n".join([without_bullet(first)[label[1] :], *others]) + text[limit:]
                 return text[:offset], Request(label[0], chat and chat[0], text=said.strip(), source=line.strip())
         offset += len(raw)
     return text, None

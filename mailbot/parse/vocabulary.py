@@ -111,9 +111,7 @@ class Vocabulary:
                 self.forms.setdefault(word, set()).update(forms)
         self.text_verbs = frozenset(word for word, forms in self.forms.items() if {"N: text", "P: text"} & forms)
         taking = frozenset({"vote", *(word for word, forms in self.forms.items() if forms != {""})})
-        used_as_names = (
-            frozenset(yielding_words()).intersection(self.people).difference(self.forms)
-        )  # by a player called Count, say
+        used_as_names = frozenset(yielding_words() & self.people.keys()).difference(self.forms)  # a player "Count"
         self._verbs = _verb_table(tuple(self.forms), taking, self.text_verbs, used_as_names)
         self.text_words = self._verbs.text_words
         to_roles = (ability for ability in setup.abilities.values() if ability.takes == "N: text")
