@@ -1,4 +1,4 @@
-"""A whole message of the host's: its sure commands, those to be proposed, and what was not understood."""
+"""Turn a host's whole message into its sure commands, those to propose, and what was not understood."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,8 +10,8 @@ from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.hedges import UNSURE
 from mailbot.parse.host_likely import written
-from mailbot.parse.host_line import LONGEST_TEXT, HostLine
-from mailbot.parse.host_reader import HostReader, Inner, speaks
+from mailbot.parse.host_line import LONGEST_TEXT
+from mailbot.parse.host_reader import HostReader, Inner
 from mailbot.parse.markup import lines_of
 from mailbot.parse.player import vocabulary_of
 
@@ -29,23 +29,29 @@ def host_commands(
     sure: bool = True,
     veiled: bool = False,
 ) -> Iterator[HostCommand]:
-    """Each is read against the game as it stands when it is asked for: it may name someone whom the last one added.
+    """Yield the commands. Apply each before asking for the next, which may name someone whom it has added.
 
     Without `can_ask`, what would be proposed is refused. Without `sure`, everything that has an effect is proposed.
-    For a host who is `veiled`, nothing is read by what one player knows.
+    A `veiled` host also plays, so nothing is read with another player's vocabulary.
     """
     if len(text) > 2 * LONGEST_TEXT or text.count("\n") > MOST_LINES:
         yield Unclear(Refusal("too_much"))
         return
     lines = [line.text for line in lines_of(text)]
-    reader = HostReader(game, at, lines, wrapped, "ask", veiled, text.splitlines()).read()
-    if reader.is_full:
+
+    def read(inner: Inner) -> HostReader:
+        return HostReader(game, at, lines, wrapped, inner, veiled, text.splitlines()).read()
+
+    if (reader := read("ask")).is_full:
         yield Unclear(Refusal("too_much"))
         return
+    if reader.doubtful and can_ask:  # nothing is sent or done until the host says if those lines are text or commands
+        shown = tuple(reader.doubtful)
+        yield Unsure(_meant(read("text")), shown, _meant(read("command")), source="\n".join(shown))
+        return
     # On the command line, all that follows `announce` or `story` is plainly its text.
-    tells = any(isinstance(said.line, HostLine) and said.line.word == "tell" for said in reader.said)
-    if reader.doubtful and (can_ask or tells):
-        yield _text_or_command(reader, can_ask=can_ask)
+    if reader.doubtful and any(said.word == "tell" for said in reader.said):
+        yield Unclear(Refusal("text_or_command"), source=reader.doubtful[0])
         return
     if not sure:
         reader.doubt_earlier(UNSURE)
@@ -58,10 +64,10 @@ def host_commands(
         if command and said.doubt is None and not hedged and not waits:
             yield command
         elif command and can_ask and not isinstance(command, Unclear):
-            likely.append((hedged or command, said.source or said.line.source))
+            likely.append((hedged or command, said.source))
         else:
             refusal = Refusal("wrapped" if said.doubt and said.doubt.reason == "wrapped" else "host_doubt")
-            yield Unclear(refusal, source=said.source or said.line.source)
+            yield Unclear(refusal, source=said.source)
     if likely:
         commands, sources = zip(*likely, strict=True)
         yield Unsure(tuple(dict.fromkeys(commands)), source="\n".join(dict.fromkeys(sources)))
@@ -74,7 +80,7 @@ def _command(word: str, **values: Any) -> HostCommand:
 
 
 def _likely_orders(game: Game, command: Any) -> HostCommand | None:
-    """What an `as` would enter, if all of its orders are only likely."""
+    """If an `as` has only likely orders, the same command with those orders made sure, to be proposed."""
     given = list(command.commands) if command and command.kind == "as" else []
     if len(given) != 1 or not isinstance(own := given[0], Orders):
         return None
@@ -84,44 +90,30 @@ def _likely_orders(game: Game, command: Any) -> HostCommand | None:
     return entered if meant and not own.requests else None
 
 
-def _text_or_command(reader: HostReader, *, can_ask: bool) -> HostCommand:
-    """Nothing is sent or done until the host says which those lines are."""
-    if not can_ask:
-        return Unclear(Refusal("text_or_command"), source=reader.doubtful[0])
-    ways: tuple[Inner, Inner] = ("text", "command")
-    readers = (
-        HostReader(reader.game, reader.at, reader.lines, reader.wrapped, way, reader.veiled, reader.coloured).read()
-        for way in ways
-    )
-    as_text, as_commands = map(_meant, readers)
-    return Unsure(as_text, tuple(reader.doubtful), as_commands, source="\n".join(reader.doubtful))
-
-
 def _meant(reader: HostReader) -> tuple[HostCommand, ...]:
-    """That one word settles the texts, and no other doubt."""
+    """The commands that the answer "text" or "command" gives. It confirms the texts, but no other doubted command."""
     return tuple(
         reader.bound(said.line)
-        if said.doubt is None or (said.doubt.likely and isinstance(said.line, HostLine) and speaks(said.line))
-        else Unclear(Refusal("host_doubt"), source=said.source or said.line.source)
+        if said.doubt is None or (said.doubt.likely and said.takes_text)
+        else Unclear(Refusal("host_doubt"), source=said.source)
         for said in reader.settled()
     )
 
 
 def answer_commands(asker: str, game: Game, text: str, at: int, *, wrapped: bool = False) -> Iterator[HostCommand]:
-    """A reply to a player's question is for that player, unless it is for the desk. If it may be either, ask."""
-    told = host_commands(game, f"tell {asker}: {text}", at, wrapped=wrapped)
+    """Read a host's reply to a player's question: an answer for that player, or commands. If it may be either, ask."""
     lines = [line.text for line in lines_of(text[: 2 * LONGEST_TEXT])][:MOST_LINES]
     reader = HostReader(game, at, lines, wrapped, "ask").read()
     first = next((line.strip() for line in lines if not is_courtesy(line)), "")
-    said = [own for own in reader.settled() if isinstance(own.line, HostLine)]
-    opening = said[0] if said and first.startswith(said[0].source or said[0].line.source) else None
-    # "End." or "Lynch nobody." may be an answer, as "Pause" would not.
-    ends = [own for own in said if isinstance(own.line, HostLine) and own.line.word in ("end", "lynch")]
-    if opening and opening.doubt is None and opening not in ends and (opening.source or reader.command(first)):
+    said = [own for own in reader.settled() if own.word]
+    opening = said[0] if said and first.startswith(said[0].source) else None
+    # "End." or "Lynch nobody." may be an answer, whereas "Pause" would not be.
+    ends = [own for own in said if own.word in ("end", "lynch")]
+    if opening and opening.doubt is None and opening not in ends and (opening.sentence or reader.command(first)):
         return host_commands(game, text, at, wrapped=wrapped)
     doubted = [own for own in said if (own.doubt.likely and own not in ends if own.doubt else own in ends)]
     if not doubted or len(text) > LONGEST_TEXT:
-        return told
-    shown = tuple(own.source or own.line.source for own in doubted)
+        return host_commands(game, f"tell {asker}: {text}", at, wrapped=wrapped)
+    shown = tuple(own.source for own in doubted)
     answer = _command("tell", name=asker, text="\n".join(lines).strip(), source=f"tell {asker}:")
     return iter([Unsure((answer,), shown, tuple(reader.bound(own.line) for own in doubted), source="\n".join(shown))])

@@ -1,4 +1,4 @@
-"""A command that the host asks for in a sentence: a command's word, and what it takes from anywhere around it."""
+"""Guess the command that a host asks for in a sentence, such as "Could you modkill Rudi?". It is only proposed."""
 
 import re
 from functools import cache
@@ -40,7 +40,7 @@ _SPEECH = re.compile(
     r"|(?:to|for) (?P<only>[^\s,:]+) (?:only|alone|privately))(?! (?:and|&) )"
     r"(?: that |[:,]| [-–—] | |$)"
 )
-_MOST_WORDS = 4  # of commands, that are looked into in one sentence
+_MOST_WORDS = 4  # how many words for commands are tried in one sentence
 _RELAYING = words("wants wanted like enter put record behalf")
 _RULINGS = words("modkill revive role give take lynch outed replace")
 _ANY_BACKUP = words("a an the next our my any another backup someone somebody whoever")
@@ -55,7 +55,7 @@ def _meanings() -> dict[str, str]:
 
 
 def likely_speech(game: Game, line: str, *, opening: bool = False) -> tuple[str, int] | None:
-    """A `tell`, `announce` or `story` that is not written as one: its head, and where in the line its text begins.
+    """Find a loosely worded `tell`, `announce` or `story`. Returns its standard head, and where its text begins.
 
     With `opening`, it must be among the line's first words.
     """
@@ -73,42 +73,36 @@ def likely_speech(game: Game, line: str, *, opening: bool = False) -> tuple[str,
 
 
 def likely_commands(game: Game, sentence: str, last_named: str) -> list[str]:
-    """Each in its standard words. `last_named` is whom a "him" or "her" would stand for."""
+    """The commands that a sentence may ask for, in their standard words. `last_named` is whom "him" would mean."""
     vocabulary = vocabulary_of(game)
     words, question = words_of(vocabulary.masked(sentence)), "?" in sentence
     keys, named = keys_of(words), names_in(Speaker(vocabulary, ""), words, vocabulary.people, owners=True)
-    found: list[str] = []
+    if not CONDITIONS.isdisjoint(keys) and "possible" not in keys:  # "if possible" is no real condition
+        return []
+    has_pronoun = not PRONOUNS.union(("his", "their", "herself", "himself")).isdisjoint(keys)
+    implied, found = [last_named] if has_pronoun and last_named else [], list[str]()
     for at, key in enumerate(keys):
         stems = (key, key.removesuffix("ing"), key.removesuffix("ing") + "e", key.removesuffix("ed"), key[:-1])
         word = next(filter(None, map(_meanings().get, stems)), None)
-        if (
-            word
-            and word not in (*WHOLE_REST, "tell", "as")
-            and len(found) < _MOST_WORDS
-            and _is_meant(keys[:at], question=question)
-        ):
+        has_room = len(found) < _MOST_WORDS
+        if word and word not in (*WHOLE_REST, "tell", "as") and has_room and _is_meant(keys[:at], question=question):
             names = [name for name, start, _ in named if start > at] + [name for name, start, _ in named if start < at]
-            pronoun = not PRONOUNS.union(("his", "their", "herself", "himself")).isdisjoint(keys)
-            found.append(
-                _spelled(game, word, keys, at, sentence, [*names, *[last_named] * (pronoun and last_named != "")])
-            )
+            found.append(_spelled(game, vocabulary, word, keys, at, sentence, names + implied))
     commands = [command for command in dict.fromkeys(found) if command]
-    hedged = not CONDITIONS.isdisjoint(keys) and "possible" not in keys
-    return [] if hedged else commands or _mistyped(sentence) or _for_a_player(game, words, named, last_named)
+    return commands or _mistyped(sentence) or _for_a_player(game, words, named, last_named)
 
 
 def _mistyped(sentence: str) -> list[str]:
-    """As in "modkil Rudi"."""
+    """Correct a typo in a command's word, as in "modkil Rudi"."""
     first, _, rest = sentence.partition(" ")
-    alike = [
-        word for word, kind in HOST_WORDS.items() if kind.form.pattern is not None and word[0] == first[:1].lower()
-    ]
+    alike = [w for w, kind in HOST_WORDS.items() if kind.form.pattern is not None and w[0] == first[:1].lower()]
     word = closest(first, alike, 0.8) if len(first) > 4 and len(rest.split()) < 5 else None
-    # A longer form of the word, as in "Paused.", is no slip.
+    # A longer form of the word, as in "Paused.", is no typo.
     return [f"{word} {rest}".strip()] if word and not first.lower().startswith(word) else []
 
 
 def _is_meant(lead: list[str], *, question: bool) -> bool:
+    """False if the words before a command's word negate it, put it off, make it conditional or only ask about it."""
     start = max((i + 1 for i, key in enumerate(lead) if key in (",", ":", *CONJUNCTIONS)), default=0)
     part = lead[start:]
     if question and part and part[0] in OPEN_QUESTIONS - {"whats"}:
@@ -116,13 +110,8 @@ def _is_meant(lead: list[str], *, question: bool) -> bool:
     return not any(HEDGES.get(key) == "negation" or key in LATER or key in CONDITIONS for key in part)
 
 
-def _is_anothers(game: Game, lead: list[str]) -> bool:
-    """Whether a player is the subject, as in "Swati wants to kill Uma"."""
-    return any(key in vocabulary_of(game).people for key in lead[-4:])
-
-
-def _spelled(game: Game, word: str, keys: list[str], at: int, sentence: str, names: list[str]) -> str:
-    """Empty if the sentence lacks something that the command takes."""
+def _spelled(game: Game, known: Vocabulary, word: str, keys: list[str], at: int, text: str, names: list[str]) -> str:
+    """Spell out the command `word`, found at `keys[at]`. Empty if the sentence lacks something that it takes."""
     rest, backups = keys[at + 1 : at + 4], game.state.backups
     player = next((name for name in names if name not in backups), "")
     phase, length = _PHASE.search(" ".join(keys)), _LENGTH.search(" ".join(keys))
@@ -130,7 +119,7 @@ def _spelled(game: Game, word: str, keys: list[str], at: int, sentence: str, nam
     if HOST_WORDS[word].form.topic == "look":
         return word if keys[at] == word and not _ASKING.isdisjoint(keys[:at]) and word != "help" else ""
     if word in ("extend", "deadline"):
-        time, day = _TIME.search(sentence), _DAY.search(sentence)
+        time, day = _TIME.search(text), _DAY.search(text)
         if time and keys[at] in ("deadline", "extend"):
             return f"deadline {day[0] + ' ' if day else ''}{time[0]}"
         return f"extend {_COUNTS.get(length[1], length[1])}{length[2][0]}" if length else ""
@@ -145,37 +134,35 @@ def _spelled(game: Game, word: str, keys: list[str], at: int, sentence: str, nam
     if word in ("approve", "undo"):
         return f"{word} {phase[0]}" if phase else ""
     if word in ("give", "take", "role"):
-        return _mending(game, word, keys[at:], sentence, player) if len(set(names)) == 1 else ""
-    if word == "lynch" and (_is_anothers(game, keys[:at]) or not THIRD_PERSON.isdisjoint(set(keys[:at]) - {"you"})):
+        return _seat_ruling(game, word, keys[at:], text, player) if len(set(names)) == 1 else ""
+    # In "Swati wants to kill Uma", the subject is a player and not the host.
+    of_a_player = any(key in known.people for key in keys[:at][-4:])
+    if word == "lynch" and (of_a_player or not THIRD_PERSON.isdisjoint(set(keys[:at]) - {"you"})):
         return ""
     if word == "replace" and player:
         backup = next((name for name in names if name in backups), "")
         if not backup and any(key in ("with", "by") and after not in _ANY_BACKUP for key, after in pairwise(keys[at:])):
-            return ""  # it names someone, and the next backup must not be seated in their stead
+            return ""  # it names an unknown backup, and the next in line must not be seated instead
         return f"replace {player} with {backup}" if backup else f"replace {player}" if "replac" in keys[at] else ""
-    if (
-        word in ("modkill", "outed", "revive", "prod", "lynch")
-        and ("undo" not in keys[:at])
-        and (keys[at] not in HOST_WORDS["modkill"].form.hints.split() or not _is_anothers(game, keys[:at]))
-    ):
-        return f"{word} {player}" if player and "or" not in keys and len(set(names)) < 2 + ("and" not in rest) else ""
+    is_a_players_kill = of_a_player and keys[at] in HOST_WORDS["modkill"].form.hints.split()
+    if word in ("modkill", "outed", "revive", "prod", "lynch") and "undo" not in keys[:at] and not is_a_players_kill:
+        most_names = 1 if "and" in rest else 2
+        return f"{word} {player}" if player and "or" not in keys and len(set(names)) <= most_names else ""
     return word if word in ("pause", "resume") and not keys[at].endswith("d") else ""
 
 
-def _mending(game: Game, word: str, keys: list[str], sentence: str, player: str) -> str:
-    """As in "give Rudi a protect", "take away Rudi's protect" and "role Rudi Cop"."""
+def _seat_ruling(game: Game, word: str, keys: list[str], sentence: str, player: str) -> str:
+    """Spell out a ruling such as "give Rudi a protect", "take away Rudi's protect" or "role Rudi Cop"."""
     if word == "role":
-        role = re.search(
-            rf"(?i)\b{re.escape(player)}(?:['’]s role)?(?: is| to| as| should be)?(?: now)?(?: an?)? (.+)", sentence
-        )
-        return f"role {player}: {role[1]}" if role else ""
+        pattern = rf"(?i)\b{re.escape(player)}(?:['’]s role)?(?: is| to| as| should be)?(?: now)?(?: an?)? (.+)"
+        return f"role {player}: {role[1]}" if (role := re.search(pattern, sentence)) else ""
     verbs = {key for key in keys[1:] if any(key in a.words for a in game.known_to().abilities.values())}
-    uses = next((key for key in keys if word == "give" and (key.isdigit() or NUMBERS.get(key))), "")
-    return f"{word} {player}: {f'{uses} ' * bool(uses)}{verbs.pop()}" if len(verbs) == 1 else ""
+    uses = next((f"{key} " for key in keys if word == "give" and (key.isdigit() or NUMBERS.get(key))), "")
+    return f"{word} {player}: {uses}{verbs.pop()}" if len(verbs) == 1 else ""
 
 
 def _for_a_player(game: Game, words: list[Word], named: list[tuple[str, int, int]], last_named: str) -> list[str]:
-    """As in "Rudi texted me that he wants to spy Nora"."""
+    """Spell out the `as` for a relayed order, such as "Rudi texted me that he wants to spy Nora"."""
     keys, vocabulary = keys_of(words), vocabulary_of(game)
     at = next((i for i in range(len(keys)) if vocabulary.verbs_at(keys, i)), None)
     if at is None or not _is_meant(keys[:at], question=False):
@@ -183,22 +170,16 @@ def _for_a_player(game: Game, words: list[Word], named: list[tuple[str, int, int
     before = [name for name, start, _ in named if start < at]
     if (name := before[-1] if before else last_named) not in game.players:
         return []
-    found = [
-        own.request
-        for own in read_clause(speaker_for(game, name), words[at:])
-        if own.may_be_meant and own.verb not in (*command_words(), *vocabulary.text_verbs)
-    ]
-    orders = [written(request, vocabulary) for request in found if request and request.target != name]
-    relayed = any(request and request.target for request in found) or not _RELAYING.isdisjoint(keys)
+    found, left_out = read_clause(speaker_for(game, name), words[at:]), {*command_words(), *vocabulary.text_verbs}
+    requests = [own.request for own in found if own.request and own.may_be_meant and own.verb not in left_out]
+    orders = [written(request, vocabulary) for request in requests if request.target != name]
+    relayed = any(request.target for request in requests) or not _RELAYING.isdisjoint(keys)
     return [f"as {name}: {'; '.join(orders)}"] if orders and relayed else []
 
 
 def written(request: Request, vocabulary: Vocabulary) -> str:
+    """A request in its standard words."""
     link = next((form.split()[1] for form in vocabulary.forms.get(request.word, ()) if "Q" in form), "")
-    parts = (
-        request.word,
-        request.target,
-        request.second and f"{link} {request.second}",
-        request.target and request.role and "as",
-    )
-    return " ".join(str(part) for part in (*parts, request.role, request.number) if part is not None)
+    second, as_ = request.second and f"{link} {request.second}", request.target and request.role and "as"
+    parts = (request.word, request.target, second, as_, request.role, request.number)
+    return " ".join(str(part) for part in parts if part is not None)

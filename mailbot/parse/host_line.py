@@ -1,4 +1,7 @@
-"""One command of the host's, in the same words by mail and on the command line."""
+"""Read one line as a host's command. The words are the same by mail and on the command line.
+
+`read_line` matches the command's pattern, and `bind` then turns each part into a name, a time or another value.
+"""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -8,6 +11,7 @@ from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 from engine.orders import NOBODY, Refusal, Refused
+from engine.reasons import Reason
 from mailbot.model.commands import HOST_WORDS, HostCommand
 from mailbot.model.readings import Unclear
 from mailbot.model.records import Game
@@ -21,9 +25,10 @@ from mailbot.parse.names import marked, match
 from mailbot.parse.player import check_length, commands_of, speaker_for
 
 LONGEST_LINE, LONGEST_TEXT = 300, 20_000
-WHOLE_REST = ("announce", "story", "votes")
-_EVERYDAY = ("give", "take", "role")  # with no name after it, such a word only begins a sentence
+WHOLE_REST = ("announce", "story", "votes")  # the text of these commands may run to the end of the message
+_EVERYDAY = ("give", "take", "role")  # with no player's name after it, such a word begins an ordinary sentence
 _COUNTS = {"one": 1, "once": 1, "two": 2, "twice": 2, "three": 3, "four": 4, "five": 5}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 @dataclass(frozen=True)
@@ -35,13 +40,18 @@ class HostLine:
     parts: dict[str, str] = field(default_factory=dict)
     text: str = ""  # after its colon
 
+    @property
+    def takes_text(self) -> bool:
+        return HOST_WORDS[self.word].form.pattern is None
+
 
 def read_line(line: str, names: Sequence[str] = ()) -> HostLine | Refusal | None:
-    """None if it does not begin with a command's word."""
+    """Returns a refusal if the line is a malformed command, and None if it is no command. `names` are the people's."""
     source = without_bullet(line).strip()
     shown = source[:LONGEST_LINE]
     found = re.match(r"(?i)[*\"“]{0,2}(?:\[b\])?(?:(?:please|ok|okay|hi|hello|now)[,.!]? ){0,3}([a-z]+)\b", source)
-    if not found or (word := _word_for(found[1].lower())) not in HOST_WORDS:
+    synonyms = {synonym: word for word, kind in HOST_WORDS.items() for synonym in kind.form.synonyms.split()}
+    if not found or (word := synonyms.get(found[1].lower(), found[1].lower())) not in HOST_WORDS:
         return None
     form, rest = HOST_WORDS[word].form, source[found.end() :]
     names = names if "name" in HOST_WORDS[word].__annotations__ else ()
@@ -53,22 +63,17 @@ def read_line(line: str, names: Sequence[str] = ()) -> HostLine | Refusal | None
     colon = _masked(rest[:LONGEST_LINE], names).find(":")
     if colon >= 0 and bool(name := rest[:colon].strip()) != (word in WHOLE_REST):
         return HostLine(word, shown, {"name": name}, rest[colon + 1 :].strip())
-    if word == "votes":  # with no colon, it is only how a sentence begins
+    if word == "votes":  # with more words and no colon, it is an ordinary sentence
         return HostLine(word, shown) if not rest.strip("*") else None
-    if word in WHOLE_REST or len(source.split()) < 7:  # a longer "as" or "tell" is only how a sentence begins
+    if word in WHOLE_REST or len(source.split()) < 7:  # a longer line with "as" or "tell" is an ordinary sentence
         return Refusal("host_stopped", shown, name=form.example)
     return None
 
 
-def _word_for(written: str) -> str:
-    return next((word for word, kind in HOST_WORDS.items() if written in kind.form.synonyms.split()), written)
-
-
 def _masked(text: str, names: Sequence[str]) -> str:
-    """The text, as long as before, with nothing left in a name such as "Who?" or "Stand By Me" that means something."""
-    for name in sorted(
-        (name for name in names if not name.isalnum() or fold(name) == fold(text)), key=len, reverse=True
-    ):
+    """Replace names such as "Who?" or "Stand By Me" with as many x's, so that no part of them is read as syntax."""
+    risky = [name for name in names if not name.isalnum() or fold(name) == fold(text)]
+    for name in sorted(risky, key=len, reverse=True):
         text = re.sub(rf"(?i)(?<![\w@.]){re.escape(name)}(?![\w@])", lambda found: "x" * len(found[0]), text)
     return text
 
@@ -78,14 +83,13 @@ def _arguments(pattern: str, rest: str, names: Sequence[str]) -> dict[str, str] 
     if len(plain) > LONGEST_LINE or (masked := _masked(plain, names).removesuffix("[/b]").rstrip()).endswith("?"):
         return None
     bare = re.sub(r'(?i)(?:,? ?\b(?:please|thanks|now)){0,2}[.!]?(?:\*\*|["”])?$', "", masked)
-    found = re.fullmatch(pattern, bare, re.I)
-    return found and {
-        key.rstrip("_"): plain[slice(*found.span(key))] for key, value in found.groupdict().items() if value
-    }
+    if not (found := re.fullmatch(pattern, bare, re.I)):
+        return None
+    return {key.rstrip("_"): plain[slice(*found.span(key))] for key, value in found.groupdict().items() if value}
 
 
 def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
-    """Read each part as the annotation of its field says."""
+    """Make the command, or an `Unclear`. The annotation of each of the command's fields says how to read its part."""
     if isinstance(line, Refusal):
         if line.name.startswith(("resolve", "approve")) and game.running:
             line = replace(line, name=f"{line.name.split()[0]} {game.state.phase}")
@@ -93,7 +97,7 @@ def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
     kind, values = HOST_WORDS[line.word], dict[str, Any]()
     try:
         for own in (own for own in fields(kind) if not own.kw_only or own.name == "text"):
-            written = line.parts.get(own.name, None if kind.form.pattern is not None else line.text)
+            written = line.parts.get(own.name, line.text if line.takes_text else None)
             if written is not None:
                 values[own.name] = _value(get_args(own.type)[1:], written, game, at, values.get("name", ""))
     except Refused as refused:
@@ -107,12 +111,12 @@ def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
 def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -> object:
     match how:
         case ["seated"]:
-            return person_named(written, spellings(game, game.seated))
+            return _person_named(written, _spellings(game, game.seated))
         case ["known"]:
-            return person_named(written, spellings(game, [person.name for person in game.people]))
+            return _person_named(written, _spellings(game, [person.name for person in game.people]))
         case ["seated or nobody"]:
-            people = spellings(game, game.seated)
-            return NOBODY if fold(written) in NO_LYNCH - people.keys() else person_named(written, people)
+            people = _spellings(game, game.seated)
+            return NOBODY if fold(written) in NO_LYNCH - people.keys() else _person_named(written, people)
         case ["flag"]:
             return True
         case ["word"]:
@@ -124,14 +128,14 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
         case ["length"]:
             return seconds(written)
         case ["time"]:
-            return moment(written, game.clock.timezone, at)
+            return _moment(written, game.clock.timezone, at)
         case ["list"]:
             return tuple(re.split(r",? and |[, ]+", written))
         case ["text"]:
             return check_length(written, LONGEST_TEXT)
         case ["count"]:
-            people = spellings(game, game.seated)
-            return count_lines(check_length(written, LONGEST_TEXT), lambda words: person_named(words, people))
+            people = _spellings(game, game.seated)
+            return count_lines(check_length(written, LONGEST_TEXT), lambda words: _person_named(words, people))
         case ["orders"]:
             speaker = speaker_for(game, name)
             reading = parse(speaker, check_length(written, LONGEST_TEXT), wrapped=False)
@@ -141,28 +145,24 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
     return written
 
 
-def spellings(game: Game, names: Collection[str]) -> dict[str, str]:
-    """These people, by their folded names and aliases."""
+def _spellings(game: Game, names: Collection[str]) -> dict[str, str]:
+    """Map the folded name and aliases of each of these people to their name."""
     own = {fold(name): name for name in names}
     aliases = {fold(a): own[fold(name)] for name, others in game.aliases.items() for a in others if fold(name) in own}
     return aliases | own
 
 
-def person_named(written: str, people: Mapping[str, str]) -> str:
-    """`people` maps folded names to names."""
+def _person_named(written: str, people: Mapping[str, str]) -> str:
+    """The one person whom the words name, or else raise Refused. `people` comes from `_spellings`."""
     typed = written if written in people.values() else marked(written)
     found = match([fold(typed)] if fold(typed) in people else [fold(w) for w in STYLE.sub("", typed).split()], people)
     if found.name is None:
-        raise Refused(
-            Refusal("ambiguous" if found.fits else "unknown_name", name=written, names=found.fits or found.close)
-        )
+        reason: Reason = "ambiguous" if found.fits else "unknown_name"
+        raise Refused(Refusal(reason, name=written, names=found.fits or found.close))
     return found.name
 
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-
-
-def moment(text: str, zone: str, now: float) -> int:
+def _moment(text: str, zone: str, now: float) -> int:
     """Read an ISO time, or "9pm" after "today", "tomorrow", a weekday, a date or nothing. Else raise ValueError."""
     local, written = datetime.fromtimestamp(now, ZoneInfo(zone)), text.strip().lower().replace("noon", "12:00")
     if written == "midnight":  # with a day beside it, it could mean either end of that day
@@ -170,10 +170,8 @@ def moment(text: str, zone: str, now: float) -> int:
     if re.fullmatch(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d[0-9:.]*(z|[+-][0-9:]+)?", written):
         exact = datetime.fromisoformat(written.upper())
         return int((exact if exact.tzinfo else exact.replace(tzinfo=local.tzinfo)).timestamp())
-    found = re.fullmatch(
-        r"(?:([a-z]{3,9}|\d{4}-\d\d-\d\d),? )?(?:at )?(\d.*(?:[:.]\d\d|m))", written.removeprefix("at ")
-    )
-    if not found:
+    written = written.removeprefix("at ")
+    if not (found := re.fullmatch(r"(?:([a-z]{3,9}|\d{4}-\d\d-\d\d),? )?(?:at )?(\d.*(?:[:.]\d\d|m))", written)):
         raise ValueError(text)
     hours, minutes = map(int, hour(found[2]).split(":"))
     today, day = local.replace(hour=hours, minute=minutes, second=0, microsecond=0, fold=0), found[1] or ""
