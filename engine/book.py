@@ -155,12 +155,13 @@ class _Draft:
         if order.group:
             busy = _carrier(self.setup, order)
             carriers_orders = () if busy is None else page.get(busy, ())
-            own = [o for o in carriers_orders if o.ability and not rules[o.ability].carries]
+            clash = next((o for o in carriers_orders if o.ability and not rules[o.ability].carries), None)
         else:
             busy = order.seat
-            own = [order for orders in page.values() for other in orders if _carrier(self.setup, other) == busy]
-        if own:
-            raise Refused(Refusal("cannot_carry", verb=own[0].verb, name=self.state.name(busy)))
+            carries = any(_carrier(self.setup, other) == busy for orders in page.values() for other in orders)
+            clash = order if carries else None
+        if clash:
+            raise Refused(Refusal("cannot_carry", verb=clash.verb, name=self.state.name(busy)))
 
     def repeated_set(self) -> tuple[str, ...]:
         """The verbs now standing for the night, if the role may not use that set again."""
@@ -201,7 +202,7 @@ def submit(
 
     With `chance=None` this is a trial, in which nothing acts. With `hammer=False` nothing ends the day.
     """
-    if (state.over or state.seats[seat].fate) and (reason := _why_excluded(state, seat)):
+    if reason := _why_excluded(state, seat):
         return Answer(book, refused=tuple(Refusal(reason, request.source) for request in requests))
     if book.hammered:
         return Answer(book, refused=tuple(Refusal("late", r.source, name=str(state.phase)) for r in requests))
@@ -211,8 +212,7 @@ def submit(
         draft = _read(setup, state, book, seat, [r for r in requests if r not in repeated], chance)
         draft.refused += [Refusal("same_set", request.source, names=verbs) for request in repeated]
     if book.final or book.extend or any(taken.order is None for taken in draft.taken):
-        final, extend, confirmed = _updated_signals(book, draft, doubtful)
-        book = replace(book, final=final, extend=extend, confirmed=confirmed)
+        book = _with_signals(book, draft, doubtful)
     passed = book.passed if draft.passed == (seat in book.passed) else book.passed ^ {seat}
     voted = _voters(book, draft) if setup.times_votes else ()
     book = replace(book, now=draft.now, early=draft.early, passed=passed, voted=voted)
@@ -237,9 +237,8 @@ def _voters(book: Book, draft: _Draft) -> tuple[int, ...]:
     return (*kept, *(seat for seat in new if seat not in kept))
 
 
-def _updated_signals(
-    book: Book, draft: _Draft, doubtful: bool
-) -> tuple[frozenset[int], frozenset[int], frozenset[int]]:
+def _with_signals(book: Book, draft: _Draft, doubtful: bool) -> Book:
+    """Update who has said `final`, `extend` and `confirm`."""
     words = [(taken.request.word, taken.request.text) for taken in draft.taken]
     me, trouble, phase = {draft.seat}, doubtful or bool(draft.refused), draft.state.phase
     final = book.final - me if trouble or set(words) - {("confirm", None)} else book.final
@@ -248,8 +247,8 @@ def _updated_signals(
         final |= me
     extend = book.extend | me if ("extend", None) in words else book.extend
     extend = extend - me if ("cancel", "extend") in words else extend
-    confirms = ("confirm", None) in words and phase.when == "pregame"
-    return final, extend.intersection(draft.state.in_play), book.confirmed | me if confirms else book.confirmed
+    confirmed = book.confirmed | me if ("confirm", None) in words and phase.when == "pregame" else book.confirmed
+    return replace(book, final=final, extend=extend.intersection(draft.state.in_play), confirmed=confirmed)
 
 
 def is_short(setup: Setup, state: State, seat: int, orders: Sequence[Order]) -> bool:

@@ -37,7 +37,7 @@ def legal_orders(setup: Setup, state: State, seat: int, most: float = inf) -> di
 
 def requests_for(setup: Setup, state: State, seat: int, key: str | None) -> list[Request]:
     """The legal requests for one of `limits.usable`. None stands for the vote by day, and `leave` by night."""
-    requests = (Request(*parts) for parts in product(*_slots(setup, state, seat, key)))
+    requests = starmap(Request, product(*_slots(setup, state, seat, key)))
     return [request for request in requests if accepted(setup, state, seat, request)]
 
 

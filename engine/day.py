@@ -39,7 +39,7 @@ def is_hammered(setup: Setup, state: State, page: Page, chance: Chance) -> bool:
 
 
 def resolve_day(
-    setup: Setup, state: State, page: Page, chance: Chance, voted: tuple[int, ...] = ()
+    setup: Setup, state: State, page: Page, chance: Chance, voted: tuple[int, ...]
 ) -> tuple[State, list[Event]]:
     cast, events = votes_cast(page), count(state, page)
     board = open_board(setup, state, page, chance, cast={seat: cast[seat] for seat in (*voted, *cast) if seat in cast})

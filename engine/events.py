@@ -52,7 +52,3 @@ def heard_in_play(events: Iterable[Event], living: Collection[int]) -> list[Even
     """Remove the dead from the readers of private events, however late in the phase they died."""
     kept = ((event, tuple(seat for seat in event.seats if seat in living)) for event in events)
     return [replace(e, seats=seats) if seats != e.seats else e for e, seats in kept if seats or not e.seats]
-
-
-def hosts_only(events: Iterable[Event]) -> list[Event]:
-    return [event for event in events if event.audience == "host"]

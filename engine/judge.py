@@ -148,15 +148,13 @@ def _is_secret_role(setup: Setup, state: State, name: str) -> bool:
 
 
 def _seat(setup: Setup, state: State, name: str, verb: str) -> int:
-    seat = state.seat_of.get(name)
-    if seat is not None:
+    if (seat := state.seat_of.get(name)) is not None:
         return seat
     if name in state.former:
         raise Refused(Refusal("target_replaced", name=name, names=(state.name(state.former[name]),)))
     if name not in setup.roles:
         raise Refused(Refusal("not_seated", name=name))
-    seat = _published(setup, state, name)
-    if seat is None:
+    if (seat := _published(setup, state, name)) is None:
         raise Refused(Refusal("secret_role", verb=verb, name=name))
     return seat
 

@@ -1,58 +1,15 @@
 """Cut a setup down to what one seat, or the public, may know. Every text for a player is made from that alone."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from engine.kits import Kit, kit_of
 from engine.setup import Setup
 from engine.state import Seat
 
-
-@dataclass
-class _Reachable:
-    """Collects the roles, statuses, abilities, factions and groups that some roles and statuses lead to."""
-
-    setup: Setup
-    bundles: set[str] = field(default_factory=set)
-    abilities: set[str] = field(default_factory=set)
-    factions: set[str] = field(default_factory=set)
-    groups: set[str] = field(default_factory=set)
-
-    def bundle(self, name: str) -> None:
-        if name in self.bundles:
-            return
-        self.bundles.add(name)
-        self.rules(self.setup.rules_of(name))
-        for group in self.setup.bundle(name).groups:
-            self.group(group)
-        if role := self.setup.roles.get(name):
-            self.faction(role.faction)
-
-    def faction(self, name: str) -> None:
-        if name not in self.factions:
-            self.factions.add(name)
-            self.rules(self.setup.factions[name].abilities)
-            self.group(name)
-
-    def group(self, name: str) -> None:
-        if (name := name.partition("#")[0]) not in self.groups:
-            self.groups.add(name)
-            self.rules(self.setup.group(name).abilities)
-
-    def rules(self, keys: Iterable[str]) -> None:
-        for key in keys:
-            if key in self.abilities:
-                continue
-            self.abilities.add(key)
-            self.rules((rule := self.setup.rule[key]).with_)
-            for effect in rule.effects:
-                self.rules(effect["abilities"])
-                for name in (effect["status"], *effect.roles_made(rule)):
-                    if name in self.setup.roles or name in self.setup.statuses:
-                        self.bundle(name)
-                if effect["group"]:
-                    self.group(effect["group"])
+_Names = Iterable[str]
+_Entry = tuple[str, str]  # its kind and its name. The kind is "bundle" (a role or a status), "rule", "side" or "group".
 
 
 def apparent(setup: Setup, seat: Seat) -> Seat:
@@ -69,7 +26,13 @@ def known_to(setup: Setup, seat: Seat | None) -> Setup:
 
 @lru_cache(maxsize=1024)
 def _known(setup: Setup, kit: Kit | None) -> Setup:
-    return _with_verbs(_without_secrets(setup, kit), kit)
+    setup = _without_secrets(setup, kit)
+    changed = {
+        key: replace(ability, verb=verb, synonyms=tuple(word for word in ability.words if word != verb))
+        for key, verb in (kit.verbs.items() if kit else ())
+        if (ability := setup.abilities.get(key)) and ability.verb != verb
+    }
+    return replace(setup, abilities=setup.abilities | changed) if changed else setup
 
 
 def _without_secrets(setup: Setup, kit: Kit | None) -> Setup:
@@ -78,41 +41,52 @@ def _without_secrets(setup: Setup, kit: Kit | None) -> Setup:
     dealt = set() if closed else {role for deal in setup.deals for role in deal}
     unlisted = {name for name, role in setup.roles.items() if role.unlisted and name not in dealt}
     unlisted = setup.roles.keys() - set(setup.listed_roles) if closed else unlisted
-    gifts = [name for name, status in setup.statuses.items() if status.gift]
-    if not (closed or unlisted or gifts):
+    secret = unlisted | {name for name, status in setup.statuses.items() if status.gift}
+    if not (closed or secret):
         return setup
-    listed, secret = _Reachable(setup), _Reachable(setup)
-    for name in (*setup.roles, *gifts):
-        (secret if name in unlisted or name in gifts else listed).bundle(name)
-    listed.rules(setup.everyone)
-    if kit:
-        public = set(listed.bundles), set(listed.abilities), set(listed.factions), set(listed.groups)
-        for name in kit.bundles:
-            listed.bundle(name)
-        listed.faction(kit.faction)
-        listed.rules((*kit.shared, *kit.inherited))
-        for group in kit.groups:
-            listed.group(group)
-        if public == (listed.bundles, listed.abilities, listed.factions, listed.groups):
-            return known_to(setup, None)
-    hidden = secret.bundles - listed.bundles
+    public = _reachable(setup, _entries(setup.roles.keys() - secret, rules=setup.everyone))
+    own = _entries(kit.bundles, (*kit.shared, *kit.inherited), [kit.faction], kit.groups) if kit else []
+    if kit and public.issuperset(own):
+        return known_to(setup, None)
+    hidden = _reachable(setup, _entries(secret)) - public - _reachable(setup, own)
     return replace(
         setup,
-        roles={name: role for name, role in setup.roles.items() if name not in hidden},
-        statuses={name: status for name, status in setup.statuses.items() if name not in hidden},
-        abilities={k: a for k, a in setup.abilities.items() if k in listed.abilities or k not in secret.abilities},
-        factions={n: f for n, f in setup.factions.items() if n in listed.factions or n not in secret.factions},
-        groups={n: g for n, g in setup.groups.items() if n in listed.groups or n not in secret.groups},
+        roles={name: role for name, role in setup.roles.items() if ("bundle", name) not in hidden},
+        statuses={name: status for name, status in setup.statuses.items() if ("bundle", name) not in hidden},
+        abilities={key: ability for key, ability in setup.abilities.items() if ("rule", key) not in hidden},
+        factions={name: side for name, side in setup.factions.items() if ("side", name) not in hidden},
+        groups={name: group for name, group in setup.groups.items() if ("group", name) not in hidden},
         deals=() if closed else setup.deals,
         odds=() if closed else setup.odds,
         lot=None if closed else setup.lot,
     )
 
 
-def _with_verbs(setup: Setup, kit: Kit | None) -> Setup:
-    changed = {
-        key: replace(ability, verb=verb, synonyms=tuple(word for word in ability.words if word != verb))
-        for key, verb in (kit.verbs.items() if kit else ())
-        if (ability := setup.abilities.get(key)) and ability.verb != verb
-    }
-    return replace(setup, abilities=setup.abilities | changed) if changed else setup
+def _entries(bundles: _Names = (), rules: _Names = (), sides: _Names = (), groups: _Names = ()) -> list[_Entry]:
+    named = {"bundle": bundles, "rule": rules, "side": sides, "group": [group.partition("#")[0] for group in groups]}
+    return [(kind, name) for kind, names in named.items() for name in names]
+
+
+def _reachable(setup: Setup, entries: list[_Entry]) -> set[_Entry]:
+    """These entries of the setup, and all that they lead to."""
+    found, waiting = set[_Entry](), list(entries)
+    while waiting:
+        if (entry := waiting.pop()) not in found:
+            found.add(entry)
+            waiting += _named_by(setup, *entry)
+    return found
+
+
+def _named_by(setup: Setup, kind: str, name: str) -> list[_Entry]:
+    if kind == "bundle":
+        sides = [setup.roles[name].faction] if name in setup.roles else []
+        return _entries(rules=setup.rules_of(name), sides=sides, groups=setup.bundle(name).groups)
+    if kind == "side":
+        return _entries(rules=setup.factions[name].abilities, groups=[name])
+    if kind == "group":
+        return _entries(rules=setup.group(name).abilities)
+    found = _entries(rules=(rule := setup.rule[name]).with_)
+    for effect in rule.effects:
+        given = [n for n in (effect["status"], *effect.roles_made(rule)) if n in setup.roles or n in setup.statuses]
+        found += _entries(given, effect["abilities"], groups=filter(None, [effect["group"]]))
+    return found

@@ -14,8 +14,7 @@ from engine.effects.changes import expire
 from engine.events import Event, heard_in_play
 from engine.kits import kits
 from engine.night import resolve_moment, resolve_night
-from engine.night.actions import open_board
-from engine.night.aftermath import offer_after_night, react, set_off
+from engine.night.aftermath import fire, offer_after_night
 from engine.orders import Book
 from engine.setup import Deal, Setup
 from engine.state import EDITION, Phase, Seat, State
@@ -99,10 +98,8 @@ def _trigger(
     """Fire a trigger for every seat in play. With `since`, only rules that were already held in that state fire."""
     if trigger not in setup.triggers:
         return state
-    held = {seat: list(kit.own) for seat, kit in enumerate(kits(setup, since or state))}
-    board = open_board(setup, state, {}, chance)
-    set_off(board, trigger, {seat: [seat] for seat in state.in_play}, held)
-    state, more = react(board)
+    held = kits(setup, since or state)
+    state, more = fire(setup, state, chance, trigger, {seat: held[seat].own for seat in state.in_play})
     events += more
     return state
 

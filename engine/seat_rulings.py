@@ -9,8 +9,7 @@ from engine.effects.changes import changed_by, forget_lost_uses
 from engine.events import Event, heard_in_play
 from engine.kits import kit_of, word_for
 from engine.knowledge import apparent
-from engine.night.actions import open_board
-from engine.night.aftermath import react, set_off
+from engine.night.aftermath import fire
 from engine.orders import Book, Page, Refusal, Refused, spell
 from engine.phases import Outcome, roll_dice, with_bans
 from engine.rulings import judged_anew, seat_in_play, sifted
@@ -41,16 +40,11 @@ def recast(setup: Setup, state: State, book: Book, player: str, role: str, chanc
     # A goal that names a role means whoever has it now, and its last holder only while nobody does.
     held = {name for seat in seats for name in (seat.role, seat.kind)}
     seats = tuple(replace(s, was=tuple(name for name in s.was if name not in held)) if s.dealt else s for s in seats)
-    after, events = state.but(seats=seats), list[Event]()
-    fresh = [key for key in kit_of(setup, after.seats[i]).own if key not in kit_of(setup, state.seats[i]).own]
-    board = open_board(setup, after.but(pending=()), {}, chance)
-    set_off(board, "start", {i: [i]}, {i: fresh})
-    if board.actions:
-        after, events = react(board)
-        after = after.but(pending=state.pending)
+    fresh = [key for key in kit_of(setup, seats[i]).own if key not in kit_of(setup, old).own]
+    after, events = fire(setup, state.but(seats=seats, pending=()), chance, "start", {i: fresh})
     # `mended` tells the player what has changed.
     events = [event for event in events if event.kind not in ("became", "entered", "joined", "gained", "lost")]
-    return mended(setup, state, after, book, chance, events)
+    return mended(setup, state, after.but(pending=state.pending), book, chance, events)
 
 
 def give(setup: Setup, state: State, book: Book, player: str, gift: str, uses: int, chance: Chance) -> Outcome:
@@ -133,9 +127,7 @@ def _refitted(setup: Setup, state: State, page: Page, lapsed: list[Event]) -> Pa
         surplus = counted[: -kit.max_orders] if kit.max_orders else []
         lapsed += [Event("lapsed", "seats", (seat,), text=spell(setup, state, order)) for order in surplus]
         kept = [order for order in orders if order not in surplus]
-        fitted[seat] = tuple(
-            replace(order, verb=kit.verbs[order.ability]) if order.ability else order for order in kept
-        )
+        fitted[seat] = tuple(replace(o, verb=kit.verbs[o.ability]) if o.ability else o for o in kept)
     return fitted
 
 

@@ -25,8 +25,6 @@ from engine.rule import (
     derive,
 )
 
-__all__ = ["Count", "Goal"]
-
 VOCABULARY = 2  # stored with every setup and export. Each version includes the whole of the last.
 
 Tie = Literal["nobody", "lot", "all"]

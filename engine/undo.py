@@ -1,6 +1,5 @@
 """Take back one ruling, with all that it set off, and leave whatever has happened since."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -97,11 +96,10 @@ def _orders(book: Book) -> tuple[Order, ...]:
 
 def _without(items: tuple[T, ...], gone: tuple[T, ...]) -> tuple[T, ...]:
     """Remove one item for each in `gone`, and keep the order of the rest."""
-    left, kept = Counter(gone), []
-    for item in items:
-        left[item] -= 1
-        if left[item] < 0:
-            kept.append(item)
+    kept = list(items)
+    for item in gone:
+        if item in kept:
+            kept.remove(item)
     return tuple(kept)
 
 

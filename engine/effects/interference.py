@@ -152,12 +152,11 @@ def next_to_act(board: Board, pending: list[Action]) -> list[Action]:
 
 
 def _upstream(action: Action, threats: dict[Action, list[Action]]) -> set[Action]:
+    """The actions that threaten this one, directly or through others."""
     found: set[Action] = set()
-    frontier = [action]
-    while frontier:
-        fresh = [threat for threat in threats[frontier.pop()] if threat not in found]
-        found.update(fresh)
-        frontier += fresh
+    frontier = {action}
+    while frontier := {threat for own in frontier for threat in threats[own]} - found:
+        found |= frontier
     return found
 
 

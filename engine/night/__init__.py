@@ -20,8 +20,7 @@ from engine.setup import Setup
 from engine.state import State
 
 
-def resolve_night(setup: Setup, state: State, page: Page, chance: Chance | None = None) -> tuple[State, list[Event]]:
-    chance = chance or Chance(0)
+def resolve_night(setup: Setup, state: State, page: Page, chance: Chance) -> tuple[State, list[Event]]:
     board = _play(open_board(setup, state, page, chance, whole=True))
     # A group action without a carrier fails if the whole group is stopped, even at a later step.
     # Play the night once with that action, to see which of those stops still happen.

@@ -6,6 +6,7 @@ from typing import Any
 
 from engine import limits
 from engine.board import Action, Board
+from engine.chance import Chance
 from engine.conditions import Scene, holds
 from engine.effects.answers import masked_role
 from engine.effects.changes import bring_about, inherit
@@ -15,6 +16,7 @@ from engine.night.actions import apply, carry_out, open_board
 from engine.setup import Setup
 from engine.state import Choosers, State
 
+_Rules = Mapping[int, Sequence[str]]  # for some seats, the keys of some of their rules
 _UNNAMED = "kill"  # the cause of a death that gives nothing away
 
 
@@ -58,12 +60,21 @@ def conclude(board: Board, deaths: Deaths | None = None, *, midway: bool = False
     shown = {(target, wording): do for _, target, do, wording in sorted(board.shown)}
     events += [Event("shown", target=before.name(i) if i >= 0 else "", verb=do, text=t) for (i, t), do in shown.items()]
     events += [event for event in changed if not event.seats or not board.gone.issuperset(event.seats)]
-    return _publish(before, state, learned), events + learned
+    for seat in {before.seat_of[e.player] for e in learned if e.kind == "revealed" and e.audience == "everyone"}:
+        state = state.with_seat(seat, replace(state.seats[seat], published=True))
+    return state, events + learned
 
 
-def set_off(
-    board: Board, trigger: str, about: Mapping[int, Sequence[int]], only: Mapping[int, list[str]] | None = None
-) -> None:
+def fire(
+    setup: Setup, state: State, chance: Chance, trigger: str, rules: _Rules, *, midway: bool = False
+) -> tuple[State, list[Event]]:
+    """Fire those of each seat's `rules` that have this trigger, and apply their effects."""
+    board = open_board(setup, state, {}, chance)
+    _set_off(board, trigger, {seat: [seat] for seat in rules}, rules)
+    return _react(board, midway=midway)
+
+
+def _set_off(board: Board, trigger: str, about: Mapping[int, Sequence[int]], only: _Rules | None = None) -> None:
     """Fire each holder's rules with this trigger, once for each seat that it is `about`, while their shots last."""
     setup = board.setup
     for seat, others in about.items() if trigger in setup.triggers else ():
@@ -78,8 +89,8 @@ def set_off(
                     board.actions.append(action)
 
 
-def react(board: Board, *, midway: bool = False) -> tuple[State, list[Event]]:
-    """Apply the effects of the triggers that `set_off` has fired."""
+def _react(board: Board, *, midway: bool = False) -> tuple[State, list[Event]]:
+    """Apply the effects of the triggers that `_set_off` has fired."""
     if not board.actions:
         return board.state, []
     apply(board, board.actions, "die")
@@ -95,9 +106,7 @@ def _apply_changes(board: Board, state: State, deaths: Deaths, events: list[Even
         state, gained = bring_about(board.setup, state, deaths.causes, events)
         fresh = {seat: [key for key in keys if (seat, key) not in started] for seat, keys in gained.items()}
         started.update((seat, key) for seat, keys in fresh.items() for key in keys)
-        starting = open_board(board.setup, state, {}, board.chance)
-        set_off(starting, "start", {i: [i] for i in fresh}, fresh)
-        state, more = react(starting, midway=True)
+        state, more = fire(board.setup, state, board.chance, "start", fresh, midway=True)
         events += more
     return state
 
@@ -106,15 +115,18 @@ def _apply_deaths(board: Board, state: State, deaths: Deaths, events: list[Event
     """Bury the dead, and fire the triggers that wait for deaths. Nobody dies twice, so the recursion ends."""
     setup, dead = board.setup, sorted(deaths.causes)
     state = _bury(board, state, deaths, events)
-    state = _offer_twilight(setup, state, deaths)
+    # A twilight follows if the dead have a choice to make, or might have: it must not give their roles away.
+    choosers = _choosers(setup, state, list(deaths.causes), _offering(setup, state, deaths))
+    if choosers or any(_might_choose(setup, state, seat, deaths) for seat in dead):
+        state = state.but(due=(state.due or {}) | choosers)
     if not setup.triggers:
         return state
     after = open_board(setup, state, {}, board.chance, cast=board.cast)
     triggers = [("lynched", "lynch")] if deaths.lynch else []
     for own, others in (*triggers, ("died", "death")):
-        set_off(after, own, {seat: [seat] for seat in dead})
-        set_off(after, others, dict.fromkeys(state.in_play, dead))
-    state, more = react(after, midway=True)
+        _set_off(after, own, {seat: [seat] for seat in dead})
+        _set_off(after, others, dict.fromkeys(state.in_play, dead))
+    state, more = _react(after, midway=True)
     events += more
     board.dying |= after.dying
     return state
@@ -142,13 +154,6 @@ def _trace(board: Board, action: Action) -> Event:
     )
 
 
-def _publish(before: State, state: State, events: list[Event]) -> State:
-    exposed = {before.seat_of[e.player] for e in events if e.kind == "revealed" and e.audience == "everyone"}
-    for seat in exposed:
-        state = state.with_seat(seat, replace(state.seats[seat], published=True))
-    return state
-
-
 def _results(board: Board) -> list[Event]:
     """What players learn from the round. It is sorted by content, so that its order does not show who acted."""
     for action in board.actions:
@@ -164,8 +169,7 @@ def _results(board: Board) -> list[Event]:
             board.told.append(_spy_on_role(board, action))
         elif action.acted:
             apply(board, [action], "inform")
-    gone = board.gone
-    heard = {e for e in board.told if not e.seats or e.seats[0] not in gone or e.kind == "message"}
+    heard = {e for e in board.told if not e.seats or e.seats[0] not in board.gone or e.kind == "message"}
     return sorted(heard, key=_sort_key)
 
 
@@ -199,14 +203,6 @@ def _bury(board: Board, state: State, deaths: Deaths, events: list[Event]) -> St
         kind: Kind = "lynched" if lynch else "died"
         events.append(Event(kind, target=seat.player, role=role, faction=faction, text=epitaph, names=deaths.causes[i]))
     return state.but(seats=tuple(seats), quiet=-1)
-
-
-def _offer_twilight(setup: Setup, state: State, deaths: Deaths) -> State:
-    """Schedule a twilight if the dead have a choice to make, or might have: it must not give their roles away."""
-    choosers = _choosers(setup, state, list(deaths.causes), _offering(setup, state, deaths))
-    if choosers or any(_might_choose(setup, state, seat, deaths) for seat in deaths.causes):
-        return state.but(due=(state.due or {}) | choosers)
-    return state
 
 
 def _offering(setup: Setup, state: State, deaths: Deaths) -> list[str]:

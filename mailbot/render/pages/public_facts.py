@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from engine.day import count
 from engine.events import Event, public
 from engine.knowledge import known_to
-from engine.setup import Goal, Setup
+from engine.rule import Goal
+from engine.setup import Setup
 from mailbot.model.records import Game, Remark, Resolved
 from mailbot.render.blocks import Block, blocks
 from mailbot.render.templates import render

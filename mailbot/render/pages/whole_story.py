@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine.events import Event, hosts_only
+from engine.events import Event
 from engine.goals import Progress, goal_of, own_goal, standing_of
 from engine.setup import Setup
 from engine.state import Seat, State
@@ -119,7 +119,7 @@ def _phase_secrets(setup: Setup, phase: Resolved, templates: str) -> PhaseSecret
     dull = ("stalemate", "tally") if cast == weighted else ("stalemate",)
     return PhaseSecrets(
         rows_of(setup, phase),
-        [sentence(event, setup, templates) for event in hosts_only(phase.events) if event.kind not in dull],
+        [sentence(e, setup, templates) for e in phase.events if e.audience == "host" and e.kind not in dull],
         [
             ([phase.after.name(seat) for seat in event.seats], sentence(event, setup, templates))
             for event in phase.events
