@@ -1,6 +1,7 @@
 """What a simulated player is told, and what they conclude from it about roles and deeds. A disguise fools them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from random import Random
@@ -42,6 +43,14 @@ class OrdersSoFar:
     team_targets: tuple[int, ...]  # the targets of those orders
 
 
+def update_seats(seat_of: dict[str, int], roster: Sequence[str], events: Sequence[Event]) -> None:
+    """Note the seat of each player, including those whom the events have replaced."""
+    seat_of.update({player: seat for seat, player in enumerate(roster)})
+    for event in reversed(events):
+        if event.kind == "replaced":
+            seat_of[event.target] = seat_of[event.second]
+
+
 @lru_cache(maxsize=16)
 def _shares(setup: Setup) -> dict[tuple[str, int], float]:
     """For each role and number, the share of all games that have exactly that many of the role."""
@@ -74,22 +83,20 @@ class Beliefs:
         self.deeds: list[OwnDeed] = []
         self.sent: list[tuple[Request, Ability | None]] = []
         self.turned_back: tuple[int, int] | None = None  # the numbers of fates and deeds when leaving last failed
-        self._last_card: Card | None = None
         self._options: dict[Clues, dict[str, float]] = {}
         self._odds: dict[tuple[Clues, tuple[str, ...]], float] = {}
 
     def hear(self, news: Briefing) -> None:
-        is_new = news.card is not self._last_card
-        if is_new:
-            self._read_roster(news)
+        self.roster, self.card = news.roster, news.card
+        update_seats(self.seat_of, news.roster, news.events)
+        self.me = self.seat_of[self.name]
         for event in news.events:
             self._learn(event)
         for request, ability in self.sent:
             self._credit(request, ability, news.events)
-        if is_new:
-            self.team = {self.me, *(self.seat_of[mate.player] for mate in news.card.teammates)}
-            self._given = {self.seat_of[mate.player]: mate.role for mate in news.card.teammates}
-        self.roles |= self._given
+        mates = {self.seat_of[mate.player]: mate.role for mate in news.card.teammates}
+        self.team = {self.me, *mates}
+        self.roles |= mates
         self.roles[self.me], self.factions[self.me] = news.card.name, news.card.faction
         if self.setup.rules.leaving and any(event.kind == "cannot_leave" for event in news.events):
             self.deeds = [c for c in self.deeds if c.kind not in _UNANSWERED and c.seat in (None, *self.roles)]
@@ -97,14 +104,6 @@ class Beliefs:
         self.others = [seat for seat in range(len(news.roster)) if seat != self.me and seat not in self.fates]
         self.sent, self._options, self._odds = [], {}, {}
         vars(self).pop("_pool", None)
-
-    def _read_roster(self, news: Briefing) -> None:
-        self.roster, self.card, self._last_card = news.roster, news.card, news.card
-        self.seat_of |= {player: seat for seat, player in enumerate(news.roster)}
-        for event in reversed(news.events):
-            if event.kind == "replaced":
-                self.seat_of[event.target] = self.seat_of[event.second]
-        self.me = self.seat_of[self.name]
 
     def _clues(self, seat: int) -> Clues:
         return self.roles.get(seat), self.factions.get(seat), self.is_not.get(seat, ())

@@ -9,9 +9,7 @@ from mailbot.simulate.powers import powers_of
 from mailbot.simulate.record import PublicRecord
 from mailbot.simulate.suspicion import PARAMETERS, RoleClaim, is_plain, suspicion
 
-_WORTH_SAYING = (
-    0.25  # by how much a player's own knowledge must raise someone's chance of being a threat, to be worth a claim
-)
+_WORTH_SAYING = 0.25  # a player claims if what they know raises someone's chance of being a threat by this much
 _ENOUGH_CLEARS = 2  # a player who has cleared this many living players claims
 _SHIELDED = 0.1  # a threat who leads the day gives up a teammate only to strong evidence
 _CLEARED = 0.3  # a player has cleared someone whom they suspect less than this share of what the public does
@@ -72,13 +70,10 @@ class Debater:
 
     def _knows_more(self) -> bool:
         """Whether the player knows something about others that the public does not."""
-        card, claims = self.news.card, self.record.facts.claims
+        card, claims, setup = self.news.card, self.record.facts.claims.values(), self.record.deals.setup
         if self.findings or card.circles:
             return True
-        setup = self.record.deals.setup
-        return not powers_of(setup, card.name).plain and any(
-            not powers_of(setup, c.role).plain for c in claims.values()
-        )
+        return not powers_of(setup, card.name).plain and any(not powers_of(setup, c.role).plain for c in claims)
 
     def _truth(self, *, forced: bool = False) -> RoleClaim:
         card, seat_of = self.news.card, self.record.seat_of

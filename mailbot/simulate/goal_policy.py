@@ -68,7 +68,9 @@ class ForGoal:
             if player := self.players.get(roster[seat]):
                 player.hear(news_for(self.setup, state, seat, events, player.news if unchanged else None))
             else:  # a backup has read the posts, but not the seat's past results
-                player = self.players[roster[seat]] = self._new_player(roster[seat])
+                name, rng = roster[seat], Random(self.rng.getrandbits(64))
+                player = TalkingPlayer(self.record, name, rng) if self.record else GoalPlayer(self.setup, name, rng)
+                self.players[name] = player
                 player.hear(news_for(self.setup, state, seat, [*self.posts, *events]))
         self.posts += posts
         if self.record and state.phase.is_day:
@@ -76,10 +78,6 @@ class ForGoal:
             mute = [seat for seat in state.in_play if state.banned(seat, "talk") or roster[seat] in self.people]
             speakers = [player.speaker for player in present if isinstance(player, TalkingPlayer)]
             discuss(self.record, speakers, mute, self.rng)
-
-    def _new_player(self, name: str) -> GoalPlayer:
-        rng = Random(self.rng.getrandbits(64))
-        return TalkingPlayer(self.record, name, rng) if self.record else GoalPlayer(self.setup, name, rng)
 
     def writers(self, state: State) -> Sequence[int]:
         seats = list(state.choosing) if state.phase.kind == "T" else self.rng.sample(state.in_play, len(state.in_play))

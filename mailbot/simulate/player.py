@@ -9,7 +9,6 @@ from engine.choices import SOME_TEXT
 from engine.orders import Request
 from engine.rule import SPARE, Ability, Goal
 from engine.setup import Setup
-from mailbot.model.views import Card
 from mailbot.simulate.beliefs import Beliefs, Briefing, OrdersSoFar
 from mailbot.simulate.powers import backfires_unless, improves_kill, is_lethal
 
@@ -34,17 +33,12 @@ class GoalPlayer:
         self.accusers: dict[int, float] = {}
         self.used_sets: set[frozenset[str]] = set()
         self.team_targets: tuple[int | None, ...] = ()  # the targets of this phase's group orders
-        self._card: Card | None = None
 
     def hear(self, news: Briefing) -> None:
         self.news = news
         self.beliefs.hear(news)
         vars(self).pop("harm", None)
-        if news.card is not self._card:
-            self._read_card(news.card)
-
-    def _read_card(self, card: Card) -> None:
-        self._card, parts = card, list(_pursued(card.goal))
+        parts = list(_pursued(news.card.goal))
         doomed = (name for part in parts for name in part.dead + part.lynched + part.out + part.outlive)
         self.marked = tuple(name for name in doomed if name != "rivals")  # rivals are counted apart
         self.deeds = [part for part in parts if part.did]

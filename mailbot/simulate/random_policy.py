@@ -29,13 +29,10 @@ class AtRandom:
     def writers(self, state: State) -> Sequence[int]:
         if state.phase.is_night:  # a group's first writer sends its kill, and so carries it
             return self.rng.sample(state.in_play, len(state.in_play))
-        acting = self._acting(state)  # they go first, and then vote with the rest
+        held = enumerate(kits(self.setup, state)) if state.phase.is_day else ()
+        acting = [seat for seat, kit in held if any(self.setup.rule[key].instant for key in kit.ordered)]
+        self.to_act = set(acting)  # they go first, and then vote with the rest
         return [*self.rng.sample(acting, len(acting)), *limits.expected(self.setup, state)]
-
-    def _acting(self, state: State) -> list[int]:
-        ordered = [(seat, kit.ordered) for seat, kit in enumerate(kits(self.setup, state)) if state.phase.is_day]
-        self.to_act = {seat for seat, keys in ordered if any(self.setup.rule[key].instant for key in keys)}
-        return sorted(self.to_act)
 
     def mail(self, state: State, book: Book, seat: int) -> list[Request]:
         if state.phase.is_day and seat not in self.to_act:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from engine.events import Event
+from mailbot.simulate.beliefs import update_seats
 from mailbot.simulate.deals import Deals, Remainder
 from mailbot.simulate.findings import Night, named_in
 from mailbot.simulate.suspicion import Facts, RoleClaim, suspicion
@@ -21,13 +22,10 @@ class PublicRecord:
 
     def hear(self, roster: Sequence[str], events: Sequence[Event], *, is_night: bool) -> None:
         """A phase opens, after these public events."""
-        self.seat_of |= {player: seat for seat, player in enumerate(roster)}
+        update_seats(self.seat_of, roster, events)
         victims = tuple(event.target for event in events if event.kind == "died")
         self.night = Night(victims, self.threats_in_play) if self._is_night else None
         self.nights += self._is_night
-        for event in reversed(events):
-            if event.kind == "replaced":
-                self.seat_of[event.target] = self.seat_of[event.second]
         for event in events:
             self._note(event)
         self._is_night = is_night

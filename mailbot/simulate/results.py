@@ -162,6 +162,8 @@ def results_of(table: Lineup, policy: str, seed: int, tally: Tally) -> Results:
         goals.append(GoalResult(key.holder, key.secret, key.shared, times, ends))
     # Nine townies win or lose together, so a role's interval counts games and not seats.
     roles = [role for role in setup.roles if tally.role_games[role]]
+    span = range(min(tally.lengths), max(tally.lengths) + 1)
+    mean, shares = sum(tally.lengths.elements()) / games, {n: tally.lengths[n] / games for n in span}
     return Results(
         setup.title,
         policy,
@@ -170,17 +172,9 @@ def results_of(table: Lineup, policy: str, seed: int, tally: Tally) -> Results:
         {name: estimate(tally.faction_wins[name] / games, games) for name in factions},
         {role: estimate(tally.role_wins[role] / tally.role_seats[role], tally.role_games[role]) for role in roles},
         goals,
-        _length(tally),
+        Length(mean, median_low(tally.lengths.elements()), span[0], span[-1], shares),
         estimate(tally.endings["stalemate"] / games, games),
         estimate(tally.endings["no_winner"] / games, games),
         PARAMETERS if policy == "goal" and deals_of(setup, len(table.players)).town else None,
         COMPARISON if policy == "goal" else None,
     )
-
-
-def _length(tally: Tally) -> Length:
-    lengths, games = tally.lengths, tally.lengths.total()
-    span = range(min(lengths), max(lengths) + 1)
-    median = median_low(lengths.elements())
-    mean = sum(n * lengths[n] for n in span) / games
-    return Length(mean, median, span[0], span[-1], {n: lengths[n] / games for n in span})

@@ -58,20 +58,17 @@ def simulate(table: Lineup, policy: NewPolicy, games: int, seed: int, jobs: int 
     # No refreshing thread: a process that has threads cannot safely fork.
     with Progress(*columns, console=console, transient=True, auto_refresh=False, disable=quiet) as bar:
         task = bar.add_task("", total=games)
-        for tally in _batches(table, policy, games, seed, jobs or _cores()):
+        for tally in _batches(table, policy, games, seed, jobs):
             total.add(tally)
             bar.update(task, advance=tally.lengths.total(), refresh=True)
     return total
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _batches(table: Lineup, policy: NewPolicy, games: int, seed: int, jobs: int) -> Iterator[Tally]:
+def _batches(table: Lineup, policy: NewPolicy, games: int, seed: int, jobs: int | None) -> Iterator[Tally]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     size = max(_BATCH, games // _MOST_BATCHES)
     batches = [range(first, min(first + size, games)) for first in range(0, games, size)]
-    play, jobs = partial(play_batch, table, policy, seed), min(jobs, len(batches))
+    play, jobs = partial(play_batch, table, policy, seed), min(jobs or cores, len(batches))
     if jobs == 1:
         yield from map(play, batches)
         return
