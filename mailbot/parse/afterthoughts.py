@@ -142,11 +142,8 @@ def mended(speaker: Speaker, order: Request, words: list[Word], *, correcting: b
     new = [name for name in named if name not in (speaker.name, order.target, order.role)]
     correcting |= not CORRECTS.isdisjoint(keys)
     if new and is_only_a_name(keys, speaker.others()) and (correcting or len(keys) > 1):
-        is_a_role = order.role and new[0] in speaker.vocabulary.setup.roles
-        return replace(order, role=new[0]) if is_a_role else _with_target(order, new[0])
-    choice = choice_in(speaker, words, question=False, last=True) if new and correcting else None
-    return _with_target(order, choice.target) if choice and choice.target in new else None
-
-
-def _with_target(order: Request, name: str) -> Request | None:
-    return replace(order, target=name) if order.target else None
+        if order.role and new[0] in speaker.vocabulary.setup.roles:
+            return replace(order, role=new[0])
+        return replace(order, target=new[0]) if order.target else None
+    choice = choice_in(speaker, words, question=False, last=True) if order.target and new and correcting else None
+    return replace(order, target=choice.target) if choice and choice.target in new else None

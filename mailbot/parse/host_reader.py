@@ -141,7 +141,8 @@ class HostReader:
         if isinstance(read, Refusal) and len(text.split()) == 1:  # for a bare "resolve", do not guess the phase
             self._take(read, None)
         elif not self._read_sentences(text, doubt) and read and (len(text.split()) < 8 or "@" in text):
-            self.unread = self.unread[:-1] if self.unread[-1:] == [text.strip()[:LONGEST_LINE]] else self.unread
+            if self.unread[-1:] == [text.strip()[:LONGEST_LINE]]:
+                self.unread.pop()
             self._take(read, None)  # so that the answer says what is wrong with the command
         keys = keys_of(words_of(text[-LONGEST_LINE:]))
         leads = keys and not text.rstrip().endswith((".", "!", "?")) and not is_courtesy(text)

@@ -54,6 +54,7 @@ def without_emphasis(text: str) -> str:
 
 
 def rejoined(lines: list[Line]) -> list[Line]:
+    """Join each run of lines that a client seems to have wrapped."""
     groups: list[list[Line]] = []
     for line in lines:
         if groups and was_wrapped(groups[-1][-1].text, line.text):

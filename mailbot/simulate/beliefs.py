@@ -140,9 +140,8 @@ class Beliefs:
             "inspect": any(event.kind.startswith("learned") for event in results),
             "guess": any(event.outcome == "right" for event in results),
         }
-        for kind in sorted(ability.deeds):
-            if shown.get(kind, True):
-                self.deeds.append(OwnDeed(kind, seat, request.role if seat is None else None))
+        addressee = request.role if seat is None else None
+        self.deeds += [OwnDeed(kind, seat, addressee) for kind in sorted(ability.deeds) if shown.get(kind, True)]
         if "attacks" in ability.traits and seat is not None and request.role and not shown["kill"]:
             self.is_not[seat] = (*self.is_not.get(seat, ()), request.role)
         inheritable = (self.setup.abilities[key] for keys in self.card.role.inherits.values() for key in keys)

@@ -102,30 +102,26 @@ class Deals:
                     hidden += left if role in self.threats else 0
             hidden = max(hidden, 1)  # or the game would be over
             threats[hidden] = threats.get(hidden, 0) + odds / total
-        harmless, hostile = self._by_side(copies)
-        chance = total / perm(self.seats, len(placed))
-        return Remainder(chance, threats, harmless, hostile, self._plain(harmless), copies)
+        return Remainder(total / perm(self.seats, len(placed)), threats, *self._by_side(copies), copies)
 
     def _of_usual(self, placed: tuple[str, ...]) -> Remainder:
         plain = [role for role in self.roles if role not in self.threats and powers_of(self.setup, role).plain]
         powered = sum(role not in self.threats for role in self.roles) - len(plain)
         weights = dict.fromkeys(self.roles, (1 - _USUAL_PLAIN) / max(powered, 1))
-        harmless, hostile = self._by_side(weights | {role: _USUAL_PLAIN / len(plain) for role in plain})
+        harmless, hostile, plain_shares = self._by_side(weights | {role: _USUAL_PLAIN / len(plain) for role in plain})
         dealt, found = max(1, round(_USUAL_THREATS * self.seats)), sum(role in self.threats for role in placed)
         # A role that the rules do not list is taken to be as rare as the rarest that they do.
         shares = ((hostile if role in self.threats else harmless, role) for role in placed)
         chance = prod(side.get(role) or min(side.values(), default=1) for side, role in shares)
         chance *= (1 - _USUAL_THREATS) ** (len(placed) - found) * _USUAL_THREATS**found
         hidden = max(dealt - found, 1)
-        return Remainder(chance, {hidden: 0.8, hidden + 1: 0.2}, harmless, hostile, self._plain(harmless), {})
+        return Remainder(chance, {hidden: 0.8, hidden + 1: 0.2}, harmless, hostile, plain_shares, {})
 
-    def _plain(self, shares: Shares) -> Shares:
-        return {role: share for role, share in shares.items() if powers_of(self.setup, role).plain}
-
-    def _by_side(self, weights: Shares) -> tuple[Shares, Shares]:
-        harmless = {role: weight for role, weight in weights.items() if role not in self.threats}
-        hostile = {role: weight for role, weight in weights.items() if role in self.threats}
-        return _normalised(harmless), _normalised(hostile)
+    def _by_side(self, weights: Shares) -> tuple[Shares, Shares, Shares]:
+        """The shares of the harmless roles, of the threats, and of the plain ones among the harmless."""
+        harmless = _normalised({role: weight for role, weight in weights.items() if role not in self.threats})
+        hostile = _normalised({role: weight for role, weight in weights.items() if role in self.threats})
+        return harmless, hostile, {role: share for role, share in harmless.items() if powers_of(self.setup, role).plain}
 
 
 def _normalised(weights: Shares) -> Shares:

@@ -25,7 +25,7 @@ class PublicRecord:
         update_seats(self.seat_of, roster, events)
         victims = tuple(event.target for event in events if event.kind == "died")
         self.night = Night(victims, self.threats_in_play) if self._is_night else None
-        self.nights += self._is_night
+        self.nights += 1 if self._is_night else 0
         for event in events:
             self._note(event)
         self._is_night = is_night
