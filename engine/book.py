@@ -202,7 +202,7 @@ def submit(
 
     With `chance=None` this is a trial, in which nothing acts. With `hammer=False` nothing ends the day.
     """
-    if reason := _why_excluded(state, seat):
+    if (state.over or state.seats[seat].fate) and (reason := _why_excluded(state, seat)):
         return Answer(book, refused=tuple(Refusal(reason, request.source) for request in requests))
     if book.hammered:
         return Answer(book, refused=tuple(Refusal("late", r.source, name=str(state.phase)) for r in requests))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from math import perm, prod
 
 from engine.setup import Setup
@@ -53,9 +53,8 @@ class Deals:
         self.threats = frozenset(name for name, role in setup.roles.items() if role.faction in self.hostile)
         self.claims_help = self._claims_help()
         self.weights: dict[object, dict[str, Shares]] = {}  # a cache for `Evidence`
-        # Takes one role for each seat that is accounted for, sorted.
-        self.remainder = lru_cache(_MOST_CACHED)(self._of_published if self._published else self._of_usual)
-        self.alike = cache(self._alike)
+        self._remainders: dict[tuple[str, ...], Remainder] = {}
+        self._alike: dict[str, tuple[str, ...]] = {}
 
     def _find_town(self) -> str | None:
         setup, sizes = self.setup, dict.fromkeys(self.setup.factions, 0.0)
@@ -75,11 +74,21 @@ class Deals:
         shared = {cards[role].variant_of or role for role in self.roles if role in self.threats}
         return not all((cards[r].variant_of or r) in shared and powers_of(self.setup, r).provable for r in self.roles)
 
-    def _alike(self, name: str) -> tuple[str, ...]:
+    def alike(self, name: str) -> tuple[str, ...]:
         """The dealt roles that a card or a death can show under this name: each sanity of a Cop, for example."""
-        cards = self.setup.roles
-        found = tuple(r for r in self.roles if name in (r, cards[r].believes, cards[r].shown_as, cards[r].title))
-        return found or ((name,) if name in cards else ())
+        if name not in self._alike:
+            cards = ((role, self.setup.roles[role]) for role in self.roles)
+            found = tuple(role for role, card in cards if name in (role, card.believes, card.shown_as, card.title))
+            self._alike[name] = found or ((name,) if name in self.setup.roles else ())
+        return self._alike[name]
+
+    def remainder(self, placed: tuple[str, ...]) -> Remainder:
+        """`placed` holds one role for each seat that is accounted for, sorted."""
+        if placed not in self._remainders:
+            if len(self._remainders) > _MOST_CACHED:
+                self._remainders.clear()
+            self._remainders[placed] = self._of_published(placed) if self._published else self._of_usual(placed)
+        return self._remainders[placed]
 
     def average(self, values: Shares) -> float:
         """The mean of a value by role, for a seat of which nothing is known."""
