@@ -10,8 +10,7 @@ from engine.events import Event, heard_in_play
 from engine.judge import judge_all, recheck, verb_for
 from engine.kits import kit_of
 from engine.night import resolve_moment
-from engine.orders import Book, Order, Page, Refusal, Refused, Request, own_verbs, spell
-from engine.reasons import Reason
+from engine.orders import Book, Order, Page, Reason, Refusal, Refused, Request, own_verbs, spell
 from engine.setup import Setup
 from engine.state import State
 

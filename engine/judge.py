@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from engine import groups, limits
 from engine.kits import kit_of
-from engine.orders import NOBODY, Order, Refusal, Refused, Request
-from engine.reasons import Reason
+from engine.orders import NOBODY, Order, Reason, Refusal, Refused, Request
 from engine.rule import SPARE, Ability
 from engine.setup import Setup
 from engine.state import State

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from engine import groups
 from engine.kits import kit_of
-from engine.orders import Order, Refusal
-from engine.reasons import Reason
+from engine.orders import Order, Reason, Refusal
 from engine.rule import Ability, When
 from engine.setup import Setup
 from engine.state import State, Use

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Self
 
 from engine.orders import Refusal
-from mailbot.channels.caps import MOST_IN_A_ROW, allowance
 from mailbot.channels.commands import from_host, from_player, lacks_its_label
+from mailbot.channels.limits import MOST_IN_A_ROW, allowance
 from mailbot.channels.message import Message, split_at_labels, without_labels
 from mailbot.hosting.commands.bot import Answered, Reply
 from mailbot.hosting.handle import handle
@@ -21,7 +21,7 @@ from mailbot.model.readings import Declined, Unclear
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_all_courtesy
 from mailbot.parse.replies import always, assent, text_or_command, unquoted, yes_or_no
-from mailbot.store import counts, questions
+from mailbot.store import people, questions
 
 
 class Conversation:
@@ -72,7 +72,7 @@ class Conversation:
     def settle(self, question: Question, said: str) -> None:
         """Run the commands of the chosen answer, and close the question."""
         if self.sender:
-            counts.reset(self.unit.db, self.sender, "questions")
+            people.reset_count(self.unit.db, self.sender, "questions")
         if question.kind == "desk" and said != "no" and question.turn != self.game.state.turn:
             self.decline(Refusal("answered_late", "yes"))
         else:
@@ -129,7 +129,7 @@ class Conversation:
         self.give([command])
         notice, changed = unit.notices[-1], always or unit.receipt.changed or any(done.changed for done in unit.done)
         if self.sender and changed:
-            counts.reset(unit.db, self.sender, "answers")
+            people.reset_count(unit.db, self.sender, "answers")
         left = allowance(unit, self.game, self.sender, "answers") if self.sender and not changed else MOST_IN_A_ROW
         if left < 0:
             unit.amended[notice] = None

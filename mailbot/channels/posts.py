@@ -3,8 +3,8 @@
 import secrets
 from dataclasses import replace
 
-from mailbot.channels.caps import allowance
 from mailbot.channels.hub import Hub
+from mailbot.channels.limits import allowance
 from mailbot.hosting.absence import last_active
 from mailbot.hosting.commands.bot import Reply
 from mailbot.hosting.handle import handle

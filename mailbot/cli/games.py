@@ -37,11 +37,11 @@ def run(
     config: ConfigPath = NOT_GIVEN,
 ) -> None:
     """Read the inbox, resolve what is due, and send."""
-    from mailbot.worker import Worker, service
+    from mailbot.worker import Worker, schedule
 
     logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)
     with Worker(load_config(config), time.time) as worker:
-        service.serve(worker, once=once)
+        schedule.serve(worker, once=once)
 
 
 @app.command()

@@ -10,7 +10,7 @@ from mailbot.errors import BadFile
 from mailbot.fairness.export import dice_of, outcome_of, spelled_orders
 from mailbot.fairness.written_game import host_written
 from mailbot.files.game import GameRecord, Plan, load_game, recorded_setup
-from mailbot.model.commitment import commitment_of
+from mailbot.hosting.creation import commitment_of
 from mailbot.model.views import Undone
 
 

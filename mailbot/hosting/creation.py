@@ -1,7 +1,9 @@
 """Create a game from a game file, deal the roles, and send the role cards."""
 
+import json
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import sha256
 
 from engine import phases
 from engine.events import Event, private, public
@@ -17,7 +19,6 @@ from mailbot.hosting.unit import Unit, host_notice
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History
 from mailbot.model.commands import COHOST, HOST
-from mailbot.model.commitment import commitment_of
 from mailbot.model.contacts import Contact, read_contact
 from mailbot.model.notices import HostOpening, HostPlays, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
@@ -134,3 +135,11 @@ def past_results(unit: Unit, game: Game, person: Person) -> History:
     return [
         (name, own) for turn, name, events in told if turn >= person.history_from and (own := private(events, seat))
     ]
+
+
+def commitment_of(
+    salt: str, seed: int, name: str, setup: str, roster: Sequence[str], backups: Sequence[str], fixed: Mapping[str, str]
+) -> str:
+    """`name` is the setup's name, and `setup` all of it as JSON. Old exports must verify, so this never changes."""
+    parts = [salt, str(seed), name, sha256(setup.encode()).hexdigest(), roster, backups, sorted(fixed.items())]
+    return sha256(json.dumps(parts, separators=(",", ":"), ensure_ascii=False).encode()).hexdigest()

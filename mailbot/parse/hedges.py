@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import pairwise
 
-from engine.reasons import Reason
+from engine.orders import Reason
 from mailbot.parse.lexicon import (
     AUXILIARIES,
     CHANGING,

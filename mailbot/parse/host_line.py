@@ -10,8 +10,7 @@ from datetime import datetime, timedelta
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
-from engine.orders import NOBODY, Refusal, Refused
-from engine.reasons import Reason
+from engine.orders import NOBODY, Reason, Refusal, Refused
 from mailbot.model.commands import HOST_WORDS, HostCommand
 from mailbot.model.readings import Unclear
 from mailbot.model.records import Game

@@ -2,8 +2,7 @@
 
 import re
 
-from engine.orders import COMMON_VERBS, NOBODY, Request
-from engine.reasons import Reason
+from engine.orders import COMMON_VERBS, NOBODY, Reason, Request
 from engine.setup import Setup
 from mailbot.model.commands import PLAYER_WORDS
 from mailbot.model.words import fold

@@ -1,4 +1,4 @@
-"""An index of the contacts that have a part in each game."""
+"""What is stored by contact: the games that each has a part in, and its daily counts of messages."""
 
 from sqlite_utils import Database
 
@@ -41,3 +41,21 @@ def channels_of(db: Database, game: int) -> set[str]:
     used = {name for (name,) in db.execute("SELECT channel FROM members WHERE game = ? AND channel != ''", [game])}
     (thread,) = db.execute("SELECT thread FROM games WHERE id = ?", [game]).fetchone()
     return used | {thread_contact(thread).channel} if thread else used
+
+
+_DAY = 86_400
+
+
+def count_message(db: Database, contact: Contact | str, kind: str, now: float) -> int:
+    """Count one more, and return the total for the day that began with the first."""
+    query = """
+        INSERT INTO counts VALUES (:address, :kind, 1, :now) ON CONFLICT DO UPDATE SET
+        total = CASE WHEN abs(:now - since) < :day THEN total + 1 ELSE 1 END,
+        since = CASE WHEN abs(:now - since) < :day THEN since ELSE :now END
+        RETURNING total"""
+    values = {"address": str(contact), "kind": kind, "now": int(now), "day": _DAY}
+    return int(db.conn.execute(query, values).fetchall()[0][0])
+
+
+def reset_count(db: Database, contact: Contact | str, kind: str) -> None:
+    db.execute("DELETE FROM counts WHERE address = ? AND kind = ?", [str(contact), kind])

@@ -1,7 +1,8 @@
-"""Decide when the worker makes a pass. All deadlines are in the database; APScheduler only wakes the worker."""
+"""Run the worker until it is told to stop. All deadlines are in the database; APScheduler only wakes the worker."""
 
 import logging
 import math
+import signal
 import sqlite3
 import threading
 import time
@@ -17,8 +18,9 @@ from apscheduler.jobstores.memory import MemoryJobStore
 from apscheduler.schedulers.blocking import BlockingScheduler
 from apscheduler.triggers.base import BaseTrigger
 
+from mailbot.channels.clock import Timekeeper
 from mailbot.errors import ChannelTrouble
-from mailbot.store.db import data_version
+from mailbot.store.db import data_version, sole_worker
 from mailbot.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -118,3 +120,38 @@ def keep_going(worker: Worker) -> None:
     schedule.scheduler.start()
     if schedule.fatal:
         raise schedule.fatal
+
+
+log = logging.getLogger(__name__)
+_GRACE = 3  # seconds in which to finish the current work, once told to stop
+
+
+class _Overdue(BaseException):
+    """A server is still blocking after the signal to stop. It is no Exception, so that no handler swallows it."""
+
+
+def serve(worker: Worker, *, once: bool) -> None:
+    def give_up(*_: object) -> None:
+        raise _Overdue
+
+    def stop(*_: object) -> None:
+        if not worker.stopping and hasattr(signal, "alarm"):
+            signal.signal(signal.SIGALRM, give_up)
+            signal.alarm(_GRACE)
+        worker.stopping = True
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+    try:
+        with sole_worker(worker.config.database):
+            if once:
+                worker.run_pass()
+            else:
+                worker.clock = Timekeeper(worker.clock, time.monotonic)
+
+                keep_going(worker)
+    except _Overdue:
+        log.warning("Stopped without waiting any longer for the server. Nothing is lost.")
+    finally:
+        if worker.stopping and hasattr(signal, "alarm"):
+            signal.alarm(0)

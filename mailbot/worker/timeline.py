@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Arrival, Backlog, Channel, Pace, ReadAgain
-from mailbot.channels.priorities import next_batch
+from mailbot.channels.limits import next_batch
 from mailbot.errors import Problem, log_or_raise
 from mailbot.hosting.commands.bot import Announced, CaughtUp, Delayed, HoldTalk, PassOn, Tick, Unreached
 from mailbot.hosting.handle import handle, report

@@ -9,8 +9,7 @@ from typing import get_args
 import pytest
 
 from engine.events import Event, Kind
-from engine.orders import Refusal
-from engine.reasons import Reason
+from engine.orders import Reason, Refusal
 from mailbot.files.setups import load_setup, locate
 from mailbot.hosting.commands.context import execute
 from mailbot.hosting.commands.player.requests import Show

@@ -5,8 +5,7 @@ from typing import get_args
 
 import pytest
 
-from engine.orders import Refusal
-from engine.reasons import Reason
+from engine.orders import Reason, Refusal
 from mailbot.demo.show import WAIT
 from mailbot.errors import BadFile, ChannelTrouble, Problem
 from mailbot.fairness.export import export_text

@@ -5,8 +5,8 @@ from functools import partial
 
 from mailbot.channels.conversation import Conversation
 from mailbot.channels.interface import Arrival, Backlog, Channel
+from mailbot.channels.limits import tells_of
 from mailbot.channels.message import Message, topic_of
-from mailbot.channels.priorities import tells_of
 from mailbot.errors import ChannelTrouble
 from mailbot.model.contacts import Contact, Medium
 from mailbot.model.notices import Notice, ProofsVoid

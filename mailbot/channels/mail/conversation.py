@@ -25,7 +25,7 @@ from mailbot.parse.replies import game_chosen, unquoted
 from mailbot.read import read_mail
 from mailbot.read.mail import Mail
 from mailbot.read.quotes import new_writing
-from mailbot.store import counts
+from mailbot.store import people
 from mailbot.store.keys import Key
 
 
@@ -98,7 +98,7 @@ class MailConversation(Conversation):
             return
         game = self.game
         if question.kind == "address" and said != "no" and self.sender:
-            counts.reset(self.unit.db, self.sender, "others")
+            people.reset_count(self.unit.db, self.sender, "others")
         if said != "no":
             self._release(question)
         if self.player in game.timer.unproven:

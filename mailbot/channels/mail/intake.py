@@ -13,10 +13,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from mailbot.channels import outages
-from mailbot.channels.caps import allowance
 from mailbot.channels.clock import Timekeeper
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Arrival, ReadAgain
+from mailbot.channels.limits import allowance
 from mailbot.channels.mail.bounces import excuse
 from mailbot.channels.mail.inbox.folders import FetchedMail, Inbox
 from mailbot.channels.mail.inbox.session import Moved, NothingFetched

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+from mailbot.channels.limits import rank_of
 from mailbot.channels.mail.buttons import Panel, panels
 from mailbot.channels.mail.identity import tokens
 from mailbot.channels.mail.send.compose import Letter, compose, fits, in_pieces
 from mailbot.channels.mail.talk_pace import label_of
 from mailbot.channels.message import THREADS, subject_of, topic_of
-from mailbot.channels.priorities import rank_of
 from mailbot.files.config import Mailbox
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import table_of

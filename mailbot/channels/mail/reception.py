@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from engine.orders import Refusal
-from mailbot.channels.caps import MOST_MAILS, allowance
+from mailbot.channels.limits import MOST_MAILS, allowance
 from mailbot.channels.mail.bounces import take_bounce
 from mailbot.channels.mail.conversation import MailConversation, pressed
 from mailbot.channels.mail.identity.sender import BELIEVED, as_a_reply, open_question, proof
@@ -26,7 +26,7 @@ from mailbot.model.values import is_same_mailbox
 from mailbot.parse.replies import always, game_chosen, yes_or_no
 from mailbot.read import read_headers, read_mail
 from mailbot.read.mail import Limit, Mail
-from mailbot.store import counts, mails, people, questions, undelivered
+from mailbot.store import mails, people, questions, undelivered
 from mailbot.store.db import mark
 from mailbot.store.keys import Key
 
@@ -111,7 +111,7 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     undelivered.revive(unit.db, sender)
     if game.timer.waiting and game.host_at(by_mail(sender)):
         undelivered.revive_game(unit.db, game.id)
-    if (total := counts.count(unit.db, sender, "mails", unit.now)) > MOST_MAILS:
+    if (total := people.count_message(unit.db, sender, "mails", unit.now)) > MOST_MAILS:
         if total == MOST_MAILS + 1:
             report(unit, game, Note("flood", sender), urgent=True)
             conversation.decline(Refusal("rate", limit=MOST_MAILS))

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from mailbot.channels.caps import allowance
+from mailbot.channels.limits import allowance
 from mailbot.channels.mail.identity.provider import asks_no_action, verdict
 from mailbot.channels.mail.identity.sender import is_live
 from mailbot.channels.mail.letters import ConfirmPlace, SignupRefused, WhichSignup
@@ -25,7 +25,7 @@ from mailbot.parse.player import speaker_for
 from mailbot.parse.replies import yes_or_no
 from mailbot.parse.signup import reads_as_an_order, signup_wish, vague_wish, wish_in
 from mailbot.read.mail import Mail
-from mailbot.store import counts, people, questions
+from mailbot.store import people, questions
 from mailbot.store.keys import Key
 
 _MOST_A_DAY = 100  # mails to people who are in no game yet, so that forged requests cannot use up the sending limit
@@ -49,7 +49,7 @@ def _welcomes(game: Game, address: str) -> bool:
 def _write(mailer: Mailer, game: Game | None, news: News, asks: Question | None = None) -> None:
     unit, address = mailer.unit, mailer.answering.sender or ""
     is_capped = allowance(unit, game, by_mail(address), "questions") < 0
-    if is_capped or counts.count(unit.db, "", "signups", unit.now) > _MOST_A_DAY:
+    if is_capped or people.count_message(unit.db, "", "signups", unit.now) > _MOST_A_DAY:
         report(unit, game, Note("signup_unanswered", address))
     else:
         mailer.write_back(game, news, asks)
@@ -112,7 +112,7 @@ def _confirm(mailer: Mailer, mail: Mail, arrived: int, key: Key, asked: Question
     except Refused as refused:
         _write(mailer, game, SignupRefused(refused.refusal))
         return game.id
-    counts.reset(unit.db, wish.contact, "questions")
+    people.reset_count(unit.db, wish.contact, "questions")
     handle(unit, Actor("newcomer", game.id), wish, arrived)
     if failing:
         report(unit, game, Note("failing_domain", wish.name), urgent=True)

@@ -9,8 +9,8 @@ from collections import Counter
 from sqlite_utils import Database
 
 from mailbot.channels.interface import Pace
+from mailbot.channels.limits import LAST_HOUR, tells_of
 from mailbot.channels.mail.send.quota import DAY, MINUTE, Quota, limits
-from mailbot.channels.priorities import LAST_HOUR, tells_of
 from mailbot.files.config import Mailbox
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Receipt, Said

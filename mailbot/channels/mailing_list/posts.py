@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from mailbot.channels.caps import allowance
+from mailbot.channels.limits import allowance
 from mailbot.channels.mail import reception
 from mailbot.channels.mail.identity.tokens import tokens_in
 from mailbot.channels.mail.mailer import Mailer

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from engine.orders import Refusal, Refused, Request
-from engine.reasons import Reason
+from engine.orders import Reason, Refusal, Refused, Request
 from mailbot.hosting import proposals
 from mailbot.hosting.absence import note_activity
 from mailbot.hosting.commands.context import PlayerContext, handler

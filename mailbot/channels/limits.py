@@ -1,11 +1,15 @@
-"""How urgent each notice is, and when a batch of talk is due. These rules apply to every channel."""
+"""What every channel sends first, when a batch of talk is due, and how much goes to one contact in a day."""
 
 import math
+from typing import Literal
 
 from sqlite_utils import Database
 
 from mailbot.channels.interface import Pace
+from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
+from mailbot.model.contacts import Contact
+from mailbot.model.notes import Note
 from mailbot.model.notices import (
     Asked,
     ConfirmVote,
@@ -24,7 +28,7 @@ from mailbot.model.notices import (
     Trouble,
 )
 from mailbot.model.records import Game
-from mailbot.store import talk
+from mailbot.store import people, talk
 from mailbot.store.outbox import Rank, Tells
 from mailbot.store.talk import PUBLIC
 
@@ -64,3 +68,18 @@ def next_batch(db: Database, game: Game, room: str, pace: Pace, now: float) -> f
     if game.ticking and game.state.phase.is_day:
         due = min(due, max(timer.deadline - LAST_HOUR, last + pace.last_hour))
     return due
+
+
+# Caps for one contact, so that an auto-responder which ignores every convention runs dry.
+MOST_IN_A_ROW = 20  # answers that change nothing, or questions, in a day
+MOST_MAILS = 1000  # from one address in a day
+
+Kind = Literal["answers", "questions", "others"]  # "others" are questions about a reply from an unknown address
+
+
+def allowance(unit: Unit, game: Game | None, contact: Contact, kind: Kind) -> int:
+    """Count one more message, and return how many may follow it. If that is negative, do not send this one."""
+    left = MOST_IN_A_ROW - people.count_message(unit.db, contact, kind, unit.now)
+    if left == -1:
+        report(unit, game, Note("capped", str(contact)))
+    return left
