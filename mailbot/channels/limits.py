@@ -10,23 +10,7 @@ from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import Contact
 from mailbot.model.notes import Note
-from mailbot.model.notices import (
-    Asked,
-    ConfirmVote,
-    ConsentAsked,
-    DeadlineMoved,
-    FromHost,
-    HostActed,
-    Notice,
-    Opening,
-    PhaseEnded,
-    Received,
-    Relay,
-    Reminder,
-    RoleCard,
-    TeamOrder,
-    Trouble,
-)
+from mailbot.model.notices import DeadlineMoved, MinorNews, Notice, Opening, PhaseEnded, Relay, RoleCard
 from mailbot.model.records import Game
 from mailbot.store import people, talk
 from mailbot.store.outbox import Rank, Tells
@@ -36,14 +20,10 @@ LAST_HOUR = 3600
 
 
 def rank_of(notice: Notice) -> Rank:
-    """A notice's priority under a sending limit. Whatever a player can trigger at will ranks below a result."""
+    """A notice's priority under a sending limit."""
     if isinstance(notice.news, Relay):
         return Rank.CHATTER
-    can_wait = isinstance(
-        notice.news,
-        Received | Reminder | TeamOrder | Asked | FromHost | Trouble | HostActed | ConsentAsked | ConfirmVote,
-    )
-    return Rank.ANSWER if can_wait or notice.reply else Rank.RESULT
+    return Rank.ANSWER if isinstance(notice.news, MinorNews) or notice.reply else Rank.RESULT
 
 
 def tells_of(unit: Unit, notice: Notice) -> Tells:

@@ -11,8 +11,7 @@ from mailbot.channels.forum.topic.walk import walk
 from mailbot.channels.forum.topic.web import Site
 from mailbot.channels.mail.inbox.folders import Inbox
 from mailbot.channels.mail.inbox.session import Moved
-from mailbot.channels.mailing_list.headers import came_by_a_list, list_of
-from mailbot.channels.mailing_list.proof import proof_of
+from mailbot.channels.mailing_list.headers import came_by_a_list, list_of, proof_of
 from mailbot.doctor.mailbox import Diagnosis, Doctor
 from mailbot.errors import BadFile, Problem
 from mailbot.files.game import load_game

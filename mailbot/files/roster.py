@@ -8,18 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mailbot.errors import BadFile
-from mailbot.files.roster_columns import (
-    BACKUP,
-    NO,
-    NO_ADDRESS,
-    PLAYER,
-    YES,
-    Columns,
-    SheetRow,
-    find_columns,
-    is_header,
-    split_cell,
-)
+from mailbot.files import roster_columns
+from mailbot.files.roster_columns import BACKUP, NO, NO_ADDRESS, PLAYER, YES, Columns, SheetRow
 from mailbot.files.text import decode
 from mailbot.model import values, zones
 from mailbot.model.words import fold
@@ -63,14 +53,14 @@ def read_roster(text: str, source: Path | str) -> Roster:
 def _roster_of(rows: list[SheetRow], source: Path | str) -> Roster:
     if not any(row.has_address for row in rows):
         raise BadFile(source, ["there is no mail address in it. Give each player a row, with a name and an address."])
-    header = next((row for row in rows if is_header(row)), None)
+    header = next((row for row in rows if roster_columns.is_header(row)), None)
     if header and not any(row.has_address for row in rows if row.line > header.line):
         header = None
     first = header.line + 1 if header else next(row.line for row in rows if row.has_address)
     if not header:
         rows = [part for row in rows for part in _named_addresses(row)]
     try:
-        columns = find_columns(header, [row for row in rows if row.line >= first and row.has_address])
+        columns = roster_columns.find_columns(header, [row for row in rows if row.line >= first and row.has_address])
     except ValueError as error:
         raise BadFile(source, [str(error)]) from None
     entrants: dict[str, Entrant] = {}
@@ -79,7 +69,7 @@ def _roster_of(rows: list[SheetRow], source: Path | str) -> Roster:
         word = fold("".join(row.cells)).removesuffix("s")
         if word in BACKUP | PLAYER:
             among_backups = word in BACKUP
-        elif header and is_header(row):
+        elif header and roster_columns.is_header(row):
             continue
         elif row.line < first or _is_comment_or_total(row):
             skipped.append(" ".join(filter(None, row.cells))[:80])
@@ -128,7 +118,9 @@ def _is_comment_or_total(row: SheetRow) -> bool:
 
 
 def _entrant(row: SheetRow, columns: Columns, backup: bool) -> Entrant:
-    cells = [split_cell(row.cell(column)) for column in columns.addresses if row.cell(column) != NO_ADDRESS]
+    cells = [
+        roster_columns.split_cell(row.cell(column)) for column in columns.addresses if row.cell(column) != NO_ADDRESS
+    ]
     addresses = tuple(dict.fromkeys(values.address(found) for _, written in cells for found in written))
     beside = next((words for words, written in cells if words and written), "")
     name = row.cell(columns.name) or beside

@@ -8,7 +8,7 @@ from mailbot.hosting.absence import has_forfeited
 from mailbot.model.contacts import by_mail
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.store import failures, threads, undelivered
+from mailbot.store import threads, undelivered
 
 # These explain why a player may have no order. The player was told, so they matter only while there is none.
 _WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
@@ -55,7 +55,7 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
         case "undeliverable":
             address = note.who.rpartition(" ")[2]
             unsent = (mail for mail in undelivered.of_game(db, game.id) if mail.recipient == address)
-            fails = address in failures.every(db) or any(mail.blamed or mail.bounces for mail in unsent)
+            fails = address in undelivered.failing_addresses(db) or any(mail.blamed or mail.bounces for mail in unsent)
             return fails and (person := game.person_at(by_mail(address))) is not None and not person.muted
         case "thread_unread":
             return bool(game.thread and game.thread.url and threads.topic(db, game.id, game.thread.url).failing)

@@ -31,6 +31,10 @@ class News(Worded):
         return getattr(self, "asks", None)
 
 
+class MinorNews(News):
+    """News that one message can cause at will. Under a sending limit it waits behind results."""
+
+
 @dataclass(frozen=True)
 class Audience:
     """One person, or the game's public room."""
@@ -91,7 +95,7 @@ class RoleCard(News, template="card"):
     changes: tuple[Event, ...] = ()  # the events of the ruling that caused a new card, if one did
 
 
-class Received(News, template="receipt"):
+class Received(MinorNews, template="receipt"):
     answer: Receipt
     by_host: bool = False
     last_answer: bool = False
@@ -101,7 +105,7 @@ class Received(News, template="receipt"):
         return self.answer.asks
 
 
-class ConfirmVote(News, template="confirm_vote"):
+class ConfirmVote(MinorNews, template="confirm_vote"):
     """A vote on a list is part of a majority, and nothing proves who posted it."""
 
     target: str
@@ -127,18 +131,18 @@ class CommandUse:
     who: str = ""  # the player who was asked or has answered; empty if a cohost answered
 
 
-class HostActed(News, template="host_acted"):
+class HostActed(MinorNews, template="host_acted"):
     """The commands of one message of a host who plays."""
 
     uses: list[CommandUse]
 
 
-class ConsentAsked(News, template="consent"):
+class ConsentAsked(MinorNews, template="consent"):
     command: AnyHostCommand
     asks: Question
 
 
-class TeamOrder(News, template="team_order"):
+class TeamOrder(MinorNews, template="team_order"):
     sender: str
     order: bool
     group: str = ""
@@ -150,13 +154,13 @@ class Relay(News, template="talk"):
     votes: list[Event]
 
 
-class Asked(News, template="ask"):
+class Asked(MinorNews, template="ask"):
     who: str
     text: str
     parts: tuple[str, ...] = ()  # if the text is several questions, each of them
 
 
-class FromHost(News, template="from_host"):
+class FromHost(MinorNews, template="from_host"):
     kind: Literal["announce", "tell", "address", "thread"]
     text: str = ""
 
@@ -166,7 +170,7 @@ class RulingMade(News, template="ruling"):
     events: list[Event]
 
 
-class Reminder(News, template="reminder"):
+class Reminder(MinorNews, template="reminder"):
     at_risk: bool
     proposals: tuple[Accept, ...] = ()
     asks: Question | None = None  # the question about the last proposal
@@ -215,7 +219,7 @@ class Approval(News, template="approval"):
     release: int
 
 
-class Trouble(News, template="trouble"):
+class Trouble(MinorNews, template="trouble"):
     n: Note
 
 

@@ -19,7 +19,7 @@ from mailbot.model.words import fold, suggest
 from mailbot.store import notes, people
 from mailbot.store.codec import decode, encode
 from mailbot.store.db import open_database, snapshot
-from mailbot.store.summary import summary
+from mailbot.store.overview import summary
 
 
 def store_setup(db: Database, setup: Setup) -> str:

@@ -1,12 +1,19 @@
-"""The host's view of all games, read from their summaries alone so that it is quick."""
+"""What `mailbot status` shows. A game's summary is stored with each save, so that no game need be loaded for it."""
 
 import json
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from sqlite_utils import Database
 
+from engine.book import final_players, missing, not_final
+from engine.kits import kits, word_for
+from engine.limits import shots_left
+from engine.orders import Book, spelled
+from mailbot.model.records import Game
 from mailbot.store.db import open_database
 from mailbot.store.outbox import unsent
 from mailbot.store.undelivered import explained
@@ -37,3 +44,45 @@ def _private_mail(db: Database) -> int:
 def waiting_games(db: Database) -> dict[int, dict[str, Any]]:
     rows = db.execute("SELECT id, summary FROM games WHERE waiting").fetchall()
     return {game: explained(db, game, json.loads(summary)) for game, summary in rows}
+
+
+def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
+    """Summarise a game. If the host plays, the only orders shown are votes, unless the summary is for a cohost."""
+    setup, state, book = game.setup, game.state, game.book
+    if hide_secrets := game.host_plays and not for_a_cohost:
+        book = Book({seat: tuple(order for order in own if order.verb == "vote") for seat, own in book.now.items()})
+    deadline = datetime.fromtimestamp(game.timer.deadline, ZoneInfo(game.clock.timezone))
+    return {
+        "name": game.name,
+        "phase": str(state.phase) if state.seats else None,
+        "deadline": deadline.isoformat() if game.running else None,
+        "in_play": game.players,
+        "backups": state.backups,
+        "orders": spelled(setup, state, book.now),
+        "early": spelled(setup, state, book.early),
+        "missing": [] if hide_secrets or not game.running else list(map(state.name, missing(setup, state, book))),
+        "final": [] if hide_secrets else final_players(state, book),
+        "not_final": [] if hide_secrets or not game.running else not_final(state, book),
+        "uses": {} if hide_secrets else _uses_left(game),
+        "paused": game.timer.paused is not None,
+        "held": game.timer.held,
+        "over": state.over,
+        "winners": state.winners,
+        **({"host_plays": True} if hide_secrets else {}),
+        **({"waiting": {"for": game.timer.waiting}} if game.timer.waiting else {}),
+        **({"disputed": True} if game.timer.disputed and (game.timer.unread or not hide_secrets) else {}),
+        **({"thread": {"address": game.thread.address, "unread": game.timer.unread}} if game.thread else {}),
+    }
+
+
+def _uses_left(game: Game) -> dict[str, dict[str, int]]:
+    """For each player in play, the uses left of each ability that has a limit."""
+    setup, state, found = game.setup, game.state, dict[str, dict[str, int]]()
+    for seat in state.in_play if game.running and setup.counted_uses else ():
+        kit = kits(setup, state)[seat]
+        for key in (*kit.own, *kit.shared):
+            if (left := shots_left(setup, state, seat, key)) is not None:
+                own = found.setdefault(state.name(seat), {})
+                word = word_for(setup, key, kit.part_of) if setup.rule[key].automatic else kit.verbs[key]
+                own[word] = own.get(word, 0) + left
+    return found

@@ -2,13 +2,37 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from sqlite_utils import Database
 
-from mailbot.store import failures
 from mailbot.store.db import mark
 from mailbot.store.outbox import COLUMNS, Owed, Rank, Waiting
+
+ACCOUNT = ""  # used as the address in the row for the account itself
+
+
+@dataclass(frozen=True)
+class Failing:
+    address: str
+    since: int
+    attempts: int
+    error: str
+    proven: bool = False  # the server has accepted other mail, so a permanent refusal of this address is believed
+
+
+def failing_addresses(db: Database) -> dict[str, Failing]:
+    return {row[0]: Failing(*row) for row in db.execute("SELECT * FROM failing")}
+
+
+def set_failing(db: Database, failing: Failing) -> None:
+    db.execute("INSERT OR REPLACE INTO failing VALUES (?, ?, ?, ?, ?)", astuple(failing))
+
+
+def clear_failing(db: Database, address: str) -> None:
+    db.execute("DELETE FROM failing WHERE address = ?", [address])
+
 
 _RECENT = 20_000  # a bounced mail is looked for among this many of the latest mails
 # Each index holds only a few rows, however many mails there have been.
@@ -41,7 +65,7 @@ def explained(db: Database, game: int, summary: dict[str, Any]) -> dict[str, Any
 
 
 def _why_waiting(db: Database, game: int) -> dict[str, str]:
-    if account := failures.every(db).get(failures.ACCOUNT):
+    if account := failing_addresses(db).get(ACCOUNT):
         return {"why": "account", "cause": account.error}
     mails = [mail for mail in of_game(db, game) if mail.tells]
     if any(not mail.blamed and not mail.bounces for mail in mails):

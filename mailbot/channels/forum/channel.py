@@ -70,7 +70,7 @@ class ForumChannel(Channel):
                 yield game, game.thread, threads.topic(self.hub.db, game_id, url)
 
     def _visit(self, game: Game, topic: Topic, found: int, *, check: bool = False) -> None:
-        from mailbot.channels.forum.visits import visit  # slow to import, and most games have no forum
+        from mailbot.channels.forum.looks import visit
 
         self._latest[game.id] = self._now
         visit(self.hub, game, topic, self._now, found, check=check)

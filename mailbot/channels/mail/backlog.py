@@ -13,7 +13,7 @@ from mailbot.files.config import Config
 from mailbot.model.contacts import MAIL, addresses_of, by_mail
 from mailbot.model.notices import ProofsVoid, RoleCard
 from mailbot.model.records import Awaited, Game, Person
-from mailbot.store import failures, games, keys, outbox, undelivered
+from mailbot.store import games, keys, outbox, undelivered
 from mailbot.store.db import mark
 from mailbot.store.keys import Key
 from mailbot.store.outbox import Tells, Waiting
@@ -75,7 +75,7 @@ def void_keys(db: Database, game: int | None, addresses: Sequence[str], news: Pr
         keys.add(db, key)
     for address in addresses_of(news.retired):
         outbox.give_up(db, "readdressed", game, address)
-        failures.clear(db, address)
+        undelivered.clear_failing(db, address)
 
 
 def mail_ailments(db: Database, config: Config, now: float) -> Iterator[Ailment]:
@@ -87,7 +87,7 @@ def mail_ailments(db: Database, config: Config, now: float) -> Iterator[Ailment]
         yield Ailment("inbox")
     elif read is None:
         yield Ailment("never_read")
-    account = failures.every(db).get(failures.ACCOUNT)
+    account = undelivered.failing_addresses(db).get(undelivered.ACCOUNT)
     mails, oldest = outbox.unsent(db) if account else outbox.unsent(db, now - config.patience)
     if mails:
         yield Ailment("stuck", int(max(0, now - oldest)) // 60, mails=mails, cause=account.error if account else "")

@@ -17,9 +17,9 @@ from mailbot.hosting.unit import host_notice, host_notices
 from mailbot.model.contacts import MAIL
 from mailbot.store import outbox, undelivered
 from mailbot.store.db import mark, set_mark, transaction
-from mailbot.store.failures import ACCOUNT
 from mailbot.store.outbox import Waiting
 from mailbot.store.overview import a_host_plays
+from mailbot.store.undelivered import ACCOUNT
 
 log = logging.getLogger(__name__)
 _KEPT_WHOLE = 2 * DAY  # a sent mail is kept whole in case it bounces; after that its plain text is enough

@@ -8,8 +8,7 @@ from mailbot.channels.mail import reception
 from mailbot.channels.mail.identity.tokens import tokens_in
 from mailbot.channels.mail.mailer import Mailer
 from mailbot.channels.mail.reception import Fate
-from mailbot.channels.mailing_list.headers import authors_of, list_of, own_token
-from mailbot.channels.mailing_list.proof import Proof, proof_of
+from mailbot.channels.mailing_list.headers import Proof, authors_of, list_of, own_token, proof_of
 from mailbot.channels.posts import give_post, read_post, seems_to_vote
 from mailbot.hosting.commands.player.requests import Show
 from mailbot.hosting.handle import report

@@ -5,10 +5,10 @@ import logging
 from mailbot.channels.hub import Hub
 from mailbot.channels.mail.bounces import report_failing
 from mailbot.channels.mail.send.smtp import Rejection, codes_of
-from mailbot.store import failures, outbox
+from mailbot.store import outbox, undelivered
 from mailbot.store.db import transaction
-from mailbot.store.failures import ACCOUNT, Failing
 from mailbot.store.outbox import Waiting
+from mailbot.store.undelivered import ACCOUNT, Failing
 
 log = logging.getLogger(__name__)
 FIRST_WAIT, LONGEST_WAIT, GIVE_UP_AFTER = 30, 1800, 5 * 86_400
@@ -22,7 +22,7 @@ class Ledger:
 
     def __init__(self, hub: Hub) -> None:
         self.hub, self.db, self.clock = hub, hub.db, hub.clock
-        self._failing = failures.every(hub.db)
+        self._failing = undelivered.failing_addresses(hub.db)
 
     @property
     def account(self) -> Failing | None:
@@ -48,7 +48,7 @@ class Ledger:
 
     def clear(self, address: str) -> None:
         if self._failing.pop(address, None):
-            failures.clear(self.db, address)
+            undelivered.clear_failing(self.db, address)
 
     def _record_failure(self, address: str, error: str, tries: int, *, proven: bool = False) -> tuple[Failing, float]:
         """Add failed tries to an address's record. Return the new record and the time of the next try."""
@@ -57,7 +57,7 @@ class Ledger:
         if address != ACCOUNT and codes_of(old.error) == codes_of(error):
             error = old.error  # keep the first wording, so that the host is told only once
         new = Failing(address, min(old.since, int(now)), old.attempts + tries, error, proven or old.proven)
-        failures.put(self.db, new)
+        undelivered.set_failing(self.db, new)
         self._failing[address] = new
         doublings = new.attempts - _QUICK_RETRIES - 1
         return new, now + (0 if doublings < 0 else min(FIRST_WAIT * 2 ** min(doublings, 10), LONGEST_WAIT))

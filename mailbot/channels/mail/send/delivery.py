@@ -22,8 +22,8 @@ from mailbot.files.config import Mailbox
 from mailbot.model.notices import Audience, Notice
 from mailbot.store import outbox
 from mailbot.store.db import sync, transaction
-from mailbot.store.failures import ACCOUNT
 from mailbot.store.outbox import Label, Rank, Waiting
+from mailbot.store.undelivered import ACCOUNT
 
 _TRIED_AT_FIRST, _TRIED_LATER = 10, 3  # addresses refused in a row, before a round ends
 _NO_SUCH_ADDRESS = re.compile(r"5\d\d 5\.(?:1\.(?:[123]|10)|2\.1)")

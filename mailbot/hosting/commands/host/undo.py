@@ -13,8 +13,7 @@ from mailbot.files.additions import role_addition, with_addition
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, phase_length
 from mailbot.hosting.commands.context import HostContext, handler
-from mailbot.hosting.commands.host.corrections import Ruled, rule
-from mailbot.hosting.commands.host.rulings import Give, Lynch, Recast
+from mailbot.hosting.commands.host.rulings import Give, Lynch, Recast, Ruled, rule
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
 from mailbot.hosting.resolution import close_phase

@@ -11,7 +11,7 @@ from mailbot.model.commands import PHASE, Form, HostCommand, PhaseName
 from mailbot.model.notes import Note
 from mailbot.model.views import Digest
 from mailbot.store import notes, undelivered
-from mailbot.store.summary import summary
+from mailbot.store.overview import summary
 
 
 class Help(HostCommand, form=Form("help", "", "look", needs_play=False, secretless=True, shell=False)):
