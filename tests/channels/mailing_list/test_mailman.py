@@ -11,6 +11,7 @@ MEMBERS = [BOT, HOST, *map(address, FIVE)]
 
 
 @pytest.mark.servers
+@pytest.mark.long
 def test_a_game_is_played_through_mailman(club):
     def copies():
         return Mails(mail for mail in club.since() if mail.message["List-Id"])
