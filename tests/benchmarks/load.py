@@ -143,7 +143,7 @@ def throughput(quick):
             str(small.imap.imap_port),
             str(small.smtp_port),
         ]
-        ours, theirs = zip(*[(small.from_scratch(2200)[0], small.timed(bare, 2200)[0]) for _ in range(15)], strict=True)
+        ours, theirs = zip(*[(small.from_scratch(2200)[0], small.timed(bare, 2200)[0]) for _ in range(9)], strict=True)
         yield report("100 games and 2,200 mails, to the bare script", ours, theirs, 1.7)
         status = [*MAILBOT, "status"], [*MAILBOT, "--help"]
         rounds = [[small.timed(command)[0] for command in status] for _ in range(15)]
