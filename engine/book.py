@@ -282,8 +282,7 @@ def _makes_a_kill(setup: Setup, page: Page, seat: int) -> bool:
 
 def missing(setup: Setup, state: State, book: Book) -> list[int]:
     """The seats from which an order is expected and none stands."""
-    page, excused = standing(setup, state, book), book.passed | book.confirmed
-    return [seat for seat in limits.expected(setup, state) if seat not in page and seat not in excused]
+    return limits.expected(setup, state, {*standing(setup, state, book), *book.passed, *book.confirmed})
 
 
 def final_players(state: State, book: Book) -> list[str]:

@@ -1,6 +1,6 @@
 """Which abilities a seat has, and which of them it may use just now."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from engine import groups
 from engine.kits import kit_of
@@ -135,13 +135,12 @@ def usable(setup: Setup, state: State, seat: int) -> list[str]:
     return [key for key in keys if when in setup.rule[key].phases and not obstacle(setup, state, seat, key)]
 
 
-def expected(setup: Setup, state: State) -> list[int]:
+def expected(setup: Setup, state: State, apart_from: Container[int] = ()) -> list[int]:
     """The seats from which this phase expects an order."""
+    seats = [seat for seat in (state.choosing if state.phase.kind == "T" else state.in_play) if seat not in apart_from]
     if state.phase.is_day:
-        return [] if setup.rules.lynch == "none" else [seat for seat in state.in_play if not state.banned(seat, "vote")]
-    if state.phase.when != "night":
-        return list(state.in_play if state.phase.is_night else state.choosing)
-    return [seat for seat in state.in_play if usable(setup, state, seat)]
+        return [seat for seat in seats if setup.rules.lynch != "none" and not state.banned(seat, "vote")]
+    return [seat for seat in seats if state.phase.when != "night" or usable(setup, state, seat)]
 
 
 def reserved_backups(setup: Setup, state: State) -> int:

@@ -15,6 +15,7 @@ from mailbot.hosting.digest import post_of
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import SHELL, Contact, thread_contact
 from mailbot.model.notices import Notice, ProofsVoid, Trouble
+from mailbot.model.records import Game
 from mailbot.render.notices import Wording
 from mailbot.render.posts import post_text
 from mailbot.store import games, journal, notices, people
@@ -29,7 +30,7 @@ OpenChannels = Callable[["Hub"], Iterable[Channel]]
 class Hub:
     def __init__(self, config: Config, clock: Callable[[], float], open_channels: OpenChannels) -> None:
         self.config, self.clock = config, clock
-        self.stopping = False
+        self.stopping, self._just_saved = False, dict[int, Game]()
         self.behind: set[str] = set()  # the channels that this pass has not been able to read
         self.channels = {channel.name: channel for channel in open_channels(self)}
         self.private_channels = [name for name, channel in self.channels.items() if channel.is_private]
@@ -56,7 +57,8 @@ class Hub:
 
     def new_unit(self, work: Work) -> Unit:
         sender = Contact(work.origin, work.sender) if work.sender else None
-        return Unit(self.db, work.at, self.config.bot, channels=self.private_channels, sender=sender)
+        bot, channels = self.config.bot, self.private_channels
+        return Unit(self.db, work.at, bot, channels=channels, sender=sender, just_saved=self._just_saved)
 
     @contextmanager
     def unit(self, work: Work | None = None) -> Iterator[Unit]:
@@ -94,6 +96,7 @@ class Hub:
                 notices.remove(self.db, number)
         for game in unit.games.values():
             games.save(self.db, game)
+        self._just_saved = dict(unit.games)
 
     def queue(self, unit: Unit, notice: Notice, number: int = 0) -> list[tuple[str, int]]:
         """Hand a notice to its channel, and return the deliveries.

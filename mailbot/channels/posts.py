@@ -13,9 +13,8 @@ from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
 from mailbot.model.contacts import Medium
 from mailbot.model.notices import Notice
-from mailbot.model.readings import Posted
+from mailbot.model.readings import Posted, PostRef
 from mailbot.model.records import Game, Person
-from mailbot.model.votes import PostRef
 from mailbot.model.words import without_tokens
 from mailbot.parse.player import vocabulary_of
 from mailbot.parse.posts import roster_votes, votes_in

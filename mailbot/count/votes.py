@@ -14,9 +14,9 @@ from mailbot.channels.shell import answer_to, give_commands
 from mailbot.errors import Problem
 from mailbot.files.config import Config
 from mailbot.hosting.commands.host.thread import Votes
+from mailbot.model.readings import CountLine, PostRef
 from mailbot.model.records import Game
 from mailbot.model.views import Count
-from mailbot.model.votes import CountLine, PostRef
 from mailbot.model.words import fold
 from mailbot.parse.posts import if_it_differs, votes_in
 from mailbot.parse.vocabulary import Speaker, Vocabulary

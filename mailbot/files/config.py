@@ -8,7 +8,7 @@ import re
 import shlex
 import subprocess
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -24,6 +24,7 @@ NO_MAILBOX = "The configuration has no [mail] table, so nobody can be reached. A
 _PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
 
 
+@cache  # it is asked for every mail, and parsing an address is slow
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

@@ -19,9 +19,8 @@ from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
 from mailbot.model.notices import ConfirmVote
 from mailbot.model.questions import Choices, Question
-from mailbot.model.readings import Posted, Report
+from mailbot.model.readings import Edit, Posted, PostRef, Report
 from mailbot.model.records import Game
-from mailbot.model.votes import Edit, PostRef
 from mailbot.store import questions
 
 

@@ -17,9 +17,8 @@ from mailbot.hosting.resolution import take_effect
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import TeamOrder
-from mailbot.model.readings import Orders
+from mailbot.model.readings import Orders, PostRef
 from mailbot.model.records import Entry, Game
-from mailbot.model.votes import PostRef
 from mailbot.store import games
 
 _JUST_CLOSED = 3600

@@ -13,9 +13,9 @@ from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import table_of
 from mailbot.model.contacts import thread_contact
 from mailbot.model.notices import About, Audience, Bulletin, Notice
+from mailbot.model.readings import PostRef, Uncounted
 from mailbot.model.records import Game
 from mailbot.model.views import Count, Outlook
-from mailbot.model.votes import PostRef, Uncounted
 from mailbot.store import games
 
 

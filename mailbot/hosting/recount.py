@@ -10,8 +10,8 @@ from engine import phases
 from engine.book import submit
 from engine.day import count, is_hammered
 from engine.orders import Book, Request
+from mailbot.model.readings import Edit, PostRef
 from mailbot.model.records import Entry, Game
-from mailbot.model.votes import Edit, PostRef
 from mailbot.store import games
 
 _Row = tuple[int, bool, Entry]  # an entry's time of arrival, whether the opening book includes it, and the entry

@@ -26,6 +26,7 @@ class Unit:
     channels: Collection[str] = (MAIL,)  # those on which a person can have a contact
     sender: Contact | None = None  # who wrote the message in hand, and so gets the answer
     games: dict[int, Game] = field(default_factory=dict)
+    just_saved: dict[int, Game] = field(default_factory=dict)  # the games of the unit before this one
     commands: list[tuple[Actor, Command, int]] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     amended: dict[Notice, News | None] = field(default_factory=dict)  # what to send instead of a notice, or nothing
@@ -36,7 +37,7 @@ class Unit:
 
     def game(self, game_id: int) -> Game:
         if game_id not in self.games:
-            self.games[game_id] = games.load(self.db, game_id)
+            self.games[game_id] = games.load(self.db, game_id, self.just_saved.pop(game_id, None))
         return self.games[game_id]
 
     def tell(self, game: Game, person: Person | None, news: News, *, reply: bool = False) -> None:

@@ -7,8 +7,7 @@ from engine.events import Event
 from engine.orders import Refusal
 from mailbot.model.commands import AnySubclass, Readers, Secrecy
 from mailbot.model.questions import Question
-from mailbot.model.readings import Accept
-from mailbot.model.votes import PostRef
+from mailbot.model.readings import Accept, PostRef
 
 History = list[tuple[str, list[Event]]]  # what a seat has been told, phase by phase
 

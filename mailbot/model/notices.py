@@ -16,10 +16,9 @@ from mailbot.model.commands import AnyHostCommand, Part
 from mailbot.model.contacts import Contact
 from mailbot.model.notes import Note
 from mailbot.model.questions import Question
-from mailbot.model.readings import Accept
+from mailbot.model.readings import Accept, PostRef
 from mailbot.model.records import Game, Remark, Resolved
 from mailbot.model.views import Card, Digest, GoalLine, Outlook, PhasePost, SeatView, Table
-from mailbot.model.votes import PostRef
 
 
 class News(Worded):

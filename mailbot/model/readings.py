@@ -1,4 +1,4 @@
-"""The commands that the parser builds from a message or a post, and that have no fixed spelling."""
+"""What is read from a message or a post: the commands that have no fixed spelling, and where a vote was posted."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -6,7 +6,50 @@ from typing import Literal
 from engine.orders import Refusal, Request
 from mailbot.model.commands import AnyHostCommand, BotCommand, HostCommand, PlayerCommand, Readers, Secrecy
 from mailbot.model.notes import Note
-from mailbot.model.votes import PostRef
+
+
+@dataclass(frozen=True)
+class PostRef:
+    """Where a vote was posted."""
+
+    at: int
+    post: str = ""  # its number, which a list's posts lack
+    link: str = ""
+    proven: bool = True  # false if a list has carried the post, but nothing shows who wrote it
+
+    @property
+    def place(self) -> str:
+        """The post's link if it has one, since two topics may each have a post of one number."""
+        return self.link or self.post
+
+
+@dataclass(frozen=True)
+class Uncounted:
+    """A post that seems to hold a vote, but in a form that does not count."""
+
+    name: str
+    mark: PostRef
+    likely: Request | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A player's post whose vote has changed since it was first read, or which has been deleted."""
+
+    name: str
+    mark: PostRef
+    votes: tuple[Request, ...] = ()  # as it reads now
+    deleted: bool = False
+
+
+@dataclass(frozen=True)
+class CountLine:
+    """One line of a pasted count."""
+
+    source: str
+    votes: tuple[tuple[str, str | None], ...] = ()  # each voter and their target; with none, they are not voting
+    refusal: Refusal | None = None
+    mark: PostRef | None = None
 
 
 @dataclass(frozen=True)

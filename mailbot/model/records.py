@@ -15,9 +15,9 @@ from engine.setup import Setup
 from engine.state import Phase, State
 from engine.undo import Trace
 from mailbot.model.contacts import Contact
+from mailbot.model.readings import PostRef, Uncounted
 from mailbot.model.rulings import AnyRuling, Retract
 from mailbot.model.values import Clock, Hosting, Signup, Venue
-from mailbot.model.votes import PostRef, Uncounted
 
 Awaited = Literal["opening", "deadline"]  # a phase's first news, or word of a new deadline
 
@@ -150,6 +150,7 @@ class Game(Record):
 
     id: int = 0
     setup: Setup = field(kw_only=True)
+    saved_as: str = field(default="", compare=False, repr=False)  # the JSON that this object was last saved as
     written: bool = False  # played from a file: nobody is absent, and nobody needs a contact
     rolls: dict[str, int] = field(default_factory=dict)  # the dice that such a file fixes
     replayed: bool = False  # an export's replay: it gets only each phase's final orders, so no hammer falls

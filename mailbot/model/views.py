@@ -8,8 +8,8 @@ from engine.rule import Ability, Goal, When
 from engine.setup import Role
 from engine.state import Phase
 from mailbot.model.notes import Note
+from mailbot.model.readings import PostRef, Uncounted
 from mailbot.model.values import Clock
-from mailbot.model.votes import PostRef, Uncounted
 
 
 @dataclass(frozen=True)

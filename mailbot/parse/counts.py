@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from engine.orders import NOBODY, Refusal, Refused
-from mailbot.model.votes import CountLine
+from mailbot.model.readings import CountLine
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import NO_VOTE
 from mailbot.parse.markup import lines_of

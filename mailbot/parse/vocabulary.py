@@ -68,25 +68,34 @@ def _forms_of(phrase: Phrase) -> list[Phrase]:
     return [*_gerunds(phrase), *owned, *stated, *changed]
 
 
-@dataclass(frozen=True)
 class _VerbTable:
-    by_phrase: dict[Phrase, str]  # every way to write a verb
-    first_words: set[str]
-    longest: int  # words in a phrase
-    text_words: set[str]  # the last word of each phrase whose verb takes a text
+    """Every way to write a setup's verbs. `names` are the bot's words that are also people's names, as "Count" is."""
+
+    def __init__(self, setup: Setup, names: Set[str]) -> None:
+        self.forms: dict[str, set[str]] = {}  # what each verb takes, such as "P" or "P as N"
+        self.options: dict[str, dict[str, str]] = {}  # what each verb's N may be, other than a role
+        for ability in setup.abilities.values():
+            prefixes = setup.kill_prefixes.values() if "attacks" in ability.traits else ()
+            forms = (ability.takes, "P by Q") if ability.carrier else (ability.takes,)
+            for word in (*ability.words, *(f"{prefix} {own}" for prefix in prefixes for own in ability.words)):
+                self.options.setdefault(word, {}).update({fold(own): own for own in ability.choices if own != SPARE})
+                self.forms.setdefault(word, set()).update(forms)
+        self.text_verbs = texts = frozenset(word for word, own in self.forms.items() if {"N: text", "P: text"} & own)
+        taking = {"vote", *(word for word, own in self.forms.items() if own != {""})}
+        spelled = {phrase: word for word, text in common_spellings().items() for phrase in phrases(text)}
+        spelled |= {phrase: word for word in self.forms if (phrase := tuple(keys_of(words_of(word))))}
+        derived = {form: word for word in ("leave", "quit", "cancel") for form in _gerunds((word,))}
+        derived |= {form: word for phrase, word in spelled.items() if word in taking for form in _forms_of(phrase)}
+        # What is spelled out beats a derived form.
+        left_out = names - self.forms.keys()
+        verbs = {phrase: word for phrase, word in (derived | spelled).items() if word not in left_out}
+        self.by_phrase, self.first_words, self.longest = verbs, {phrase[0] for phrase in verbs}, max(map(len, verbs))
+        self.text_words = {phrase[-1] for phrase, word in verbs.items() if word in texts} - {"is", "goes", "target"}
+        to_roles = (ability for ability in setup.abilities.values() if ability.takes == "N: text")
+        self.message_verb = next((a.verb for a in to_roles if "delivers" in a.traits and a.words), "")
 
 
-@lru_cache(maxsize=64)  # a table has about 2,000 phrases, and every message needs one
-def _verb_table(own: tuple[str, ...], taking: Set[str], texts: Set[str], left_out: Set[str]) -> _VerbTable:
-    """`own` are a setup's verbs. Those in `taking` have arguments, and those in `texts` take a text."""
-    spelled = {phrase: word for word, text in common_spellings().items() for phrase in phrases(text)}
-    spelled |= {phrase: word for word in own if (phrase := tuple(keys_of(words_of(word))))}
-    derived = {form: word for word in ("leave", "quit", "cancel") for form in _gerunds((word,))}
-    derived |= {form: word for phrase, word in spelled.items() if word in taking for form in _forms_of(phrase)}
-    # What is spelled out beats a derived form.
-    verbs = {phrase: word for phrase, word in (derived | spelled).items() if word not in left_out}
-    text_words = {phrase[-1] for phrase, word in verbs.items() if word in texts} - {"is", "goes", "target"}
-    return _VerbTable(verbs, {phrase[0] for phrase in verbs}, max(map(len, verbs)), text_words)
+_verb_table = lru_cache(maxsize=256)(_VerbTable)  # a table has about 2,000 phrases, and every message needs one
 
 
 class Vocabulary:
@@ -101,21 +110,9 @@ class Vocabulary:
         self.roles = {fold(alias): name for name, role in setup.roles.items() for alias in (name, *role.aliases)}
         # In a game whose roles are spoken of like players, a target is matched against both.
         self.targets = self.roles | self.people if setup.rules.named_roles else self.people
-        self.forms: dict[str, set[str]] = {}  # what each verb takes, such as "P" or "P as N"
-        self.options: dict[str, dict[str, str]] = {}  # what each verb's N may be, other than a role
-        for ability in setup.abilities.values():
-            prefixes = setup.kill_prefixes.values() if "attacks" in ability.traits else ()
-            forms = (ability.takes, "P by Q") if ability.carrier else (ability.takes,)
-            for word in (*ability.words, *(f"{prefix} {own}" for prefix in prefixes for own in ability.words)):
-                self.options.setdefault(word, {}).update({fold(own): own for own in ability.choices if own != SPARE})
-                self.forms.setdefault(word, set()).update(forms)
-        self.text_verbs = frozenset(word for word, forms in self.forms.items() if {"N: text", "P: text"} & forms)
-        taking = frozenset({"vote", *(word for word, forms in self.forms.items() if forms != {""})})
-        used_as_names = frozenset(yielding_words() & self.people.keys()).difference(self.forms)  # a player "Count"
-        self._verbs = _verb_table(tuple(self.forms), taking, self.text_verbs, used_as_names)
-        self.text_words = self._verbs.text_words
-        to_roles = (ability for ability in setup.abilities.values() if ability.takes == "N: text")
-        self.message_verb = next((a.verb for a in to_roles if "delivers" in a.traits and a.words), "")
+        self._verbs = verbs = _verb_table(setup, frozenset(yielding_words() & self.people.keys()))
+        self.forms, self.options, self.message_verb = verbs.forms, verbs.options, verbs.message_verb
+        self.text_verbs, self.text_words = verbs.text_verbs, verbs.text_words
         odd = sorted(filter(_PUNCTUATED.search, spellings), key=len, reverse=True)
         self._odd = re.compile(r"(?<!\w)(?:" + "|".join(map(re.escape, odd)) + r")(?!\w)", re.I) if odd else None
         self._looks_garbled = any(marked(name) != name for name in spellings)  # a player's real name looks so

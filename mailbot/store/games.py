@@ -49,8 +49,11 @@ def _parsed_setup(text: str, *additions: str) -> Setup:
     return with_deals(decode(Setup, text))
 
 
-def load(db: Database, game_id: int) -> Game:
-    record = decode(Record, db.execute("SELECT record FROM games WHERE id = ?", [game_id]).fetchone()[0])
+def load(db: Database, game_id: int, just_saved: Game | None = None) -> Game:
+    (text,) = db.execute("SELECT record FROM games WHERE id = ?", [game_id]).fetchone()
+    if just_saved and just_saved.saved_as == text:  # decoding it again would take a tenth of a message's time
+        return just_saved
+    record = decode(Record, text)
     return Game(**vars(record), id=game_id, setup=setup_of(db, record.setup_id, record.additions))
 
 
@@ -72,7 +75,8 @@ def save(db: Database, game: Game) -> None:
     hurry = (game.running and timer.forced) or (game.ticking and game.ends_early)
     indexed = [game.state.over, due, hurry, bool(timer.waiting), game.thread.address if game.thread else ""]
     query = "UPDATE games SET (over, due, hurry, waiting, thread, summary, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
-    db.execute(query, [*indexed, json.dumps(summary(game)), encode(Record, game), game.id])
+    game.saved_as = encode(Record, game)
+    db.execute(query, [*indexed, json.dumps(summary(game)), game.saved_as, game.id])
 
 
 def every(db: Database) -> list[int]:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from sqlite_utils import Database
 
 from engine.book import final_players, missing, not_final
-from engine.kits import kits, word_for
+from engine.kits import kit_of, word_for
 from engine.limits import shots_left
 from engine.orders import Book, spelled
 from mailbot.model.records import Game
@@ -79,7 +79,7 @@ def _uses_left(game: Game) -> dict[str, dict[str, int]]:
     """For each player in play, the uses left of each ability that has a limit."""
     setup, state, found = game.setup, game.state, dict[str, dict[str, int]]()
     for seat in state.in_play if game.running and setup.counted_uses else ():
-        kit = kits(setup, state)[seat]
+        kit = kit_of(setup, state.seats[seat])
         for key in (*kit.own, *kit.shared):
             if (left := shots_left(setup, state, seat, key)) is not None:
                 own = found.setdefault(state.name(seat), {})

@@ -11,8 +11,8 @@ from mailbot.files.thread_table import DISCOURSE_TOPIC
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
+from mailbot.model.readings import Edit, PostRef
 from mailbot.model.records import Game
-from mailbot.model.votes import Edit, PostRef
 from mailbot.model.words import closest, fold
 from mailbot.store import games, threads
 from mailbot.store.threads import Seen, Topic

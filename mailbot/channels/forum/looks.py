@@ -21,8 +21,8 @@ from mailbot.channels.posts import read_post
 from mailbot.errors import ForumTrouble, log_or_raise
 from mailbot.hosting.handle import report
 from mailbot.model.notes import Note
+from mailbot.model.readings import PostRef
 from mailbot.model.records import Game
-from mailbot.model.votes import PostRef
 from mailbot.store import threads
 from mailbot.store.threads import Seen, Topic
 

@@ -17,9 +17,8 @@ from mailbot.model.contacts import addresses_of, by_mail
 from mailbot.model.notes import Note
 from mailbot.model.notices import News
 from mailbot.model.questions import Choices, Question
-from mailbot.model.readings import Dropped, Posted, Report
+from mailbot.model.readings import Dropped, Posted, PostRef, Report
 from mailbot.model.records import Game, Person
-from mailbot.model.votes import PostRef
 from mailbot.read.mail import Mail
 from mailbot.store import bulletins, keys, mails, threads
 from mailbot.store.threads import Seen

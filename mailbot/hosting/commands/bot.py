@@ -12,9 +12,8 @@ from mailbot.model.commands import Actor, BotCommand
 from mailbot.model.notes import Note
 from mailbot.model.notices import DeskAnswer, Received
 from mailbot.model.questions import Choices, Question
-from mailbot.model.readings import Report, Unclear, Unsure
+from mailbot.model.readings import Edit, Report, Unclear, Unsure
 from mailbot.model.records import Awaited, Game, Person
-from mailbot.model.votes import Edit
 from mailbot.store import people, questions
 
 

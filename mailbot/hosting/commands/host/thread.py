@@ -16,9 +16,8 @@ from mailbot.model.commands import Form, HostCommand, Known
 from mailbot.model.contacts import MAIL
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost
-from mailbot.model.readings import Orders
+from mailbot.model.readings import CountLine, Orders, PostRef
 from mailbot.model.values import Venue, is_same_site
-from mailbot.model.votes import CountLine, PostRef
 from mailbot.model.words import find, fold
 from mailbot.parse.lexicon import name_clash
 from mailbot.store import games, threads

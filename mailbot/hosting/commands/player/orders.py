@@ -14,9 +14,8 @@ from mailbot.hosting.questions import propose, proposed_to, withdraw_proposals
 from mailbot.model.answers import Plain, Recorded
 from mailbot.model.commands import PlayerCommand, Spelling
 from mailbot.model.notes import Note
-from mailbot.model.readings import Accept, Declined, Dropped, NoOrder, Orders
+from mailbot.model.readings import Accept, Declined, Dropped, NoOrder, Orders, PostRef
 from mailbot.model.records import Game
-from mailbot.model.votes import PostRef
 from mailbot.store import games
 
 _IN_PASSING = ("aside", "in_talk")  # reasons for a refusal that cast no doubt on the message's other orders

@@ -11,8 +11,7 @@ from mailbot.hosting.commands.player.orders import enter_for
 from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.questions import propose, withdraw_proposals
 from mailbot.hosting.talk import note_uncounted
-from mailbot.model.readings import Orders, Posted
-from mailbot.model.votes import Uncounted
+from mailbot.model.readings import Orders, Posted, Uncounted
 from mailbot.model.words import fold
 from mailbot.parse.posts import if_it_differs
 from mailbot.store import games
