@@ -161,6 +161,8 @@ class ForumChannel(Channel):
             handle(unit, Actor("bot", game), ThreadRead(edits_in(unit.db, own, topic) if may_end else ()), read)
 
     def release(self, until: float, arrival: Arrival | None) -> bool:
+        if arrival and arrival.game is None:  # this message may close the day, which must not skip the posts that wait
+            self._waiting = {}
         due = []
         for game, _, topic in self._followed(arrival.game if arrival else None):
             timer, read = game.timer, min(until, known_until(game, topic))

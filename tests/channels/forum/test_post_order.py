@@ -197,3 +197,14 @@ def test_posts_that_waited_for_a_deadline_are_taken_in_the_pass_that_extends_it(
     assert votes(club) == {}
     club.mail(HOST, "extend 2h")
     assert votes(club) == {"Ann": "Dan"}
+
+
+@pytest.mark.parametrize("forum", ["vBulletin"], indirect=True)
+def test_nobody_is_warned_of_silence_while_undated_posts_wait(club, forum):
+    start(club, forum)
+    cast(club, forum, Ann="Dan", Eve="Dan")
+    club.now = club.deadline + HOUR
+    club.wait(1)
+    club.wait(LOOK)
+    sent = club.mail(HOST, "resolve D1") + club.wait(LOOK)
+    assert (club.status["phase"], "heard nothing from you" in sent.to("Eve").text) == ("N1", False)
