@@ -10,7 +10,6 @@ from sqlite_utils import Database
 from mailbot.model.questions import Question
 from mailbot.model.values import is_same_mailbox
 from mailbot.parse.signup import wish_in
-from mailbot.read import read_headers, read_mail
 from mailbot.store.codec import decode
 from mailbot.store.questions import reference_of
 
@@ -88,6 +87,8 @@ def _from_commands(row: Json, record: Json) -> Json:
 
 def _from_text(row: Json, record: Json) -> Json:
     """These questions held a whole mail, or the text of some talk."""
+    from mailbot.read import read_headers, read_mail  # slow to import, and every command loads this module
+
     kind, address = row["kind"], row["address"]
     newcomer = {"kind": "newcomer", "game": row["game"], "name": address}
     if kind == "game":
