@@ -1,4 +1,4 @@
-"""The command line. A command imports the heavy libraries only when it runs, so that `--help` starts quickly."""
+"""The command line. A command imports Jinja and the channels only when it runs, since `--help` needs neither."""
 
 import typer
 

@@ -1,4 +1,4 @@
-"""The one way into a game, for every channel, a written game and a restore."""
+"""Run a command in a game. Every channel, a written game and a restore all change a game through `handle`."""
 
 from engine.orders import Refused
 from engine.rulings import sifted

@@ -22,9 +22,9 @@ class Unit:
     db: Database
     now: float
     bot: str = ""  # the bot's mail address, which nobody in a game may have
-    edition: int = EDITION  # of the rules; an earlier one only while old work is replayed
-    channels: Collection[str] = (MAIL,)  # those on which a person can have a contact
-    sender: Contact | None = None  # who wrote the message in hand, and so gets the answer
+    edition: int = EDITION  # the edition of the rules; an earlier one only while old work is replayed
+    channels: Collection[str] = (MAIL,)  # the channels on which a person can have a contact
+    sender: Contact | None = None  # the writer of the current message, who gets the answer
     games: dict[int, Game] = field(default_factory=dict)
     just_saved: dict[int, Game] = field(default_factory=dict)  # the games of the unit before this one
     commands: list[tuple[Actor, Command, int]] = field(default_factory=list)

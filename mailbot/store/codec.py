@@ -1,4 +1,4 @@
-"""Encode typed values as JSON for storage, and decode them. It is apart from `db` because pydantic is slow to load."""
+"""Encode typed values as JSON for storage, and decode them. It is apart from `db`, since the migrations need it too."""
 
 from typing import Any, TypeVar
 

@@ -1,1 +1,1 @@
-"""Everything that knows an older format of the database."""
+"""Convert the older formats of the database."""
