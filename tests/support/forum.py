@@ -46,14 +46,18 @@ class Forum:
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
-                self.sent = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
+                raw = self.rfile.read(int(self.headers["Content-Length"] or 0))
+                is_form = self.headers.get_content_type() == "application/x-www-form-urlencoded"
+                self.fields = parse_qsl(raw.decode(), keep_blank_values=True) if is_form else []
+                self.sent = dict(self.fields) if is_form else json.loads(raw or "{}")
                 forum.asked.append(self)
                 trouble = forum.trouble(self) if callable(forum.trouble) else forum.trouble
                 status, text, *headers = trouble or forum.answer(self)
                 self.send_response_only(status)
                 usual = {"Content-Type": "text/html; charset=utf-8", "Date": formatdate(forum.clock(), usegmt=True)}
-                for name, value in (usual | dict(*headers)).items():
-                    self.send_header(name, value)
+                for name, values in (usual | dict(*headers)).items():
+                    for value in values if isinstance(values, list) else [values]:
+                        self.send_header(name, value)
                 self.send_header("Content-Length", len(body := text if isinstance(text, bytes) else text.encode()))
                 self.end_headers()
                 self.wfile.write(body)
