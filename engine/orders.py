@@ -33,7 +33,7 @@ Reason = Literal[
     # The host's commands
     "host_unclear", "not_in_play", "no_outing", "no_backup", "not_backup", "host_doubt", "host_stopped", "bad_length",
     "phase_gone", "closing", "not_begun", "already_paused", "not_paused", "past_time", "far_time", "other_phase_open",
-    "not_held", "not_last_phase", "bad_address",
+    "not_held", "not_last_phase", "bad_address", "no_forum", "no_member",
     "no_mailbox", "address_taken", "has_seat", "mail_only", "unread", "host_dropped",
     "text_or_command", "count_line", "count_sum", "count_twice", "bad_thread", "thread_taken", "voted_since",
     "voted_by_mail", "not_out", "has_role", "has_not", "bad_role", "bad_gift", "bad_uses", "no_such_ruling",

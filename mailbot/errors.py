@@ -37,6 +37,14 @@ class ForumTrouble(Problem):
         self.gone = gone  # that page is not there, though another may be
 
 
+class TooSoon(ForumTrouble):
+    """A forum has refused a post or a message, because the account's last one was too recent."""
+
+
+class Undeliverable(ForumTrouble):
+    """A forum has refused one message, for a reason that lies with its reader or its text."""
+
+
 class StoreTrouble(Problem):
     """The database cannot be used as it is."""
 

@@ -6,11 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar, cast
 
+from engine.orders import Refusal
 from mailbot.channels.message import APPROVAL, Message
 from mailbot.hosting.commands.host.clock import Approve
-from mailbot.hosting.commands.host.people import Address
+from mailbot.hosting.commands.host.people import Address, Backup, Player, Spectator
 from mailbot.hosting.commands.host.speech import Announce, As, Speech
+from mailbot.hosting.unit import Unit
 from mailbot.model.commands import HOST_WORDS, LONGEST_TALK, Command, HostCommand, PlayerCommand
+from mailbot.model.contacts import read_contact
 from mailbot.model.readings import NoOrder, Orders, Talk, Unclear, Unsure
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_all_courtesy
@@ -92,7 +95,28 @@ def gives_a_new_address(game: Game, command: Command) -> bool:
         return not set(map(str, game.person(command.name).contacts)).issuperset(map(str.lower, command.addresses))
     # An unclear command counts too, since it may name someone whom an earlier line of its mail adds or renames.
     word = command.meant if isinstance(command, Unclear) else command.kind
-    return word in ("address", "backup", "player") and "@" in command.source
+    return word in ("address", "backup", "player") and re.search(r"(?i)@|\bforum:", command.source) is not None
+
+
+def identified(unit: Unit, command: Command) -> Command:
+    """Put an account in place of each name on a forum, so that the journal never has to ask the forum again."""
+
+    def account(written: str) -> str:
+        try:
+            contact = read_contact(written, unit.channels)
+        except ValueError:  # the command will be refused for that
+            return written
+        return written if (found := unit.identify(contact)) == contact else str(found)
+
+    try:
+        if isinstance(command, Address):
+            return replace(command, addresses=tuple(map(account, command.addresses)))
+        if isinstance(command, Player | Backup | Spectator):
+            return replace(command, address=account(command.address))
+    except ValueError as error:
+        assert isinstance(command, HostCommand)
+        return Unclear(Refusal("no_member", name=str(error)), command.kind, source=command.source)
+    return command
 
 
 def lacks_its_label(game: Game, name: str, message: Message, at: int) -> bool:

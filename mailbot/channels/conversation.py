@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from engine.orders import Refusal
-from mailbot.channels.commands import from_host, from_player, lacks_its_label
+from mailbot.channels.commands import from_host, from_player, identified, lacks_its_label
 from mailbot.channels.limits import MOST_IN_A_ROW, allowance
 from mailbot.channels.message import Message, split_at_labels, without_labels
 from mailbot.hosting.commands.bot import Answered, Reply
@@ -107,7 +107,7 @@ class Conversation:
     def give(self, commands: Iterable[Command], at: int | None = None) -> None:
         for command in commands:
             self.spoke_as |= {command.actor} - {"bot"}
-            handle(self.unit, self._actor(command.actor), command, self.at if at is None else at)
+            handle(self.unit, self._actor(command.actor), identified(self.unit, command), self.at if at is None else at)
 
     def _actor(self, kind: str) -> Actor:
         if kind == "host":

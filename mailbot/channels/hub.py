@@ -9,6 +9,7 @@ from typing import Self
 from sqlite_utils import Database
 
 from mailbot.channels.interface import Channel
+from mailbot.channels.private_quotes import Told
 from mailbot.errors import Problem
 from mailbot.files.config import Config
 from mailbot.hosting.digest import post_of
@@ -58,7 +59,15 @@ class Hub:
     def new_unit(self, work: Work) -> Unit:
         sender = Contact(work.origin, work.sender) if work.sender else None
         bot, channels = self.config.bot, self.private_channels
-        return Unit(self.db, work.at, bot, channels=channels, sender=sender, just_saved=self._just_saved)
+        saved = self._just_saved
+        return Unit(self.db, work.at, bot, channels=channels, identify=self._identify, sender=sender, just_saved=saved)
+
+    def _identify(self, contact: Contact) -> Contact:
+        return self.channels[contact.channel].identify(contact)
+
+    def told(self, game: Game, contacts: Sequence[Contact]) -> Iterator[Told]:
+        """What a person has been sent on any channel, since they may quote a mail in a message."""
+        return (told for channel in self.channels.values() for told in channel.told(game, contacts))
 
     @contextmanager
     def unit(self, work: Work | None = None) -> Iterator[Unit]:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+from mailbot.channels.private_quotes import Told
 from mailbot.files.game import Plan
 from mailbot.hosting.handle import handle
 from mailbot.hosting.unit import Unit
@@ -72,6 +73,10 @@ class Channel:
     medium = Medium()
     is_private = True  # people can have a contact on it
 
+    def identify(self, contact: Contact) -> Contact:
+        """The account that a contact names just now, as a contact that will always be its own. Raises ValueError."""
+        return contact
+
     # What has arrived
 
     def look(self, now: float) -> None:
@@ -106,6 +111,10 @@ class Channel:
     def send_unqueued(self, notices: Sequence[Notice]) -> bool:
         """Send these without the database, which cannot be written. Return whether any was sent."""
         return False
+
+    def told(self, game: Game, contacts: Sequence[Contact]) -> Iterable[Told]:
+        """What has been sent to these contacts, so that quotes of it can be kept out of their talk."""
+        return ()
 
     def pace(self, game: Game, room: str) -> Pace:
         return Pace()

@@ -1,6 +1,7 @@
 """What every channel sends first, when a batch of talk is due, and how much goes to one contact in a day."""
 
 import math
+from collections.abc import Collection
 from typing import Literal
 
 from sqlite_utils import Database
@@ -36,6 +37,11 @@ def tells_of(unit: Unit, notice: Notice) -> Tells:
         case DeadlineMoved(why=why) if why != "paused":
             return Tells.DEADLINE
     return Tells.NOTHING
+
+
+def are_too_many(game: Game, unreachable: Collection[str]) -> bool:
+    """Whether the clock must wait for these players. A few are excused instead, or any one could stop the game."""
+    return len(unreachable) > min(max(2, len(game.players) / 3), max(1, len(game.players) / 2))
 
 
 def next_batch(db: Database, game: Game, room: str, pace: Pace, now: float) -> float:

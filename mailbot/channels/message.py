@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from mailbot.channels.subjects import bare_subject
 from mailbot.model.commands import Readers
 from mailbot.model.notices import Approval, Asked, FromHost, News, Opening, Relay, TeamOrder
 from mailbot.parse.markup import was_wrapped
 from mailbot.parse.prose import ReplyContext
-from mailbot.read.mail import Limit
+from mailbot.read.mail import Limit, Mail
 
 # A topic is a stored label that says what a notice was about. It decides who reads a reply to that notice.
 THREADS = ("talk", "team")  # a phase's messages on one of these topics are threaded
@@ -91,6 +92,15 @@ class Message:
         replies_go = _REPLIES_GO.get(self.topic)
         confidential = replies_go is not None and self.topic not in PUBLIC
         return ReplyContext(replies_go, offer_to if self.offers else None, confidential, chat)
+
+
+def as_message(mail: Mail, game_name: str) -> Message:
+    """What was read as a Message, without the context of the notice that it answers."""
+    has_own_subject = not (mail.is_reply or mail.is_forward or mail.over_limit)
+    skipped = tuple(dict.fromkeys(part.kind for part in mail.skipped))
+    left_out = tuple(kind for kind in skipped if kind != "quote" or mail.has_other_quotes)
+    subject = bare_subject(mail.subject, game_name) if has_own_subject else ""
+    return Message(mail.text, mail.with_quotes, subject, mail.wrapped, mail.over_limit, skipped, left_out)
 
 
 def without_labels(message: Message, *, first: bool = False) -> Message:

@@ -1,6 +1,7 @@
 """Remember since when something has been failing, and tell each host once if it lasts."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal
 
 from sqlite_utils import Database
@@ -12,11 +13,11 @@ from mailbot.hosting.unit import host_notices
 from mailbot.model.commands import Actor
 from mailbot.model.notices import News, Notice
 from mailbot.model.records import Game
-from mailbot.store import outbox
+from mailbot.store import outbox, people
 from mailbot.store.db import mark, set_mark
 
 LASTING = 3  # times `patience`
-Outage = Literal["inbox", "sending", "copy", "clock", "disk"]
+Outage = Literal["inbox", "sending", "copy", "clock", "disk", "forum", "messages"]
 
 
 class LastingOutage(News, template="lasting_trouble"):
@@ -25,23 +26,26 @@ class LastingOutage(News, template="lasting_trouble"):
     cause: str
 
 
-def notices_of(running: Iterable[Game], news: LastingOutage) -> list[Notice]:
-    """One notice for each host, however many of these games they run."""
-    notices = (notice for game in running for notice in host_notices(game, news, public=True))
-    return list({notice.audience.contacts[:1]: notice for notice in notices}.values())
+def notices_of(running: Iterable[Game], news: LastingOutage, failing: str = "") -> list[Notice]:
+    """One notice for each host, however many of these games they run. It avoids the `failing` channel if it can."""
+    found = {}
+    for notice in (notice for game in running for notice in host_notices(game, news, public=True)):
+        contacts = tuple(sorted(notice.audience.contacts, key=lambda contact: contact.channel == failing))
+        found[contacts[:1]] = replace(notice, audience=replace(notice.audience, contacts=contacts))
+    return list(found.values())
 
 
-def begin(hub: Hub, kind: Outage, cause: str = "", channel: str = "") -> None:
+def begin(hub: Hub, kind: Outage, cause: str = "", channel: str = "", *, will_last: bool = False) -> None:
     """Record an outage, each time that it is seen. The players on a failing `channel` are excused their silence."""
     db, now = hub.db, hub.clock()
     since = mark(db, f"trouble:{kind}")
     if since is None or since > now:
         set_mark(db, f"trouble:{kind}", since := int(now))
-    # The next copy is not tried until the next resolution, so that trouble is sure to last.
-    if (kind == "copy" or now - since >= LASTING * hub.config.patience) and not mark(db, f"trouble:{kind}:told"):
+    if (will_last or now - since >= LASTING * hub.config.patience) and not mark(db, f"trouble:{kind}:told"):
         with hub.unit() as unit:
             running = [unit.game(game) for game in outbox.running_games(db)]
-            for notice in notices_of(running, LastingOutage(kind, since, cause)):
+            running = [game for game in running if not channel or channel in people.channels_of(db, game.id)]
+            for notice in notices_of(running, LastingOutage(kind, since, cause), channel):
                 hub.queue(unit, notice)
             for game in running:
                 # A reminder or a question may never have reached them in time.

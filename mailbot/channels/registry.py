@@ -1,6 +1,8 @@
 """The one place that names the channels."""
 
-from mailbot.channels.forum.channel import ForumChannel
+from mailbot.channels.forum.channel import TopicChannel
+from mailbot.channels.forum.membership import Membership
+from mailbot.channels.forum.messages.channel import MessageChannel
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Channel
 from mailbot.channels.mail.channel import MailChannel
@@ -11,4 +13,6 @@ from mailbot.channels.shell import ShellChannel
 def configured_channels(hub: Hub) -> list[Channel]:
     """The channels, in the order of reading and sending. So within one second, a post goes before a mail."""
     mail = MailChannel(hub, hub.config.mail) if hub.config.mail else None
-    return [ForumChannel(hub), *([ListChannel(hub, mail), mail] if mail else []), ShellChannel(hub)]
+    member = Membership(hub, hub.config.forum) if hub.config.forum else None
+    by_mail, by_message = [ListChannel(hub, mail), mail] if mail else [], [MessageChannel(member)] if member else []
+    return [TopicChannel(hub, member), *by_mail, *by_message, ShellChannel(hub)]

@@ -1,4 +1,4 @@
-"""Commands that run games by mail."""
+"""Commands that run games."""
 
 import json
 import logging
@@ -12,12 +12,13 @@ from mailbot.cli.app import NOT_GIVEN, AsJson, ConfigPath, GameFiles, app, rende
 from mailbot.files.config import load_config
 from mailbot.files.game import load_game
 from mailbot.files.setup_checks import exposures
+from mailbot.model.contacts import BY_MAIL, Medium
 from mailbot.store.overview import overview
 
 
 @app.command()
 def start(files: GameFiles, config: ConfigPath = NOT_GIVEN) -> None:
-    """Deal the roles, queue the first mails and start the clock."""
+    """Deal the roles, queue the first messages and start the clock."""
     from mailbot.worker import Worker
 
     with Worker(load_config(config), time.time) as worker:
@@ -25,7 +26,8 @@ def start(files: GameFiles, config: ConfigPath = NOT_GIVEN) -> None:
         plans = [load_game(path, by_mail=True, bot=bot, channels=channels) for path in files]
         worker.start(plans)
     for plan in plans:
-        print(f"{plan.file.name} has started. `mailbot run` sends its mails and keeps it going.")
+        sent = "messages" if worker.config.forum else "mails"
+        print(f"{plan.file.name} has started. `mailbot run` sends its {sent} and keeps it going.")
         for exposure in exposures(plan.setup):
             print(f"Warning: {exposure}")
 
@@ -48,8 +50,8 @@ def run(
 def status(as_json: AsJson = False, config: ConfigPath = NOT_GIVEN) -> None:
     """Show each game's phase, deadline and standing orders."""
     settings = load_config(config)
-    view = overview(settings.database)
-    print(json.dumps(view) if as_json else render("cli/status.txt", settings.templates, **view))
+    view, via = overview(settings.database), Medium() if settings.forum else BY_MAIL
+    print(json.dumps(view) if as_json else render("cli/status.txt", settings.templates, via=via, **view))
 
 
 @app.command()

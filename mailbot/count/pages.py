@@ -49,7 +49,7 @@ def _saved(path: Path, selectors: Selectors) -> list[Page]:
     if "multipart/related" in text[:2000].lower():
         raise Problem(f'{path} is a web archive. Save the page again, as "HTML only".')
     if text.lstrip().startswith("{"):
-        return [discourse.read_json(text, str(path))[0]]
+        return [discourse.read_json(text, str(path))]
     return [read_page(text, str(path), selectors=selectors)]
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from mailbot.channels.commands import read_orders
-from mailbot.channels.mail.conversation import as_message, pressed
+from mailbot.channels.mail.conversation import pressed
 from mailbot.channels.mail.identity.provider import verdict
 from mailbot.channels.mail.identity.sender import keys_shown, proof
 from mailbot.channels.mail.routes import candidates, owner_of
+from mailbot.channels.message import as_message
 from mailbot.errors import BadFile
 from mailbot.files.config import Config
 from mailbot.files.game import load_game

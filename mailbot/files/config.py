@@ -1,4 +1,4 @@
-"""Load mailbot.toml, which names the bot's mailbox and the database of games."""
+"""Load mailbot.toml, which names the bot's mailbox, its account on a forum, and the database of games."""
 
 from __future__ import annotations
 
@@ -17,10 +17,13 @@ from mailbot.errors import BadFile, MailboxTrouble, Problem
 from mailbot.files.shape import Shaper
 from mailbot.files.text import beside, read_text, read_toml
 from mailbot.model.providers import provider_of_address, provider_of_server
-from mailbot.model.values import Address, Seconds
+from mailbot.model.values import Address, Seconds, is_same_site, web_address
 
 _WINDOWS_PATH = re.compile(r"""(?:^|[\s"'=])(?:[A-Za-z]:\\|\.\.?\\|\\\\\w)""")
-NO_MAILBOX = "The configuration has no [mail] table, so nobody can be reached. Add one, or run `mailbot init`."
+NO_CHANNEL = (
+    "The configuration has no [mail] or [forum] table, so nobody can be reached. Add one, or run `mailbot init`."
+)
+LEAST_BETWEEN_LOOKS = 60  # seconds, at a forum that is not on this machine
 _PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
 
 
@@ -127,6 +130,41 @@ class Mailbox:
         return self.known_provider if server.loopback else provider_of_server(server.host)
 
 
+def may_hold_secrets(url: str) -> bool:
+    return url.startswith("https:") or is_loopback(urlsplit(url).hostname or "")
+
+
+def forum_root(text: str) -> str:
+    """A forum's own address, from that of its front page or of a topic. It ends with a slash."""
+    if not may_hold_secrets(url := web_address(text)):
+        raise ValueError('a password or a key travels only over TLS. Begin the address with "https://".')
+    parts = urlsplit(url)
+    folder = re.sub(r"/(?:t/.*|[^/]*\.php.*|latest|categories)?$", "", parts.path)
+    return f"{parts.scheme}://{parts.netloc.lower()}{folder}/"
+
+
+@dataclass(frozen=True)
+class ForumLogin:
+    """The [forum] table: the bot's own account on phpBB or Discourse."""
+
+    url: Annotated[str, forum_root]
+    user: Annotated[str, str.strip] = "mailbot"
+    password_file: str = ""
+    password_command: str = ""
+    api_key_file: str = "forum.key"  # on Discourse
+    look_every: Seconds = 60
+
+    @property
+    def site(self) -> str:
+        """Names the forum in the database, where its members' ids mean nothing without it."""
+        return self.url.partition("://")[2].removeprefix("www.")
+
+    def has(self, url: str) -> bool:
+        """Whether an address is on this forum."""
+        own, other = urlsplit(self.url), urlsplit(url)
+        return is_same_site(self.url, url) and own.hostname == other.hostname and other.path.startswith(own.path)
+
+
 @dataclass(frozen=True)
 class Config:
     mail: Mailbox | None = None
@@ -135,12 +173,13 @@ class Config:
     pages: str = ""  # a folder in which the worker keeps each game's web pages
     copies: Annotated[int, range(1, 10_001)] = 10  # how many backup copies of each kind are kept
     patience: Seconds = 600  # how late something may be before it is reported as trouble
+    forum: ForumLogin | None = None
 
     @property
     def mailbox(self) -> Mailbox:
         """The mailbox, for a command that needs one. Raises Problem if none is configured."""
         if self.mail is None:
-            raise Problem(NO_MAILBOX)
+            raise Problem("This needs a mailbox, and the configuration has no [mail] table. Add one.")
         return self.mail
 
     @property
@@ -160,31 +199,37 @@ def load_config(path: Path) -> Config:
     if mail := config.mail:
         oauth = mail.oauth and replace(mail.oauth, token_file=placed(mail.oauth.token_file or OAuth.token_file))
         mail = replace(mail, password_file=placed(mail.password_file), ca_file=placed(mail.ca_file), oauth=oauth)
+    if forum := config.forum:
+        key_file = placed(forum.api_key_file or ForumLogin.api_key_file)
+        forum = replace(forum, password_file=placed(forum.password_file), api_key_file=key_file)
+        if forum.look_every < LEAST_BETWEEN_LOOKS and not is_loopback(urlsplit(forum.url).hostname or ""):
+            shaper.fault("forum.look_every", 'that would burden the forum. Write "1m" or more.')
+        if not forum.user or not forum.user.isprintable():
+            shaper.fault("forum.user", "write the bot's user name on the forum.")
     database, templates = placed(config.database or Config.database), placed(config.templates)
     for key, name in (("templates", templates), ("mail.ca_file", mail.ca_file if mail else "")):
         if name and not Path(name).exists():
             shaper.fault(key, f"{name} does not exist. Correct the path, or remove the key.")
     if shaper.faults:
         raise BadFile(path, shaper.faults)
-    return replace(config, mail=mail, database=database, templates=templates, pages=placed(config.pages))
+    return replace(config, mail=mail, forum=forum, database=database, templates=templates, pages=placed(config.pages))
 
 
-def password(mail: Mailbox) -> str:
-    """Fetch the mailbox's password. It is read at each use and never kept, so that no log or traceback can hold it."""
-    if mail.password_file:
-        return read_text(Path(mail.password_file)).strip()
-    if not mail.password_command:
-        if secret := os.environ.get("MAILBOT_PASSWORD"):
+def password(login: Mailbox | ForumLogin) -> str:
+    """Fetch a password. It is read at each use and never kept, so that no log or traceback can hold it."""
+    table, name = ("mail", "MAILBOT_PASSWORD") if isinstance(login, Mailbox) else ("forum", "MAILBOT_FORUM_PASSWORD")
+    if login.password_file:
+        return read_text(Path(login.password_file)).strip()
+    if not login.password_command:
+        if secret := os.environ.get(name):
             return secret
-        raise Problem(
-            "There is no password. Set MAILBOT_PASSWORD, or `password_file` or `password_command` under [mail]."
-        )
+        raise Problem(f"There is no password. Set {name}, or `password_file` or `password_command` under [{table}].")
     try:
-        done = subprocess.run(_split(mail.password_command), capture_output=True, text=True, timeout=60, check=True)
+        done = subprocess.run(_split(login.password_command), capture_output=True, text=True, timeout=60, check=True)
     except (OSError, ValueError, IndexError, subprocess.SubprocessError):
         # A keyring that is locked just now must not end the worker.
         raise MailboxTrouble(
-            "mail.password_command failed. Run it by hand: it must print the password and end."
+            f"{table}.password_command failed. Run it by hand: it must print the password and end."
         ) from None
     return done.stdout.partition("\n")[0].strip()
 

@@ -27,7 +27,7 @@ from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
 from mailbot.files.text import read_toml
 from mailbot.files.thread_table import checked_venue
-from mailbot.model.contacts import MAIL, read_contact
+from mailbot.model.contacts import FORUM, MAIL, read_contact
 from mailbot.model.rulings import AnyRuling
 from mailbot.model.values import Clock, Hosting, Name, Signup, Venue, Zone
 from mailbot.model.views import Undone
@@ -71,7 +71,10 @@ def _recorded_commands(phases: Any) -> Any:
 
 def _contact(text: str) -> str:
     """Accept a contact on any channel. `_channel_faults` later refuses the channels that are not configured."""
-    return str(read_contact(text, {MAIL, text.strip().partition(":")[0]} - {"mailto"}))
+    channel, colon, _ = text.strip().lower().partition(":")
+    if not colon and "@" not in text and text.strip():
+        raise ValueError(f'"{text}" is not a mail address. Write it like "rudi@example.org", or "forum:{text}".')
+    return str(read_contact(text, {MAIL, channel} - {"mailto"}))
 
 
 PhaseKey = Annotated[str, _phase]
@@ -145,6 +148,12 @@ class GameFile:
         tables = {"players": self.players, "backups": self.backups, "spectators": self.spectators}
         return {f"{key}.{name}": entry.address for key, people in tables.items() for name, entry in people.items()}
 
+    @property
+    def every_contact(self) -> list[tuple[str, str]]:
+        """Each contact in the file, the hosts' too, after the place of its entry."""
+        places = {"host": self.host, "cohosts": self.cohosts} | self.contacts
+        return [(place, written) for place, contacts in places.items() for written in contacts]
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -169,7 +178,7 @@ class Plan:
         return Path(self.file.setup.replace("\\", "/")).name
 
 
-def load_game(path: Path, *, by_mail: bool = False, bot: str = "", channels: Collection[str] = (MAIL,)) -> Plan:
+def load_game(path: Path, *, by_mail: bool = False, bot: str = "", channels: Collection[str] = (MAIL, FORUM)) -> Plan:
     """Read a game file, or raise BadFile with all its faults.
 
     `bot` is the mailbox's own address, and `channels` are those on which people may have contacts.
@@ -192,7 +201,8 @@ def load_game(path: Path, *, by_mail: bool = False, bot: str = "", channels: Col
     setup = reworded(_goals(shaper, setup, file), file.wording, shaper)
     if file.thread:
         taken = {bot, *file.host, *file.cohosts}.union(*file.contacts.values())
-        file = replace(file, thread=checked_venue(shaper, file.thread, path, taken, by_mail=by_mail))
+        venue = checked_venue(shaper, file.thread, path, taken, by_mail=by_mail, has_account=FORUM in channels)
+        file = replace(file, thread=venue)
     plan = Plan(path, file, setup, clock, tuple(file.players or file.roles), fixed)
     shaper.report(_channel_faults(file, channels))
     shaper.report(_host_faults(file, bot))
@@ -268,12 +278,11 @@ def _goals(shaper: Shaper, setup: Setup, file: GameFile) -> Setup:
 
 
 def _channel_faults(file: GameFile, channels: Collection[str]) -> Faults:
-    for place, contacts in (file.contacts | {"host": file.host, "cohosts": file.cohosts}).items():
-        for text in contacts:
-            try:
-                read_contact(text, channels)
-            except ValueError as error:
-                yield place, str(error)
+    for place, text in file.every_contact:
+        try:
+            read_contact(text, channels)
+        except ValueError as error:
+            yield place, str(error)
 
 
 def _host_faults(file: GameFile, bot: str) -> Faults:
@@ -343,9 +352,9 @@ def _table_faults(plan: Plan, by_mail: bool) -> Faults:
     if by_mail:
         for key in ("name", "host", "players") if file.roles else ("name", "host"):
             if not getattr(file, key):
-                yield key, "a game by mail needs this key. Add it."
+                yield key, "a hosted game needs this key. Add it."
         for key in (key for key in ("orders", "rolls", "record") if getattr(file, key)):
-            yield key, "this is for `mailbot play` only. Remove it to start a game by mail."
+            yield key, "this is for `mailbot play` only. Remove it to start the game."
         if not signups and (needed := backups_needed(setup, plan.fixed)) > len(file.backups):
             yield "backups", f"a player can be replaced in {setup.title}, so it needs {needed}. Add a [backups] table."
     sizes = sorted({sum(deal.values()) for deal in setup.deals})

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from tinycss2 import parse_component_value_list
 
 from mailbot.errors import BadFile
-from mailbot.files.config import is_loopback
+from mailbot.files.config import LEAST_BETWEEN_LOOKS, is_loopback, may_hold_secrets
 from mailbot.files.rule_checks import Faults
 from mailbot.files.shape import Shaper
 from mailbot.files.text import beside, read_text
@@ -22,14 +22,16 @@ DISCOURSE_TOPIC = re.compile(
 )
 # Domain, subdomains too, path, secure, expiry, name and value. Some programs leave a session cookie's expiry empty.
 _COOKIES_TXT = re.compile(r"\.?(\S+)\s+(?i:true|false)\s+\S+\s+\S+\s+(?:-?[\d.]+\s+)?(\S+)\s*(.*)")
-_LEAST_BETWEEN_LOOKS = 60  # seconds
 _FORUM_KEYS = ("cookie_file", "api_key_file", "close_at_night")
 
 
-def checked_venue(shaper: Shaper, venue: Venue, path: Path, taken: Iterable[str], *, by_mail: bool) -> Venue:
+def checked_venue(
+    shaper: Shaper, venue: Venue, path: Path, taken: Iterable[str], *, by_mail: bool, has_account: bool
+) -> Venue:
     """Report the table's faults, and return it with absolute paths, since the worker may run in another folder.
 
-    `taken` are the addresses of the bot and of the game's people, which a list may not have.
+    `taken` are the addresses of the bot and of the game's people, which a list may not have. `has_account` says that
+    the bot is a member of a forum.
     """
     if shaper.has_fault_in("thread"):
         return venue
@@ -46,20 +48,20 @@ def checked_venue(shaper: Shaper, venue: Venue, path: Path, taken: Iterable[str]
             shaper.fault("thread.list", f"{venue.list} is the bot's or a person's address. Give the list's own.")
     else:
         shaper.report((*_forum_faults(venue, by_mail), *_selector_faults(venue)))
+        if venue.close_at_night and not (venue.api_key_file or has_account):
+            shaper.fault("thread.close_at_night", "for that the bot needs [forum], or on Discourse an `api_key_file`.")
     return venue
 
 
 def _forum_faults(venue: Venue, by_mail: bool) -> Faults:
-    if venue.look_every < _LEAST_BETWEEN_LOOKS and not is_loopback(urlsplit(venue.url).hostname or ""):
+    if venue.look_every < LEAST_BETWEEN_LOOKS and not is_loopback(urlsplit(venue.url).hostname or ""):
         yield "thread.look_every", 'that would burden the forum. Write "1m" or more.'
     if (venue.cookie_file or venue.api_key_file) and not may_hold_secrets(venue.url):
         yield "thread.url", 'a cookie or a key travels only over TLS. Begin the address with "https://".'
     if venue.api_key_file and not DISCOURSE_TOPIC.fullmatch(venue.url):
-        yield "thread.api_key_file", "the bot posts only on Discourse, where a topic's address holds /t/."
+        yield "thread.api_key_file", "a key is for Discourse, where a topic's address holds /t/."
     if not re.fullmatch("[!-~]+", venue.api_user):
         yield "thread.api_user", "write the bot's user name on the forum, in ASCII and with no space."
-    if venue.close_at_night and not venue.api_key_file:
-        yield "thread.close_at_night", "the bot can do that only on Discourse, with an `api_key_file`."
     try:
         if by_mail:
             key_headers(venue)
@@ -91,17 +93,17 @@ def _is_selector(css: str) -> bool:
     return bool(parse_component_value_list(f"{css};")[-1] == ";")
 
 
-def may_hold_secrets(url: str) -> bool:
-    return url.startswith("https:") or is_loopback(urlsplit(url).hostname or "")
-
-
 def key_headers(venue: Venue) -> dict[str, str]:
     """The headers with the API key. The file is read at each use, so it can be renewed while the worker runs."""
     if not venue.api_key_file:
         return {}
-    if not re.fullmatch("[!-~]+", key := read_text(Path(venue.api_key_file)).strip()):
-        raise BadFile(venue.api_key_file, ["this holds no API key. Put the key in it, and nothing else."])
-    return {"Api-Key": key, "Api-Username": venue.api_user}
+    return {"Api-Key": api_key(venue.api_key_file), "Api-Username": venue.api_user}
+
+
+def api_key(file: str) -> str:
+    if not re.fullmatch("[!-~]+", key := read_text(Path(file)).strip()):
+        raise BadFile(file, ["this holds no API key. Put the key in it, and nothing else."])
+    return key
 
 
 def cookies_of(venue: Venue) -> dict[str, str]:

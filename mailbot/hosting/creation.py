@@ -19,7 +19,7 @@ from mailbot.hosting.unit import Unit, host_notice
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History
 from mailbot.model.commands import COHOST, HOST
-from mailbot.model.contacts import Contact, read_contact
+from mailbot.model.contacts import FORUM, Contact, read_contact
 from mailbot.model.notices import HostOpening, HostPlays, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
 from mailbot.model.values import Signup, is_same_mailbox
@@ -36,11 +36,10 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
     if file.thread and file.thread.address in followed:
         raise BadFile(path, ["thread: a game that is not over is played there. Give this one a thread of its own."])
 
+    identified = {} if written else _identified(unit, plan)
+
     def contacts(addresses: Iterable[str]) -> list[Contact]:
-        try:
-            return [] if written else [read_contact(address, unit.channels) for address in addresses]
-        except ValueError as error:
-            raise BadFile(path, [str(error)]) from None
+        return [] if written else [identified[address] for address in addresses]
 
     if written:
         roster, backups = seating(plan)
@@ -80,8 +79,31 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
     games.add(unit.db, game)
     unit.games[game.id] = game
     if not deal_if_full(unit, game):
-        unit.tell_host(game, SignupsOpen(table_size(game), unit.bot), public=True)
+        unit.tell_host(game, SignupsOpen(table_size(game), unit.bot, FORUM in unit.channels), public=True)
+        publish_roster(unit, game)
     return game
+
+
+def _identified(unit: Unit, plan: Plan) -> dict[str, Contact]:
+    """Each contact of a game file, by how it is written. The file's own checks compared only those spellings."""
+    found, faults, spellings = dict[str, Contact](), list[str](), dict[Contact, str]()
+    for place, written in plan.file.every_contact:
+        try:
+            found[written] = contact = unit.identify(read_contact(written, unit.channels))
+        except ValueError as error:
+            faults.append(f"{place}: {error}")
+            continue
+        if (first := spellings.setdefault(contact, written)) != written:
+            faults.append(f"{place}: {written} is the same account as {first}. Give each person their own.")
+    if faults:
+        raise BadFile(plan.path, faults)
+    return found
+
+
+def publish_roster(unit: Unit, game: Game) -> None:
+    """Post who has signed up so far, where members of a forum can sign up in its topic."""
+    if FORUM in unit.channels and game.on_a_forum and not game.state.seats and not game.state.over:
+        publish(unit, game, "roster", seats=table_size(game), backups_wanted=backups_wanted(game))
 
 
 def table_size(game: Game) -> int:

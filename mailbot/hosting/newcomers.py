@@ -6,7 +6,7 @@ from mailbot.hosting.creation import table_size
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
 from mailbot.model.commands import Part
-from mailbot.model.contacts import MAIL, Contact, by_mail, read_contact
+from mailbot.model.contacts import FORUM, MAIL, Contact, by_mail, read_contact
 from mailbot.model.records import Game, Person
 from mailbot.model.values import is_same_mailbox
 from mailbot.model.words import fold
@@ -27,7 +27,7 @@ def forget_dropped(game: Game, name: str, only_at: str | None = None) -> None:
 
 def check_contact(unit: Unit, game: Game, written: str, owner: Person | None = None) -> Contact:
     """Read a contact that is to be `owner`'s, or a newcomer's. Raises Refused if it is malformed or someone else's."""
-    with refusing(Refusal("bad_address" if MAIL in unit.channels else "no_mailbox", name=written)):
+    with refusing(_unusable(unit, written)):
         contact = read_contact(written, unit.channels)
     if is_a_list(unit, game, contact):
         raise Refused(Refusal("address_is_a_list", name=str(contact)))
@@ -37,6 +37,13 @@ def check_contact(unit: Unit, game: Game, written: str, owner: Person | None = N
     if is_a_hosts or contact == by_mail(unit.bot) or game.person_at(contact) not in (None, owner):
         raise Refused(Refusal("address_taken", name=str(contact)))
     return contact
+
+
+def _unusable(unit: Unit, written: str) -> Refusal:
+    """Why a contact cannot be read."""
+    if written.lower().startswith(f"{FORUM}:"):
+        return Refusal("no_forum", name=written)
+    return Refusal("bad_address" if MAIL in unit.channels else "no_mailbox", name=written)
 
 
 def is_a_list(unit: Unit, game: Game, contact: Contact) -> bool:

@@ -91,7 +91,8 @@ def close_phase(unit: Unit, game: Game) -> None:
     welcome_backups(unit, game, (*outcome.events, *substitutions))
     remarks, post = talk.take_waiting(unit.db, game), post_of(phase)
     spoken = tuple(remark for remark in remarks if remark.kind == "say")
-    publish(unit, game, "result", ended=final_post(unit.db, game, phase), news=substitutions, remarks=spoken)
+    ended, closing = final_post(unit.db, game, phase), _closing(unit, game) if game.state.over else None
+    publish(unit, game, "result", ended=ended, news=substitutions, remarks=spoken, reveal=closing)
     remarks = [remark for remark in remarks if remark.kind == "team"] if game.thread else remarks
     for person in game.listeners:
         seat = game.state.seat_of.get(person.name)
@@ -108,18 +109,17 @@ def close_phase(unit: Unit, game: Game) -> None:
     view, game.last_note = digest(unit, game, phase)
     said = beside_news(unit, game, None, [remark for remark in remarks if remark.kind == "say"])
     unit.tell_host(game, HostDigest(_with_replacements(view, game, substitutions), said))
-    if game.state.over:
-        _reveal(unit, game)
+    if closing:
+        unit.tell_all(game, closing)
+        unit.tell_host_too(game, closing)
 
 
-def _reveal(unit: Unit, game: Game) -> None:
+def _closing(unit: Unit, game: Game) -> Closing:
     seats = goal_lines(game.setup, game.state)
     former = [(name, game.state.seats[seat].role) for name, seat in game.state.former.items()]
     history, undone = games.history(unit.db, game), games.history(unit.db, game, undone=True)
     sealed = games.setup_text(unit.db, game.setup_id)
-    news = Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, undone, sealed)
-    unit.tell_all(game, news)
-    unit.tell_host_too(game, news)
+    return Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, undone, sealed)
 
 
 def _fate(name: str, events: tuple[Event, ...]) -> str | None:

@@ -8,12 +8,12 @@ from mailbot.hosting.absence import has_forfeited
 from mailbot.model.contacts import by_mail
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.store import threads, undelivered
+from mailbot.store import letters, threads, undelivered
 
 # These explain why a player may have no order. The player was told, so they matter only while there is none.
 _WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
 _TOLD_ELSEWHERE = ("command", "replaced_inactive", "replaced_quit")
-_MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "flood", "closed_unread")
+_MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "message_aside", "flood", "closed_unread")
 _FOR_THIS_PHASE = (
     "stuck",
     "undated_start",
@@ -22,6 +22,7 @@ _FOR_THIS_PHASE = (
     "post_lost",
     "topic_stuck",
     "hammer_unproven",
+    "post_not_bound",
 )
 _HIDDEN_ONCE_SETTLED = (
     "idle_inactive", "idle_quit", "backup_wanted", "stuck", "thread_unread", "thread_holds", "undated_start",
@@ -57,6 +58,10 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
             unsent = (mail for mail in undelivered.of_game(db, game.id) if mail.recipient == address)
             fails = address in undelivered.failing_addresses(db) or any(mail.blamed or mail.bounces for mail in unsent)
             return fails and (person := game.person_at(by_mail(address))) is not None and not person.muted
+        case "member_unreached":
+            return any(letter.error and letter.recipient in note.names for letter in letters.unsent(db, game.id))
+        case "member_uncollected":
+            return any(own.watch == letters.UNCOLLECTED and own.recipient in note.names for own in letters.watched(db))
         case "thread_unread":
             return bool(game.thread and game.thread.url and threads.topic(db, game.id, game.thread.url).failing)
         case "thread_holds" | "undated_end":

@@ -1,6 +1,6 @@
 """A unit of work: what one message or one deadline does, to be committed together."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -24,6 +24,8 @@ class Unit:
     bot: str = ""  # the bot's mail address, which nobody in a game may have
     edition: int = EDITION  # the edition of the rules; an earlier one only while old work is replayed
     channels: Collection[str] = (MAIL,)  # the channels on which a person can have a contact
+    # Turns a contact as it is written into the account that it names just now, or raises ValueError.
+    identify: Callable[[Contact], Contact] = lambda contact: contact
     sender: Contact | None = None  # the writer of the current message, who gets the answer
     games: dict[int, Game] = field(default_factory=dict)
     just_saved: dict[int, Game] = field(default_factory=dict)  # the games of the unit before this one

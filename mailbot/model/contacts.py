@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from mailbot.model.values import address
 
-MAIL, LIST, FORUM, SHELL = "mail", "list", "forum", "shell"
+MAIL, FORUM = "mail", "forum"  # where people are reached
+LIST, TOPIC = "list", "topic"  # where a game's thread is
+SHELL = "shell"
 
 
 class Contact(NamedTuple):
@@ -26,9 +28,13 @@ def by_mail(address: str | None) -> Contact:
 
 def read_contact(text: str, channels: Collection[str]) -> Contact:
     """Read "rudi@example.org", or "CHANNEL:id" for another of these channels. Raises ValueError."""
-    found = re.fullmatch(r"([a-z]+):(\S.{0,200})", text.strip())
-    if found and found[1] in channels and found[1] != MAIL:
-        return Contact(found[1], found[2])
+    found = re.fullmatch(r"([A-Za-z]+): ?(\S.{0,300})", text.strip())
+    if found and (channel := found[1].lower()) in channels and channel != MAIL:
+        return Contact(channel, found[2])
+    if found and channel == FORUM:
+        raise ValueError(f'"{text}" is on a forum, where the bot has no account. Add [forum] to the configuration.')
+    if FORUM in channels and "@" not in text:
+        raise ValueError(f'"{text}" is no contact. Write a member of the forum like "forum:{text.strip()}".')
     contact = by_mail(address(text))
     if MAIL not in channels:
         raise ValueError(f'"{text}" is a mail address, but there is no mailbox. Add [mail] to the configuration.')
@@ -37,7 +43,7 @@ def read_contact(text: str, channels: Collection[str]) -> Contact:
 
 def thread_contact(thread: str) -> Contact:
     """The contact of a game's public room, from the address of its list or topic."""
-    return Contact(FORUM if "://" in thread else LIST, thread)
+    return Contact(TOPIC if "://" in thread else LIST, thread)
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,8 @@ class SignupsOpen(News, template="signups_open"):
     is_passed_on = True
 
     seats: int
-    bot: str
+    bot: str  # its mail address, if it has one
+    on_a_forum: bool = False  # whether it is a member of one
 
 
 class Welcome(News, template="welcome"):
@@ -183,7 +184,21 @@ class DeadlineMoved(News, template="extended"):
     why: Why
 
 
-About = Literal["opening", "result", "count", "news", "deadline", "announce"]
+class Closing(News, template="closing"):
+    """The game is over, so everyone may know everything. The fields with `compare=False` are not stored."""
+
+    seats: list[GoalLine]
+    former: list[tuple[str, str]]
+    seed: int
+    salt: str
+    commitment: str
+    game: Game = field(compare=False)
+    history: list[Resolved] = field(compare=False)
+    undone: list[Resolved] = field(compare=False)
+    sealed_setup: str = field(compare=False)  # as the commitment hashed it
+
+
+About = Literal["roster", "opening", "result", "count", "news", "deadline", "announce"]
 
 
 class Bulletin(News, template="bulletin"):
@@ -196,6 +211,9 @@ class Bulletin(News, template="bulletin"):
     remarks: tuple[Remark, ...] = ()
     text: str = ""  # the host's words, or in the opening the commitment
     why: Why | None = None
+    seats: int = 0  # this and the next are for a roster
+    backups_wanted: int = 0
+    reveal: Closing | None = field(default=None, compare=False)  # with the game's last result
 
 
 class PhaseEnded(News, template="phase"):
@@ -220,20 +238,6 @@ class Approval(News, template="approval"):
 
 class Trouble(MinorNews, template="trouble"):
     n: Note
-
-
-class Closing(News, template="closing"):
-    """The game is over, so everyone may know everything. The fields with `compare=False` are not stored."""
-
-    seats: list[GoalLine]
-    former: list[tuple[str, str]]
-    seed: int
-    salt: str
-    commitment: str
-    game: Game = field(compare=False)
-    history: list[Resolved] = field(compare=False)
-    undone: list[Resolved] = field(compare=False)
-    sealed_setup: str = field(compare=False)  # as the commitment hashed it
 
 
 class ProofsVoid(News):

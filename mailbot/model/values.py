@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mailbot.model.words import fold
 from mailbot.model.zones import zone
@@ -15,6 +15,10 @@ _PART = r"(\d{1,9}(?:\.\d{1,3})?)\s*(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:
 _JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of some emoji
 _LONGEST = 366 * 86_400
 _ADDRESS = re.compile(r"[a-z0-9!#$%&'*+/=?^_`{|}~.-]{1,64}@[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63})*")
+_MEMBERS_PAGE = re.compile(
+    r"(?i)/(?:ucp|mcp|posting|memberlist|search|private)\.php|[?;&]action=pm\b"
+    r"|[/?](?:conversations|direct-messages|messenger)/"
+)
 _SAME_DOMAIN = {"googlemail.com": "gmail.com", "me.com": "icloud.com", "mac.com": "icloud.com"}
 
 
@@ -88,6 +92,13 @@ def web_address(text: str) -> str:
     return written
 
 
+def topic_address(text: str) -> str:
+    """A web address, unless it is plainly that of a page which only a login opens."""
+    if _MEMBERS_PAGE.search(unquote(url := web_address(text))):
+        raise ValueError("this is a private message or a member's page. Give the address of an ordinary topic.")
+    return url
+
+
 def is_under(host: str, domain: str) -> bool:
     """Whether a host is this domain or one of its subdomains."""
     return f".{host}".endswith(f".{domain}")
@@ -133,12 +144,14 @@ class Clock:
 
 
 def _allowed(text: str) -> str:
+    if member := re.fullmatch(r"forum: ?(\S.*)", text.strip().casefold()):
+        return f"forum:{member[1]}"
     return address(text) if text.find("@") > 0 else address(f"x@{text.lstrip('*@')}")[1:]
 
 
 @dataclass(frozen=True)
 class Signup:
-    allow: tuple[Annotated[str, _allowed], ...] = ()  # addresses and domains; none means anyone
+    allow: tuple[Annotated[str, _allowed], ...] = ()  # addresses, domains and members of the forum; none means anyone
 
 
 @dataclass(frozen=True)
@@ -172,12 +185,12 @@ class Venue:
     """A game's public thread: a mailing list, or a forum's topic."""
 
     list: Annotated[str, address] = ""
-    url: Annotated[str, web_address] = ""
+    url: Annotated[str, topic_address] = ""
     look_every: Seconds = 180
     cookie_file: str = ""
     api_key_file: str = ""  # with this and the next, the bot posts on Discourse
     api_user: str = "mailbot"
-    close_at_night: bool = False
+    close_at_night: bool | None = None  # by default, only the [forum] account does, and only if it may
     selectors: Selectors = NO_SELECTORS
 
     @property
@@ -190,4 +203,4 @@ def venue_at(text: str) -> Venue:
         return Venue(list=address(text))
     if "." not in text and "/" not in text:
         raise ValueError(f'"{text}" is neither a list nor a topic. Write "game@lists.example.org" or "https://...".')
-    return Venue(url=web_address(text))
+    return Venue(url=topic_address(text))

@@ -129,7 +129,11 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
         case ["time"]:
             return _moment(written, game.clock.timezone, at)
         case ["list"]:
-            return tuple(re.split(r",? and |[, ]+", written))
+            # A name on a forum may have spaces in it, so it runs up to a comma or the next contact.
+            contacts = re.split(r",? and (?=\S*@|(?i:forum):)|, *| +(?=\S*@|(?i:forum):)", written)
+            return tuple(
+                word for own in contacts for word in ([own] if own.lower().startswith("forum:") else own.split())
+            )
         case ["text"]:
             return check_length(written, LONGEST_TEXT)
         case ["count"]:

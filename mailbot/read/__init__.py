@@ -6,9 +6,9 @@ from email.parser import BytesHeaderParser
 from mailbot.parse.lines import MAX_SKIPPED
 from mailbot.read import mime
 from mailbot.read.automatic_mail import as_bounce, automatic_kind
-from mailbot.read.body import Body, read_body
+from mailbot.read.body import Body, html_body, read_body
 from mailbot.read.headers import mail_from_headers
-from mailbot.read.limits import OverLimit
+from mailbot.read.limits import Budget, OverLimit
 from mailbot.read.mail import Limit, Mail
 from mailbot.read.quotes import writing_in
 
@@ -20,10 +20,22 @@ def read_mail(raw: bytes) -> Mail:
         body = read_body(root)
     except OverLimit as over:
         return _headers_only(raw, over.limit)
-    mail = mail_from_headers(root)
+    mail = replace(_with_writing(mail_from_headers(root), body), stored=mime.without_attachments(raw, root))
+    return _classified(mail, root, body, raw)
+
+
+def read_html(markup: str) -> Mail:
+    """Read the HTML of a message on a forum, as if it were a mail's body."""
+    try:
+        body = html_body(markup, Budget())
+    except OverLimit as over:
+        return Mail(over_limit=over.limit)
+    return _with_writing(Mail(), body)
+
+
+def _with_writing(mail: Mail, body: Body) -> Mail:
     writing = writing_in(body.lines)
-    left_out = writing.left_out
-    mail = replace(
+    return replace(
         mail,
         text=writing.text,
         with_quotes=writing.with_quotes,
@@ -31,11 +43,9 @@ def read_mail(raw: bytes) -> Mail:
         indented=writing.indented,
         over_limit="lines" if writing.too_long else None,
         wrapped=body.wrapped,
-        is_forward=mail.is_forward or any(item.kind == "forward" for item in left_out),
-        skipped=(*left_out, *body.skipped)[:MAX_SKIPPED],
-        stored=mime.without_attachments(raw, root),
+        is_forward=mail.is_forward or any(item.kind == "forward" for item in writing.left_out),
+        skipped=(*writing.left_out, *body.skipped)[:MAX_SKIPPED],
     )
-    return _classified(mail, root, body, raw)
 
 
 def read_headers(raw: bytes) -> Mail:

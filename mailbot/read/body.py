@@ -99,13 +99,18 @@ def _plain(part: MimePart, context: _Context) -> Body:
 def _html(part: MimePart, context: _Context) -> Body:
     content = _content(part)
     meta = _META_CHARSET.search(content, 0, 2000)
-    markup = within_limits(decode_text(content, part.parameter("charset") or (meta[1].decode() if meta else None)))
-    context.budget.spend(markup=len(markup), tags=markup.count("<"))
+    markup = decode_text(content, part.parameter("charset") or (meta[1].decode() if meta else None))
+    return html_body(markup, context.budget, marks_quotes=context.marks_quotes)
+
+
+def html_body(markup: str, budget: Budget, *, marks_quotes: bool = False) -> Body:
+    markup = within_limits(markup)
+    budget.spend(markup=len(markup), tags=markup.count("<"))
     try:
-        lines, left_out = html_lines(markup, context.budget, marks_quotes=context.marks_quotes)
+        lines, left_out = html_lines(markup, budget, marks_quotes=marks_quotes)
     except (RecursionError, ValueError):  # from the CSS parser, on deeply nested brackets or an enormous number
         raise OverLimit("nesting") from None
-    context.budget.spend(characters=sum(len(line.bare) for line in lines), lines=len(lines))
+    budget.spend(characters=sum(len(line.bare) for line in lines), lines=len(lines))
     return Body(tuple(lines), tuple(left_out))
 
 

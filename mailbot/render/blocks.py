@@ -6,6 +6,8 @@ except in the host's own story.
 """
 
 import re
+from collections.abc import Iterator
+from html import escape
 from typing import Literal, NamedTuple
 
 BlockKind = Literal["heading", "list", "quote", "verbatim", "paragraph", "buttons", "own"]
@@ -19,6 +21,10 @@ _NO_TAGS = str.maketrans("[]<>~", "［］＜＞～")
 _NO_MARKDOWN = {ord(char): f"\\{char}" for char in "\\`*_~|#$^"} | {ord(char): f"&#{ord(char)};" for char in "[]@"}
 _NO_MARKDOWN |= {ord("<"): "&lt;", ord(">"): "&gt;", ord("&"): "&amp;"}
 _OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
+# Discourse finds mentions, tags and emoji after it has undone the escapes, so a word joiner must break them up.
+_FOUND_IN_TEXT = re.compile(r"(?<![^\W_])(?:@(?=\w)|#(?=[^\W\d])|:(?=[\w+-]+:))")
+_MENTION = re.compile(r"(?<![^\W_])@(?=\w)")
+_LONGEST = 30_000  # characters; Discourse takes 32,000, and phpBB 60,000 once it has escaped them for HTML
 
 
 class Block(NamedTuple):
@@ -76,6 +82,9 @@ def spans(line: str) -> list[Span]:
 def bbcode(text: str) -> str:
     parts = []
     for kind, raw in blocks(text):
+        if kind == "verbatim":
+            parts.append("[code]" + re.sub(r"(?i)\[(?=/code)", "［", "\n".join(raw)) + "[/code]")
+            continue
         lines = raw if kind == "own" else ["".join(map(_as_bbcode, _spans(kind, line))) for line in raw]
         if kind == "list":
             lines = ["[list]", *(f"[*]{line}" for line in lines), "[/list]"]
@@ -89,7 +98,10 @@ def markdown(text: str) -> str:
     for kind, raw in blocks(text):
         lines = [_OPENS_A_BLOCK.sub(r"\1\\\2", "".join(map(_as_markdown, _spans(kind, line.strip())))) for line in raw]
         if kind == "own":
-            parts.append("\n".join(raw))
+            parts.append(_MENTION.sub("@\u2060", "\n".join(raw)))
+        elif kind == "verbatim":
+            fence = "`" * max((3, *(len(ticks) + 1 for line in raw for ticks in re.findall("`+", line))))
+            parts.append("\n".join((fence, *raw, fence)))
         elif kind == "list":
             parts.append("\n".join(f"- {line}" for line in lines))
         elif kind == "quote":
@@ -97,6 +109,26 @@ def markdown(text: str) -> str:
         else:
             parts.append(f"**{lines[0]}**" if kind == "heading" else "  \n".join(lines))
     return "\n\n".join(parts)
+
+
+def fits_a_forum(text: str) -> bool:
+    return len(text) <= _LONGEST // 8 or max(len(markdown(text)), len(escape(bbcode(text))) // 2 + 1000) <= _LONGEST
+
+
+def for_a_forum(text: str) -> Iterator[str]:
+    """Cut a text into pieces that each fit in one post or message, at paragraphs if possible."""
+    if fits_a_forum(text):
+        yield text
+        return
+    half = len(text) // 2
+    cut = next((at for gap in ("\n\n", "\n") if (at := text.rfind(gap, 1, half)) > half // 2), half)
+    first, rest = text[:cut], text[cut:].lstrip("\n")
+    if first.split("\n").count(FENCE) % 2:
+        first, rest = f"{first}\n{FENCE}", f"{FENCE}\n{rest}"
+    elif text[cut] != "\n" and first.rpartition("\n")[2].startswith("| "):
+        rest = f"| {rest}"
+    yield from for_a_forum(first)
+    yield from for_a_forum(rest)
 
 
 def _spans(kind: BlockKind, line: str) -> list[Span]:
@@ -109,5 +141,5 @@ def _as_bbcode(span: Span) -> str:
 
 
 def _as_markdown(span: Span) -> str:
-    text = span.text.translate(_NO_MARKDOWN)
+    text = _FOUND_IN_TEXT.sub("\\g<0>\u2060", span.text).translate(_NO_MARKDOWN)
     return f"**{text}**" if span.bold else f"[{text}]({span.link})" if span.link else text

@@ -19,12 +19,12 @@ class Outgoing:
     subject: str = ""
     text: str = ""
     mail: int | None = None  # for a list, the id of its mail in the outbox
-    closed: bool | None = None  # if set, this is no post, but a request to close or reopen the topic
+    about: str = ""  # as in its bulletin, or "talk" for a count that has players' words in it
     after: int | None = None  # set once it has been tried: if it arrived, it comes after the post with this number
     retry: int = 0
 
 
-_COLUMNS = "game, notice, turn, token, queued, venue, subject, text, mail, closed, after, retry"
+_COLUMNS = "game, notice, turn, token, queued, venue, subject, text, mail, about, after, retry"
 
 
 def add(db: Database, post: Outgoing) -> None:
@@ -53,7 +53,7 @@ def first_of_phase(db: Database, game: int, turn: int, venue: Venue) -> Outgoing
     return next((post for post in _where(db, "game = ? AND turn = ?", game, turn) if post.venue == venue), None)
 
 
-def note_try(db: Database, post: Outgoing, after: int) -> None:
+def note_try(db: Database, post: Outgoing, after: int | None) -> None:
     db.execute("UPDATE bulletins SET after = ? WHERE open AND token = ?", [after, post.token])
 
 
@@ -63,6 +63,12 @@ def put_off(db: Database, post: Outgoing, retry: float) -> None:
 
 def close(db: Database, token: str) -> None:
     db.execute("UPDATE bulletins SET open = 0, text = '' WHERE open AND token = ?", [token])
+
+
+def drop_outdated(db: Database, game: int) -> None:
+    """Delete a game's counts and rosters that have not been tried, since a newer one follows."""
+    query = "DELETE FROM bulletins WHERE open AND game = ? AND about IN ('count', 'roster') AND after IS NULL"
+    db.execute(query, [game])
 
 
 def doubt_all(db: Database) -> None:

@@ -8,8 +8,8 @@ from sqlite_utils import Database
 
 from mailbot.store.db import set_mark
 
-_DELETED = ("members", "entries", "notices", "questions", "topics", "posts", "bulletins")
-_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_DELETED = ("members", "entries", "notices", "questions", "topics", "posts", "bulletins", "letters")
+_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+|\bforum:[^,\n]{1,100}")
 
 
 def addresses_in(db: Database, game: int) -> set[str]:
@@ -17,7 +17,10 @@ def addresses_in(db: Database, game: int) -> set[str]:
     query = """SELECT address FROM main.members WHERE game = :game
         UNION SELECT address FROM main.keys WHERE game = :game
         UNION SELECT recipient FROM main.outbox WHERE game = :game
-        UNION SELECT sender FROM main.mails WHERE game = :game"""
+        UNION SELECT sender FROM main.mails WHERE game = :game
+        UNION SELECT recipient FROM main.letters WHERE game = :game
+        UNION SELECT sender FROM main.messages WHERE game = :game
+        UNION SELECT account FROM main.posts WHERE game = :game AND account != '?'"""
     return {address for (address,) in db.execute(query, {"game": game}) if address}
 
 
@@ -31,7 +34,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
     addresses = addresses | addresses_in(db, game)
     gone = json.dumps(sorted(addresses - still_needed(db, game, addresses)))
     listed = "IN (SELECT value FROM json_each(:gone))"
-    names_one = "EXISTS (SELECT 1 FROM json_each(:all) WHERE instr(lower({}), value))"
+    names_one = "EXISTS (SELECT 1 FROM json_each(:all) WHERE instr(lower({}), lower(value)))"
     for statement in (
         f"""UPDATE mails SET sender = '', raw = x'' WHERE game = :game
             OR game IS NULL AND {names_one.format("sender || ' ' || CAST(raw AS TEXT)")}""",
@@ -39,7 +42,12 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
             cause = '', owed = 0 WHERE game = :game OR game IS NULL AND recipient {listed}""",
         f"DELETE FROM keys WHERE game = :game OR game IS NULL AND address {listed}",
         f"UPDATE outbox SET cause = '' WHERE cause {listed}",
-        f"DELETE FROM counts WHERE address {listed}",
+        f"DELETE FROM counts WHERE address {listed} OR replace(address, 'forum:', '') {listed}",
+        f"""UPDATE messages SET sender = '', subject = '', body = '', fate = 'erased'
+            WHERE game = :game OR game IS NULL AND sender {listed} AND fate NOT IN ('waiting', 'old')""",
+        f"""DELETE FROM letters WHERE game IS NULL AND recipient {listed}
+            OR sent AND EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(text), lower(value)))""",
+        f"DELETE FROM accounts WHERE contact {listed}",
         f"DELETE FROM failing WHERE {names_one.format('address || error')}",
         f"""DELETE FROM notes WHERE game = :game AND json_extract(body, '$.kind') != 'command'
             OR game IS NULL AND {names_one.format("body")}""",
@@ -47,7 +55,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
         f"DELETE FROM questions WHERE game IS NULL AND who {listed}",
         *(f"DELETE FROM {table} WHERE game = :game" for table in _DELETED),
         # Other games' digests have shown the notes of no game.
-        "DELETE FROM notices WHERE EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(news), value))",
+        "DELETE FROM notices WHERE EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(news), lower(value)))",
         """UPDATE outbox SET raw = x'' WHERE sent IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(:gone)
             WHERE instr(lower(replace(CAST(raw AS TEXT), '=' || char(13, 10), '')), value))""",
         "UPDATE journal SET text = '', sender = '' WHERE game = :game",
@@ -70,7 +78,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
 def _blanked(value: Any) -> Any:
     """Mask the addresses anywhere in a JSON value, since people write them in their talk too."""
     if isinstance(value, str):
-        return _ADDRESS.sub("(address)", value) if "@" in value else value
+        return _ADDRESS.sub("(address)", value) if "@" in value or "forum:" in value else value
     if isinstance(value, dict):
         return {key: _blanked(item) for key, item in value.items()}
     return [_blanked(item) for item in value] if isinstance(value, list) else value

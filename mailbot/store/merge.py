@@ -13,6 +13,7 @@ from mailbot.store.erasure import scrub
 
 _OF_A_GAME = ("members", "entries", "phases", "talk", "notes", "questions")
 _OF_THREADS = ("topics", "posts", "bulletins")
+_OF_A_FORUM = ("forums", "accounts", "conversations", "messages", "letters")
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def _replace(db: Database, *tables: str) -> None:
 
 
 def carry_over(db: Database, *, commands: bool) -> None:
-    """Take the mail and the journal from `later`, and mark the work since the copy as pending, to be replayed."""
+    """Take the mail, the messages and the journal from `later`, and mark the work since the copy to be replayed."""
     known, last, waiting = games.every(db), journal.last_id(db), [work.id for work in journal.pending(db)]
     found = [game for (game,) in db.execute("SELECT id FROM later.games")]
     marks = {name for (name,) in db.execute("SELECT name FROM later.marks WHERE name GLOB 'erased:*'")}
@@ -48,6 +49,7 @@ def carry_over(db: Database, *, commands: bool) -> None:
     db.execute("""INSERT OR REPLACE INTO main.marks SELECT 'unclaimed', id FROM later.outbox
         WHERE message_id != '' AND message_id NOT IN (SELECT message_id FROM main.outbox) ORDER BY id LIMIT 1""")
     _replace(db, "mails", "outbox", "failing", "folders", "journal", "commands", "notices", "deliveries", *_OF_THREADS)
+    _replace(db, *_OF_A_FORUM)
     db.execute("INSERT OR IGNORE INTO main.keys SELECT * FROM later.keys")
     # Either database may itself have been restored, and have work pending.
     query = """UPDATE main.journal SET pending = CASE

@@ -27,7 +27,7 @@ def overview(path: str) -> dict[str, Any]:
     with closing(open_database(path)) as db:
         rows = db.execute("SELECT id, summary FROM games ORDER BY over, id").fetchall()
         games = [explained(db, game, json.loads(summary)) for game, summary in rows]
-        return {"games": games, "unsent": unsent(db)[0] - _private_mail(db)}
+        return {"games": games, "unsent": unsent(db)[0] - _private_mail(db) + _for_a_forum(db)}
 
 
 def a_host_plays(db: Database) -> bool:
@@ -38,6 +38,13 @@ def a_host_plays(db: Database) -> bool:
 def _private_mail(db: Database) -> int:
     """Count the unsent mail to hide from a host who plays, since its amount shows how many players have written."""
     query = f"SELECT count(*) FROM outbox WHERE retry IS NOT NULL AND NOT tells AND game IN ({_HOSTED_BY_A_PLAYER})"
+    return int(db.execute(query).fetchone()[0])
+
+
+def _for_a_forum(db: Database) -> int:
+    """Count the unsent posts and letters, except the letters that are hidden from a host who plays."""
+    query = f"""SELECT (SELECT count(*) FROM bulletins WHERE open AND mail IS NULL) + count(*) FROM letters
+        WHERE retry IS NOT NULL AND (tells OR coalesce(game, 0) NOT IN ({_HOSTED_BY_A_PLAYER}))"""
     return int(db.execute(query).fetchone()[0])
 
 

@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from sqlite_utils import Database
 
@@ -31,6 +32,9 @@ class Topic:
     checking: int = 0  # since when the open day's pages are being read again
     checked: int = 0  # when the last complete reading of the day's pages began
     post_after: int = 0  # until when the forum takes no post of the bot's
+    engine: str = ""
+    locked: Literal["", "yes", "unable", "unknown"] = ""  # by the bot; "unable" if it should be and cannot
+    unposted: str = ""  # why the bot's latest post went to the host instead
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,12 @@ class Seen:
     page: str = ""  # the page on which it was last seen; empty if it is pinned
     present: bool = True  # a check clears this until it sees the post again; still false afterwards means deleted
     changed: bool = False  # an edit has changed its vote
+    account: str = ""  # on the forum of which the bot is a member, the id of its author's contact, or UNKNOWN
 
 
-_SEEN = "game, thread, post, author, at, text, link, edited, page, present, changed"
+UNKNOWN = "?"
+
+_SEEN = "game, thread, post, author, at, text, link, edited, page, present, changed, account"
 _UNDER_OTHER_URLS = """SELECT url FROM topics JOIN posts ON (posts.game, thread) = (topics.game, url)
     WHERE topics.game = ? AND url != ?"""
 _ONE_POST = "game = ? AND thread = ? AND post = ?"
@@ -69,6 +76,20 @@ def save(db: Database, topic: Topic) -> None:
     db.execute(f"INSERT OR REPLACE INTO topics VALUES ({', '.join('?' * len(values))})", values)
 
 
+def ever_locked(db: Database) -> list[Topic]:
+    return [Topic(*row) for row in db.execute("SELECT * FROM topics WHERE locked != ''")]
+
+
+def doubt_locks(db: Database) -> None:
+    db.execute("UPDATE topics SET locked = 'unknown' WHERE game IN (SELECT id FROM games WHERE NOT over)")
+
+
+def last_post(db: Database, topic: Topic) -> int:
+    """The number of the post that was read last, or 0."""
+    query = "SELECT post FROM posts WHERE game = ? AND thread = ? AND present ORDER BY at DESC, id DESC LIMIT 1"
+    return int((db.execute(query, [topic.game, topic.url]).fetchone() or [0])[0])
+
+
 def seen(db: Database, game: int, thread: str, posts: Iterable[str]) -> dict[str, Seen]:
     query = f"SELECT {_SEEN} FROM posts WHERE {_ONE_POST}"
     return {post: Seen(*row) for post in posts for row in db.conn.execute(query, [game, thread, post])}
@@ -83,7 +104,7 @@ def is_a_copy(db: Database, post: Seen) -> bool:
 def take_over(db: Database, topic: Topic, links: Iterable[tuple[str, str]]) -> None:
     """If one of these posts (number and link) was read under another URL, copy that URL's posts to this topic."""
     same = f"{_UNDER_OTHER_URLS} AND post = ? AND link = ? AND link != ''"
-    kept = "post, author, at, text, link, edited, changed, unowned"
+    kept = "post, author, at, text, link, edited, changed, unowned, account"
     copy = f"""INSERT OR IGNORE INTO posts (game, thread, {kept}, waiting)
         SELECT game, ?, {kept}, 0 FROM posts WHERE game = ? AND thread = ? ORDER BY id"""
     for url in {url for link in links for (url,) in db.conn.execute(same, [topic.game, topic.url, *link])}:
@@ -143,6 +164,11 @@ def next_waiting(db: Database, until: float, but: Collection[int] = ()) -> Seen 
     return Seen(*row) if row else None
 
 
+def all_waiting(db: Database, game: int) -> list[Seen]:
+    query = f"SELECT {_SEEN} FROM posts INDEXED BY posts_waiting WHERE waiting AND game = ? ORDER BY at, id"
+    return [Seen(*row) for row in db.execute(query, [game])]
+
+
 def settle(db: Database, post: Seen) -> bool:
     """Take a post off the queue. Return False if another process has taken it already."""
     query = f"UPDATE posts SET waiting = 0 WHERE {_ONE_POST} AND waiting"
@@ -150,7 +176,7 @@ def settle(db: Database, post: Seen) -> bool:
 
 
 def note_unowned(db: Database, post: Seen) -> None:
-    """Mark a post whose account is no player's, so that `give_again` can queue it after an `alias`."""
+    """Mark a post whose account is no player's, so that `give_again` can queue it after an `alias` or an `address`."""
     db.conn.execute(f"UPDATE posts SET unowned = 1 WHERE {_ONE_POST}", [post.game, post.thread, post.post])
 
 

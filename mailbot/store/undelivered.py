@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from mailbot.store import letters
 from mailbot.store.db import mark
 from mailbot.store.outbox import COLUMNS, Owed, Rank, Waiting
 
@@ -65,9 +66,11 @@ def explained(db: Database, game: int, summary: dict[str, Any]) -> dict[str, Any
 
 
 def _why_waiting(db: Database, game: int) -> dict[str, str]:
+    mails = [mail for mail in of_game(db, game) if mail.tells]
+    if not mails and (own := [letter for letter in letters.unsent(db, game) if letter.tells]):
+        return {"why": "forum", "cause": own[0].error}
     if account := failing_addresses(db).get(ACCOUNT):
         return {"why": "account", "cause": account.error}
-    mails = [mail for mail in of_game(db, game) if mail.tells]
     if any(not mail.blamed and not mail.bounces for mail in mails):
         return {"why": "limit" if mark(db, "limited") else "queued", "cause": ""}
     refused = [mail for mail in mails if mail.blamed]

@@ -12,7 +12,7 @@ from mailbot.channels.hub import Hub, OpenChannels
 from mailbot.channels.outages import LastingOutage
 from mailbot.channels.registry import configured_channels
 from mailbot.errors import Problem
-from mailbot.files.config import NO_MAILBOX, Config
+from mailbot.files.config import NO_CHANNEL, Config
 from mailbot.files.game import Plan
 from mailbot.hosting.creation import create
 from mailbot.hosting.unit import Unit
@@ -37,7 +37,7 @@ class Worker(Hub):
     ) -> None:
         super().__init__(config, clock, channels)
         if not self.private_channels:
-            raise Problem(NO_MAILBOX)
+            raise Problem(NO_CHANNEL)
         self._copier = Copier(self)
         self._troubles: dict[str, Problem] = {}  # of the last pass, by channel
         self._next_talk = math.inf  # when some talk that waits may go

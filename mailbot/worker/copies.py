@@ -61,6 +61,6 @@ class Copier:
     def _report(self, failure: StoreTrouble | None) -> None:
         if failure:
             log.error("%s The games go on.", failure)
-            outages.begin(self.hub, "copy", str(failure))
+            outages.begin(self.hub, "copy", str(failure), will_last=True)  # until the next resolution
         else:
             outages.end(self.hub.db, "copy")

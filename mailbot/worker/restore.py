@@ -15,7 +15,7 @@ from mailbot.channels.registry import configured_channels
 from mailbot.errors import Problem, StoreTrouble
 from mailbot.files.config import Config
 from mailbot.model.contacts import SHELL
-from mailbot.store import backups, bulletins, journal, outbox
+from mailbot.store import backups, bulletins, journal, letters, outbox, threads
 from mailbot.store.db import create_private, mark, open_database, set_mark, sole_worker, transaction
 from mailbot.store.erasure import compact
 from mailbot.store.merge import beside, carry_over, carry_proofs
@@ -115,10 +115,12 @@ def _prepare(db: Database, result: Restored, send_unsent: bool, now: float) -> N
         # From here on its journal diverges, so no other copy may be merged with it.
         set_mark(db, "lineage", new_lineage())
         set_mark(db, "keys_lost", int(now))
-        result.unsent = outbox.unsent(db)[0]
+        result.unsent = outbox.unsent(db)[0] + len(letters.unsent(db))
         bulletins.doubt_all(db)
+        threads.doubt_locks(db)
         if not send_unsent:
             outbox.give_up(db, "restored")
+            letters.update(db, letters.unsent(db), retry=None)
     pending = journal.pending(db)
     result.steps = sum(work.origin not in ("start", "dropped") for work in pending)
     result.commands = [work.text for work in pending if work.origin in (SHELL, "dropped") and work.text]

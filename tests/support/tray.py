@@ -1,6 +1,6 @@
 """The mail channel without its servers. Mail is read, worded and queued as ever, but does not travel."""
 
-from mailbot.channels.forum.channel import ForumChannel
+from mailbot.channels.forum.channel import TopicChannel
 from mailbot.channels.mail.channel import MailChannel
 from mailbot.channels.mail.inbox.folders import FetchedMail
 from mailbot.channels.mail.intake import Intake
@@ -31,7 +31,7 @@ class Tray:
 
     def channels(self, hub):
         mail = TrayMail(hub, self)
-        return [ForumChannel(hub), ListChannel(hub, mail), mail, ShellChannel(hub)]
+        return [TopicChannel(hub), ListChannel(hub, mail), mail, ShellChannel(hub)]
 
 
 class TrayIntake(Intake):

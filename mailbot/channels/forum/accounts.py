@@ -1,7 +1,7 @@
 """Match forum accounts to players, and apply their posts to the game."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from sqlite_utils import Database
@@ -10,6 +10,7 @@ from mailbot.channels.posts import give_post, read_post, seems_to_vote
 from mailbot.files.thread_table import DISCOURSE_TOPIC
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
+from mailbot.model.contacts import FORUM, Contact
 from mailbot.model.notes import Note
 from mailbot.model.readings import Edit, PostRef
 from mailbot.model.records import Game
@@ -26,6 +27,7 @@ class Accounts:
 
     owners: dict[str, str]  # by user name, as `key` gives it
     on_discourse: bool  # only Discourse writes a space as an underscore
+    bound: dict[str, str] = field(default_factory=dict)  # the people with a contact on the bot's forum, by its id
 
     @classmethod
     def of(cls, names: Iterable[str], aliases: Mapping[str, Sequence[str]], *, on_discourse: bool) -> Self:
@@ -36,13 +38,17 @@ class Accounts:
     @classmethod
     def in_game(cls, game: Game) -> Self:
         on_discourse = bool(game.thread and DISCOURSE_TOPIC.fullmatch(game.thread.url))
-        return cls.of([person.name for person in game.people], game.aliases, on_discourse=on_discourse)
+        by_name = cls.of([person.name for person in game.people], game.aliases, on_discourse=on_discourse)
+        bound = {own.id: person.name for person in game.people for own in person.contacts if own.channel == FORUM}
+        return replace(by_name, bound=bound)
 
     def key(self, account: str) -> str:
         return account.lower().replace("_", " ") if self.on_discourse else account.lower()
 
-    def owner(self, account: str) -> str | None:
-        return self.owners.get(self.key(account))
+    def owner(self, author: str, contact: str = "") -> str | None:
+        """Whose post this is. Where a post has a `contact`, a player who has one too is never known by name."""
+        by_name = self.owners.get(self.key(author))
+        return self.bound.get(contact) or (None if contact and by_name in self.bound.values() else by_name)
 
     def is_second(self, game: Game, account: str) -> bool:
         """Whether another account has posted for its player before, and the host has not approved this one."""
@@ -55,20 +61,24 @@ def give_forum_post(unit: Unit, game: Game, post: Seen) -> None:
     accounts, venue = Accounts.in_game(game), game.thread
     if not game.running or not venue or (venue.api_key_file and post.author.lower() == venue.api_user.lower()):
         return
-    name, place = accounts.owner(post.author), post.link or post.post
+    name, place = accounts.owner(post.author, post.account), post.link or post.post
     posted = read_post(game, name or post.author, post.text, PostRef(post.at, post.post, post.link))
-    if name and not accounts.is_second(game, post.author):
+    if name and (post.account in accounts.bound or not accounts.is_second(game, post.author)):
         give_post(unit, game, game.person(name), replace(posted, account=post.author))
         if posted.votes and post.edited and unit.receipt.recorded:
             report(unit, game, Note("post_edited", name, place))
         return
     threads.note_unowned(unit.db, post)
-    if post.at < game.timer.first_opened:
+    if post.at < game.timer.first_opened or game.host_at(Contact(FORUM, post.account)):
         return
+    alike = closest(post.author, game.players, _ALIKE)
     if name:
         if posted.votes or posted.likely or posted.unclear:
             report(unit, game, Note("second_account", post.author, name, names=(game.accounts[name],)), urgent=True)
-    elif alike := closest(post.author, game.players, _ALIKE):
+    elif post.account and accounts.bound and (alike is None or alike in accounts.bound.values()):
+        if alike or seems_to_vote(game, posted, post.text):
+            report(unit, game, Note("post_not_bound", post.author, alike or ""), urgent=True)
+    elif alike:
         report(unit, game, Note("post_lookalike", post.author, alike), urgent=True)
     elif seems_to_vote(game, posted, post.text):
         report(unit, game, Note("post_stranger", post.author), urgent=True)
@@ -82,7 +92,7 @@ def edits_in(db: Database, game: Game, topic: Topic) -> tuple[Edit, ...]:
     marks = (*game.marks.values(), *(entry.mark for _, _, entry in games.entries(db, game)))
     voting = {mark.place for mark in marks if mark}
     for post in altered:
-        name, mark = accounts.owner(post.author), PostRef(post.at, post.post, post.link)
+        name, mark = accounts.owner(post.author, post.account), PostRef(post.at, post.post, post.link)
         votes = read_post(game, name, post.text, mark).votes if name and post.present else ()
         if name and (votes or mark.place in voting):
             edits.append(Edit(name, mark, votes, deleted=not post.present))

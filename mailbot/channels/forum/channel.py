@@ -6,8 +6,11 @@ from contextlib import contextmanager
 from functools import partial
 
 from mailbot.channels.forum.accounts import edits_in, give_forum_post
-from mailbot.channels.forum.publication import publish, queue_bulletin
+from mailbot.channels.forum.locks import Locks
+from mailbot.channels.forum.membership import Membership
+from mailbot.channels.forum.publication import publish_by_key, queue_bulletin
 from mailbot.channels.forum.schedule import check_needed, closes_at, known_until, needed_until, next_look
+from mailbot.channels.forum.signups import take_posts
 from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Ailment, Arrival, Channel
 from mailbot.channels.posts import worded
@@ -18,7 +21,7 @@ from mailbot.hosting.hammer import public_majority
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
-from mailbot.model.contacts import FORUM, Contact
+from mailbot.model.contacts import FORUM, TOPIC, Contact
 from mailbot.model.notes import Note
 from mailbot.model.notices import Bulletin, Notice
 from mailbot.model.records import Game
@@ -27,11 +30,11 @@ from mailbot.store import bulletins, games, notes, threads
 from mailbot.store.threads import Seen, Topic
 
 
-class ForumChannel(Channel):
-    name, is_private = FORUM, False
+class TopicChannel(Channel):
+    name, is_private = TOPIC, False
 
-    def __init__(self, hub: Hub) -> None:
-        self.hub = hub
+    def __init__(self, hub: Hub, member: Membership | None = None) -> None:
+        self.hub, self.member, self._locks = hub, member, Locks(hub, member)
         self._soonest = math.inf  # when the next look, or the next retry of a post, is due
         self._urls: dict[int, str] = {}  # the topic of each game in play
         self._visited: set[tuple[int, str]] = set()  # since this process began; its first pass reads every topic
@@ -66,14 +69,18 @@ class ForumChannel(Channel):
     def _followed(self, only: int | None = None) -> Iterator[tuple[Game, Venue, Topic]]:
         for game_id, url in list(self._urls.items()):
             game = games.load(self.hub.db, game_id) if only in (None, game_id) else None
-            if game and game.running and game.thread and game.thread.url == url:
+            if game and game.thread and game.thread.url == url and (game.running or self._takes_signups(game)):
                 yield game, game.thread, threads.topic(self.hub.db, game_id, url)
+
+    def _takes_signups(self, game: Game) -> bool:
+        """Only a member can answer someone who signs up in a topic."""
+        return bool(game.signup and game.thread and self.member and self.member.login.has(game.thread.url))
 
     def _visit(self, game: Game, topic: Topic, found: int, *, check: bool = False) -> None:
         from mailbot.channels.forum.looks import visit
 
         self._latest[game.id] = self._now
-        visit(self.hub, game, topic, self._now, found, check=check)
+        visit(self.hub, self.member, game, topic, self._now, found, check=check)
 
     def oldest(self) -> Arrival | None:
         self._waiting = {game: post for game, post in self._waiting.items() if self._must_wait(post)}
@@ -85,8 +92,11 @@ class ForumChannel(Channel):
 
     def _must_wait(self, post: Seen) -> bool:
         """A post made after a deadline waits until that deadline has ended the day, or has been moved."""
-        timer = games.load(self.hub.db, post.game).timer
-        return self.hub.is_held(post.game) or (timer.unread and post.at >= timer.deadline)
+        game = games.load(self.hub.db, post.game)
+        if not game.state.seats:  # sign-ups wait for the rest of the topic, in which someone may withdraw
+            topic = threads.topic(self.hub.db, post.game, post.thread)
+            return self.hub.is_held(post.game) or bool(topic.unfinished or topic.failing)
+        return self.hub.is_held(post.game) or (game.timer.unread and post.at >= game.timer.deadline)
 
     def _take_in_turn(self, post: Seen) -> None:
         if self._must_wait(post):
@@ -98,12 +108,27 @@ class ForumChannel(Channel):
         try:
             with self.hub.unit() as unit:
                 if threads.settle(unit.db, post):
-                    give_forum_post(unit, unit.game(post.game), post)
+                    self._apply(unit, post)
         except Exception as error:
             log_or_raise("A post was set aside", error)
             with self.hub.unit() as unit:
                 threads.settle(unit.db, post)
                 report(unit, unit.game(post.game), Note("post_aside", post.author, post.link or post.post), urgent=True)
+
+    def _apply(self, unit: Unit, post: Seen) -> None:
+        game, member = unit.game(post.game), self.member
+        if member and post.account and post.author.casefold() == member.login.user.casefold():
+            return
+        is_a_newcomer = not game.state.seats or not game.anyone_at(Contact(FORUM, post.account))
+        if member and is_a_newcomer and self._takes_signups(game):
+            own = member.login.user.casefold()
+            later = [] if game.state.seats else threads.all_waiting(unit.db, game.id)
+            posts = [other for other in later if threads.settle(unit.db, other) and other.author.casefold() != own]
+            del unit.games[game.id]  # each sign-up is a unit of its own, which saves the game
+            take_posts(member, game.id, [post, *posts])
+            if not game.state.seats:
+                return
+        give_forum_post(unit, unit.game(post.game), post)
 
     def refresh(self, until: float, arrival: Arrival | None) -> bool:
         if arrival is None and not self._looked_again:  # a message may have made a majority, or moved a thread
@@ -192,18 +217,22 @@ class ForumChannel(Channel):
 
     def queue(self, unit: Unit, notice: Notice, to: Contact, number: int) -> int:
         assert isinstance(notice.news, Bulletin)
-        queue_bulletin(self.hub, unit, worded(self.hub, unit, notice, number), notice.news)
+        queue_bulletin(self.hub, self.member, unit, worded(self.hub, unit, notice, number), notice.news)
         return number
 
     def withdraw(self, item: int) -> bool:
         return bulletins.withdraw(self.hub.db, item)
 
     def send(self) -> None:
-        self._tell_of_held_days()
-        self._soonest = min(self._soonest, publish(self.hub))
+        followed = list(self._followed())
+        self._tell_of_held_days(followed)
+        self._locks.tend(game for game, _, _ in followed)
+        self._soonest = min(self._soonest, publish_by_key(self.hub, self.member))
+        if self._locks.due() <= self.hub.clock():
+            self._locks.tend(game for game, _, _ in followed)
 
-    def _tell_of_held_days(self) -> None:
-        for game, _, topic in self._followed():
+    def _tell_of_held_days(self, followed: Sequence[tuple[Game, Venue, Topic]]) -> None:
+        for game, _, topic in followed:
             if topic.failing and not game.timer.disputed and (game.timer.unread or game.timer.majority):
                 # A host who plays must not learn of a majority that only a secret weight makes.
                 public = game.timer.unread or public_majority(self.hub.db, game, game.book) is not None
@@ -222,9 +251,11 @@ class ForumChannel(Channel):
                 yield Ailment("disputed", name=game.name)
             elif game.timer.unread and topic.doubt == game.timer.deadline:
                 yield Ailment("undated", int(now - topic.doubt) // 60, game.name)
+            if topic.unposted:
+                yield Ailment("unposted", name=game.name, cause=topic.unposted)
 
     def due(self) -> float:
-        return self._soonest
+        return min(self._soonest, self._locks.due())
 
 
 def _is_worth_a_look(game: Game, topic: Topic) -> bool:

@@ -6,10 +6,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 from sqlite_utils import Database
 
 from mailbot.channels.forum.accounts import Accounts, edits_in
+from mailbot.channels.forum.membership import Membership, site_of
 from mailbot.channels.forum.schedule import check_needed, closes_at, needed_until
 from mailbot.channels.forum.topic import discourse
 from mailbot.channels.forum.topic.pages import Page, Post
@@ -23,7 +25,9 @@ from mailbot.hosting.handle import report
 from mailbot.model.notes import Note
 from mailbot.model.readings import PostRef
 from mailbot.model.records import Game
-from mailbot.store import threads
+from mailbot.model.values import Venue
+from mailbot.store import members, threads
+from mailbot.store.members import Account
 from mailbot.store.threads import Seen, Topic
 
 _LONGEST_LOOK = 60  # seconds; the next pass continues a look that takes longer
@@ -39,6 +43,7 @@ class Look(Memory):
     game: Game
     topic: Topic
     found: int  # the time of a new post, where the forum shows none
+    forum: str = ""  # the site's name in the database, if the bot is a member there
     _made: int = 0  # when the oldest page so far was generated; a cache may serve an old one
 
     @property
@@ -65,12 +70,12 @@ class Look(Memory):
         topic.checking, topic.shifted, topic.unfinished = now, 0, True
         threads.doubt_since(self.db, topic, opened)
 
-    def pages(self, clock: Callable[[], float], database: str) -> Iterator[Page]:
+    def pages(self, open_site: Callable[[Venue], Site]) -> Iterator[Page]:
         """Fetch the pages, and update the topic's progress. The caller saves the topic after each, and at the end."""
         topic, began, needed = self.topic, time.monotonic(), check_needed(self.game, self.topic)
         assert self.game.thread
         topic.unfinished = True
-        with closing(Site(self.game.thread, clock, database)) as site:
+        with closing(open_site(self.game.thread)) as site:
             for count, (page, trail) in enumerate(walk(site, topic.trail.split(), self), 1):
                 made = self._made = int(min(site.oldest, topic.tried))
                 if topic.checking and made < needed <= topic.checking:  # a cache has answered, so try again later
@@ -91,15 +96,23 @@ class Look(Memory):
             threads.take_over(self.db, self.topic, [(own.id, own.link) for own in page.posts])
         topic, known, accounts = self.topic, self._known(page.posts), Accounts.in_game(self.game)
         posts = page.posts[::-1] if page.newest_first else page.posts
+        topic.engine = page.engine
         topic.first = topic.first or (posts[0].id if posts else "")
         last_known = max((place for place, post in enumerate(posts) if post.id in known and not post.pinned), default=0)
         for place, post in enumerate(posts):
-            name, old = accounts.owner(post.author), known.get(post.id)
+            old = known.get(post.id)
+            contact = old.account if old else self._contact_of(post)
+            name = accounts.owner(post.author, contact)
             if old is None:
-                yield from self._add(post, self._page_of(post, page), name, now, is_between=place < last_known)
+                yield from self._add(post, contact, self._page_of(post, page), name, now, is_between=place < last_known)
             elif topic.checking or self._made >= topic.read:  # in a cached older copy, a different text is no edit
                 self._note_place(old, self._page_of(post, page))
                 yield from self._compare(old, post, name)
+
+    def _contact_of(self, post: Post) -> str:
+        if self.forum and post.account > 0:
+            return members.meet(self.db, self.forum, Account(post.account, post.author))
+        return threads.UNKNOWN if self.forum else ""
 
     def _page_of(self, post: Post, page: Page) -> str:
         """The page from which a walk would find this post again."""
@@ -113,7 +126,9 @@ class Look(Memory):
         if old.page != place or not old.present:
             threads.note_present(self.db, old, place)
 
-    def _add(self, post: Post, place: str, name: str | None, now: float, *, is_between: bool) -> Iterator[Finding]:
+    def _add(
+        self, post: Post, contact: str, place: str, name: str | None, now: float, *, is_between: bool
+    ) -> Iterator[Finding]:
         game, topic = self.game, self.topic
         later = threads.following(self.db, topic, post.id) if post.at is None and (is_between or topic.checking) else []
         if post.at is not None:
@@ -124,7 +139,7 @@ class Look(Memory):
         else:
             at = self._guessed_time()
         text = post.marked[-_LONGEST_TEXT:]
-        new = Seen(game.id, topic.url, post.id, post.author, at, text, post.link, post.edited, place)
+        new = Seen(game.id, topic.url, post.id, post.author, at, text, post.link, post.edited, place, account=contact)
         is_news = not threads.is_a_copy(self.db, new)
         threads.add(self.db, new, waiting=is_news and at >= self.oldest)
         if is_news and name and post.at is None and not later and (note := self._undated_vote_note(name, new)):
@@ -170,9 +185,12 @@ _STALE = (
 )
 
 
-def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: bool) -> None:
+def visit(
+    hub: Hub, member: Membership | None, game: Game, topic: Topic, now: float, found: int, *, check: bool
+) -> None:
     """Store a topic's new posts; with `check`, read the whole day again. An undated post gets the time `found`."""
-    look, trouble = Look(hub.db, game, topic, found), None
+    forum = member.login.site if member and member.login.has(topic.url) else ""
+    look, trouble = Look(hub.db, game, topic, found, forum), None
     topic.tried = int(now)
     if check:
         with hub.unit():
@@ -180,7 +198,7 @@ def visit(hub: Hub, game: Game, topic: Topic, now: float, found: int, *, check: 
             threads.save(hub.db, topic)
     was_checking = bool(topic.checking)
     try:
-        for page in look.pages(hub.clock, hub.config.database):
+        for page in look.pages(partial(site_of, hub, member)):
             with hub.unit() as unit:
                 for note, urgent in look.keep(page, hub.clock()):
                     report(unit, unit.game(game.id), note, urgent=urgent)

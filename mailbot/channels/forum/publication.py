@@ -1,31 +1,38 @@
-"""Publish the bot's posts on a forum: by Discourse's API if there is a key, and otherwise through the host."""
+"""Publish the bot's posts on a forum: as a member, or with a game's own key, or else through the host."""
+
+from __future__ import annotations
 
 import logging
 import math
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from mailbot.channels.forum.membership import Membership
 from mailbot.channels.hub import Hub
 from mailbot.channels.outages import LASTING
 from mailbot.channels.posts import with_a_token
-from mailbot.errors import ForumTrouble
-from mailbot.hosting.handle import report
+from mailbot.errors import ForumTrouble, TooSoon
+from mailbot.files.thread_table import DISCOURSE_TOPIC
 from mailbot.hosting.unit import Unit, host_notices
-from mailbot.model.notes import Note
 from mailbot.model.notices import Bulletin, News
-from mailbot.render.blocks import markdown
+from mailbot.model.values import Venue
+from mailbot.render.blocks import for_a_forum
 from mailbot.render.templates import render
 from mailbot.store import bulletins, threads
 from mailbot.store.bulletins import Outgoing
 from mailbot.store.db import sync
 
+if TYPE_CHECKING:
+    from mailbot.channels.forum.topic.posting import Writable
+
 log = logging.getLogger(__name__)
-_MENTION = re.compile(r"(?<![^\W_])@(?=\w)")
-_LONGEST_POST = 30_000  # characters of Markdown; Discourse takes 32,000
-_BETWEEN_TRIES = 60  # seconds, which is long enough for a post that was on its way to have arrived
+BETWEEN_TRIES = 60  # seconds, which is long enough for a text that was on its way to have arrived
 _STILL_LIMITED = "The forum still limits how often that account may post."
+_WITH_BBCODE = ("phpBB", "XenForo", "vBulletin", "SMF", "MyBB")
+_OF_A_BBCODE_FORUM = re.compile(r"/(?:viewtopic|showthread)\.php|/threads/")
 
 
 class ToPaste(News, template="to_paste"):
@@ -33,100 +40,131 @@ class ToPaste(News, template="to_paste"):
     title: str
     paste: str
     cause: str = ""  # why the bot could not post it itself, if it tried
+    markup: str = ""  # "BBCode" or "Markdown", if the forum's is known
 
 
-def queue_bulletin(hub: Hub, unit: Unit, post: Outgoing, news: Bulletin) -> None:
-    if not post.venue.api_key_file:
+def can_post(member: Membership | None, venue: Venue) -> bool:
+    return bool(venue.api_key_file or (member and member.posts_in(venue)))
+
+
+def queue_bulletin(hub: Hub, member: Membership | None, unit: Unit, post: Outgoing, news: Bulletin) -> None:
+    if news.about == "roster" and not (member and member.login.has(post.venue.url)):
+        return  # nobody can sign up in that topic
+    if not can_post(member, post.venue):
         _hand_to_the_host(hub, unit, post)
         return
-    text = _MENTION.sub("@\u2060", post.text)  # Discourse would notify that user, even with the @ escaped
-    table, posts = news.outlook.table, [replace(post, text=piece) for piece in _short_enough(text)]
-    if post.venue.close_at_night and (news.about in ("opening", "result") or news.why == "undone"):
-        status = replace(post, text="", closed=table.when == "night" and not table.over)
-        posts = [*posts, status] if status.closed else [status, *posts]
-    for own in posts:
-        bulletins.add(unit.db, with_a_token(own))
+    if news.about in ("roster", "opening", "count", "result"):
+        bulletins.drop_outdated(unit.db, post.game)
+    about = "talk" if news.about == "count" and news.remarks else news.about
+    for piece in for_a_forum(post.text):
+        bulletins.add(unit.db, with_a_token(replace(post, text=piece, about=about)))
 
 
 def _hand_to_the_host(hub: Hub, unit: Unit, post: Outgoing, cause: str = "") -> None:
-    for notice in host_notices(unit.game(post.game), ToPaste(post.subject, post.text, cause), public=True):
+    url = post.venue.url
+    engine = threads.topic(unit.db, post.game, url).engine
+    if engine in ("Discourse", "NodeBB") or DISCOURSE_TOPIC.fullmatch(url):
+        markup = "Markdown"
+    else:
+        markup = "BBCode" if engine.startswith(_WITH_BBCODE) or _OF_A_BBCODE_FORUM.search(url) else ""
+    for notice in host_notices(unit.game(post.game), ToPaste(post.subject, post.text, cause, markup), public=True):
         hub.queue(unit, notice)
 
 
-def _short_enough(text: str) -> Iterator[str]:
-    if len(markdown(text)) <= _LONGEST_POST:
-        yield text
-        return
-    half = len(text) // 2
-    cut = next((at for gap in ("\n\n", "\n") if (at := text.rfind(gap, 1, half)) > half // 2), half)
-    rest = text[cut:].lstrip("\n")
-    in_a_quote = text[cut] != "\n" and text[text.rfind("\n", 0, cut) + 1 :].startswith("| ")
-    yield from _short_enough(text[:cut])
-    yield from _short_enough(f"| {rest}" if in_a_quote else rest)
+def first_in_line(hub: Hub) -> list[Outgoing]:
+    """Each game's oldest queued post. Its later ones wait for that."""
+    return list({post.game: post for post in reversed(bulletins.for_forums(hub.db))}.values())[::-1]
 
 
-def publish(hub: Hub) -> float:
-    """Send each game's queued posts in order. Return the time of the next retry."""
+def publish_by_key(hub: Hub, member: Membership | None) -> float:
+    """Send the posts that are not the member's, which go in turn with its messages. Return when to retry."""
     retries: dict[int, float] = {}  # by game, whose later posts wait too
     for post in bulletins.for_forums(hub.db):
-        if post.game not in retries and not hub.stopping and (retry := _try(hub, post)) is not None:
-            retries[post.game] = retry
+        if post.game in retries or hub.stopping or (member and member.posts_in(post.venue)):
+            continue
+        if not post.venue.api_key_file:
+            give_up(hub, post, "The configuration no longer has an account on that forum.")
+        elif (due := ready_at(hub, post)) <= hub.clock():
+            if (retry := try_post(hub, None, post)) is not None:
+                retries[post.game] = retry
+        else:
+            retries[post.game] = due
     return min(retries.values(), default=math.inf)
 
 
-def _try(hub: Hub, post: Outgoing) -> float | None:
-    """Return None if the post was sent or given up, and otherwise when to wake the worker for it."""
+def ready_at(hub: Hub, post: Outgoing) -> float:
+    """When `try_post` next has something to do. If the forum wants too long a pause, that is now: to give up."""
+    topic = threads.topic(hub.db, post.game, post.venue.url)
+    rest = max(topic.rest, topic.post_after)
+    return 0 if _is_too_long(hub, rest - hub.clock()) else max(rest, min(post.retry, hub.clock() + BETWEEN_TRIES))
+
+
+def _is_too_long(hub: Hub, wait: float) -> bool:
+    return bool(wait > LASTING * hub.config.patience)
+
+
+def try_post(hub: Hub, member: Membership | None, post: Outgoing, not_before: float = 0) -> float | None:
+    """Return None if the post was sent or given up, and otherwise when to try again.
+
+    For the member, a short flood interval is raised as TooSoon, since it holds up the messages too.
+    """
     now, topic = hub.clock(), threads.topic(hub.db, post.game, post.venue.url)
-    too_long = LASTING * hub.config.patience
-    limit = topic.post_after if post.closed is None else 0
-    if max(topic.rest, limit) - now > too_long:
-        _give_up(hub, post, topic.trouble if topic.rest - now > too_long else _STILL_LIMITED)
+    if _is_too_long(hub, max(topic.rest, topic.post_after) - now):
+        give_up(hub, post, topic.trouble if _is_too_long(hub, topic.rest - now) else _STILL_LIMITED)
         return None
-    if (due := max(topic.rest, limit, min(post.retry, now + _BETWEEN_TRIES))) > now:
-        return due
     try:
-        _send(hub, post)
+        _send(hub, member, post, not_before)
     except ForumTrouble as trouble:
+        if isinstance(trouble, TooSoon):
+            bulletins.note_try(hub.db, post, None)
+            if member and trouble.wait <= BETWEEN_TRIES:
+                raise
         log.warning("%s", trouble)
         if trouble.wait:  # only posting pauses; the forum will say so if it limits reading as well
             threads.save(hub.db, replace(topic, post_after=math.ceil(hub.clock() + trouble.wait)))
-        if trouble.passing and trouble.wait <= too_long and not (post.retry and now - post.queued >= too_long):
-            retry = hub.clock() + min(trouble.wait or _BETWEEN_TRIES, _BETWEEN_TRIES)
+        has_lasted = post.retry and now - post.queued >= LASTING * hub.config.patience
+        if trouble.passing and not (_is_too_long(hub, trouble.wait) or has_lasted):
+            retry = hub.clock() + min(trouble.wait or BETWEEN_TRIES, BETWEEN_TRIES)
             bulletins.put_off(hub.db, post, retry)
             return retry
-        _give_up(hub, post, str(trouble))
+        give_up(hub, post, str(trouble))
+    else:
+        threads.save(hub.db, replace(topic, unposted=""))
     return None
 
 
-def _send(hub: Hub, post: Outgoing) -> None:
-    """Send a post exactly once. Raises ForumTrouble.
-
-    Each post's first try is synced to disk beforehand. A retry first searches the topic for the token at its foot.
-    """
+@contextmanager
+def writable(hub: Hub, member: Membership | None, venue: Venue) -> Iterator[Writable]:
     from mailbot.channels.forum.topic.discourse import DiscourseTopic  # these load `requests`, which is slow
     from mailbot.channels.forum.topic.web import Site
 
-    db, user = hub.db, post.venue.api_user.lower()
-    with closing(Site(post.venue, hub.clock, hub.config.database)) as site:
-        topic = DiscourseTopic(site)
-        pages = () if post.after is None else topic.pages_from(post.after)
-        if post.closed is not None:
-            topic.set_closed(bool(post.closed))
-        elif not any(post.token in own.text and own.author.lower() == user for page in pages for own in page.posts):
+    board = member.board if member and member.posts_in(venue) else None
+    with closing(board.site(venue) if board else Site(venue, hub.clock, hub.config.database)) as site:
+        yield board.topic(site) if board else DiscourseTopic(site)
+
+
+def _send(hub: Hub, member: Membership | None, post: Outgoing, not_before: float) -> None:
+    """Send a post exactly once. Raises ForumTrouble.
+
+    Each post's first try is synced to disk beforehand. A retry first searches the topic for the token at its foot.
+    A topic that has never been read is searched too, which shows that it is an ordinary topic.
+    """
+    db, last_read = hub.db, threads.last_post(hub.db, threads.topic(hub.db, post.game, post.venue.url))
+    with writable(hub, member, post.venue) as topic:
+        if (post.after is None and last_read) or not topic.holds(post.token, post.after or 0):
             if post.after is None:
-                last_read = threads.topic(db, post.game, post.venue.url).trail.rpartition(" ")[2]
-                bulletins.note_try(db, post, int(last_read or 0))
+                bulletins.note_try(db, post, last_read)
                 sync(db)
-            text = render("parts/topic_post.txt", hub.config.templates, text=post.text, token=post.token)
-            topic.reply(markdown(text))
+            topic.reply(post.subject, with_its_token(hub, post.text, post.token), not_before)
     bulletins.close(db, post.token)
 
 
-def _give_up(hub: Hub, post: Outgoing, cause: str) -> None:
+def with_its_token(hub: Hub, text: str, token: str) -> str:
+    return render("parts/topic_post.txt", hub.config.templates, text=text, token=token)
+
+
+def give_up(hub: Hub, post: Outgoing, cause: str) -> None:
     with hub.unit() as unit:
         bulletins.close(hub.db, post.token)
-        if post.closed is None:
-            _hand_to_the_host(hub, unit, post, cause)
-        else:
-            note = Note("topic_stuck", "close" if post.closed else "open", cause)
-            report(unit, unit.game(post.game), note, urgent=True)
+        threads.save(hub.db, replace(threads.topic(hub.db, post.game, post.venue.url), unposted=cause))
+        _hand_to_the_host(hub, unit, post, cause)

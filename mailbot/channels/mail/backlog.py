@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlite_utils import Database
 
 from mailbot.channels.interface import Ailment, Backlog
+from mailbot.channels.limits import are_too_many
 from mailbot.channels.mail.identity.tokens import token_of
 from mailbot.channels.mail.send.compose import readdressed
 from mailbot.files.config import Config
@@ -41,8 +42,7 @@ def backlog_of(db: Database, game: Game, now: int) -> Backlog:
     bounced = [mail for mail in bounced if mail.queued >= timer.opened and not mail.blamed]
     holding += bounced if len(players(bounced)) > 1 else []
     failed = [mail for mail in unsent if mail.blamed and mail.queued >= timer.opened]
-    tolerated = min(max(2, len(game.players) / 3), max(1, len(game.players) / 2))
-    holding += failed if len(players(failed)) > tolerated else []
+    holding += failed if are_too_many(game, players(failed)) else []
 
     # A mail that was refused only just now may get through at the next try, so its reader is not excused yet.
     unreached = players([mail for mail in failed if mail.owed or mail.queued < now])
@@ -95,7 +95,10 @@ def mail_ailments(db: Database, config: Config, now: float) -> Iterator[Ailment]
         yield Ailment("bounced", mails=resting)
     for game_id, shown in waiting_games(db).items():
         # Every phase waits for a moment, until the worker has sent its mail.
-        if shown["waiting"]["why"] not in ("queued", "limit") or outbox.unsent(db, now - config.patience, game_id)[0]:
+        if (
+            shown["waiting"]["why"] not in ("queued", "limit", "forum")
+            or outbox.unsent(db, now - config.patience, game_id)[0]
+        ):
             yield Ailment("waiting", name=shown["name"], game=shown)
     yield from _owed(db, now)
 

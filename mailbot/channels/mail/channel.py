@@ -1,6 +1,6 @@
 """Mail over IMAP and SMTP as a channel."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from typing import cast
@@ -15,8 +15,10 @@ from mailbot.channels.mail.intake import Intake
 from mailbot.channels.mail.mailer import Mailer, unqueued
 from mailbot.channels.mail.reception import receive
 from mailbot.channels.mail.send import smtp
+from mailbot.channels.mail.send.compose import words_in
 from mailbot.channels.mail.send.quota import Quota, next_chance
 from mailbot.channels.mail.talk_pace import needs_no_receipt, pace_of
+from mailbot.channels.private_quotes import MOST_TOLD, Told
 from mailbot.files.config import Mailbox
 from mailbot.files.game import Plan
 from mailbot.hosting.commands.bot import Recognised
@@ -27,7 +29,7 @@ from mailbot.model.readings import Posted, Report
 from mailbot.model.records import Game
 from mailbot.read import read_headers, read_mail
 from mailbot.read.mail import Limit
-from mailbot.store import journal, mails, outbox, people, undelivered
+from mailbot.store import journal, keys, mails, outbox, people, undelivered
 from mailbot.store.journal import Journalled, Work
 
 _POLL_WITHOUT_IDLE, _BETWEEN_FETCHES = 5, 5  # seconds
@@ -45,7 +47,7 @@ class MailChannel(Channel):
     def mailer(self, unit: Unit) -> Mailer:
         """The unit's Mailer. It is kept for the whole unit, since it remembers which mail is being answered."""
         if self._mailer is None or self._mailer.unit is not unit:
-            self._mailer = Mailer(unit, self.mailbox, self.hub.config.templates)
+            self._mailer = Mailer(unit, self.mailbox, self.hub.config.templates, self.hub.told)
         return self._mailer
 
     def starting(self, plans: Sequence[Plan]) -> AbstractContextManager[None]:
@@ -98,6 +100,14 @@ class MailChannel(Channel):
                 raw = unqueued(bot, templates, to, notice, tokens.new_token(), self.hub.clock())
                 refusals.append(smtp.hand_over(client, self.mailbox, to, raw))
         return not all(refusals)
+
+    def told(self, game: Game, contacts: Sequence[Contact]) -> Iterator[Told]:
+        sent = outbox.sent_to(self.hub.db, addresses_of(contacts), MOST_TOLD + 1)
+        for own_game, message_id, raw in sent:
+            key = keys.get(self.hub.db, tokens.token_of(message_id)) if own_game == game.id else None
+            yield Told(key.topic if key else "", words_in(raw) if raw or own_game != game.id else None)
+        if len(sent) > MOST_TOLD and sent[-1][0] == game.id:
+            yield Told("", None)
 
     def pace(self, game: Game, room: str) -> Pace:
         db, now = self.hub.db, self.hub.clock()

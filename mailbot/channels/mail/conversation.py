@@ -1,8 +1,9 @@
 """What mail adds to the conversation: buttons, and questions that hold a whole mail until its sender confirms it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from engine.orders import Refusal
 from mailbot.channels.commands import gives_a_new_address, read_orders
@@ -10,38 +11,24 @@ from mailbot.channels.conversation import Conversation
 from mailbot.channels.mail.backlog import awaits_opening
 from mailbot.channels.mail.identity.sender import as_a_reply, button_pressed, is_senders, open_question
 from mailbot.channels.mail.identity.tokens import button_in
-from mailbot.channels.mail.private_quotes import MailQuotes
-from mailbot.channels.message import Message
+from mailbot.channels.mail.send.compose import words_in
+from mailbot.channels.message import Message, as_message
+from mailbot.channels.private_quotes import PrivateQuotes, Told
+from mailbot.channels.subjects import bare_subject
 from mailbot.hosting.commands.bot import Unproven
 from mailbot.hosting.unit import Unit
-from mailbot.model.contacts import addresses_of, by_mail
+from mailbot.model.contacts import Contact, by_mail
 from mailbot.model.questions import Question
 from mailbot.model.readings import Orders
 from mailbot.model.records import Game
-from mailbot.model.words import fold, without_tokens
+from mailbot.model.words import fold
 from mailbot.parse.courtesy import is_all_courtesy
 from mailbot.parse.player import speaker_for
 from mailbot.parse.replies import game_chosen, unquoted
 from mailbot.read import read_mail
 from mailbot.read.mail import Mail
-from mailbot.read.quotes import new_writing
-from mailbot.store import people
+from mailbot.store import outbox, people
 from mailbot.store.keys import Key
-
-
-def bare_subject(mail: Mail, game_name: str) -> str:
-    name = re.escape(game_name)
-    subject = re.sub(rf"(?i)\[{name}\]|^{name}\b[ :,-]*|[ ,-]*\({name}\)$", "", new_writing(mail.subject)[0])
-    return without_tokens(subject, "").strip()
-
-
-def as_message(mail: Mail, game_name: str) -> Message:
-    """The mail as a Message, without the context of the mail that it answers."""
-    has_own_subject = not (mail.is_reply or mail.is_forward or mail.over_limit)
-    skipped = tuple(dict.fromkeys(part.kind for part in mail.skipped))
-    left_out = tuple(kind for kind in skipped if kind != "quote" or mail.has_other_quotes)
-    subject = bare_subject(mail, game_name) if has_own_subject else ""
-    return Message(mail.text, mail.with_quotes, subject, mail.wrapped, mail.over_limit, skipped, left_out)
 
 
 def pressed(unit: Unit, game: Game, mail: Mail) -> Key | None:
@@ -49,12 +36,13 @@ def pressed(unit: Unit, game: Game, mail: Mail) -> Key | None:
     if not button_in(mail) or not (person := game.person_at(by_mail(mail.sender))):
         return None
     # The subject names its phase, and must be read as of that one.
-    label = re.search(r"\b[NDT]\d+(?=:)", bare_subject(mail, game.name))
+    label = re.search(r"\b[NDT]\d+(?=:)", bare_subject(mail.subject, game.name))
     speaker = replace(speaker_for(game, person.name), phase=label[0] if label else "")
     return button_pressed(unit.db, mail, game, read_orders(speaker, as_message(mail, game.name))[0])
 
 
 class MailConversation(Conversation):
+    told: Callable[[Game, Sequence[Contact]], Iterable[Told]]
     key_alone = False  # only a key proves the sender, and anyone to whom a mail was forwarded has its key
     needs_the_hosts_yes = False  # such a mail gives a new address, so it is held until the host confirms it
 
@@ -62,11 +50,15 @@ class MailConversation(Conversation):
         db, game = self.unit.db, self.game
         own = [key for key in shown if key.game == game.id and is_senders(key, mail, game)]
         writer = game.person(self.player) if self.player else game.host_named(self.host)
+
+        def answered() -> Told | None:
+            return Told(own[0].topic, words_in(outbox.kept_of(db, own[0].token))) if own else None
+
         return replace(
             as_message(mail, game.name),
             topics=tuple(key.topic for key in own),
             turn=own[0].turn if own else None,
-            quotes=MailQuotes(db, game, addresses_of(writer.contacts), own[0] if own else None, mail.indented),
+            quotes=PrivateQuotes(db, game, partial(self.told, game, writer.contacts), answered, mail.indented),
             unaware=bool(self.player) and game.timer.waiting == "opening" and awaits_opening(db, game, writer),
         )
 

@@ -1,6 +1,5 @@
 """The mail channel's own mails. No game's record holds these, and a restore does not repeat them."""
 
-from engine.orders import Refusal
 from mailbot.channels.mail.send.quota import Usage
 from mailbot.model.commands import Part
 from mailbot.model.notices import News
@@ -37,14 +36,6 @@ class OtherAddress(AboutAMail, template="question_address"):
 class ConfirmPlace(News, template="question_join"):
     part: Part
     wanted: str
-
-
-class WhichSignup(News, template="signup_which"):
-    names: list[str]
-
-
-class SignupRefused(News, template="signup_refused"):
-    r: Refusal
 
 
 class SetAside(News, template="set_aside"):

@@ -1,7 +1,7 @@
 """Deliver notices by mail: word each, give it a key, and queue it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,10 +11,11 @@ from mailbot.channels.mail.identity import tokens
 from mailbot.channels.mail.send.compose import Letter, compose, fits, in_pieces
 from mailbot.channels.mail.talk_pace import label_of
 from mailbot.channels.message import THREADS, subject_of, topic_of
+from mailbot.channels.private_quotes import Told
 from mailbot.files.config import Mailbox
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import table_of
-from mailbot.model.contacts import by_mail
+from mailbot.model.contacts import Contact, by_mail
 from mailbot.model.notices import Audience, News, Notice, Received
 from mailbot.model.questions import Question
 from mailbot.model.records import Game
@@ -36,6 +37,7 @@ class Mailer:
     unit: Unit
     mailbox: Mailbox
     templates: str
+    told: Callable[[Game, Sequence[Contact]], Iterable[Told]]
     answering: Mail = _NO_MAIL
     must_wait: Callable[[int], bool] = lambda game: False  # whether a player's mail for a game is to be parked
 

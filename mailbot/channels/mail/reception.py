@@ -11,8 +11,9 @@ from mailbot.channels.mail.identity.sender import BELIEVED, as_a_reply, open_que
 from mailbot.channels.mail.identity.tokens import tokens_in
 from mailbot.channels.mail.letters import AboutAMail, DidYouSend, OtherAddress, WhichGame
 from mailbot.channels.mail.mailer import Mailer
-from mailbot.channels.mail.routes import Owner, candidates, games_named, owner_of
+from mailbot.channels.mail.routes import Owner, candidates, owner_of
 from mailbot.channels.mail.signups import take_signup
+from mailbot.channels.subjects import games_named
 from mailbot.hosting.commands.bot import Recognised, Unproven
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
@@ -97,7 +98,7 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     why = proof(mailer.mailbox, mail, arrived, game, [*shown, button] if button else shown)
     conversation = MailConversation.with_sender(unit, game, arrived, by_mail(sender))
     # A restore may be reading a mail again that an earlier release obeyed on its key.
-    conversation.key_alone = why == "key" and unit.edition > 1
+    conversation.told, conversation.key_alone = mailer.told, why == "key" and unit.edition > 1
     who, message = conversation.player or sender, conversation.message_of(mail, shown)
     asked = asked and open_question(unit.db, mail, game, shown, arrived)
     if why == "failing" and asked and conversation.only_answers(message, asked):

@@ -1,42 +1,22 @@
 """Find a mail's game, and the owner of the key that a mail from an unknown address shows."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mailbot.channels.mail.identity.sender import is_live, is_senders, keys_behind_button
+from mailbot.channels.subjects import games_named, tags_in
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
 from mailbot.model.contacts import by_mail
 from mailbot.model.records import Game, Person
-from mailbot.model.words import fold
 from mailbot.read.mail import Mail
 from mailbot.store import games, people
 from mailbot.store.keys import Key
 
 
-def _tags(text: str) -> list[str]:
-    return [fold(tag) for tag in re.findall(r"\[([^\[\]]{1,60})\]", text[:500])]
-
-
-def games_named(text: str, names: Mapping[int, str]) -> list[int]:
-    """The games whose names stand in a text as whole words. "Winter 2" does not also name "Winter"."""
-    if tagged := [game for game, name in names.items() if name in _tags(text)]:
-        return tagged
-    words = [fold(word) for word in re.findall(r"[^\W_]+", text[:500])]
-    spans = {"".join(words[a:b]): (a, b) for a in range(len(words)) for b in range(a + 1, min(a + 12, len(words)) + 1)}
-    found = {game: spans[name] for game, name in names.items() if name in spans}
-    return [
-        game
-        for game, (a, b) in found.items()
-        if not any(c <= a and b <= d and (c, d) != (a, b) for c, d in found.values())
-    ]
-
-
 def candidates(unit: Unit, mail: Mail, shown: list[Key]) -> tuple[list[int], bool]:
     """The games that a mail could be for (none for a stranger), and whether to ask its sender which one."""
     own = people.every_game_of(unit.db, by_mail(mail.sender))
-    tags = _tags(mail.subject)
+    tags = tags_in(mail.subject)
     if tags and own and set(tags).isdisjoint(own.values()) and any(games.named(unit.db, tag) for tag in tags):
         return people.games_of(unit.db, by_mail(mail.sender)), True  # it names a game in which its sender has no part
     if not own or (len(own) == 1 and all(key.game in own for key in shown)):

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused
-from mailbot.channels.limits import allowance
 from mailbot.channels.mail.identity.provider import asks_no_action, verdict
 from mailbot.channels.mail.identity.sender import is_live
-from mailbot.channels.mail.letters import ConfirmPlace, SignupRefused, WhichSignup
+from mailbot.channels.mail.letters import ConfirmPlace
 from mailbot.channels.mail.mailer import Mailer
-from mailbot.channels.mail.routes import games_named
+from mailbot.channels.signups import SignupRefused, WhichSignup, checked_name, may_answer, welcomes
+from mailbot.channels.subjects import games_named
 from mailbot.hosting.commands.host.people import Join
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.newcomers import check_newcomer
@@ -21,14 +21,12 @@ from mailbot.model.notices import News
 from mailbot.model.questions import Question
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_courtesy
-from mailbot.parse.player import speaker_for
 from mailbot.parse.replies import yes_or_no
-from mailbot.parse.signup import reads_as_an_order, signup_wish, vague_wish, wish_in
+from mailbot.parse.signup import signup_wish, vague_wish, wish_in
 from mailbot.read.mail import Mail
 from mailbot.store import people, questions
 from mailbot.store.keys import Key
 
-_MOST_A_DAY = 100  # mails to people who are in no game yet, so that forged requests cannot use up the sending limit
 _CONFIRMS = re.compile(r"(?i)\s*(?:yes please\b|confirm(?:ed)?[.!]*\s*(?:\n|$))")
 
 
@@ -39,19 +37,11 @@ def _also_plays(unit: Unit, mail: Mail) -> bool:
 
 
 def _welcomes(game: Game, address: str) -> bool:
-    if game.signup is None or game.person_at(by_mail(address)):
-        return False
-    if host := game.host_at(by_mail(address)):
-        return game.host_plays and host is game.host
-    return not game.signup.allow or address in game.signup.allow or address[address.rfind("@") :] in game.signup.allow
+    return welcomes(game, by_mail(address), address, address[address.rfind("@") :])
 
 
 def _write(mailer: Mailer, game: Game | None, news: News, asks: Question | None = None) -> None:
-    unit, address = mailer.unit, mailer.answering.sender or ""
-    is_capped = allowance(unit, game, by_mail(address), "questions") < 0
-    if is_capped or people.count_message(unit.db, "", "signups", unit.now) > _MOST_A_DAY:
-        report(unit, game, Note("signup_unanswered", address))
-    else:
+    if may_answer(mailer.unit, game, by_mail(mailer.answering.sender)):
         mailer.write_back(game, news, asks)
 
 
@@ -80,11 +70,7 @@ def take_signup(mailer: Mailer, mail: Mail, arrived: int, shown: list[Key], aske
 
 def _ask_to_confirm(mailer: Mailer, game: Game, wish: Join, arrived: int) -> None:
     try:
-        if not wish.name:
-            raise Refused(Refusal("no_name"))
-        name = check_newcomer(game, wish.part, wish.name)
-        if reads_as_an_order(name, speaker_for(game, name)):
-            raise Refused(Refusal("name_like_order", name=name))
+        name = checked_name(game, wish.part, wish.name)
     except Refused as refused:
         _write(mailer, game, SignupRefused(refused.refusal))
     else:

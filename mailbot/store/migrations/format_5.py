@@ -1,7 +1,7 @@
 """The migration from format 4.
 
 People have contacts, all questions are of one kind, and a notice's delivery is kept for each channel. A day's pages on
-a forum are read again, and the rules have a second edition.
+a forum are read again, the bot can be a member of a forum, and the rules have a second edition.
 """
 
 import json
@@ -47,14 +47,47 @@ CREATE INDEX members_game ON members (game);
 CREATE TABLE deliveries (notice INTEGER NOT NULL REFERENCES notices ON DELETE CASCADE, channel TEXT NOT NULL,
     item INTEGER NOT NULL, PRIMARY KEY (notice, channel, item)) WITHOUT ROWID;
 INSERT INTO deliveries SELECT id, 'mail', mail FROM notices WHERE mail;
-INSERT INTO deliveries SELECT DISTINCT notice, iif(mail, 'list', 'forum'), notice FROM bulletins
+INSERT INTO deliveries SELECT DISTINCT notice, iif(mail, 'list', 'topic'), notice FROM bulletins
     WHERE notice IN (SELECT id FROM notices);
 ALTER TABLE notices DROP mail;
 ALTER TABLE keys ADD question TEXT NOT NULL DEFAULT '';
 ALTER TABLE questions RENAME TO old_questions;
 CREATE TABLE questions (id INTEGER PRIMARY KEY, ref TEXT NOT NULL UNIQUE, game INTEGER, kind TEXT NOT NULL,
     who TEXT NOT NULL, lapsed INTEGER NOT NULL, by_channel INTEGER NOT NULL, body TEXT NOT NULL, message BLOB NOT NULL);
-CREATE INDEX questions_game ON questions (game, kind, lapsed)
+CREATE INDEX questions_game ON questions (game, kind, lapsed);
+
+ALTER TABLE topics ADD engine TEXT NOT NULL DEFAULT '';
+ALTER TABLE topics ADD locked TEXT NOT NULL DEFAULT '';
+ALTER TABLE topics ADD unposted TEXT NOT NULL DEFAULT '';
+UPDATE topics SET locked = 'unknown'
+    WHERE game IN (SELECT id FROM games WHERE json_extract(record, '$.thread.close_at_night') AND NOT over)
+    OR game IN (SELECT game FROM bulletins WHERE open AND closed IS NOT NULL);
+ALTER TABLE posts ADD account TEXT NOT NULL DEFAULT '';
+DELETE FROM bulletins WHERE closed IS NOT NULL;
+ALTER TABLE bulletins DROP closed;
+ALTER TABLE bulletins ADD about TEXT NOT NULL DEFAULT '';
+CREATE TABLE forums (site TEXT PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE accounts (site TEXT NOT NULL, id INTEGER NOT NULL, name TEXT NOT NULL, contact TEXT NOT NULL,
+    PRIMARY KEY (site, id)) WITHOUT ROWID;
+CREATE INDEX accounts_contact ON accounts (contact);
+CREATE TABLE conversations (site TEXT NOT NULL, id INTEGER NOT NULL, highest INTEGER NOT NULL,
+    PRIMARY KEY (site, id)) WITHOUT ROWID;
+CREATE TABLE messages (id INTEGER PRIMARY KEY, site TEXT NOT NULL, number INTEGER NOT NULL, fingerprint TEXT NOT NULL,
+    sender TEXT NOT NULL, at INTEGER NOT NULL, subject TEXT NOT NULL, body TEXT NOT NULL,
+    conversation INTEGER NOT NULL, answers INTEGER NOT NULL, game INTEGER, fate TEXT NOT NULL);
+CREATE INDEX messages_number ON messages (number);
+CREATE INDEX messages_fate ON messages (fate, at);
+CREATE INDEX messages_sender ON messages (sender, at);
+CREATE INDEX messages_game ON messages (game, at);
+CREATE TABLE letters (id INTEGER PRIMARY KEY AUTOINCREMENT, game INTEGER, recipient TEXT NOT NULL, kind TEXT NOT NULL,
+    rank INTEGER NOT NULL, tells INTEGER NOT NULL, queued INTEGER NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL,
+    topic TEXT NOT NULL, turn INTEGER, question TEXT NOT NULL, alone INTEGER NOT NULL, watch INTEGER NOT NULL,
+    conversation INTEGER NOT NULL, retry INTEGER, error TEXT NOT NULL, blamed INTEGER NOT NULL, token TEXT NOT NULL,
+    tried INTEGER NOT NULL, sent INTEGER, number INTEGER NOT NULL);
+CREATE INDEX letters_unsent ON letters (game) WHERE retry IS NOT NULL;
+CREATE INDEX letters_watched ON letters (watch) WHERE watch;
+CREATE INDEX letters_recipient ON letters (recipient, sent);
+CREATE INDEX letters_told ON letters (game, sent) WHERE tells
 """
 _ERASED = "nobody@erased.invalid"  # stood for every address of an erased game
 
@@ -119,7 +152,7 @@ def _convert_notices(db: Database, records: dict[int, Json]) -> None:
         addresses, cohosts = audience.pop("addresses"), records.get(game, {}).get("cohosts", [])
         audience["contacts"] = _contacts(addresses)
         if audience["kind"] == "thread":
-            audience |= {"kind": "room", "contacts": [["forum" if "://" in own else "list", own] for own in addresses]}
+            audience |= {"kind": "room", "contacts": [["topic" if "://" in own else "list", own] for own in addresses]}
         elif reader := name_at(cohosts, recipient):  # an answer to one cohost listed the addresses of them all
             others = [contact for cohost in cohosts if cohost["name"] != reader for contact in cohost["contacts"]]
             audience["contacts"] = [contact for contact in audience["contacts"] if contact not in others]

@@ -76,7 +76,7 @@ def test_a_forum_whose_clock_is_a_little_behind_delays_the_day_by_that_much(club
     cast(club, forum, Ann="Dan", Ben="Dan", Cat="Dan")
     forum.clock = lambda: club.now - 20
     assert not to_players(club.deadline_passes())
-    assert club.worker.channels["forum"].due() == club.now + 21
+    assert club.worker.channels["topic"].due() == club.now + 21
     club.wait(21)
     assert lynched(club) == ["Dan"]
 

@@ -17,22 +17,23 @@ from mailbot.model.values import Venue
 _STORED = ("name", "value", "domain", "path", "secure", "expires")
 
 
-def jar_path(venue: Venue, database: str) -> Path | None:
+def jar_path(venue: Venue, database: str, member: str = "") -> Path | None:
     """Beside the cookie file, so that the worker, `doctor` and `count` share one login; else beside the database."""
     site = sha256(urlsplit(venue.url).netloc.removeprefix("www.").encode()).hexdigest()[:8]
     if venue.cookie_file and os.access(Path(venue.cookie_file).absolute().parent, os.W_OK):
         return Path(f"{venue.cookie_file}.{site}.jar")
-    member = sha256(venue.cookie_file.encode()).hexdigest()[:8] if venue.cookie_file else "guest"
-    return Path(f"{database}-cookies", f"{site}-{member}.jar") if database else None
+    visitor = sha256(own.encode()).hexdigest()[:8] if (own := venue.cookie_file or member) else "guest"
+    return Path(f"{database}-cookies", f"{site}-{visitor}.jar") if database else None
 
 
 class Jar:
     """A forum's cookies. They are first taken from the host's cookie file, and again whenever that file is saved."""
 
-    def __init__(self, venue: Venue, database: str) -> None:
+    def __init__(self, venue: Venue, database: str, member: str = "") -> None:
+        """`member` names the bot's own account, if the cookies are to be those of its login."""
         given = cookies_of(venue)
         saved_at = os.stat(venue.cookie_file).st_mtime_ns if given else 0
-        self.path, self.cookies = jar_path(venue, database), RequestsCookieJar()
+        self.path, self.cookies = jar_path(venue, database, member), RequestsCookieJar()
         self._origin = sha256(json.dumps([given, saved_at]).encode()).hexdigest()
         stored = [{"name": name, "value": value} for name, value in given.items()]
         with suppress(OSError, ValueError, LookupError, TypeError):

@@ -20,6 +20,7 @@ class Engine:
     anchor: str = NOTHING  # an element that has the id, if the post's own element has none
     body_with_id: str = NOTHING  # a body that has its post's id; if one is in no post, the theme is not understood
     time: tuple[str, ...] = ("time[datetime]",)
+    profile: str = NOTHING  # a link to the author's profile, with their id in it
     edited: str = NOTHING
     withheld: str = NOTHING  # on or in a post that is deleted or awaits approval
     quote: str = NOTHING
@@ -71,6 +72,7 @@ ENGINES = (
         ),
         body=(".postbody .content", ".content"),
         time=(".author time[datetime]",),
+        profile=".postprofile dt a[href*=viewprofile], .author a[href*=viewprofile]",
         edited=".notice",
         withheld='.post.deleted, .post-notice:is(.unapproved, .deleted), p.rules a[href*="i=queue"]',
         quote=_ANY_QUOTE,

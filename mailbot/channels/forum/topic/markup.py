@@ -50,6 +50,12 @@ def attribute(node: LexborNode | None, *names: str) -> str:
     return printable(next(filter(None, map(node.attributes.get, names)), "")).strip() if node else ""
 
 
+def member_id(link: LexborNode | None) -> int:
+    """The id in a link to a profile on phpBB, or 0."""
+    found = re.search(r"[?&](?:u|author_id)=([0-9]{1,15})\b", attribute(link, "href"))
+    return int(found[1]) if found else 0
+
+
 def exact_time(written: str) -> int | None:
     """Read a Unix time in seconds or milliseconds, or an ISO time with its zone. None for anything else."""
     if re.fullmatch("[0-9]{9,10}|[0-9]{12,13}", written):

@@ -10,9 +10,14 @@ from mailbot.channels.forum.topic.engines import ENGINES, UNKNOWN, with_selector
 from mailbot.channels.forum.topic.markup import printable
 from mailbot.channels.forum.topic.pagination import Pagination
 from mailbot.channels.forum.topic.post_elements import PostElement, PostElements, Unreadable
-from mailbot.channels.forum.topic.refusals import CHANGED, no_topic
+from mailbot.channels.forum.topic.refusals import CHANGED, PRIVATE, no_topic
 from mailbot.errors import ForumTrouble
 from mailbot.model.values import NO_SELECTORS, Selectors
+
+# Pages that a login opens, and that show messages in the markup of posts.
+_PRIVATE_PAGES = """body:is(.section-ucp, .section-mcp, .section-posting, .section-search), body#phpbb #cp-main,
+    body[data-template^=conversation_], body[data-template^=direct_message], #content.conversation_view,
+    body[data-pagemodule=messaging], #personal_messages, .template-chats"""
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Post:
     edited: bool = False
     link: str = ""
     pinned: bool = False  # the markup shows that it is repeated on every page, or out of order
+    account: int = 0  # the author's id on phpBB or Discourse, if the page shows it
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ def read_page(markup: str, source: str, url: str = "", selectors: Selectors = NO
     root, source = LexborHTMLParser(markup).root, printable(source)
     if root is None or (found := _recognised(root, selectors)) is None:
         raise no_topic(markup, source, selectors)
+    if root.css_first(_PRIVATE_PAGES):
+        raise ForumTrouble(f"{source} {PRIVATE}", gone=True)
     engine = found.engine
     try:
         elements = found.public()
@@ -101,7 +109,8 @@ def _recognised(root: LexborNode, selectors: Selectors) -> PostElements | None:
 def _post(found: PostElements, element: PostElement, place: Pagination) -> Post:
     text, marked = found.reader.words(*found.bodies(element))
     at, link = found.time(element), place.permalink(element.id, element.anchor)
-    return Post(element.id, found.author(element), text, marked, at, found.is_edited(element), link)
+    author, edited = found.author(element), found.is_edited(element)
+    return Post(element.id, author, text, marked, at, edited, link, account=found.account(element))
 
 
 def _pinned(found: PostElements, elements: list[PostElement], posts: list[Post], number: int) -> set[str]:

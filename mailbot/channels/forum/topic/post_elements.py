@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode
 
 from mailbot.channels.forum.topic.engines import Engine
-from mailbot.channels.forum.topic.markup import Ancestors, attribute, exact_time, joined, select
+from mailbot.channels.forum.topic.markup import Ancestors, attribute, exact_time, joined, member_id, select
 from mailbot.channels.forum.topic.post_text import TextReader
 from mailbot.model.values import NO_SELECTORS
 
@@ -101,6 +101,9 @@ class PostElements:
         elements = (node for selector in self.engine.author for node in self._around_the_text(post, selector))
         named = attribute(post.node, self.engine.author_attribute)
         return named or next(filter(None, (self.reader.name(element) for element in elements)), "")
+
+    def account(self, post: PostElement) -> int:
+        return next(filter(None, map(member_id, self._around_the_text(post, self.engine.profile))), 0)
 
     def time(self, post: PostElement) -> int | None:
         if (at := exact_time(attribute(post.node, self.engine.time_attribute))) is not None:

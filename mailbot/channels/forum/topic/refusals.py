@@ -14,6 +14,7 @@ _BY_HAND = "save its pages in your browser and use `mailbot count`"
 CHALLENGE = f"asks for proof that its visitor is a person. Ask the forum's admin to let mailbot in, or {_BY_HAND}."
 LOGIN = f"asks for a login. Put a member's cookie in a cookie file, or renew it if it has lapsed; or {_BY_HAND}."
 MOVED = "The topic may have been moved or deleted. Check its address in a browser."
+PRIVATE = "is a private message or a member's page, and not a topic. Give the address of an ordinary topic."
 CHANGED = (
     "Its theme may have changed. Use the forum's default theme, describe this one under [thread.selectors] in the "
     'game file, or paste its count under "votes:".'
@@ -112,6 +113,13 @@ def _names_a_post(node: LexborNode) -> bool:
 
 def is_challenge(markup: str) -> bool:
     return _Contents(markup).is_challenge
+
+
+def held_for_approval(source: str, user: str) -> ForumTrouble:
+    return ForumTrouble(
+        f"{source} has put it in the queue for a moderator's approval, so nobody can read it yet. Have it approved, "
+        f"and ask the admin to let {user} post without that."
+    )
 
 
 def no_topic(markup: str, source: str, selectors: Selectors = NO_SELECTORS) -> ForumTrouble:

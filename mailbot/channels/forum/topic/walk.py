@@ -11,7 +11,7 @@ from mailbot.errors import ForumTrouble
 
 MOST_PAGES = 500  # in one walk
 KEPT = 3  # pages in a trail
-_REREAD = 10  # Discourse's latest posts are read again, as other forums' last page is, so that edits are seen
+_REREAD = 9  # Discourse's latest posts are read again, as other forums' last page is, so that edits are seen
 
 Trail = Sequence[str]  # the addresses of the last pages that were read; on Discourse, the last post's number
 

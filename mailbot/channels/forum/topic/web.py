@@ -4,7 +4,7 @@ import math
 import re
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -19,9 +19,9 @@ from urllib3.exceptions import HTTPError
 from mailbot.channels.forum.topic.cookies import Jar
 from mailbot.channels.forum.topic.markup import joined
 from mailbot.channels.forum.topic.refusals import CHALLENGE, LOGIN, MOVED, is_challenge
-from mailbot.errors import BadFile, ForumTrouble
-from mailbot.files.config import is_loopback
-from mailbot.files.thread_table import key_headers, may_hold_secrets
+from mailbot.errors import ForumTrouble, Problem, TooSoon
+from mailbot.files.config import is_loopback, may_hold_secrets
+from mailbot.files.thread_table import key_headers
 from mailbot.model.values import Venue, is_same_site
 
 LARGEST_PAGE = 10_000_000  # bytes, after decompression
@@ -35,6 +35,15 @@ _FROM_A_CACHE = re.compile(r"(?i)cach.*: .*(?:\b|_)(?:hit|stale|updating)\b|cach
 _UNKNOWN_AGE = 300  # seconds, which is how long XenForo and Invision's cloud keep a page
 
 
+KEY_REFUSED = ". Check the API key and its user, and what that user may do there."
+
+Fields = Sequence[tuple[str, str]]
+
+
+class Forbidden(ForumTrouble):
+    """The forum has answered 401 or 403."""
+
+
 @dataclass(frozen=True)
 class Fetched:
     url: str
@@ -43,29 +52,41 @@ class Fetched:
 
 
 class Site:
-    def __init__(self, venue: Venue, clock: Callable[[], float] = time.time, database: str = "") -> None:
-        """Cookies are kept beside the `database`, unless they can be kept beside their own file."""
+    def __init__(
+        self, venue: Venue, clock: Callable[[], float] = time.time, database: str = "", member: str = ""
+    ) -> None:
+        """Cookies are kept beside the `database`, unless they can be kept beside their own file.
+
+        `member` names the bot's own account, for a subclass that logs in.
+        """
         self.oldest = math.inf  # when the oldest of the pages so far was made
         self.venue, self.clock, self.name = venue, clock, urlsplit(venue.url).hostname or ""
-        self._local, self._visited = is_loopback(self.name), False
-        if (venue.cookie_file or venue.api_key_file) and not may_hold_secrets(venue.url):
+        self._local, self._last_request = is_loopback(self.name), -math.inf
+        if (venue.cookie_file or venue.api_key_file or member) and not may_hold_secrets(venue.url):
             raise ForumTrouble('A cookie or a key travels only over TLS. Begin the address with "https://".')
-        with _files_as_trouble():
-            self._jar, key = Jar(venue, database), key_headers(venue)
+        with as_trouble():
+            self._jar, key = Jar(venue, database, member), key_headers(venue)
         self._session = requests.Session()
         self._session.cookies = self._jar.cookies
         self._session.headers.update(_NO_CACHE | key)
         self._session.trust_env = not self._local
-        self._session.headers["User-Agent"] = f"mailbot/{version('mailbot')} (counts the votes of a Mafia game)"
+        self._session.headers["User-Agent"] = f"mailbot/{version('mailbot')} (hosts a Mafia game)"
 
     def close(self) -> None:
         self._session.close()
 
+    def cookie(self, ending: str) -> str:
+        """The value of the cookie whose name ends so."""
+        return next((own.value or "" for own in self._jar.cookies if own.name.endswith(ending)), "")
+
     def get(self, url: str) -> Fetched:
         return self.request("GET", url)
 
-    def request(self, method: str, url: str, json: dict[str, Any] | None = None) -> Fetched:
-        """Raises ForumTrouble unless it succeeds. A 422 to a POST is returned: Discourse's says why it refused."""
+    def request(self, method: str, url: str, json: dict[str, Any] | None = None, form: Fields = ()) -> Fetched:
+        """Raises ForumTrouble unless it succeeds. A 422 to a POST is returned: Discourse's says why it refused.
+
+        So is the redirect with which a forum accepts a `form`.
+        """
         is_unique, url = method == "GET", _without_cache_buster(url)
         for _ in range(_MOST_REDIRECTS):
             if not is_same_site(self.venue.url, url):
@@ -74,7 +95,9 @@ class Site:
                     f"If that is a login page, it {LOGIN}"
                 )
             asked_at = self.clock()
-            response, text = self._exchange(method, _with_cache_buster(url) if is_unique else url, json)
+            response, text = self._exchange(method, _with_cache_buster(url) if is_unique else url, json, form)
+            if response.is_redirect and form:
+                return Fetched(joined(url, response.headers["Location"]), response.status_code, "")
             if not (response.is_redirect and method == "GET"):
                 self._check(response, text)
                 self.oldest = min(self.oldest, _made_at(response.headers, asked_at))
@@ -83,15 +106,17 @@ class Site:
             is_unique &= url != asked  # some forums redirect to drop any parameter that they do not know
         raise ForumTrouble(f"{self.name} redirects without end. {MOVED}")
 
-    def _exchange(self, method: str, url: str, json: dict[str, Any] | None) -> tuple[requests.Response, str]:
-        if self._visited and not self._local:
+    def _exchange(
+        self, method: str, url: str, json: dict[str, Any] | None, form: Fields
+    ) -> tuple[requests.Response, str]:
+        if not self._local and time.monotonic() - self._last_request < PAUSE:
             time.sleep(PAUSE)
-        self._visited, content, began = True, bytearray(), time.monotonic()
+        content, began = bytearray(), time.monotonic()
         try:
             with self._session.request(
-                method, url, json=json, timeout=_TIMEOUT, allow_redirects=False, stream=True
+                method, url, data=list(form), json=json, timeout=_TIMEOUT, allow_redirects=False, stream=True
             ) as response:
-                with _files_as_trouble():
+                with as_trouble():
                     self._jar.save()
                 while chunk := response.raw.read1(65_536, decode_content=True):
                     content += chunk
@@ -105,6 +130,8 @@ class Site:
         except (OSError, ValueError, HTTPError) as error:  # its text is not shown, since it may hold the cookie
             cause = f"{self.name} cannot be reached ({type(error).__name__})"
             raise ForumTrouble(f"{cause}. If that lasts, check the address and the network.", passing=True) from None
+        finally:
+            self._last_request = time.monotonic()
         label = re.search(r"charset=\W?([\w-]+)", response.headers.get("Content-Type", ""), re.I)
         encoding = webencodings.lookup(label[1] if label else "") or "utf-8"
         return response, webencodings.decode(bytes(content), encoding)[0]
@@ -117,14 +144,15 @@ class Site:
         if "cf-mitigated" in response.headers or is_challenge(text):
             raise ForumTrouble(f"{self.name} {CHALLENGE}", wait=wait)
         if status == 429 and response.request.method != "GET":
-            raise ForumTrouble(f"{said}: it limits how often that account may post.", passing=True, wait=wait)
+            raise TooSoon(f"{said}: it limits how often that account may post.", passing=True, wait=wait)
         if status in (408, 429) or status >= 500:
             raise ForumTrouble(f"{said}: it is busy or down. That usually passes.", passing=True, wait=wait)
-        if status in (401, 403) and self.venue.api_key_file:
-            raise ForumTrouble(f"{said}. Check the API key and its user, and what that user may do there.", wait=wait)
         if status in (401, 403):
-            raise ForumTrouble(f"{said}: it lets no program in, or it {LOGIN}", wait=wait)
+            raise Forbidden(said + self._why_forbidden(text), wait=wait)
         raise ForumTrouble(f"{said}. {MOVED}", gone=status in (404, 410), wait=wait)
+
+    def _why_forbidden(self, page: str) -> str:
+        return KEY_REFUSED if self.venue.api_key_file else f": it lets no program in, or it {LOGIN}"
 
     def _retry_after(self, asked: str) -> int:
         try:
@@ -136,11 +164,12 @@ class Site:
 
 
 @contextmanager
-def _files_as_trouble() -> Iterator[None]:
+def as_trouble() -> Iterator[None]:
+    """A missing key, password or cookie is the forum's trouble, and must hold up no other channel."""
     try:
         yield
-    except BadFile as bad:
-        raise ForumTrouble(str(bad)) from None
+    except Problem as problem:
+        raise ForumTrouble(str(problem)) from None
 
 
 def _with_cache_buster(url: str) -> str:

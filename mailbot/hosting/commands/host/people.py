@@ -7,27 +7,28 @@ from typing import Annotated
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from mailbot.hosting.commands.context import Context, HostContext, handler
-from mailbot.hosting.creation import backups_wanted, deal_if_full, send_card, table_size
+from mailbot.hosting.creation import backups_wanted, deal_if_full, publish_roster, send_card, table_size
 from mailbot.hosting.newcomers import check_contact, check_newcomer, forget_dropped, is_a_list
 from mailbot.hosting.questions import consents_about
 from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import is_at_rest
 from mailbot.model.commands import NAME, Command, Form, HostCommand, Known, Part
-from mailbot.model.contacts import Contact
+from mailbot.model.contacts import FORUM, Contact
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost, ProofsVoid, Welcome
 from mailbot.model.records import Game, Person
 from mailbot.model.rulings import Ruling
 from mailbot.model.words import find
-from mailbot.store import people, questions
+from mailbot.store import people, questions, threads
 
 _WHO = r"(?P<name>.+?)(?::| is| to| at| =)? "
-_ADDRESS = r"(?P<address><?[^ ]+@.+)"
+_CONTACT = r"<?[^ ]+@.+|forum: ?[^ ].*"
+_ADDRESS = rf"(?P<address>{_CONTACT})"
 _form = partial(Form, topic="people", needs_play=False, secretless=True)
 
 
-class Address(HostCommand, form=_form("address NAME name@example.org", rf"(?:of )?{_WHO}(?P<addresses><?[^ ]+@.+)")):
+class Address(HostCommand, form=_form("address NAME name@example.org", rf"(?:of )?{_WHO}(?P<addresses>{_CONTACT})")):
     """Change someone's address."""
 
     name: Known
@@ -45,6 +46,8 @@ def _address(command: Address, context: HostContext) -> Address:
     person.contacts = contacts
     questions.lapse(unit.db, consents_about(unit, game, person.name))
     people.index(unit.db, game)
+    if game.on_a_forum and any(contact.channel == FORUM for contact in contacts):
+        threads.give_again(unit.db, game.id, game.timer.first_opened)
     if seat is None:
         unit.tell(game, person, FromHost("address"))
     else:
@@ -116,6 +119,8 @@ def admit(unit: Unit, game: Game, part: Part, name: str, contact: Contact, *, re
     game.people.append(person := Person(name, game.with_hosts_contacts([contact]), spectator=part == "spectate"))
     people.index(unit.db, game)
     unit.tell(game, person, Welcome(part, table_size(game), backups_wanted(game), game.commitment), reply=reply)
+    if part != "spectate":
+        publish_roster(unit, game)
     return person
 
 
@@ -174,6 +179,7 @@ def dismiss(unit: Unit, game: Game, person: Person) -> None:
         game.roster = [name for name in game.roster if name != person.name]
         game.state = replace(game.state, backups=tuple(name for name in game.state.backups if name != person.name))
         people.index(unit.db, game)
+        publish_roster(unit, game)
     elif person.name in game.state.backups and game.running:
         apply_ruling(game, Drop(person.name))
     person.muted = True

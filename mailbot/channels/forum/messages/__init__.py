@@ -1,0 +1,1 @@
+"""Private messages on a forum as a channel."""
