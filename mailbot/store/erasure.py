@@ -43,8 +43,8 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
         f"DELETE FROM keys WHERE game = :game OR game IS NULL AND address {listed}",
         f"UPDATE outbox SET cause = '' WHERE cause {listed}",
         f"DELETE FROM counts WHERE address {listed} OR replace(address, 'forum:', '') {listed}",
-        f"""UPDATE messages SET sender = '', subject = '', body = '', fate = 'erased'
-            WHERE game = :game OR game IS NULL AND sender {listed} AND fate NOT IN ('waiting', 'old')""",
+        f"""UPDATE messages SET sender = '', subject = '', body = '', fate = iif(fate = 'old', fate, 'erased')
+            WHERE game = :game OR game IS NULL AND sender {listed}""",
         f"""DELETE FROM letters WHERE game IS NULL AND recipient {listed}
             OR sent AND EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(text), lower(value)))""",
         f"DELETE FROM accounts WHERE contact {listed}",
@@ -68,6 +68,7 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
         record, summary = json.loads(row["record"]), _blanked(json.loads(row["summary"]))
         # The setup's name is part of the commitment, whatever it looks like.
         record = _blanked(record) | {"setup_name": record["setup_name"], "signup": None, "thread": None, "cohosts": []}
+        record |= {"accounts": {}, "approved_accounts": []}
         for person in (record["host"], *record["people"]):
             person.update(contacts=[], timezone=None, muted=True)
         summary.pop("thread", None)

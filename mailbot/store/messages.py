@@ -80,18 +80,21 @@ def last_taken(db: Database, sender: str, game: int) -> int:
     return int((db.execute(query, [sender, game]).fetchone() or [0])[0])
 
 
-def conversations_since(db: Database, game: int, since: int) -> set[int]:
-    query = "SELECT conversation FROM messages WHERE game = ? AND at >= ? AND conversation"
-    return {conversation for (conversation,) in db.execute(query, [game, since])}
-
-
 def highest(db: Database, site: str, conversation: int) -> int:
     """How far a conversation has been read."""
     row = db.execute("SELECT highest FROM conversations WHERE site = ? AND id = ?", [site, conversation]).fetchone()
     return int(row[0]) if row else 0
 
 
-def note_read(db: Database, site: str, conversation: int, number: int) -> None:
-    query = """INSERT INTO conversations VALUES (?, ?, ?)
-        ON CONFLICT DO UPDATE SET highest = max(highest, excluded.highest)"""
-    db.execute(query, [site, conversation, number])
+def note_read(db: Database, site: str, conversation: int, number: int, at: int = 0) -> None:
+    query = """INSERT INTO conversations VALUES (?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET highest = max(highest, excluded.highest), read = max(read, excluded.read)"""
+    db.execute(query, [site, conversation, number, at])
+
+
+def not_read_since(db: Database, game: int, opened: int, moment: int) -> set[int]:
+    """The conversations with a message for a game's open phase that were last read before `moment`."""
+    query = """SELECT conversation FROM messages
+        JOIN conversations AS own ON (own.site, own.id) = (messages.site, conversation)
+        WHERE game = ? AND at >= ? AND read < ?"""
+    return {conversation for (conversation,) in db.execute(query, [game, opened, moment])}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mailbot.errors import Problem, StoreTrouble
-from mailbot.store import backups, journal, letters, outbox
+from mailbot.store import backups, journal, letters, messages, outbox
 from mailbot.store.db import existing, open_database, transaction
 from mailbot.store.erasure import addresses_in, compact, scrub, still_needed
 from mailbot.store.games import choose
@@ -27,7 +27,7 @@ def erase(database: str, name: str) -> Erased:
             game = choose(db, name)
             if not game.state.over:
                 raise Problem(f"{game.name} is not over, and needs its addresses. Finish it, or use `mailbot end`.")
-            letters_wait = any(not letter.blamed for letter in letters.unsent(db, game.id))
+            letters_wait = messages.waiting(db) or any(not own.blamed for own in letters.unsent(db, game.id))
             if outbox.unsent(db, game=game.id)[0] or letters_wait or journal.pending(db):
                 raise Problem(f"{game.name} may still have mail to send. Let `mailbot run` finish, and erase it then.")
             addresses = addresses_in(db, game.id)

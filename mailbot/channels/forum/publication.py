@@ -154,7 +154,7 @@ def _send(hub: Hub, member: Membership | None, post: Outgoing, not_before: float
         if (post.after is None and last_read) or not topic.holds(post.token, post.after or 0):
             if post.after is None:
                 bulletins.note_try(db, post, last_read)
-                sync(db)
+            sync(db)
             topic.reply(post.subject, with_its_token(hub, post.text, post.token), not_before)
     bulletins.close(db, post.token)
 

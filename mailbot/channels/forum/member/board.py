@@ -1,6 +1,6 @@
 """What phpBB and Discourse both do for a member. Nothing here knows of games or of the database."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,6 +20,7 @@ class Draft:
     text: str  # plain, as `render.blocks` reads it
     title: str = ""  # of a new conversation, on a forum that has conversations; by default the subject
     conversations: Sequence[int] = ()  # in which to send it, by preference
+    leaving: Callable[[], None] = lambda: None  # called just before the request that may send it
 
 
 @dataclass(frozen=True)

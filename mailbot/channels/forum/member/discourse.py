@@ -127,8 +127,8 @@ class Discourse:
             for posts in self._posts(conversation, shelf.highest(conversation)):
                 theirs = [_incoming(post, conversation, title) for post in posts if self._is_a_members(post)]
                 shelf.keep(theirs, conversation, posts[-1]["post_number"])
-            if conversation in changed:  # its last posts may be whispers, which the bot is not shown
-                shelf.keep([], conversation, changed[conversation]["highest_post_number"])
+            # Its last posts may be whispers, which the bot is not shown.
+            shelf.keep([], conversation, changed.get(conversation, {}).get("highest_post_number", 0))
         return True
 
     def _is_a_members(self, post: Json) -> bool:
@@ -180,6 +180,7 @@ class Discourse:
             title, name = draft.title or draft.subject, self._name_of(draft.to)
             place = {"archetype": "private_message", "target_recipients": name, "title": title}
         raw = markdown(f"== {draft.subject} ==\n{draft.text}")
+        draft.leaving()
         response = self.own.request("POST", f"{self.login.url}posts.json", place | {"raw": raw})
         if cause := refusal_in(response):
             raise Undeliverable(cause)
@@ -216,6 +217,8 @@ class Discourse:
 
     def find_sent(self, to: Account, token: str, since: int) -> Sent | None:
         for own in self._conversations("private-messages-sent", since):
+            if (others := own.get("participants")) and to.id not in (user.get("user_id") for user in others):
+                continue
             for posts in self._posts(own["id"], max(0, own["highest_post_number"] - 3 * _REREAD)):
                 for post in posts:
                     if post.get("user_id") == self.me().id and token in (post.get("cooked") or ""):

@@ -166,6 +166,9 @@ class PhpbbSite(Site):
             raise ForumTrouble(f"{cause} Ask its admin.", wait=_AFTER_A_REFUSAL)
         elif form is None:
             raise NotUnderstood(self, "shows no login form that I know", answer)
+        elif not (answer.form("form#login") and answer.error):  # the password may well be right
+            cause = f"{self.name} has neither accepted my login nor refused it. Check `url` under [forum]."
+            raise ForumTrouble(cause, passing=True, wait=_AFTER_A_REFUSAL)
         else:
             if refused:
                 refused.write_text(f"{fingerprint} {answer.error}", "utf-8")

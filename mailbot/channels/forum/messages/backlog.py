@@ -9,6 +9,7 @@ from mailbot.channels.limits import are_too_many
 from mailbot.model.contacts import FORUM, Contact
 from mailbot.model.records import Awaited, Game
 from mailbot.store import games, letters
+from mailbot.store.db import mark
 from mailbot.store.members import Forum
 from mailbot.store.outbox import Tells
 
@@ -28,13 +29,16 @@ def forum_ailments(db: Database, state: Forum, now: float, patience: float, look
     def minutes(since: float) -> int:
         return int(max(0, now - since)) // 60
 
-    if state.failing:
+    def is_serious(kind: str, since: int) -> bool:
+        return bool(since and (now - since > patience or mark(db, f"trouble:{kind}:told")))
+
+    if is_serious("forum", state.failing):
         yield Ailment("messages_unread", minutes(state.failing), cause=state.trouble)
     elif now - (last := state.read or state.since) > max(patience, 3 * look_every):
         yield Ailment("messages_unread", minutes(last) if last else None)
     unsent = letters.unsent(db)
     oldest = min((letter.queued for letter in unsent if not letter.error), default=now)
-    if unsent and state.unsendable:
+    if unsent and is_serious("messages", state.unsendable):
         yield Ailment("messages_unsent", minutes(state.unsendable), cause=state.send_trouble)
     elif now - max(oldest, state.sent) > patience and not state.failing:
         yield Ailment("messages_unsent", minutes(oldest))

@@ -41,7 +41,7 @@ class MessageChannel(Channel):
         self._now = 0.0  # when the pass began
         self._has_looked = False  # in this pass
         self._is_new = True  # a process's first pass always looks
-        self._read_again: set[int] = set()  # in this pass, the games whose conversations were read for edits
+        self._read_again: set[int] = set()  # the conversations that this pass has read for their edits
         self._conversation = 0  # of the message that is being taken
         self._wording: tuple[Unit, Wording] | None = None
         self._next_sending = math.inf
@@ -109,12 +109,13 @@ class MessageChannel(Channel):
         if not state.since or self.read_until() < self._now:
             return False
         closing_early = [] if arrival else games.in_a_hurry(db)
-        due = [game for game in self._own([*games.due_by(db, until), *closing_early]) if game not in self._read_again]
-        self._read_again.update(due)
-        again = set[int]()
-        for game in map(partial(games.load, db), due):
-            if game.id in closing_early or game.timer.deadline <= until:
-                again |= messages.conversations_since(db, game.id, game.timer.opened)
+        due, again = self._own([*games.due_by(db, until), *closing_early]), set[int]()
+        for game in due if self.member.state.engine == "Discourse" else ():  # where no list shows an edit
+            timer = games.load(db, game).timer
+            if timer.deadline <= until or game in closing_early:
+                closes = timer.closed or (timer.deadline if timer.deadline <= until else timer.latest_entry)
+                again |= messages.not_read_since(db, game, timer.opened, closes) - self._read_again
+        self._read_again |= again
         is_newer = arrival and arrival.at >= state.read and not self._has_looked and self._own(self._games_of(arrival))
         if again or is_newer or (due and not self._has_looked):
             self._fetch(again)

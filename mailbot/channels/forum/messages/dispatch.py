@@ -7,7 +7,7 @@ import logging
 import math
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from mailbot.channels import outages
@@ -120,11 +120,13 @@ class Dispatch:
     def _send(self, batch: list[Letter], slot: float) -> None:
         """The token is synced to disk first. If the answer is lost, the forum is searched for it before a retry."""
         db, member, token = self.db, self.member, secrets.token_hex(6)
-        try:
-            draft = self._draft(batch, token)
+
+        def leaving() -> None:
             letters.update(db, batch, token=token, tried=int(self.hub.clock()))
             sync(db)
-            sent = member.board.send(draft, slot)
+
+        try:
+            sent = member.board.send(replace(self._draft(batch, token), leaving=leaving), slot)
         except TooSoon as refusal:
             letters.update(db, batch, token="")
             if refusal.wait <= BETWEEN_TRIES:

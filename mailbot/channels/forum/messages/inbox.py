@@ -32,7 +32,7 @@ class Shelf:
             for message in found:
                 messages.add(self.hub.db, self.site, message, int(now), self.since)
             if conversation:
-                messages.note_read(self.hub.db, self.site, conversation, highest)
+                messages.note_read(self.hub.db, self.site, conversation, highest, int(now))
 
     def old(self) -> Collection[int]:
         return messages.old(self.hub.db, self.site)

@@ -61,7 +61,7 @@ class Site:
         """
         self.oldest = math.inf  # when the oldest of the pages so far was made
         self.venue, self.clock, self.name = venue, clock, urlsplit(venue.url).hostname or ""
-        self._local, self._last_request = is_loopback(self.name), -math.inf
+        self._local, self._last_request, self._member = is_loopback(self.name), -math.inf, member
         if (venue.cookie_file or venue.api_key_file or member) and not may_hold_secrets(venue.url):
             raise ForumTrouble('A cookie or a key travels only over TLS. Begin the address with "https://".')
         with as_trouble():
@@ -90,10 +90,12 @@ class Site:
         is_unique, url = method == "GET", _without_cache_buster(url)
         for _ in range(_MOST_REDIRECTS):
             if not is_same_site(self.venue.url, url):
-                raise ForumTrouble(
-                    f"{self.name} leads to another site, where I do not follow. {MOVED} "
-                    f"If that is a login page, it {LOGIN}"
+                fix = (
+                    "Check its address under [forum]."
+                    if self._member
+                    else f"{MOVED} If that is a login page, it {LOGIN}"
                 )
+                raise ForumTrouble(f"{self.name} leads to another site, where I do not follow. {fix}")
             asked_at = self.clock()
             response, text = self._exchange(method, _with_cache_buster(url) if is_unique else url, json, form)
             if response.is_redirect and form:
@@ -145,6 +147,8 @@ class Site:
             raise ForumTrouble(f"{self.name} {CHALLENGE}", wait=wait)
         if status == 429 and response.request.method != "GET":
             raise TooSoon(f"{said}: it limits how often that account may post.", passing=True, wait=wait)
+        if status == 429 and "Discourse-Rate-Limit-Error-Code" in response.headers:
+            raise ForumTrouble(f"{said}: it limits how many requests I may make just now.", passing=True, wait=wait)
         if status in (408, 429) or status >= 500:
             raise ForumTrouble(f"{said}: it is busy or down. That usually passes.", passing=True, wait=wait)
         if status in (401, 403):
