@@ -38,7 +38,7 @@ class PhpbbTopic:
         if found := re.search(r"[?&]t=([0-9]+)", site.venue.url):
             return found[1]
         fetched = site.get(site.venue.url)
-        return read_page(fetched.text, site.name, fetched.url, site.venue.selectors).topic
+        return read_page(fetched.text, site.name, "", site.venue.selectors).topic  # by its canonical link
 
     def holds(self, token: str, after: int) -> bool:
         """The whole page is searched, since a post that awaits approval is shown to its author alone."""
