@@ -8,22 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mailbot.errors import BadFile
-from mailbot.files import roster_columns
-from mailbot.files.roster_columns import BACKUP, NO, NO_ADDRESS, PLAYER, YES, Columns, SheetRow
+from mailbot.files import roster_columns, roster_members
+from mailbot.files.roster_columns import BACKUP, MEMBER, NO, NO_ADDRESS, PLAYER, YES, Columns, SheetRow
 from mailbot.files.text import decode
 from mailbot.model import values, zones
 from mailbot.model.words import fold
 
 _ONE_NAMED = r'\s*("[^"]*"|(?:[^<>@,;\t"]|, ){0,200}?)\s*<([^<>\s]+)>\s*(?:[,;]|$)'
 _ZIP = b"PK\x03\x04"
-_FOOTERS = ("total", "sum", "count")
 _MOST_ROWS, _MOST_COLUMNS = 5000, 200
 
 
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    addresses: tuple[str, ...]
+    addresses: tuple[str, ...]  # mail addresses, and contacts such as "forum:Nora"
     timezone: str | None = None
     backup: bool = False
 
@@ -34,24 +33,27 @@ class Roster:
     skipped: tuple[str, ...] = ()  # titles and the like, to be shown in case one was a player
 
 
-def read_roster_file(raw: bytes, source: Path | str) -> Roster:
-    """Read a roster from a text file or an .xlsx workbook."""
+def read_roster_file(raw: bytes, source: Path | str, *, bare_names: bool = False) -> Roster:
+    """Read a roster from a text file or an .xlsx workbook. With `bare_names`, a name alone is a member of the forum."""
     if raw.startswith(_ZIP):
-        return _roster_of(_workbook_rows(raw, source), source)
-    return read_roster(decode(raw, source), source)
+        return _roster_of(_workbook_rows(raw, source, bare_names), source, bare_names)
+    return read_roster(decode(raw, source), source, bare_names=bare_names)
 
 
-def read_roster(text: str, source: Path | str) -> Roster:
+def read_roster(text: str, source: Path | str, *, bare_names: bool = False) -> Roster:
     """Raises BadFile with every line that cannot be read for certain."""
     try:
         rows = _rows(text)
     except csv.Error:
         raise BadFile(source, ["this is not a table. Save it as CSV, with a name and an address in a row."]) from None
-    return _roster_of(rows, source)
+    return _roster_of(rows, source, bare_names)
 
 
-def _roster_of(rows: list[SheetRow], source: Path | str) -> Roster:
+def _roster_of(rows: list[SheetRow], source: Path | str, bare_names: bool) -> Roster:
+    rows = roster_members.with_contacts(rows) if bare_names else rows
     if not any(row.has_address for row in rows):
+        if bare_names:
+            raise BadFile(source, ["there is no name in it. Give each player a line, with their name on the forum."])
         raise BadFile(source, ["there is no mail address in it. Give each player a row, with a name and an address."])
     header = next((row for row in rows if roster_columns.is_header(row)), None)
     if header and not any(row.has_address for row in rows if row.line > header.line):
@@ -66,12 +68,11 @@ def _roster_of(rows: list[SheetRow], source: Path | str) -> Roster:
     entrants: dict[str, Entrant] = {}
     skipped, faults, among_backups = [], [], False
     for row in rows:
-        word = fold("".join(row.cells)).removesuffix("s")
-        if word in BACKUP | PLAYER:
+        if word := roster_columns.section_of(row):
             among_backups = word in BACKUP
         elif header and roster_columns.is_header(row):
             continue
-        elif row.line < first or _is_comment_or_total(row):
+        elif row.line < first or _is_no_players(row, bare_names):
             skipped.append(" ".join(filter(None, row.cells))[:80])
         else:
             try:
@@ -90,7 +91,8 @@ def _rows(text: str) -> list[SheetRow]:
     if declared := re.match(r'(?i)"?sep=(.)"?\n', text):  # Excel's way to name the separator
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
-        bare = [re.sub(r'"[^"]*"', "", line) for line in text.split("\n") if "@" in line]
+        listing = [line for line in text.split("\n") if "@" in line or MEMBER.search(line)] or text.split("\n")
+        bare = [re.sub(r'"[^"]*"', "", line) for line in listing]
         separator = max("\t;|,", key=lambda mark: (sum(mark in line for line in bare), mark != "|"))
         separator = separator if any(separator in line for line in bare) else ","
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
@@ -111,22 +113,27 @@ def _named_addresses(row: SheetRow) -> list[SheetRow]:
     return found if whole else [row]
 
 
-def _is_comment_or_total(row: SheetRow) -> bool:
-    first = next(cell for cell in row.cells if cell)
-    total = not row.has_address and fold(re.split(r"[\s:]", first)[0]) in _FOOTERS
-    return total or first.startswith("# ") or (first.startswith("#") and not row.has_address)
+def _is_no_players(row: SheetRow, bare_names: bool) -> bool:
+    if bare_names:  # a member may be called "Count Zero", and has been given a contact by now
+        return not row.has_address and not roster_members.is_a_players(row)
+    return roster_columns.is_comment_or_total(row)
+
+
+def _contact(written: str) -> str:
+    return f"forum:{member[1].strip()}" if (member := MEMBER.fullmatch(written)) else values.address(written)
 
 
 def _entrant(row: SheetRow, columns: Columns, backup: bool) -> Entrant:
     cells = [
         roster_columns.split_cell(row.cell(column)) for column in columns.addresses if row.cell(column) != NO_ADDRESS
     ]
-    addresses = tuple(dict.fromkeys(values.address(found) for _, written in cells for found in written))
+    addresses = tuple(dict.fromkeys(_contact(found) for _, written in cells for found in written))
     beside = next((words for words, written in cells if words and written), "")
-    name = row.cell(columns.name) or beside
+    member = next((found[1] for found in map(MEMBER.fullmatch, addresses) if found), "")
+    name = row.cell(columns.name) or beside or member
     if not addresses:
         shown = " ".join(filter(None, row.cells))[:80]
-        raise ValueError(f'"{shown}" has no mail address. Add one, or remove the row.')
+        raise ValueError(f'"{shown}" has no mail address or "forum:Name". Add one, or remove the row.')
     if not name:
         raise ValueError(f"{addresses[0]} has no name. Add the one that the other players will use.")
     for words, written in cells:
@@ -142,16 +149,17 @@ def _entrant(row: SheetRow, columns: Columns, backup: bool) -> Entrant:
     return Entrant(values.name(name), addresses, zone, mark in YES | BACKUP if mark else backup)
 
 
-def _workbook_rows(raw: bytes, source: Path | str) -> list[SheetRow]:
-    """The rows of the one visible sheet that has mail addresses."""
+def _workbook_rows(raw: bytes, source: Path | str, bare_names: bool) -> list[SheetRow]:
+    """The rows of the one visible sheet that has addresses, or with `bare_names` anything at all."""
     try:
         sheets = _sheets(raw)
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
         raise BadFile(source, ["this is no workbook that can be read. Save it as .xlsx or as CSV."]) from None
-    rosters = {title: rows for title, rows in sheets.items() if any(row.has_address for row in rows)}
+    rosters = {title: rows for title, rows in sheets.items() if any(bare_names or row.has_address for row in rows)}
     if len(rosters) > 1:
         titles = ", ".join(f'"{title}"' for title in rosters)
-        raise BadFile(source, [f"several sheets have addresses: {titles}. Put everyone on one, or save that as CSV."])
+        what = "names" if bare_names else "addresses"
+        raise BadFile(source, [f"several sheets have {what}: {titles}. Put everyone on one, or save that as CSV."])
     return next(iter(rosters.values()), [])
 
 

@@ -33,7 +33,10 @@ _FORM_COLUMNS = ("timestamp", "starttime", "completiontime", "submittedat")
 NO_ADDRESS = "anonymous"  # what Microsoft Forms writes where it collects no address
 _ZONES = ("timezone", "zone", "tz", "yourtimezone", "zeitzone", "fuseauhoraire")
 _BACKUPS = (*BACKUP, "backups", "isbackup")
-_WRITTEN_ADDRESS = re.compile(r"""[^\s<>(),;"]{0,300}@[^\s<>(),;"]{0,300}""")
+_FOOTERS = ("total", "sum", "count")
+# "Forum: Mafia games" is a title, and "forum: https://..." is a link.
+MEMBER = re.compile(r"(?<![\w@.])(?:forum: ?|(?i:forum):)(?!https?:)@?([^\s<>,;@][^<>,;@]{0,100})(?=[>,;]|$)")
+_WRITTEN_ADDRESS = re.compile(MEMBER.pattern + r"""|[^\s<>(),;"]{0,300}@[^\s<>(),;"]{0,300}""")
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class SheetRow:
 
     @property
     def has_address(self) -> bool:
-        return any(re.search(r"\S@\S", cell) for cell in self.cells)
+        return any(map(holds_address, self.cells))
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
@@ -58,13 +61,30 @@ class Columns:
     backup: int | None
 
 
+def holds_address(text: str) -> bool:
+    """Whether it has a mail address, or a contact such as "forum:Nora"."""
+    return bool(re.search(r"\S@\S", text) or MEMBER.search(text))
+
+
+def section_of(row: SheetRow) -> str:
+    """The word of a row such as "Backups:", which says what those below it are."""
+    word = fold("".join(row.cells)).removesuffix("s")
+    return word if word in BACKUP | PLAYER else ""
+
+
+def is_comment_or_total(row: SheetRow) -> bool:
+    first = next(cell for cell in row.cells if cell)
+    total = not row.has_address and fold(re.split(r"[\s:]", first)[0]) in _FOOTERS
+    return total or first.startswith("# ") or (first.startswith("#") and not row.has_address)
+
+
 def split_cell(cell: str) -> tuple[str, list[str]]:
     """The words in a cell, and the addresses."""
     words = _WRITTEN_ADDRESS.sub("", cell)
-    return re.sub(r"<>|\(\)", "", words).strip(' ,;:=-–/"“”'), _WRITTEN_ADDRESS.findall(cell)
+    return re.sub(r"<>|\(\)", "", words).strip(' ,;:=-–/"“”'), [found[0] for found in _WRITTEN_ADDRESS.finditer(cell)]
 
 
-def _rank_as_name(heading: str) -> float | None:
+def rank_as_name(heading: str) -> float | None:
     """How well a folded heading fits the column of the players' names. The lowest fits best."""
     if heading in _NAMES:
         return _NAMES.index(heading)
@@ -76,7 +96,9 @@ def _rank_as_name(heading: str) -> float | None:
 def is_header(row: SheetRow) -> bool:
     headings = [fold(cell) for cell in row.cells if cell]
     known = sum(
-        word in (*_ZONES, *_FORM_COLUMNS) or _rank_as_name(word) is not None or bool(_ADDRESS.fullmatch(word))
+        word in (*_ZONES, *_FORM_COLUMNS, "contact", "forum")
+        or rank_as_name(word) is not None
+        or bool(_ADDRESS.fullmatch(word))
         for word in headings
     )
     return not row.has_address and len(headings) > 1 and (known > 1 or any(map(_ADDRESS.fullmatch, headings)))
@@ -91,11 +113,12 @@ def find_columns(header: SheetRow | None, rows: Sequence[SheetRow]) -> Columns:
     def headed(words: Sequence[str]) -> int | None:
         return next((headings.index(word) for word in words if word in headings), None)
 
-    with_addresses = [n for n, cells in held.items() if any(re.search(r"\S@\S", cell) for cell in cells)]
+    with_addresses = [n for n, cells in held.items() if any(map(holds_address, cells))]
     headed_addresses = [n for n, word in enumerate(headings) if _ADDRESS.fullmatch(word) or word == _ACCOUNT]
     addresses = [n for n in with_addresses if n in headed_addresses] or with_addresses
+    addresses = [n for n in with_addresses if n in addresses or all(map(MEMBER.fullmatch, held[n]))]
     # A form may have a column "Name" that it leaves empty.
-    ranks = {n: rank for n, word in enumerate(headings) if (rank := _rank_as_name(word)) is not None and held[n]}
+    ranks = {n: rank for n, word in enumerate(headings) if (rank := rank_as_name(word)) is not None and held[n]}
     name = min((n for n in ranks if n not in with_addresses), key=ranks.__getitem__, default=None)
     zone, backup = headed(_ZONES), headed(sorted(_BACKUPS))
     others = []
