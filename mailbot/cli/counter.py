@@ -43,7 +43,7 @@ def count(
     plan = load_game(game) if game else None
     venue = plan.file.thread if plan and plan.file.thread else Venue()
     venue = Venue(cookie_file=str(cookie_file), selectors=venue.selectors) if cookie_file else venue
-    pages = read_sources(sources, venue)
+    pages = read_sources(sources, venue, config)
     posts, on_discourse = in_order(pages, post_number(first)), any(page.engine == discourse.NAME for page in pages)
     if not any("://" in source for source in sources):
         for gap in gaps(pages):

@@ -1,6 +1,7 @@
 """The pages that `mailbot count` is given: fetch or open them, put their posts in order, and find gaps."""
 
 import re
+import time
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,11 +14,13 @@ from statistics import median_low
 from rich.console import Console
 from rich.progress import BarColumn, Progress
 
+from mailbot.channels.forum.member.engines import open_board, recognise
 from mailbot.channels.forum.topic import discourse
 from mailbot.channels.forum.topic.pages import Page, Post, read_page, trend
 from mailbot.channels.forum.topic.walk import MOST_PAGES, walk
 from mailbot.channels.forum.topic.web import Site
-from mailbot.errors import Problem
+from mailbot.errors import ForumTrouble, Problem
+from mailbot.files.config import load_config
 from mailbot.files.text import read_text
 from mailbot.model import values
 from mailbot.model.values import Selectors, Venue, is_same_site
@@ -25,15 +28,18 @@ from mailbot.model.values import Selectors, Venue, is_same_site
 _IN_A_LINK = re.compile(r"(?:[?&;#](?:p|pid|post|comment)=?|\bposts?[-/]|\bmsg=?|[cC]omment[-_/])(\d+)")
 
 
-def read_sources(sources: Sequence[str], venue: Venue) -> list[Page]:
-    """Read saved files and web addresses. The cookie and key of `venue` go to its own site or, with no url, to any."""
+def read_sources(sources: Sequence[str], venue: Venue, config: Path | None = None) -> list[Page]:
+    """Read saved files and web addresses. The cookie and key of `venue` go to its own site or, with no url, to any.
+
+    A topic that a guest may not read is read with the [forum] login of `config`, if it is on that forum.
+    """
     console, pages, posts = Console(stderr=True), [], 0
     columns = "Reading", BarColumn(), "{task.completed} pages, {task.fields[posts]} posts"
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         saved = all(Path(source[:200]).is_file() for source in sources)
         task = progress.add_task("", total=len(sources) if saved else None, posts=0)
         for source in sources:
-            for page in _fetched(source, venue) if "://" in source else _saved(Path(source), venue.selectors):
+            for page in _fetched(source, venue, config) if "://" in source else _saved(Path(source), venue.selectors):
                 pages.append(page)
                 progress.update(task, advance=1, posts=(posts := posts + len(page.posts)))
     return pages
@@ -53,13 +59,27 @@ def _saved(path: Path, selectors: Selectors) -> list[Page]:
     return [read_page(text, str(path), selectors=selectors)]
 
 
-def _fetched(source: str, venue: Venue) -> Iterator[Page]:
+def _fetched(source: str, venue: Venue, config: Path | None) -> Iterator[Page]:
     try:
         url = values.web_address(source)
     except ValueError as error:
         raise Problem(f"The source: {error}") from None
     may_log_in = not venue.url or is_same_site(venue.url, url)
-    with closing(Site(replace(venue, url=url) if may_log_in else Venue(url=url))) as site:
+    venue = replace(venue, url=url) if may_log_in else Venue(url=url)
+    try:
+        yield from _pages(Site(venue))
+        return
+    except ForumTrouble as trouble:
+        is_shut_out = not (trouble.passing or venue.cookie_file or venue.api_key_file)
+        settings = load_config(config) if is_shut_out and config and config.exists() else None
+        if not (settings and (login := settings.forum) and login.has(url)):
+            raise
+    with closing(open_board(login, recognise(login.url, time.time), time.time, settings.database)) as board:
+        yield from _pages(board.site(venue))
+
+
+def _pages(site: Site) -> Iterator[Page]:
+    with closing(site):
         for number, (page, _) in enumerate(walk(site)):
             if number == MOST_PAGES:
                 raise Problem(f"That topic has over {MOST_PAGES} pages. Give the address of the day's first page.")

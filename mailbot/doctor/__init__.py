@@ -1,1 +1,1 @@
-"""Set a mailbox up: write its files, and try it out."""
+"""Set the bot up: write its files, and try out its mailbox and its account on a forum."""

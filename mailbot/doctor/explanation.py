@@ -11,7 +11,7 @@ from mailbot.channels.mail.identity.provider import verdict
 from mailbot.channels.mail.identity.sender import keys_shown, proof
 from mailbot.channels.mail.routes import candidates, owner_of
 from mailbot.channels.message import as_message
-from mailbot.errors import BadFile
+from mailbot.errors import BadFile, Problem
 from mailbot.files.config import Config
 from mailbot.files.game import load_game
 from mailbot.hosting.unit import Unit
@@ -27,6 +27,11 @@ from mailbot.store.db import open_database
 
 
 def explain(path: Path, config: Config | None, game_file: Path | None) -> str:
+    if config and not config.mail and not game_file:
+        raise Problem(
+            "`mailbot explain` is for a saved mail, and the configuration has no [mail] table. To see how a mail's "
+            "words would be read all the same, name a game file with --game."
+        )
     try:
         mail = read_mail(path.read_bytes())
     except OSError as error:
@@ -34,7 +39,7 @@ def explain(path: Path, config: Config | None, game_file: Path | None) -> str:
         raise BadFile(path, [fault]) from None
     values: dict[str, Any] = {"mail": mail, "known": False, "game": None, "reading": None, "verdict": None}
     values |= {"owner": "", "veiled": False}
-    if config and Path(config.database).exists():
+    if config and config.mail and Path(config.database).exists():
         with closing(open_database(config.database)) as db:
             values |= _in_its_game(Unit(db, time.time()), config, mail)
     if game_file:

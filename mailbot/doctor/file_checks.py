@@ -29,8 +29,10 @@ def check_files(paths: Sequence[Path]) -> Iterator[str]:
 
 def _check(path: Path) -> list[str]:
     keys = set(map(fold, read_toml(path)))
-    if "mail" in keys:
-        return [f"a sound configuration for {load_config(path).bot}. `mailbot doctor` tries it out."]
+    if keys & {"mail", "forum"}:
+        config = load_config(path)
+        logins = filter(None, (config.bot, f"{config.forum.user} at {config.forum.url}" if config.forum else ""))
+        return [f"a sound configuration for {' and '.join(logins)}. `mailbot doctor` tries it out."]
     if not keys & {"setup", "players", "host", "orders", "backups"}:
         setup = checked_setup(path)
         return [f"a sound setup, {setup.title}, with {len(setup.dealt_roles)} roles.", *_warnings(setup)]

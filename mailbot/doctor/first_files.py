@@ -24,6 +24,13 @@ class NewMailbox:
 
 
 @dataclass(frozen=True)
+class NewForum:
+    url: str
+    user: str
+    engine: str  # empty if the forum could not be reached
+
+
+@dataclass(frozen=True)
 class NewGame:
     name: str
     setup: str
@@ -32,6 +39,9 @@ class NewGame:
     roster: Roster
     thread: str
     host_plays: bool
+    by_mail: bool = True  # the bot has a mailbox
+    on_forum: bool = False  # it has an account on a forum
+    in_own_topic: bool = False  # and the thread is there
 
 
 @dataclass(frozen=True)
@@ -62,8 +72,9 @@ def seat(game: NewGame) -> Seating:
     return Seating(players, backups, []) if backups else Seating(players[:most], players[most:], players[most:])
 
 
-def config_text(mailbox: NewMailbox) -> str:
-    return render("init/mailbot.toml", m=mailbox, known=PROVIDERS.get(mailbox.provider or ""), q=_quoted) + "\n"
+def config_text(mailbox: NewMailbox | None, forum: NewForum | None) -> str:
+    known = PROVIDERS.get(mailbox.provider or "") if mailbox else None
+    return render("init/mailbot.toml", m=mailbox, forum=forum, known=known, q=_quoted) + "\n"
 
 
 def game_text(game: NewGame, path: Path) -> str:

@@ -4,9 +4,9 @@ import secrets
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from email.utils import formatdate
-from typing import Any, Literal
+from typing import Any
 
 from mailbot.channels.mail.connections import LoginRefused, TlsTrouble
 from mailbot.channels.mail.identity.provider import results
@@ -15,22 +15,14 @@ from mailbot.channels.mail.inbox.folders import FetchedMail, Inbox
 from mailbot.channels.mail.inbox.session import Moved
 from mailbot.channels.mail.send import smtp
 from mailbot.channels.mail.send.quota import limits
+from mailbot.doctor.diagnosis import Diagnosis
 from mailbot.errors import Problem
 from mailbot.files.config import Config, Mailbox, Server
 from mailbot.read import read_headers
 from mailbot.render.templates import render
 from mailbot.store.mails import Position
 
-_MOST_SKEW, _MAILS_SAMPLED = 30, 20
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """One finding. Its wording is in templates/cli/doctor.txt."""
-
-    state: Literal["ok", "note", "fail"]
-    kind: str
-    facts: dict[str, Any] = field(default_factory=dict)
+MOST_SKEW, _MAILS_SAMPLED = 30, 20
 
 
 @dataclass(frozen=True)
@@ -38,7 +30,7 @@ class Doctor:
     config: Config
     clock: Callable[[], float]
     sleep: Callable[[float], None]
-    patience: int = 60  # seconds to wait for the probe
+    patience: int = 60  # seconds to wait for a test mail to arrive, or for a forum to take a message
 
     @property
     def mail(self) -> Mailbox:
@@ -126,7 +118,7 @@ class Doctor:
         yield Diagnosis("ok", "round_trip", {"seconds": seen - left, "folder": arrival.position.name})
         # It truly arrived between those two moments, so whatever lies outside them is skew.
         behind = round(arrival.arrived - min(max(arrival.arrived, int(left)), seen))
-        yield Diagnosis("fail", "skew", {"behind": behind}) if abs(behind) > _MOST_SKEW else Diagnosis("ok", "clock")
+        yield Diagnosis("fail", "skew", {"behind": behind}) if abs(behind) > MOST_SKEW else Diagnosis("ok", "clock")
 
     def _header(self, inbox: Inbox) -> Diagnosis:
         provider = self.mail.known_provider

@@ -1,70 +1,66 @@
 """Test the games' threads by reading them. Nothing is posted, since everyone would see it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
-from pathlib import Path
 
 from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.topic import discourse
+from mailbot.channels.forum.topic.pages import Page
+from mailbot.channels.forum.topic.posting import Rights
 from mailbot.channels.forum.topic.walk import walk
 from mailbot.channels.forum.topic.web import Site
 from mailbot.channels.mail.inbox.folders import Inbox
 from mailbot.channels.mail.inbox.session import Moved
 from mailbot.channels.mailing_list.headers import came_by_a_list, list_of, proof_of
-from mailbot.doctor.mailbox import Diagnosis, Doctor
-from mailbot.errors import BadFile, Problem
-from mailbot.files.game import load_game
-from mailbot.model.values import Venue
+from mailbot.doctor.diagnosis import Diagnosis
+from mailbot.doctor.games import Sample
+from mailbot.doctor.mailbox import Doctor
+from mailbot.errors import Problem
 from mailbot.read import read_headers
-from mailbot.store import games, threads
-from mailbot.store.db import open_database
 
 _PAGES_TRIED, _MAILS_SAMPLED = 3, 100
 _TRUSTED = 2  # the trust level from which Discourse does not limit a new account's replies
 
 
-def examine_threads(doctor: Doctor, game: Path | None, folder: Path) -> Iterator[Diagnosis]:
-    """Test a game file's thread. With no file given, test those of the running games, or else that of game.toml."""
-    found: list[tuple[Venue | None, Sequence[str], Mapping[str, Sequence[str]]]] = []
-    if game is None and Path(doctor.config.database).exists():
-        with closing(open_database(doctor.config.database)) as db:
-            running = [games.load(db, key) for key in threads.followed(db).values()]
-        found = [(own.thread, own.players, own.aliases) for own in running]
-    path = game or next((own for own in (Path("game.toml"), folder / "game.toml") if own.is_file()), None)
-    if path and not found:
-        try:
-            plan = load_game(path)
-            found = [(plan.file.thread, plan.players, plan.aliases)]
-        except BadFile as bad:
-            yield Diagnosis("fail" if game else "note", "thread_untested", {"problem": str(bad)})
-    for venue, players, aliases in found:
-        if venue:
-            yield from _list(doctor, venue.list) if venue.list else _forum(doctor, venue, players, aliases)
-
-
-def _forum(
-    doctor: Doctor, venue: Venue, players: Sequence[str], aliases: Mapping[str, Sequence[str]]
-) -> Iterator[Diagnosis]:
+def examine_thread(doctor: Doctor, game: Sample) -> Iterator[Diagnosis]:
+    """Test a list, or a topic that is read without the [forum] account."""
+    if not (venue := game.venue):
+        return
+    if venue.list:
+        yield from _list(doctor, venue.list) if doctor.config.mail else [Diagnosis("fail", "list_without_mailbox")]
+        return
     try:
         with closing(Site(venue, database=doctor.config.database)) as site:
-            pages = [page for page, _ in islice(walk(site), _PAGES_TRIED)]
+            pages = first_pages(site)
             account = list(_account(site)) if venue.api_key_file else []
     except Problem as problem:
         yield Diagnosis("fail", "thread_unread", {"problem": str(problem)})
         return
-    posts = [post for page in pages for post in page.posts]
-    accounts = Accounts.of(players, aliases, on_discourse=discourse.is_topic(venue.url))
-    yield Diagnosis("ok", "topic", {"engine": pages[0].engine, "posts": len(posts), "venue": venue})
+    posts = sum(len(page.posts) for page in pages)
+    yield Diagnosis("ok", "topic", {"engine": pages[0].engine, "posts": posts, "venue": venue})
     yield from account
+    yield from notes_on(pages, game)
+
+
+def first_pages(site: Site) -> list[Page]:
+    return [page for page, _ in islice(walk(site), _PAGES_TRIED)]
+
+
+def notes_on(pages: Sequence[Page], game: Sample, bot: str = "") -> Iterator[Diagnosis]:
+    """Notes on the posts' times and authors. `bot` is the [forum] account, if that is the one that read them."""
+    posts = [post for page in pages for post in page.posts]
+    accounts = Accounts.of(game.players, game.aliases, on_discourse=pages[0].engine == discourse.NAME)
+    known = {name.casefold() for name in (bot, *game.members, *(account.name for account in game.accounts))}
     if any(post.at is None for post in posts):
         yield Diagnosis("note", "inexact_times")
-    if others := list(dict.fromkeys(post.author for post in posts if not accounts.owner(post.author))):
-        yield Diagnosis("note", "other_authors", {"names": others[:20]})
+    others = [post.author for post in posts if not accounts.owner(post.author) and post.author.casefold() not in known]
+    if others and (game.players or not bot):  # in the bot's own topic, they may be there to sign up
+        yield Diagnosis("note", "other_authors", {"names": list(dict.fromkeys(others))[:20]})
 
 
 def _account(site: Site) -> Iterator[Diagnosis]:
-    """Whether the bot's account on Discourse may do what a game needs."""
+    """Whether the account of a game's own key may do what the game needs."""
     user = {"user": site.venue.api_user}
     try:
         rights = discourse.DiscourseTopic(site).rights()
@@ -76,13 +72,17 @@ def _account(site: Site) -> Iterator[Diagnosis]:
         findings.append(Diagnosis("fail", "account_may_not_reply", user))
     if site.venue.close_at_night and rights.may_close is False:
         findings.append(Diagnosis("fail", "account_may_not_close", user))
-    if rights.trust_level is None:
-        findings.append(Diagnosis("note", "account_unknown", user | {"problem": ""}))
-    elif not rights.is_staff and rights.trust_level < _TRUSTED:
-        findings.append(Diagnosis("fail", "account_is_new", {**user, "level": rights.trust_level}))
-    if rights.trust_level is not None and not (rights.is_staff or rights.owns_the_topic):
-        findings.append(Diagnosis("note", "account_in_a_row", user))
+    findings += limits_on_discourse(rights, site.venue.api_user)
     yield from findings or [Diagnosis("ok", "account_is_fit", user)]
+
+
+def limits_on_discourse(rights: Rights, user: str) -> Iterator[Diagnosis]:
+    if rights.trust_level is None:
+        yield Diagnosis("note", "account_unknown", {"user": user, "problem": ""})
+    elif not rights.is_staff and rights.trust_level < _TRUSTED:
+        yield Diagnosis("fail", "account_is_new", {"user": user, "level": rights.trust_level})
+    if rights.trust_level is not None and not (rights.is_staff or rights.owns_the_topic):
+        yield Diagnosis("note", "account_in_a_row", {"user": user})
 
 
 def _list(doctor: Doctor, address: str) -> Iterator[Diagnosis]:
