@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from mailbot.files.roster_columns import MEMBER, SheetRow, is_comment_or_total, is_header, rank_as_name, section_of
 from mailbot.model.words import fold
@@ -19,16 +20,22 @@ def with_contacts(rows: list[SheetRow]) -> list[SheetRow]:
     if len(rows) == 1 and not header:  # "Rudi, Nora, Uma"
         rows = [replace(rows[0], cells=(cell,)) for cell in rows[0].cells if cell]
     width, column = max((len(row.cells) for row in rows), default=0), _names_in(header)[0] if header else None
-    found = []
+    found, first = [], header.line if header else _after_a_title(rows)
     for row in rows:
         cells = [*row.cells, *[""] * (width - len(row.cells))]
         if header and row.cells == header.cells:
             cells[_names_in(header)[0]] = "Forum name"
             row = replace(row, cells=(*cells, "Address"))
-        elif not (header and row.line < header.line) and is_a_players(row):
+        elif row.line >= first and is_a_players(row):
             row = replace(row, cells=_with_contact(cells, column))
         found.append(row)
     return found
+
+
+def _after_a_title(rows: list[SheetRow]) -> int:
+    """The line of the first name. One or two lines that an empty one sets apart from a longer list are a title."""
+    gaps = [n for n, (above, row) in enumerate(pairwise(rows), 1) if row.line > above.line + 1 and not section_of(row)]
+    return rows[gaps[0]].line if len(gaps) == 1 and gaps[0] <= 2 < len(rows) - gaps[0] else 0
 
 
 def _names_in(header: SheetRow) -> list[int]:
@@ -48,7 +55,7 @@ def _is_header(row: SheetRow) -> bool:
 def is_a_players(row: SheetRow) -> bool:
     """Whether it is no title, comment or total. A total has a number, unlike the member Count Zero."""
     text = " ".join(filter(None, row.cells))
-    is_aside = text.startswith("#") or (is_comment_or_total(row) and re.search(r"[\s:]\d+\b", text))
+    is_aside = text.startswith(("#", "```")) or (is_comment_or_total(row) and re.search(r"[\s:]\d+\b", text))
     return bool(fold(text)) and not (is_aside or section_of(row) or text.endswith(":"))
 
 

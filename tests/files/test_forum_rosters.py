@@ -25,6 +25,7 @@ def entrants(text, bare_names=True):
         "Signed up so far:\n# in order\n- @Zoë B\n- @Rudi",
         "1;Zoë B\n2;Rudi",
         "Zoë B, Rudi",
+        "```csv\nZoë B\nRudi\n```",
         "forum:Zoë B\nRudi",
         "Timestamp,Real name,What is your forum name?\n1/2/26,Zoë Berg,Zoë B\n1/3/26,R,Rudi",
         "Name,Forum\nZoë Berg,Zoë B\nR,Rudi",
@@ -62,6 +63,12 @@ def test_zones_and_backups(text):
 )
 def test_contacts_beside_addresses(text):
     assert entrants(text, False) == (Entrant("Nora", ("forum:nora b",)), Entrant("Rudi", ("rudi@example.org",)))
+
+
+def test_a_title_is_set_apart_by_an_empty_line():
+    roster = read_roster("Winter game\n\nAnn\nBen\nCy", "roster", bare_names=True)
+    assert (len(roster.entrants), roster.skipped) == (3, ("Winter game",))
+    assert len(entrants("Ann\n\nBen\n\nCy\n\nDee")) == len(entrants("Ann\n\nBackups\nBen\nCy\nDee")) == 4
 
 
 def test_a_player_with_both():
