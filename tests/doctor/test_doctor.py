@@ -93,3 +93,9 @@ def test_another_providers_header(club):
 def test_a_spam_folder_that_is_not_there(club):
     club.configure(spam_folder="Junq")
     assert 'no folder "Junq"' in doctor(club)[1]
+
+
+def test_a_mailbox_and_a_forum(club, board):
+    club.configure({"forum": {"url": board.root}})
+    said, failures = doctor(club)
+    assert (failures, "ok    Round trip" in said, "ok    Forum login" in said) == ("", True, True)
