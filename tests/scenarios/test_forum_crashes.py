@@ -291,7 +291,8 @@ def test_no_order_is_silently_lost_in_a_restore_without_the_old_database(night):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_erasing_leaves_no_name_on_the_forum_and_no_message(tmp_path, engine):
+def test_erasing_leaves_no_name_on_the_forum_and_no_message(tmp_path, request, engine):
+    only_with_long(request, unless=engine == "Discourse")
     private = ("quokka", "axolotl", "numbat", "pangolin", "marmaduke", "gooseberry", "rhubarb", "persimmon")
     with unhurried(tmp_path, engine) as club:
         club.worker.db.execute("PRAGMA secure_delete = OFF")  # as most builds of SQLite have it

@@ -44,7 +44,8 @@ def test_a_game_with_no_mailbox_ends_as_it_does_by_mail(tmp_path, request, name,
     only_with_long(request, unless=account == QUICK[name])
     (engine, key, moderator, language), story = ACCOUNTS[account], STORIES[name]
     with ForumClub(tmp_path, engine, key=key) as club:
-        club.forum.bot.moderator, club.forum.languages, locked = moderator, [language], set()
+        club.forum.join("mailbot", moderator=moderator, ignores_flood=moderator)
+        club.forum.languages, locked = [language], set()
         club.forum.trouble = lambda request: locked.add(club.forum.closed)
         play_out(club, story)
         assert club.worker.config.mail is None
@@ -65,6 +66,7 @@ def test_a_game_with_no_mailbox_ends_as_it_does_by_mail(tmp_path, request, name,
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_so_does_a_game_of_members_and_players_by_mail(tmp_path, request, engine):
+    only_with_long(request, unless=engine == "Discourse")
     name = "un-mafia-1" if request.config.getoption("--long") else "short"
     players = list(STORIES[name]["roles"])
     with unhurried(tmp_path, engine, by_mail=players[::2]) as club:

@@ -24,7 +24,7 @@ from tests.support.forum_stories import masked, only_with_long, unhurried
 from tests.support.lists import LIST
 from tests.support.phpbb import PASSWORD
 from tests.support.stories import FIVE, traces
-from tests.support.twin_games import SECRETS, game_file
+from tests.support.twin_games import STAGES, game_file
 
 # Ann and Dan are the Mafia. Ann can also investigate, and shares a chat with Cat.
 SEVEN = FIVE | {"Ann": "Mafia Neighbor Rolecop", "Cat": "Neighbor", "Dan": "goon", "Fay": "townie", "Gil": "townie"}
@@ -35,10 +35,10 @@ def by_message(engine, world, stages, *_):
     with TemporaryDirectory() as folder, unhurried(Path(folder), engine) as club:
         found, posted = [], 0
         for _, sent in zip(range(stages), _stages(club, world), strict=False):
-            posts, posted = club.forum.own_posts[posted:], len(club.posted)
-            if club.game.state.over:  # the last post and the last messages reveal all
+            if sent is None or club.game.state.over:  # the last post and the last messages reveal all
                 found.append({})
                 continue
+            posts, posted = club.forum.own_posts[posted:], len(club.posted)
             found.append({LIST: [masked(club, post) for post in posts] + [f"Locked: {club.forum.closed}"]})
             for message in sent:
                 for reader in set(message.to) - {MOD}:
@@ -47,7 +47,7 @@ def by_message(engine, world, stages, *_):
 
 
 def _stages(club, world):
-    """Sending takes time, so each stage begins at a set hour."""
+    """Sending takes time, so each stage begins at a set hour. None stands for an extension that was not needed."""
 
     def send(messages, at):
         club.now = at
@@ -73,8 +73,8 @@ def _stages(club, world):
             yield sent
             sent = club.wait((opened := club.game.timer.deadline) - club.now)
         else:
-            yield []
-        assert club.game.state.seats == world.truths[4 * (turn + 1)][0].seats
+            yield None
+        assert club.game.state.seats == world.truths[len(STAGES) * (turn + 1)][0].seats
         yield sent
 
 
@@ -85,7 +85,7 @@ def test_secrets_change_no_message_and_no_post(name, engine, request, monkeypatc
     monkeypatch.setattr(leaks, "by_mail", partial(by_message, engine))
     only_with_long(request, unless=(name, engine) == ("c9", "Discourse"))
     if request.config.getoption("--long"):
-        counts = leaks.compare(name, 1, 3, [[secret] for secret in SECRETS])
+        counts = leaks.compare(name, 1, 3, [DEALT, SENT])
     else:
         counts = leaks.compare(name, 0, 1, [DEALT + SENT])
     assert [
@@ -189,8 +189,9 @@ def test_a_renamed_player_keeps_the_seat_and_whoever_takes_the_name_gets_nothing
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_host_who_plays_learns_nothing_from_messages_that_fail(tmp_path, engine):
+def test_a_host_who_plays_learns_nothing_from_messages_that_fail(tmp_path, request, engine):
     """Ben and Dan take no more messages. Only in one game is there a result, a receipt and talk for them."""
+    only_with_long(request, unless=engine == "phpBB")
 
     def seen_by_cat(folder, roles, **orders):
         with unhurried(tmp_path / folder, engine) as club:
