@@ -42,7 +42,11 @@ class TooSoon(ForumTrouble):
 
 
 class Undeliverable(ForumTrouble):
-    """A forum has refused one message, for a reason that lies with its reader or its text."""
+    """A forum takes no message for one member."""
+
+
+class TextRefused(Undeliverable):
+    """A forum has refused one message for what is in it."""
 
 
 class StoreTrouble(Problem):

@@ -1,4 +1,4 @@
-"""A clock that does not follow a jump forward until the mail server has confirmed it."""
+"""A clock that does not follow a jump forward until a server has confirmed it."""
 
 import threading
 from collections.abc import Callable
@@ -10,7 +10,7 @@ class Timekeeper:
     """The wall clock, checked against a monotonic one.
 
     When the wall clock leaps ahead, either it is wrong or the machine has slept. Time then follows the monotonic
-    clock, until the server's timestamp on a new mail shows which it was.
+    clock, until the mail server's timestamp on a new mail, or the forum's own time, shows which it was.
     """
 
     def __init__(self, wall: Callable[[], float], steady: Callable[[], float]) -> None:
@@ -30,7 +30,7 @@ class Timekeeper:
             return wall
 
     def witness(self, arrived: float) -> bool:
-        """If a jump is in doubt, move the time on to a mail's arrival. Return whether it has moved."""
+        """If a jump is in doubt, move the time on to one that a server has shown. Return whether it has moved."""
         behind = arrived - self()
         if not self.doubted or behind < 1:
             return False

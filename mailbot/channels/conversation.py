@@ -6,15 +6,16 @@ from typing import Self
 
 from engine.orders import Refusal
 from mailbot.channels.commands import from_host, from_player, identified, lacks_its_label
-from mailbot.channels.limits import MOST_IN_A_ROW, allowance
+from mailbot.channels.limits import MOST_IN_A_ROW, MOST_MAILS, allowance
 from mailbot.channels.message import Message, split_at_labels, without_labels
 from mailbot.hosting.commands.bot import Answered, Reply
-from mailbot.hosting.handle import handle
+from mailbot.hosting.handle import handle, report
 from mailbot.hosting.questions import accept_in
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Proposed, Receipt
 from mailbot.model.commands import HOST, Actor, Command
 from mailbot.model.contacts import Contact
+from mailbot.model.notes import Note
 from mailbot.model.notices import Received
 from mailbot.model.questions import Question
 from mailbot.model.readings import Declined, Unclear
@@ -51,12 +52,28 @@ class Conversation:
         said, rest = self.read_answer(message, question) if question else (None, "")
         if question and said:
             self.settle(question, said)
-            if not is_all_courtesy(own := unquoted(rest), self.player):
-                self.take_words(replace(message, text=own.strip(), with_quotes=rest.strip(), offers=False), self.at)
+            self.take_the_rest(message, rest)
             return
         if question and question.kind not in ("game", "offer") and question.turn == self.game.state.turn:
             self._still_open, message = question.ref, replace(message, offers=False)
         self.take_words(message, self.at)
+
+    def take_the_rest(self, message: Message, rest: str) -> bool:
+        """Act on what a message says below its answer to a question. Return whether it says anything."""
+        if is_all_courtesy(own := unquoted(rest), self.player):
+            return False
+        self.take_words(replace(message, text=own.strip(), with_quotes=rest.strip(), offers=False), self.at)
+        return True
+
+    def is_over_the_rate(self) -> bool:
+        """Count this message, and return whether its sender has sent too many today. They are told once."""
+        assert self.sender
+        total = people.count_message(self.unit.db, self.sender, "mails", self.unit.now)
+        if total == MOST_MAILS + 1:
+            report(self.unit, self.game, Note("flood", str(self.sender)), urgent=True)
+            self.decline(Refusal("rate", limit=MOST_MAILS))
+            self.answer(always=True)
+        return total > MOST_MAILS
 
     def read_answer(self, message: Message, question: Question) -> tuple[str | None, str]:
         """Which of the question's choices the message begins with, if any, and the rest of the message."""

@@ -58,8 +58,7 @@ class _Member:
             yield Diagnosis("fail", "forum_bad_login", {"problem": str(trouble)})
             yield Diagnosis("note", "forum_untested")
             return
-        is_a_users = isinstance(self.board, Discourse) and any(self.board.is_a_users.values())
-        yield Diagnosis("ok", "forum_login", {"engine": self.board.engine, "is_a_users": is_a_users})
+        yield Diagnosis("ok", "forum_login", {"engine": self.board.engine, "is_a_users": self.board.is_rationed})
         parts = [("Messages", self._messages(games)), ("Members", self._members(games))]
         parts += [
             ("Thread", self._topic(own, own.venue)) for own in games if own.venue and is_own_topic(self.login, own)

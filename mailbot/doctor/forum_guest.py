@@ -1,12 +1,9 @@
 """What a forum tells any visitor: its time, and the wishes in its robots.txt."""
 
 from collections.abc import Callable
-from contextlib import closing
-from email.utils import parsedate_to_datetime
+from contextlib import closing, suppress
 from urllib.parse import urljoin, urlsplit
 from urllib.robotparser import RobotFileParser
-
-import requests
 
 from mailbot.channels.forum.member.phpbb import Phpbb
 from mailbot.channels.forum.topic.web import PAUSE, Site
@@ -20,25 +17,14 @@ _ON_PHPBB = ("viewtopic.php", "ucp.php", "posting.php", "memberlist.php", "mcp.p
 _ON_DISCOURSE = ("t/", "posts.json", "topics/private-messages/", "u/", "session/current.json")
 
 
-class _DatedSite(Site):
-    date = ""  # the header of the last answer
-
-    def _check(self, response: requests.Response, text: str) -> None:
-        self.date = response.headers.get("Date", "")
-        super()._check(response, text)
-
-
 def clock_of(login: ForumLogin, clock: Callable[[], float]) -> Diagnosis:
-    try:
-        with closing(_DatedSite(Venue(url=login.url), clock)) as site:
-            asked = int(clock())
-            site.get(login.url)
-        answered = parsedate_to_datetime(site.date).timestamp()
-    except (ForumTrouble, ValueError, OverflowError):
-        return Diagnosis("note", "forum_no_clock")
-    # It truly answered between those two moments, so whatever lies outside them is skew.
-    behind = round(answered - min(max(answered, asked), clock()))
-    return Diagnosis("fail" if abs(behind) > MOST_SKEW else "ok", "forum_clock", {"behind": behind})
+    with closing(Site(Venue(url=login.url), clock)) as site, suppress(ForumTrouble):
+        asked = int(clock())
+        site.get(login.url)
+        if site.date:  # it truly answered between those two moments, so whatever lies outside them is skew
+            behind = round(site.date - min(max(site.date, asked), clock()))
+            return Diagnosis("fail" if abs(behind) > MOST_SKEW else "ok", "forum_clock", {"behind": behind})
+    return Diagnosis("note", "forum_no_clock")
 
 
 def robots_of(login: ForumLogin, engine: str, clock: Callable[[], float]) -> Diagnosis:

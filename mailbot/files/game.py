@@ -278,6 +278,8 @@ def _goals(shaper: Shaper, setup: Setup, file: GameFile) -> Setup:
 
 
 def _channel_faults(file: GameFile, channels: Collection[str]) -> Faults:
+    if file.thread and file.thread.list and MAIL not in channels:
+        yield "thread.list", "a list needs a mailbox. Add [mail] to the configuration, or give a topic's `url`."
     for place, text in file.every_contact:
         try:
             read_contact(text, channels)

@@ -58,7 +58,7 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
             unsent = (mail for mail in undelivered.of_game(db, game.id) if mail.recipient == address)
             fails = address in undelivered.failing_addresses(db) or any(mail.blamed or mail.bounces for mail in unsent)
             return fails and (person := game.person_at(by_mail(address))) is not None and not person.muted
-        case "member_unreached":
+        case "member_unreached" | "member_waits":
             return any(letter.error and letter.recipient in note.names for letter in letters.unsent(db, game.id))
         case "member_uncollected":
             return any(own.watch == letters.UNCOLLECTED and own.recipient in note.names for own in letters.watched(db))

@@ -23,6 +23,7 @@ _NO_MARKDOWN |= {ord("<"): "&lt;", ord(">"): "&gt;", ord("&"): "&amp;"}
 _OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
 # Discourse finds mentions, tags and emoji after it has undone the escapes, so a word joiner must break them up.
 _FOUND_IN_TEXT = re.compile(r"(?<![^\W_])(?:@(?=\w)|#(?=[^\W\d])|:(?=[\w+-]+:))")
+_ADDRESS = re.compile(r"(https?://[^\s<>\[\]()\"`\\]*[\w/=])")
 _MENTION = re.compile(r"(?<![^\W_])@(?=\w)")
 _LONGEST = 30_000  # characters; Discourse takes 32,000, and phpBB 60,000 once it has escaped them for HTML
 
@@ -96,7 +97,8 @@ def bbcode(text: str) -> str:
 def markdown(text: str) -> str:
     parts = []
     for kind, raw in blocks(text):
-        lines = [_OPENS_A_BLOCK.sub(r"\1\\\2", "".join(map(_as_markdown, _spans(kind, line.strip())))) for line in raw]
+        lines = ["".join(_as_markdown(span, kind == "quote") for span in _spans(kind, line.strip())) for line in raw]
+        lines = [_OPENS_A_BLOCK.sub(r"\1\\\2", line) for line in lines]
         if kind == "own":
             parts.append(_MENTION.sub("@\u2060", "\n".join(raw)))
         elif kind == "verbatim":
@@ -140,6 +142,10 @@ def _as_bbcode(span: Span) -> str:
     return f"[b]{text}[/b]" if span.bold else f"[url={span.link}]{text}[/url]" if span.link else text
 
 
-def _as_markdown(span: Span) -> str:
-    text = _FOUND_IN_TEXT.sub("\\g<0>\u2060", span.text).translate(_NO_MARKDOWN)
+def _as_markdown(span: Span, is_quoted: bool) -> str:
+    """An escape inside an address would become part of its link, so each is marked off. A quoted one is no link."""
+    parts = _ADDRESS.split(span.text)
+    parts[::2] = (_FOUND_IN_TEXT.sub("\\g<0>\u2060", words).translate(_NO_MARKDOWN) for words in parts[::2])
+    parts[1::2] = (f"`{address}`" if is_quoted else f"<{address}>" for address in parts[1::2])
+    text = "".join(parts)
     return f"**{text}**" if span.bold else f"[{text}]({span.link})" if span.link else text

@@ -75,6 +75,13 @@ def sent_to(db: Database, recipient: str, most: int) -> list[Letter]:
     return _where(db, "recipient = ? AND sent IS NOT NULL", recipient, order=f"sent DESC, id DESC LIMIT {most:d}")
 
 
+def game_of(db: Database, recipient: str, conversation: int) -> int | None:
+    """A conversation belongs to the game of its first letter."""
+    query = "SELECT game FROM letters WHERE recipient = ? AND sent AND conversation = ? AND game ORDER BY sent LIMIT 1"
+    game: int | None = (db.execute(query, [recipient, conversation]).fetchone() or [None])[0]
+    return game
+
+
 def watched(db: Database) -> list[Letter]:
     return _where(db, "watch AND sent IS NOT NULL", index="letters_watched")
 
@@ -91,6 +98,12 @@ def revive(db: Database, recipient: str) -> None:
         "UPDATE letters INDEXED BY letters_unsent SET retry = 0 WHERE retry IS NOT NULL AND blamed AND recipient = ?"
     )
     db.execute(query, [recipient])
+
+
+def stop_watching(db: Database, recipient: str, wrote: int) -> None:
+    """A member who writes a message has been to their inbox, and has seen any notice that it is full."""
+    query = "UPDATE letters INDEXED BY letters_watched SET watch = 0 WHERE watch AND recipient = ? AND sent <= ?"
+    db.execute(query, [recipient, wrote])
 
 
 def withdraw(db: Database, letter: int) -> bool:

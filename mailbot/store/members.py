@@ -24,6 +24,7 @@ class Forum:
     since: int = 0  # when the bot first used it; earlier messages are for no game
     read: int = 0  # every message up to this time has been fetched
     tried: int = 0  # when the last look began
+    sparing: bool = False  # its key allows few requests in a day
     rest: int = 0  # the site has asked for no requests until this time
     failing: int = 0  # when the looks began to fail, or 0
     trouble: str = ""

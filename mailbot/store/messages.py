@@ -1,6 +1,6 @@
 """The private messages that have come from a forum. Each is stored whole before the forum's copy is deleted."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from hashlib import sha256
 
 from sqlite_utils import Database
@@ -8,7 +8,8 @@ from sqlite_utils import Database
 from mailbot.store import members
 from mailbot.store.members import Account
 
-WAITING, OLD, HELD = "waiting", "old", "held"  # fates; a held one waits for its sender to name its game
+# Some of the fates. A held message waits for its sender to name its game.
+WAITING, TAKEN, OLD, HELD = "waiting", "read", "old", "held"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Incoming:
     conversation: int = 0
     answers: int = 0  # the number of the bot's message that it quotes or replies to
     source: str = ""  # on Discourse, what its author typed. The HTML and the time can change without an edit.
+    overheard: bool = False  # it is in a conversation of someone else's, so it may not be meant for the bot
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,42 @@ class Stored:
     body: str
     conversation: int
     answers: int
+    overheard: bool
+    game: int | None
+    fate: str
 
 
-_STORED = "SELECT id, sender, at, subject, body, conversation, answers FROM messages"
+@dataclass(frozen=True)
+class Progress:
+    """How far a conversation has been read."""
+
+    conversation: int
+    highest: int = 0  # the number of its last post
+    read: int = 0  # when
+    member: int = 0  # the id of the member whose conversation with the bot it is
+
+
+_STORED = "SELECT id, sender, at, subject, body, conversation, answers, overheard, game, fate FROM messages"
 
 
 def add(db: Database, site: str, message: Incoming, now: int, since: int) -> None:
-    """Store a message, unless it is stored already. One that has been edited is stored again, as a new one."""
+    """Store a message, unless it is stored already. Each version of an edited one is stored."""
     fingerprint = sha256((message.source or f"{message.at} {message.body}").encode(errors="replace")).hexdigest()[:16]
     query = "SELECT fingerprint FROM messages WHERE number = ? AND site = ? ORDER BY id DESC LIMIT 1"
     if db.execute(query, [message.number, site]).fetchone() == (fingerprint,):
         return
     sender = members.meet(db, site, message.sender) if message.sender else ""
     fate = OLD if message.at < since else WAITING if sender else "void"
-    own = [sender, min(message.at, now), message.subject, message.body, message.conversation, message.answers, fate]
-    values = [site, message.number, fingerprint, *own]
-    db.execute("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", values)
+    values = [site, message.number, fingerprint, sender, min(message.at, now), message.subject, message.body]
+    values += [message.conversation, message.answers, message.overheard, fate]
+    db.execute("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", values)
+
+
+def before_its_edit(db: Database, message: Stored) -> Stored | None:
+    """The version of a message that was last taken, if this is a later one."""
+    query = f"""{_STORED} WHERE (site, number) = (SELECT site, number FROM messages WHERE id = ?)
+        AND conversation AND fate = ? ORDER BY id DESC LIMIT 1"""
+    return Stored(*row) if (row := db.execute(query, [message.id, TAKEN]).fetchone()) else None
 
 
 def old(db: Database, site: str) -> set[int]:
@@ -76,20 +98,8 @@ def settle(db: Database, message: int, game: int | None, fate: str) -> None:
 
 def last_taken(db: Database, sender: str, game: int) -> int:
     """When this sender's latest message for a game was written, or 0."""
-    query = "SELECT at FROM messages WHERE sender = ? AND game = ? ORDER BY at DESC LIMIT 1"
-    return int((db.execute(query, [sender, game]).fetchone() or [0])[0])
-
-
-def highest(db: Database, site: str, conversation: int) -> int:
-    """How far a conversation has been read."""
-    row = db.execute("SELECT highest FROM conversations WHERE site = ? AND id = ?", [site, conversation]).fetchone()
-    return int(row[0]) if row else 0
-
-
-def note_read(db: Database, site: str, conversation: int, number: int, at: int = 0) -> None:
-    query = """INSERT INTO conversations VALUES (?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET highest = max(highest, excluded.highest), read = max(read, excluded.read)"""
-    db.execute(query, [site, conversation, number, at])
+    query = "SELECT at FROM messages WHERE sender = ? AND game = ? AND fate = ? ORDER BY at DESC LIMIT 1"
+    return int((db.execute(query, [sender, game, TAKEN]).fetchone() or [0])[0])
 
 
 def not_read_since(db: Database, game: int, opened: int, moment: int) -> set[int]:
@@ -98,3 +108,12 @@ def not_read_since(db: Database, game: int, opened: int, moment: int) -> set[int
         JOIN conversations AS own ON (own.site, own.id) = (messages.site, conversation)
         WHERE game = ? AND at >= ? AND read < ?"""
     return {conversation for (conversation,) in db.execute(query, [game, opened, moment])}
+
+
+def progress(db: Database, site: str, conversation: int) -> Progress:
+    query = "SELECT id, highest, read, member FROM conversations WHERE site = ? AND id = ?"
+    return Progress(*(db.execute(query, [site, conversation]).fetchone() or [conversation]))
+
+
+def note_progress(db: Database, site: str, own: Progress) -> None:
+    db.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)", [site, *astuple(own)])

@@ -155,7 +155,7 @@ class Club:
 
     def start(self, roles=UN1, **changes):
         path = write_toml(self.folder / "game.toml", game_table(roles, **changes))
-        self.worker.start([load_game(path, by_mail=True, bot=BOT)])
+        self.worker.start([load_game(path, by_mail=True, bot=BOT, channels=self.worker.private_channels)])
         return self.run()
 
     def deliver(self, sender, text, at=None, folder="INBOX", **options):

@@ -16,12 +16,14 @@ from mailbot.worker import Worker
 from tests.support.club import UN1, Club, address, game_table, write_toml
 from tests.support.discourse_site import KEY, USER_KEY, DiscourseSite
 from tests.support.phpbb import PASSWORD, Phpbb
+from tests.support.stories import FIVE
 from tests.support.tray import Tray
 
 ENGINES = {"phpBB": Phpbb, "Discourse": DiscourseSite}
 MOD = "Mod"  # the host's name on the forum
 LOOK = 60
-_SETTLED = 61  # seconds of quiet
+SEVEN = FIVE | {"Gus": "goon", "Fay": "townie"}
+_SETTLED = 59  # seconds of quiet
 
 
 class Messages(list):
@@ -97,6 +99,10 @@ class ForumClub(Club):
         self.open(roles, topic, **changes)
         return self.run()
 
+    def classic(self, roles=SEVEN, first_phase="night", **changes):
+        rules = {"hammer": True, "first_phase": first_phase}
+        return self.start(roles, **{"setup": "classic", "rules": rules, "backups": {}} | changes)
+
     def one_pass(self):
         with self.watching() as sent:
             self.worker.run_pass()
@@ -169,4 +175,4 @@ class ForumClub(Club):
         return [own for own in self.forum.asked if re.search(pattern, f"{own.command} {own.path}")]
 
 
-__all__ = ["ENGINES", "KEY", "LOOK", "MOD", "USER_KEY", "ForumClub", "Messages"]
+__all__ = ["ENGINES", "KEY", "LOOK", "MOD", "SEVEN", "USER_KEY", "ForumClub", "Messages"]

@@ -10,15 +10,18 @@ from mailbot.channels.signups import SignupRefused, checked_name, may_answer, we
 from mailbot.hosting.commands.host.people import Join
 from mailbot.hosting.commands.player.requests import Quit
 from mailbot.hosting.creation import table_size
-from mailbot.hosting.handle import handle
+from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
 from mailbot.model.contacts import FORUM, Contact
+from mailbot.model.notes import Note
 from mailbot.model.records import Game
 from mailbot.parse.posts.signups import Wish, wish_in_post
-from mailbot.store import games
+from mailbot.store import games, people
 from mailbot.store.journal import Work
 from mailbot.store.threads import UNKNOWN, Seen
+
+_MOST_A_DAY = 5  # sign-ups by one member, since each has the roster posted again
 
 
 def is_welcome(game: Game, contact: Contact, author: str) -> bool:
@@ -34,7 +37,9 @@ def sign_up(member: Membership, unit: Unit, game: Game, contact: Contact, author
         name = checked_name(game, part, wish.name or author) if wish.sure else ""
     except Refused as refused:
         name, answer = "", SignupRefused(refused.refusal)
-    if name:
+    if name and people.count_message(unit.db, contact, "signups", unit.now) > _MOST_A_DAY:
+        report(unit, game, Note("signup_unanswered", str(contact)))
+    elif name:
         handle(unit, Actor("newcomer", game.id), Join(part, name, contact), at)
     elif may_answer(unit, game, contact):
         write_back(member.hub, unit, game, contact, answer or HowToSignUp())

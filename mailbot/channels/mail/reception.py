@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from engine.orders import Refusal
-from mailbot.channels.limits import MOST_MAILS, allowance
+from mailbot.channels.limits import allowance
 from mailbot.channels.mail.bounces import take_bounce
 from mailbot.channels.mail.conversation import MailConversation, pressed
 from mailbot.channels.mail.identity.sender import BELIEVED, as_a_reply, open_question, proof
@@ -112,11 +112,7 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     undelivered.revive(unit.db, sender)
     if game.timer.waiting and game.host_at(by_mail(sender)):
         undelivered.revive_game(unit.db, game.id)
-    if (total := people.count_message(unit.db, sender, "mails", unit.now)) > MOST_MAILS:
-        if total == MOST_MAILS + 1:
-            report(unit, game, Note("flood", sender), urgent=True)
-            conversation.decline(Refusal("rate", limit=MOST_MAILS))
-            conversation.answer(always=True)
+    if conversation.is_over_the_rate():
         return "over_rate"
     if button and button.turn != game.state.turn:
         conversation.take_old_button(mail)

@@ -43,7 +43,7 @@ class PostedVotes:
 def votes_in(speaker: Speaker, text: str, *, wrapped: bool = False) -> PostedVotes:
     if not _MENTIONS_A_VOTE.search(text):
         return PostedVotes()
-    lines = _own_lines(text, wrapped)
+    lines = own_lines(text, wrapped)
     roster = roster_lines(speaker, lines)
     claims = list(_claims(speaker, lines, roster))
     cast = next((claim for claim in reversed(claims) if claim.strength == "sure"), None)
@@ -64,11 +64,11 @@ def if_it_differs(stated: Request | None, standing: str | None) -> Request | Non
 
 def roster_votes(speaker: Speaker, text: str) -> dict[str, Request]:
     """The vote that a copied roster shows for each player, whoever has posted it."""
-    rows = roster_lines(speaker, _own_lines(text, wrapped=False)) if _MENTIONS_A_VOTE.search(text) else {}
+    rows = roster_lines(speaker, own_lines(text, wrapped=False)) if _MENTIONS_A_VOTE.search(text) else {}
     return {row.name: row.vote for row in rows.values() if row.vote and row.vote.target}
 
 
-def _own_lines(text: str, wrapped: bool) -> list[str]:
+def own_lines(text: str, wrapped: bool) -> list[str]:
     """The post's lines without quotes, spoilers and code, and with bold and vote tags turned into **stars**."""
     lines = lines_of(_BOLD_TAG.sub("**", _TAGGED.sub(_tag_as_bold, _UNREAD.sub("\n\n", text))))
     return [line.text for line in (rejoined(lines) if wrapped else lines) if not line.text.lstrip().startswith(">")]

@@ -12,7 +12,7 @@ from mailbot.model.words import find, fold
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.markup import STYLE
 from mailbot.parse.names import match
-from mailbot.parse.posts import _own_lines
+from mailbot.parse.posts import own_lines
 from mailbot.parse.signup import signup_wish
 
 _Part = Literal["join", "backup", "spectate", "leave"]
@@ -83,7 +83,7 @@ class Wish:
 
 def wish_in_post(text: str, author: str, roster: Sequence[str]) -> Wish | None:
     """The last wish in the author's own words. `roster` has the names that are already signed up."""
-    own = _own_lines(text.replace("’", "'"), wrapped=False)
+    own = own_lines(text.replace("’", "'"), wrapped=False)
     plain = "\n".join(" ".join(STYLE.sub("", line).replace("*", "").split()) for line in own if line.strip())
     lines = re.sub(r"(?im)^(back-?ups|replacements|spectators): (?:1\. )?", r"\1:\n1. ", plain).split("\n")
     wish, (copied, place) = None, _copied(lines, author, roster)

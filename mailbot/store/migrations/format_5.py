@@ -71,10 +71,11 @@ CREATE TABLE accounts (site TEXT NOT NULL, id INTEGER NOT NULL, name TEXT NOT NU
     PRIMARY KEY (site, id)) WITHOUT ROWID;
 CREATE INDEX accounts_contact ON accounts (contact);
 CREATE TABLE conversations (site TEXT NOT NULL, id INTEGER NOT NULL, highest INTEGER NOT NULL,
-    read INTEGER NOT NULL, PRIMARY KEY (site, id)) WITHOUT ROWID;
+    read INTEGER NOT NULL, member INTEGER NOT NULL, PRIMARY KEY (site, id)) WITHOUT ROWID;
 CREATE TABLE messages (id INTEGER PRIMARY KEY, site TEXT NOT NULL, number INTEGER NOT NULL, fingerprint TEXT NOT NULL,
     sender TEXT NOT NULL, at INTEGER NOT NULL, subject TEXT NOT NULL, body TEXT NOT NULL,
-    conversation INTEGER NOT NULL, answers INTEGER NOT NULL, game INTEGER, fate TEXT NOT NULL);
+    conversation INTEGER NOT NULL, answers INTEGER NOT NULL, overheard INTEGER NOT NULL, game INTEGER,
+    fate TEXT NOT NULL);
 CREATE INDEX messages_number ON messages (number);
 CREATE INDEX messages_fate ON messages (fate, at);
 CREATE INDEX messages_sender ON messages (sender, at);

@@ -120,7 +120,7 @@ def test_erasing_a_game_erases_its_posts(club, forum):
         ({"url": "https://example.org/t/1", "look_every": "5s"}, "thread.look_every"),
         ({"url": "http://example.org/t/1", "cookie_file": "c"}, "only over TLS"),
         ({"url": "https://example.org/t/1", "cookie_file": "missing.txt"}, "missing.txt"),
-        ({"url": "https://example.org/viewtopic.php?t=1", "api_key_file": "k"}, "only on Discourse"),
+        ({"url": "https://example.org/viewtopic.php?t=1", "api_key_file": "k"}, "a key is for Discourse"),
         ({"url": "https://example.org/t/1", "close_at_night": True}, "api_key_file"),
     ],
 )

@@ -8,9 +8,7 @@ from mailbot.channels.forum.topic.posting import Writable
 from mailbot.channels.forum.topic.web import Site
 from mailbot.model.values import Venue
 from mailbot.store.members import Account
-from mailbot.store.messages import Incoming
-
-SLACK = 300  # seconds by which the forum's clock may differ from this machine's
+from mailbot.store.messages import Incoming, Progress
 
 
 @dataclass(frozen=True)
@@ -20,6 +18,7 @@ class Draft:
     text: str  # plain, as `render.blocks` reads it
     title: str = ""  # of a new conversation, on a forum that has conversations; by default the subject
     conversations: Sequence[int] = ()  # in which to send it, by preference
+    may_begin: bool = True  # a new conversation, if none of those is fit
     leaving: Callable[[], None] = lambda: None  # called just before the request that may send it
 
 
@@ -35,13 +34,13 @@ class Shelf(Protocol):
     since: int  # older messages are not meant for any game
     read: int  # every message up to this time has been fetched
 
-    def keep(self, messages: Sequence[Incoming], conversation: int = 0, highest: int = 0) -> None:
+    def keep(self, messages: Sequence[Incoming], progress: Progress | None = None) -> None:
         """Store those that are new, and how far their conversation has been read, in one transaction."""
 
     def old(self) -> Collection[int]:
         """The ids of the stored messages from before `since`."""
 
-    def highest(self, conversation: int) -> int: ...
+    def progress(self, conversation: int) -> Progress: ...
 
     def flush(self) -> None:
         """Make sure that what is stored would survive a power cut."""
@@ -55,6 +54,10 @@ class Board(Protocol):
     engine: str
     lead: float  # seconds by which a sending begins before the moment of sending itself
     empties_the_inbox: bool
+
+    @property
+    def is_rationed(self) -> bool:
+        """Whether the account may make only a few thousand requests in a day."""
 
     @property
     def own(self) -> Site:
@@ -74,7 +77,7 @@ class Board(Protocol):
     def send(self, draft: Draft, not_before: float = 0) -> Sent:
         """Raises TooSoon or Undeliverable if it has surely not gone. After other trouble, ask `find_sent`."""
 
-    def find_sent(self, to: Account, token: str, since: int) -> Sent | None:
+    def find_sent(self, to: Account, token: str) -> Sent | None:
         """Look among the latest messages for the one that has this token in its text."""
 
     def uncollected(self, numbers: Collection[int]) -> dict[int, bool]:

@@ -1,13 +1,14 @@
 """Private messages on Discourse, by its API, with an admin's key or the bot's own user key."""
 
+import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
+from itertools import count, islice, takewhile
 from pathlib import Path
 from urllib.parse import quote
 
-from mailbot.channels.forum.member.board import SLACK, Draft, Sent, Shelf
+from mailbot.channels.forum.member.board import Draft, Sent, Shelf
 from mailbot.channels.forum.topic.discourse import (
     NAME,
     DiscourseTopic,
@@ -20,16 +21,18 @@ from mailbot.channels.forum.topic.discourse import (
 )
 from mailbot.channels.forum.topic.markup import exact_time, printable
 from mailbot.channels.forum.topic.web import Fetched, Fields, Forbidden, Site, as_trouble
-from mailbot.errors import ForumTrouble, Undeliverable
+from mailbot.errors import ForumTrouble, TextRefused, Undeliverable
 from mailbot.files.config import ForumLogin
 from mailbot.files.thread_table import api_key
 from mailbot.model.values import Venue
 from mailbot.render.blocks import markdown
 from mailbot.store.members import Account
-from mailbot.store.messages import Incoming
+from mailbot.store.messages import Incoming, Progress
 
 _BETWEEN_POSTS, _BETWEEN_CONVERSATIONS = 5, 15  # seconds, by default, for all but staff
 _USER_KEY_LENGTH = 32  # an admin's key has 64 characters
+_SEARCHED = 6  # of one member's latest conversations, for a message that may have been sent
+_SLACK = 300  # seconds
 _REREAD = 9  # posts of a conversation that are read again, for their edits
 
 
@@ -82,6 +85,10 @@ class Discourse:
         self.is_a_users: dict[str, bool] = {}  # by key, once the forum has accepted it
         self.own = self.site(Venue(url=login.url))
 
+    @property
+    def is_rationed(self) -> bool:
+        return any(self.is_a_users.values())
+
     def close(self) -> None:
         self.own.close()
 
@@ -118,42 +125,66 @@ class Discourse:
     # Reading
 
     def fetch(self, shelf: Shelf, again: Collection[int] = ()) -> bool:
-        listed = self._conversations("private-messages", max(shelf.read, shelf.since))
-        changed = {own["id"]: own for own in listed if own["highest_post_number"] > shelf.highest(own["id"])}
+        changed = {own["id"]: own for own in self._changed(shelf)}
         for conversation in dict.fromkeys((*reversed(changed), *again)):
             if shelf.is_time_up():
                 return False
-            title = printable(changed[conversation].get("title") or "") if conversation in changed else ""
-            for posts in self._posts(conversation, shelf.highest(conversation)):
-                theirs = [_incoming(post, conversation, title) for post in posts if self._is_a_members(post)]
-                shelf.keep(theirs, conversation, posts[-1]["post_number"])
-            # Its last posts may be whispers, which the bot is not shown.
-            shelf.keep([], conversation, changed.get(conversation, {}).get("highest_post_number", 0))
+            listed, known = changed.get(conversation, {}), shelf.progress(conversation)
+            posts = self._posts(conversation, known.highest if known.member else 0)
+            member, theirs = self._of_members(posts, known.member)
+            title = printable(listed.get("title") or "")
+            # The list's number is higher than the last post's if there are whispers, which the bot is not shown.
+            highest = max(known.highest, listed.get("highest_post_number", 0), *(own["post_number"] for own in posts))
+            progress = Progress(conversation, highest, int(self.clock()), member)
+            shelf.keep([_incoming(post, progress, title) for post in theirs], progress)
         return True
 
-    def _is_a_members(self, post: Json) -> bool:
-        """The forum's own bots have ids below 1. A wiki post may hold anyone's words."""
-        is_own = post["username"].lower() == self.login.user.lower()
-        is_void = post.get("wiki") or post.get("user_deleted") or not is_shown(post)
-        return (post.get("user_id") or 0) > 0 and not (is_own or is_void)
+    def _changed(self, shelf: Shelf) -> Iterator[Json]:
+        """The conversations with new posts, the latest first.
 
-    def _conversations(self, box: str, since: int) -> Iterator[Json]:
-        """Those with a post since that time, the latest first."""
-        for page in count():
-            found = self._get(f"topics/{box}/{quote(self.login.user, safe='')}.json?page={page}", "topic_list")
-            times = [exact_time(own.get("bumped_at") or own.get("last_posted_at") or "") for own in found["topics"]]
-            recent = [own for own, at in zip(found["topics"], times, strict=True) if not at or at >= since - SLACK]
-            yield from recent
-            if not found.get("more_topics_url") or not recent or len(recent) < len(times):
+        Those that the bot itself has written in may stand above them, so the list is read back to the last look.
+        """
+        for page in self._list("private-messages"):
+            recent = list(takewhile(lambda own: _bumped(own) >= shelf.since, page))
+            yield from (own for own in recent if own["highest_post_number"] > shelf.progress(own["id"]).highest)
+            if len(recent) < len(page) or any(self._is_from_before(own, shelf) for own in recent):
                 return
 
-    def _posts(self, conversation: int, after: int) -> Iterator[list[Json]]:
-        url = f"{self.login.url}t/{conversation}"
+    def _is_from_before(self, listed: Json, shelf: Shelf) -> bool:
+        ahead = self.clock() - self.own.date if self.own.date else 0  # of the forum's clock
+        return _bumped(listed) + ahead + _SLACK < shelf.read
+
+    def _list(self, box: str) -> Iterator[list[Json]]:
+        for page in count():
+            found = self._get(f"topics/{box}/{quote(self.login.user, safe='')}.json?page={page}", "topic_list")
+            yield found["topics"]
+            if not (found.get("more_topics_url") and found["topics"]):
+                return
+
+    def _of_members(self, posts: list[Json], member: int) -> tuple[int, list[Json]]:
+        """Whose conversation this is, and what members have written in it.
+
+        It is the first writer's. If the bot was invited later it is the inviter's, and what came before was not written
+        to the bot. The forum's own bots have ids below 1, and a wiki post may hold anyone's words.
+        """
+        own, theirs = self.login.user.lower(), list[Json]()
+        for post in posts:
+            if (author := post.get("user_id") or 0) <= 0 or post["username"].lower() == own:
+                continue
+            if post.get("action_code") == "invited_user" and str(post.get("action_code_who")).lower() == own:
+                member, theirs = author, []
+            member = member or author
+            if is_shown(post) and not (post.get("wiki") or post.get("user_deleted")):
+                theirs.append(post)
+        return member, theirs
+
+    def _posts(self, conversation: int, after: int) -> list[Json]:
+        pieces = stretches(self.own, f"{self.login.url}t/{conversation}", after, _REREAD, "include_raw=true")
         try:
-            for text, _ in stretches(self.own, url, after, _REREAD, "include_raw=true"):
-                yield posts_in(text, self.own.name)
+            return [post for text, _ in pieces for post in posts_in(text, self.own.name)]
         except ForumTrouble as trouble:
             self._unless_shut_out(trouble)
+            return []
 
     def _unless_shut_out(self, trouble: ForumTrouble) -> None:
         """Raise the trouble, unless it only means that the bot has been removed from one conversation."""
@@ -171,6 +202,10 @@ class Discourse:
     def send(self, draft: Draft, not_before: float = 0) -> Sent:
         if conversation := next((own for own in draft.conversations if self._is_private(own, draft.to)), None):
             place: Json = {"topic_id": conversation}
+        elif not draft.may_begin:
+            raise Undeliverable(
+                "Someone else has been invited into each conversation that I have begun with them today."
+            )
         elif self.user.get("can_send_private_messages") is False:
             del self.user  # so that it is asked again
             raise ForumTrouble(
@@ -183,7 +218,7 @@ class Discourse:
         draft.leaving()
         response = self.own.request("POST", f"{self.login.url}posts.json", place | {"raw": raw})
         if cause := refusal_in(response):
-            raise Undeliverable(cause)
+            raise (TextRefused if conversation else Undeliverable)(cause)
         if "topic_id" not in (post := object_in(response.text)):
             raise Undeliverable("It waits for a moderator's approval." if post else "The forum gave no clear answer.")
         return Sent(post["post_number"], post["topic_id"])
@@ -215,27 +250,33 @@ class Discourse:
                 return _account(user).name
         raise Undeliverable("That account has been renamed or deleted. If it writes to me, I will know it again.")
 
-    def find_sent(self, to: Account, token: str, since: int) -> Sent | None:
-        for own in self._conversations("private-messages-sent", since):
-            if (others := own.get("participants")) and to.id not in (user.get("user_id") for user in others):
-                continue
-            for posts in self._posts(own["id"], max(0, own["highest_post_number"] - 3 * _REREAD)):
-                for post in posts:
-                    if post.get("user_id") == self.me().id and token in (post.get("cooked") or ""):
-                        return Sent(post["post_number"], own["id"])
+    def find_sent(self, to: Account, token: str) -> Sent | None:
+        def is_with_them(listed: Json) -> bool:
+            return not listed.get("participants") or to.id in (user.get("user_id") for user in listed["participants"])
+
+        latest = (own for page in islice(self._list("private-messages-sent"), 2) for own in page)
+        for own in islice(filter(is_with_them, latest), _SEARCHED):
+            for post in self._posts(own["id"], max(0, own["highest_post_number"] - 3 * _REREAD)):
+                if post.get("user_id") == self.me().id and token in (post.get("cooked") or ""):
+                    return Sent(post["post_number"], own["id"])
         return None
 
     def uncollected(self, numbers: Collection[int]) -> dict[int, bool]:
         return dict.fromkeys(numbers, False)  # an inbox here has no limit
 
 
+def _bumped(listed: Json) -> float:
+    return exact_time(listed.get("bumped_at") or listed.get("last_posted_at") or "") or math.inf
+
+
 def _account(user: Json) -> Account:
     return Account(int(user["id"]), printable(str(user["username"])))
 
 
-def _incoming(post: Json, conversation: int, title: str) -> Incoming:
+def _incoming(post: Json, progress: Progress, title: str) -> Incoming:
     """A small edit soon after posting leaves the version as it is, and shows only in `updated_at`."""
     at = max(exact_time(post.get(key) or "") or 0 for key in ("created_at", "updated_at"))
     sender, body = Account(int(post["user_id"]), printable(str(post["username"]))), post.get("cooked") or ""
     subject, answers = title if post["post_number"] == 1 else "", post.get("reply_to_post_number") or 0
-    return Incoming(int(post["id"]), sender, at, subject, body, conversation, answers, post.get("raw") or body)
+    source, is_overheard = post.get("raw") or body, sender.id != progress.member
+    return Incoming(int(post["id"]), sender, at, subject, body, progress.conversation, answers, source, is_overheard)

@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborNode
 
-from mailbot.channels.forum.member.board import SLACK, Draft, Sent, Shelf
+from mailbot.channels.forum.member.board import Draft, Sent, Shelf
 from mailbot.channels.forum.member.phpbb_site import FORM_AGE, NotUnderstood, PhpbbSite, Screen
 from mailbot.channels.forum.member.phpbb_topic import PhpbbTopic, check_address
 from mailbot.channels.forum.topic.markup import attribute, member_id, printable
 from mailbot.channels.forum.topic.web import Forbidden, Site
-from mailbot.errors import ForumTrouble, Undeliverable
+from mailbot.errors import ForumTrouble, TextRefused, Undeliverable
 from mailbot.files.config import ForumLogin
 from mailbot.model.values import Venue
 from mailbot.render.blocks import bbcode
@@ -29,7 +29,7 @@ _MESSAGE_ID = re.compile(r"mode=view\b.*?[?&]p=([0-9]{1,15})")
 
 
 class Phpbb:
-    engine, lead, empties_the_inbox = "phpBB", float(FORM_AGE), True
+    engine, lead, empties_the_inbox, is_rationed = "phpBB", float(FORM_AGE), True, False
 
     def __init__(self, login: ForumLogin, clock: Callable[[], float], database: str) -> None:
         self.login, self.clock, self.database = login, clock, database
@@ -133,7 +133,10 @@ class Phpbb:
         if not sender.id and head.css_first("a[href*=viewprofile]") is None:  # else its sender's account is deleted
             raise NotUnderstood(self.own, "does not show me the id of a message's sender", view)
         quoted = attribute(body.css_first("blockquote cite [data-msg-id]"), "data-msg-id")
-        title, answers = printable(subject.text()).strip() if subject else "", int(quoted) if quoted.isdecimal() else 0
+        title, answers = (
+            printable(subject.text()).strip() if subject else "",
+            int(quoted[:15]) if quoted.isdecimal() else 0,
+        )
         return Incoming(number, sender if sender.id else None, at, title, body.html or "", answers=answers)
 
     def _ask_for_exact_times(self) -> None:
@@ -170,16 +173,15 @@ class Phpbb:
         answer = own.write(form, draft.subject, bbcode(draft.text), not_before)
         if sent := _MESSAGE_ID.search(answer.goes_on_to):
             return Sent(int(sent[1]))
-        if answer.error:
-            raise Undeliverable(answer.error)
+        if again := answer.error and answer.form("form#postform"):
+            raise (TextRefused if again.has(addressed) else Undeliverable)(answer.error)
         raise NotUnderstood(own, "does not say that it has sent my message", answer)
 
-    def find_sent(self, to: Account, token: str, since: int) -> Sent | None:
+    def find_sent(self, to: Account, token: str) -> Sent | None:
         """A message moves from the Outbox to the Sentbox, so the two are searched in that order."""
         for name in ("outbox", "sentbox"):
             for row in self._box(name).page.css("li:has(input[name^=marked_msg_id])"):
-                is_older = (at := _time_in(row.css_first("dd.info span"))) is not None and at < since - SLACK
-                if is_older or to.id not in map(member_id, row.css(_NAME)):
+                if to.id not in map(member_id, row.css(_NAME)):
                     continue
                 number = int(attribute(row.css_first("input[name^=marked_msg_id]"), "value"))
                 view = self.own.open(f"ucp.php?i=pm&mode=view&p={number}")

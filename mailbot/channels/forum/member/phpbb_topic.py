@@ -51,7 +51,7 @@ class PhpbbTopic:
                 if trouble.gone and after:  # that post has been deleted
                     return self.holds(token, 0)
                 raise
-            if after and page.topic not in ("", self.id):  # or moved
+            if after and not re.search(rf"[?;&]t={self.id}\b", _canonical(shown)):  # or moved
                 return self.holds(token, 0)
             if token in shown.text and not any(token in post.text for post in page.posts):
                 raise held_for_approval(site.name, site.login.user)
@@ -92,6 +92,10 @@ class PhpbbTopic:
         began_it = member_id(shown.page.css_first(".post .postprofile a[href*=viewprofile]")) == self.site.own_id
         may_close = "unlock" in tools or ("lock" in tools and (len(tools) > 1 or not began_it))
         return Rights(self._reply_page().form("form#postform") is not None, may_close)
+
+
+def _canonical(shown: Screen) -> str:
+    return attribute(shown.page.css_first("link[rel=canonical], h2.topic-title a"), "href")
 
 
 def _tools(shown: Screen) -> dict[str, str]:

@@ -42,13 +42,14 @@ def forum_ailments(db: Database, state: Forum, now: float, patience: float, look
         yield Ailment("messages_unsent", minutes(state.unsendable), cause=state.send_trouble)
     elif now - max(oldest, state.sent) > patience and not state.failing:
         yield Ailment("messages_unsent", minutes(oldest))
-    troubled = [("member_unreached", letter) for letter in unsent if letter.error]
+    troubled = [("member_unreached" if letter.blamed else "member_waits", letter) for letter in unsent if letter.error]
     troubled += [("member_uncollected", own) for own in letters.watched(db) if own.watch == letters.UNCOLLECTED]
     found: dict[tuple[str, int, str], Ailment] = {}
     for kind, letter in troubled:
         game = games.load(db, letter.game) if letter.game else None
         reader = game and game.anyone_at(Contact(FORUM, letter.recipient))
         # Other letters would show a host who plays that this member has a secret chat or result.
-        if game and reader and not reader.muted and (letter.tells or not game.host_plays):
+        is_wanted = game and reader and not reader.muted and reader.name not in game.state.former
+        if game and reader and is_wanted and (letter.tells or not game.host_plays):
             found[kind, game.id, reader.name] = Ailment(kind, name=game.name, cause=letter.error, who=reader.name)
     yield from found.values()

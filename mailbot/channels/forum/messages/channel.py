@@ -10,10 +10,10 @@ from functools import partial
 
 from mailbot.channels.forum.membership import Membership, site_of
 from mailbot.channels.forum.messages.backlog import backlog_of, forum_ailments
-from mailbot.channels.forum.messages.inbox import fetch
+from mailbot.channels.forum.messages.inbox import fetch, has_confirmed_the_time
 from mailbot.channels.forum.messages.letters import MEDIUM, MessageSetAside, add_letter, write_back
-from mailbot.channels.forum.messages.reception import Reception
-from mailbot.channels.interface import Ailment, Arrival, Backlog, Channel, Pace
+from mailbot.channels.forum.messages.reception import MustWait, Reception
+from mailbot.channels.interface import Ailment, Arrival, Backlog, Channel, Pace, ReadAgain
 from mailbot.channels.private_quotes import MOST_TOLD, Told
 from mailbot.errors import BadFile, ForumTrouble, log_or_raise
 from mailbot.files.game import Plan
@@ -29,6 +29,7 @@ from mailbot.store.journal import Work
 from mailbot.store.talk import PUBLIC
 
 _WITH_NO_GAME = 900  # seconds between looks; often enough to keep a login on phpBB
+_WITH_A_USER_KEY = 120  # which leaves three quarters of its requests for the topics and for sending
 # An inbox on phpBB holds 50 messages, so talk goes in batches. Without a topic, the day's talk goes to everyone.
 _TEAM_PACE, _PUBLIC_PACE = Pace(pause=120), Pace(pause=1800, last_hour=900)
 
@@ -42,6 +43,8 @@ class MessageChannel(Channel):
         self._has_looked = False  # in this pass
         self._is_new = True  # a process's first pass always looks
         self._read_again: set[int] = set()  # the conversations that this pass has read for their edits
+        self._has_the_time = False  # the forum has just moved the clock on
+        self._parked: set[int] = set()  # in this pass, the messages whose games must wait for another channel
         self._conversation = 0  # of the message that is being taken
         self._wording: tuple[Unit, Wording] | None = None
         self._next_sending = math.inf
@@ -56,13 +59,16 @@ class MessageChannel(Channel):
             own.removeprefix(prefix) for plan in plans for _, own in plan.file.every_contact if own.startswith(prefix)
         ]
         here = [plan for plan in plans if plan.file.thread and member.posts_in(plan.file.thread)]
+        for plan in (plan for plan in plans if plan not in here):
+            if (venue := plan.file.thread) and venue.close_at_night and not venue.api_key_file:
+                raise BadFile(plan.path, ["thread.close_at_night: that topic is not on the bot's forum. Remove this."])
         if names or here:
             member.board.me()
         for plan in here:
             self._check_topic(plan)
         with member.knowing(names):
             if not member.state.since:  # by the forum's clock, if that is behind
-                member.note(since=int(min(self.hub.clock(), member.board.own.oldest if names else math.inf)))
+                member.note(since=int(min(self.hub.clock(), (names and member.board.own.date) or math.inf)))
             yield
 
     def _check_topic(self, plan: Plan) -> None:
@@ -78,18 +84,24 @@ class MessageChannel(Channel):
     # Reading
 
     def look(self, now: float) -> None:
-        self._now, self._has_looked, self._read_again = now, False, set()
+        self._now, self._has_looked, self._read_again, self._parked = now, False, set(), set()
         if not self.member.state.since and games.every(self.hub.db):  # [forum] has been added since they began
             self.member.note(since=int(now))
         if self._next_look() <= now:
+            if not self._has_the_time and has_confirmed_the_time(self.member):
+                self._has_the_time = True  # so that a clock which the forum runs ahead of cannot loop here
+                raise ReadAgain
             self._fetch()
+        self._has_the_time = False
 
     def _fetch(self, again: Iterable[int] = ()) -> None:
         self._has_looked, self._is_new = True, False
         fetch(self.member, self._now, sorted(again))
 
     def _look_every(self) -> float:
-        return float(self.member.login.look_every if outbox.running_games(self.hub.db) else _WITH_NO_GAME)
+        if not outbox.running_games(self.hub.db):
+            return _WITH_NO_GAME
+        return float(max(self.member.login.look_every, _WITH_A_USER_KEY if self.member.state.sparing else 0))
 
     def _next_look(self) -> float:
         state = self.member.state
@@ -134,7 +146,7 @@ class MessageChannel(Channel):
             return None
         for message, sender, at in messages.waiting(self.hub.db):
             contact = Contact(FORUM, sender)
-            if at <= self._now and not any(map(self.hub.is_held, people.games_of(self.hub.db, contact))):
+            if at <= self._now and message not in self._parked:
                 return Arrival(at, partial(self._take, message), (contact,))
         return None
 
@@ -144,6 +156,8 @@ class MessageChannel(Channel):
         try:
             with hub.unit(Work(FORUM, hub.clock(), None, stored.at, sender=sender.id)) as unit:
                 messages.settle(hub.db, message, *Reception(self.member, unit, stored).receive())
+        except MustWait:
+            self._parked.add(message)
         except Exception as error:
             log_or_raise("A message was set aside", error)
             with hub.unit() as unit:

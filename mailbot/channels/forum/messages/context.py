@@ -36,8 +36,8 @@ class Context:
     @property
     def game(self) -> int | None:
         """The game of the message that is cited, or else of the conversation."""
-        here = (own for own in self.sent if own.conversation and own.conversation == self.message.conversation)
-        return next((own.game for own in (*self.cited, *here) if own.game), None)
+        here = self.message.conversation and letters.game_of(self.db, self.message.sender, self.message.conversation)
+        return next((own.game for own in self.cited if own.game), here or None)
 
     def answered(self, game: int) -> Letter | None:
         """The letter that is certainly being answered. A message that held several kinds of letter leaves it open."""

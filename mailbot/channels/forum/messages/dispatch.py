@@ -1,28 +1,23 @@
-"""Send the member's messages and posts, one in each slot that the forum allows, and each exactly once.
-
-Results go before receipts, and receipts before talk. The letters that wait for one member share a message.
-"""
+"""Send the member's messages and posts, one in each slot that the forum allows, and each exactly once."""
 
 import logging
 import math
 import secrets
 import time
-from dataclasses import dataclass, replace
-from itertools import takewhile
+from dataclasses import replace
 
 from mailbot.channels import outages
 from mailbot.channels.forum.member.board import Draft, Sent
 from mailbot.channels.forum.membership import Membership
+from mailbot.channels.forum.messages.line import jobs_of, joined, sharing_a_message
 from mailbot.channels.forum.messages.pacing import after_a_refusal, next_slot
-from mailbot.channels.forum.publication import BETWEEN_TRIES, first_in_line, ready_at, try_post, with_its_token
-from mailbot.errors import ForumTrouble, TooSoon, Undeliverable, log_or_raise
+from mailbot.channels.forum.publication import BETWEEN_TRIES, try_post, with_its_token
+from mailbot.errors import ForumTrouble, TextRefused, TooSoon, Undeliverable, log_or_raise
 from mailbot.hosting.handle import report
 from mailbot.model.contacts import FORUM, Contact
-from mailbot.model.notes import Note
-from mailbot.model.notices import RoleCard
-from mailbot.render.blocks import fits_a_forum
+from mailbot.model.notes import Note, NoteKind
 from mailbot.render.templates import render
-from mailbot.store import bulletins, games, letters, members, messages
+from mailbot.store import games, letters, members, messages
 from mailbot.store.bulletins import Outgoing
 from mailbot.store.db import sync
 from mailbot.store.letters import Letter
@@ -31,14 +26,9 @@ from mailbot.store.outbox import Rank, Tells
 log = logging.getLogger(__name__)
 _LONGEST_ROUND = 30  # seconds; the next pass goes on, after it has read the channels
 _AFTER_A_REFUSAL = 1800  # seconds before a member who takes no messages is tried again
-_TRIED_FOR = {Rank.RESULT: 14 * 86_400, Rank.ANSWER: 86_400, Rank.CHATTER: 86_400}
-
-
-@dataclass(frozen=True)
-class Job:
-    place: tuple[int, int, int]  # in the line, the lowest first
-    ready: float
-    what: Outgoing | list[Letter]
+_DAY = 86_400
+_TRIED_FOR = {Rank.RESULT: 14 * _DAY, Rank.ANSWER: _DAY, Rank.CHATTER: _DAY}
+_MOST_BEGUN = 3  # conversations with one member in a day; Discourse lets the bot begin 20 in all
 
 
 class Dispatch:
@@ -48,7 +38,7 @@ class Dispatch:
     def run(self) -> float:
         """Send what can go now, and return when more can. This never waits for the flood interval."""
         member, began = self.member, time.monotonic()
-        while not self.hub.stopping and not member.state.failing and (jobs := self._jobs()):
+        while not self.hub.stopping and (jobs := list(jobs_of(member))):
             now, state = self.hub.clock(), member.state
             if not (ready := [job for job in jobs if job.ready <= now]) or state.rest > now:
                 return max(min(job.ready for job in jobs), state.rest)
@@ -59,30 +49,6 @@ class Dispatch:
                 return later
         return math.inf
 
-    def _jobs(self) -> list[Job]:
-        """A result's post goes before its messages, since one post tells everyone. The opening waits for the cards."""
-        retry, jobs = min(self.member.state.retry, self.hub.clock() + _AFTER_A_REFUSAL), list[Job]()
-        urgent = {own.game for own in bulletins.for_forums(self.db) if own.about not in ("count", "talk", "roster")}
-        for post in first_in_line(self.hub):
-            if self.member.posts_in(post.venue):
-                rank = Rank.RESULT if post.game in urgent else Rank.CHATTER
-                jobs.append(
-                    Job((rank, post.queued, 2 if post.about == "opening" else 0), ready_at(self.hub, post), post)
-                )
-        waiting = letters.unsent(self.db)
-        if doubted := [own for own in waiting if own.token]:
-            return [*jobs, Job((-1, 0, 0), retry, doubted)]
-        by_reader: dict[tuple[str, int | None, int | None], list[Letter]] = {}
-        for letter in sorted(waiting, key=lambda own: (own.rank, own.id)):
-            by_reader.setdefault((letter.recipient, letter.game, letter.id if letter.blamed else None), []).append(
-                letter
-            )
-        for own in by_reader.values():
-            # The players' news comes before the hosts', since the clock waits for it.
-            place = own[0].rank, own[0].queued, 1 if any(letter.tells for letter in own) else 3
-            jobs.append(Job(place, max(retry, own[0].retry or 0), own))
-        return jobs
-
     def _try(self, what: Outgoing | list[Letter]) -> float:
         """Return when to go on."""
         member, slot = self.member, 0.0
@@ -90,6 +56,9 @@ class Dispatch:
             board = member.board
             if isinstance(what, list) and what[0].token:
                 self._settle_doubt(what)
+                return 0
+            if isinstance(what, list) and self._is_for_a_lost_seat(what[0]):
+                letters.update(self.db, what, retry=None)
                 return 0
             slot = next_slot(member.state, self.hub.clock())
             if slot - board.lead <= self.hub.clock():  # asking for the least gap may take a request
@@ -99,7 +68,7 @@ class Dispatch:
                 return slot - board.lead
             slot = max(slot, self.hub.clock() + board.lead)
             if isinstance(what, list):
-                self._send(_sharing_a_message(what), slot)
+                self._send(sharing_a_message(what), slot)
             elif try_post(self.hub, member, what, slot) is None:
                 member.note(sent=self.hub.clock())
         except TooSoon as refusal:
@@ -108,14 +77,6 @@ class Dispatch:
             self._note_outage(trouble)
             return member.state.retry if isinstance(what, Outgoing) else 0
         return 0
-
-    def _conversations(self, batch: list[Letter]) -> list[int]:
-        """Where a message may go: where it was asked for, or else where this game's last one went."""
-        first = batch[0]
-        earlier = (own for own in letters.sent_to(self.db, first.recipient, 50) if own.game == first.game)
-        last = next((own.conversation for own in earlier), 0)
-        asked = next((own.conversation for own in reversed(batch) if own.conversation), 0)
-        return list(dict.fromkeys(filter(None, (asked, last))))
 
     def _send(self, batch: list[Letter], slot: float) -> None:
         """The token is synced to disk first. If the answer is lost, the forum is searched for it before a retry."""
@@ -133,6 +94,10 @@ class Dispatch:
                 raise
             self._put_off(batch, str(refusal), refusal.wait, blamed=False)
         except Undeliverable as refusal:
+            if isinstance(refusal, TextRefused):  # each is tried by itself, to find the one at fault
+                letters.update(db, batch, token="", alone=True)
+                if len(batch) > 1:
+                    return
             self._put_off(batch, str(refusal), _AFTER_A_REFUSAL, blamed=True)
         except ForumTrouble:
             raise
@@ -144,19 +109,30 @@ class Dispatch:
         else:
             self._note_sent(batch, sent)
 
+    def _conversations(self, batch: list[Letter]) -> list[int]:
+        """Where a message may go: where it was asked for, or else where this game's last one went."""
+        to, game = batch[0].recipient, batch[0].game
+        last = next((own.conversation for own in self._earlier(batch[0])), 0)
+        asked = next((own.conversation for own in reversed(batch) if own.conversation), 0)
+        is_fit = asked and (game is None or letters.game_of(self.db, to, asked) in (None, game))
+        return list(dict.fromkeys(filter(None, (asked if is_fit else 0, last))))
+
+    def _earlier(self, letter: Letter) -> list[Letter]:
+        return [own for own in letters.sent_to(self.db, letter.recipient, 200) if own.game == letter.game]
+
     def _draft(self, batch: list[Letter], token: str) -> Draft:
         first, templates = batch[0], self.hub.config.templates
         name = games.load(self.db, first.game).name if first.game else ""
         title = render("parts/conversation_title.txt", templates, name=name)
-        text, subject = with_its_token(self.hub, _joined(batch), token), f"[{name}] {first.subject}"
-        account = self.member.account(first.recipient)
-        return Draft(account, subject if name else first.subject, text, title, self._conversations(batch))
+        text, subject = with_its_token(self.hub, joined(batch), token), f"[{name}] " * bool(name) + first.subject
+        today = (own for own in self._earlier(first) if (own.sent or 0) > self.hub.clock() - _DAY)
+        may_begin = len({own.conversation for own in today if own.number == 1}) < _MOST_BEGUN
+        return Draft(self.member.account(first.recipient), subject, text, title, self._conversations(batch), may_begin)
 
     def _settle_doubt(self, batch: list[Letter]) -> None:
         first = batch[0]
-        batch = [own for own in batch if own.token == first.token]
         try:
-            sent = self.member.board.find_sent(self.member.account(first.recipient), first.token, first.tried)
+            sent = self.member.board.find_sent(self.member.account(first.recipient), first.token)
         except Undeliverable:
             sent = None
         if sent:
@@ -170,8 +146,13 @@ class Dispatch:
             done = {"retry": None, "error": "", "blamed": False, "sent": int(now)}
             letters.update(db, batch, **done, number=sent.number, conversation=sent.conversation)
             letters.revive(db, batch[0].recipient)
-            if sent.conversation and messages.highest(db, site, sent.conversation) == sent.number - 1:
-                messages.note_read(db, site, sent.conversation, sent.number)
+            if (
+                sent.conversation
+                and (known := messages.progress(db, site, sent.conversation)).highest == sent.number - 1
+            ):
+                messages.note_progress(
+                    db, site, replace(known, highest=sent.number)
+                )  # so it is not read for this alone
             self.member.note(sent=now, unsendable=0, send_trouble="", retry=0)
             outages.end(db, "messages")
 
@@ -179,35 +160,31 @@ class Dispatch:
         """Keep letters that the forum has refused, and tell the host the first time."""
         first, now = batch[0], self.hub.clock()
         with self.hub.unit() as unit:
-            is_known = any(
-                own.error and own.recipient == first.recipient for own in letters.unsent(self.db, first.game)
-            )
-            letters.update(self.db, batch, token="", error=cause, blamed=blamed, retry=math.ceil(now + wait))
-            stale = [own for own in batch if blamed and now - own.queued > _TRIED_FOR[Rank(own.rank)]]
+            known = [
+                own for own in letters.unsent(self.db, first.game) if own.error and own.recipient == first.recipient
+            ]
+            letters.update(self.db, [*batch, *known], retry=math.ceil(now + wait))
+            letters.update(self.db, batch, token="", error=cause, blamed=blamed)
+            stale = [own for own in (*batch, *known) if blamed and now - own.queued > _TRIED_FOR[Rank(own.rank)]]
             letters.update(self.db, stale, retry=None)
             game = unit.game(first.game) if first.game else None
-            if game and not is_known and (reader := game.anyone_at(Contact(FORUM, first.recipient))):
+            if game and not known and (reader := game.anyone_at(Contact(FORUM, first.recipient))):
                 is_public = any(own.tells == Tells.OPENING for own in batch)  # everyone is sent those
-                note = Note("member_unreached", reader.name, cause, names=(first.recipient,), public=is_public)
-                report(unit, game, note, urgent=True)
+                kind: NoteKind = "member_unreached" if blamed else "member_waits"
+                report(
+                    unit, game, Note(kind, reader.name, cause, names=(first.recipient,), public=is_public), urgent=True
+                )
+
+    def _is_for_a_lost_seat(self, letter: Letter) -> bool:
+        """Whether a refused letter is for a player who has been replaced since. They need never learn their role."""
+        game = games.load(self.db, letter.game) if letter.game and letter.blamed else None
+        reader = game and game.person_at(Contact(FORUM, letter.recipient))
+        return bool(game and reader and reader.name in game.state.former)
 
     def _note_outage(self, trouble: ForumTrouble) -> None:
         log.warning("%s", trouble)
         now, wait = self.hub.clock(), trouble.wait or BETWEEN_TRIES * (1 if trouble.passing else 5)
         since = self.member.state.unsendable or int(now)
         self.member.note(unsendable=since, send_trouble=str(trouble), retry=now + wait)
-        outages.begin(self.hub, "messages", str(trouble), FORUM, will_last=not trouble.passing)
-
-
-def _sharing_a_message(waiting: list[Letter]) -> list[Letter]:
-    """The first of a member's letters that fit in one message: a card first, and the others in their order."""
-    batch: list[Letter] = []
-    for letter in takewhile(lambda own: not own.alone, waiting):
-        if batch and not fits_a_forum(_joined([*batch, letter])):
-            break
-        batch.append(letter)
-    return sorted(batch or waiting[:1], key=lambda own: (own.kind != RoleCard.template, own.id))
-
-
-def _joined(batch: list[Letter]) -> str:
-    return "\n\n".join((batch[0].text, *(f"== {own.subject} ==\n{own.text}" for own in batch[1:])))
+        if not self.member.state.failing:  # or the hosts have been told of the same cause
+            outages.begin(self.hub, "messages", str(trouble), FORUM, will_last=not trouble.passing)

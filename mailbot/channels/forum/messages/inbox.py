@@ -4,8 +4,10 @@ import logging
 import math
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from mailbot.channels import outages
+from mailbot.channels.clock import Timekeeper
 from mailbot.channels.forum.membership import Membership
 from mailbot.channels.forum.messages.letters import MessagesLost
 from mailbot.errors import ForumTrouble, log_or_raise
@@ -16,7 +18,7 @@ from mailbot.model.notes import Note
 from mailbot.store import games, letters, messages, outbox
 from mailbot.store.db import mark, sync
 from mailbot.store.letters import UNCOLLECTED
-from mailbot.store.messages import Incoming
+from mailbot.store.messages import Incoming, Progress
 
 log = logging.getLogger(__name__)
 _LONGEST_LOOK = 60  # seconds; the next pass goes on
@@ -27,18 +29,18 @@ class Shelf:
         self.hub, self.site, self._began = member.hub, member.login.site, time.monotonic()
         self.since, self.read = member.state.since, member.state.read
 
-    def keep(self, found: Sequence[Incoming], conversation: int = 0, highest: int = 0) -> None:
+    def keep(self, found: Sequence[Incoming], progress: Progress | None = None) -> None:
         with self.hub.transaction(now := self.hub.clock()):
             for message in found:
                 messages.add(self.hub.db, self.site, message, int(now), self.since)
-            if conversation:
-                messages.note_read(self.hub.db, self.site, conversation, highest, int(now))
+            if progress:
+                messages.note_progress(self.hub.db, self.site, progress)
 
     def old(self) -> Collection[int]:
         return messages.old(self.hub.db, self.site)
 
-    def highest(self, conversation: int) -> int:
-        return messages.highest(self.hub.db, self.site, conversation)
+    def progress(self, conversation: int) -> Progress:
+        return messages.progress(self.hub.db, self.site, conversation)
 
     def flush(self) -> None:
         sync(self.hub.db)
@@ -61,13 +63,26 @@ def fetch(member: Membership, now: float, again: Collection[int] = ()) -> None:
         log_or_raise("The forum's messages could not be read", error)
         trouble = ForumTrouble(f"I could not handle one of the forum's answers ({type(error).__name__}).")
     else:
-        member.note(failing=0, trouble="", **({"read": int(now)} if is_complete else {}))
+        if member.state.failing:  # whatever stopped the reading may have stopped the sending too
+            member.note(retry=0)
+        read = int(now) if is_complete else member.state.read
+        member.note(failing=0, trouble="", read=read, sparing=member.board.is_rationed)
         outages.end(hub.db, "forum")
         return
     log.warning("%s", trouble)
     rest = math.ceil(hub.clock() + trouble.wait) if trouble.wait else 0
     member.note(failing=member.state.failing or int(now), trouble=str(trouble), rest=rest)
     outages.begin(hub, "forum", str(trouble), FORUM, will_last=not trouble.passing)
+
+
+def has_confirmed_the_time(member: Membership) -> bool:
+    """After the machine's clock has jumped, go by the forum's. Return whether that has moved the time on."""
+    if not (isinstance(clock := member.hub.clock, Timekeeper) and clock.doubted) or member.state.failing:
+        return False
+    with suppress(ForumTrouble):
+        member.board.own.get(member.login.url)
+        return clock.witness(member.board.own.date)
+    return False
 
 
 def _own_up_to_a_restore(member: Membership) -> None:

@@ -35,6 +35,14 @@ class AskedAgain(News, template="asked_again"):
     ref: str  # of that question
 
 
+class Overheard(News, template="overheard"):
+    pass
+
+
+class EditNotTaken(News, template="edit_not_taken"):
+    written: int  # when the message was first taken to have been written
+
+
 class MessagesLost(News, template="messages_lost"):
     """A restore has gone back to before some messages, which the forum no longer has."""
 
@@ -47,7 +55,7 @@ class MessageSetAside(News, template="message_aside"):
 
 def write_back(hub: Hub, unit: Unit, game: Game | None, to: Contact, news: News) -> None:
     """Answer someone who may have no part in the game. Only public facts are attached."""
-    notice = Notice(Audience("person", (to,)), news, reply=True)
+    notice = Notice(Audience("person", (to,), game.clock.timezone if game else "UTC"), news, reply=True)
     hub.queue(unit, replace(notice, game=game.id, table=table_of(game), setup=game.known_to()) if game else notice)
 
 

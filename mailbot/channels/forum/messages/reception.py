@@ -3,55 +3,58 @@
 from dataclasses import replace
 from functools import partial
 
-from engine.orders import Refusal
+from engine.orders import Refusal, Request
 from mailbot.channels.conversation import Conversation
 from mailbot.channels.forum.membership import Membership
 from mailbot.channels.forum.messages.body import read_body
 from mailbot.channels.forum.messages.context import Context
-from mailbot.channels.forum.messages.letters import AskedAgain, HowToSignUp, NameTheGame, write_back
-from mailbot.channels.forum.signups import is_welcome, sign_up, withdraw
-from mailbot.channels.limits import MOST_MAILS, allowance
+from mailbot.channels.forum.messages.letters import AskedAgain, EditNotTaken, NameTheGame, Overheard, write_back
+from mailbot.channels.forum.messages.newcomers import Fate, Newcomer
+from mailbot.channels.limits import allowance
 from mailbot.channels.message import Message, as_message
 from mailbot.channels.private_quotes import PrivateQuotes, Told
-from mailbot.channels.signups import WhichSignup, may_answer
 from mailbot.channels.subjects import games_named, tags_in
-from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import FORUM, Contact
-from mailbot.model.notes import Note
+from mailbot.model.readings import Orders
 from mailbot.model.records import Game
-from mailbot.model.words import fold
-from mailbot.parse.courtesy import is_all_courtesy, is_courtesy
-from mailbot.parse.posts.signups import Wish, wish_in_post
-from mailbot.parse.replies import game_chosen, unquoted
-from mailbot.parse.signup import signup_wish
-from mailbot.store import games, letters, members, messages, people
-from mailbot.store.messages import HELD, Stored
+from mailbot.parse.courtesy import is_all_courtesy
+from mailbot.parse.replies import game_chosen
+from mailbot.read.mail import Mail
+from mailbot.store import games, letters, messages, people
+from mailbot.store.messages import HELD, TAKEN, Stored
 from mailbot.store.outbox import Tells
 
-Fate = tuple[int | None, str]  # the game, if any, and a word for what became of the message
+
+class MustWait(Exception):
+    """The message's game waits for another channel, on which an earlier order may lie unread."""
 
 
 class Reception:
     def __init__(self, member: Membership, unit: Unit, stored: Stored) -> None:
         self.member, self.hub, self.unit, self.stored = member, member.hub, unit, stored
-        self.sender, self.context = Contact(FORUM, stored.sender), Context(unit.db, stored)
-        is_reply = stored.subject.lower().startswith(("re:", "fwd:"))
-        self.read = replace(read_body(stored.body).without_keys(), subject=stored.subject, is_reply=is_reply)
-        account = members.account_of(unit.db, member.login.site, stored.sender)
-        self.author = account.name if account else stored.sender.rpartition("#")[0]
+        self.sender, self.context, self.read = (
+            Contact(FORUM, stored.sender),
+            Context(unit.db, stored),
+            read_body(stored),
+        )
 
     def receive(self) -> Fate:
         db, sender = self.unit.db, self.sender
+        own, earlier = people.every_game_of(db, sender), messages.before_its_edit(db, self.stored)
+        if self.stored.overheard:
+            if own and people.count_message(db, sender, "overheard", self.unit.now) == 1:
+                write_back(self.hub, self.unit, None, sender, Overheard())
+            return None, "overheard"
         letters.revive(db, sender.id)
-        own = people.every_game_of(db, sender)
-        if fate := self._signup(own):
+        letters.stop_watching(db, sender.id, self.stored.at)
+        if earlier and earlier.game in own:
+            return earlier.game, self._take_edit(self._game(earlier.game), earlier)
+        if fate := Newcomer(self.member, self.unit, self.stored, self.read).receive(is_a_stranger=not own):
             return fate
-        if not own:
-            return self._stranger()
         chosen, rest = game_chosen(self.read.text, own) if len(own) > 1 else (None, "")
         if chosen and is_all_courtesy(rest) and (held := messages.held(db, sender.id)):
-            return self._release(self.unit.game(chosen), held)
+            return self._release(self._game(chosen), held)
         if chosen and not is_all_courtesy(rest):
             self.read = replace(self.read, text=rest.strip(), with_quotes=self.read.with_quotes.partition("\n")[2])
         elif len(found := self._candidates(own)) == 1 and not self._names_another_game(own):
@@ -60,7 +63,12 @@ class Reception:
             if allowance(self.unit, None, sender, "questions") >= 0:
                 write_back(self.hub, self.unit, None, sender, NameTheGame([self.unit.game(key).name for key in found]))
             return None, HELD
-        return chosen, self._converse(self.unit.game(chosen))
+        return chosen, self._converse(self._game(chosen))
+
+    def _game(self, game: int) -> Game:
+        if self.hub.is_held(game):
+            raise MustWait
+        return self.unit.game(game)
 
     def _candidates(self, own: dict[int, str]) -> list[int]:
         named, answered = games_named(self.stored.subject, own), self.context.game
@@ -78,87 +86,54 @@ class Reception:
     def _release(self, game: Game, held: list[Stored]) -> Fate:
         """Take the latest message that was held for its game's name, as of when it was written."""
         for stored in held:
-            messages.settle(self.unit.db, stored.id, game.id, "read" if stored is held[-1] else "dropped")
+            messages.settle(self.unit.db, stored.id, game.id, TAKEN if stored is held[-1] else "dropped")
         if held[-1].at < game.timer.opened or game.timer.is_closed_at(self.stored.at):
             conversation = Conversation.with_sender(self.unit, game, self.stored.at, self.sender)
             conversation.decline(Refusal("answered_late", "yes"))
             conversation.answer()
-            return game.id, "read"
+            return game.id, TAKEN
         return game.id, Reception(self.member, self.unit, held[-1])._converse(game)
 
-    def _stranger(self) -> Fate:
-        report(self.unit, None, Note("stranger", str(self.sender)))
-        waiting = [game for game in self._open_games() if not game.state.seats]
-        if len(waiting) == 1 and may_answer(self.unit, waiting[0], self.sender):
-            write_back(self.hub, self.unit, waiting[0], self.sender, HowToSignUp())
-        return None, "stranger"
+    def _take_edit(self, game: Game, earlier: Stored) -> str:
+        """An edit changes the orders of a player's latest message. It repeats no talk, and no command of a host."""
+        conversation = Conversation.with_sender(self.unit, game, self.stored.at, self.sender)
 
-    def _open_games(self) -> list[Game]:
-        every = map(self.unit.game, people.taking_signups(self.unit.db))
-        return [game for game in every if is_welcome(game, self.sender, self.author)]
+        def orders_in(read: Mail) -> list[Orders]:
+            commands = conversation.player_commands(as_message(read, game.name)) if conversation.player else ()
+            return [own for own in commands if isinstance(own, Orders) and (own.requests or own.likely)]
 
-    def _wish(self) -> Wish | None:
-        text, subject = self.read.text, "" if self.read.is_reply else self.stored.subject
-        return wish_in_post(text, self.author, ()) or (wish_in_post(subject, self.author, ()) if subject else None)
+        def gist(found: list[Orders]) -> list[Request]:
+            return [replace(request, source="") for own in found for request in (*own.requests, *own.likely)]
 
-    def _signup(self, own: dict[int, str]) -> Fate | None:
-        if not people.taking_signups(self.unit.db) or not (wish := self._wish()):
-            return None
-        text, db = self.read.text, self.unit.db
-        lines = [line for line in text.split("\n") if not is_courtesy(line)]
-        playing = [
-            self.unit.game(key) for key in people.games_of(db, self.sender) if people.is_playing(db, self.sender)
-        ]
-        if wish.part == "leave":
-            signed_up = [game for game in playing if not game.state.seats and game.person_at(self.sender)]
-            if not (wish.sure and len(signed_up) == len(playing) == 1 and len(lines) <= 1):
-                return None
-            withdraw(Conversation.with_sender(self.unit, signed_up[0], self.stored.at, self.sender))
-            return signed_up[0].id, "signup"
-        found = self._open_games()
-        named = games_named(
-            f"{self.stored.subject} {text[:200].partition(' as ')[0]}", {g.id: fold(g.name) for g in found}
-        )
-        # Someone who has a game already may be saying "I'm in" to their team, or giving an order as well.
-        is_plain = len(lines) <= 1 and (named or signup_wish(text) or text.lstrip("*").startswith("/"))
-        if playing and not is_plain:
-            return None
-        found = [game for game in found if game.id in named] or found
-        found = [game for game in found if wish.part != "join" or not game.state.seats] or found
-        if len(found) == 1:
-            sign_up(self.member, self.unit, found[0], self.sender, self.author, wish, self.stored.at)
-            return found[0].id, "signup"
-        if found and may_answer(self.unit, None, self.sender):
-            write_back(self.hub, self.unit, None, self.sender, WhichSignup([game.name for game in found]))
-        return (None, "signup") if found else None
+        now, is_latest = orders_in(self.read), messages.last_taken(self.unit.db, self.sender.id, game.id) <= earlier.at
+        if gist(now) == gist(orders_in(read_body(earlier))) and not conversation.host:
+            return "edit"
+        if now and is_latest and earlier.at >= game.timer.opened and not conversation.host:
+            conversation.give(now)
+            conversation.answer()
+            return TAKEN
+        if allowance(self.unit, game, self.sender, "questions") >= 0:
+            write_back(self.hub, self.unit, game, self.sender, EditNotTaken(earlier.at))
+        return "edit"
 
     def _converse(self, game: Game) -> str:
         unit, sender = self.unit, self.sender
         conversation = Conversation.with_sender(unit, game, self.stored.at, sender)
-        if (total := people.count_message(unit.db, sender, "mails", unit.now)) > MOST_MAILS:
-            if total == MOST_MAILS + 1:
-                report(unit, game, Note("flood", str(sender)), urgent=True)
-                conversation.decline(Refusal("rate", limit=MOST_MAILS))
-                conversation.answer(always=True)
+        if conversation.is_over_the_rate():
             return "over_rate"
         message, asking = self._message(game), self.context.asking(game.id)
-        if asking and not asking.is_sure:
-            said, rest = conversation.read_answer(message, asking.question)
-            if said:
-                if not is_all_courtesy(own := unquoted(rest), conversation.player):
-                    conversation.take(replace(message, text=own.strip(), with_quotes=rest.strip(), offers=False))
-                    conversation.answer()
-                if allowance(unit, game, sender, "questions") >= 0:
-                    text = (
-                        asking.letter.text.partition("\n\n")[2] if asking.letter.kind == AskedAgain.template else None
-                    )
-                    write_back(
-                        self.hub, unit, game, sender, AskedAgain(text or asking.letter.text, asking.question.ref)
-                    )
-                return "read"
-        conversation.take(message, asking.question if asking else None)
-        conversation.answer()
-        return "read"
+        said, rest = conversation.read_answer(message, asking.question) if asking and not asking.is_sure else (None, "")
+        if not (asking and said):
+            conversation.take(message, asking.question if asking else None)
+            conversation.answer()
+            return TAKEN
+        if conversation.take_the_rest(message, rest):
+            conversation.answer()
+        if allowance(unit, game, sender, "questions") >= 0:
+            letter = asking.letter
+            text = letter.text.partition("\n\n")[2] if letter.kind == AskedAgain.template else letter.text
+            write_back(self.hub, unit, game, sender, AskedAgain(text, asking.question.ref))
+        return TAKEN
 
     def _message(self, game: Game) -> Message:
         db, writer, answered = self.unit.db, game.anyone_at(self.sender), self.context.answered(game.id)

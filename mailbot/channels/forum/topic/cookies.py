@@ -51,7 +51,7 @@ class Jar:
         if self.path is None or (text := self._as_text()) == self._saved:
             return
         try:
-            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Only its owner can read a temporary file, and renaming it keeps that.
             with NamedTemporaryFile("w", encoding="utf-8", dir=self.path.parent, suffix=".jar", delete=False) as file:
                 file.write(text)

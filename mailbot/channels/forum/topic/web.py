@@ -60,6 +60,7 @@ class Site:
         `member` names the bot's own account, for a subclass that logs in.
         """
         self.oldest = math.inf  # when the oldest of the pages so far was made
+        self.date = 0.0  # by the forum's own clock, at its latest answer
         self.venue, self.clock, self.name = venue, clock, urlsplit(venue.url).hostname or ""
         self._local, self._last_request, self._member = is_loopback(self.name), -math.inf, member
         if (venue.cookie_file or venue.api_key_file or member) and not may_hold_secrets(venue.url):
@@ -102,7 +103,9 @@ class Site:
                 return Fetched(joined(url, response.headers["Location"]), response.status_code, "")
             if not (response.is_redirect and method == "GET"):
                 self._check(response, text)
-                self.oldest = min(self.oldest, _made_at(response.headers, asked_at))
+                with suppress(ValueError, OverflowError):
+                    self.date = parsedate_to_datetime(response.headers.get("Date", "")).timestamp()
+                self.oldest = min(self.oldest, _made_at(response.headers, asked_at), self.date or math.inf)
                 return Fetched(url, response.status_code, text)
             asked, url = url, _without_cache_buster(joined(url, response.headers["Location"]))
             is_unique &= url != asked  # some forums redirect to drop any parameter that they do not know
@@ -187,11 +190,8 @@ def _without_cache_buster(url: str) -> str:
 
 
 def _made_at(headers: Mapping[str, str], asked_at: float) -> float:
-    """The latest time at which the page is known to have been current."""
+    """The latest time at which a cache's page is known to have been current."""
     age = headers.get("Age", "").strip()
     lines = (f"{name}: {value[:200]}" for name, value in headers.items() if name.lower() != "cache-control")
     assumed_age = _UNKNOWN_AGE if any(map(_FROM_A_CACHE.search, lines)) else 0
-    made = asked_at - (int(age[:9]) if age.isdecimal() else assumed_age)
-    with suppress(ValueError, OverflowError):
-        made = min(made, parsedate_to_datetime(headers.get("Date", "")).timestamp())
-    return made
+    return asked_at - (int(age[:9]) if age.isdecimal() else assumed_age)
