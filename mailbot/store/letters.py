@@ -100,10 +100,11 @@ def revive(db: Database, recipient: str) -> None:
     db.execute(query, [recipient])
 
 
-def stop_watching(db: Database, recipient: str, wrote: int) -> None:
+def stop_watching(db: Database, game: int, recipient: str, wrote: int) -> None:
     """A member who writes a message has been to their inbox, and has seen any notice that it is full."""
-    query = "UPDATE letters INDEXED BY letters_watched SET watch = 0 WHERE watch AND recipient = ? AND sent <= ?"
-    db.execute(query, [recipient, wrote])
+    query = """UPDATE letters INDEXED BY letters_watched SET watch = 0
+        WHERE watch AND game = ? AND recipient = ? AND sent <= ?"""
+    db.execute(query, [game, recipient, wrote])
 
 
 def withdraw(db: Database, letter: int) -> bool:

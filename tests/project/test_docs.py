@@ -11,7 +11,7 @@ import pytest
 import typer.main
 
 from mailbot.cli import app
-from mailbot.files.config import Config, Mailbox
+from mailbot.files.config import Config, ForumLogin, Mailbox
 from mailbot.files.game import GameFile, load_game
 from mailbot.model.commands import HOST_WORDS
 from mailbot.model.values import Clock, Hosting, Signup, Venue
@@ -35,7 +35,12 @@ def test_every_command_is_in_the_manual():
 
 @pytest.mark.parametrize(
     ("name", "tables"),
-    [("game-file", [GameFile, Clock, Hosting, Signup]), ("mailbox", [Config, Mailbox]), ("threads", [Venue])],
+    [
+        ("game-file", [GameFile, Clock, Hosting, Signup]),
+        ("mailbox", [Config, Mailbox]),
+        ("threads", [Venue]),
+        ("on-a-forum", [ForumLogin]),
+    ],
 )
 def test_every_key_is_on_its_page(name, tables):
     keys = [field.name for table in tables for field in dataclasses.fields(table)]

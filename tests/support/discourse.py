@@ -15,7 +15,16 @@ from selectolax.lexbor import LexborHTMLParser
 
 KEY = "SECRET-key"
 DAY = 86_400
-EMOJI = {":x:": "❌", ":o:": "⭕", ":100:": "💯", ":skull:": "💀", ":smile:": "😄", ":)": "🙂", ":(": "😦", ":D": "😃"}
+EMOJI = {
+    ":x:": "❌",
+    ":o:": "⭕",
+    ":100:": "💯",
+    ":skull:": "💀",
+    ":slight_smile:": "🙂",
+    ":)": "🙂",
+    ":(": "😦",
+    ":D": "😃",
+}
 KEPT_TAGS = "a aside b big blockquote br code del details div em i img ins kbd li ol p pre s small span strong ul"
 
 

@@ -47,7 +47,6 @@ class Reception:
                 write_back(self.hub, self.unit, None, sender, Overheard())
             return None, "overheard"
         letters.revive(db, sender.id)
-        letters.stop_watching(db, sender.id, self.stored.at)
         if earlier and earlier.game in own:
             return earlier.game, self._take_edit(self._game(earlier.game), earlier)
         if fate := Newcomer(self.member, self.unit, self.stored, self.read).receive(is_a_stranger=not own):
@@ -121,6 +120,8 @@ class Reception:
         conversation = Conversation.with_sender(unit, game, self.stored.at, sender)
         if conversation.is_over_the_rate():
             return "over_rate"
+        if not game.host_plays:  # who is no longer watched would show who has written
+            letters.stop_watching(unit.db, game.id, sender.id, self.stored.at)
         message, asking = self._message(game), self.context.asking(game.id)
         said, rest = conversation.read_answer(message, asking.question) if asking and not asking.is_sure else (None, "")
         if not (asking and said):
