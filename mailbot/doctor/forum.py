@@ -17,8 +17,8 @@ from mailbot.doctor.mailbox import Doctor
 from mailbot.doctor.threads import first_pages, limits_on_discourse, notes_on
 from mailbot.errors import ForumTrouble
 from mailbot.files.config import ForumLogin
+from mailbot.model.contacts import Account
 from mailbot.model.values import Venue
-from mailbot.store.members import Account
 
 _A_MINUTE = 61  # seconds, in which Discourse allows a user's key 20 requests
 T = TypeVar("T")

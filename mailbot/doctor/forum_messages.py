@@ -9,8 +9,9 @@ from mailbot.channels.forum.messages.pacing import after_a_refusal, next_slot
 from mailbot.doctor.diagnosis import Diagnosis
 from mailbot.doctor.mailbox import Doctor
 from mailbot.errors import TooSoon, Undeliverable
+from mailbot.model.contacts import Account
 from mailbot.render.templates import render
-from mailbot.store.members import Account, Forum
+from mailbot.store.members import Forum
 
 _USUAL_TABLE = 13
 

@@ -9,12 +9,11 @@ from sqlite_utils import Database
 
 from mailbot.files.config import Config
 from mailbot.files.game import Plan, load_game
-from mailbot.model.contacts import FORUM, MAIL, Contact
+from mailbot.model.contacts import FORUM, MAIL, Account, Contact
 from mailbot.model.records import Game
 from mailbot.model.values import Venue
 from mailbot.store import games, members
 from mailbot.store.db import open_database
-from mailbot.store.members import Account
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,24 @@ class Contact(NamedTuple):
         return self.id if self.channel == MAIL else f"{self.channel}:{self.id}"
 
 
+class Account(NamedTuple):
+    """A member of a forum."""
+
+    id: int
+    name: str
+
+    @property
+    def contact(self) -> str:
+        """The id of its contact, such as "Nora#59". It keeps the name under which the bot first met it."""
+        return f"{self.name}#{self.id}"
+
+
+def first_met(contact: str) -> Account | None:
+    """The account that the id of a contact spells out."""
+    name, _, number = contact.rpartition("#")
+    return Account(int(number), name) if name and number.isdecimal() else None
+
+
 def by_mail(address: str | None) -> Contact:
     return Contact(MAIL, address or "")
 
@@ -33,7 +51,7 @@ def read_contact(text: str, channels: Collection[str]) -> Contact:
         return Contact(channel, found[2])
     if found and channel == FORUM:
         raise ValueError(f'"{text}" is on a forum, where the bot has no account. Add [forum] to the configuration.')
-    if FORUM in channels and "@" not in text:
+    if FORUM in channels and not found and "@" not in text:
         raise ValueError(f'"{text}" is no contact. Write a member of the forum like "forum:{text.strip()}".')
     contact = by_mail(address(text))
     if MAIL not in channels:

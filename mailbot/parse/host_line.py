@@ -21,7 +21,7 @@ from mailbot.parse.grammar import parse
 from mailbot.parse.lexicon import NO_LYNCH
 from mailbot.parse.markup import STYLE, without_bullet
 from mailbot.parse.names import marked, match
-from mailbot.parse.player import check_length, commands_of, speaker_for
+from mailbot.parse.player import aliases_of, check_length, commands_of, speaker_for
 
 LONGEST_LINE, LONGEST_TEXT = 300, 20_000
 WHOLE_REST = ("announce", "story", "votes")  # the text of these commands may run to the end of the message
@@ -151,7 +151,8 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
 def _spellings(game: Game, names: Collection[str]) -> dict[str, str]:
     """Map the folded name and aliases of each of these people to their name."""
     own = {fold(name): name for name in names}
-    aliases = {fold(a): own[fold(name)] for name, others in game.aliases.items() for a in others if fold(name) in own}
+    every = aliases_of(game).items()
+    aliases = {fold(alias): own[fold(name)] for name, others in every for alias in others if fold(name) in own}
     return aliases | own
 
 

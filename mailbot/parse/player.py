@@ -1,5 +1,6 @@
 """Turn the reading of a player's text into the commands that hosting applies."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -7,11 +8,13 @@ from engine.groups import chat_names
 from engine.knowledge import apparent
 from engine.orders import Refusal, Refused, Request
 from mailbot.model.commands import PLAYER_WORDS, PlayerCommand, Readers
+from mailbot.model.contacts import FORUM, first_met
 from mailbot.model.readings import Declined, Orders, Talk
 from mailbot.model.records import Game
+from mailbot.model.words import find, fold
 from mailbot.parse.findings import ASIDE, Finding
 from mailbot.parse.grammar import Reading, findings_in
-from mailbot.parse.lexicon import is_harmless
+from mailbot.parse.lexicon import is_harmless, name_clash
 from mailbot.parse.reader import SHOWN
 from mailbot.parse.talk import AUDIENCES, asides
 from mailbot.parse.vocabulary import Speaker, Vocabulary
@@ -21,7 +24,22 @@ _PUBLIC_WORDS = ("vote", "unvote", "extend")  # orders that show no secret
 
 def vocabulary_of(game: Game, name: str = "") -> Vocabulary:
     """The verbs and names that this person may know to be in the game. With no name, those that the public knows."""
-    return Vocabulary(game.known_to(name), [p.name for p in game.people if not p.spectator], game.aliases)
+    return Vocabulary(game.known_to(name), [p.name for p in game.people if not p.spectator], aliases_of(game))
+
+
+def aliases_of(game: Game) -> dict[str, tuple[str, ...]]:
+    """The host's aliases, and the names under which players post in the topic, unless those are ambiguous."""
+    members = ((p.name, first_met(own.id)) for p in game.people for own in p.contacts if own.channel == FORUM)
+    found = [(name, account.name) for name, account in members if account] if game.on_a_forum else []
+    if not found:
+        return game.aliases
+    taken = {fold(name) for names in ([p.name for p in game.people], *game.aliases.values()) for name in names}
+    aliases, counts = dict(game.aliases), Counter(fold(alias) for _, alias in found)
+    for name, alias in found:
+        if (key := fold(alias)) and key not in taken and counts[key] == 1 and not name_clash(game.known_to(), alias):
+            owner = find(name, aliases) or name
+            aliases[owner] = (*aliases.get(owner, ()), alias)
+    return aliases
 
 
 def speaker_for(game: Game, name: str) -> Speaker:

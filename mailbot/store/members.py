@@ -1,20 +1,11 @@
-"""The forum of which the bot is a member: how its login stands, and which account each contact is.
-
-A contact there is an account's id, with the name under which the bot first met it: "Nora#59". It stays the same when
-the account is renamed, and no other account can have it.
-"""
+"""The forum of which the bot is a member: how its login stands, and which account each contact is."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from sqlite_utils import Database
 
+from mailbot.model.contacts import Account
 from mailbot.store.codec import decode, encode
-
-
-class Account(NamedTuple):
-    id: int
-    name: str
 
 
 @dataclass
@@ -50,15 +41,9 @@ def save(db: Database, state: Forum) -> None:
 def meet(db: Database, site: str, account: Account) -> str:
     """Record an account's present name, and return the id of its contact."""
     query = "INSERT INTO accounts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name RETURNING contact"
-    return str(db.execute(query, [site, *account, f"{account.name}#{account.id}"]).fetchall()[0][0])
+    return str(db.execute(query, [site, *account, account.contact]).fetchall()[0][0])
 
 
 def account_of(db: Database, site: str, contact: str) -> Account | None:
     row = db.execute("SELECT id, name FROM accounts WHERE contact = ? AND site = ?", [contact, site]).fetchone()
     return Account(*row) if row else None
-
-
-def first_met(contact: str) -> Account | None:
-    """The account that a contact spells out."""
-    name, _, number = contact.rpartition("#")
-    return Account(int(number), name) if name and number.isdecimal() else None

@@ -5,8 +5,8 @@ from hashlib import sha256
 
 from sqlite_utils import Database
 
+from mailbot.model.contacts import Account
 from mailbot.store import members
-from mailbot.store.members import Account
 
 # Some of the fates. A held message waits for its sender to name its game.
 WAITING, TAKEN, OLD, HELD = "waiting", "read", "old", "held"

@@ -116,7 +116,8 @@ class _Schedule:
 def keep_going(worker: Worker) -> None:
     """Make a pass whenever there may be something to do, until `worker.stopping`."""
     schedule = _Schedule(worker)
-    log.info("Reading %s. Stop with Ctrl-C.", worker.config.bot or "the channels")
+    places = filter(None, (worker.config.bot, worker.config.forum.url if worker.config.forum else ""))
+    log.info("Reading %s. Stop with Ctrl-C.", " and ".join(places) or "the channels")
     schedule.scheduler.start()
     if schedule.fatal:
         raise schedule.fatal

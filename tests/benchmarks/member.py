@@ -70,9 +70,7 @@ def main():
         is_within &= ratio <= 1.2
         for size in (20, 2000):
             inbox, topic = idle_look(engine, size)
-            print(
-                f"{engine}: idle after {size}: {inbox} requests for the inbox (limit 2), {topic} for the topic (limit 1)"
-            )
+            print(f"{engine}: requests after {size}: inbox {inbox} (limit 2), topic {topic} (limit 1)")
             is_within &= 1 <= inbox <= 2 and topic == 1
     return int(not is_within)
 

@@ -103,7 +103,7 @@ def test_only_the_refusals_of_the_mail_channel_speak_of_mail(memory):
             "parts/why.txt", r=Refusal(reason, name="N1", names=("N2",)), setup=memory.game.setup, via=Medium()
         )
 
-    of_mail = {"old_button", "rate", "bad_address", "no_mailbox", "mail_only", "bad_thread"}
+    of_mail = {"old_button", "bad_address", "no_mailbox", "mail_only"}
     assert {reason for reason in get_args(Reason) if OF_MAIL.search(words(reason))} == of_mail
 
 

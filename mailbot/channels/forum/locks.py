@@ -51,7 +51,7 @@ class Locks:
         posting = self._posting()
         failed, self._failed, self._awaiting = self._failed, {}, set()
         for game in found.values():
-            if not (venue := game.thread) or not venue.url:
+            if not (venue := game.thread) or not venue.url or (self.member and self.member.holds_up(game.id)):
                 continue
             topic, wanted = threads.topic(db, game.id, venue.url), self._locks(venue) and is_closed(game)
             is_so = topic.locked in ("yes", "unable") if wanted else not topic.locked

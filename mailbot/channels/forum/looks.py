@@ -22,12 +22,12 @@ from mailbot.channels.outages import LASTING
 from mailbot.channels.posts import read_post
 from mailbot.errors import ForumTrouble, log_or_raise
 from mailbot.hosting.handle import report
+from mailbot.model.contacts import Account
 from mailbot.model.notes import Note
 from mailbot.model.readings import PostRef
 from mailbot.model.records import Game
 from mailbot.model.values import Venue
 from mailbot.store import members, threads
-from mailbot.store.members import Account
 from mailbot.store.threads import Seen, Topic
 
 _LONGEST_LOOK = 60  # seconds; the next pass continues a look that takes longer

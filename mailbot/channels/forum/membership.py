@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from mailbot.channels.hub import Hub
 from mailbot.errors import ForumTrouble, Undeliverable
 from mailbot.files.config import ForumLogin
-from mailbot.model.contacts import FORUM, Contact
+from mailbot.model.contacts import FORUM, Account, Contact, first_met
 from mailbot.model.values import Venue
-from mailbot.store import members
-from mailbot.store.members import Account, Forum
+from mailbot.store import members, people
+from mailbot.store.members import Forum
 
 if TYPE_CHECKING:  # these load `requests`, which is slow, and most commands make no request
     from mailbot.channels.forum.member.board import Board
@@ -52,6 +52,10 @@ class Membership:
         """Whether this account is the one that posts in a topic. A game's own key comes first."""
         return self.login.has(venue.url) and not venue.api_key_file
 
+    def holds_up(self, game: int) -> bool:
+        """Whether a game waits for this account to work again. Its topic can wait too, and need not go to the host."""
+        return bool(self.state.failing) and FORUM in people.channels_of(self.hub.db, game)
+
     @contextmanager
     def knowing(self, names: Iterable[str]) -> Iterator[None]:
         """Look these names up beforehand, so that no transaction has to wait for the forum."""
@@ -81,7 +85,7 @@ class Membership:
         """A contact's account. If the forum's address has changed, both its name and its id must be found there."""
         if known := members.account_of(self.hub.db, self.login.site, contact):
             return known
-        if (first := members.first_met(contact)) and self.board.find(first.name) == first:
+        if (first := first_met(contact)) and self.board.find(first.name) == first:
             members.meet(self.hub.db, self.login.site, first)
             return first
         raise Undeliverable(f"That account is not on {self.login.url}")

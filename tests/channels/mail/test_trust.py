@@ -198,7 +198,7 @@ def test_questions_run_dry_too_until_the_next_day(club, cards):
 
 
 def test_a_flood_is_refused_once_and_reported(winter, monkeypatch):
-    monkeypatch.setattr("mailbot.channels.mail.reception.MOST_MAILS", 2)
+    monkeypatch.setattr("mailbot.channels.conversation.MOST_MAILS", 2)
     sent = [winter.mail("Rudi", f"spy {name}") for name in ("Alf", "Nora", "Uma", "Jade")]
     assert "more than 2 mails" in sent[2].to("Rudi").text
     assert "too many mails" in sent[2].to(HOST).text

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from mailbot.channels.forum.topic.posting import Writable
 from mailbot.channels.forum.topic.web import Site
+from mailbot.model.contacts import Account
 from mailbot.model.values import Venue
-from mailbot.store.members import Account
 from mailbot.store.messages import Incoming, Progress
 
 

@@ -24,9 +24,9 @@ from mailbot.channels.forum.topic.web import Fetched, Fields, Forbidden, Site, a
 from mailbot.errors import ForumTrouble, TextRefused, Undeliverable
 from mailbot.files.config import ForumLogin
 from mailbot.files.thread_table import api_key
+from mailbot.model.contacts import Account
 from mailbot.model.values import Venue
 from mailbot.render.blocks import markdown
-from mailbot.store.members import Account
 from mailbot.store.messages import Incoming, Progress
 
 _BETWEEN_POSTS, _BETWEEN_CONVERSATIONS = 5, 15  # seconds, by default, for all but staff

@@ -15,9 +15,9 @@ from mailbot.channels.forum.topic.markup import attribute, member_id, printable
 from mailbot.channels.forum.topic.web import Forbidden, Site
 from mailbot.errors import ForumTrouble, TextRefused, Undeliverable
 from mailbot.files.config import ForumLogin
+from mailbot.model.contacts import Account
 from mailbot.model.values import Venue
 from mailbot.render.blocks import bbcode
-from mailbot.store.members import Account
 from mailbot.store.messages import Incoming
 
 _BOXES = "ucp.php?i=pm&folder="

@@ -73,8 +73,11 @@ class Dispatch:
                 member.note(sent=self.hub.clock())
         except TooSoon as refusal:
             members.save(self.db, after_a_refusal(member.state, slot or self.hub.clock(), refusal.wait))
-        except ForumTrouble as trouble:
-            self._note_outage(trouble)
+        except Exception as error:
+            if not isinstance(error, ForumTrouble):  # a fault here holds up no other channel
+                log_or_raise("Nothing could be sent to the forum", error)
+                error = ForumTrouble(f"I could not handle the forum's answer ({type(error).__name__}).", passing=True)
+            self._note_outage(error)
             return member.state.retry if isinstance(what, Outgoing) else 0
         return 0
 
@@ -99,13 +102,6 @@ class Dispatch:
                 if len(batch) > 1:
                     return
             self._put_off(batch, str(refusal), _AFTER_A_REFUSAL, blamed=True)
-        except ForumTrouble:
-            raise
-        except Exception as error:  # a fault holds up no other letter, and the search will show whether it has left
-            log_or_raise("A message could not be sent", error)
-            raise ForumTrouble(
-                f"I could not handle the forum's answer ({type(error).__name__}).", passing=True
-            ) from None
         else:
             self._note_sent(batch, sent)
 

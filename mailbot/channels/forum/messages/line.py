@@ -29,13 +29,13 @@ class Job:
 
 
 def jobs_of(member: Membership) -> Iterator[Job]:
-    hub, state = member.hub, member.state
+    hub = member.hub
     urgent = {own.game for own in bulletins.for_forums(hub.db) if own.about not in ("count", "talk", "roster")}
-    for post in () if state.failing else first_in_line(hub):  # a post that failed now would go to the host to paste
-        if member.posts_in(post.venue):
+    for post in first_in_line(hub):
+        if member.posts_in(post.venue) and not member.holds_up(post.game):
             rank = Rank.RESULT if post.game in urgent else Rank.CHATTER
             yield Job((rank, post.queued, _OPENING if post.about == "opening" else _POST), ready_at(hub, post), post)
-    waiting, retry = letters.unsent(hub.db), min(state.retry, hub.clock() + 86_400)
+    waiting, retry = letters.unsent(hub.db), min(member.state.retry, hub.clock() + 86_400)
     if doubted := [own for own in waiting if own.token]:
         yield Job((-1, 0, 0), retry, [own for own in doubted if own.token == doubted[0].token])
         return

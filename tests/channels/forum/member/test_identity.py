@@ -147,3 +147,10 @@ def test_any_address_of_a_forum_names_it(tmp_path, written, root):
 def test_a_password_needs_tls(tmp_path):
     with pytest.raises(BadFile, match=r"forum.url: .* only over TLS"):
         load_config(write_toml(tmp_path / "mailbot.toml", {"forum": {"url": "http://example.org/"}}))
+
+
+def test_a_player_can_be_named_as_they_are_on_the_forum(club):
+    players = {name: club.contact(name) for name in SEVEN} | {"Ann": club.contact("xXSlayerXx")}
+    club.classic(first_phase="day", players=players)
+    club.post(Ben="Vote: xXSlayerXx", xXSlayerXx="Vote: Ben")
+    assert club.status["orders"] == {"Ann": ["vote Ben"], "Ben": ["vote Ann"]}

@@ -171,3 +171,11 @@ def test_a_host_on_the_forum_hears_that_messages_cannot_be_read(club, forum):
     club.write("Ann", "kill Dan")
     change_the_theme(forum)
     assert "theme may have changed" in club.wait(LOOK).to(MOD).text
+
+
+@on("phpBB")
+def test_a_game_by_mail_is_posted_though_the_messages_cannot_be_read(club, forum):
+    forum.trouble = lambda request: "i=pm" in request.path and (403, "")
+    club.by_mail |= set(SEVEN)
+    club.classic(host=address("Boss"))
+    assert ("has begun" in club.posted[0], "messages_unread" in club.ailments) == (True, True)
