@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tarfile
@@ -19,6 +20,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
+    gc.set_threshold(50_000)  # with thousands of tests in memory, collecting at the usual pace is slow
     if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 10**9:
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")  # where syncing a database costs nothing
 

@@ -6,7 +6,7 @@ except in the host's own story.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html import escape
 from typing import Literal, NamedTuple
 
@@ -18,6 +18,7 @@ _BYLINE = re.compile(r"(#\d+ )?\*(.+)\*( · .*)")
 _LINK = re.compile(r"(#\d+) <(https?://[^\s<>\[\]()\"\\]+)>")
 # BBCode has no escape that all forums share, so brackets become their full-width forms.
 _NO_TAGS = str.maketrans("[]<>~", "［］＜＞～")
+_NO_TAGS_ON_PHPBB = {ord("["): "[\u200b"}  # there an invisible space is enough
 _NO_MARKDOWN = {ord(char): f"\\{char}" for char in "\\`*_~|#$^"} | {ord(char): f"&#{ord(char)};" for char in "[]@"}
 _NO_MARKDOWN |= {ord("<"): "&lt;", ord(">"): "&gt;", ord("&"): "&amp;"}
 _OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
@@ -80,13 +81,14 @@ def spans(line: str) -> list[Span]:
     return [Span(first), *(span for text, link, after in linked for span in (Span(text, link=link), Span(after)))]
 
 
-def bbcode(text: str) -> str:
-    parts = []
+def bbcode(text: str, *, on_phpbb: bool = False) -> str:
+    parts, escapes = [], _NO_TAGS_ON_PHPBB if on_phpbb else _NO_TAGS
     for kind, raw in blocks(text):
         if kind == "verbatim":
             parts.append("[code]" + re.sub(r"(?i)\[(?=/code)", "［", "\n".join(raw)) + "[/code]")
             continue
-        lines = raw if kind == "own" else ["".join(map(_as_bbcode, _spans(kind, line))) for line in raw]
+        escaped = ("".join(_as_bbcode(span, escapes) for span in _spans(kind, line)) for line in raw)
+        lines = raw if kind == "own" else list(escaped)
         if kind == "list":
             lines = ["[list]", *(f"[*]{line}" for line in lines), "[/list]"]
         joined, tag = "\n".join(lines), {"heading": "b", "quote": "quote"}.get(kind)
@@ -114,7 +116,10 @@ def markdown(text: str) -> str:
 
 
 def fits_a_forum(text: str) -> bool:
-    return len(text) <= _LONGEST // 8 or max(len(markdown(text)), len(escape(bbcode(text))) // 2 + 1000) <= _LONGEST
+    return (
+        len(text) <= _LONGEST // 8
+        or max(len(markdown(text)), len(escape(bbcode(text, on_phpbb=True))) // 2 + 1000) <= _LONGEST
+    )
 
 
 def for_a_forum(text: str) -> Iterator[str]:
@@ -137,8 +142,8 @@ def _spans(kind: BlockKind, line: str) -> list[Span]:
     return spans(line) if kind in ("paragraph", "list") else [Span(line)]
 
 
-def _as_bbcode(span: Span) -> str:
-    text = span.text.translate(_NO_TAGS)
+def _as_bbcode(span: Span, escapes: Mapping[int, str | int]) -> str:
+    text = span.text.translate(escapes)
     return f"[b]{text}[/b]" if span.bold else f"[url={span.link}]{text}[/url]" if span.link else text
 
 

@@ -111,6 +111,12 @@ def withdraw(db: Database, letter: int) -> bool:
     return db.execute("DELETE FROM letters WHERE id = ? AND retry IS NOT NULL AND token = ''", [letter]).rowcount > 0
 
 
+def supersede(db: Database, game: int | None, recipient: str, kind: str) -> None:
+    query = """UPDATE letters INDEXED BY letters_unsent SET retry = NULL
+        WHERE retry IS NOT NULL AND game = ? AND recipient = ? AND kind = ? AND token = ''"""
+    db.execute(query, [game, recipient, kind])
+
+
 def give_up(db: Database, game: int | None, recipients: Sequence[str]) -> None:
     query = f"UPDATE letters SET retry = NULL, watch = 0 WHERE game = ? AND recipient {_LISTED}"
     db.execute(query, [game, json.dumps(recipients)])

@@ -170,7 +170,7 @@ class Phpbb:
         if not form.has(addressed):
             raise Undeliverable(page.error or "That member takes no messages.")
         draft.leaving()
-        answer = own.write(form, draft.subject, bbcode(draft.text), not_before)
+        answer = own.write(form, draft.subject, bbcode(draft.text, on_phpbb=True), not_before)
         if sent := _MESSAGE_ID.search(answer.goes_on_to):
             return Sent(int(sent[1]))
         if again := answer.error and answer.form("form#postform"):

@@ -65,7 +65,7 @@ class PhpbbTopic:
         site, page = self.site, self._reply_page()
         if (form := page.form("form#postform")) is None:
             raise NotUnderstood(site, "shows me no form for a reply", page)
-        answer = site.write(form, subject, bbcode(text), not_before)
+        answer = site.write(form, subject, bbcode(text, on_phpbb=True), not_before)
         if answer.error:
             raise ForumTrouble(f"{site.name} refused the post: {answer.error}")
         if "viewtopic.php" in answer.goes_on_to and not re.search(r"[?&]p=", answer.goes_on_to):

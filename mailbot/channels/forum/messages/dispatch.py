@@ -9,7 +9,7 @@ from dataclasses import replace
 from mailbot.channels import outages
 from mailbot.channels.forum.member.board import Draft, Sent
 from mailbot.channels.forum.membership import Membership
-from mailbot.channels.forum.messages.line import jobs_of, joined, sharing_a_message
+from mailbot.channels.forum.messages.line import foremost, jobs_of, joined, sharing_a_message
 from mailbot.channels.forum.messages.pacing import after_a_refusal, next_slot
 from mailbot.channels.forum.publication import BETWEEN_TRIES, try_post, with_its_token
 from mailbot.errors import ForumTrouble, TextRefused, TooSoon, Undeliverable, log_or_raise
@@ -120,7 +120,10 @@ class Dispatch:
         first, templates = batch[0], self.hub.config.templates
         name = games.load(self.db, first.game).name if first.game else ""
         title = render("parts/conversation_title.txt", templates, name=name)
-        text, subject = with_its_token(self.hub, joined(batch), token), f"[{name}] " * bool(name) + first.subject
+        text, subject = (
+            with_its_token(self.hub, joined(batch), token),
+            f"[{name}] " * bool(name) + foremost(batch).subject,
+        )
         today = (own for own in self._earlier(first) if (own.sent or 0) > self.hub.clock() - _DAY)
         may_begin = len({own.conversation for own in today if own.number == 1}) < _MOST_BEGUN
         return Draft(self.member.account(first.recipient), subject, text, title, self._conversations(batch), may_begin)

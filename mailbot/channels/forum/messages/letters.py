@@ -9,7 +9,7 @@ from mailbot.hosting.clock import phase_length
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import table_of
 from mailbot.model.contacts import Contact, Medium
-from mailbot.model.notices import Audience, News, Notice, PhaseEnded, RoleCard
+from mailbot.model.notices import Audience, News, Notice, Opening, PhaseEnded, RoleCard, Welcome
 from mailbot.model.records import Game
 from mailbot.render.blocks import BUTTONS, for_a_forum
 from mailbot.render.notices import Wording
@@ -81,6 +81,8 @@ def add_letter(unit: Unit, wording: Wording, notice: Notice, to: Contact, conver
         watch=_watch(unit, notice),
         conversation=conversation,
     )
+    if isinstance(news, Opening):  # a welcome that has not left would speak of seats that are still free
+        letters.supersede(unit.db, notice.game, to.id, Welcome.template)
     pieces = for_a_forum(text.replace(f"\n\n{BUTTONS}", ""))
     first, *_ = (letters.add(unit.db, replace(letter, text=piece)) for piece in pieces)
     return first

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from mailbot.channels.forum.membership import Membership
 from mailbot.channels.forum.publication import first_in_line, ready_at
-from mailbot.model.notices import RoleCard
+from mailbot.model.notices import RoleCard, Trouble
 from mailbot.render.blocks import fits_a_forum
 from mailbot.store import bulletins, letters
 from mailbot.store.bulletins import Outgoing
@@ -19,6 +19,7 @@ from mailbot.store.outbox import Rank
 # Among the news of one moment: a result's post is first, since one post tells everyone. The opening's waits for the
 # cards. The hosts' letters are last, since the clock does not wait for them.
 _POST, _PLAYERS, _OPENING, _OTHERS = range(4)
+_RULE = "_" * 40  # between two letters
 
 
 @dataclass(frozen=True)
@@ -59,5 +60,11 @@ def sharing_a_message(waiting: list[Letter]) -> list[Letter]:
     return sorted(batch or waiting[:1], key=lambda own: (own.kind != RoleCard.template, own.id))
 
 
+def foremost(batch: list[Letter]) -> Letter:
+    """The letter after which a message is named: its card, or else its latest result."""
+    return max(batch, key=lambda own: (own.kind == RoleCard.template, -own.rank, own.kind != Trouble.template, own.id))
+
+
 def joined(batch: list[Letter]) -> str:
-    return "\n\n".join((batch[0].text, *(f"== {own.subject} ==\n{own.text}" for own in batch[1:])))
+    first = batch[0].text if batch[0] is foremost(batch) else f"== {batch[0].subject} ==\n{batch[0].text}"
+    return f"\n\n{_RULE}\n\n".join((first, *(f"== {own.subject} ==\n{own.text}" for own in batch[1:])))

@@ -109,9 +109,9 @@ def test_prose_after_team_talk_is_only_offered_to_the_team(night):
 
 def test_a_players_words_stay_text_and_mention_nobody(night, forum):
     words = "[url=https://example.org]a[/url] [size=999]b[/size] <b>c</b> **d** @Mod :x: 8)"
-    typed = words.replace("[", "[[b][/b]") if forum.engine == "phpBB" else f"`{words}`"
+    typed = f"[code]{words}[/code]" if forum.engine == "phpBB" else f"`{words}`"
     (relayed,) = night.tell("Gus", f"team: {typed}").to("Ann")
-    seen = relayed.text.replace("\u2060", "").translate(str.maketrans("［］＜＞", "[]<>"))
+    seen = relayed.text.replace("\u2060", "").replace("\u200b", "")
     assert (words in seen, "<img" in relayed.body, getattr(forum, "mentioned", [])) == (True, False, [])
 
 

@@ -166,3 +166,9 @@ def test_a_text_that_the_forum_refuses_holds_up_no_other(night, forum):
     night.shell("tell Ann: parsnip")
     sent = night.run()
     assert ("parsnip" in sent.to("Ann").text, "A blocked word" in sent.to(MOD).text) == (True, True)
+
+
+@on("phpBB")
+def test_a_message_of_several_letters_is_named_after_its_result(night):
+    sent = night.orders(Ben="investigate Ann", Mod="resolve N1")
+    assert ("Recorded for" in sent.to("Ben")[0].text, sent.to("Ben")[0].subject) == (True, "[Winter] Night 1 is over")
