@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import tarfile
+from collections import Counter
 
 import pytest
 
@@ -23,6 +24,16 @@ def pytest_configure():
     gc.set_threshold(50_000)  # with thousands of tests in memory, collecting at the usual pace is slow
     if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 10**9:
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")  # where syncing a database costs nothing
+
+
+def pytest_collection_modifyitems(config, items):
+    """Of a test marked `sampled(n)`, only every nth case runs without --long."""
+    seen = Counter()
+    for item in () if config.getoption("--long") else items:
+        if mark := item.get_closest_marker("sampled"):
+            if seen[item.function] % mark.args[0]:
+                item.add_marker(pytest.mark.skip("needs --long"))
+            seen[item.function] += 1
 
 
 def pytest_runtest_setup(item):

@@ -297,6 +297,7 @@ ROLES = [
 
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("setup", ["classic", "un-mafia-1", "un-mafia-2"])
+@pytest.mark.sampled(3)
 def test_any_rulings_in_any_game_replay(setup, seed, tmp_path):
     rng = random.Random(f"{setup}{seed}")
     roles = {"classic": SEVEN | {"Ida": "Lover", "Joe": "Lover", "Kim": "Townie"}, "un-mafia-2": UN2}.get(setup)

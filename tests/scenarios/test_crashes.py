@@ -259,8 +259,10 @@ def in_a_thread(folder, kind, share):
     ("kind", "points"),
     [("list", POINTS), ("phpBB", {"after GET"}), ("Discourse", {"before POST", "after POST", "after PUT"})],
 )
-def test_a_crash_at_every_point_of_a_game_in_a_thread(tmp_path, kind, points):
-    (wanted, _), (got, crashes) = in_a_thread(tmp_path / "calm", kind, 0), in_a_thread(tmp_path / "crashing", kind, 1)
+def test_a_crash_at_every_point_of_a_game_in_a_thread(tmp_path, kind, points, request):
+    share = 1 if request.config.getoption("--long") else 0.6
+    wanted, _ = in_a_thread(tmp_path / "calm", kind, 0)
+    got, crashes = in_a_thread(tmp_path / "crashing", kind, share)
     assert got == wanted
     assert (set(crashes) >= points, wanted.endswith("['Ben', 'Cat', 'Dan', 'Eve'])")) == (True, True)
 

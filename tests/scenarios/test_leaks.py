@@ -65,6 +65,7 @@ def test_secrets_change_no_mail_when_players_quit_and_the_host_steps_in(name, re
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", ["un-mafia-1", "un-mafia-2", "matrix6"])
+@pytest.mark.sampled(2)
 def test_secrets_change_nothing_in_a_thread_nor_in_the_answer_to_a_post(name, request):
     long = request.config.getoption("--long", False)
     groups = [[secret] for secret in SECRETS] if long else [DEALT, SENT]

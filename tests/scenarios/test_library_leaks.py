@@ -147,6 +147,7 @@ def compare(folder, name, seed, phases):
 
 
 @pytest.mark.parametrize("name", [name for name in shipped() if name not in RESTATED])
+@pytest.mark.sampled(2)
 def test_who_has_which_role_changes_no_mail(tmp_path, name, request):
     counts, seed, (least, phases) = Counter(), 0, (1000, 6) if request.config.getoption("--long", False) else (120, 3)
     while counts.total() < least and (seed := seed + 1) < 100:

@@ -14,6 +14,7 @@ from tests.support.stories import FIVE, outcome, traces
 
 @pytest.mark.servers
 @pytest.mark.parametrize("forum", THEMES, indirect=True)
+@pytest.mark.sampled(2)
 def test_a_whole_game_is_played_on_each_engine(club, forum):
     forum.post("Ben", "<b>Vote: Cat</b>", at=club.now - 5)  # before the game
     start(club, forum, aliases={"Eve": ["eve_1990"]})

@@ -79,6 +79,7 @@ def test_a_waiting_question_goes_to_the_host_alone_when_the_phase_ends(winter):
 
 @pytest.mark.parametrize("filler", ["word ", "😀", "<" * 19 + "\n", "= "], ids=["words", "emoji", "markup", "signs"])
 @pytest.mark.parametrize("room", ["say", "team", "ask"])
+@pytest.mark.sampled(5)
 def test_a_long_batch_is_split(winter, room, filler):
     def talk(numbers):
         for number in numbers:

@@ -4,10 +4,13 @@ from tests.support.forum_club import ENGINES, ForumClub
 
 
 def pytest_generate_tests(metafunc):
-    """A test runs on each engine, unless it is marked for one."""
+    """A test runs on each engine, unless it is marked for one. One marked `either` does so only with --long."""
     if "engine" in metafunc.fixturenames:
         only = metafunc.definition.get_closest_marker("on")
-        metafunc.parametrize("engine", only.args if only else list(ENGINES))
+        engines = only.args if only else list(ENGINES)
+        if metafunc.definition.get_closest_marker("either") and not metafunc.config.getoption("--long"):
+            engines = [engines[len(metafunc.function.__name__) % len(engines)]]
+        metafunc.parametrize("engine", engines)
 
 
 @pytest.fixture

@@ -29,18 +29,21 @@ def test_news_follows_an_account_that_was_renamed_in_silence(club, forum):
     assert (sent.to("Ann"), "You are a Goon" in sent.to("Annie").text) == ([], True)
 
 
+@pytest.mark.either
 def test_a_later_game_finds_a_name_as_it_is_now(night, forum):
     forum.rename("Ann", "Annie")
     sent = night.classic(name="Spring", topic=False)
     assert ("You are a Goon" in sent.to("Ann").text, sent.to("Annie")) == (True, [])
 
 
+@pytest.mark.either
 def test_an_alias_gives_no_other_account_a_vote(club):
     club.classic(first_phase="day", aliases={"Ann": ["Red"]})
     club.post(Red="Vote: Ben")
     assert club.status["orders"] == {}
 
 
+@pytest.mark.either
 def test_the_host_can_move_a_seat_to_another_account(club, forum):
     club.classic(first_phase="day")
     club.post(Hydra="Vote: Ben")
@@ -62,6 +65,7 @@ def test_a_name_may_have_spaces(night, forum):
     ("contact", "said"),
     [("forum:Nobody", "no member"), ("forum:mailbot", "own account"), ("forum:ben", "already someone")],
 )
+@pytest.mark.either
 def test_a_wrong_account_is_refused(night, contact, said):
     assert said in night.answer(MOD, f"address Ann {contact}")
     assert "Goon" in night.answer("Ann", "status")
@@ -149,6 +153,7 @@ def test_a_password_needs_tls(tmp_path):
         load_config(write_toml(tmp_path / "mailbot.toml", {"forum": {"url": "http://example.org/"}}))
 
 
+@pytest.mark.either
 def test_a_player_can_be_named_as_they_are_on_the_forum(club):
     players = {name: club.contact(name) for name in SEVEN} | {"Ann": club.contact("xXSlayerXx")}
     club.classic(first_phase="day", players=players)

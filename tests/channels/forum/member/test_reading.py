@@ -15,9 +15,9 @@ def orders(club, name="Ann"):
 
 
 @on("phpBB")
-@pytest.mark.parametrize(
-    "markup",
-    [
+def test_bbcode_reads_like_mail(night, forum):
+    forum.members["Ann"].signature = "kill Cat"
+    for markup in [
         "[color=red]kill Dan[/color]",
         "[b][color=#FF0000]kill dan[/color][/b]",
         "[quote=mailbot]kill Eve[/quote]\nHi! [color=red]kill Dan[/color]",
@@ -27,18 +27,15 @@ def orders(club, name="Ann"):
         "[code]kill Dan[/code]",
         "[size=150][u]kill Dan[/u][/size] :)",
         "[s]kill Eve[/s] kill Dan",
-    ],
-)
-def test_bbcode_reads_like_mail(night, forum, markup):
-    forum.members["Ann"].signature = "kill Fay"
-    night.tell("Ann", markup)
-    assert orders(night) == ["kill Dan"]
+    ]:
+        night.write("Ann", "kill Fay")
+        night.tell("Ann", markup)
+        assert orders(night) == ["kill Dan"], markup
 
 
 @on("Discourse")
-@pytest.mark.parametrize(
-    "markup",
-    [
+def test_markdown_reads_like_mail(night):
+    for markup in [
         "**kill Dan**",
         "[color=red]kill Dan[/color]",
         "> kill Eve\n\nkill Dan",
@@ -47,11 +44,10 @@ def test_bbcode_reads_like_mail(night, forum, markup):
         "[s]kill Eve[/s] kill Dan",
         "- kill @Dan",
         "kill Dan :slight_smile:",
-    ],
-)
-def test_markdown_reads_like_mail(night, markup):
-    night.tell("Ann", markup)
-    assert orders(night) == ["kill Dan"]
+    ]:
+        night.write("Ann", "kill Fay")
+        night.tell("Ann", markup)
+        assert orders(night) == ["kill Dan"], markup
 
 
 def test_an_order_may_be_the_subject(night):
@@ -66,17 +62,20 @@ def test_a_reply_does_not_repeat_the_order_in_its_subject(night):
     assert orders(night) == ["kill Eve"]
 
 
+@pytest.mark.either
 def test_a_yes_answers_the_question_before_it(night):
     assert "Did you mean" in night.answer("Ann", "maybe kill Dan?")
     assert ("Recorded" in night.answer("Ann", "yes"), orders(night)) == (True, ["kill Dan"])
 
 
+@pytest.mark.either
 def test_a_yes_from_before_the_question_answers_nothing(night):
     night.write("Ann", "maybe kill Dan?")
     night.tell("Ann", "yes")
     assert orders(night) == []
 
 
+@pytest.mark.either
 def test_a_yes_after_a_teammates_words_is_asked_about(night):
     night.tell("Ann", "maybe kill Dan?")
     night.tell("Gus", "team: Shall we kill Eve?")
@@ -100,6 +99,7 @@ def test_a_reply_to_team_talk_goes_to_the_team(night):
     assert [own.to for own in sent if "far too quiet" in own.text] == [("Ann",), ("Gus",)]
 
 
+@pytest.mark.either
 def test_prose_after_team_talk_is_only_offered_to_the_team(night):
     night.tell("Gus", "team: Who is dangerous?")
     sent = night.tell("Ann", "Ben is far too quiet for my liking.") + night.wait(120)
@@ -115,6 +115,7 @@ def test_a_players_words_stay_text_and_mention_nobody(night, forum):
     assert (words in seen, "<img" in relayed.body, getattr(forum, "mentioned", [])) == (True, False, [])
 
 
+@pytest.mark.either
 def test_a_player_is_no_host(night):
     night.tell("Cat", "resolve N1")
     assert night.status["phase"] == "N1"
@@ -122,6 +123,7 @@ def test_a_player_is_no_host(night):
     assert night.status["phase"] == "D1"
 
 
+@pytest.mark.either
 def test_a_stranger_gets_no_answer_and_the_host_hears_of_it(night):
     assert night.tell("Zed", "kill Dan") == []
     assert "A stranger wrote, and got no answer: forum:Zed" in night.answer(MOD, "digest")
@@ -134,6 +136,7 @@ def test_messages_from_before_the_first_game_are_not_taken(club):
     assert orders(club) == []
 
 
+@pytest.mark.either
 def test_a_message_counts_from_when_it_was_sent(night):
     night.now = night.deadline - 3
     night.write("Ann", "kill Dan")
@@ -141,6 +144,7 @@ def test_a_message_counts_from_when_it_was_sent(night):
     assert "Dan" not in night.status["in_play"]
 
 
+@pytest.mark.either
 def test_the_inbox_is_read_before_a_deadline_between_two_looks(night):
     night.now = night.deadline - 10
     night.one_pass()
@@ -184,6 +188,7 @@ def test_a_message_that_its_sender_has_withdrawn_is_skipped(night, forum):
     assert (list(night.status["orders"]), forum.inbox_of("mailbot")) == (["Ben"], [])
 
 
+@pytest.mark.either
 def test_an_unvote_by_message_is_read_before_a_hammer_in_the_topic(club, forum):
     club.classic(first_phase="day")
     club.configure(look_every="1h")
@@ -193,6 +198,7 @@ def test_an_unvote_by_message_is_read_before_a_hammer_in_the_topic(club, forum):
     assert (club.status["phase"], len(club.status["orders"])) == ("D1", 3)
 
 
+@pytest.mark.either
 class TestTwoGames:
     @pytest.fixture
     def both(self, night):
@@ -310,6 +316,7 @@ def test_messages_are_found_though_the_machines_clock_is_ahead(night, forum):
     assert orders(night) == ["kill Dan"]
 
 
+@pytest.mark.either
 def test_the_forums_clock_confirms_that_the_machine_has_slept(night):
     steady = night.now
     night.worker.clock = Timekeeper(lambda: night.now, lambda: steady)
@@ -319,6 +326,7 @@ def test_the_forums_clock_confirms_that_the_machine_has_slept(night):
     assert (night.status["phase"], night.worker.clock()) == ("D1", pytest.approx(night.now, abs=5))
 
 
+@pytest.mark.either
 def test_a_message_waits_only_for_its_own_games_channels(tmp_path, engine):
     with ForumClub(tmp_path, engine, by_mail=["Zed"]) as club:
         club.classic()

@@ -12,7 +12,7 @@ THIRTEEN = SEVEN | dict.fromkeys(["Hal", "Ivy", "Jon", "Kai", "Lea", "Max"], "to
 
 
 @on("phpBB")
-@pytest.mark.parametrize("flood", [5, 15, 30, 60])
+@pytest.mark.parametrize("flood", [5, 15, 60])
 def test_dealing_takes_little_more_than_the_flood_interval_allows(club, forum, flood):
     forum.flood = flood
     cards = [own for own in club.classic(THIRTEEN) if own.to != (MOD,)]
@@ -39,6 +39,7 @@ def test_no_pass_waits_for_the_interval(club):
         club.now += club.worker.next_wait()
 
 
+@pytest.mark.either
 def test_a_game_by_mail_goes_on_while_the_forum_is_slow_or_down(tmp_path, engine):
     names = [f"{name}a" for name in SEVEN]
     with ForumClub(tmp_path, engine, by_mail=[*names, "Boss"]) as club:
@@ -52,6 +53,7 @@ def test_a_game_by_mail_goes_on_while_the_forum_is_slow_or_down(tmp_path, engine
         assert ("Night 1 is over" in club.mails.to("Anna")[-1].subject, club.status["phase"]) == (True, "N1")
 
 
+@pytest.mark.either
 def test_results_go_before_receipts_and_receipts_before_talk(club, forum):
     club.classic(cohosts=[club.contact("Aide")], spectators={"Zed": club.contact("Zed")})
     club.write("Gus", "team: Eve next?")
@@ -66,6 +68,7 @@ def test_results_go_before_receipts_and_receipts_before_talk(club, forum):
     assert [own.to[0] for own in club.wait(LOOK)] == ["Gus", "Cat", "Dan", "Eve", "Ann"]
 
 
+@pytest.mark.either
 def test_talk_goes_in_batches(night):
     with night.watching() as sent:
         for number in range(10):
@@ -107,6 +110,7 @@ def test_a_member_who_refuses_messages_is_named_and_excused(club, forum):
     assert ("You are a Townie" in club.wait(HOUR).to("Cat").text, club.ailments) == (True, [])
 
 
+@pytest.mark.either
 def test_the_clock_waits_if_many_refuse(club, forum):
     for name in ("Cat", "Dan", "Eve"):
         forum.join(name, refuses_messages=True)

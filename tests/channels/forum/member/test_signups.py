@@ -5,6 +5,7 @@ import pytest
 from tests.support.club import HOUR
 from tests.support.forum_club import MOD, ForumClub
 
+pytestmark = pytest.mark.either
 DEAL = {"Goon": 1, "Cop": 1, "Townie": 2}
 
 

@@ -49,6 +49,7 @@ def test_the_lock_does_not_wait_for_the_flood_interval_and_the_day_opens_after_i
     assert (forum.closed, "Day 2 begins" in club.posted[-1]) == (False, True)
 
 
+@pytest.mark.either
 def test_the_hammer_locks_the_topic_while_its_result_waits_for_the_host(club, forum):
     forum.bot.moderator = True
     club.classic(first_phase="day", hosting={"approve": "2h"})
@@ -89,6 +90,7 @@ def test_a_post_for_a_topic_that_the_host_has_locked_goes_to_the_host(night, for
     assert "could not post this" in night.tell(MOD, "announce: Hear this.").to(MOD).text
 
 
+@pytest.mark.either
 def test_only_the_latest_count_is_posted_after_a_delay(club, forum):
     club.classic(first_phase="day")
     forum.trouble = lambda request: request.command == "POST" and (429, "{}", {"Retry-After": "1500"})

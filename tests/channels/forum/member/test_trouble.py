@@ -144,6 +144,7 @@ def test_a_conversation_from_which_the_bot_is_removed_stops_nothing(night, forum
     assert (night.status["phase"], "Dan was killed" in sent.to("Ann").text) == ("D1", True)
 
 
+@pytest.mark.either
 def test_a_short_outage_passes_in_silence(night, forum):
     forum.trouble = 502, ""
     night.tell("Ann", "kill Dan")
@@ -152,6 +153,7 @@ def test_a_short_outage_passes_in_silence(night, forum):
     assert ("Recorded" in night.wait(LOOK).to("Ann").text, night.mails) == (True, [])
 
 
+@pytest.mark.either
 def test_a_forum_that_asks_for_a_rest_gets_it(night, forum):
     forum.trouble = 429, "", {"Retry-After": "900"}
     night.wait(180)
@@ -160,6 +162,7 @@ def test_a_forum_that_asks_for_a_rest_gets_it(night, forum):
     assert forum.asked == []
 
 
+@pytest.mark.either
 def test_health_notices_a_worker_that_has_stopped(night):
     night.now += HOUR
     assert "messages_unread" in night.ailments
