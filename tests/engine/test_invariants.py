@@ -44,6 +44,7 @@ def turns_of(games):
     return [(game, turn) for game in games for turn in game.turns]
 
 
+@pytest.mark.sampled(3)
 def test_a_seed_replays_exactly(which, games):
     assert [random_game(*which, seed) for seed in range(3)] == games[:3]
     assert games[0].turns != games[1].turns

@@ -69,6 +69,7 @@ def mixed(tmp_path):
 
 
 @pytest.mark.parametrize("story", STORIES.values(), ids=STORIES)
+@pytest.mark.sampled(2)
 def test_a_game_with_no_mailbox_ends_as_it_does_by_mail(tmp_path, story):
     with MemoryClub(tmp_path) as club:
         assert club.worker.config.mail is None
@@ -80,6 +81,7 @@ def test_a_game_with_no_mailbox_ends_as_it_does_by_mail(tmp_path, story):
 
 
 @pytest.mark.parametrize("story", STORIES.values(), ids=STORIES)
+@pytest.mark.sampled(3)
 def test_so_does_a_game_with_players_on_two_channels(tmp_path, story):
     on_mail = list(story["roles"])[::2]
     with MemoryClub(tmp_path, by_mail=on_mail) as club:

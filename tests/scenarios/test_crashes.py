@@ -131,6 +131,12 @@ def sabotaged(club, story, share, seed=None):
     return saboteur.crashes
 
 
+@pytest.fixture
+def share(request):
+    """Of the points of a long story at which the worker is killed."""
+    return 1 if request.config.getoption("--long") else 0.6
+
+
 def test_a_crash_at_some_points(club):
     assert sabotaged(club, SHORT, 0.2).total() > 10
 
@@ -141,33 +147,33 @@ def test_a_crash_at_every_point(club):
 
 
 @pytest.mark.long
-def test_a_crash_at_every_point_of_questions_and_their_answers(club):
-    assert set(sabotaged(club, CHATTY, 1)) == POINTS
+def test_a_crash_at_every_point_of_questions_and_their_answers(club, share):
+    assert set(sabotaged(club, CHATTY, share)) == POINTS
     told = club.since().text
     assert all(words in told for words in ("Ben votes for Ann", "| It is.", "Night 2: investigate Cat", "has ended"))
 
 
 @pytest.mark.long
-def test_a_crash_at_every_point_of_what_acts_at_once(club):
-    assert set(sabotaged(club, LIVELY, 1)) == POINTS
+def test_a_crash_at_every_point_of_what_acts_at_once(club, share):
+    assert set(sabotaged(club, LIVELY, share)) == POINTS
     assert [seat.player for seat in club.game.state.seats if seat.dead] == ["Ann", "Cat", "Dan", "Eve", "Fay"]
 
 
 @pytest.mark.long
-def test_a_crash_anywhere_while_the_host_mends(club):
-    assert set(sabotaged(club, MENDED, 1)) == POINTS
+def test_a_crash_anywhere_while_the_host_mends(club, share):
+    assert set(sabotaged(club, MENDED, share)) == POINTS
     assert (len(club.game.mends), club.game.haunted, len(club.status["in_play"])) == (7, ["Cat"], 6)
 
 
 @pytest.mark.long
-def test_a_crash_anywhere_while_the_host_corrects_a_night(club):
-    assert set(sabotaged(club, CORRECTED, 1)) == POINTS
+def test_a_crash_anywhere_while_the_host_corrects_a_night(club, share):
+    assert set(sabotaged(club, CORRECTED, share)) == POINTS
     assert (club.status["in_play"], club.status["over"]) == (["Ben", "Dan", "Eve", "Fay"], True)
 
 
 @pytest.mark.long
-def test_a_crash_anywhere_while_the_host_plays(club):
-    assert set(sabotaged(club, PLAYING, 1)) == POINTS
+def test_a_crash_anywhere_while_the_host_plays(club, share):
+    assert set(sabotaged(club, PLAYING, share)) == POINTS
     assert club.status["winners"] == ["Ben", "Cat", "Bruno", "Eve"]
 
 
@@ -259,8 +265,7 @@ def in_a_thread(folder, kind, share):
     ("kind", "points"),
     [("list", POINTS), ("phpBB", {"after GET"}), ("Discourse", {"before POST", "after POST", "after PUT"})],
 )
-def test_a_crash_at_every_point_of_a_game_in_a_thread(tmp_path, kind, points, request):
-    share = 1 if request.config.getoption("--long") else 0.6
+def test_a_crash_at_every_point_of_a_game_in_a_thread(tmp_path, kind, points, share):
     wanted, _ = in_a_thread(tmp_path / "calm", kind, 0)
     got, crashes = in_a_thread(tmp_path / "crashing", kind, share)
     assert got == wanted

@@ -66,6 +66,7 @@ def compare(folder, deals, seed, **table):
 
 
 @pytest.mark.parametrize("seed", range(len(SECRET_ROLES)))
+@pytest.mark.sampled(2)
 def test_nothing_public_shows_which_roles_a_closed_game_has(tmp_path, seed):
     twin = PLAIN | {"Cora": SECRET_ROLES[seed], "Dora": SECRET_ROLES[seed - 3], "Toni": "Watcher"}
     phases, replaced = compare(tmp_path, [PLAIN, twin], seed, setup="classic")

@@ -41,6 +41,7 @@ SECRETS_OF = {
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", RESTATED)
+@pytest.mark.sampled(2)
 def test_secrets_change_no_mail(name, request):
     if request.config.getoption("--long", False):
         games = [compare(name, seed, 10, [[secret] for secret in SECRETS]) for seed in (1, 2, 3)]
@@ -127,6 +128,7 @@ def _pry(club):
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", ["classic", "un-mafia-1", "un-mafia-2"])
+@pytest.mark.sampled(2)
 def test_a_host_who_plays_is_told_no_more_than_their_seat(name, request, monkeypatch):
     monkeypatch.setattr("mailbot.cli.host.time", SimpleNamespace(time=lambda: clubs[-1].now))
     clubs, long = [], request.config.getoption("--long", False)

@@ -147,7 +147,7 @@ def compare(folder, name, seed, phases):
 
 
 @pytest.mark.parametrize("name", [name for name in shipped() if name not in RESTATED])
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(3)
 def test_who_has_which_role_changes_no_mail(tmp_path, name, request):
     counts, seed, (least, phases) = Counter(), 0, (1000, 6) if request.config.getoption("--long", False) else (120, 3)
     while counts.total() < least and (seed := seed + 1) < 100:
@@ -156,6 +156,7 @@ def test_who_has_which_role_changes_no_mail(tmp_path, name, request):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.sampled(2)
 def test_nor_does_which_roles_a_closed_game_has(tmp_path, seed, request):
     if seed >= 8 and not request.config.getoption("--long", False):
         pytest.skip("needs --long")

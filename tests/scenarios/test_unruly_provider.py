@@ -142,6 +142,7 @@ def make_passes(club):
 
 @pytest.mark.long
 @pytest.mark.parametrize("seed", range(LONG))
+@pytest.mark.sampled(2)
 def test_a_game_in_any_weather(tmp_path, request, seed):
     if seed >= QUICK and not request.config.getoption("--long"):
         pytest.skip("needs --long")

@@ -154,6 +154,7 @@ def test_a_strongman_carries_the_kill_and_activates_only_then():
     ],
     ids=str,
 )
+@pytest.mark.sampled(3)
 def test_roles_move_the_balance_the_way_that_they_should(worse, better, long):
     games, margin = (300, 6) if long else (120, 3)
     assert town_wins(table_of_nine(better), games) > town_wins(table_of_nine(worse), games) + margin

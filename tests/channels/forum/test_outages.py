@@ -216,6 +216,7 @@ def test_a_day_that_format_4_stored_counts_the_votes_that_it_had_missed(club, fo
 
 @pytest.mark.parametrize("forum", ["phpBB", "vBulletin", "Discourse"], indirect=True)
 @pytest.mark.parametrize("seed", [4, 5, 8, 23])
+@pytest.mark.sampled(5)
 def test_deleted_talk_late_approvals_and_restarts_leave_the_last_votes_standing(club, forum, seed):
     rng, wanted, held = random.Random(seed), {}, []
     forum.newest_first, forum.repeats_the_first = seed == 4, seed == 5

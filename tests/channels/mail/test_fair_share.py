@@ -25,6 +25,7 @@ def limited(tmp_path):
 @pytest.mark.long
 @pytest.mark.servers
 @pytest.mark.parametrize("flood", FLOODS)
+@pytest.mark.sampled(2)
 def test_a_flood_delays_no_result(limited, flood):
     limited.start(clock={"night": "12h", "day": "12h", "ends_at": "any"}, backups={"Bruno": "b@example.org"}, **PLAIN)
     for number in range(70):

@@ -48,6 +48,7 @@ def test_the_same_refusal_for_everyone_is_the_accounts(club, stage, words):
 
 @pytest.mark.parametrize("stage", STAGES)
 @pytest.mark.parametrize("room", [1, 12, 23, 24])
+@pytest.mark.sampled(5)
 def test_an_account_that_stops_in_mid_batch_and_frees_one_mail_at_a_time(club, stage, room):
     setattr(club.server, stage, lambda to: "550 Request failed" if len(club.server.sent) >= room else None)
     club.start()
