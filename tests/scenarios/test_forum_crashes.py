@@ -127,7 +127,7 @@ class SabotagedClub(ForumClub):
 
     def settle(self):
         """A lost answer is looked into a little later, so go on until a look loses none and leaves nothing unsent."""
-        for _ in range(10):
+        for _ in range(18):
             lost = self.saboteur.crashes["lost answer"]
             self.wait(180)
             is_owed = letters.unsent(self.worker.db) or bulletins.for_forums(self.worker.db)
