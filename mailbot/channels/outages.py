@@ -41,7 +41,7 @@ def begin(hub: Hub, kind: Outage, cause: str = "", channel: str = "", *, will_la
     since = mark(db, f"trouble:{kind}")
     if since is None or since > now:
         set_mark(db, f"trouble:{kind}", since := int(now))
-    if (will_last or now - since >= LASTING * hub.config.patience) and not mark(db, f"trouble:{kind}:told"):
+    if (will_last or now - since >= LASTING * hub.config.patience) and not is_told(db, kind):
         with hub.unit() as unit:
             running = [unit.game(game) for game in outbox.running_games(db)]
             running = [game for game in running if not channel or channel in people.channels_of(db, game.id)]
@@ -55,6 +55,11 @@ def begin(hub: Hub, kind: Outage, cause: str = "", channel: str = "", *, will_la
                 if game.running and cut_off:
                     handle(unit, Actor("bot", game.id), Unreached(tuple(cut_off)), int(now))
             set_mark(db, f"trouble:{kind}:told", 1)
+
+
+def is_told(db: Database, kind: Outage) -> bool:
+    """Whether the hosts have been told of an outage that still lasts."""
+    return bool(mark(db, f"trouble:{kind}:told"))
 
 
 def end(db: Database, kind: Outage) -> None:

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Mapping
 
+from sqlite_utils import Database
+
 from mailbot.model.words import fold, without_tokens
 from mailbot.read.quotes import new_writing
+from mailbot.store import games
 
 
 def tags_in(text: str) -> list[str]:
@@ -23,6 +26,12 @@ def games_named(text: str, names: Mapping[int, str]) -> list[int]:
         for game, (a, b) in found.items()
         if not any(c <= a and b <= d and (c, d) != (a, b) for c, d in found.values())
     ]
+
+
+def names_another_game(db: Database, subject: str, own: Mapping[int, str]) -> bool:
+    """Whether a subject has the tag of some game, and of none of its sender's `own` games."""
+    tags = tags_in(subject)
+    return set(tags).isdisjoint(own.values()) and any(games.named(db, tag) for tag in tags)
 
 
 def bare_subject(written: str, game_name: str) -> str:

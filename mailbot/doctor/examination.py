@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mailbot.doctor.diagnosis import Diagnosis
-from mailbot.doctor.forum import examine_forum, is_own_topic
+from mailbot.doctor.forum import examine_forum
 from mailbot.doctor.games import samples
 from mailbot.doctor.mailbox import Doctor
 from mailbot.doctor.threads import examine_thread
@@ -25,7 +25,7 @@ def examine(doctor: Doctor, game: Path | None, folder: Path) -> Iterator[Diagnos
     if config.forum:
         yield from examine_forum(doctor, config.forum, games)
     for own in games:
-        if not (config.forum and is_own_topic(config.forum, own)):
+        if not (config.forum and own.venue and config.forum.posts_in(own.venue)):
             yield from examine_thread(doctor, own)
 
 

@@ -24,11 +24,6 @@ _A_MINUTE = 61  # seconds, in which Discourse allows a user's key 20 requests
 T = TypeVar("T")
 
 
-def is_own_topic(login: ForumLogin, game: Sample) -> bool:
-    """Whether the [forum] account is the one that posts in the game's thread."""
-    return bool(game.venue and login.has(game.venue.url) and not game.venue.api_key_file)
-
-
 def examine_forum(doctor: Doctor, login: ForumLogin, games: Sequence[Sample]) -> Iterator[Diagnosis]:
     try:
         engine = recognise(login.url, doctor.clock)
@@ -61,7 +56,7 @@ class _Member:
         yield Diagnosis("ok", "forum_login", {"engine": self.board.engine, "is_a_users": self.board.is_rationed})
         parts = [("Messages", self._messages(games)), ("Members", self._members(games))]
         parts += [
-            ("Thread", self._topic(own, own.venue)) for own in games if own.venue and is_own_topic(self.login, own)
+            ("Thread", self._topic(own, own.venue)) for own in games if own.venue and self.login.posts_in(own.venue)
         ]
         for part, findings in parts:
             try:

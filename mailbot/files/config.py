@@ -17,7 +17,7 @@ from mailbot.errors import BadFile, MailboxTrouble, Problem
 from mailbot.files.shape import Shaper
 from mailbot.files.text import beside, read_text, read_toml
 from mailbot.model.providers import provider_of_address, provider_of_server
-from mailbot.model.values import Address, Seconds, is_same_site, web_address
+from mailbot.model.values import Address, Seconds, Venue, is_same_site, web_address
 
 _WINDOWS_PATH = re.compile(r"""(?:^|[\s"'=])(?:[A-Za-z]:\\|\.\.?\\|\\\\\w)""")
 NO_CHANNEL = (
@@ -163,6 +163,10 @@ class ForumLogin:
         """Whether an address is on this forum."""
         own, other = urlsplit(self.url), urlsplit(url)
         return is_same_site(self.url, url) and own.hostname == other.hostname and other.path.startswith(own.path)
+
+    def posts_in(self, venue: Venue) -> bool:
+        """Whether this account is the one that posts in a topic. A game's own key comes first."""
+        return self.has(venue.url) and not venue.api_key_file
 
 
 @dataclass(frozen=True)

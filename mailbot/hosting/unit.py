@@ -1,7 +1,7 @@
 """A unit of work: what one message or one deadline does, to be committed together."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from sqlite_utils import Database
@@ -91,6 +91,11 @@ def host_notice(game: Game, host: Person, news: News, *, reply: bool = False) ->
     reader = (game.playing_host if plays else None) or host
     audience = Audience("host", tuple(reader.contacts), game.clock.timezone, host.name)
     return Notice(audience, news, game.id, table_of(game), game.known_to() if plays else game.setup, reply=reply)
+
+
+def with_public_facts(notice: Notice, game: Game | None) -> Notice:
+    """A notice with only those facts of a game that anyone may know."""
+    return replace(notice, game=game.id, table=table_of(game), setup=game.known_to()) if game else notice
 
 
 def notice_for(game: Game, person: Person, news: News, *, reply: bool = False) -> Notice:

@@ -38,7 +38,6 @@ class Stored:
     answers: int
     overheard: bool
     game: int | None
-    fate: str
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Progress:
     member: int = 0  # the id of the member whose conversation with the bot it is
 
 
-_STORED = "SELECT id, sender, at, subject, body, conversation, answers, overheard, game, fate FROM messages"
+_STORED = "SELECT id, sender, at, subject, body, conversation, answers, overheard, game FROM messages"
 
 
 def add(db: Database, site: str, message: Incoming, now: int, since: int) -> None:

@@ -46,7 +46,7 @@ class Accounts:
         return account.lower().replace("_", " ") if self.on_discourse else account.lower()
 
     def owner(self, author: str, contact: str = "") -> str | None:
-        """Whose post this is. Where a post has a `contact`, a player who has one too is never known by name."""
+        """The player who wrote a post. If the post has a `contact`, a player with a known account must match that."""
         by_name = self.owners.get(self.key(author))
         return self.bound.get(contact) or (None if contact and by_name in self.bound.values() else by_name)
 

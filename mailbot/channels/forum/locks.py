@@ -45,7 +45,9 @@ class Locks:
     def tend(self, running: Iterable[Game]) -> None:
         db, found = self.hub.db, {game.id: game for game in running}
         for topic in threads.ever_locked(db):
-            game = found.setdefault(topic.game, games.load(db, topic.game))
+            if topic.game not in found:
+                found[topic.game] = games.load(db, topic.game)
+            game = found[topic.game]
             if not game.thread or game.thread.url != topic.url:  # the game has left it
                 threads.save(db, replace(topic, locked=""))
         posting = self._posting()
@@ -65,7 +67,7 @@ class Locks:
                 self._set(game, venue, topic, since, locked=wanted)
 
     def _locks(self, venue: Venue) -> bool:
-        by_default = venue.close_at_night is None and self.member and self.member.posts_in(venue)
+        by_default = venue.close_at_night is None and self.member and self.member.login.posts_in(venue)
         return bool(by_default or (venue.close_at_night and can_post(self.member, venue)))
 
     def _set(self, game: Game, venue: Venue, topic: Topic, since: float, *, locked: bool) -> None:

@@ -48,10 +48,6 @@ class Membership:
         if "board" in vars(self):
             self.board.close()
 
-    def posts_in(self, venue: Venue) -> bool:
-        """Whether this account is the one that posts in a topic. A game's own key comes first."""
-        return self.login.has(venue.url) and not venue.api_key_file
-
     def holds_up(self, game: int) -> bool:
         """Whether a game waits for this account to work again. Its topic can wait too, and need not go to the host."""
         return bool(self.state.failing) and FORUM in people.channels_of(self.hub.db, game)
@@ -95,6 +91,6 @@ def site_of(hub: Hub, member: Membership | None, venue: Venue) -> Site:
     """A topic's site: with the game's own cookie or key if it has one, or else as a member, or else as a guest."""
     from mailbot.channels.forum.topic.web import Site
 
-    if member and member.posts_in(venue) and not venue.cookie_file:
+    if member and member.login.posts_in(venue) and not venue.cookie_file:
         return member.board.site(venue)
     return Site(venue, hub.clock, hub.config.database)

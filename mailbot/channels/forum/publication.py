@@ -44,7 +44,7 @@ class ToPaste(News, template="to_paste"):
 
 
 def can_post(member: Membership | None, venue: Venue) -> bool:
-    return bool(venue.api_key_file or (member and member.posts_in(venue)))
+    return bool(venue.api_key_file or (member and member.login.posts_in(venue)))
 
 
 def queue_bulletin(hub: Hub, member: Membership | None, unit: Unit, post: Outgoing, news: Bulletin) -> None:
@@ -80,7 +80,7 @@ def publish_by_key(hub: Hub, member: Membership | None) -> float:
     """Send the posts that are not the member's, which go in turn with its messages. Return when to retry."""
     retries: dict[int, float] = {}  # by game, whose later posts wait too
     for post in bulletins.for_forums(hub.db):
-        if post.game in retries or hub.stopping or (member and member.posts_in(post.venue)):
+        if post.game in retries or hub.stopping or (member and member.login.posts_in(post.venue)):
             continue
         if not post.venue.api_key_file:
             give_up(hub, post, "The configuration no longer has an account on that forum.")
@@ -138,7 +138,7 @@ def writable(hub: Hub, member: Membership | None, venue: Venue) -> Iterator[Writ
     from mailbot.channels.forum.topic.discourse import DiscourseTopic  # these load `requests`, which is slow
     from mailbot.channels.forum.topic.web import Site
 
-    board = member.board if member and member.posts_in(venue) else None
+    board = member.board if member and member.login.posts_in(venue) else None
     with closing(board.site(venue) if board else Site(venue, hub.clock, hub.config.database)) as site:
         yield board.topic(site) if board else DiscourseTopic(site)
 

@@ -13,8 +13,7 @@ from mailbot.channels.mail.talk_pace import label_of
 from mailbot.channels.message import THREADS, subject_of, topic_of
 from mailbot.channels.private_quotes import Told
 from mailbot.files.config import Mailbox
-from mailbot.hosting.unit import Unit
-from mailbot.hosting.views import table_of
+from mailbot.hosting.unit import Unit, with_public_facts
 from mailbot.model.contacts import Contact, by_mail
 from mailbot.model.notices import Audience, News, Notice, Received
 from mailbot.model.questions import Question
@@ -50,9 +49,7 @@ class Mailer:
 
     def write_back(self, game: Game | None, news: News, asks: Question | None = None, *, to: str = "") -> None:
         """Write to the claimed sender of the current mail, or `to` another address. Only public facts are attached."""
-        notice = Notice(Audience("person"), news, reply=True)
-        if game:
-            notice = replace(notice, game=game.id, table=table_of(game), setup=game.known_to())
+        notice = with_public_facts(Notice(Audience("person"), news, reply=True), game)
         asks = asks and questions.add(self.unit.db, asks, by_channel=True)
         self.queue(notice, to or self.answering.sender or "", asks)
 

@@ -97,8 +97,9 @@ def _for_game(mailer: Mailer, game: Game, arrived: int, shown: list[Key], asked:
     button = pressed(unit, game, mail)
     why = proof(mailer.mailbox, mail, arrived, game, [*shown, button] if button else shown)
     conversation = MailConversation.with_sender(unit, game, arrived, by_mail(sender))
+    conversation.told = mailer.told
     # A restore may be reading a mail again that an earlier release obeyed on its key.
-    conversation.told, conversation.key_alone = mailer.told, why == "key" and unit.edition > 1
+    conversation.key_alone = why == "key" and unit.edition > 1
     who, message = conversation.player or sender, conversation.message_of(mail, shown)
     asked = asked and open_question(unit.db, mail, game, shown, arrived)
     if why == "failing" and asked and conversation.only_answers(message, asked):

@@ -3,22 +3,21 @@
 from dataclasses import dataclass
 
 from mailbot.channels.mail.identity.sender import is_live, is_senders, keys_behind_button
-from mailbot.channels.subjects import games_named, tags_in
+from mailbot.channels.subjects import games_named, names_another_game
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
 from mailbot.model.contacts import by_mail
 from mailbot.model.records import Game, Person
 from mailbot.read.mail import Mail
-from mailbot.store import games, people
+from mailbot.store import people
 from mailbot.store.keys import Key
 
 
 def candidates(unit: Unit, mail: Mail, shown: list[Key]) -> tuple[list[int], bool]:
     """The games that a mail could be for (none for a stranger), and whether to ask its sender which one."""
     own = people.every_game_of(unit.db, by_mail(mail.sender))
-    tags = tags_in(mail.subject)
-    if tags and own and set(tags).isdisjoint(own.values()) and any(games.named(unit.db, tag) for tag in tags):
-        return people.games_of(unit.db, by_mail(mail.sender)), True  # it names a game in which its sender has no part
+    if own and names_another_game(unit.db, mail.subject, own):
+        return people.games_of(unit.db, by_mail(mail.sender)), True
     if not own or (len(own) == 1 and all(key.game in own for key in shown)):
         return list(own), False
     proofs = (*keys_behind_button(unit.db, mail), *shown)

@@ -1,4 +1,4 @@
-"""What phpBB and Discourse both do for a member. Nothing here knows of games or of the database."""
+"""What phpBB and Discourse both do for a member. This package knows no games, and runs no queries."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass

@@ -151,7 +151,7 @@ class Discourse:
                 return
 
     def _is_from_before(self, listed: Json, shelf: Shelf) -> bool:
-        ahead = self.clock() - self.own.date if self.own.date else 0  # of the forum's clock
+        ahead = self.clock() - self.own.date if self.own.date else 0  # how far the bot's clock leads the forum's
         return _bumped(listed) + ahead + _SLACK < shelf.read
 
     def _list(self, box: str) -> Iterator[list[Json]]:

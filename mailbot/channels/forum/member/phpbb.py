@@ -133,10 +133,8 @@ class Phpbb:
         if not sender.id and head.css_first("a[href*=viewprofile]") is None:  # else its sender's account is deleted
             raise NotUnderstood(self.own, "does not show me the id of a message's sender", view)
         quoted = attribute(body.css_first("blockquote cite [data-msg-id]"), "data-msg-id")
-        title, answers = (
-            printable(subject.text()).strip() if subject else "",
-            int(quoted[:15]) if quoted.isdecimal() else 0,
-        )
+        title = printable(subject.text()).strip() if subject else ""
+        answers = int(quoted[:15]) if quoted.isdecimal() else 0
         return Incoming(number, sender if sender.id else None, at, title, body.html or "", answers=answers)
 
     def _ask_for_exact_times(self) -> None:

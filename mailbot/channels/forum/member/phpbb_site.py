@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
-from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -22,10 +21,6 @@ _CAPTCHA = """input[name=confirm_id], input[name=qa_confirm_id], input[name=conf
 _CROSSING = "topic_cur_post_id"  # with this field, someone else's post in between would stop the bot's
 
 pause = time.sleep  # tests move their own clock instead
-
-
-class PasswordRefused(ForumTrouble):
-    """The forum has refused this password, so it is not sent again."""
 
 
 class NotUnderstood(ForumTrouble):
@@ -154,7 +149,8 @@ class PhpbbSite(Site):
         if (form := answer.form("form#login")) and not answer.page.css_first(_CAPTCHA):
             answer = self.submit(form, {"username": self.login.user, "password": secret, "login": "Login"})
         if self.own_id:
-            _forget(refused)
+            if refused:
+                refused.unlink(missing_ok=True)
         elif answer.page.css_first(_CAPTCHA):
             raise ForumTrouble(
                 f"{self.name} wants a CAPTCHA at the login, as it does after three wrong passwords. Log in once as "
@@ -174,8 +170,8 @@ class PhpbbSite(Site):
                 refused.write_text(f"{fingerprint} {answer.error}", "utf-8")
             raise self._wrong_password(answer.error)
 
-    def _wrong_password(self, said: str) -> PasswordRefused:
-        return PasswordRefused(
+    def _wrong_password(self, said: str) -> ForumTrouble:
+        return ForumTrouble(
             f"{self.name} refused the login of {self.login.user}" + (f' ("{said}")' if said else "") + ". To avoid a "
             "lock-out, I do not try that password again. Correct it, or try it once more with `mailbot login`."
         )
@@ -183,8 +179,3 @@ class PhpbbSite(Site):
     def _why_forbidden(self, page: str) -> str:
         said = Screen(Fetched("", 403, page), 0).notice
         return (f' ("{said}")' if said else "") + f". Ask the admin what {self.login.user} may do there."
-
-
-def _forget(refused: Path | None) -> None:
-    if refused:
-        refused.unlink(missing_ok=True)

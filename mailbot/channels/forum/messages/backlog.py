@@ -6,10 +6,10 @@ from sqlite_utils import Database
 
 from mailbot.channels.interface import Ailment, Backlog
 from mailbot.channels.limits import are_too_many
+from mailbot.channels.outages import Outage, is_told
 from mailbot.model.contacts import FORUM, Contact
 from mailbot.model.records import Awaited, Game
 from mailbot.store import games, letters
-from mailbot.store.db import mark
 from mailbot.store.members import Forum
 from mailbot.store.outbox import Tells
 
@@ -29,8 +29,8 @@ def forum_ailments(db: Database, state: Forum, now: float, patience: float, look
     def minutes(since: float) -> int:
         return int(max(0, now - since)) // 60
 
-    def is_serious(kind: str, since: int) -> bool:
-        return bool(since and (now - since > patience or mark(db, f"trouble:{kind}:told")))
+    def is_serious(kind: Outage, since: int) -> bool:
+        return bool(since and (now - since > patience or is_told(db, kind)))
 
     if is_serious("forum", state.failing):
         yield Ailment("messages_unread", minutes(state.failing), cause=state.trouble)

@@ -11,7 +11,7 @@ from functools import partial
 from mailbot.channels.forum.membership import Membership, site_of
 from mailbot.channels.forum.messages.backlog import backlog_of, forum_ailments
 from mailbot.channels.forum.messages.inbox import fetch, has_confirmed_the_time
-from mailbot.channels.forum.messages.letters import MEDIUM, MessageSetAside, add_letter, write_back
+from mailbot.channels.forum.messages.letters import MessageSetAside, add_letter, write_back
 from mailbot.channels.forum.messages.reception import MustWait, Reception
 from mailbot.channels.interface import Ailment, Arrival, Backlog, Channel, Pace, ReadAgain
 from mailbot.channels.private_quotes import MOST_TOLD, Told
@@ -35,7 +35,7 @@ _TEAM_PACE, _PUBLIC_PACE = Pace(pause=120), Pace(pause=1800, last_hour=900)
 
 
 class MessageChannel(Channel):
-    name, medium = FORUM, MEDIUM
+    name = FORUM
 
     def __init__(self, member: Membership) -> None:
         self.member, self.hub = member, member.hub
@@ -58,7 +58,7 @@ class MessageChannel(Channel):
         names = [
             own.removeprefix(prefix) for plan in plans for _, own in plan.file.every_contact if own.startswith(prefix)
         ]
-        here = [plan for plan in plans if plan.file.thread and member.posts_in(plan.file.thread)]
+        here = [plan for plan in plans if plan.file.thread and member.login.posts_in(plan.file.thread)]
         for plan in (plan for plan in plans if plan not in here):
             if (venue := plan.file.thread) and venue.close_at_night and not venue.api_key_file:
                 raise BadFile(plan.path, ["thread.close_at_night: that topic is not on the bot's forum. Remove this."])
@@ -89,7 +89,7 @@ class MessageChannel(Channel):
             self.member.note(since=int(now))
         if self._next_look() <= now:
             if not self._has_the_time and has_confirmed_the_time(self.member):
-                self._has_the_time = True  # so that a clock which the forum runs ahead of cannot loop here
+                self._has_the_time = True  # the pass starts again only once, even if the forum's clock is ahead
                 raise ReadAgain
             self._fetch()
         self._has_the_time = False
@@ -112,7 +112,7 @@ class MessageChannel(Channel):
         return max(state.rest, state.tried + self._look_every())
 
     def read_until(self) -> float:
-        """Between looks it is as good as read, since `refresh` looks before that matters."""
+        """The inbox counts as read between looks, because `refresh` looks again before a deadline or an order."""
         state = self.member.state
         return min(state.read, self._now - 1) if state.failing or state.read < state.tried else math.inf
 
@@ -122,7 +122,7 @@ class MessageChannel(Channel):
             return False
         closing_early = [] if arrival else games.in_a_hurry(db)
         due, again = self._own([*games.due_by(db, until), *closing_early]), set[int]()
-        for game in due if self.member.state.engine == "Discourse" else ():  # where no list shows an edit
+        for game in due if state.engine == "Discourse" else ():  # where no list shows an edit
             timer = games.load(db, game).timer
             if timer.deadline <= until or game in closing_early:
                 closes = timer.closed or (timer.deadline if timer.deadline <= until else timer.latest_entry)

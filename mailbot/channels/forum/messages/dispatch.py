@@ -62,7 +62,7 @@ class Dispatch:
                 return 0
             slot = next_slot(member.state, self.hub.clock())
             if slot - board.lead <= self.hub.clock():  # asking for the least gap may take a request
-                is_new = isinstance(what, list) and not self._conversations(what)
+                is_new = isinstance(what, list) and not self._conversations(what, self._earlier(what[0]))
                 slot = next_slot(member.state, self.hub.clock(), board.least_gap(opens_a_conversation=is_new))
             if slot - board.lead > self.hub.clock():
                 return slot - board.lead
@@ -105,10 +105,10 @@ class Dispatch:
         else:
             self._note_sent(batch, sent)
 
-    def _conversations(self, batch: list[Letter]) -> list[int]:
+    def _conversations(self, batch: list[Letter], earlier: list[Letter]) -> list[int]:
         """Where a message may go: where it was asked for, or else where this game's last one went."""
         to, game = batch[0].recipient, batch[0].game
-        last = next((own.conversation for own in self._earlier(batch[0])), 0)
+        last = earlier[0].conversation if earlier else 0
         asked = next((own.conversation for own in reversed(batch) if own.conversation), 0)
         is_fit = asked and (game is None or letters.game_of(self.db, to, asked) in (None, game))
         return list(dict.fromkeys(filter(None, (asked if is_fit else 0, last))))
@@ -120,13 +120,13 @@ class Dispatch:
         first, templates = batch[0], self.hub.config.templates
         name = games.load(self.db, first.game).name if first.game else ""
         title = render("parts/conversation_title.txt", templates, name=name)
-        text, subject = (
-            with_its_token(self.hub, joined(batch), token),
-            f"[{name}] " * bool(name) + foremost(batch).subject,
-        )
-        today = (own for own in self._earlier(first) if (own.sent or 0) > self.hub.clock() - _DAY)
+        text = with_its_token(self.hub, joined(batch), token)
+        subject = f"[{name}] " * bool(name) + foremost(batch).subject
+        earlier = self._earlier(first)
+        today = (own for own in earlier if (own.sent or 0) > self.hub.clock() - _DAY)
         may_begin = len({own.conversation for own in today if own.number == 1}) < _MOST_BEGUN
-        return Draft(self.member.account(first.recipient), subject, text, title, self._conversations(batch), may_begin)
+        reader = self.member.account(first.recipient)
+        return Draft(reader, subject, text, title, self._conversations(batch, earlier), may_begin)
 
     def _settle_doubt(self, batch: list[Letter]) -> None:
         first = batch[0]
@@ -145,13 +145,10 @@ class Dispatch:
             done = {"retry": None, "error": "", "blamed": False, "sent": int(now)}
             letters.update(db, batch, **done, number=sent.number, conversation=sent.conversation)
             letters.revive(db, batch[0].recipient)
-            if (
-                sent.conversation
-                and (known := messages.progress(db, site, sent.conversation)).highest == sent.number - 1
-            ):
-                messages.note_progress(
-                    db, site, replace(known, highest=sent.number)
-                )  # so it is not read for this alone
+            if sent.conversation:  # the bot need not fetch a conversation in which only its own message is new
+                known = messages.progress(db, site, sent.conversation)
+                if known.highest == sent.number - 1:
+                    messages.note_progress(db, site, replace(known, highest=sent.number))
             self.member.note(sent=now, unsendable=0, send_trouble="", retry=0)
             outages.end(db, "messages")
 

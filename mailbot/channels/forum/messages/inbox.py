@@ -54,7 +54,7 @@ def fetch(member: Membership, now: float, again: Collection[int] = ()) -> None:
     hub = member.hub
     member.note(tried=int(now))
     try:
-        _own_up_to_a_restore(member)
+        _ask_again_after_a_restore(member)
         is_complete = member.board.fetch(Shelf(member), again)
         _watch_the_outbox(member)
     except ForumTrouble as error:
@@ -85,7 +85,7 @@ def has_confirmed_the_time(member: Membership) -> bool:
     return False
 
 
-def _own_up_to_a_restore(member: Membership) -> None:
+def _ask_again_after_a_restore(member: Membership) -> None:
     """After a restore without the old database, ask for the messages again. Each clock waits until that is sent."""
     hub, state = member.hub, member.state
     if (restored := mark(hub.db, "keys_lost") or 0) <= max(state.restored, state.since):

@@ -1,4 +1,4 @@
-"""Word a notice for a member of the forum and queue it, and this channel's own notices."""
+"""Turn a notice into letters to a member of the forum. The notices that only this channel sends are here too."""
 
 from dataclasses import replace
 
@@ -6,9 +6,8 @@ from mailbot.channels.hub import Hub
 from mailbot.channels.limits import rank_of, tells_of
 from mailbot.channels.message import topic_of
 from mailbot.hosting.clock import phase_length
-from mailbot.hosting.unit import Unit
-from mailbot.hosting.views import table_of
-from mailbot.model.contacts import Contact, Medium
+from mailbot.hosting.unit import Unit, with_public_facts
+from mailbot.model.contacts import Contact
 from mailbot.model.notices import Audience, News, Notice, Opening, PhaseEnded, RoleCard, Welcome
 from mailbot.model.records import Game
 from mailbot.render.blocks import BUTTONS, for_a_forum
@@ -16,8 +15,6 @@ from mailbot.render.notices import Wording
 from mailbot.store import letters
 from mailbot.store.letters import Letter
 from mailbot.store.outbox import Tells
-
-MEDIUM = Medium()
 
 
 class HowToSignUp(News, template="signup_how"):
@@ -56,7 +53,7 @@ class MessageSetAside(News, template="message_aside"):
 def write_back(hub: Hub, unit: Unit, game: Game | None, to: Contact, news: News) -> None:
     """Answer someone who may have no part in the game. Only public facts are attached."""
     notice = Notice(Audience("person", (to,), game.clock.timezone if game else "UTC"), news, reply=True)
-    hub.queue(unit, replace(notice, game=game.id, table=table_of(game), setup=game.known_to()) if game else notice)
+    hub.queue(unit, with_public_facts(notice, game))
 
 
 def add_letter(unit: Unit, wording: Wording, notice: Notice, to: Contact, conversation: int) -> int:
@@ -89,7 +86,10 @@ def add_letter(unit: Unit, wording: Wording, notice: Notice, to: Contact, conver
 
 
 def _watch(unit: Unit, notice: Notice) -> int:
-    """A card or a private result should be collected early in the phase. Who has results is secret from a player."""
+    """Seconds after which the host is warned that a card or a private result is uncollected, or 0 for never.
+
+    A host who plays is warned of cards only, since they must not learn who has had a result.
+    """
     news, seat = notice.news, notice.audience.seat
     if not (notice.game and seat and seat.in_play and (game := unit.game(notice.game)).running):
         return 0

@@ -16,8 +16,8 @@ from mailbot.store.bulletins import Outgoing
 from mailbot.store.letters import Letter
 from mailbot.store.outbox import Rank
 
-# Among the news of one moment: a result's post is first, since one post tells everyone. The opening's waits for the
-# cards. The hosts' letters are last, since the clock does not wait for them.
+# Among the news of one moment, a result's post goes first, since one post tells everyone. The opening post waits for
+# the role cards. The hosts' letters go last, since the clock does not wait for them.
 _POST, _PLAYERS, _OPENING, _OTHERS = range(4)
 _RULE = "_" * 40  # between two letters
 
@@ -33,7 +33,7 @@ def jobs_of(member: Membership) -> Iterator[Job]:
     hub = member.hub
     urgent = {own.game for own in bulletins.for_forums(hub.db) if own.about not in ("count", "talk", "roster")}
     for post in first_in_line(hub):
-        if member.posts_in(post.venue) and not member.holds_up(post.game):
+        if member.login.posts_in(post.venue) and not member.holds_up(post.game):
             rank = Rank.RESULT if post.game in urgent else Rank.CHATTER
             yield Job((rank, post.queued, _OPENING if post.about == "opening" else _POST), ready_at(hub, post), post)
     waiting, retry = letters.unsent(hub.db), min(member.state.retry, hub.clock() + 86_400)

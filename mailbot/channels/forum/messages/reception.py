@@ -13,15 +13,16 @@ from mailbot.channels.forum.messages.newcomers import Fate, Newcomer
 from mailbot.channels.limits import allowance
 from mailbot.channels.message import Message, as_message
 from mailbot.channels.private_quotes import PrivateQuotes, Told
-from mailbot.channels.subjects import games_named, tags_in
+from mailbot.channels.subjects import games_named, names_another_game
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import FORUM, Contact
+from mailbot.model.notices import News
 from mailbot.model.readings import Orders
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_all_courtesy
 from mailbot.parse.replies import game_chosen
 from mailbot.read.mail import Mail
-from mailbot.store import games, letters, messages, people
+from mailbot.store import letters, messages, people
 from mailbot.store.messages import HELD, TAKEN, Stored
 from mailbot.store.outbox import Tells
 
@@ -33,11 +34,9 @@ class MustWait(Exception):
 class Reception:
     def __init__(self, member: Membership, unit: Unit, stored: Stored) -> None:
         self.member, self.hub, self.unit, self.stored = member, member.hub, unit, stored
-        self.sender, self.context, self.read = (
-            Contact(FORUM, stored.sender),
-            Context(unit.db, stored),
-            read_body(stored),
-        )
+        self.sender = Contact(FORUM, stored.sender)
+        self.context = Context(unit.db, stored)
+        self.read = read_body(stored)
 
     def receive(self) -> Fate:
         db, sender = self.unit.db, self.sender
@@ -56,11 +55,10 @@ class Reception:
             return self._release(self._game(chosen), held)
         if chosen and not is_all_courtesy(rest):
             self.read = replace(self.read, text=rest.strip(), with_quotes=self.read.with_quotes.partition("\n")[2])
-        elif len(found := self._candidates(own)) == 1 and not self._names_another_game(own):
+        elif len(found := self._candidates(own)) == 1 and not names_another_game(db, self.stored.subject, own):
             chosen = found[0]
         elif not chosen:
-            if allowance(self.unit, None, sender, "questions") >= 0:
-                write_back(self.hub, self.unit, None, sender, NameTheGame([self.unit.game(key).name for key in found]))
+            self._ask(None, NameTheGame([self.unit.game(key).name for key in found]))
             return None, HELD
         return chosen, self._converse(self._game(chosen))
 
@@ -68,6 +66,11 @@ class Reception:
         if self.hub.is_held(game):
             raise MustWait
         return self.unit.game(game)
+
+    def _ask(self, game: Game | None, news: News) -> None:
+        """Write back to the sender, unless they have had their share of questions."""
+        if allowance(self.unit, game, self.sender, "questions") >= 0:
+            write_back(self.hub, self.unit, game, self.sender, news)
 
     def _candidates(self, own: dict[int, str]) -> list[int]:
         named, answered = games_named(self.stored.subject, own), self.context.game
@@ -77,10 +80,6 @@ class Reception:
         if found and set(found).isdisjoint(playing):
             return [*found, *playing] if people.is_playing(self.unit.db, self.sender) else found
         return found or playing
-
-    def _names_another_game(self, own: dict[int, str]) -> bool:
-        tags = tags_in(self.stored.subject)
-        return set(tags).isdisjoint(own.values()) and any(games.named(self.unit.db, tag) for tag in tags)
 
     def _release(self, game: Game, held: list[Stored]) -> Fate:
         """Take the latest message that was held for its game's name, as of when it was written."""
@@ -111,8 +110,7 @@ class Reception:
             conversation.give(now)
             conversation.answer()
             return TAKEN
-        if allowance(self.unit, game, self.sender, "questions") >= 0:
-            write_back(self.hub, self.unit, game, self.sender, EditNotTaken(earlier.at))
+        self._ask(game, EditNotTaken(earlier.at))
         return "edit"
 
     def _converse(self, game: Game) -> str:
@@ -120,7 +118,7 @@ class Reception:
         conversation = Conversation.with_sender(unit, game, self.stored.at, sender)
         if conversation.is_over_the_rate():
             return "over_rate"
-        if not game.host_plays:  # who is no longer watched would show who has written
+        if not game.host_plays:  # a host who plays could tell from the warnings which players have written
             letters.stop_watching(unit.db, game.id, sender.id, self.stored.at)
         message, asking = self._message(game), self.context.asking(game.id)
         said, rest = conversation.read_answer(message, asking.question) if asking and not asking.is_sure else (None, "")
@@ -130,10 +128,9 @@ class Reception:
             return TAKEN
         if conversation.take_the_rest(message, rest):
             conversation.answer()
-        if allowance(unit, game, sender, "questions") >= 0:
-            letter = asking.letter
-            text = letter.text.partition("\n\n")[2] if letter.kind == AskedAgain.template else letter.text
-            write_back(self.hub, unit, game, sender, AskedAgain(text, asking.question.ref))
+        letter = asking.letter
+        text = letter.text.partition("\n\n")[2] if letter.kind == AskedAgain.template else letter.text
+        self._ask(game, AskedAgain(text, asking.question.ref))
         return TAKEN
 
     def _message(self, game: Game) -> Message:
