@@ -1,6 +1,7 @@
 """List the orders that a seat could send, and draw the compulsory ones. `judge` decides whether each is legal."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product, starmap
 from math import inf, prod
 from typing import Any
@@ -11,6 +12,7 @@ from engine.events import Event
 from engine.judge import judge, options_of
 from engine.kits import kit_of
 from engine.orders import NOBODY, Order, Page, Refused, Request, spell
+from engine.rule import OrderForm
 from engine.setup import Setup
 from engine.state import State
 
@@ -115,3 +117,56 @@ def compel(setup: Setup, state: State, page: Page, chance: Chance) -> tuple[Page
 
 def _lot(state: State, chance: Chance, seat: int, order: str) -> int:
     return chance.number(f"compelled/{state.turn}/{state.name(seat)}/{order}")
+
+
+@dataclass(frozen=True)
+class Menu:
+    """One kind of order that a seat could send, with the values that each of its parts can take."""
+
+    verb: str
+    form: OrderForm
+    targets: tuple[str, ...] = ()
+    seconds: tuple[str, ...] = ()  # if the form has no second player, those who could carry it out instead
+    roles: tuple[str, ...] = ()
+    numbers: tuple[int, ...] = ()
+    early: bool = False  # it would wait for the night
+
+    def offers(self, request: Request) -> bool:
+        """Whether each part of a request is on this menu. Together they may still be refused."""
+        parts = ((request.target, self.targets), (request.role, self.roles), (request.number, self.numbers))
+        return (
+            request.word == self.verb
+            and all(value in (options or _UNUSED) for value, options in parts)
+            and (request.second in self.seconds or (request.second is None and "Q" not in self.form))
+            and (request.text is not None) == ("text" in self.form)
+        )
+
+
+def menus(setup: Setup, state: State, seat: int, verb: str = "") -> list[Menu]:
+    """The orders that a seat could send now, early ones too, or only those with this verb."""
+    if state.over or not state.may_order(seat):
+        return []
+    usable, found = limits.usable(setup, state, seat), []
+    early = [
+        key
+        for key in kit_of(setup, state.seats[seat]).ordered
+        if key not in usable and state.phase.is_day and limits.is_early(setup.rule[key], state)
+    ]
+    for key in (None, *usable, *early) if state.phase.is_day else (*usable, None, *early):
+        slots = _slots(setup, state, seat, key)
+        if verb and verb not in slots[0]:
+            continue
+        verbs, targets, seconds, roles, _, numbers = [*_narrowed(setup, state, seat, slots), *[()] * 5][:6]
+        form: OrderForm = setup.abilities[key].takes if key else "P" if targets else ""
+        found += [Menu(own, form, targets, seconds, roles, numbers, key in early) for own in verbs]
+    return list(dict.fromkeys(found))
+
+
+def _narrowed(setup: Setup, state: State, seat: int, slots: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
+    """For each slot, the values that some legal request has."""
+    for place, slot in enumerate(slots):
+        trials = ((value, product(*slots[:place], [value], *slots[place + 1 :])) for value in slot if value is not None)
+        legal = (value for value, ways in trials if any(accepted(setup, state, seat, Request(*way)) for way in ways))
+        yield (values := tuple(legal))
+        if not values and not place:
+            return

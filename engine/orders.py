@@ -39,6 +39,7 @@ Reason = Literal[
     "voted_by_mail", "not_out", "has_role", "has_not", "bad_role", "bad_gift", "bad_uses", "no_such_ruling",
     "which_ruling", "nothing_to_undo", "long_lynched", "has_read", "needs_secrets", "bad_addition", "undo_the_end",
     "may_choose", "dealt", "held_for_a_cohost", "address_is_a_list", "ordered_since", "after_a_refusal",
+    "no_site", "no_link_for_host", "claimed", "old_page",
 ]  # fmt: skip
 
 

@@ -27,13 +27,16 @@ class Outcome:
     events: tuple[Event, ...]
 
 
+def first_phase(setup: Setup) -> Phase:
+    return Phase("N", 0) if setup.rules.pregame else Phase("N", 0).next(setup)
+
+
 def begin(
     setup: Setup, players: Sequence[str], backups: Sequence[str], fixed: Mapping[str, str], chance: Chance
 ) -> Outcome:
     seats, spare = _deal(setup, players, fixed, chance)
-    first = Phase("N", 0) if setup.rules.pregame else Phase("N", 0).next(setup)
     events: list[Event] = []
-    state = State(first, seats, tuple(backups), turn=-1, spare=spare, edition=EDITION)
+    state = State(first_phase(setup), seats, tuple(backups), turn=-1, spare=spare, edition=EDITION)
     state = _trigger(setup, state, "start", chance, events)
     events = [event for event in events if event.kind not in ("entered", "joined")]  # the cards say so
     return _open(setup, state.but(turn=0), Book(), chance, events)

@@ -221,7 +221,7 @@ class Setup(_SetupFacts):
         possible = {role for deal in self.deals for role in deal}.union(*(e.roles_made(a) for a, e in effects))
         dealt = {name: role for name, role in self.roles.items() if self.is_closed or name in possible}
         limited = [key for key, ability in rule.items() if ability.own_shots or ability.looks_back]
-        by_lot = len({sum(deal.values()) for deal in self.deals}) < len(self.deals)
+        by_lot = len(self.sizes) < len(self.deals)
         derive(
             self,
             triggers=frozenset(wait for a in rule.values() if (wait := a.trigger or a.after)),
@@ -236,6 +236,11 @@ class Setup(_SetupFacts):
             listed_roles=tuple(n for n, r in dealt.items() if not (self.is_closed and (r.unlisted or r.variant_of))),
             hides_deal=self.is_closed or by_lot or any("drafts" in a.traits for a in rule.values()),
         )
+
+    @property
+    def sizes(self) -> list[int]:
+        """The numbers of players that the setup has a deal for, the smallest first."""
+        return sorted({sum(deal.values()) for deal in self.deals})
 
     @property
     def is_closed(self) -> bool:

@@ -181,6 +181,10 @@ class State(_StateFacts):
         in_play = tuple([i for i, seat in enumerate(self.seats) if seat.fate is None])
         derive(self, seat_of={seat.player: i for i, seat in enumerate(self.seats)}, in_play=in_play)
 
+    def former_holders(self, seat: int | None) -> list[str]:
+        """The players who have been replaced in this seat."""
+        return [name for name, had in self.former.items() if had == seat]
+
     @property
     def winners(self) -> list[str]:
         return [seat.player for seat in self.seats if seat.won]

@@ -1,1 +1,1 @@
-"""The ways in and out: mail, a mailing list, a forum and the shell."""
+"""The ways in and out: mail, a mailing list, a forum, the web and the shell."""

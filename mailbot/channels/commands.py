@@ -95,15 +95,15 @@ def gives_a_new_address(game: Game, command: Command) -> bool:
         return not set(map(str, game.person(command.name).contacts)).issuperset(map(str.lower, command.addresses))
     # An unclear command counts too, since it may name someone whom an earlier line of its mail adds or renames.
     word = command.meant if isinstance(command, Unclear) else command.kind
-    return word in ("address", "backup", "player") and re.search(r"(?i)@|\bforum:", command.source) is not None
+    return word in ("address", "backup", "player") and re.search(r"(?i)@|\bforum:|\bweb\b", command.source) is not None
 
 
-def identified(unit: Unit, command: Command) -> Command:
-    """Put an account in place of each name on a forum, so that the journal never has to ask the forum again."""
+def identified(unit: Unit, game: Game, command: Command) -> Command:
+    """Put an account in place of each name on a forum, and an id in place of "web", so that a replay has the same."""
 
     def account(written: str) -> str:
         try:
-            contact = read_contact(written, unit.channels)
+            contact = read_contact(written, unit.channels_for(game.organiser))
         except ValueError:  # the command will be refused for that
             return written
         return written if (found := unit.identify(contact)) == contact else str(found)

@@ -124,7 +124,12 @@ class Conversation:
     def give(self, commands: Iterable[Command], at: int | None = None) -> None:
         for command in commands:
             self.spoke_as |= {command.actor} - {"bot"}
-            handle(self.unit, self._actor(command.actor), identified(self.unit, command), self.at if at is None else at)
+            handle(
+                self.unit,
+                self._actor(command.actor),
+                identified(self.unit, self.game, command),
+                self.at if at is None else at,
+            )
 
     def _actor(self, kind: str) -> Actor:
         if kind == "host":

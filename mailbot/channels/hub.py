@@ -14,7 +14,7 @@ from mailbot.errors import Problem
 from mailbot.files.config import Config
 from mailbot.hosting.digest import post_of
 from mailbot.hosting.unit import Unit
-from mailbot.model.contacts import SHELL, Contact, thread_contact
+from mailbot.model.contacts import SHELL, WEB, Contact, Medium, thread_contact
 from mailbot.model.notices import Notice, ProofsVoid, Trouble
 from mailbot.model.records import Game
 from mailbot.render.notices import Wording
@@ -33,8 +33,20 @@ class Hub:
         self.config, self.clock = config, clock
         self.stopping, self._just_saved = False, dict[int, Game]()
         self.behind: set[str] = set()  # the channels that this pass has not been able to read
-        self.channels = {channel.name: channel for channel in open_channels(self)}
+        self._open_channels = open_channels
+        self._wordings: dict[Medium, tuple[Unit, Wording]] = {}
+        self._open()
+
+    def _open(self) -> None:
+        self.channels = {channel.name: channel for channel in self._open_channels(self)}
         self.private_channels = [name for name, channel in self.channels.items() if channel.is_private]
+
+    def reconfigure(self, config: Config) -> None:
+        """Close the channels, and open those of another configuration. The database must be the same."""
+        for channel in self.channels.values():
+            channel.close()
+        self.config = config
+        self._open()
 
     @cached_property
     def db(self) -> Database:
@@ -64,6 +76,12 @@ class Hub:
 
     def _identify(self, contact: Contact) -> Contact:
         return self.channels[contact.channel].identify(contact)
+
+    def wording(self, unit: Unit, medium: Medium) -> Wording:
+        """A unit's notices share one `Wording`, so that the text that they have in common is worded once."""
+        if medium not in self._wordings or self._wordings[medium][0] is not unit:
+            self._wordings[medium] = unit, Wording(self.config.templates, unit.now, medium)
+        return self._wordings[medium][1]
 
     def told(self, game: Game, contacts: Sequence[Contact]) -> Iterator[Told]:
         """What a person has been sent on any channel, since they may quote a mail in a message."""
@@ -116,9 +134,11 @@ class Hub:
         for contact in _routes(unit, notice):
             if contact.channel not in self.channels:
                 raise Problem(f'A game here uses the channel "{contact.channel}". Put it back in the configuration.')
-            if item := self.channels[contact.channel].queue(unit, notice, contact, number):
+            link = "".join(channel.link_for(unit, notice, contact) for channel in self.channels.values())
+            sent = replace(notice, link=link) if link else notice
+            if item := self.channels[contact.channel].queue(unit, sent, contact, number):
                 queued.append((contact.channel, item))
-        return queued
+        return queued + [(name, item) for name, own in self.channels.items() if (item := own.mirror(unit, notice))]
 
     def _is_a_repeat(self, unit: Unit, notice: Notice, stored: Stored, old: Stored) -> bool:
         """Whether a replayed notice reads like `old`. A dropped command may have changed facts that it never shows."""
@@ -139,6 +159,6 @@ def _routes(unit: Unit, notice: Notice) -> Sequence[Contact]:
         return [thread_contact(thread.address)] if thread else []
     if isinstance(notice.news, ProofsVoid):
         return list({contact.channel: contact for contact in contacts}.values())
-    if notice.reply and sender and (sender in contacts or sender.channel == SHELL):
+    if notice.reply and sender and (sender in contacts or sender.channel in (SHELL, WEB)):
         return [sender]
     return contacts[:1]

@@ -101,6 +101,14 @@ class Channel:
         """Queue a notice inside the unit's transaction, and return an id for `withdraw`. `number` is the notice's."""
         raise NotImplementedError
 
+    def link_for(self, unit: Unit, notice: Notice, to: Contact) -> str:
+        """A link to this channel that is to go with a notice on another, or ""."""
+        return ""
+
+    def mirror(self, unit: Unit, notice: Notice) -> int | None:
+        """See each notice once it is queued, on whatever channel. If this one shows it too, return an id as `queue`."""
+        return None
+
     def withdraw(self, item: int) -> bool:
         """Remove a queued item, since a restore has undone its cause. Return False if it was sent already."""
         return False

@@ -6,7 +6,7 @@ from mailbot.hosting.handle import report
 from mailbot.hosting.newcomers import check_newcomer
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Part
-from mailbot.model.contacts import Contact
+from mailbot.model.contacts import FORUM, Contact
 from mailbot.model.notes import Note
 from mailbot.model.notices import News
 from mailbot.model.records import Game
@@ -27,7 +27,8 @@ class SignupRefused(News, template="signup_refused"):
 
 def welcomes(game: Game, contact: Contact, *listed_as: str) -> bool:
     """Whether a contact may sign up. `listed_as` are the entries of `signup.allow` that would admit it."""
-    if game.signup is None or game.person_at(contact):
+    is_barred = contact.channel == FORUM and not game.organiser.may_use_forum
+    if game.signup is None or game.person_at(contact) or is_barred:
         return False
     if host := game.host_at(contact):
         return game.host_plays and host is game.host

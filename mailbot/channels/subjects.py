@@ -28,6 +28,17 @@ def games_named(text: str, names: Mapping[int, str]) -> list[int]:
     ]
 
 
+def own_games_named(db: Database, subject: str, own: Mapping[int, str]) -> list[int]:
+    """The sender's games that a subject names.
+
+    If those have several organisers, only a tag counts. Otherwise one could call a game "kill" to catch the orders.
+    """
+    named = games_named(subject, own)
+    if named and len(own) > 1 and len(games.organisers_of(db, own)) > 1:
+        return [game for game in named if own[game] in tags_in(subject)]
+    return named
+
+
 def names_another_game(db: Database, subject: str, own: Mapping[int, str]) -> bool:
     """Whether a subject has the tag of some game, and of none of its sender's `own` games."""
     tags = tags_in(subject)

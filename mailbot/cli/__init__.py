@@ -2,7 +2,7 @@
 
 import typer
 
-from mailbot.cli import counter, games, host, rehearsal, setup, upkeep  # noqa: F401
+from mailbot.cli import counter, games, host, rehearsal, setup, upkeep, web  # noqa: F401
 from mailbot.cli.app import app
 from mailbot.model.commands import HOST_WORDS
 
@@ -14,7 +14,7 @@ def _desk(*topics: str) -> list[str]:
 # `--help` lists the commands by what a host wants to do, in the order in which they will want it.
 GROUPS = {
     "Try it, and choose a setup": ["demo", "setups", "roles", "simulate", "play"],
-    "Begin a game": ["init", "login", "doctor", "check", "start", "run"],
+    "Begin a game": ["web", "init", "login", "doctor", "check", "start", "run", "links"],
     "See how it stands": ["status", *_desk("look"), "host"],
     "Move the clock": [word for word in _desk("clock", "phases") if word != "undo"],
     "Speak to the players, or for one": _desk("speak"),

@@ -37,7 +37,7 @@ Version = Annotated[bool, typer.Option("--version", help="Print the version.", c
 
 @app.callback()
 def _options(context: typer.Context, config: ConfigPath = NOT_GIVEN, version: Version = False) -> None:
-    """An automatic host for forum Mafia, played by mail."""
+    """An automatic host for forum Mafia, played on the web, on a forum or by mail."""
     context.obj = config
 
 

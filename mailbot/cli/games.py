@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shlex
 import time
 from pathlib import Path
 from typing import Annotated
@@ -9,10 +10,11 @@ from typing import Annotated
 import typer
 
 from mailbot.cli.app import NOT_GIVEN, AsJson, ConfigPath, GameFiles, app, render
+from mailbot.cli.web import serve_with_the_site
 from mailbot.files.config import load_config
 from mailbot.files.game import load_game
 from mailbot.files.setup_checks import exposures
-from mailbot.model.contacts import BY_MAIL, Medium
+from mailbot.model.contacts import BY_MAIL, MAIL, Medium
 from mailbot.store.overview import overview
 
 
@@ -26,8 +28,10 @@ def start(files: GameFiles, config: ConfigPath = NOT_GIVEN) -> None:
         plans = [load_game(path, by_mail=True, bot=bot, channels=channels) for path in files]
         worker.start(plans)
     for plan in plans:
-        sent = "messages" if worker.config.forum else "mails"
+        sent = "mails" if worker.private_channels == [MAIL] else "messages"
         print(f"{plan.file.name} has started. `mailbot run` sends its {sent} and keeps it going.")
+        if worker.config.web:
+            print(f"`mailbot links {shlex.quote(plan.file.name)}` makes the links to its pages.")
         for exposure in exposures(plan.setup):
             print(f"Warning: {exposure}")
 
@@ -38,11 +42,14 @@ def run(
     verbose: Annotated[bool, typer.Option("--verbose", help="Log each pass that did something.")] = False,
     config: ConfigPath = NOT_GIVEN,
 ) -> None:
-    """Read the inbox, resolve what is due, and send."""
+    """Read the inbox, resolve what is due, and send. With [web], serve the site too."""
     from mailbot.worker import Worker, schedule
 
     logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)
-    with Worker(load_config(config), time.time) as worker:
+    if (settings := load_config(config)).web and not once:
+        serve_with_the_site(settings, config)
+        return
+    with Worker(settings, time.time) as worker:
         schedule.serve(worker, once=once)
 
 
@@ -50,7 +57,7 @@ def run(
 def status(as_json: AsJson = False, config: ConfigPath = NOT_GIVEN) -> None:
     """Show each game's phase, deadline and standing orders."""
     settings = load_config(config)
-    view, via = overview(settings.database), Medium() if settings.forum else BY_MAIL
+    view, via = overview(settings.database), Medium() if settings.forum or settings.web else BY_MAIL
     print(json.dumps(view) if as_json else render("cli/status.txt", settings.templates, via=via, **view))
 
 

@@ -7,13 +7,11 @@ from typing import Annotated
 
 import typer
 
-from engine.kits import is_vanilla
 from mailbot.cli.app import AsJson, GameFiles, app, render
 from mailbot.errors import Problem
 from mailbot.files.game import load_game
-from mailbot.files.library import NameSyntax, library
-from mailbot.files.role_builder import dealt_role
-from mailbot.files.setups import load_setup, locate, shipped
+from mailbot.files.library import library
+from mailbot.files.setups import library_roles, load_setup, locate, shipped
 from mailbot.model.values import Clock
 
 
@@ -28,13 +26,23 @@ def play(files: GameFiles, as_json: AsJson = False) -> None:
 
 @app.command()
 def demo(
-    setup: Annotated[str, typer.Option(help="A shipped setup or a file.", show_default="un-mafia-1")] = "",
+    setup: Annotated[
+        str, typer.Option(help="A shipped setup or a file.", show_default="un-mafia-1; with --web, classic")
+    ] = "",
     seat: Annotated[str | None, typer.Option(metavar="ROLE", help="Play this role yourself.")] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the deal, and what simulated players do.")] = None,
     out: Annotated[Path, typer.Option(help="The folder in which to leave every mail.")] = Path("demo-mail"),
     thread: Annotated[bool, typer.Option("--thread", help="Play the days on a mailing list.")] = False,
+    web: Annotated[bool, typer.Option("--web", help="Take a seat in your browser, against simulated players.")] = False,
 ) -> None:
-    """Play a whole game by mail, through a mail server on this machine."""
+    """Play a whole game by mail, through a mail server on this machine; or play one yourself on the web."""
+    if web and thread:
+        raise Problem("--thread shows a game by mail, and --web seats you in one. Give one of the two.")
+    if web:
+        from mailbot.demo.web import run_web_demo
+
+        run_web_demo(setup or "classic", seat, seed)
+        return
     from mailbot.demo.show import run_demo
 
     run_demo(setup or ("classic" if thread else "un-mafia-1"), out, seat, seed, thread=thread)
@@ -103,9 +111,5 @@ def setups(
 @app.command()
 def roles() -> None:
     """List the roles and modifiers that a classic game can deal."""
-    setup, stock, rows = load_setup(locate("classic")).setup, library(), []
-    for name, role in stock.setup.roles.items():
-        syntax = stock.grammar.names.get(name, NameSyntax())
-        setup, dealt = dealt_role(setup, f"{role.faction} {syntax.sided}" if syntax.sided else syntax.example or name)
-        rows.append((dealt, role.aliases, is_vanilla(setup, dealt)))
-    print(render("cli/roles.txt", setup=setup, rows=rows, modifiers=stock.grammar.modifiers))
+    setup, rows = library_roles()
+    print(render("cli/roles.txt", setup=setup, rows=rows, modifiers=library().grammar.modifiers))

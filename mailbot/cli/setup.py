@@ -17,7 +17,7 @@ from mailbot.files.setups import load_setup, locate
 
 
 def _with_a_channel(path: Path) -> Config:
-    if not ((settings := load_config(path)).mail or settings.forum):
+    if not (settings := load_config(path)).channels:
         raise Problem(NO_CHANNEL)
     return settings
 
@@ -49,7 +49,6 @@ def init(
     With that, --forum or --address, only what has no default is asked.
     """
     from mailbot.doctor import first_files
-    from mailbot.doctor.games import channels_of
     from mailbot.doctor.questions import Interview
 
     of_config = {"address": address, "provider": provider, "imap": imap, "smtp": smtp, "client_id": client_id}
@@ -76,7 +75,7 @@ def init(
     print(render("init/done.txt", m=mailbox, forum=board, config=config, game=game, **chosen))
     if new.roster.entrants:
         try:  # `mailbot start` may still object, as to too few players
-            load_game(game, by_mail=True, bot=(settings := load_config(config)).bot, channels=channels_of(settings))
+            load_game(game, by_mail=True, bot=(settings := load_config(config)).bot, channels=settings.channels)
         except BadFile as faults:
             raise Problem(f"\nMend this before `mailbot start`:\n{faults}") from None
 

@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, islice
+from typing import Protocol
+
+from sqlite_utils import Database
 
 from engine import limits
 from engine.judge import judge
 from engine.orders import spell
 from engine.setup import Setup
 from mailbot.demo.screen import words
-from mailbot.demo.stage import Stage
 from mailbot.errors import Problem
 from mailbot.files.game import GameFile, Listing, Plan, backups_needed
 from mailbot.files.role_builder import dealt_role
 from mailbot.hosting.absence import silent_phases
+from mailbot.model.records import Game
 from mailbot.model.words import fold, suggest
 from mailbot.parse.lexicon import name_clash
 from mailbot.simulate.game import is_stalemate
@@ -73,16 +76,24 @@ def _names(setup: Setup, wanted: int) -> list[str]:
     return list(islice((name for name in names if not name_clash(setup, name)), wanted))
 
 
-class Extras:
-    """Simulated players who send their orders by mail."""
+class Playing(Protocol):
+    @property
+    def game(self) -> Game: ...
 
-    def __init__(self, stage: Stage) -> None:
+    @property
+    def db(self) -> Database: ...
+
+
+class Extras:
+    """Simulated players who write their orders."""
+
+    def __init__(self, stage: Playing) -> None:
         self.stage, self.policy = stage, ForGoal(stage.game.setup, stage.game.seed)
 
     def open_phase(self, but: str = "") -> list[int]:
         """Tell the simulated players the news, and return their seats in the order in which they will write."""
         game = self.stage.game
-        history = games.history(self.stage.worker.db, game)
+        history = games.history(self.stage.db, game)
         self.policy.people = {but}
         # The open phase's own events are the replacements of silent players.
         self.policy.hear(game.state, (*(history[-1].events if history else game.opening_events), *game.events))
@@ -103,5 +114,5 @@ class Extras:
                 yield state.name(seat), "\n\n".join(lines) or "pass"
 
     def stalled(self) -> bool:
-        history = games.history(self.stage.worker.db, self.stage.game)
+        history = games.history(self.stage.db, self.stage.game)
         return bool(history) and is_stalemate(history[-1].events)

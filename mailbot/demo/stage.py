@@ -14,6 +14,8 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from pathlib import Path
 
+from sqlite_utils import Database
+
 from mailbot.demo.server import MailServer
 from mailbot.errors import Problem
 from mailbot.files.config import Config, Mailbox
@@ -48,6 +50,10 @@ class Stage:
     latest: dict[str, EmailMessage] = field(default_factory=dict)  # what each person would reply to
     server: MailServer = field(init=False)
     worker: Worker = field(init=False)
+
+    @property
+    def db(self) -> Database:
+        return self.worker.db
 
     @property
     def game(self) -> Game:

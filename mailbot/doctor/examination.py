@@ -13,8 +13,8 @@ from mailbot.files.config import Config
 from mailbot.render.templates import render
 
 
-def examine(doctor: Doctor, game: Path | None, folder: Path) -> Iterator[Diagnosis]:
-    """`folder` is the configuration's, where a game.toml may be."""
+def examine(doctor: Doctor, game: Path | None, folder: Path | None) -> Iterator[Diagnosis]:
+    """`folder` is the configuration's, where a game.toml may be. With None, only running games are tried."""
     config, games = doctor.config, []
     if config.mail:
         yield from doctor.examine()

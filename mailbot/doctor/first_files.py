@@ -68,7 +68,7 @@ def seat(game: NewGame) -> Seating:
     """Where a roster names no backups and is too long for the setup, its last rows are the backups."""
     players = [entrant for entrant in game.roster.entrants if not entrant.backup]
     backups = [entrant for entrant in game.roster.entrants if entrant.backup]
-    most = max((sum(deal.values()) for deal in load_setup(locate(game.setup)).setup.deals), default=len(players))
+    most = max(load_setup(locate(game.setup)).setup.sizes, default=len(players))
     return Seating(players, backups, []) if backups else Seating(players[:most], players[most:], players[most:])
 
 
@@ -80,13 +80,13 @@ def config_text(mailbox: NewMailbox | None, forum: NewForum | None) -> str:
 def game_text(game: NewGame, path: Path) -> str:
     found = locate(game.setup)
     loaded, seating = load_setup(found), seat(game)
-    clock, deal = Clock(**loaded.clock), _suggested_deal(loaded.setup, len(seating.players) or 7)
+    clock, deal = Clock(**loaded.clock), suggested_deal(loaded.setup, len(seating.players) or 7)
     if game.setup not in shipped() and Path(game.setup).exists() and path.resolve().parent != Path.cwd():
         game = replace(game, setup=str(Path(game.setup).resolve()))  # a game file's paths start from its own folder
     return render("init/game.toml", g=game, clock=clock, seating=seating, deal=deal, q=_quoted, line=_line) + "\n"
 
 
-def _suggested_deal(setup: Setup, players: int) -> dict[str, int]:
+def suggested_deal(setup: Setup, players: int) -> dict[str, int]:
     """Suggest a deal, for the host to review, if the setup has none of its own."""
     goons = max(1, (players + 1) // 4)
     deal = {"Goon": goons, "Cop": int(players > 3), "Doctor": int(players > 5)}

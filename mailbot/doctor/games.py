@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from mailbot.files.config import Config
 from mailbot.files.game import Plan, load_game
-from mailbot.model.contacts import FORUM, MAIL, Account, Contact
+from mailbot.model.contacts import FORUM, Account, Contact
 from mailbot.model.records import Game
 from mailbot.model.values import Venue
 from mailbot.store import games, members
@@ -28,11 +28,7 @@ class Sample:
     accounts: Sequence[Account] = ()
 
 
-def channels_of(config: Config) -> list[str]:
-    return [channel for channel, table in ((MAIL, config.mail), (FORUM, config.forum)) if table]
-
-
-def samples(config: Config, file: Path | None, folder: Path) -> list[Sample]:
+def samples(config: Config, file: Path | None, folder: Path | None) -> list[Sample]:
     """The game in this file. With none given, the running games, or else that of game.toml. Raises BadFile."""
     if file is None and Path(config.database).exists():
         with closing(open_database(config.database)) as db:
@@ -40,8 +36,9 @@ def samples(config: Config, file: Path | None, folder: Path) -> list[Sample]:
             running = [own for own in every if not own.state.over and (own.thread or config.forum)]
             if running:
                 return [_running(db, config.forum.site if config.forum else "", own) for own in running]
-    path = file or next((own for own in (Path("game.toml"), folder / "game.toml") if own.is_file()), None)
-    return [_planned(load_game(path, channels=channels_of(config)))] if path else []
+    beside = (Path("game.toml"), folder / "game.toml") if folder else ()
+    path = file or next((own for own in beside if own.is_file()), None)
+    return [_planned(load_game(path, channels=config.channels))] if path else []
 
 
 def _running(db: Database, site: str, game: Game) -> Sample:

@@ -34,7 +34,7 @@ def _setup(text: str) -> str:
     return text
 
 
-def _with_scheme(text: str, protocol: str) -> str:
+def with_scheme(text: str, protocol: str) -> str:
     starttls = text.endswith((":143", ":587", ":25"))
     return text if "://" in text else f"{protocol}{'' if starttls else 's'}://{text}"
 
@@ -143,8 +143,8 @@ class Interview:
             provider = self.ask("provider", _provider, "other")
         known = PROVIDERS.get(provider or "")
         servers = Interview(self.flags, thorough=False)
-        imap = servers.ask("imap", lambda text: imap_url(_with_scheme(text, "imap")), known.imap if known else None)
-        smtp = servers.ask("smtp", lambda text: smtp_url(_with_scheme(text, "smtp")), known.smtp if known else None)
+        imap = servers.ask("imap", lambda text: imap_url(with_scheme(text, "imap")), known.imap if known else None)
+        smtp = servers.ask("smtp", lambda text: smtp_url(with_scheme(text, "smtp")), known.smtp if known else None)
         if not self.flags.get("provider") and not Server.at(imap).loopback:
             provider = provider_of_server(Server.at(imap).host)
         client_id = self.ask("client_id", str, "") if provider == "microsoft" else self.flags.get("client_id")

@@ -1,4 +1,4 @@
-"""Load mailbot.toml, which names the bot's mailbox, its account on a forum, and the database of games."""
+"""Load mailbot.toml, which names the bot's mailbox, its account on a forum, its site, and the database of games."""
 
 from __future__ import annotations
 
@@ -16,12 +16,14 @@ from urllib.parse import urlsplit
 from mailbot.errors import BadFile, MailboxTrouble, Problem
 from mailbot.files.shape import Shaper
 from mailbot.files.text import beside, read_text, read_toml
+from mailbot.model.contacts import FORUM, MAIL, WEB
 from mailbot.model.providers import provider_of_address, provider_of_server
 from mailbot.model.values import Address, Seconds, Venue, is_same_site, web_address
 
 _WINDOWS_PATH = re.compile(r"""(?:^|[\s"'=])(?:[A-Za-z]:\\|\.\.?\\|\\\\\w)""")
 NO_CHANNEL = (
-    "The configuration has no [mail] or [forum] table, so nobody can be reached. Add one, or run `mailbot init`."
+    "The configuration has no [mail], [forum] or [web] table, so nobody can be reached. "
+    "Add one, or run `mailbot init` or `mailbot web`."
 )
 LEAST_BETWEEN_LOOKS = 60  # seconds, at a forum that is not on this machine
 _PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
@@ -164,9 +166,60 @@ class ForumLogin:
         own, other = urlsplit(self.url), urlsplit(url)
         return is_same_site(self.url, url) and own.hostname == other.hostname and other.path.startswith(own.path)
 
+    def is_member_at(self, venue: Venue) -> bool:
+        return self.has(venue.url) and not venue.as_guest
+
     def posts_in(self, venue: Venue) -> bool:
         """Whether this account is the one that posts in a topic. A game's own key comes first."""
-        return self.has(venue.url) and not venue.api_key_file
+        return self.is_member_at(venue) and not venue.api_key_file
+
+
+def listen_address(text: str) -> str:
+    """Tidy "host:port", or a port alone, which means this machine."""
+    found = re.fullmatch(r"(?:(\[[0-9a-f:]+\]|[\w.-]+)?:)?(\d{1,5})", text.strip().lower().removeprefix("http://"))
+    if not found or not 0 < int(found[2]) < 65_536:
+        raise ValueError(f'"{text}" is no address and port. Write it like "127.0.0.1:8025".')
+    return f"{found[1] or '127.0.0.1'}:{int(found[2])}"
+
+
+def site_url(text: str) -> str:
+    """The site's public address, with no slash at its end."""
+    parts = urlsplit(web_address(text))
+    try:
+        is_near = not ipaddress.ip_address(parts.hostname or "").is_global
+    except ValueError:
+        is_near = parts.hostname == "localhost" or (parts.hostname or "").endswith(".local")
+    if parts.scheme != "https" and not is_near:
+        raise ValueError('private links travel only over TLS. Begin the address with "https://".')
+    if parts.query or not re.fullmatch(r"(?:/[\w~-][\w.~-]*)*/?", parts.path, re.ASCII):
+        raise ValueError('this has more than a site and a plain path. Write it like "https://example.org/mafia".')
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
+
+
+@dataclass(frozen=True)
+class WebSite:
+    """The [web] table."""
+
+    listen: Annotated[str, listen_address] = "127.0.0.1:8025"
+    url: Annotated[str, site_url] = ""
+
+    @property
+    def local(self) -> str:
+        """The site's address on this machine."""
+        return "http://" + re.sub(r"^(?:0\.0\.0\.0|\[::\]):", "127.0.0.1:", self.listen) + self.prefix
+
+    @property
+    def address(self) -> str:
+        """The site's address as the players reach it."""
+        return self.url or self.local
+
+    @property
+    def prefix(self) -> str:
+        return urlsplit(self.url).path
+
+    @property
+    def is_local(self) -> bool:
+        return is_loopback(urlsplit(self.address).hostname or "")
 
 
 @dataclass(frozen=True)
@@ -178,6 +231,19 @@ class Config:
     copies: Annotated[int, range(1, 10_001)] = 10  # how many backup copies of each kind are kept
     patience: Seconds = 600  # how late something may be before it is reported as trouble
     forum: ForumLogin | None = None
+    web: WebSite | None = None
+
+    @property
+    def channels(self) -> list[str]:
+        """The channels on which people can have contacts."""
+        return [channel for channel, table in ((MAIL, self.mail), (FORUM, self.forum), (WEB, self.web)) if table]
+
+    @property
+    def site(self) -> WebSite:
+        """The site, for a command that needs one. Raises Problem if none is configured."""
+        if self.web is None:
+            raise Problem("This needs the site, and the configuration has no [web] table. Run `mailbot web`.")
+        return self.web
 
     @property
     def mailbox(self) -> Mailbox:

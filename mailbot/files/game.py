@@ -27,9 +27,9 @@ from mailbot.files.setups import SetupFile, known_names, load_setup, locate
 from mailbot.files.shape import Shaper, adapter
 from mailbot.files.text import read_toml
 from mailbot.files.thread_table import checked_venue
-from mailbot.model.contacts import FORUM, MAIL, read_contact
+from mailbot.model.contacts import FORUM, MAIL, WEB, read_contact
 from mailbot.model.rulings import AnyRuling
-from mailbot.model.values import Clock, Hosting, Name, Signup, Venue, Zone
+from mailbot.model.values import OWNER, Clock, Hosting, Name, Organiser, Signup, Venue, Zone
 from mailbot.model.views import Undone
 from mailbot.model.words import find, fold, suggest
 from mailbot.parse.lexicon import name_clash
@@ -72,8 +72,8 @@ def _recorded_commands(phases: Any) -> Any:
 def _contact(text: str) -> str:
     """Accept a contact on any channel. `_channel_faults` later refuses the channels that are not configured."""
     channel, colon, _ = text.strip().lower().partition(":")
-    if not colon and "@" not in text and text.strip():
-        raise ValueError(f'"{text}" is not a mail address. Write it like "rudi@example.org", or "forum:{text}".')
+    if not colon and "@" not in text and channel not in ("", WEB):
+        raise ValueError(f'"{text}" is not a mail address. Write it like "rudi@example.org", "forum:{text}" or "web".')
     return str(read_contact(text, {MAIL, channel} - {"mailto"}))
 
 
@@ -165,6 +165,7 @@ class Plan:
     clock: Clock
     players: tuple[str, ...]
     fixed: dict[str, str]
+    organiser: Organiser = OWNER
 
     @property
     def aliases(self) -> dict[str, tuple[str, ...]]:
@@ -178,7 +179,9 @@ class Plan:
         return Path(self.file.setup.replace("\\", "/")).name
 
 
-def load_game(path: Path, *, by_mail: bool = False, bot: str = "", channels: Collection[str] = (MAIL, FORUM)) -> Plan:
+def load_game(
+    path: Path, *, by_mail: bool = False, bot: str = "", channels: Collection[str] = (MAIL, FORUM, WEB)
+) -> Plan:
     """Read a game file, or raise BadFile with all its faults.
 
     `bot` is the mailbox's own address, and `channels` are those on which people may have contacts.
@@ -300,6 +303,8 @@ def _host_faults(file: GameFile, bot: str) -> Faults:
             yield place, f"this is also the address of the host, who sees every role. {fix}"
         elif place != places[0]:
             yield place, f"this has an address of the host's, and so has {places[0]}. The host can have one seat."
+    if file.hosting.host_plays and any(cohost.startswith(f"{WEB}:") for cohost in file.cohosts):
+        yield "cohosts", "a host who plays cannot hand on a cohost's link, which shows every role. Give an address."
     if file.hosting.host_plays and file.hosting.approve and not file.cohosts:
         yield "hosting.approve", "a host who plays cannot be shown a result. Remove this, or add `cohosts`."
 
@@ -359,7 +364,7 @@ def _table_faults(plan: Plan, by_mail: bool) -> Faults:
             yield key, "this is for `mailbot play` only. Remove it to start the game."
         if not signups and (needed := backups_needed(setup, plan.fixed)) > len(file.backups):
             yield "backups", f"a player can be replaced in {setup.title}, so it needs {needed}. Add a [backups] table."
-    sizes = sorted({sum(deal.values()) for deal in setup.deals})
+    sizes = setup.sizes
     if not sizes and (not count or len(plan.fixed) < count):
         fix = "Give every player one under [roles], or list them under [deal]."
         yield "roles", f"{setup.title} deals no roles itself. {fix}"

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mailbot.errors import BadFile
@@ -12,6 +12,7 @@ from mailbot.files import roster_columns, roster_members
 from mailbot.files.roster_columns import BACKUP, MEMBER, NO, NO_ADDRESS, PLAYER, YES, Columns, SheetRow
 from mailbot.files.text import decode
 from mailbot.model import values, zones
+from mailbot.model.contacts import WEB
 from mailbot.model.words import fold
 
 _ONE_NAMED = r'\s*("[^"]*"|(?:[^<>@,;\t"]|, ){0,200}?)\s*<([^<>\s]+)>\s*(?:[,;]|$)'
@@ -40,25 +41,30 @@ def read_roster_file(raw: bytes, source: Path | str, *, bare_names: bool = False
     return read_roster(decode(raw, source), source, bare_names=bare_names)
 
 
+def read_roster_with_links(text: str, source: Path | str) -> Roster:
+    """Read a roster in which anyone who has no address is to get a private link."""
+    text = re.sub(r"(?im)(?<=\S)[ \t]*[,;:=\t|][ \t]*web[ \t]*$", "", text)
+    if not re.search(r"\S@\S|(?i:forum):", text):
+        members = read_roster(text, source, bare_names=True)
+        return replace(members, entrants=tuple(replace(own, addresses=(WEB,)) for own in members.entrants))
+    return _roster_of(_rows(text, source), source, bare_names=False, links=True)
+
+
 def read_roster(text: str, source: Path | str, *, bare_names: bool = False) -> Roster:
     """Raises BadFile with every line that cannot be read for certain."""
-    try:
-        rows = _rows(text)
-    except csv.Error:
-        raise BadFile(source, ["this is not a table. Save it as CSV, with a name and an address in a row."]) from None
-    return _roster_of(rows, source, bare_names)
+    return _roster_of(_rows(text, source), source, bare_names)
 
 
-def _roster_of(rows: list[SheetRow], source: Path | str, bare_names: bool) -> Roster:
+def _roster_of(rows: list[SheetRow], source: Path | str, bare_names: bool, *, links: bool = False) -> Roster:
     rows = roster_members.with_contacts(rows) if bare_names else rows
     if not any(row.has_address for row in rows):
         if bare_names:
-            raise BadFile(source, ["there is no name in it. Give each player a line, with their name on the forum."])
+            raise BadFile(source, ["there is no name in it. Give each player a line with their name."])
         raise BadFile(source, ["there is no mail address in it. Give each player a row, with a name and an address."])
     header = next((row for row in rows if roster_columns.is_header(row)), None)
     if header and not any(row.has_address for row in rows if row.line > header.line):
         header = None
-    first = header.line + 1 if header else next(row.line for row in rows if row.has_address)
+    first = header.line + 1 if header else next(row.line for row in rows if links or row.has_address)
     if not header:
         rows = [part for row in rows for part in _named_addresses(row)]
     try:
@@ -72,11 +78,11 @@ def _roster_of(rows: list[SheetRow], source: Path | str, bare_names: bool) -> Ro
             among_backups = word in BACKUP
         elif header and roster_columns.is_header(row):
             continue
-        elif row.line < first or _is_no_players(row, bare_names):
+        elif row.line < first or _is_no_players(row, bare_names or links):
             skipped.append(" ".join(filter(None, row.cells))[:80])
         else:
             try:
-                entrant = _entrant(row, columns, among_backups)
+                entrant = _entrant(row, columns, among_backups, links=links)
                 if entrants.setdefault(fold(entrant.name), entrant) != entrant:
                     raise ValueError(f"{entrant.name} is there twice. Remove or rename one.")
             except ValueError as error:
@@ -86,7 +92,7 @@ def _roster_of(rows: list[SheetRow], source: Path | str, bare_names: bool) -> Ro
     return Roster(tuple(entrants.values()), tuple(skipped))
 
 
-def _rows(text: str) -> list[SheetRow]:
+def _rows(text: str, source: Path | str) -> list[SheetRow]:
     text = text.replace("\u00a0", " ").replace("\u200b", "").replace("\0", "")
     if declared := re.match(r'(?i)"?sep=(.)"?\n', text):  # Excel's way to name the separator
         separator, text = declared[1], text[declared.end() - 1 :]
@@ -97,9 +103,12 @@ def _rows(text: str) -> list[SheetRow]:
         separator = separator if any(separator in line for line in bare) else ","
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     lines, rows, line = text.split("\n"), [], 1
-    for cells in reader:
-        rows.append(SheetRow(line, tuple(" ".join(cell.split()) for cell in cells), lines[line - 1]))
-        line = reader.line_num + 1
+    try:
+        for cells in reader:
+            rows.append(SheetRow(line, tuple(" ".join(cell.split()) for cell in cells), lines[line - 1]))
+            line = reader.line_num + 1
+    except csv.Error:
+        raise BadFile(source, ["this is not a table. Save it as CSV, with a name and an address in a row."]) from None
     return [row for row in rows if any(fold(cell) for cell in row.cells)]
 
 
@@ -123,7 +132,14 @@ def _contact(written: str) -> str:
     return f"forum:{member[1].strip()}" if (member := MEMBER.fullmatch(written)) else values.address(written)
 
 
-def _entrant(row: SheetRow, columns: Columns, backup: bool) -> Entrant:
+def _entrant(row: SheetRow, columns: Columns, backup: bool, *, links: bool) -> Entrant:
+    if (
+        links
+        and not row.has_address
+        and not any(row.cell(column) for column in columns.addresses if len(row.cells) > 1)
+    ):
+        name = row.cell(columns.name) or next(filter(None, row.cells))
+        return _with_details(row, columns, roster_members.without_list_mark(name), (WEB,), backup)
     cells = [
         roster_columns.split_cell(row.cell(column)) for column in columns.addresses if row.cell(column) != NO_ADDRESS
     ]
@@ -142,6 +158,10 @@ def _entrant(row: SheetRow, columns: Columns, backup: bool) -> Entrant:
             raise ValueError(f'"{" ".join([words, *written])}" is not a mail address. Correct it.')
     if fold(name) and len(addresses) > 1 and beside and not row.cell(columns.name) and row.text.count("<") > 1:
         raise ValueError("there seems to be more than one player here. Give each a row.")
+    return _with_details(row, columns, name, addresses, backup)
+
+
+def _with_details(row: SheetRow, columns: Columns, name: str, addresses: tuple[str, ...], backup: bool) -> Entrant:
     mark = fold(row.cell(columns.backup)) or ("yes" if row.cell(columns.backup).strip("-–") else "")
     if mark and mark not in YES | NO | BACKUP | PLAYER:
         raise ValueError(f'"{row.cell(columns.backup)}" does not say whether {name} is a backup. Write "yes" or "no".')

@@ -17,6 +17,7 @@ def with_contacts(rows: list[SheetRow]) -> list[SheetRow]:
     if any(re.search(r"\S@\S", cell) for row in rows for cell in row.cells):
         return rows
     header = next((row for row in rows if _is_header(row) and not section_of(row)), None)
+    rows = [part for row in rows for part in _mentions(row)]
     if len(rows) == 1 and not header:  # "Rudi, Nora, Uma"
         rows = [replace(rows[0], cells=(cell,)) for cell in rows[0].cells if cell]
     width, column = max((len(row.cells) for row in rows), default=0), _names_in(header)[0] if header else None
@@ -30,6 +31,12 @@ def with_contacts(rows: list[SheetRow]) -> list[SheetRow]:
             row = replace(row, cells=_with_contact(cells, column))
         found.append(row)
     return found
+
+
+def _mentions(row: SheetRow) -> list[SheetRow]:
+    """Split a line such as "@Rudi @Nora" into a row for each."""
+    found = re.split(r"[ ,;]+(?=@)", text := row.text.strip(" \t,;"))
+    return [SheetRow(row.line, (own,), own) for own in found] if text.startswith("@") and found[1:] else [row]
 
 
 def _after_a_title(rows: list[SheetRow]) -> int:
@@ -59,11 +66,15 @@ def is_a_players(row: SheetRow) -> bool:
     return bool(fold(text)) and not (is_aside or section_of(row) or text.endswith(":"))
 
 
+def without_list_mark(cell: str) -> str:
+    return _LIST_MARK.sub("", cell)
+
+
 def _with_contact(cells: list[str], column: int | None) -> tuple[str, ...]:
     if column is None:  # the first that is not a row's number
         filled = [n for n, cell in enumerate(cells) if cell]
         column = next((n for n in filled if any(map(str.isalpha, cells[n]))), filled[-1])
-    cells[column] = _LIST_MARK.sub("", cells[column])
+    cells[column] = without_list_mark(cells[column])
     for n, cell in enumerate(cells):
         if written := MEMBER.search(cell):
             cells[n] = (cell[: written.start()].strip(" :=-–<(") or written[1]) if n == column else ""

@@ -197,3 +197,10 @@ def _copy_likes(entries: TomlTable, section: str, shaper: Shaper) -> None:
         filled(name, ())
         if twin := next((other for other in entries if other < name and fold(other) == fold(name)), None):
             shaper.fault(f"{section}.{name}", f'this reads the same as "{twin}". Rename one.')
+
+
+def check_stands_alone(path: Path) -> None:
+    """Raise BadFile if a setup would have another file read. It may extend only a shipped one."""
+    table = _lowered(read_toml(path))
+    if "extends" in table and not find(written := str(table["extends"]).lower(), shipped()):
+        raise BadFile(path, [f"extends: here a setup can extend only a shipped one. {suggest(written, shipped())}"])

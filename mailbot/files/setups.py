@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
-from engine.kits import parts_of
+from engine.kits import is_vanilla, parts_of
 from engine.rule import EFFECTS, READERS, SPARE, WORDS, Ability, ActionKind, Count, Effect
 from engine.setup import Deal, Lot, Setup
 from mailbot.errors import BadFile
 from mailbot.files.deals import lot_faults, with_deals
-from mailbot.files.library import library
+from mailbot.files.library import NameSyntax, library
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.rule_checks import unused_keys
 from mailbot.files.setup_checks import check_setup
@@ -37,6 +37,17 @@ def load_setup(path: Path) -> SetupFile:
 def checked_setup(path: Path) -> Setup:
     """Load a setup as `check` does, which also refuses keys that have no effect."""
     return _load(path, strict=True).setup
+
+
+@cache
+def library_roles() -> tuple[Setup, list[tuple[str, tuple[str, ...], bool]]]:
+    """The classic setup with every role of the library; and each one's name, its aliases and whether it is vanilla."""
+    setup, stock, rows = load_setup(locate("classic")).setup, library(), []
+    for name, role in stock.setup.roles.items():
+        syntax = stock.grammar.names.get(name, NameSyntax())
+        setup, dealt = dealt_role(setup, f"{role.faction} {syntax.sided}" if syntax.sided else syntax.example or name)
+        rows.append((dealt, role.aliases, is_vanilla(setup, dealt)))
+    return setup, rows
 
 
 def known_names(table: Mapping[str, Any], *, with_library: bool = False) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ import math
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from engine.state import Phase
 from mailbot.model.records import Game
 from mailbot.model.values import Clock
 
@@ -11,7 +12,10 @@ DAY = 86_400
 
 
 def phase_length(game: Game) -> int:
-    clock, phase = game.clock, game.state.phase
+    return length_of(game.clock, game.state.phase)
+
+
+def length_of(clock: Clock, phase: Phase) -> int:
     if phase.kind == "T":
         return int(clock.twilight or max(1, clock.day // 2))
     return int(clock.night if phase.is_night else clock.day)

@@ -19,7 +19,7 @@ from mailbot.hosting.unit import Unit, host_notice
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History
 from mailbot.model.commands import COHOST, HOST
-from mailbot.model.contacts import FORUM, Contact, read_contact
+from mailbot.model.contacts import FORUM, Contact, is_web_only, read_contact
 from mailbot.model.notices import HostOpening, HostPlays, Opening, RoleCard, SignupsOpen
 from mailbot.model.records import Game, Person
 from mailbot.model.values import Signup, is_same_mailbox
@@ -63,6 +63,7 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         hosting=file.hosting,
         aliases=plan.aliases,
         thread=None if written else file.thread,
+        organiser=plan.organiser,
         setup=plan.setup,
         written=written,
         rolls=file.rolls if written else {},
@@ -74,14 +75,23 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         game.foreknown = tuple(key for key, is_fixed in fixed.items() if is_fixed)
         for person in people:
             person.contacts = game.with_hosts_contacts(person.contacts)
+            person.unclaimed = must_claim(game, person)
     if lists := [contact for contact in game.contacts if is_same_mailbox(str(contact), followed)]:
         raise BadFile(path, [f"{lists[0]} is the list of another game. Give each person their own address."])
     games.add(unit.db, game)
     unit.games[game.id] = game
     if not deal_if_full(unit, game):
-        unit.tell_host(game, SignupsOpen(table_size(game), unit.bot, FORUM in unit.channels), public=True)
+        on_a_forum = FORUM in unit.channels_for(game.organiser)
+        unclaimed = tuple(person.name for person in people if person.unclaimed)
+        unit.tell_host(game, SignupsOpen(table_size(game), unit.bot, on_a_forum, unclaimed), public=True)
         publish_roster(unit, game)
     return game
+
+
+def must_claim(game: Game, person: Person) -> bool:
+    """Whether someone's link could reach them only through a host who plays, and who would then see their card."""
+    is_another = not person.spectator and set(person.contacts).isdisjoint(game.host.contacts)
+    return game.host_plays and is_another and is_web_only(person.contacts)
 
 
 def _identified(unit: Unit, plan: Plan) -> dict[str, Contact]:
@@ -89,7 +99,8 @@ def _identified(unit: Unit, plan: Plan) -> dict[str, Contact]:
     found, faults, spellings = dict[str, Contact](), list[str](), dict[Contact, str]()
     for place, written in plan.file.every_contact:
         try:
-            found[written] = contact = unit.identify(read_contact(written, unit.channels))
+            contact = found.get(written) or unit.identify(read_contact(written, unit.channels_for(plan.organiser)))
+            found[written] = contact
         except ValueError as error:
             faults.append(f"{place}: {error}")
             continue
@@ -102,12 +113,12 @@ def _identified(unit: Unit, plan: Plan) -> dict[str, Contact]:
 
 def publish_roster(unit: Unit, game: Game) -> None:
     """Post who has signed up so far, where members of a forum can sign up in its topic."""
-    if FORUM in unit.channels and game.on_a_forum and not game.state.seats and not game.state.over:
+    if FORUM in unit.channels_for(game.organiser) and game.on_a_forum and not game.state.seats and not game.state.over:
         publish(unit, game, "roster", seats=table_size(game), backups_wanted=backups_wanted(game))
 
 
 def table_size(game: Game) -> int:
-    return max((sum(deal.values()) for deal in game.setup.deals), default=len(game.roster))
+    return max(game.setup.sizes, default=len(game.roster))
 
 
 def backups_wanted(game: Game) -> int:
@@ -115,7 +126,9 @@ def backups_wanted(game: Game) -> int:
 
 
 def deal_if_full(unit: Unit, game: Game) -> bool:
-    if game.state.seats or (game.signup and (len(game.roster) < table_size(game) or backups_wanted(game))):
+    is_short = len(game.roster) < table_size(game) and (game.signup or len(game.roster) not in game.setup.sizes)
+    waits = is_short or (backups_wanted(game) and not game.written) or any(own.unclaimed for own in game.people)
+    if game.state.seats or waits:
         return False
     game.first_backups = backups = list(game.state.backups)
     opening = phases.begin(game.setup, game.roster, backups, game.fixed, game.chance)
@@ -138,7 +151,7 @@ def send_card(
     unit: Unit, game: Game, seat: int, replaces: str = "", *, catch_up: bool = False, changes: tuple[Event, ...] = ()
 ) -> None:
     """Send a seat's role card. `catch_up` adds the team's recent talk, for a substitute or a new address."""
-    person, held_by = game.holder(seat), {name for name, had in game.state.former.items() if had == seat}
+    person, held_by = game.holder(seat), set(game.state.former_holders(seat))
     said = talk.past_team_talk(unit.db, game, person.history_from) if catch_up else []
     remarks = [remark for remark in said if held_by & {remark.who, *remark.hearers}][-_TALK_CAUGHT_UP:]
     remarks, card = beside_news(unit, game, person, remarks), card_of(game.setup, game.state, seat)

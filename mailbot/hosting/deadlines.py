@@ -60,7 +60,7 @@ def _finish(unit: Unit, game: Game) -> None:
     timer.held, timer.closed = True, min(timer.deadline, int(unit.now))
     timer.alarms = {room: timer.alarms[room] for room in rooms_waiting(game)}
     timer.alarms["release"] = release = int(unit.now) + wait
-    unit.tell_host(game, Approval(forecast(unit, game), release))
+    unit.tell_host(game, Approval(forecast(unit, game)[0], release))
 
 
 def end_early(unit: Unit, game: Game) -> None:
@@ -77,7 +77,7 @@ def move_deadline(unit: Unit, game: Game, deadline: int, why: Why) -> None:
         judge(unit, game)
     unit.tell_all(game, DeadlineMoved(why))
     publish(unit, game, "deadline", why=why)
-    if why in ("too_few", "doubled", "late"):  # the host asked for every other move
+    if why in ("too_few", "doubled", "late", "site_down"):  # the host asked for every other move
         unit.tell_host_too(game, DeadlineMoved(why))
 
 

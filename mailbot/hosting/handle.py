@@ -2,9 +2,10 @@
 
 from engine.orders import Refused
 from engine.rulings import sifted
+from mailbot.hosting.ballots import recording_ballots
 
 # Importing a module of commands registers them. Within each topic, the help lists them in this order.
-from mailbot.hosting.commands import bot
+from mailbot.hosting.commands import bot, site  # noqa: F401
 from mailbot.hosting.commands.context import Context, HostContext, PlayerContext, execute, execute_for_player
 from mailbot.hosting.commands.host import clock, people, rulings, speech, thread, undo, views  # noqa: F401
 from mailbot.hosting.commands.host.execution import execute_for_host
@@ -13,7 +14,7 @@ from mailbot.hosting.seats import announce_ruling
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import COHOST, Actor, Command, HostCommand, PlayerCommand
 from mailbot.model.notes import Note
-from mailbot.model.readings import Report
+from mailbot.model.readings import Posted, Report
 from mailbot.model.records import Game
 
 
@@ -26,7 +27,13 @@ def handle(unit: Unit, actor: Actor, command: Command, at: int) -> None:
         assert isinstance(command, Report), "only a note can belong to no game"
         unit.note(None, command.note)
         return
-    _adopt_edition(unit, game := unit.game(actor.game))
+    game = unit.game(actor.game)
+    with recording_ballots(unit, game, at, command.mark.post if isinstance(command, Posted) else ""):
+        _adopt_edition(unit, game)
+        _execute(unit, game, actor, command, at)
+
+
+def _execute(unit: Unit, game: Game, actor: Actor, command: Command, at: int) -> None:
     try:
         if isinstance(command, HostCommand):
             unit.done.append(execute_for_host(command, HostContext(unit, game, at, actor.name.startswith(COHOST))))

@@ -6,7 +6,7 @@ from mailbot.hosting.creation import table_size
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
 from mailbot.model.commands import Part
-from mailbot.model.contacts import FORUM, MAIL, Contact, by_mail, read_contact
+from mailbot.model.contacts import FORUM, MAIL, WEB, Contact, by_mail, read_contact
 from mailbot.model.records import Game, Person
 from mailbot.model.values import is_same_mailbox
 from mailbot.model.words import fold
@@ -28,7 +28,7 @@ def forget_dropped(game: Game, name: str, only_at: str | None = None) -> None:
 def check_contact(unit: Unit, game: Game, written: str, owner: Person | None = None) -> Contact:
     """Read a contact that is to be `owner`'s, or a newcomer's. Raises Refused if it is malformed or someone else's."""
     with refusing(_unusable(unit, written)):
-        contact = read_contact(written, unit.channels)
+        contact = read_contact(written, unit.channels_for(game.organiser))
     if is_a_list(unit, game, contact):
         raise Refused(Refusal("address_is_a_list", name=str(contact)))
     # A host who plays may use their own contact for their own seat, but for nobody else's.
@@ -43,6 +43,8 @@ def _unusable(unit: Unit, written: str) -> Refusal:
     """Why a contact cannot be read."""
     if written.lower().startswith(f"{FORUM}:"):
         return Refusal("no_forum", name=written)
+    if written.lower().partition(":")[0] == WEB:
+        return Refusal("no_site")
     return Refusal("bad_address" if MAIL in unit.channels else "no_mailbox", name=written)
 
 

@@ -46,13 +46,13 @@ def foresee(unit: Unit, game: Game) -> tuple[Outcome, Resolved]:
     )
 
 
-def forecast(unit: Unit, game: Game) -> Digest:
-    """The digest that the host would get if the phase ended now, with the seats that would change hands."""
+def forecast(unit: Unit, game: Game) -> tuple[Digest, Resolved]:
+    """The host's digest if the phase ended now, with the seats that would change hands; and that phase itself."""
     (outcome, phase), trial = foresee(unit, game), game.copy()
     # Silence is judged as at the deadline, so that a replacement does not come as a surprise.
     substitutions, notes = _advance(trial, outcome, max(unit.now, game.timer.deadline))
     view = _with_replacements(digest(unit, game, phase, coming=notes)[0], trial, substitutions)
-    return replace(view, too_few=not game.timer.held and game.would_be_extended)
+    return replace(view, too_few=not game.timer.held and game.would_be_extended), phase
 
 
 def _advance(game: Game, outcome: Outcome, now: float) -> tuple[tuple[Event, ...], list[Note]]:

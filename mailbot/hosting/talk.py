@@ -12,6 +12,7 @@ from mailbot.hosting.public_count import publish
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import AFTER_THE_END, is_at_rest
 from mailbot.model.commands import DEAD
+from mailbot.model.contacts import WEB
 from mailbot.model.notices import Asked, Relay
 from mailbot.model.records import Game, Person, Remark
 from mailbot.store import talk
@@ -155,6 +156,8 @@ def _in_batches(remarks: list[Remark]) -> list[list[Remark]]:
 def _pass_on(unit: Unit, game: Game, person: Person | None, remarks: list[Remark], votes: list[Event]) -> None:
     """Send one room's remarks to a person, or with None to the hosts. The vote count goes with the last batch."""
     _note_dead_talk_reader(game, person, remarks)
+    if all(reader.contacts and reader.contacts[0].channel == WEB for reader in ([person] if person else game.referees)):
+        return  # their page shows the talk as it is said
     batches = _in_batches(remarks)
     for batch in batches:
         if person is None or any(remark.who != person.name for remark in batch) or (votes and batch is batches[-1]):

@@ -8,12 +8,12 @@ from mailbot.hosting.absence import has_forfeited
 from mailbot.model.contacts import by_mail
 from mailbot.model.notes import Note
 from mailbot.model.records import Game
-from mailbot.store import letters, threads, undelivered
+from mailbot.store import letters, links, threads, undelivered
 
 # These explain why a player may have no order. The player was told, so they matter only while there is none.
 _WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
 _TOLD_ELSEWHERE = ("command", "replaced_inactive", "replaced_quit")
-_MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "message_aside", "flood", "closed_unread")
+_MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "message_aside", "flood", "closed_unread", "link_lapsed")
 _FOR_THIS_PHASE = (
     "stuck",
     "undated_start",
@@ -26,7 +26,7 @@ _FOR_THIS_PHASE = (
 )
 _HIDDEN_ONCE_SETTLED = (
     "idle_inactive", "idle_quit", "backup_wanted", "stuck", "thread_unread", "thread_holds", "undated_start",
-    "undated_end", "thread_left", "hammer_disputed", "day_disputed", "hammer_unproven",
+    "undated_end", "thread_left", "hammer_disputed", "day_disputed", "hammer_unproven", "link_wanted",
 )  # fmt: skip
 
 
@@ -62,6 +62,9 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
             return any(letter.error and letter.recipient in note.names for letter in letters.unsent(db, game.id))
         case "member_uncollected":
             return any(own.watch == letters.UNCOLLECTED and own.recipient in note.names for own in letters.watched(db))
+        case "link_wanted":
+            linked = links.with_a_link(db, game.id, "seat")
+            return any(own.name == note.who and linked.isdisjoint(own.contacts) for own in game.listeners)
         case "thread_unread":
             return bool(game.thread and game.thread.url and threads.topic(db, game.id, game.thread.url).failing)
         case "thread_holds" | "undated_end":

@@ -10,10 +10,11 @@ from engine.state import EDITION
 from mailbot.hosting.views import choices_of, seat_view, table_of
 from mailbot.model.answers import Done, Receipt
 from mailbot.model.commands import Actor, Command
-from mailbot.model.contacts import MAIL, Contact
+from mailbot.model.contacts import MAIL, WEB, Contact, channels_open_to
 from mailbot.model.notes import PUBLIC, Note
 from mailbot.model.notices import Audience, News, Notice, Trouble
 from mailbot.model.records import Game, Person, Resolved
+from mailbot.model.values import Organiser
 from mailbot.store import games, notes
 
 
@@ -41,6 +42,21 @@ class Unit:
         if game_id not in self.games:
             self.games[game_id] = games.load(self.db, game_id, self.just_saved.pop(game_id, None))
         return self.games[game_id]
+
+    def voids_everywhere(self, notice: Notice) -> bool:
+        """Whether a `ProofsVoid` cancels its reader's keys and links in their other games too.
+
+        An invited host can list any address, and give commands in its name. So in such a host's game this holds only
+        for a command that has come from the reader's one address or forum account.
+        """
+        if not (notice.game and self.game(notice.game).organiser.is_invited):
+            return True
+        is_by_link = self.sender is not None and self.sender.channel == WEB
+        may_be_the_hosts = is_by_link or any(actor.kind == "host" for actor, _, _ in self.commands)
+        return not may_be_the_hosts and sum(contact.channel != WEB for contact in notice.audience.contacts) == 1
+
+    def channels_for(self, organiser: Organiser) -> list[str]:
+        return channels_open_to(organiser, self.channels)
 
     def tell(self, game: Game, person: Person | None, news: News, *, reply: bool = False) -> None:
         """Tell one person. With no person, tell the hosts who do not play."""

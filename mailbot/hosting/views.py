@@ -162,3 +162,10 @@ def choices_of(setup: Setup, state: State, seat: int | None) -> list[tuple[Reque
     signals = {"night": ("pass", "final"), "day": ("pass",), "pregame": ("confirm",)}.get(state.phase.when, ())
     orders = [(request, spell(setup, state, order)) for request, order in legal if request.text is None]
     return orders + [(Request(word), word) for word in signals]
+
+
+def winning_side(state: State) -> str:
+    """Once the game is over, the faction of the winners, if they are one whole faction of two or more."""
+    sides = {seat.faction for seat in state.seats if seat.won}
+    members = [seat for seat in state.seats if seat.faction in sides]
+    return min(sides) if state.over and len(sides) == 1 < len(members) and all(seat.won for seat in members) else ""

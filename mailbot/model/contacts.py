@@ -1,13 +1,14 @@
 """Where a person can be reached, and the words that templates use for each channel."""
 
 import re
+import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mailbot.model.values import address
+from mailbot.model.values import Organiser, address
 
-MAIL, FORUM = "mail", "forum"  # where people are reached
+MAIL, FORUM, WEB = "mail", "forum", "web"  # where people are reached
 LIST, TOPIC = "list", "topic"  # where a game's thread is
 SHELL = "shell"
 
@@ -44,8 +45,27 @@ def by_mail(address: str | None) -> Contact:
     return Contact(MAIL, address or "")
 
 
+def new_web_contact() -> Contact:
+    """The contact of someone who has only a private link. Its id opens nothing, and is in no other game."""
+    return Contact(WEB, secrets.token_hex(8))
+
+
+def is_web_only(contacts: Iterable[Contact]) -> bool:
+    return {contact.channel for contact in contacts} == {WEB}
+
+
+def channels_open_to(organiser: Organiser, channels: Iterable[str]) -> list[str]:
+    """Those of these channels on which someone in this organiser's games can have a contact."""
+    return [channel for channel in channels if channel != FORUM or organiser.may_use_forum]
+
+
 def read_contact(text: str, channels: Collection[str]) -> Contact:
-    """Read "rudi@example.org", or "CHANNEL:id" for another of these channels. Raises ValueError."""
+    """Read "rudi@example.org", "web", or "CHANNEL:id" for another of these channels. Raises ValueError."""
+    if text.strip().lower().partition(":")[0] == WEB:
+        if WEB not in channels:
+            raise ValueError("a private link needs the site. Add [web] to the configuration, or run `mailbot web`.")
+        if ":" not in text:
+            return new_web_contact()
     found = re.fullmatch(r"([A-Za-z]+): ?(\S.{0,300})", text.strip())
     if found and (channel := found[1].lower()) in channels and channel != MAIL:
         return Contact(channel, found[2])
@@ -71,6 +91,7 @@ class Medium:
     message: str = "message"  # what the reader sends and gets
     replies: bool = False  # whether a reply shows which message it answers, and so whom it is for
     any_message: str = "message"  # what other people in the game send and get
+    is_page: bool = False  # it is read on a page that already shows the deadline and the reader's orders
 
     @property
     def is_mail(self) -> bool:
@@ -90,6 +111,7 @@ class Medium:
 
 
 BY_MAIL = Medium("mail", replies=True, any_message="mail")
+ON_A_PAGE = Medium(is_page=True)
 
 
 def addresses_of(contacts: Iterable[Contact]) -> list[str]:

@@ -13,7 +13,8 @@ NoteKind = Literal[
     "post_stranger", "post_unproven", "post_lost", "post_lookalike", "post_aside", "topic_stuck",
     "undated_start", "undated_end", "thread_left", "second_account", "list_stranger", "vote_deleted",
     "hammer_disputed", "day_disputed", "hammer_unproven", "closed_unread",
-    "post_not_bound", "member_unreached", "member_waits", "member_uncollected", "message_aside",
+    "post_not_bound", "member_unreached", "member_waits", "member_uncollected", "message_aside", "link_wanted",
+    "link_lapsed",
 ]  # fmt: skip
 
 

@@ -56,6 +56,7 @@ class Notice:
     setup: Setup | None = None
     choices: Callable[[], list[tuple[Request, str]]] = list  # the audience's legal orders, worked out only if wanted
     reply: bool = False  # it answers what its audience has just sent
+    link: str = ""  # to a page of the site. It is added as the notice is queued, and not stored with it.
 
 
 class SignupsOpen(News, template="signups_open"):
@@ -64,6 +65,7 @@ class SignupsOpen(News, template="signups_open"):
     seats: int
     bot: str  # its mail address, if it has one
     on_a_forum: bool = False  # whether it is a member of one
+    unclaimed: tuple[str, ...] = ()  # who has yet to claim their place on the site
 
 
 class Welcome(News, template="welcome"):
@@ -177,7 +179,7 @@ class Reminder(MinorNews, template="reminder"):
     prodded: bool = False  # by the host
 
 
-Why = Literal["too_few", "doubled", "paused", "resumed", "host", "undone", "late"]
+Why = Literal["too_few", "doubled", "paused", "resumed", "host", "undone", "late", "site_down"]
 
 
 class DeadlineMoved(News, template="extended"):

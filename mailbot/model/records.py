@@ -17,7 +17,7 @@ from engine.undo import Trace
 from mailbot.model.contacts import Contact
 from mailbot.model.readings import PostRef, Uncounted
 from mailbot.model.rulings import AnyRuling, Retract
-from mailbot.model.values import Clock, Hosting, Signup, Venue
+from mailbot.model.values import OWNER, Clock, Hosting, Organiser, Signup, Venue
 
 Awaited = Literal["opening", "deadline"]  # a phase's first news, or word of a new deadline
 
@@ -35,6 +35,7 @@ class Person:
     spectator: bool = False
     quit: bool = False  # they have given up their seat, and no backup has taken it yet
     muted: bool = False  # they want no more messages
+    unclaimed: bool = False  # the host plays and so cannot hand them a link; the deal waits until they claim one
 
 
 @dataclass
@@ -142,6 +143,8 @@ class Record:
     haunted: list[str] = field(default_factory=list)  # who has been sent the talk of the dead
     silences: dict[str, Silence] = field(default_factory=dict)  # by player
     foreknown: tuple[str, ...] = ()  # where the host plays, what the file fixes: "seed", "roles", "goals" or "deal"
+    organiser: Organiser = OWNER
+    earlier_threads: dict[str, bool | None] = field(default_factory=dict)  # by address, each one's `show_posts`
 
 
 @dataclass

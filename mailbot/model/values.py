@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 from urllib.parse import unquote, urlsplit
 
@@ -192,6 +192,9 @@ class Venue:
     api_user: str = "mailbot"
     close_at_night: bool | None = None  # by default, only the [forum] account does, and only if it may
     selectors: Selectors = NO_SELECTORS
+    show_posts: bool | None = None  # on the public page; by default, only those of a topic that guests can read
+    as_guest: bool = False  # the [forum] account is not used for it
+    public_only: bool = False  # no request goes to a private network address, except as the [forum] account
 
     @property
     def address(self) -> str:
@@ -204,3 +207,21 @@ def venue_at(text: str) -> Venue:
     if "." not in text and "/" not in text:
         raise ValueError(f'"{text}" is neither a list nor a topic. Write "game@lists.example.org" or "https://...".')
     return Venue(url=topic_address(text))
+
+
+@dataclass(frozen=True)
+class Organiser:
+    """Who made a game on the site. The default is whoever runs it, to whom nothing is forbidden."""
+
+    id: int = 0
+    may_use_forum: bool = True
+
+    @property
+    def is_invited(self) -> bool:
+        return self.id != 0
+
+    def confine(self, venue: Venue) -> Venue:
+        return replace(venue, public_only=True, as_guest=not self.may_use_forum) if self.is_invited else venue
+
+
+OWNER = Organiser()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import lru_cache
 
-_TOKEN = re.compile(r"mb\.[0-9a-f]{32,}", re.I)
+_TOKEN = re.compile(r"m[bw]\.[0-9a-f]{32,}", re.I)  # a mail's key, or the token of a private link
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 
 
@@ -37,5 +37,5 @@ def suggest(name: str, options: Iterable[str]) -> str:
 
 
 def without_tokens(text: str, mark: str = "(key)") -> str:
-    """Mask the reply keys in a text. People paste whole mails, and a key must not be relayed, shown or exported."""
+    """Mask the keys and private links in a text. People paste whole mails, and none may be relayed or exported."""
     return _TOKEN.sub(mark, text)

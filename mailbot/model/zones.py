@@ -38,6 +38,12 @@ def _named() -> list[str]:
     return [name for name in _zones() if not re.search(r"\d", name)]
 
 
+def zone_names() -> list[str]:
+    """The zones to choose from in a list: those of cities, without the old aliases such as "US/Eastern"."""
+    areas = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
+    return ["UTC", *(name for name in _zones() if name.partition("/")[0] in areas)]
+
+
 def zone(text: str) -> str:
     if found := next((name for name in _zones() if name.lower() == text.lower()), None) or find(text, _named()):
         return found

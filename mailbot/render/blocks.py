@@ -16,6 +16,7 @@ BUTTONS = "~~buttons~~"  # the line at which an HTML part has its buttons; the p
 OWN = "\u2063"  # invisible, and in no name. It begins each line of the host's story, which is posted unescaped.
 _BYLINE = re.compile(r"(#\d+ )?\*(.+)\*( · .*)")
 _LINK = re.compile(r"(#\d+) <(https?://[^\s<>\[\]()\"\\]+)>")
+_OWN_LINK = re.compile(r"https?://[^\s<>\[\]()\"\\]+/(?:mw\.|join/)[0-9a-f]+")  # to a page of the site
 # BBCode has no escape that all forums share, so brackets become their full-width forms.
 _NO_TAGS = str.maketrans("[]<>~", "［］＜＞～")
 _NO_TAGS_ON_PHPBB = {ord("["): "[\u200b"}  # there an invisible space is enough
@@ -76,6 +77,8 @@ def spans(line: str) -> list[Span]:
     """Split one of the bot's own lines into spans: "#3 *Rudi* · ..." is a byline, and "#17 <https://...>" a link."""
     if byline := _BYLINE.fullmatch(line):
         return [Span(byline[1] or ""), Span(byline[2], bold=True), Span(byline[3])]
+    if _OWN_LINK.fullmatch(line):
+        return [Span(line, link=line)]
     first, *rest = _LINK.split(line)
     linked = zip(rest[::3], rest[1::3], rest[2::3], strict=True)
     return [Span(first), *(span for text, link, after in linked for span in (Span(text, link=link), Span(after)))]
@@ -149,6 +152,8 @@ def _as_bbcode(span: Span, escapes: Mapping[int, str | int]) -> str:
 
 def _as_markdown(span: Span, is_quoted: bool) -> str:
     """An escape inside an address would become part of its link, so each is marked off. A quoted one is no link."""
+    if span.link == span.text != "":
+        return f"<{span.link}>"
     parts = _ADDRESS.split(span.text)
     parts[::2] = (_FOUND_IN_TEXT.sub("\\g<0>\u2060", words).translate(_NO_MARKDOWN) for words in parts[::2])
     parts[1::2] = (f"`{address}`" if is_quoted else f"<{address}>" for address in parts[1::2])

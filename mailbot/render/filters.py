@@ -12,6 +12,7 @@ from jinja2.runtime import Context
 from engine.rule import own_condition
 from engine.setup import Setup
 from mailbot.render.blocks import bbcode, markdown, spans
+from mailbot.render.html import prose, said
 from mailbot.render.story import tale
 
 _SECONDS_MATTER = 600  # a time that is at most this far ahead is shown with its seconds
@@ -72,6 +73,11 @@ def quote(text: str) -> str:
     return "\n".join(f"| {line}".rstrip() for line in text.splitlines())
 
 
+def contact(text: str) -> str:
+    """Word the contacts in a text. The id of one on the web means nothing to a reader."""
+    return re.sub(r"\bweb:[0-9a-f]{16}\b", "a private link", text)
+
+
 def lookup(keys: Iterable[str], words: Mapping[str, str]) -> list[str]:
     return [words[key] for key in keys]
 
@@ -81,6 +87,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "time": _time_as_of_now,
     "or": lambda items: listed(items, "or"),
     "sentence": lambda text: f"{text[:1].upper()}{text[1:]}.",
-    **{own.__name__: own for own in (count, with_article, phase, short_time, length_of_time, quote, lookup)},
-    **{imported.__name__: imported for imported in (spans, bbcode, markdown, tale, own_condition)},
+    **{own.__name__: own for own in (count, with_article, phase, short_time, length_of_time, quote, contact, lookup)},
+    **{imported.__name__: imported for imported in (spans, bbcode, markdown, tale, own_condition, prose, said)},
 }

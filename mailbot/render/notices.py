@@ -43,6 +43,8 @@ class Wording:
         values = self.values(notice)
         words = render(f"mail/{notice.news.template}.txt", self.templates, thread=thread, **values)
         subject, _, text = without_tokens(words).partition("\n")
+        if notice.link:  # only now, since any other link in the text has to be masked
+            text += "\n\n" + render("parts/link.txt", self.templates, link=notice.link, kind=notice.news.template)
         return subject, text.strip(), values.get("attachments", ())
 
     def values(self, notice: Notice) -> dict[str, Any]:

@@ -65,13 +65,14 @@ def check_format(connection: sqlite3.Connection, path: Path | str) -> int:
     return version
 
 
-def open_database(path: Path | str) -> Database:
+def open_database(path: Path | str, *, durable: bool = False) -> Database:
+    """With `durable`, each commit is synced to disk."""
     create_private(Path(path))
     connection = sqlite3.connect(path, timeout=30, isolation_level=None)
     try:
         db = Database(connection, execute_plugins=False)
         version = check_format(connection, path)
-        for pragma in _PRAGMAS:
+        for pragma in (*_PRAGMAS, "synchronous = FULL") if durable else _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         if version < schema.FORMAT:
             migrate(db, path, copy=True)

@@ -9,6 +9,7 @@ from sqlite_utils import Database
 from mailbot.store.db import set_mark
 
 _DELETED = ("members", "entries", "notices", "questions", "topics", "posts", "bulletins", "letters")
+_OF_THE_SITE = ("links", "submissions", "shelf")
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)+|\bforum:[^,\n]{1,100}")
 
 
@@ -53,9 +54,12 @@ def scrub(db: Database, game: int, addresses: set[str]) -> None:
             OR game IS NULL AND {names_one.format("body")}""",
         f"DELETE FROM commands WHERE game = :game OR game IS NULL AND {names_one.format('body')}",
         f"DELETE FROM questions WHERE game IS NULL AND who {listed}",
-        *(f"DELETE FROM {table} WHERE game = :game" for table in _DELETED),
+        *(f"DELETE FROM {table} WHERE game = :game" for table in (*_DELETED, *_OF_THE_SITE)),
+        "DELETE FROM marks WHERE name = 'signup:' || :game",
+        "DELETE FROM drafts WHERE EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(body), lower(value)))",
         # Other games' digests have shown the notes of no game.
         "DELETE FROM notices WHERE EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(news), lower(value)))",
+        "DELETE FROM shelf WHERE EXISTS (SELECT 1 FROM json_each(:gone) WHERE instr(lower(text), lower(value)))",
         """UPDATE outbox SET raw = x'' WHERE sent IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(:gone)
             WHERE instr(lower(replace(CAST(raw AS TEXT), '=' || char(13, 10), '')), value))""",
         "UPDATE journal SET text = '', sender = '' WHERE game = :game",

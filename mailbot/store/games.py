@@ -2,15 +2,17 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
 from engine.setup import VOCABULARY, Setup
+from engine.state import State
 from mailbot.errors import Problem, StoreTrouble
 from mailbot.files.additions import with_addition
 from mailbot.files.deals import with_deals
@@ -58,7 +60,7 @@ def load(db: Database, game_id: int, just_saved: Game | None = None) -> Game:
 
 
 def named(db: Database, name: str) -> int | None:
-    return next((row["id"] for row in db.table("games").rows_where("name = ?", [fold(name)], select="id")), None)
+    return next((game for (game,) in db.conn.execute("SELECT id FROM games WHERE name = ?", [fold(name)])), None)
 
 
 def add(db: Database, game: Game) -> None:
@@ -81,6 +83,17 @@ def save(db: Database, game: Game) -> None:
 
 def every(db: Database) -> list[int]:
     return [row["id"] for row in db.table("games").rows_where(select="id", order_by="id")]
+
+
+def organisers_of(db: Database, ids: Iterable[int]) -> set[int]:
+    query = "SELECT coalesce(json_extract(record, '$.organiser.id'), 0) FROM games WHERE id = ?"
+    return {db.conn.execute(query, [game]).fetchone()[0] for game in ids}
+
+
+def final_states(db: Database) -> list[State]:
+    """How each game that is over stood at its end, the latest first."""
+    query = "SELECT json_extract(record, '$.state') FROM games WHERE over ORDER BY id DESC"
+    return [decode(State, text) for (text,) in db.execute(query)]
 
 
 def overdue(db: Database, moment: float) -> list[tuple[int, str]]:
@@ -178,3 +191,21 @@ def opened(database: str, name: str | None, *, prefer_over: bool = False) -> Ite
         raise Problem(_NO_GAME)
     with closing(open_database(database)) as db, snapshot(db):
         yield db, choose(db, name, prefer_over=prefer_over)
+
+
+class Stamp(NamedTuple):
+    """Changes whenever a game, its talk or its thread does. It is much cheaper to read than they are."""
+
+    record: str
+    last_phase: int | None
+    talk: tuple[object, ...]
+
+
+def stamp(db: Database, game_id: int) -> Stamp:
+    query = """SELECT record, (SELECT max(id) FROM phases WHERE game = ?1),
+        (SELECT max(id) FROM talk WHERE game = ?1 AND waiting = 0),
+        (SELECT max(id) FROM talk WHERE game = ?1 AND waiting = 1),
+        (SELECT max(id) FROM posts), (SELECT sum(tried + read + checked) FROM topics WHERE game = ?1)
+        FROM games WHERE id = ?1"""
+    row = db.conn.execute(query, [game_id]).fetchone()
+    return Stamp(row[0], row[1], row[2:])

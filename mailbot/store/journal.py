@@ -83,6 +83,13 @@ def latest_time(db: Database) -> float:
     return float(db.execute(query, [_RECENT]).fetchone()[0] or 0)
 
 
+def has_spoken_elsewhere(db: Database, game: int, name: str, channel: str, since: int) -> bool:
+    """Whether, in the recent journal, a player has given a command by another channel than this one."""
+    query = """SELECT 1 FROM journal JOIN commands ON unit = id WHERE id > ? AND origin != ?
+        AND commands.game = ? AND actor = 'player' AND name = ? AND commands.at >= ?"""
+    return db.execute(query, [last_id(db) - _RECENT, channel, game, name, since]).fetchone() is not None
+
+
 def last_id(db: Database) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM journal").fetchone()[0])
 

@@ -37,8 +37,9 @@ def beginning(db: Database, prefix: str) -> list[Key]:
     return [Key(*row) for row in db.execute("SELECT * FROM keys WHERE token BETWEEN ? AND ?", [prefix, prefix + "g"])]
 
 
-def cancel(db: Database, addresses: Iterable[str]) -> None:
-    db.conn.executemany("DELETE FROM keys WHERE address = ?", [(address,) for address in addresses])
+def cancel(db: Database, addresses: Iterable[str], only_in: int | None = None) -> None:
+    query = "DELETE FROM keys WHERE address = ?1 AND (?2 ISNULL OR game = ?2)"
+    db.conn.executemany(query, [(address, only_in) for address in addresses])
 
 
 def void(db: Database, tokens: Iterable[str]) -> None:

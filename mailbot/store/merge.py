@@ -11,9 +11,10 @@ from mailbot.store import games, journal, notes
 from mailbot.store.db import transaction
 from mailbot.store.erasure import scrub
 
-_OF_A_GAME = ("members", "entries", "phases", "talk", "notes", "questions")
+_OF_A_GAME = ("members", "entries", "phases", "talk", "notes", "questions", "ballots")
 _OF_THREADS = ("topics", "posts", "bulletins")
 _OF_A_FORUM = ("forums", "accounts", "conversations", "messages", "letters")
+_OF_THE_SITE = ("links", "submissions", "shelf", "invited", "drafts")
 
 
 @contextmanager
@@ -49,7 +50,7 @@ def carry_over(db: Database, *, commands: bool) -> None:
     db.execute("""INSERT OR REPLACE INTO main.marks SELECT 'unclaimed', id FROM later.outbox
         WHERE message_id != '' AND message_id NOT IN (SELECT message_id FROM main.outbox) ORDER BY id LIMIT 1""")
     _replace(db, "mails", "outbox", "failing", "folders", "journal", "commands", "notices", "deliveries", *_OF_THREADS)
-    _replace(db, *_OF_A_FORUM)
+    _replace(db, *_OF_A_FORUM, *_OF_THE_SITE)
     db.execute("INSERT OR IGNORE INTO main.keys SELECT * FROM later.keys")
     # Either database may itself have been restored, and have work pending.
     query = """UPDATE main.journal SET pending = CASE

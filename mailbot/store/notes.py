@@ -22,8 +22,9 @@ def of_commands(db: Database, game: Game) -> list[tuple[int, Note]]:
 
 def since_digest(db: Database, game: Game) -> tuple[list[Note], int]:
     """The notes after `game.last_note`, without repeats, and the id of the last one."""
-    query = "SELECT id, body FROM notes WHERE id > ? AND (game = ? OR game IS NULL) ORDER BY id"
-    rows = db.execute(query, [game.last_note, game.id]).fetchall()
+    query = "SELECT id, body FROM notes WHERE id > ? AND (game = ? OR game IS NULL AND ?) ORDER BY id"
+    # The notes of no game name the strangers who write to the bot, which is no business of an invited host's.
+    rows = db.execute(query, [game.last_note, game.id, not game.organiser.is_invited]).fetchall()
     notes = [decode(Note, body) for body in dict.fromkeys(body for _, body in rows)]
     return notes, rows[-1][0] if rows else game.last_note
 

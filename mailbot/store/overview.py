@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -93,3 +94,36 @@ def _uses_left(game: Game) -> dict[str, dict[str, int]]:
                 word = word_for(setup, key, kit.part_of) if setup.rule[key].automatic else kit.verbs[key]
                 own[word] = own.get(word, 0) + left
     return found
+
+
+@dataclass(frozen=True)
+class Listed:
+    """The public part of a game's summary, and who organises it."""
+
+    id: int
+    organiser: int
+    name: str
+    phase: str | None
+    deadline: int  # 0 unless the clock runs
+    zone: str
+    in_play: int
+    over: bool
+    winners: list[str]
+
+
+def listing(db: Database) -> list[Listed]:
+    """Every game, the latest first."""
+    query = """SELECT id, coalesce(json_extract(record, '$.organiser.id'), 0), json_extract(record, '$.clock.timezone'),
+        summary FROM games ORDER BY id DESC"""
+    found = []
+    for game, organiser, zone, text in db.execute(query):
+        own = json.loads(text)
+        is_ticking = own["deadline"] and not (own["paused"] or own["held"])
+        deadline = int(datetime.fromisoformat(own["deadline"]).timestamp()) if is_ticking else 0
+        facts = own["name"], own["phase"], deadline, zone, len(own["in_play"]), own["over"], own["winners"]
+        found.append(Listed(game, organiser, *facts))
+    return found
+
+
+def organised_by(db: Database, organiser: int) -> list[Listed]:
+    return [game for game in listing(db) if game.organiser == organiser]

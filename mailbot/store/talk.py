@@ -1,11 +1,12 @@
 """What players said and how they voted, by room. A remark is waiting until it has been passed on."""
 
+import json
 from collections import Counter
 
 from sqlite_utils import Database
 
 from mailbot.model.commands import DEAD
-from mailbot.model.records import Game, Remark
+from mailbot.model.records import Game, Person, Remark
 from mailbot.store.codec import decode, encode
 
 PUBLIC = "talk"  # a team's room is this, a space and the team's name
@@ -40,6 +41,37 @@ def public_by_turn(db: Database, game: Game) -> list[tuple[int, Remark]]:
     query = """SELECT turn, body FROM talk
         WHERE game = ? AND room = ? AND json_extract(body, '$.kind') = 'say' ORDER BY id"""
     return [(turn, decode(Remark, body)) for turn, body in db.execute(query, [game.id, PUBLIC])]
+
+
+def latest_said(db: Database, game: Game, most: int) -> list[Remark]:
+    """The last of what has been said to everyone, the latest first."""
+    query = """SELECT body FROM talk INDEXED BY talk_room
+        WHERE game = ? AND room = ? AND json_extract(body, '$.kind') = 'say' ORDER BY id DESC LIMIT ?"""
+    return [decode(Remark, body) for (body,) in db.conn.execute(query, [game.id, PUBLIC, most])]
+
+
+def heard_in(db: Database, game: Game, group: str, reader: Person, most: int) -> list[Remark]:
+    """The last of a chat's talk that a player's seat has said or heard, the oldest first.
+
+    The talk of the dead is left out until it has been passed on, since that is when its readers are noted.
+    """
+    seat = game.state.seat_of.get(reader.name)
+    earlier = game.state.former_holders(seat) if group != DEAD else []
+    query = """SELECT body FROM talk INDEXED BY talk_room WHERE game = :game AND room = :room AND (
+            json_extract(body, '$.who') = :name OR NOT (waiting AND :dead) AND EXISTS (
+                SELECT 1 FROM json_each(json_insert(
+                    json_extract(body, '$.hearers'), '$[#]', json_extract(body, '$.who')))
+                WHERE value = :name OR turn > :since AND value IN (SELECT value FROM json_each(:earlier))))
+        ORDER BY id DESC LIMIT :most"""
+    values = {"game": game.id, "room": f"{PUBLIC} {group}", "name": reader.name, "dead": group == DEAD, "most": most}
+    rows = db.conn.execute(query, values | {"since": reader.history_from, "earlier": json.dumps(earlier)})
+    return [decode(Remark, body) for (body,) in rows][::-1]
+
+
+def asked_of_the_host(db: Database, game: Game, most: int) -> list[Remark]:
+    """The players' questions to the host, the latest first."""
+    query = "SELECT body FROM talk WHERE game = ? AND room GLOB 'ask *' ORDER BY id DESC LIMIT ?"
+    return [decode(Remark, body) for (body,) in db.conn.execute(query, [game.id, most])]
 
 
 def rooms_with_talk(db: Database) -> list[tuple[int, str]]:

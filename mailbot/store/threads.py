@@ -35,6 +35,8 @@ class Topic:
     engine: str = ""
     locked: Literal["", "yes", "unable", "unknown"] = ""  # by the bot; "unable" if it should be and cannot
     unposted: str = ""  # why the bot's latest post went to the host instead
+    open_to_guests: bool = False  # it was readable without a login, when that was last seen
+    probed: int = 0  # when the bot, which reads it as a member, last tried that
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,16 @@ def altered(db: Database, topic: Topic, since: int) -> list[Seen]:
     query = f"""SELECT {_SEEN} FROM posts WHERE game = ? AND thread = ? AND at >= ? AND NOT waiting AND NOT unowned
         AND (changed OR NOT present AND at <= ?) ORDER BY at, id"""
     return [Seen(*row) for row in db.execute(query, [topic.game, topic.url, since, topic.checked])]
+
+
+def to_show(db: Database, game: int, own: Iterable[str], since: int, most: int) -> list[Seen]:
+    """The last posts that are still in these threads of a game, the latest first."""
+    latest = f"""SELECT {_SEEN} FROM posts INDEXED BY posts_time
+        WHERE game = ? AND thread = ? AND at >= ? AND present AND text != '' ORDER BY at DESC, id DESC LIMIT ?"""
+    posts = (Seen(*row) for thread in own for row in db.conn.execute(latest, [game, thread, since, most]))
+    # A topic that has been read under two addresses has each post twice.
+    unique = {(post.post, post.author, post.at): post for post in posts}
+    return sorted(unique.values(), key=lambda post: -post.at)
 
 
 def next_waiting(db: Database, until: float, but: Collection[int] = ()) -> Seen | None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from mailbot.channels import outages
 from mailbot.channels.clock import Timekeeper
 from mailbot.channels.hub import Hub, OpenChannels
+from mailbot.channels.interface import Channel
 from mailbot.channels.outages import LastingOutage
 from mailbot.channels.registry import configured_channels
 from mailbot.errors import Problem
@@ -39,7 +40,9 @@ class Worker(Hub):
         if not self.private_channels:
             raise Problem(NO_CHANNEL)
         self._copier = Copier(self)
-        self._troubles: dict[str, Problem] = {}  # of the last pass, by channel
+        self.next_config: Config | None = None  # another thread may set this, for the next pass to take up
+        self._unread: dict[str, Problem] = {}  # the troubles of the last pass, by channel
+        self._unsent: dict[str, Problem] = {}
         self._next_talk = math.inf  # when some talk that waits may go
         self._disk_failed: float | None = None  # since when; a failing database cannot remember this itself
         self._told_of_disk = False
@@ -70,26 +73,39 @@ class Worker(Hub):
             if obeyed := [done.source for done in unit.done if not done.refusal]:
                 work.text = command or "\n".join(obeyed)
 
-    def run_pass(self) -> None:
-        """Read, resolve and send once. If a channel fails, do all that can be done without it, and then raise."""
+    @property
+    def working(self) -> list[Channel]:
+        """The channels that did not fail in the last pass."""
+        return [channel for name, channel in self.channels.items() if name not in self._unread | self._unsent]
+
+    def run_pass(self, *, retry: bool = True) -> None:
+        """Read, resolve and send once. If a channel fails, do all that can be done without it, and then raise.
+
+        Without `retry`, what failed in the last pass is left alone, and its trouble is not raised again.
+        """
+        if config := self.next_config:
+            self.next_config, retry = None, True
+            self.reconfigure(config)
+        unread, unsent = ({} if retry else own for own in (self._unread, self._unsent))
         with self._watching_the_disk(), self._copier.once():
             replay(self)
             if isinstance(self.clock, Timekeeper) and self.clock() and self.clock.doubted:
                 outages.begin(self, "clock")
             else:
                 outages.end(self.db, "clock")
-            self._troubles = read_channels(self)
+            self._unread = read_channels(self, {name: own for name, own in unread.items() if name in self.channels})
             if not self.stopping:
                 self._next_talk = pass_talk_on(self)
-            self._troubles = self.send() | self._troubles
+            self._unsent = self.send(unsent)
             if self.config.pages:
                 keep_current(self.db, self.config, self.clock())
-            if self._troubles:
-                raise next(iter(self._troubles.values()))
+            for name, trouble in (self._unsent | self._unread).items():
+                if name not in unread | unsent:
+                    raise trouble
 
-    def send(self) -> dict[str, Problem]:
-        """Send what is queued. Returns the trouble of each channel that could not."""
-        troubles: dict[str, Problem] = {}
+    def send(self, broken: dict[str, Problem] | None = None) -> dict[str, Problem]:
+        """Send what is queued, except on the `broken` channels. Returns the trouble of each that did not send."""
+        troubles = dict(broken or {})
         tend_clocks(self)
         for _ in range(2):  # sending may restart a clock, and then its new deadline is sent too
             for name, channel in self.channels.items():
@@ -107,8 +123,7 @@ class Worker(Hub):
         now = self.clock()
         # A deadline that waits for a broken channel is no reason for another pass.
         deadline = games.next_due(self.db, now if self.behind else 0)
-        working = [channel for name, channel in self.channels.items() if name not in self._troubles]
-        other = min([self._next_talk, *(channel.due() for channel in working)])
+        other = min([self._next_talk, *(channel.due() for channel in self.working)])
         wait = min(max(deadline - now, _LEAST_WAIT), max(other - now, _BETWEEN_RETRIES))
         return wait if wait < math.inf else None
 

@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -66,6 +66,7 @@ class _Schedule:
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
         self.wait, self.failures, self.version = _POLL, 0, 0
+        self.retry_at = 0.0  # on the monotonic clock; until then a broken channel rests, while the others go on
         self.fatal: BaseException | None = None
         self.scheduler = BlockingScheduler(
             timezone=UTC,
@@ -79,9 +80,13 @@ class _Schedule:
         self.job = self.scheduler.add_job(self._run, _After(lambda: self.wait), [self._pass], next_run_time=now)
         self.scheduler.add_job(self._run, _After(lambda: _POLL), [self._poll_database])
 
+    @property
+    def _may_wake(self) -> bool:
+        return not self.failures or time.monotonic() < self.retry_at
+
     def wake(self) -> None:
         with suppress(JobLookupError):  # a listener may call after the scheduler has stopped
-            if not self.failures:
+            if self._may_wake:
                 self.job.modify(next_run_time=datetime.now(UTC))
 
     def _run(self, job: Callable[[], None]) -> None:
@@ -90,8 +95,9 @@ class _Schedule:
                 job()
         except (ChannelTrouble, sqlite3.OperationalError) as trouble:
             self.wait = min(_FIRST_BACK_OFF * 2**self.failures, _LONGEST_BACK_OFF)
-            self.failures += 1
+            self.failures, self.retry_at = self.failures + 1, 0
             if isinstance(trouble, ChannelTrouble):  # the games on other channels keep their deadlines
+                self.retry_at = time.monotonic() + self.wait
                 self.wait = min(self.wait, self.worker.next_wait() or math.inf)
             log.warning("%s Trying again in %d s.", str(trouble).rstrip(".") + ".", self.wait)
         except BaseException as error:  # the scheduler would only log it, so `keep_going` raises it
@@ -102,21 +108,27 @@ class _Schedule:
     def _pass(self) -> None:
         worker = self.worker
         self.version = data_version(worker.db)
-        worker.run_pass()
-        self.failures = 0
-        longest = min(channel.listen(self.wake) for channel in worker.channels.values())
-        self.wait = min(longest, worker.next_wait() or math.inf, _LONGEST_SLEEP)
+        worker.run_pass(retry=time.monotonic() >= self.retry_at)
+        waits = [channel.listen(self.wake) for channel in worker.working]
+        if len(waits) == len(worker.channels):
+            self.failures, self.retry_at = 0, 0
+        else:
+            waits.append(max(self.retry_at - time.monotonic(), 0))
+        self.wait = min(*waits, worker.next_wait() or math.inf, _LONGEST_SLEEP)
 
     def _poll_database(self) -> None:
         """Start a pass if another process wrote to the database, so that a host's command sends its mail at once."""
-        if not self.failures and data_version(self.worker.db) != self.version:
+        if self._may_wake and data_version(self.worker.db) != self.version:
             self.wake()
 
 
 def keep_going(worker: Worker) -> None:
     """Make a pass whenever there may be something to do, until `worker.stopping`."""
     schedule = _Schedule(worker)
-    places = filter(None, (worker.config.bot, worker.config.forum.url if worker.config.forum else ""))
+    config = worker.config
+    places = filter(
+        None, (config.bot, config.forum.url if config.forum else "", config.web.address if config.web else "")
+    )
     log.info("Reading %s. Stop with Ctrl-C.", " and ".join(places) or "the channels")
     schedule.scheduler.start()
     if schedule.fatal:
@@ -131,7 +143,9 @@ class _Overdue(BaseException):
     """A server is still blocking after the signal to stop. It is no Exception, so that no handler swallows it."""
 
 
-def serve(worker: Worker, *, once: bool) -> None:
+def serve(worker: Worker, *, once: bool, beside: AbstractContextManager[object] | None = None) -> None:
+    """`beside` is entered once this is the only worker, and left when it stops."""
+
     def give_up(*_: object) -> None:
         raise _Overdue
 
@@ -150,7 +164,8 @@ def serve(worker: Worker, *, once: bool) -> None:
             else:
                 worker.clock = Timekeeper(worker.clock, time.monotonic)
 
-                keep_going(worker)
+                with beside or nullcontext():
+                    keep_going(worker)
     except _Overdue:
         log.warning("Stopped without waiting any longer for the server. Nothing is lost.")
     finally:

@@ -19,9 +19,9 @@ from mailbot.store.db import transaction
 from mailbot.store.journal import Work
 
 
-def read_channels(hub: Hub) -> dict[str, Problem]:
-    """Read every channel and do what is due. Returns the trouble of each channel that could not be read."""
-    timeline = _Timeline(hub)
+def read_channels(hub: Hub, broken: dict[str, Problem]) -> dict[str, Problem]:
+    """Read every channel but the `broken` ones, and do what is due. Returns the trouble of each that was not read."""
+    timeline = _Timeline(hub, troubles=dict(broken))
     while True:
         try:
             timeline.run()

@@ -119,5 +119,5 @@ def test_a_key_may_take_one_of_several_forms(written, read, fault):
 
 
 def test_a_configuration_without_a_mailbox_cannot_run(tmp_path):
-    with pytest.raises(Problem, match=r"no \[mail\] or \[forum\] table.*mailbot init"):
+    with pytest.raises(Problem, match=r"no \[mail\], \[forum\] or \[web\] table.*mailbot init"):
         cli("run", "--once", "--config", write_toml(tmp_path / "mailbot.toml", {"database": "x.db"}))

@@ -1,10 +1,8 @@
 """The web pages: what they hold and withhold, the closing mail's copy, the worker's, and a browser's view."""
 
 import os
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 
 from mailbot.demo.show import SCRIPTS, WAIT
@@ -13,6 +11,7 @@ from mailbot.fairness.written_game import written_mails
 from mailbot.files.game import load_game
 from mailbot.render.pages import site
 from mailbot.store import games
+from tests.support.browser import STICKING_OUT, chromium
 from tests.support.club import HOST, UN1, UN2, Club, address, cli
 from tests.support.tray import Tray
 
@@ -237,19 +236,8 @@ def test_no_game_can_choose_its_folder(club):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is missing: apt-get install chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
+    with chromium() as browser:
         yield browser
-        browser.close()
-
-
-# Whatever reaches past the window, or past the edge of its picture.
-STICKING_OUT = """[...document.querySelectorAll("body *")].filter(node => {
-    const edge = node.ownerSVGElement?.getBoundingClientRect().right ?? document.documentElement.clientWidth;
-    return node.getBoundingClientRect().right > edge + 1;
-}).map(node => node.outerHTML.slice(0, 80))"""
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])

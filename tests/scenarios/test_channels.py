@@ -216,5 +216,5 @@ def test_a_contact_needs_its_channel(memory, tmp_path):
     with pytest.raises(BadFile, match="there is no mailbox"):
         memory.worker.start([load_game(path, by_mail=True, channels=["mail", "memory"])])
     assert "I have no mailbox" in memory.shell("spectator Sam sam@example.org")
-    with pytest.raises(Problem, match=r"no \[mail\] or \[forum\] table"):
+    with pytest.raises(Problem, match=r"no \[mail\], \[forum\] or \[web\] table"):
         Worker(load_config(memory.config), lambda: 0)

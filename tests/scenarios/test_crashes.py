@@ -6,23 +6,17 @@ import os
 import random
 import re
 import shutil
-import smtplib
-import sqlite3
-from collections import Counter
-from contextlib import closing, contextmanager
-from functools import partial
+from contextlib import closing
 
 import pytest
-from imapclient import IMAPClient
 
-from mailbot.channels.forum.topic.web import Site
 from mailbot.store import backups
-from mailbot.worker import Worker
 from mailbot.worker.restore import restore
-from tests.support.club import BOT, DAY, HOST, HOUR, Club, address
+from tests.support.club import DAY, HOST, HOUR, Club, address
 from tests.support.forum import Forum, thread_table
 from tests.support.lists import BY_THE_LIST, LIST, post
 from tests.support.paths import ROOT
+from tests.support.saboteur import Saboteur
 from tests.support.short_lived import one_pass
 from tests.support.stories import (
     CHATTY,
@@ -43,82 +37,7 @@ from tests.support.unruly_provider import CURSE, Unruly, gmails_limit
 
 pytestmark = pytest.mark.servers
 
-WRITES = ("INSERT", "UPDATE", "DELETE")
 POINTS = {"after fetch", "before commit", "after commit", "before send", "after send", "before copy", "after copy"}
-
-
-class Crash(BaseException):
-    pass
-
-
-class Saboteur:
-    """Stands between the worker and its libraries, and kills it at a share of the points that it has not yet passed."""
-
-    def __init__(self, club, share, seed):
-        self.club, self.share, self.random = club, share, random.Random(seed)
-        self.crashes, self.passed, self.dead = Counter(), set(), False
-        self.watcher = sqlite3.connect(club.worker.config.database)
-        self.synced = set()
-
-    def point(self, kind, detail=""):
-        if self.dead:  # whatever would tidy up after an exception has no such luck after a kill
-            raise Crash
-        # A mail to itself is no progress, since each new start may send another.
-        progress = f"""SELECT count(*), total(pending), (SELECT count(sent) FROM outbox WHERE recipient != '{BOT}')
-            FROM journal LEFT JOIN mails ON mails.id = mail WHERE mails.sender IS NOT '{BOT}'"""
-        place = (kind, detail, self.club.now, self.watcher.execute(progress).fetchone())
-        if place not in self.passed:
-            self.passed.add(place)
-            if self.random.random() < self.share:
-                self.crashes[kind] += 1
-                self.dead = True
-                raise Crash
-
-    def around(self, effect, call, detail=""):
-        if effect != "fetch":
-            self.point(f"before {effect}", detail)
-        result = call()
-        self.point(f"after {effect}", detail)
-        return result
-
-    @contextmanager
-    def at_work(self):
-        outer, send, fetch, place = self, smtplib.SMTP.sendmail, IMAPClient.fetch, backups.put_in_place
-
-        request = Site.request
-
-        class Connection(sqlite3.Connection):
-            def execute(self, sql, *values):
-                call = partial(super().execute, sql, *values)
-                if sql != "COMMIT" and (self.in_transaction or not sql.startswith(WRITES)):
-                    return call()
-                if not super().execute("PRAGMA database_list").fetchone()[2]:  # in memory, for a replay
-                    return call()
-                result = outer.around("commit", call, sql)
-                if super().execute("PRAGMA synchronous").fetchone()[0] >= 2:
-                    outer.synced = {bytes(raw) for (raw,) in super().execute("SELECT raw FROM outbox")}
-                return result
-
-        def sendmail(client, sender, recipients, raw):
-            assert raw in self.synced or recipients == [BOT], "a mail left before its cause was on the disk"
-            return self.around("send", lambda: send(client, sender, recipients, raw))
-
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Connection))
-            patch.setattr(smtplib.SMTP, "sendmail", sendmail)
-            patch.setattr(IMAPClient, "fetch", lambda *args: self.around("fetch", partial(fetch, *args), str(args[2])))
-            patch.setattr(backups, "put_in_place", lambda *args: self.around("copy", partial(place, *args)))
-            patch.setattr(Site, "request", lambda *args: self.around(args[1], partial(request, *args), args[2]))
-            yield
-
-    def make_pass(self):
-        while True:
-            self.dead, self.synced = False, set()
-            try:
-                with self.at_work(), Worker(self.club.worker.config, lambda: self.club.now) as worker:
-                    return worker.run_pass()
-            except Crash:
-                continue
 
 
 def sabotaged(club, story, share, seed=None):

@@ -15,7 +15,6 @@ import requests
 from mailbot.channels.forum.topic.web import Site
 from mailbot.store import backups, bulletins, letters
 from mailbot.worker.restore import restore
-from tests.scenarios.test_crashes import Crash, Saboteur
 from tests.support.club import DAY, HOUR, cli
 from tests.support.forum_club import ENGINES, LOOK, MOD, USER_KEY, ForumClub
 from tests.support.forum_stories import (
@@ -28,6 +27,7 @@ from tests.support.forum_stories import (
     unhurried,
 )
 from tests.support.phpbb_pages import HELD, INBOX, ON_ITS_WAY
+from tests.support.saboteur import Crash, Saboteur
 from tests.support.stories import FIVE, traces
 
 STEP = 3600  # seconds, in which all that a step brings can be sent, whatever goes wrong

@@ -136,7 +136,7 @@ def make_passes(club):
         with suppress(MailboxTrouble):
             club.wait(30)
             failed = False
-    read_channels(club.worker)  # the bounces of the last pass
+    read_channels(club.worker, {})  # the bounces of the last pass
     return failed
 
 

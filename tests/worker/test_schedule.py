@@ -123,7 +123,7 @@ def test_nor_when_it_jumps_while_the_wait_is_worked_out(winter, monkeypatch):
 def test_it_outlives_a_server_that_fails_but_not_a_problem_that_will_not_pass(winter, monkeypatch):
     errors = [Problem("There is no password."), MailboxTrouble("Not now.")]
 
-    def run_pass():
+    def run_pass(retry):
         raise errors.pop()
 
     monkeypatch.setattr(schedule, "_FIRST_BACK_OFF", 0.01)

@@ -74,7 +74,7 @@ class TopicChannel(Channel):
 
     def _takes_signups(self, game: Game) -> bool:
         """Only a member can answer someone who signs up in a topic."""
-        return bool(game.signup and game.thread and self.member and self.member.login.has(game.thread.url))
+        return bool(game.signup and game.thread and self.member and self.member.login.is_member_at(game.thread))
 
     def _visit(self, game: Game, topic: Topic, found: int, *, check: bool = False) -> None:
         from mailbot.channels.forum.looks import visit

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sqlite_utils import Database
@@ -27,7 +27,7 @@ from mailbot.model.notes import Note
 from mailbot.model.readings import PostRef
 from mailbot.model.records import Game
 from mailbot.model.values import Venue
-from mailbot.store import members, threads
+from mailbot.store import links, members, threads
 from mailbot.store.threads import Seen, Topic
 
 _LONGEST_LOOK = 60  # seconds; the next pass continues a look that takes longer
@@ -141,6 +141,7 @@ class Look(Memory):
         text = post.marked[-_LONGEST_TEXT:]
         new = Seen(game.id, topic.url, post.id, post.author, at, text, post.link, post.edited, place, account=contact)
         is_news = not threads.is_a_copy(self.db, new)
+        links.cancel_shown(self.db, text)
         threads.add(self.db, new, waiting=is_news and at >= self.oldest)
         if is_news and name and post.at is None and not later and (note := self._undated_vote_note(name, new)):
             yield note, True
@@ -179,6 +180,7 @@ def _votes_in(game: Game, name: str, text: str) -> list[str | None]:
 
 
 log = logging.getLogger(__name__)
+_BETWEEN_PROBES = 3600  # seconds
 _STALE = (
     "Its pages are {minutes} minutes behind my clock. Either a cache keeps them, which the forum's admin can switch "
     "off for mailbot, or the forum's clock or mine is wrong."
@@ -189,7 +191,13 @@ def visit(
     hub: Hub, member: Membership | None, game: Game, topic: Topic, now: float, found: int, *, check: bool
 ) -> None:
     """Store a topic's new posts; with `check`, read the whole day again. An undated post gets the time `found`."""
-    forum = member.login.site if member and member.login.has(topic.url) else ""
+    assert game.thread
+    forum = member.login.site if member and member.login.is_member_at(game.thread) else ""
+    has_login = bool(forum or game.thread.cookie_file or game.thread.api_key_file)
+    if forum and hub.config.web:
+        _probe_as_a_guest(hub, game.thread, topic, int(now))
+    elif has_login:
+        topic.open_to_guests, topic.probed = False, 0
     look, trouble = Look(hub.db, game, topic, found, forum), None
     topic.tried = int(now)
     if check:
@@ -199,6 +207,8 @@ def visit(
     was_checking = bool(topic.checking)
     try:
         for page in look.pages(partial(site_of, hub, member)):
+            if not has_login and page.posts:
+                topic.open_to_guests, topic.probed = True, 0
             with hub.unit() as unit:
                 for note, urgent in look.keep(page, hub.clock()):
                     report(unit, unit.game(game.id), note, urgent=urgent)
@@ -230,6 +240,20 @@ def visit(
                 note = Note("vote_deleted", edit.name, edit.mark.place)
                 report(unit, unit.game(game.id), note, urgent=needed_until(game) > now)
         threads.save(hub.db, topic)
+
+
+def _probe_as_a_guest(hub: Hub, venue: Venue, topic: Topic, now: int) -> None:
+    """Find out now and then whether the public page may show, by default, a topic that the bot reads as a member."""
+    if abs(now - topic.probed) < _BETWEEN_PROBES:
+        return
+    was_open, topic.open_to_guests, topic.probed = topic.open_to_guests and bool(topic.probed), False, now
+    try:
+        with closing(Site(replace(venue, cookie_file="", api_key_file=""), hub.clock)) as site:
+            topic.open_to_guests = bool(next(walk(site))[0].posts)
+    except ForumTrouble as trouble:
+        topic.open_to_guests = was_open and trouble.passing
+    except Exception as error:
+        log_or_raise("A topic could not be read as a guest", error)
 
 
 def _staleness(game: Game, topic: Topic, now: float, patience: int) -> ForumTrouble | None:

@@ -48,7 +48,7 @@ def can_post(member: Membership | None, venue: Venue) -> bool:
 
 
 def queue_bulletin(hub: Hub, member: Membership | None, unit: Unit, post: Outgoing, news: Bulletin) -> None:
-    if news.about == "roster" and not (member and member.login.has(post.venue.url)):
+    if news.about == "roster" and not (member and member.login.is_member_at(post.venue)):
         return  # nobody can sign up in that topic
     if not can_post(member, post.venue):
         _hand_to_the_host(hub, unit, post)

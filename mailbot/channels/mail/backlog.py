@@ -55,7 +55,7 @@ def awaits_opening(db: Database, game: Game, person: Person) -> bool:
     return any(mail.tells == Tells.OPENING and mail.queued >= game.timer.opened for mail in own)
 
 
-def void_keys(db: Database, game: int | None, addresses: Sequence[str], news: ProofsVoid) -> None:
+def void_keys(db: Database, game: int | None, addresses: Sequence[str], news: ProofsVoid, *, everywhere: bool) -> None:
     """Cancel someone's keys. If the host has corrected their address, redirect their undelivered mail to it."""
     corrected = news.corrected.id if news.corrected and news.corrected.channel == MAIL else ""
     unseen: list[Key] = []
@@ -70,7 +70,7 @@ def void_keys(db: Database, game: int | None, addresses: Sequence[str], news: Pr
         # Nobody has seen the key of a mail that was never sent, so that key stays valid.
         if not mail.bounces and (key := keys.get(db, token_of(message_id))):
             unseen.append(replace(key, address=corrected))
-    keys.cancel(db, addresses)
+    keys.cancel(db, addresses, None if everywhere else game)
     for key in unseen:
         keys.add(db, key)
     for address in addresses_of(news.retired):

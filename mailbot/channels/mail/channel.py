@@ -78,7 +78,8 @@ class MailChannel(Channel):
     def queue(self, unit: Unit, notice: Notice, to: Contact, number: int) -> int | None:
         news = notice.news
         if isinstance(news, ProofsVoid):
-            void_keys(unit.db, notice.game, addresses_of(notice.audience.contacts), news)
+            addresses, everywhere = addresses_of(notice.audience.contacts), unit.voids_everywhere(notice)
+            void_keys(unit.db, notice.game, addresses, news, everywhere=everywhere)
             return None
         if isinstance(news, Received) and notice.reply and not news.last_answer:
             game, name = unit.game(notice.game or 0), notice.audience.name

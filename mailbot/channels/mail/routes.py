@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mailbot.channels.mail.identity.sender import is_live, is_senders, keys_behind_button
-from mailbot.channels.subjects import games_named, names_another_game
+from mailbot.channels.subjects import names_another_game, own_games_named
 from mailbot.hosting.unit import Unit
 from mailbot.model import values
 from mailbot.model.contacts import by_mail
@@ -22,7 +22,7 @@ def candidates(unit: Unit, mail: Mail, shown: list[Key]) -> tuple[list[int], boo
         return list(own), False
     proofs = (*keys_behind_button(unit.db, mail), *shown)
     replied = next((key.game for key in proofs if key.game and _has_part(unit, key, mail)), None)
-    named = games_named(mail.subject, own)
+    named = own_games_named(unit.db, mail.subject, own)
     if replied:
         found = [replied] if replied in named or not named else [replied, *named]
     else:

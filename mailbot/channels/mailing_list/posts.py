@@ -19,10 +19,12 @@ from mailbot.model.notices import News
 from mailbot.model.questions import Choices, Question
 from mailbot.model.readings import Dropped, Posted, PostRef, Report
 from mailbot.model.records import Game, Person
+from mailbot.model.words import without_tokens
 from mailbot.read.mail import Mail
-from mailbot.store import bulletins, keys, mails, threads
+from mailbot.store import bulletins, keys, links, mails, threads
 from mailbot.store.threads import Seen
 
+_LONGEST_TEXT = 30_000
 _KEY = re.compile(rb"\bmb\.([0-9a-f]{32})\b")
 _COPIES: dict[Proof, str] = {"proven": "", "carried": "~", "unproven": "?"}  # the suffix of a stored post, best first
 
@@ -40,6 +42,7 @@ def receive_post(mailer: Mailer, mail: Mail, arrived: int) -> Fate:
         return reception.receive(mailer, mail, arrived)
     # Whoever answers a private mail on the list has shown its keys to everyone.
     keys.void(unit.db, [*tokens_in(mail), *(own.decode() for own in _KEY.findall(mail.stored)[:100])])
+    links.cancel_shown(unit.db, mail.text + mail.stored.replace(b"=\r\n", b"").decode("ascii", "ignore"))
     if mailer.must_wait(followed[address]):
         return followed[address], mails.PARKED
     _take(mailer, game := unit.game(followed[address]), mail, arrived, address)
@@ -63,7 +66,8 @@ def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) ->
         report(unit, game, Note("set_aside", person.name, cause), urgent=True)
     is_theirs = all(owner is person for owner in owners)
     proof = proof_of(mailer.mailbox, mail, arrived, address) if is_theirs else "unproven"
-    if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived), proof):
+    text = "" if proof == "unproven" else without_tokens(mail.text[:_LONGEST_TEXT])  # for the public page
+    if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived, text), proof):
         return
     if proof != "unproven" or not (posted.votes or posted.unclear):
         give_post(unit, game, person, replace(posted, mark=PostRef(arrived, proven=proof == "proven")))
@@ -79,7 +83,8 @@ def _is_new(mailer: Mailer, post: Seen, proof: Proof) -> bool:
     if post.post and threads.seen(mailer.unit.db, post.game, post.thread, as_good):
         return False
     if post.post:
-        threads.add(mailer.unit.db, replace(post, post=as_good[-1]), waiting=False)
+        has_text = threads.seen(mailer.unit.db, post.game, post.thread, [f"{post.author} {post.post}{marks[1]}"])
+        threads.add(mailer.unit.db, replace(post, post=as_good[-1], text="" if has_text else post.text), waiting=False)
     return True
 
 

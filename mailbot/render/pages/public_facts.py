@@ -109,7 +109,7 @@ def _players(game: Game, events: list[Event]) -> list[PlayerFacts]:
             seat.fate or "",
             seat.public_role,
             factions.get(seat.player, "") if seat.fate or seat.published else "",
-            tuple(name for name, had in game.state.former.items() if had == i),
+            tuple(game.state.former_holders(i)),
         )
         for i, seat in enumerate(game.state.seats)
     ] or [PlayerFacts(name) for name in game.roster]

@@ -46,8 +46,12 @@ def story_file(game: Game, history: Sequence[Resolved], undone: Sequence[Undone]
 
 def _page(name: str, templates: str, **values: Any) -> str:
     html = _INDENT.sub("\n", render(f"pages/{name}.html", templates, **values))
-    # People write addresses in their messages and stories, and a page may be on the open web.
-    return f"{_ADDRESS.sub('…@…', without_tokens(html))}\n{_OURS}\n"
+    return f"{blanked(html)}\n{_OURS}\n"
+
+
+def blanked(html: str) -> str:
+    """Mask addresses and keys. People write them in their messages and stories, and a page may be on the open web."""
+    return without_tokens(_ADDRESS.sub("…@…", html) if "@" in html else html)
 
 
 def write_pages(pages: Mapping[str, str], folder: Path) -> None:

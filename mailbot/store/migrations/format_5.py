@@ -1,7 +1,7 @@
 """The migration from format 4.
 
 People have contacts, all questions are of one kind, and a notice's delivery is kept for each channel. A day's pages on
-a forum are read again, the bot can be a member of a forum, and the rules have a second edition.
+a forum are read again, the bot can be a member of a forum and can serve a site, and the rules have a second edition.
 """
 
 import json
@@ -88,7 +88,31 @@ CREATE TABLE letters (id INTEGER PRIMARY KEY AUTOINCREMENT, game INTEGER, recipi
 CREATE INDEX letters_unsent ON letters (game) WHERE retry IS NOT NULL;
 CREATE INDEX letters_watched ON letters (watch) WHERE watch;
 CREATE INDEX letters_recipient ON letters (recipient, sent);
-CREATE INDEX letters_told ON letters (game, sent) WHERE tells
+CREATE INDEX letters_told ON letters (game, sent) WHERE tells;
+ALTER TABLE topics ADD open_to_guests INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE topics ADD probed INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX talk_room ON talk (game, room);
+CREATE TABLE ballots (id INTEGER PRIMARY KEY, game INTEGER NOT NULL REFERENCES games, turn INTEGER NOT NULL,
+    at INTEGER NOT NULL, voter TEXT NOT NULL, target TEXT NOT NULL, post TEXT NOT NULL);
+CREATE INDEX ballots_turn ON ballots (game, turn, voter);
+INSERT INTO ballots SELECT NULL, game, turn, json_extract(body, '$.at'), json_extract(body, '$.who'),
+    coalesce(json_extract(body, '$.text'), ''), '' FROM talk
+    WHERE json_extract(body, '$.kind') IN ('vote', 'unvote') ORDER BY id;
+CREATE TABLE links (digest TEXT PRIMARY KEY, kind TEXT NOT NULL, game INTEGER NOT NULL, channel TEXT NOT NULL,
+    address TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX links_contact ON links (channel, address, game);
+CREATE INDEX links_game ON links (game);
+CREATE TABLE submissions (id INTEGER PRIMARY KEY, game INTEGER NOT NULL, kind TEXT NOT NULL, channel TEXT NOT NULL,
+    address TEXT NOT NULL, link TEXT NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL, fate TEXT NOT NULL);
+CREATE INDEX submissions_sender ON submissions (game, address, kind);
+CREATE INDEX submissions_waiting ON submissions (at) WHERE fate = 'waiting';
+CREATE TABLE shelf (id INTEGER PRIMARY KEY AUTOINCREMENT, game INTEGER NOT NULL, reader TEXT NOT NULL,
+    is_host INTEGER NOT NULL, kind TEXT NOT NULL, at INTEGER NOT NULL, turn INTEGER NOT NULL,
+    is_answer INTEGER NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL, question TEXT NOT NULL);
+CREATE INDEX shelf_reader ON shelf (game, reader, is_host, is_answer);
+CREATE INDEX shelf_asking ON shelf (game, reader, turn) WHERE question != '';
+CREATE TABLE invited (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, may_use_forum INTEGER NOT NULL);
+CREATE TABLE drafts (id INTEGER PRIMARY KEY AUTOINCREMENT, organiser INTEGER NOT NULL, body TEXT NOT NULL)
 """
 _ERASED = "nobody@erased.invalid"  # stood for every address of an erased game
 

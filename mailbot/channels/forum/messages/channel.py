@@ -46,7 +46,6 @@ class MessageChannel(Channel):
         self._has_the_time = False  # the forum has just moved the clock on
         self._parked: set[int] = set()  # in this pass, the messages whose games must wait for another channel
         self._conversation = 0  # of the message that is being taken
-        self._wording: tuple[Unit, Wording] | None = None
         self._next_sending = math.inf
 
     def identify(self, contact: Contact) -> Contact:
@@ -176,10 +175,8 @@ class MessageChannel(Channel):
             letters.give_up(unit.db, notice.game, [own.id for own in notice.news.retired if own.channel == FORUM])
             letters.revive(unit.db, to.id)
             return None
-        if self._wording is None or self._wording[0] is not unit:
-            self._wording = unit, Wording(self.hub.config.templates, unit.now, self.medium)
         conversation = self._conversation if notice.reply and to == unit.sender else 0
-        return add_letter(unit, self._wording[1], notice, to, conversation)
+        return add_letter(unit, self.hub.wording(unit, self.medium), notice, to, conversation)
 
     def withdraw(self, item: int) -> bool:
         return letters.withdraw(self.hub.db, item)

@@ -16,6 +16,7 @@ from mailbot.errors import ForumTrouble, TextRefused, TooSoon, Undeliverable, lo
 from mailbot.hosting.handle import report
 from mailbot.model.contacts import FORUM, Contact
 from mailbot.model.notes import Note, NoteKind
+from mailbot.model.words import without_tokens
 from mailbot.render.templates import render
 from mailbot.store import games, letters, members, messages
 from mailbot.store.bulletins import Outgoing
@@ -144,6 +145,9 @@ class Dispatch:
         with self.hub.unit():
             done = {"retry": None, "error": "", "blamed": False, "sent": int(now)}
             letters.update(db, batch, **done, number=sent.number, conversation=sent.conversation)
+            for letter in batch:  # of a private link, only the hash is kept
+                if (kept := without_tokens(letter.text)) != letter.text:
+                    letters.update(db, [letter], text=kept)
             letters.revive(db, batch[0].recipient)
             if sent.conversation:  # the bot need not fetch a conversation in which only its own message is new
                 known = messages.progress(db, site, sent.conversation)

@@ -13,7 +13,7 @@ from mailbot.channels.forum.messages.newcomers import Fate, Newcomer
 from mailbot.channels.limits import allowance
 from mailbot.channels.message import Message, as_message
 from mailbot.channels.private_quotes import PrivateQuotes, Told
-from mailbot.channels.subjects import games_named, names_another_game
+from mailbot.channels.subjects import names_another_game, own_games_named
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import FORUM, Contact
 from mailbot.model.notices import News
@@ -73,7 +73,7 @@ class Reception:
             write_back(self.hub, self.unit, game, self.sender, news)
 
     def _candidates(self, own: dict[int, str]) -> list[int]:
-        named, answered = games_named(self.stored.subject, own), self.context.game
+        named, answered = own_games_named(self.unit.db, self.stored.subject, own), self.context.game
         found = list(dict.fromkeys([*([answered] if answered in own else []), *named]))
         playing = people.games_of(self.unit.db, self.sender)
         # People reply to whatever message of the bot's is at hand, though its game may be long over.

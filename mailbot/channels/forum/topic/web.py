@@ -18,6 +18,7 @@ from urllib3.exceptions import HTTPError
 
 from mailbot.channels.forum.topic.cookies import Jar
 from mailbot.channels.forum.topic.markup import joined
+from mailbot.channels.forum.topic.public_only import PublicOnly
 from mailbot.channels.forum.topic.refusals import CHALLENGE, LOGIN, MOVED, is_challenge
 from mailbot.errors import ForumTrouble, Problem, TooSoon
 from mailbot.files.config import is_loopback, may_hold_secrets
@@ -70,7 +71,10 @@ class Site:
         self._session = requests.Session()
         self._session.cookies = self._jar.cookies
         self._session.headers.update(_NO_CACHE | key)
-        self._session.trust_env = not self._local
+        is_confined = venue.public_only and not member
+        self._session.trust_env = not (self._local or is_confined)
+        for scheme in ("http://", "https://") if is_confined else ():
+            self._session.mount(scheme, PublicOnly())
         self._session.headers["User-Agent"] = f"mailbot/{version('mailbot')} (hosts a Mafia game)"
 
     def close(self) -> None:

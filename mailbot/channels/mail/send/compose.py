@@ -2,13 +2,15 @@
 
 import base64
 import quopri
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from email import message_from_bytes
 from email.header import Header
 from email.message import Message
 from email.policy import Compat32
 from email.utils import formatdate
+from functools import cache
 from typing import Any
 
 from mailbot.render.notices import Attachment
@@ -44,6 +46,7 @@ class _VerbatimHeaders(Compat32):
         return f"{name}: {value}{self.linesep}".encode(errors="surrogateescape")
 
 
+_LINK_TOKEN = re.compile(rb"m(?:=\r\n)?w(?:=\r\n)?\.(?:(?:=\r\n)?[0-9a-f]){40}")  # a soft line break may fall anywhere
 _POLICY = _VerbatimHeaders(linesep="\r\n")
 
 
@@ -156,3 +159,21 @@ def words_in(raw: bytes) -> str:
     """The plain text of a stored mail, whether or not the rest of it was kept."""
     text = _plain_part(message_from_bytes(raw, policy=_POLICY)).get_payload(decode=True)
     return text.decode(errors="replace").replace("\r", "") if isinstance(text, bytes) else ""
+
+
+def with_links_restored(raw: bytes, new_token: Callable[[], str]) -> bytes:
+    """A mail that is sent again, with one new token wherever `without_links` has left zeros."""
+    token = cache(new_token)
+
+    def restored(found: re.Match[bytes]) -> bytes:
+        if re.search(rb"[1-9a-f]", found[0]):
+            return found[0]
+        digits = iter(token().partition(".")[2])
+        return re.sub(rb"0", lambda _: next(digits).encode(), found[0])
+
+    return _LINK_TOKEN.sub(restored, raw)
+
+
+def without_links(raw: bytes) -> bytes:
+    """A sent mail with zeros for the token of each private link, since only its hash is to be kept."""
+    return _LINK_TOKEN.sub(lambda token: re.sub(rb"[0-9a-f]", b"0", token[0]), raw)

@@ -9,6 +9,7 @@ import smtplib
 from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from mailbot.channels.hub import Hub
 from mailbot.channels.mail.identity import tokens
@@ -16,12 +17,15 @@ from mailbot.channels.mail.letters import AccountCheck
 from mailbot.channels.mail.mailer import unqueued
 from mailbot.channels.mail.send import smtp
 from mailbot.channels.mail.send.blame import PLAINLY_THE_ACCOUNT, Ledger
+from mailbot.channels.mail.send.compose import with_links_restored, without_links
 from mailbot.channels.mail.send.quota import Quota
 from mailbot.channels.mail.send.smtp import Rejection, codes_of
 from mailbot.files.config import Mailbox
+from mailbot.model.contacts import by_mail
 from mailbot.model.notices import Audience, Notice
-from mailbot.store import outbox
+from mailbot.store import links, outbox
 from mailbot.store.db import sync, transaction
+from mailbot.store.links import Holder
 from mailbot.store.outbox import Label, Rank, Waiting
 from mailbot.store.undelivered import ACCOUNT
 
@@ -100,10 +104,16 @@ class Round:
         return smtp.hand_over(self._client, self.mail, recipient, raw)
 
     def _try(self, mail: Waiting, raw: bytes) -> Rejection | None:
+        if mail.bounces and mail.game and (kind := links.SENT_WITH.get(mail.kind)):
+            raw = with_links_restored(
+                raw, partial(links.add, self.db, Holder(kind, mail.game, by_mail(mail.recipient)))
+            )
         if rejection := self._hand_over(mail.recipient, raw):
             outbox.record_refusal(self.db, mail, rejection.text)
             return rejection
         outbox.record_sent(self.db, mail.id, self.hub.clock())
+        if self.hub.config.web and (kept := without_links(raw)) != raw:
+            outbox.keep_only(self.db, mail.id, kept)
         self.quota.spend(mail.rank, mail.cause)
         self.sent += 1
         self.ledger.clear(mail.recipient)

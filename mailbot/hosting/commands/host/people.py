@@ -7,23 +7,23 @@ from typing import Annotated
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from mailbot.hosting.commands.context import Context, HostContext, handler
-from mailbot.hosting.creation import backups_wanted, deal_if_full, publish_roster, send_card, table_size
+from mailbot.hosting.creation import backups_wanted, deal_if_full, must_claim, publish_roster, send_card, table_size
 from mailbot.hosting.newcomers import check_contact, check_newcomer, forget_dropped, is_a_list
 from mailbot.hosting.questions import consents_about
 from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import is_at_rest
 from mailbot.model.commands import NAME, Command, Form, HostCommand, Known, Part
-from mailbot.model.contacts import FORUM, Contact
+from mailbot.model.contacts import FORUM, Contact, is_web_only
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost, ProofsVoid, Welcome
 from mailbot.model.records import Game, Person
 from mailbot.model.rulings import Ruling
 from mailbot.model.words import find
-from mailbot.store import people, questions, threads
+from mailbot.store import links, people, questions, threads
 
 _WHO = r"(?P<name>.+?)(?::| is| to| at| =)? "
-_CONTACT = r"<?[^ ]+@.+|forum: ?[^ ].*"
+_CONTACT = r"<?[^ ]+@.+|forum: ?[^ ].*|web"
 _ADDRESS = rf"(?P<address>{_CONTACT})"
 _form = partial(Form, topic="people", needs_play=False, secretless=True)
 
@@ -39,17 +39,21 @@ class Address(HostCommand, form=_form("address NAME name@example.org", rf"(?:of 
 def _address(command: Address, context: HostContext) -> Address:
     unit, game, person = context.unit, context.game, context.game.person(command.name)
     contacts = list(dict.fromkeys(check_contact(unit, game, written, person) for written in command.addresses))
+    if game.host_plays and not game.cohosts and person is not game.playing_host and is_web_only(contacts):
+        raise Refused(Refusal("no_link_for_host", name=person.name))
     retired, seat = tuple(old for old in person.contacts if old not in contacts), game.state.seat_of.get(person.name)
     unit.tell(game, person, ProofsVoid(retired, contacts[0], new_card=seat is not None))
     if person is game.playing_host:
         game.host.contacts = list(contacts)
-    person.contacts = contacts
+    was_unclaimed, person.contacts, person.unclaimed = person.unclaimed, contacts, False
     questions.lapse(unit.db, consents_about(unit, game, person.name))
     people.index(unit.db, game)
     if game.on_a_forum and any(contact.channel == FORUM for contact in contacts):
         threads.give_again(unit.db, game.id, game.timer.first_opened)
     if seat is None:
         unit.tell(game, person, FromHost("address"))
+        if was_unclaimed and not game.state.over:
+            deal_if_full(unit, game)
     else:
         send_card(unit, game, seat, catch_up=True)
     return replace(command, addresses=tuple(map(str, contacts)))
@@ -105,6 +109,10 @@ def _add(command: Player | Backup | Spectator, context: HostContext) -> Player |
         raise Refused(Refusal("dealt", name=command.name))
     name = check_newcomer(game, part, command.name, by_the_host=not context.host_plays)
     person = admit(unit, game, part, name, check_contact(unit, game, command.address))
+    if must_claim(game, person) and not context.by_cohost:
+        if game.state.seats:
+            raise Refused(Refusal("no_link_for_host", name=name))
+        person.unclaimed = True
     deal_if_full(unit, game)
     return replace(command, name=person.name)
 
@@ -144,7 +152,8 @@ def _join(wish: Join, context: Context) -> None:
         return
     person = admit(unit, game, wish.part, name, contact, reply=True)
     unit.note(game, Note("signed_up", f"{person.name} at {contact}", wish.part))
-    if not deal_if_full(unit, game) and wish.part == "join" and len(game.roster) == table_size(game):
+    is_full = wish.part == "join" and len(game.roster) == table_size(game)
+    if not deal_if_full(unit, game) and is_full and backups_wanted(game):
         unit.alert(game, Note("backup_wanted"))
 
 
@@ -170,10 +179,15 @@ def _drop(command: Drop, context: HostContext) -> None:
     # It is a secret whether a dead player still has a choice to make, so a host who plays can drop none of them.
     if seat is not None and not state.over and (context.host_plays or not is_at_rest(state, seat)):
         raise Refused(Refusal("may_choose", name=command.name))
-    dismiss(context.unit, context.game, context.game.person(command.name))
+    dismiss(context.unit, context.game, person := context.game.person(command.name))
+    links.retire(context.unit.db, context.game.id, person.contacts)
+    if person.unclaimed and not state.over:  # the deal may have waited for them alone
+        deal_if_full(context.unit, context.game)
 
 
 def dismiss(unit: Unit, game: Game, person: Person) -> None:
+    if person.name not in game.state.seat_of:
+        links.retire(unit.db, game.id, person.contacts)
     if not game.state.seats:
         game.people.remove(person)
         game.roster = [name for name in game.roster if name != person.name]

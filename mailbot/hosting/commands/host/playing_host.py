@@ -63,7 +63,8 @@ def check_secretless(command: HostCommand) -> None:
 def check_consent(before: Game, game: Game, command: Address | Replace) -> None:
     """Raise Postponed if the command has sent someone else's card elsewhere. `game` is as the command has left it."""
     seat, host = before.state.seat_of.get(command.name), before.playing_host
-    if host and host.name == command.name:
+    # A player who has not claimed their place has no page on which to answer.
+    if (host and host.name == command.name) or before.person(command.name).unclaimed:
         return
     if isinstance(command, Address):
         raise Postponed(replace(command, addresses=tuple(map(str, game.person(command.name).contacts))))

@@ -97,6 +97,7 @@ class MoveThread(HostCommand, form=_form("thread https://forum.example.org/t/42"
 def _move(command: MoveThread, context: HostContext) -> MoveThread:
     unit, game = context.unit, context.game
     venue = None if command.address.lower() in ("none", "off") else _venue(command.address, game.thread)
+    venue = venue and game.organiser.confine(venue)
     address = venue.address if venue else ""
     if venue and values.is_same_mailbox(address, (unit.bot, *map(str, game.contacts))):
         raise Refused(Refusal("address_taken", name=address))
@@ -111,6 +112,8 @@ def _move(command: MoveThread, context: HostContext) -> MoveThread:
             read_up_to(unit, game, max(context.at, game.timer.latest_entry))
     if not (venue and game.thread and is_same_site(game.thread.url, venue.url)):
         game.accounts = {}
+    if game.thread:
+        game.earlier_threads[game.thread.address] = game.thread.show_posts
     game.thread, game.timer.unread = venue, game.timer.unread and bool(game.timer.disputed)
     unit.tell_all(game, FromHost("thread"))
     if game.running:

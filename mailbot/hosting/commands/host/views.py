@@ -74,4 +74,4 @@ class Preview(HostCommand, form=Form("preview", f"{PHASE}?", "look", remark=" fo
 def _preview(command: Preview, context: HostContext) -> Digested:
     if command.phase not in ("", str(context.game.state.phase)):
         raise Refused(Refusal("other_phase_open", name=command.phase, names=(str(context.game.state.phase),)))
-    return Digested(forecast(context.unit, context.game))
+    return Digested(forecast(context.unit, context.game)[0])

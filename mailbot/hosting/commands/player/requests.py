@@ -12,6 +12,7 @@ from mailbot.hosting.seats import announce_ruling, substitute
 from mailbot.hosting.views import card_of
 from mailbot.model.answers import History, Paragraph, Plain
 from mailbot.model.commands import PlayerCommand, Spelling
+from mailbot.model.contacts import is_web_only
 from mailbot.model.notes import Note
 from mailbot.model.notices import ProofsVoid, Trouble
 from mailbot.model.views import Card
@@ -115,10 +116,12 @@ _CANCEL_KEYS = "cancel keys, cancel my keys, cancel all keys, cancel all my keys
 
 
 class Rekey(PlayerCommand, kind="rekey", spellings=[Spelling("rekey", _CANCEL_KEYS, yields=False)]):
-    """Void the keys that this player has been sent."""
+    """Void the keys and the links that this player has been sent."""
 
 
 @handler
 def _rekey(command: Rekey, context: PlayerContext) -> None:
     context.unit.tell(context.game, context.person, ProofsVoid())
+    if is_web_only(context.person.contacts):
+        context.unit.alert(context.game, Note("link_wanted", context.person.name), again=True)
     context.receipt.answers.append(Plain("keys"))

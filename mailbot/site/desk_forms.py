@@ -1,0 +1,176 @@
+"""The forms of the host's page: the box for any words, a form for each command, and the links."""
+
+import secrets
+from string import Formatter
+
+from flask import abort, request
+from flask.typing import ResponseReturnValue
+
+from mailbot.channels.web.addresses import (
+    cancel_for_renewal,
+    holder_for,
+    may_hand_out,
+    may_take_signups,
+    new_link,
+    path_of,
+    url_of,
+)
+from mailbot.hosting.commands.host.clock import Approve, Resolve
+from mailbot.hosting.commands.host.speech import Announce, Story, Tell
+from mailbot.hosting.commands.site import ShowPosts
+from mailbot.model.commands import HOST_WORDS, HostCommand
+from mailbot.model.contacts import is_web_only
+from mailbot.model.records import Person
+from mailbot.parse.host_line import LONGEST_TEXT
+from mailbot.site import forms
+from mailbot.site.visitors import Visitor
+from mailbot.store import links
+
+# The line that each form stands for. It is then read as if the host had typed it. `_speech` has the other commands.
+LINES = {
+    **{word: word for word in ("help", "status", "digest", "log", "preview", "pause", "resume", "end")},
+    **{word: f"{word} {{name}}" for word in ("modkill", "revive", "lynch", "outed", "prod", "drop")},
+    **{word: f"{word} {{name}} {{contact}}" for word in ("player", "backup", "spectator", "address")},
+    **{word: f"{word} {{name}}: {{what}}" for word in ("as", "role", "give", "take")},
+    **{word: f"{word} {{phase}}" for word in ("resolve", "approve")},
+    "extend": "extend {length}",
+    "deadline": "deadline {date} {time}",
+    "undo": "undo {what}",
+    "replace": "replace {name} with {backup}",
+    "thread": "thread {address}",
+    "alias": "alias {name} is {alias}",
+    "votes": "votes:\n{lines}",
+}
+# Players see what these do, or learn a secret from it, so even an `undo` cannot take all of it back.
+ASKS_FIRST = {"resolve", "approve", "undo", "end", "as", "votes", "address", "player", "drop"}
+ASKS_FIRST |= {word for word, command in HOST_WORDS.items() if command.form.topic == "rulings"}
+
+
+def take_form(visitor: Visitor) -> ResponseReturnValue:
+    word, action = forms.line("word"), forms.line("action")
+    if action:
+        return _ACTIONS.get(action, lambda _: abort(400))(visitor)
+    if "press" in request.form:
+        visitor.send(text=forms.line("press"), asks=forms.line("asks"))
+    elif "story" in request.form:
+        return _story_and_result(visitor, word)
+    elif word in LINES:
+        return _command(visitor, word)
+    elif word and forms.text("words"):
+        visitor.send(commands=(_speech(word),))
+    elif text := forms.text("text"):
+        visitor.send(text=text, asks=forms.line("asks"))
+    return forms.back_to("answer")
+
+
+def _command(visitor: Visitor, word: str) -> ResponseReturnValue:
+    names = [name for _, name, _, _ in Formatter().parse(LINES[word]) if name]
+    values = {name: forms.text(name) if name == "lines" else forms.line(name) for name in names}
+    if values.get("contact") == "":
+        values["contact"] = "web"
+    line, form = LINES[word].format(**values), HOST_WORDS[word].form
+    if word in ASKS_FIRST and not forms.is_confirmed():
+        return visitor.ask_first(word, words="" if "phase" in values else line, **values)
+    visitor.send(text=line, pressed=form.topic in ("clock", "phases", "rulings") or word in ("as", "votes"))
+    return forms.back_to("answer")
+
+
+def _text(name: str) -> str:
+    return text if len(text := forms.text(name)) <= LONGEST_TEXT else abort(413)
+
+
+def _speech(word: str) -> HostCommand:
+    """The command of the form for `tell` or `announce`. Its text is not parsed, so no line of it can be a command."""
+    if word == "tell":
+        return Tell(name := forms.line("name"), text=_text("words"), source=f"tell {name}:")
+    return Announce(text=_text("words"), source="announce:") if word == "announce" else abort(400)
+
+
+def _story_and_result(visitor: Visitor, word: str) -> ResponseReturnValue:
+    """Save the story. Beside a preview, the same form may go on to send the result."""
+    story, phase = _text("story"), str(visitor.game.state.phase)  # the form's turn tells if that is its page's phase
+    # A host who plays must not learn a cohost's story by guessing it, so theirs always counts as new.
+    is_new = story != visitor.game.story or visitor.is_veiled
+    if is_new and not forms.is_confirmed():
+        visitor.send(text=f"story: {story}", commands=(Story(text=story, source="story:"),), pressed=True)
+    if word not in ("approve", "resolve"):
+        return forms.back_to("answer", "preview" if request.args.get("view") and visitor.game.running else "")
+    if not forms.is_confirmed():
+        return visitor.ask_first(word, words=story, phase=phase)
+    command = (Approve if word == "approve" else Resolve)(phase, source=f"{word} {phase}")
+    visitor.send(text=command.source, commands=(command,), pressed=True)
+    return forms.back_to("answer")
+
+
+def _make_links(visitor: Visitor) -> ResponseReturnValue:
+    """Renew one person's link if the form names someone. Otherwise make further links."""
+    game, name = visitor.game, forms.line("name")
+    allowed = [own for own in game.listeners if may_hand_out(game, own, by_cohost=not visitor.is_veiled)]
+    if name:
+        return _renew_link(visitor, next((own for own in allowed if own.name == name), None) or abort(403))
+    return _further_links(visitor, [own for own in allowed if is_web_only(own.contacts)])
+
+
+def _renew_link(visitor: Visitor, person: Person) -> str:
+    if not forms.is_confirmed():
+        return visitor.ask_first("renew", words="", name=person.name, nonce=secrets.token_hex(32))
+    site, game, token = visitor.site, visitor.game, links.token_from(f"{forms.nonce()} {person.name}")
+    with site.writing() as db:
+        if links.holder_of(db, links.digest_of(token)) is None:  # otherwise the page has only been reloaded
+            cancel_for_renewal(db, game, person, "seat")
+            links.add(db, holder_for(game, person), token)
+    return _show_links(visitor, {person.name: url_of(site.config.site, "seat", token)})
+
+
+def _further_links(visitor: Visitor, people: list[Person]) -> str:
+    site, game = visitor.site, visitor.game
+    if "missing" in request.form:
+        linked = links.with_a_link(site.db, game.id, "seat")
+        # A second tap finds that none is missing, and its page must not be empty.
+        people = [own for own in people if linked.isdisjoint(own.contacts)] or people
+    with site.writing() as db:
+        made = {own.name: new_link(db, site.config.site, holder_for(game, own)) for own in people}
+    return _show_links(visitor, made)
+
+
+def _show_links(visitor: Visitor, made: dict[str, str]) -> str:
+    site = visitor.site
+    site.doorway.wake_worker()
+    return site.page("links", view="", made=made, is_local=site.config.site.is_local, **visitor.values())
+
+
+def _open_own_seat(visitor: Visitor) -> ResponseReturnValue:
+    if not (visitor.is_veiled and (person := visitor.game.playing_host)):
+        abort(403)
+    with visitor.site.writing() as db:
+        return forms.go_to(path_of("seat", links.add(db, holder_for(visitor.game, person))))
+
+
+def _set_signup(visitor: Visitor) -> ResponseReturnValue:
+    game, action = visitor.game, forms.line("action")
+    if links.signup_code(visitor.site.db, game.id) and not forms.is_confirmed():
+        return visitor.ask_first(action, words="")
+    with visitor.site.writing() as db:
+        if action == "signup" and may_take_signups(game):
+            links.open_signup(db, game.id)
+        else:
+            links.close_signup(db, game.id)
+    return forms.back_to("links")
+
+
+def _show_posts(visitor: Visitor) -> ResponseReturnValue:
+    show = forms.line("action") == "show_posts"
+    if show and not forms.is_confirmed():
+        return visitor.ask_first("show_posts", words="")
+    visitor.send(commands=(ShowPosts(show),))
+    return forms.back_to("links")
+
+
+_ACTIONS = {
+    "links": _make_links,
+    "own_seat": _open_own_seat,
+    "signup": _set_signup,
+    "close_signup": _set_signup,
+    "show_posts": _show_posts,
+    "hide_posts": _show_posts,
+}
