@@ -14,12 +14,13 @@ from tests.support.club import cli
 from tests.support.paths import ROOT
 
 PROGRAM, STATE = "/opt/mailbot/bin/mailbot", "/var/lib/mailbot"
-UNIT, DOCKERFILE, COMPOSE, CRON, PAGE = (
+UNIT, DOCKERFILE, COMPOSE, WEB, CRON, PAGE = (
     (ROOT / name).read_text(encoding="utf-8")
     for name in (
         "deploy/mailbot.service",
         "deploy/Dockerfile",
         "deploy/compose.yaml",
+        "deploy/compose.web.yaml",
         "deploy/mailbot.cron",
         "docs/deploy.md",
     )
@@ -32,7 +33,7 @@ def commands():
     lines += [("cron", line) for line in re.findall(rf"^(?:\* ){{5}}mailbot {PROGRAM} (.+?) 2>", CRON, re.M)]
     lines += [("page", line) for line in re.findall(r"^(?:bot|docker compose run --rm mailbot) ([^#\n]+)", PAGE, re.M)]
     found = [(source, shlex.split(line)) for source, line in lines]
-    for source, text in (("Dockerfile", DOCKERFILE), ("compose", COMPOSE)):
+    for source, text in (("Dockerfile", DOCKERFILE), ("compose", COMPOSE), ("web", WEB)):
         arrays = [json.loads(array) for array in re.findall(r"(?:CMD|command:|test:) (\[.+\])", text)]
         found += [(source, [word for word in words if word not in ("CMD", "mailbot")]) for words in arrays]
     return found
@@ -41,7 +42,13 @@ def commands():
 def test_every_file_calls_what_it_should():
     calls = {(source, arguments[0]) for source, arguments in commands()}
     assert calls >= {(source, "run") for source in ("unit", "cron", "Dockerfile", "compose")}
-    assert calls >= {("Dockerfile", "health"), ("compose", "health"), ("page", "backup"), ("page", "restore")}
+    assert calls >= {
+        ("web", "web"),
+        ("Dockerfile", "health"),
+        ("compose", "health"),
+        ("page", "backup"),
+        ("page", "restore"),
+    }
     assert "run --once" in CRON
 
 

@@ -11,7 +11,7 @@ import pytest
 import typer.main
 
 from mailbot.cli import app
-from mailbot.files.config import Config, ForumLogin, Mailbox
+from mailbot.files.config import Config, ForumLogin, Mailbox, WebSite
 from mailbot.files.game import GameFile, load_game
 from mailbot.model.commands import HOST_WORDS
 from mailbot.model.values import Clock, Hosting, Signup, Venue
@@ -39,6 +39,7 @@ def test_every_command_is_in_the_manual():
         ("game-file", [GameFile, Clock, Hosting, Signup]),
         ("mailbox", [Config, Mailbox]),
         ("threads", [Venue]),
+        ("web", [WebSite]),
         ("on-a-forum", [ForumLogin]),
     ],
 )
