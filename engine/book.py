@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine import goals, groups, limits
+from engine.branches import decided, judge_branches, recheck_branches
 from engine.chance import Chance
 from engine.day import is_hammered, votes_cast
 from engine.events import Event, heard_in_play
-from engine.judge import judge_all, recheck, verb_for
+from engine.judge import verb_for
 from engine.kits import kit_of
 from engine.night import resolve_moment
-from engine.orders import Book, Order, Page, Reason, Refusal, Refused, Request, own_verbs, spell
+from engine.orders import Book, Order, Page, Reason, Refusal, Refused, Request, own_verbs, request_of, spell
 from engine.setup import Setup
 from engine.state import State
 
@@ -75,7 +76,7 @@ class _Draft:
         elif word == "cancel":
             self.cancel(request.text)
         elif word not in ("final", "extend") and (word != "confirm" or word in kit.meanings):
-            for order in judge_all(self.setup, self.state, seat, request):
+            for order in judge_branches(self.setup, self.state, seat, request):
                 instant = order.ability and limits.is_instant(self.setup.rule[order.ability], self.state)
                 self.taken.append((self.act if instant else self.place)(request, order))
             return
@@ -113,6 +114,9 @@ class _Draft:
         ability = setup.rule[order.ability] if order.ability else None
         early = limits.is_early(ability, state) if ability else order.verb == "leave" and not state.phase.is_night
         page = self.early if early else self.now
+        if order.when and not order.otherwise:  # if the fact is not so, the order that stood stays
+            stood = (o for o in page.get(self.seat, ()) if o.ability == order.ability and o.when != order.when)
+            order = replace(order, otherwise=next(stood, None))
         if ability and (order.group or not ability.carries):
             self.check_carrying(page, order)
         if order.group:
@@ -325,7 +329,9 @@ def unordered(setup: Setup, state: State, book: Book, seat: int) -> list[str]:
 def sift(setup: Setup, state: State, page: Page) -> tuple[Page, list[Event]]:
     """Keep the orders that are still legal, and tell whoever relied on each of the others that it has lapsed."""
     refusals = {
-        order: recheck(setup, state, order) if state.may_order(seat) else Refusal("sender_out", name=state.name(seat))
+        order: recheck_branches(setup, state, order)
+        if state.may_order(seat)
+        else Refusal("sender_out", name=state.name(seat))
         for seat in sorted(page)
         for order in page[seat]
     }
@@ -342,3 +348,17 @@ def sift(setup: Setup, state: State, page: Page) -> tuple[Page, list[Event]]:
             text = spell(setup, state, order)
             events.append(Event("lapsed", "seats", readers, target=refusal.name, text=text, outcome=refusal.reason))
     return kept, events
+
+
+def decide(setup: Setup, state: State, page: Page) -> tuple[Page, list[Event]]:
+    """As a night opens, turn each conditional order into the one that it now means, and tell who relied on it."""
+    events = []
+    for order in [order for seat in sorted(page) for order in page[seat] if order.is_conditional]:
+        rest = Book(page | {order.seat: tuple(own for own in page[order.seat] if own != order)})
+        request = decided(setup, state, request_of(setup, state, order))
+        answer = submit(setup, state, rest, order.seat, [request], chance=None)
+        readers = groups.sharers(setup, state, order.seat, order.ability) if order.group else (order.seat,)
+        page, event = answer.book.now, Event("decided", "seats", readers, text=spell(setup, state, order))
+        events += [replace(event, verb=spell(setup, state, own.order)) for own in answer.taken if own.order]
+        events += [replace(event, kind="lapsed", target=own.name, outcome=own.reason) for own in answer.refused]
+    return page, events

@@ -151,6 +151,7 @@ def menus(setup: Setup, state: State, seat: int, verb: str = "") -> list[Menu]:
         key
         for key in kit_of(setup, state.seats[seat]).ordered
         if key not in usable and state.phase.is_day and limits.is_early(setup.rule[key], state)
+        if not limits.obstacle(setup, state, seat, key)
     ]
     for key in (None, *usable, *early) if state.phase.is_day else (*usable, None, *early):
         slots = _slots(setup, state, seat, key)

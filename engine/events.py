@@ -14,7 +14,7 @@ Kind = Literal[
     "nothing_intercepted", "restricted", "leaving", "leave_void", "cannot_leave", "inherited", "rolled", "lapsed",
     "outed", "recruited", "joined", "learned_power", "learned_modifiers", "learned_kinds", "learned_visitor_kinds",
     "learned_visitor_powers", "answered", "told", "gained", "lost", "became", "entered", "unclaimed", "compelled",
-    "recast", "granted", "withdrawn", "acquitted", "parted", "mate_recast", "reinstated",
+    "recast", "granted", "withdrawn", "acquitted", "parted", "mate_recast", "reinstated", "decided",
     # For the host
     "action", "tally", "vote_changed", "lot", "stalemate", "pardoned", "stood_in",
 ]  # fmt: skip

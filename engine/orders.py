@@ -13,6 +13,8 @@ Reason = Literal[
     "later_phase", "idle_retraction", "no_name", "reported", "ambiguous", "unknown_name", "other_phase", "too_many",
     "nothing", "no_colon", "bad_zone", "aside", "in_talk", "quoted", "two_orders", "too_much", "stated",
     "second_line",
+    # Orders that wait on a fact
+    "cannot_wait", "no_flips", "not_so",
     # Talk and sign-ups
     "silenced", "no_team", "team_gone", "already_in", "table_full", "confusable", "bad_name", "not_signed_up",
     "name_like_order", "which_team", "chat_closed", "not_dead", "must_choose", "dead_alone", "host_would_read",
@@ -50,6 +52,21 @@ Ballots = dict[int, int | None]  # the target of each voter. None is a vote for 
 
 
 @dataclass(frozen=True)
+class Fact:
+    """A public fact about a player, on which an order can wait."""
+
+    player: str
+    kind: Literal["lynched", "dead", "flips"]
+    side: str = ""  # the faction that their death must have shown
+    denied: bool = False
+
+    def __str__(self) -> str:
+        if self.kind == "flips":
+            return f"{self.player} {'does not flip' if self.denied else 'flips'} {self.side}"
+        return f"{self.player} is {'not ' if self.denied else ''}{self.kind}"
+
+
+@dataclass(frozen=True)
 class Request:
     """What a player wrote, with each name spelled as the roster or the setup spells it."""
 
@@ -60,6 +77,8 @@ class Request:
     text: str | None = None  # a message, or the verb that `cancel` names
     number: int | None = None
     source: str = ""
+    when: Fact | None = None
+    otherwise: "Request | None" = None  # it stands in if `when` is false or, with no `when`, if this one is illegal
 
 
 @dataclass(frozen=True)
@@ -73,6 +92,12 @@ class Order:
     text: str | None = None
     number: int | None = None
     group: bool = False
+    when: Fact | None = None  # only an early order has these two. The night's opening decides them.
+    otherwise: "Order | None" = None
+
+    @property
+    def is_conditional(self) -> bool:
+        return self.when is not None or self.otherwise is not None
 
 
 @dataclass(frozen=True)
@@ -108,6 +133,9 @@ class Book:
     voted: tuple[int, ...] = ()  # the voters, the latest last; kept only if the setup needs their order
     hammered: bool = False
 
+    def orders_of(self, seat: int) -> tuple[Order, ...]:
+        return (*self.now.get(seat, ()), *self.early.get(seat, ()))
+
     def night_page(self, state: State) -> Page:
         return self.now if state.phase.is_night else self.early
 
@@ -118,6 +146,14 @@ def own_verbs(orders: Sequence[Order]) -> tuple[str, ...]:
 
 def spell(setup: Setup, state: State, order: Order) -> str:
     """An order in its one standard spelling."""
+    own = _plain(setup, state, order)
+    other = spell(setup, state, order.otherwise) if order.otherwise else ""
+    if order.when:
+        return f"if {order.when}, {own}" + (f", otherwise {other}" if other else "")
+    return f"{own}, else {other.removeprefix(f'{order.verb} ')}" if other else own
+
+
+def _plain(setup: Setup, state: State, order: Order) -> str:
     target = state.name(order.target)
     if order.ability is None:
         return f"vote {target or NOBODY}" if order.verb == "vote" else order.verb
@@ -140,7 +176,8 @@ def request_of(setup: Setup, state: State, order: Order) -> Request:
     target, role = state.name(order.target) or (NOBODY if order.verb == "vote" else None), order.role
     if order.ability and setup.abilities[order.ability].takes == "P" and role:  # a role named in a player's place
         target, role = role, None
-    return Request(order.verb, target, state.name(order.second) or None, role, order.text, order.number)
+    second, other = state.name(order.second) or None, order.otherwise and request_of(setup, state, order.otherwise)
+    return Request(order.verb, target, second, role, order.text, order.number, when=order.when, otherwise=other)
 
 
 def spelled(setup: Setup, state: State, page: Page) -> dict[str, list[str]]:

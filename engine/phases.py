@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from engine import goals
-from engine.book import sift, standing
+from engine.book import decide, sift, standing
 from engine.chance import Chance
 from engine.choices import compel
 from engine.day import resolve_day
@@ -92,7 +92,8 @@ def _open(setup: Setup, state: State, book: Book, chance: Chance, events: list[E
     if rolls := roll_dice(setup, state, state.in_play, chance, events):
         state = state.but(rolls=rolls)
     early, lapsed = sift(setup, state, book.early)
-    return Outcome(state, Book(early), (*events, *lapsed))
+    early, decisions = decide(setup, state, early)
+    return Outcome(state, Book(early), (*events, *lapsed, *decisions))
 
 
 def _trigger(

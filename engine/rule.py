@@ -278,6 +278,7 @@ class Ability(_AbilityFacts):
     effects: tuple[Effect, ...] = ()
     verb: str = ""
     synonyms: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()  # words that only suggest it: an order with one of these is proposed
     label: str = ""
     says: str = ""
     hint: str = ""

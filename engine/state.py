@@ -84,6 +84,7 @@ class Seat:
     marks: tuple[Mark, ...] = ()
     groups: tuple[str, ...] = ()  # the groups that it has joined during the game
     shown: str = ""  # the role that its death showed, if not its own
+    flip: str = ""  # the faction that its death showed, unless its published role says so
     dealt: str = ""  # its first role, once the host has given it another
     withheld: tuple[str, ...] = ()  # the verbs and the roles' powers that the host has taken from it
 

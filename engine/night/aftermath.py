@@ -199,6 +199,7 @@ def _bury(board: Board, state: State, deaths: Deaths, events: list[Event]) -> St
         faction = "" if reveals == "nothing" else setup.roles[shown].faction if shown else seat.faction
         role, epitaph = (setup.title_of(role), setup.roles[role].epitaph) if reveals == "role" else ("", "")
         told: dict[str, Any] = {"published": True, "shown": "" if role == seat.role else role} if role else {}
+        told["flip"] = "" if role and faction == setup.roles[shown or seat.role].faction else faction
         seats[i] = replace(seat, fate="lynched" if lynch else "killed", out_turn=state.turn, **told)
         kind: Kind = "lynched" if lynch else "died"
         events.append(Event(kind, target=seat.player, role=role, faction=faction, text=epitaph, names=deaths.causes[i]))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar, cast
 
-from engine.orders import Refusal
+from engine.orders import Refusal, Request
 from mailbot.channels.message import APPROVAL, Message
 from mailbot.hosting.commands.host.clock import Approve
 from mailbot.hosting.commands.host.people import Address, Backup, Player, Spectator
@@ -46,17 +46,19 @@ def read_orders(speaker: Speaker, message: Message) -> tuple[Reading, bool]:
         r for r in (*subject.requests, *subject.commands, *subject.likely) if slot_of(speaker, r.word) not in slots
     ]
     harmless = tuple(request for request in meant if is_harmless(request.word) and not body)
-    settled = body.requests or body.choice or any(refusal.reason != "aside" for refusal in body.unclear)
-    likely = tuple(r for r in meant if not is_harmless(r.word) and (r.target or not settled) and not body.choice)
+    settled = body.requests or body.likely or any(refusal.reason != "aside" for refusal in body.unclear)
+    likely = tuple(r for r in meant if not is_harmless(r.word) and (r.target or not settled))
     return replace(body, commands=(*harmless, *body.commands), likely=(*body.likely, *likely)), bool(harmless)
 
 
-def from_player(game: Game, name: str, message: Message) -> tuple[Sequence[PlayerCommand], bool]:
+def from_player(
+    game: Game, name: str, message: Message, proposed: tuple[Request, ...] = ()
+) -> tuple[Sequence[PlayerCommand], bool]:
     """A player's commands, and whether they were found in the subject."""
     if message.over_limit:
         return [NoOrder(message.over_limit)], False
-    reading, from_subject = read_orders(speaker := speaker_for(game, name), message)
-    commands = commands_in(speaker, reading, message.whole, message.context())
+    reading, from_subject = read_orders(speaker := speaker_for(game, name, proposed), message)
+    commands = commands_in(speaker, reading, message.whole, replace(message.context(), host_plays=game.host_plays))
     return [_with_context(command, message) for command in commands], from_subject
 
 

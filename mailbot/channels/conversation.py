@@ -10,7 +10,7 @@ from mailbot.channels.limits import MOST_IN_A_ROW, MOST_MAILS, allowance
 from mailbot.channels.message import Message, split_at_labels, without_labels
 from mailbot.hosting.commands.bot import Answered, Reply
 from mailbot.hosting.handle import handle, report
-from mailbot.hosting.questions import accept_in
+from mailbot.hosting.questions import accept_in, last_proposed
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Proposed, Receipt
 from mailbot.model.commands import HOST, Actor, Command
@@ -21,7 +21,7 @@ from mailbot.model.questions import Question
 from mailbot.model.readings import Declined, Unclear
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_all_courtesy
-from mailbot.parse.replies import always, assent, text_or_command, unquoted, yes_or_no
+from mailbot.parse.replies import always, assent, option_chosen, text_or_command, unquoted, yes_or_no
 from mailbot.store import people, questions
 
 
@@ -83,6 +83,8 @@ class Conversation:
             return "always", below
         if "command" in question.choices and (which := text_or_command(text)):
             return which
+        if question.kind == "order" and (option := option_chosen(text, self.player)):
+            return option if option[0] in question.choices else (None, text)
         said, rest = yes_or_no(text, self.player) if is_held else assent(text, self.player, question.shown)
         return None if said is None else "yes" if said else "no", rest
 
@@ -114,7 +116,9 @@ class Conversation:
         return split_at_labels(message) if self.is_playing_host else (None, message, True)
 
     def player_commands(self, message: Message) -> Iterable[Command]:
-        commands, from_subject = from_player(self.game, self.player, message)
+        commands, from_subject = from_player(
+            self.game, self.player, message, last_proposed(self.unit, self.game, self.player)
+        )
         self.from_subject |= from_subject
         return commands
 

@@ -17,9 +17,8 @@ from mailbot.files.game import load_game
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import by_mail
 from mailbot.model.words import without_tokens
-from mailbot.parse.clause import Speaker
 from mailbot.parse.player import speaker_for, vocabulary_of
-from mailbot.parse.vocabulary import Vocabulary
+from mailbot.parse.vocabulary import Speaker, Vocabulary
 from mailbot.read import read_mail
 from mailbot.read.mail import Mail
 from mailbot.render.templates import render

@@ -66,6 +66,18 @@ def spelled_orders(game: Game, history: Sequence[Resolved]) -> dict[str, list[st
     return mails
 
 
+def _conditional_orders(game: Game, history: Sequence[Resolved]) -> dict[str, list[str]]:
+    """By the phase in which they waited, the orders that had a condition. The night has what they became."""
+    found: dict[str, list[str]] = {}
+    for phase in history:
+        state = phase.state
+        for order in (order for orders in phase.book.early.values() for order in orders if order.is_conditional):
+            found.setdefault(str(state.phase), []).append(
+                f"{state.name(order.seat)}: {spell(game.setup, state, order)}"
+            )
+    return found
+
+
 def _commands_as_json(game: Game, phase: Resolved) -> Any:
     orders = {}
     for seat, own in _standing_orders(game, phase).items():
@@ -105,6 +117,7 @@ def export_of(game: Game, history: Sequence[Resolved], undone: Sequence[Undone],
             "dice": dice,
             "phases": {str(phase.state.phase): outcome_of(phase.events) for phase in history},
             "commands": {str(phase.state.phase): _commands_as_json(game, phase) for phase in history},
+            "conditional": _conditional_orders(game, history),
             "undone": [asdict(phase) for phase in undone],
             "vocabulary": VOCABULARY,
             "setup": sealed_setup,

@@ -14,7 +14,7 @@ from mailbot.hosting.commands.host.speech import As, Story
 from mailbot.hosting.commands.host.undo import Undo
 from mailbot.hosting.creation import create
 from mailbot.hosting.handle import handle
-from mailbot.hosting.questions import proposed_orders
+from mailbot.hosting.questions import last_proposed, proposed_orders
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Receipt
 from mailbot.model.commands import HOST, Actor, Command
@@ -58,7 +58,9 @@ class WrittenPhase:
             yield next(commands, Unclear(Refusal("unread", names=(text,), number=1), source=text))
             yield from commands
         else:
-            reading = parse(speaker_for(self.game, sender), new_writing(text)[0])
+            reading = parse(
+                speaker_for(self.game, sender, last_proposed(self.unit, self.game, sender)), new_writing(text)[0]
+            )
             yield orders_of(reading) if reading else Declined(Refusal("nothing", text))
 
     def give(self, sender: str, command: Command) -> None:

@@ -112,6 +112,7 @@ class GameRecord:
     phases: dict[str, Any] = field(default_factory=dict)
     vocabulary: Annotated[int, _vocabulary] = 1  # of its setup
     commands: Annotated[Any, _recorded_commands] = None  # for each phase; the first release's exports have none
+    conditional: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for people to read; a replay needs none
     undone: tuple[Undone, ...] = ()
 
 

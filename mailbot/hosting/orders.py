@@ -10,7 +10,6 @@ from engine.kits import kits
 from engine.orders import Book, Order, Refusal, Request
 from mailbot.hosting.deadlines import double_if_asked
 from mailbot.hosting.hammer import end_dispute, is_deferred, judge
-from mailbot.hosting.proposals import standing_orders
 from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.recount import note_mark
 from mailbot.hosting.resolution import take_effect
@@ -161,7 +160,7 @@ def _place_out_of_order(unit: Unit, game: Game, entry: Entry, arrived: int, hamm
         if other_key > settled:
             answer = submit(setup, state, book, other.seat, other.requests, doubtful=other.doubtful, chance=None)
             book, own = answer.book, answer if other_key == key else own
-    standing = standing_orders(book, entry.seat)
+    standing = book.orders_of(entry.seat)
     overtaken = {
         "pass": entry.seat not in book.passed,
         "final": entry.seat not in book.final,

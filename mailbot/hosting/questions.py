@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from engine.orders import Request
 from mailbot.hosting.unit import Unit
 from mailbot.model.answers import Paragraph, Proposed, Receipt, Unsaid
 from mailbot.model.commands import Actor
@@ -24,7 +25,8 @@ def ask_in_receipt(unit: Unit, receipt: Receipt, shown: Paragraph, question: Que
     receipt.answers = [*(part for part in receipt.answers if part is not waiting), shown]
     receipt.asks = questions.add(unit.db, question)
     if isinstance(waiting, Proposed):
-        ask_afterwards(unit, receipt, Orders((), likely=waiting.proposal.requests))
+        others = tuple(other.requests for other in waiting.proposal.others)
+        ask_afterwards(unit, receipt, Orders((), likely=waiting.proposal.requests, alternatives=others))
 
 
 def ask_afterwards(unit: Unit, receipt: Receipt, command: Orders | Talk) -> None:
@@ -46,6 +48,10 @@ def proposed_to(unit: Unit, game: Game, name: str) -> list[Accept]:
     return [accept_in(question) for question in questions.waiting(unit.db, game.id, "order", name)]
 
 
+def last_proposed(unit: Unit, game: Game, name: str) -> tuple[Request, ...]:
+    return tuple(request for accept in proposed_to(unit, game, name)[-1:] for request in accept.requests)
+
+
 def proposed_orders(unit: Unit, game: Game) -> dict[str, list[Accept]]:
     """The unanswered proposals of every player in play."""
     found: dict[str, list[Accept]] = {}
@@ -57,11 +63,16 @@ def proposed_orders(unit: Unit, game: Game) -> dict[str, list[Accept]]:
 
 def propose(unit: Unit, game: Game, name: str, receipt: Receipt, offer: Accept) -> None:
     """Ask a player whether they meant these orders. If they were asked before, the orders keep their first time."""
-    accept = next((old for old in proposed_to(unit, game, name) if old.orders == offer.orders), offer)
+    accept = next((old for old in proposed_to(unit, game, name) if _options(old) == _options(offer)), offer)
     choices: Choices = {"yes": (accept,), "no": (Dropped(accept),)}
+    choices |= {str(number): (other,) for number, other in enumerate(accept.others, 2)}
     question = Question("order", as_player(game, name), accept.at, game.state.turn, choices, ", ".join(accept.orders))
     ask_in_receipt(unit, receipt, Proposed(accept), question)
     questions.lapse(unit.db, questions.waiting(unit.db, game.id, "order", name)[:-_MOST_OPEN])
+
+
+def _options(accept: Accept) -> list[tuple[str, ...]]:
+    return [own.orders for own in (accept, *accept.others)]
 
 
 def withdraw_proposals(

@@ -68,6 +68,7 @@ class Recorded:
 class Receipt:
     recorded: list[Recorded] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)  # what had a name or a verb, and came to nothing
     answers: list[Annotated[Paragraph, AnySubclass()]] = field(default_factory=list)
     empty: str = ""  # if the message held no order, the reason
     skipped: tuple[str, ...] = ()

@@ -52,25 +52,13 @@ class CountLine:
     mark: PostRef | None = None
 
 
-@dataclass(frozen=True)
-class Choice:
-    """A target that a player names with no verb. Hosting works out which order that can mean."""
-
-    target: str
-    role: str | None = None  # the role that the writer guesses for the target
-    corrects: bool = False  # it replaces an earlier target
-    together: bool = False  # the writer says "we" or "us"
-    tonight: bool = False
-    beside: bool = False  # the message also has the writer's own orders, so this is for their group
-    instead_of: str | None = None  # "Jade instead of Alf" is sure, if just one standing order names Alf
-
-
 class Orders(PlayerCommand, kind="orders"):
     requests: tuple[Request, ...]
     unclear: tuple[Refusal, ...] = ()
     red: bool = False
     likely: tuple[Request, ...] = ()  # the player is asked about these, where the rules allow them
-    choice: Choice | None = None
+    alternatives: tuple[tuple[Request, ...], ...] = ()  # what may be meant in place of the likely orders
+    unused: tuple[str, ...] = ()  # the sentences with a name or a verb of which nothing has come
     answers: int | None = None  # the turn of the message to which these reply
     unaware: bool = False  # the writer has not yet been sent the news of the open phase
 
@@ -116,6 +104,7 @@ class Accept(PlayerCommand, kind="accept"):
     orders: tuple[str, ...]  # the same, spelled
     early: tuple[str, ...] = ()  # those of them that would wait for the night
     mark: PostRef | None = None  # the post that stated this vote, if one did
+    others: "tuple[Accept, ...]" = ()  # the second and third choice, where the words fit those nearly as well
 
 
 class Dropped(PlayerCommand, kind="dropped"):

@@ -13,7 +13,6 @@ from mailbot.parse.vocabulary import Speaker, Word, keys_of
 
 _LONGEST_NAME, _LONGEST_GUESS = 12, 3  # words
 _MOST_LINKS = 3  # how many linking words, such as "to" or "as", are tried as the divide between two names
-_CARRYING = frozenset(("by", "carry", "carries", "carried", "carrier", "carrying"))
 _POSSESSIVE = re.compile(r"['’]s$", re.I)
 
 
@@ -215,11 +214,3 @@ def names_in(
             start += exact.size - 1
         start += 1
     return found
-
-
-def carrier_in(speaker: Speaker, order: Request, words: list[Word]) -> str | None:
-    """A carrier who is named apart from the order, as in "Alf carries it"."""
-    takes_one = not order.second and "P by Q" in speaker.vocabulary.forms.get(order.word, ())
-    if not takes_one or _CARRYING.isdisjoint(keys_of(words)):
-        return None
-    return next((name for name, _, _ in names_in(speaker, words) if name != order.target), None)

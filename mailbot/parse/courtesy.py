@@ -18,9 +18,11 @@ _THANKS = re.compile(r"(?i)\W*(?:(?:hi|hello|hey)\b[^\n.!]{0,20}?\W+)?(?:thank|g
 _LONGEST = 200  # characters
 
 
-def are_courtesies(keys: Sequence[str], name: str = "") -> bool:
-    """Whether these words are only courtesies. `name` is the writer's, with which they may sign."""
+def are_courtesies(keys: Sequence[str], name: str = "", *, closing: bool = False) -> bool:
+    """Whether these words are only courtesies. `name` is the writer's. `closing` ones must begin with thanks."""
     said, own = [key for key in keys if key.isalnum()], fold(name)
+    if closing and said and said[0] not in _GREETINGS:
+        return False
     if all(key in _PLEASANT or key in own for key in said):
         return True
     thanks = said[0].startswith("thank") and "for" in said[:5] and len(said) < 9

@@ -9,7 +9,6 @@ from mailbot.model.commands import HOST_WORDS
 from mailbot.model.records import Game
 from mailbot.model.words import closest
 from mailbot.parse.arguments import names_in
-from mailbot.parse.clause import read_clause
 from mailbot.parse.host_line import WHOLE_REST
 from mailbot.parse.lexicon import (
     CONDITIONS,
@@ -24,6 +23,8 @@ from mailbot.parse.lexicon import (
     words,
 )
 from mailbot.parse.player import speaker_for, vocabulary_of
+from mailbot.parse.sentences import sentence_of
+from mailbot.parse.strict import orders_in
 from mailbot.parse.vocabulary import Speaker, Vocabulary, Word, keys_of, words_of
 
 _COUNTS = NUMBERS | {"a": 1, "an": 1, "another": 1, "extra": 1, "four": 4, "five": 5, "six": 6, "twelve": 12}
@@ -170,7 +171,8 @@ def _for_a_player(game: Game, words: list[Word], named: list[tuple[str, int, int
     before = [name for name, start, _ in named if start < at]
     if (name := before[-1] if before else last_named) not in game.players:
         return []
-    found, left_out = read_clause(speaker_for(game, name), words[at:]), {*command_words(), *vocabulary.text_verbs}
+    speaker, left_out = speaker_for(game, name), {*command_words(), *vocabulary.text_verbs}
+    found = orders_in(speaker, sentence_of(speaker, " ".join(word.text for word in words[at:])))
     requests = [own.request for own in found if own.request and own.may_be_meant and own.verb not in left_out]
     orders = [written(request, vocabulary) for request in requests if request.target != name]
     relayed = any(request.target for request in requests) or not _RELAYING.isdisjoint(keys)
@@ -179,7 +181,7 @@ def _for_a_player(game: Game, words: list[Word], named: list[tuple[str, int, int
 
 def written(request: Request, vocabulary: Vocabulary) -> str:
     """A request in its standard words."""
-    link = next((form.split()[1] for form in vocabulary.forms.get(request.word, ()) if "Q" in form), "")
+    link = next((form.split()[1] for form in vocabulary.forms.get(request.word, ()) if "Q" in form), "by")
     second, as_ = request.second and f"{link} {request.second}", request.target and request.role and "as"
     parts = (request.word, request.target, second, as_, request.role, request.number)
-    return " ".join(str(part) for part in parts if part is not None)
+    return " ".join(str(part) for part in parts if part is not None) + (f": {request.text}" if request.text else "")

@@ -16,13 +16,13 @@ from mailbot.model.words import fold
 from mailbot.parse.afterthoughts import RETRACTION, doubt_after
 from mailbot.parse.arguments import names_in
 from mailbot.parse.courtesy import is_courtesy
-from mailbot.parse.hedges import CORRECTS, UNSURE, Doubt, doubt_before, doubt_of_tail
+from mailbot.parse.hedges import UNSURE, Doubt, doubt_before, doubt_of_tail
 from mailbot.parse.host_likely import likely_commands, likely_speech
 from mailbot.parse.host_line import LONGEST_LINE, WHOLE_REST, HostLine, bind, read_line
-from mailbot.parse.lexicon import NOT_NAMES
+from mailbot.parse.lexicon import CORRECTS, NOT_NAMES
 from mailbot.parse.markup import was_wrapped
 from mailbot.parse.player import vocabulary_of
-from mailbot.parse.reader import END
+from mailbot.parse.sentences import END
 from mailbot.parse.vocabulary import Speaker, keys_of, words_of
 
 MOST_COMMANDS, MOST_TRIES = 100, 400

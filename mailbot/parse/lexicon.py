@@ -18,10 +18,15 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def any_of(known: frozenset[str]) -> str:
+    """A pattern for any of these words."""
+    return f"(?:{'|'.join(sorted(known))})"
+
+
 # The ways to write the orders that every setup has. `Vocabulary` adds the forms that any verb has.
 _ORDERS = {
     "vote": "vote, lynch, eliminate, elim, vote to lynch, vote to eliminate, vote out",
-    "unvote": "unvote, un vote, unvoting, remove my vote, withdraw my vote, retract my vote",
+    "unvote": "unvote, un vote, unvoting, retract, remove my vote, withdraw my vote, retract my vote",
     "leave": "leave, leave the game",
     "pass": "pass, passing, no action",
     "cancel": "cancel, cancel all, cancel everything, cancel my order, cancel my orders, cancel my action,"
@@ -48,6 +53,7 @@ CLOSERS = phrases(
     "for now, for tonight, for today, this time, this night, for me, very much, a lot, lol, haha"
 )
 CHANGING = words("change changing switch switching move moving swap")
+CORRECTS = CHANGING | words("actually rather correction edit typo make mean meant instead")
 CONJUNCTIONS = words("and & but so then therefore because since")
 REASONS = words("because since cause cuz coz bc")
 
@@ -57,6 +63,7 @@ _HEDGING: dict[Reason, str] = {
     "choice": "or either maybe perhaps probably might could should / anyone someone",
 }
 HEDGES = {word: reason for reason, text in _HEDGING.items() for word in text.split()}  # the doubt that each casts
+NEGATIONS = words(f"{_HEDGING['negation']} havent arent isnt wasnt aint without") - {"stop"}
 CONDITIONS = words("if unless otherwise else provided assuming")
 REPORTS = words("said says sent wrote told asked earlier yesterday last example options would")
 PAST = words("was had did said says wrote told tells telling asked earlier yesterday originally almost tried")

@@ -22,6 +22,12 @@ class Line:
     text: str
     red: bool = False
     broken: str = ""  # for a line that was rejoined, its text with the original line breaks
+    message: str | None = None  # the text of a message, which has been cut from its end
+    loose: bool = False  # that text did not follow a verb and a colon
+
+    @property
+    def listed(self) -> bool:
+        return _BULLET.match(self.text) is not None
 
 
 def lines_of(text: str) -> list[Line]:

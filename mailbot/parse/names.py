@@ -79,7 +79,7 @@ def resembling(text: str, names: Mapping[str, str]) -> Match:
         return Match()
     typos = 0 if len(text) < 4 else 1 if len(text) < 8 else 2
     distances = {key: OSA.distance(text, key, score_cutoff=typos + 1) for key in names}
-    for key in (key for key in names if key[-1].isdigit()):
+    for key in (key for key in names if key[-1:].isdigit()):
         distances[key] = min(distances[key], OSA.distance(text, _unnumbered(key)))
     best = min(distances.values(), default=typos + 1)
     if best <= typos:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
-from engine.groups import chat_names
+from engine.choices import menus
+from engine.groups import chat_names, teammates
 from engine.knowledge import apparent
-from engine.orders import Refusal, Refused, Request
+from engine.orders import Refusal, Refused, Request, request_of
 from mailbot.model.commands import PLAYER_WORDS, PlayerCommand, Readers
 from mailbot.model.contacts import FORUM, first_met
 from mailbot.model.readings import Declined, Orders, Talk
@@ -15,7 +16,7 @@ from mailbot.model.words import find, fold
 from mailbot.parse.findings import ASIDE, Finding
 from mailbot.parse.grammar import Reading, findings_in
 from mailbot.parse.lexicon import is_harmless, name_clash
-from mailbot.parse.reader import SHOWN
+from mailbot.parse.sentences import SHOWN
 from mailbot.parse.talk import AUDIENCES, asides
 from mailbot.parse.vocabulary import Speaker, Vocabulary
 
@@ -42,19 +43,25 @@ def aliases_of(game: Game) -> dict[str, tuple[str, ...]]:
     return aliases
 
 
-def speaker_for(game: Game, name: str) -> Speaker:
+def speaker_for(game: Game, name: str, proposed: tuple[Request, ...] = ()) -> Speaker:
     setup, state, seat = game.setup, game.state, game.state.seat_of.get(name)
     speaker = partial(Speaker, vocabulary_of(game, name), name, str(state.phase), state.night_name(setup))
     if seat is None:
         return speaker(out_of_play=True)
     own = apparent(setup, state.seats[seat])
-    return speaker(role=own.role, seat=own, chats=chat_names(setup, state, seat), out_of_play=not own.in_play)
+    standing = tuple(request_of(setup, state, order) for order in game.book.orders_of(seat))
+    mates = tuple(state.name(mate) for mate in teammates(setup, state, seat))
+    chats, choices = chat_names(setup, state, seat), cache(partial(menus, setup, state, seat))
+    return speaker(own.role, own, chats, not own.in_play, choices, standing, proposed, mates)
 
 
 def orders_of(reading: Reading) -> Orders:
     again = tuple(request for request in reading.commands if request.word == "again")
-    likely = tuple(request for request in reading.likely if request.word not in (*AUDIENCES, "rekey"))
-    return Orders((*again, *reading.requests), reading.unclear, reading.red, likely, reading.choice)
+    likely, *others = (
+        tuple(request for request in own if request.word not in (*AUDIENCES, "rekey"))
+        for own in (reading.likely, *reading.alternatives)
+    )
+    return Orders((*again, *reading.requests), reading.unclear, reading.red, likely, tuple(others), reading.unused)
 
 
 def commands_of(speaker: Speaker, reading: Reading) -> list[PlayerCommand]:
@@ -77,7 +84,7 @@ def _command(speaker: Speaker, request: Request) -> PlayerCommand:
 def talk_of(speaker: Speaker, to: Readers, text: str) -> Talk:
     """Make the command to pass on some talk, noting the lines that look like a secret order or a private aside."""
     orders = [finding for finding in findings_in(speaker, text) if _sounds_like_an_order(finding)]
-    secret = [finding.source for finding in orders if to == "everyone" and finding.verb not in _PUBLIC_WORDS]
+    secret = [finding.sentence.source for finding in orders if to == "everyone" and finding.verb not in _PUBLIC_WORDS]
     untaken = [f for f in orders if not (to == "everyone" and f.marked)]
     private = [line.strip()[:SHOWN] for line in asides(text, to)]
     held = tuple(dict.fromkeys((*private, *secret)))

@@ -10,8 +10,8 @@ from mailbot.parse.grammar import Reading
 from mailbot.parse.lexicon import command_words, is_harmless
 from mailbot.parse.markup import without_colours
 from mailbot.parse.player import commands_of, talk_of
-from mailbot.parse.reader import SHOWN
-from mailbot.parse.replies import yes_or_no
+from mailbot.parse.replies import option_chosen, yes_or_no
+from mailbot.parse.sentences import SHOWN
 from mailbot.parse.talk import AUDIENCES, talk_label
 from mailbot.parse.vocabulary import Speaker
 
@@ -26,6 +26,7 @@ class ReplyContext:
     offer_to: Readers | None = "host"  # to whom the bot offers to pass other prose; None if the text answers the bot
     confidential: bool = False  # that message was private, and promised that a reply would stay private
     chat: str = ""  # the group whose talk that message held
+    host_plays: bool = False  # then a question for the host is passed on only after a "yes"
 
 
 def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyContext) -> list[PlayerCommand]:
@@ -41,9 +42,7 @@ def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyCon
     if to:  # the text is talk, so complain only of the parts that could be orders
         meant = {request.source for request in reading.likely}
         kept = tuple(r for r in reading.unclear if r.source in meant and r.reason != "no_colon")
-        reading = replace(reading, unclear=kept, commands=())
-    elif context.offer_to == "everyone" and reading.choice and not reading.choice.corrects:
-        reading = replace(reading, choice=None)
+        reading = replace(reading, unclear=kept, commands=(), unused=())
     orders, *others = commands_of(speaker, reading)
     commands: list[PlayerCommand] = [orders]
     above = ("above",) if reading.prose else ()
@@ -72,7 +71,7 @@ def _no_order(speaker: Speaker, reading: Reading, text: str) -> NoOrder:
     shown = " ".join(text[: 2 * SHOWN].split())[:SHOWN]
     if not text:
         return NoOrder("nothing_new")
-    if yes_or_no(text, speaker.name)[0] is not None and len(text) < 40:
+    if len(text) < 40 and (yes_or_no(text, speaker.name)[0] is not None or option_chosen(text, speaker.name)):
         return NoOrder("unasked", source=shown)
     # "Got my role, thanks! Love the flag." is a courtesy, not a failed order, though it may be offered as talk.
     thanks = not (reading or reading.asks) and (not reading.prose or opens_with_thanks(text))
@@ -92,15 +91,14 @@ def _offer(
     audience = _audience(reading, text, context, acts=acts)
     # Make no offer that would publish a secret order.
     talk = talk_of(speaker, audience, text) if audience else None
-    return [replace(talk, offered=True)] if talk and not talk.secret else []
+    is_offered = audience != "host" or context.host_plays or context.replies_go is not None
+    return [replace(talk, offered=is_offered, has_orders=False)] if talk and not talk.secret else []
 
 
 def _audience(reading: Reading, text: str, context: ReplyContext, *, acts: bool) -> Readers | None:
     orders = len(reading.requests) + len(reading.commands)
     if context.replies_go:  # even the reason given for an order is meant for those readers
         return context.replies_go if reading.prose or len(text.split(None, 99)) > 5 * orders + 3 else None
-    if not reading.prose or context.offer_to not in (None, "host"):
+    if context.offer_to not in (None, "host"):
         return context.offer_to if reading.prose else None
-    # Prose beside an order or a yes is usually its reason. Offer it to the host only if it asks, or names the host.
-    beside = acts or context.offer_to is None or any(refusal.reason != "aside" for refusal in reading.unclear)
-    return "host" if not beside or reading.asks or _HOST.search(text) else None
+    return "host" if reading.asks or (reading.prose and _HOST.search(text)) else None  # small talk goes nowhere

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from mailbot.model.words import fold
 from mailbot.parse.afterthoughts import RETRACTION, doubt_after
 from mailbot.parse.courtesy import are_courtesies, is_all_courtesy, is_courtesy
-from mailbot.parse.hedges import CORRECTS
-from mailbot.parse.lexicon import HEDGES, LATER, words
+from mailbot.parse.lexicon import CORRECTS, HEDGES, LATER, words
 from mailbot.parse.markup import STYLE, lines_of
 from mailbot.parse.talk import split_talk
 from mailbot.parse.vocabulary import keys_of, words_of
@@ -18,12 +17,18 @@ _COURTESY = "please|thanks|thankyou|sorry"
 _YES = re.compile(f"(yes|y|yep|yeah)({_ME})?({_COURTESY})?")
 _NO = re.compile(f"(no|nope)?((it|that|this)?(wasnt|wasnot|not)(me|mine)|ididnt(send(it|that|this))?)?({_COURTESY})?")
 _ALWAYS = re.compile(f"(yes(and)?)?(please)?(always|add(it|(the|that|this|my)?address)?)({_COURTESY})?")
+_OPTION = re.compile(
+    "(yes|yeah|ok)?(imeant?|its)?(the)?(option|number)?"
+    f"((?P<first>1|1st|one|first)|(?P<second>2|2nd|two|second)|3|3rd|three|third)(one|option)?({_COURTESY})?"
+)
 _ASSENT = re.compile(
     r"(?i)\W{0,9}(?:(?:ok|okay|oh|ah|sorry)\W{1,3})?(?:yes+|y|yep|yup|yeah?|correct|exactly"
-    r"|that['’]?s (?:right|correct|it)|go ahead|(?:please )?do it|please do)\b"
+    r"|sure|aye|(?:i did )?indeed|absolutely|of course|(?:that|it)(?:['’]?s| is| was) (?:right|correct|it|me)|go ahead|(?:please )?do it|please do)\b"
 )
 _DISSENT = re.compile(r"(?i)\W{0,9}(?:no+|nope|nah|never ?mind|nvm|forget it)(?:[,.!;–—-]+|$| (?=thank|i |sorry))")
-_AFFIRMING = words("yes that thats is it its right correct exactly what i meant mean do go ahead send record one")
+_AFFIRMING = words(
+    "yes that thats is it its right correct exactly what i meant mean do go ahead send record one me was did"
+)
 _QUALIFYING = CORRECTS | LATER | HEDGES.keys() | {"after", "better"}
 _STOP = re.compile(r"[.!;](?: |$)|$")
 _APPROVAL = re.compile(
@@ -113,6 +118,15 @@ def beside_approval(text: str, phase: str) -> tuple[str, bool] | None:
         if lines[n][:1].isalpha() and after_a_yes(lines[n : n + 1]) is not None:
             below = after_a_yes(lines[n:])
             return "\n".join(lines[:n]), below is not None and (is_all_courtesy(below) or len(below.split()) == 1)
+    return None
+
+
+def option_chosen(text: str, name: str) -> tuple[str, str] | None:
+    """Read a first line that picks a numbered option, as "2" or "the second, please" does. Also returns the rest."""
+    for line, rest in _opening(text, name):
+        found = _OPTION.fullmatch(fold(line[:200]).removesuffix(fold(name)))
+        if found and "?" not in line and not _is_qualified(rest):
+            return "yes" if found["first"] else "2" if found["second"] else "3", rest
     return None
 
 

@@ -7,11 +7,12 @@ from typing import cast
 from engine.setup import Setup
 from mailbot.model.commands import Part
 from mailbot.model.words import fold
-from mailbot.parse.clause import read_clause
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.lexicon import CLOSERS, HEDGES, NOT_NAMES, name_clash, yielding_words
 from mailbot.parse.names import resembling
-from mailbot.parse.vocabulary import Speaker, keys_of, words_of
+from mailbot.parse.sentences import sentence_of
+from mailbot.parse.strict import order_at
+from mailbot.parse.vocabulary import Speaker
 
 _ASKING = (
     r"(?:(?:hi|hello|hey|please|i['’]?d like to|i would like to|i want to|i['’]?ll|i will|can i|may i|i)\W{1,3}){0,4}"
@@ -21,7 +22,6 @@ _WISH = re.compile(
     r"(?:[,.!]? (?:please|thanks|thank you))?[.!?]?",
     re.I,
 )
-_VAGUE_WISH = re.compile(rf"{_ASKING}(join|sign (?:me )?up)\b.{{0,40}}", re.I)
 _SPEECH = re.compile(r"\b(?:say|team|ask|announce|story|tell [^:]{1,60}|message [^:]{1,60}):", re.I)
 _NOT_A_NAME = re.compile(  # "join as well", "join as a backup"
     r"well|an? (?:\w+ )?(?:player|back ?up|spectator|sub|substitute|replacement|reserve|observer|newbie|beginner)\b.*",
@@ -29,11 +29,6 @@ _NOT_A_NAME = re.compile(  # "join as well", "join as a backup"
 )
 # Cyrillic and Greek letters, and digits, that look like Latin letters.
 _LOOKALIKES = str.maketrans("авеһкмнорстухіјѕԁαβεικνορτυχ01l5", "abehkmhopctyxijsdabeikvoptuxoiis")
-
-
-def wish_in(text: str, subject: str) -> tuple[Part, str] | None:
-    """The request to sign up in a whole message. A vague one counts as a request to join, with no name."""
-    return signup_wish(text) or signup_wish(subject) or (("join", "") if vague_wish(text) else None)
 
 
 def signup_wish(text: str) -> tuple[Part, str] | None:
@@ -55,12 +50,6 @@ def _without_remark(name: str) -> str:
         if not rest or is_a_sentence or (is_courtesy(rest) and len(rest) > 2):
             return head
     return name
-
-
-def vague_wish(text: str) -> bool:
-    """Whether the first line after any greeting asks to join in loose words, as "Can I sign up?" does."""
-    line = next((line for line in text.split("\n", 4)[:4] if not is_courtesy(line)), "")
-    return len(line) < 100 and _VAGUE_WISH.fullmatch(line.strip()) is not None
 
 
 def _skeleton(name: str) -> str:
@@ -86,12 +75,13 @@ def confusable(name: str, people: Iterable[str], setup: Setup) -> str | None:
 
 def reads_as_an_order(name: str, speaker: Speaker) -> bool:
     """Whether a name could be read as an order, or has the punctuation of an order or of a vote count."""
-    words = words_of(name)
-    if ";" in name or any(key in (":", ",") for key in keys_of(words)):
-        return True
+    said = sentence_of(speaker, name)
+    found = (order_at(speaker, said, at) for at in range(len(said.keys)) if speaker.vocabulary.verbs_at(said.keys, at))
     # "Kill Bill" is an order as soon as a Bill joins.
-    opens = any(end < len(words) for _, end in speaker.vocabulary.verbs_at(keys_of(words), 0))
-    return any(
-        (f.request and (f.request.target or f.request.role or not f.doubt)) or (opens and f.refusal)
-        for f in read_clause(speaker, words)
+    return any(mark in name for mark in ";:,") or any(
+        own.request.target or own.request.role or len(said.keys) == own.end - own.start
+        if own.request
+        else own.start == 0 < len(said.keys) - 1
+        for own in found
+        if own
     )

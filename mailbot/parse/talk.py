@@ -59,7 +59,8 @@ def _chat_label(speaker: Speaker, line: str) -> tuple[str, int] | None:
     name, keys = label["name"], [fold(word) for word in label["name"].split()]
     if group := {_stem(own): group for own, group in speaker.chats.items()}.get(_stem(name)):
         return group, label.end()
-    is_order = any(key in _OF_AN_ORDER or speaker.vocabulary.verbs_at(keys, at) for at, key in enumerate(keys))
+    nouns = _OF_AN_ORDER.union(ability.label for ability in speaker.vocabulary.setup.abilities.values())
+    is_order = any(key in nouns or speaker.vocabulary.verbs_at(keys, at) for at, key in enumerate(keys))
     return None if is_order else (f"{name}?", label.end())
 
 

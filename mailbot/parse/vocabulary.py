@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
+from engine.choices import Menu
+from engine.orders import Request
 from engine.rule import SPARE
 from engine.setup import Setup
 from engine.state import Seat
@@ -14,13 +16,14 @@ from mailbot.parse.lexicon import CHANGING, Phrase, common_spellings, phrases, y
 from mailbot.parse.markup import STYLE
 from mailbot.parse.names import marked
 
-_TOKEN = re.compile(r"(?<![\w-])-\d+|\d+[.,]\d+|[^\W_]+(?:['’][^\W_]+)*|-+>|=>|!=|[→≠=&/:,]")
+BOLD = re.compile(r"\*\*|\[/?b\]", re.I)
+_TOKEN = re.compile(r"(?<![\w-])-\d+|\d+[.,]\d+|[^\W_]+(?:['’][^\W_]+)*|-+>|=>|!=|[→≠=&:,]|(?<=\w)/|/(?!\w)")
 _SIGNS = {"→": "->", "=>": "->", "≠": "not", "!=": "not"}
-_TAG = re.compile(r"\[(/?)(vote|v|unvote|uv|b)(?:\]|=)", re.I)
-_OPENINGS = {"vote": " ##vote ", "v": " ##vote ", "unvote": " ##unvote ", "uv": " ##unvote ", "b": " ## "}
-_MARK = re.compile(r"##|\*[\[(\"“]?$")
-_PAUSE = re.compile(r"[()\[\]–—…*#]|\s-|-\s|--|\.\.")
-_QUOTE = re.compile(r"""\s[*#]*["“'‘«„][\s*#]{0,4}$""")
+_TAG = re.compile(r"\[(/?)(?:(?P<vote>vote|v)|unvote|unv|uv)(?:=([^\[\]\n]{0,99}))?\](?:(?:un)?vote\b:?)?", re.I)
+_MARK = re.compile(r"(?:##|\*|(?<![^\s*])[!/])[\[(\"“]?$|## $")
+_PAUSE = re.compile(r"[()\[\]–—…]|\s-|-\s|--|\.\.|\s\.\s")
+_QUOTE = re.compile(r"""[\s(][*#]*["“'‘«„][\s*#]{0,4}$""")
+_SLIPPED_COLON = re.compile(r"(?i)((?:^|\*\*|\[b\]|unvote[,;] )vote)[;,](?= ?\w)(?! ?(?:un)?vote)")
 _DOTTED = re.compile(r"\b([^\W\d_]{2,4})\.(?= ?([^\W_]+))")
 _PUNCTUATED = re.compile(r"[^\w '-]")
 _TITLES = ("mr", "mrs", "ms", "dr", "st")
@@ -31,23 +34,35 @@ _MOST_GAP = 12  # characters before a word that are searched for a pause, a mark
 class Word:
     key: str  # the text, folded; for a sign such as ":" or "->", the sign
     text: str
-    pause: bool = False  # a dash, a bracket or a change of style comes before it
-    marked: bool = False  # it opens bold text, a vote's tag or a "##"
-    quoted: bool = False  # a quotation mark opens before it
+    pause: bool = False  # a dash or a bracket comes before it
+    marked: bool = False  # it opens bold text or a vote's tag, or has "##", "!" or "/" before it
+    bold: bool = False
+    quoted: bool = False  # it stands in quotation marks that open within its sentence
 
     @property
     def is_possessive(self) -> bool:
         return self.text.endswith(("'s", "’s"))
 
 
-def words_of(clause: str) -> list[Word]:
+def _tag_as_bold(tag: re.Match[str]) -> str:
+    opening = f" **{'vote' if tag['vote'] else 'unvote'}: {tag[3] + '** ' if tag[3] else ''}"
+    return "** " if tag[1] else opening
+
+
+def words_of(clause: str, *, bold: bool = False) -> list[Word]:
+    """`bold` says that bold text is open where the clause begins."""
     if "[" in clause:
-        clause = STYLE.sub(" ", _TAG.sub(lambda tag: " ) " if tag[1] else _OPENINGS[tag[2].lower()], clause))
-    clause, words, end = unicodedata.normalize("NFKC", clause), [], 0
+        clause = STYLE.sub(" ", BOLD.sub("**", _TAG.sub(_tag_as_bold, clause)))
+    clause, words, end, quoted = unicodedata.normalize("NFKC", clause), [], 0, False
     for token in _TOKEN.finditer(clause):
         text, gap, end = token[0], clause[end : token.start()][-_MOST_GAP:], token.end()
         key = "->" if text.endswith("->") else _SIGNS.get(text) or fold(text) or text
-        words.append(Word(key, text, bool(_PAUSE.search(gap)), bool(_MARK.search(gap)), bool(_QUOTE.search(gap))))
+        if gap == " ":
+            words.append(Word(key, text, bold=bold, quoted=quoted))
+            continue
+        closes, bold = bold and gap.count("**") == 1, bold ^ (gap.count("**") % 2 == 1)
+        quoted = bool(_QUOTE.search(gap)) or (quoted and not re.search("[\"”'’»“]", gap))
+        words.append(Word(key, text, bool(_PAUSE.search(gap)), not closes and bool(_MARK.search(gap)), bold, quoted))
     return words
 
 
@@ -118,6 +133,11 @@ class Vocabulary:
         self._looks_garbled = any(marked(name) != name for name in spellings)  # a player's real name looks so
         self._all_names = " ".join(self.targets)
 
+    @cached_property
+    def beginnings(self) -> set[str]:
+        """The beginnings of the players' names that are long enough to be taken for them in any sentence."""
+        return {key[:size] for key in self.people for size in range(4, len(key))}
+
     def verbs_at(self, keys: list[str], start: int) -> list[tuple[str, int]]:
         """Each verb that begins at `start`, as (verb, end), the longest first."""
         if start >= len(keys) or keys[start] not in self._verbs.first_words:
@@ -128,6 +148,7 @@ class Vocabulary:
     def masked(self, line: str) -> str:
         """The line with punctuation inside names blanked and garbled letters marked. Its length stays the same."""
         line = self._odd.sub(lambda name: re.sub(r"\W", "_", name[0]), line) if self._odd else line
+        line = _SLIPPED_COLON.sub(r"\1:", line)
         line = line if self._looks_garbled else marked(line)
         return _DOTTED.sub(self._inside_a_name, line) if "." in line else line
 
@@ -147,7 +168,9 @@ class Speaker:
     seat: Seat | None = None  # their seat as they know it, with any abilities beyond the role's
     chats: Mapping[str, str] = field(default_factory=dict)  # their groups, by name
     out_of_play: bool = False  # only then does "dead:" begin talk; a living player writes it above a list of names
-
-    def others(self, *but: str | None) -> set[str]:
-        """The folded names of everyone else."""
-        return {key for key, name in self.vocabulary.targets.items() if name != self.name and name not in but}
+    menus: Callable[[], Sequence[Menu]] = tuple  # the orders that they may give now
+    standing: tuple[Request, ...] = ()
+    proposed: tuple[Request, ...] = ()  # the orders of the question that they answer
+    mates: tuple[str, ...] = ()  # the teammates whom they know
+    public: bool = False  # they write to the thread, where only a vote counts
+    message: str | None = None  # the text of the last message that they have written for someone

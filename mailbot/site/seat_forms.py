@@ -11,13 +11,15 @@ from engine.orders import Request, spell
 from mailbot.channels.web.notices import SAID
 from mailbot.hosting.views import seat_view
 from mailbot.model.contacts import is_web_only
+from mailbot.parse.host_likely import written
+from mailbot.parse.player import vocabulary_of
 from mailbot.site import forms
 from mailbot.site.visitors import Visitor
 from mailbot.store import shelf
 
 _FOR_ONE_PHASE = ("pass", "final", "confirm", "again", "unvote", "cancel", "extend")
 _FOR_GOOD = ("quit", "cancel keys", "extend")
-_BUTTONS = (*_FOR_ONE_PHASE, *_FOR_GOOD, "yes", "no")
+_BUTTONS = (*_FOR_ONE_PHASE, *_FOR_GOOD, "yes", "no", "2", "3")
 
 
 def take_form(visitor: Visitor) -> ResponseReturnValue:
@@ -44,19 +46,12 @@ def _order(visitor: Visitor) -> ResponseReturnValue:
     own = [] if seat is None else menus(game.setup, game.state, seat, order.word)
     menu = next((menu for menu in own if menu.offers(order)), None)
     legal = accepted(game.setup, game.state, seat, order) if menu and seat is not None else None
-    words = spell(game.setup, game.state, legal) if legal else _as_written(order, menu.form if menu else "")
+    words = spell(game.setup, game.state, legal) if legal else written(order, vocabulary_of(game, visitor.person.name))
     is_instant = seat is not None and acts_at_once(game.setup, game.state, seat, order.word)
     if is_instant and not forms.is_confirmed() and forms.number("turn") == game.state.turn:
         return visitor.ask_first("vote" if order.word == "vote" else "at_once", words=words)
     visitor.send(text=words, order=order, pressed=True)
     return forms.back_to("answer")
-
-
-def _as_written(order: Request, form: str) -> str:
-    """An order that the rules refuse, spelled for the answer to quote."""
-    link = "by" if "Q" not in form else "to" if " to " in form else "and"
-    parts = [order.word, order.target, order.second and f"{link} {order.second}", order.role, order.number]
-    return " ".join(str(part) for part in parts if part is not None) + (f": {order.text}" if order.text else "")
 
 
 def _press(visitor: Visitor, words: str) -> ResponseReturnValue:

@@ -22,6 +22,7 @@ from mailbot.site.state import Site, current_site
 from mailbot.store import links, shelf, submissions
 from mailbot.store.db import snapshot
 from mailbot.store.links import Holder, Kind
+from mailbot.store.questions import get as question_at
 from mailbot.store.shelf import Reader, Shelved
 from mailbot.store.submissions import WAITING, Submission
 
@@ -32,6 +33,7 @@ class Inbox:
     questions: list[Shelved]  # the open ones
     recent: list[Shelved]  # this phase's other notices
     earlier: list[Shelved]
+    options: dict[str, list[str]]  # by its reference, the numbers of a question's choices after the first
 
 
 @dataclass
@@ -80,7 +82,9 @@ class Visitor:
         current_ones = (own for own in notices if own.turn == turn and own.at >= since and own not in questions)
         recent = [own for own in current_ones if own.kind != Trouble.template or self.game.running][:3]
         earlier = [own for own in (*answers[1:], *notices) if own not in (*recent, *questions)]
-        return Inbox(answer, questions, recent, sorted(earlier, key=lambda own: -own.at))
+        asked = filter(None, (question_at(db, own.question) for own in questions))
+        options = {own.ref: [word for word in own.choices if word.isdigit()] for own in asked}
+        return Inbox(answer, questions, recent, sorted(earlier, key=lambda own: -own.at), options)
 
     def values(self) -> dict[str, Any]:
         """What the frame of a private page needs."""

@@ -3,9 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mailbot.files.setups import load_setup, locate
-from mailbot.parse.clause import Speaker
 from mailbot.parse.grammar import parse
-from mailbot.parse.vocabulary import Vocabulary
+from mailbot.parse.vocabulary import Speaker, Vocabulary
 from mailbot.read.quotes import new_writing
 from tests.support.club import UN1
 

@@ -5,9 +5,8 @@ import random
 import pytest
 
 from mailbot.files.setups import load_setup, locate
-from mailbot.parse.clause import Speaker
 from mailbot.parse.grammar import parse
-from mailbot.parse.vocabulary import Vocabulary
+from mailbot.parse.vocabulary import Speaker, Vocabulary
 from tests.support.club import HOST, UN1, UN2, referee
 
 

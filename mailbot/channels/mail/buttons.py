@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from engine.orders import Request
-from mailbot.channels.mail.identity.tokens import YES, button_token
+from mailbot.channels.mail.identity.tokens import ANSWERS, button_token
+from mailbot.hosting.questions import accept_in
 from mailbot.model.questions import Question
 from mailbot.model.views import Table
 
@@ -54,5 +55,12 @@ def panels(
     if asks:
         label = f"Yes: {asks.shown[:_LONGEST_LABEL]}" if asks.kind in ("order", "desk") else "Yes"
         label = "It is text" if "command" in asks.choices else label
-        shown.insert(0, Panel("", [Row("", [(label, f"{opening}yes%20mb.{button_token(token, YES)}&body=yes")])]))
+        labels = {"yes": label}
+        if asks.kind == "order" and (first := accept_in(asks)).others:
+            options = zip(ANSWERS, (first, *first.others), strict=False)
+            labels = {
+                word: f"{n}. {', '.join(own.orders)[:_LONGEST_LABEL]}" for n, (word, own) in enumerate(options, 1)
+            }
+        links = {word: f"{opening}{word}%20mb.{button_token(token, Request(word))}&body={word}" for word in labels}
+        shown.insert(0, Panel("", [Row("", [(labels[word], link) for word, link in links.items()])]))
     return shown

@@ -21,18 +21,20 @@ from mailbot.model.notices import News
 from mailbot.model.questions import Question
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_courtesy
-from mailbot.parse.replies import yes_or_no
-from mailbot.parse.signup import signup_wish, vague_wish, wish_in
+from mailbot.parse.posts.signups import wish_in
+from mailbot.parse.replies import assent
+from mailbot.parse.signup import signup_wish
 from mailbot.read.mail import Mail
 from mailbot.store import people, questions
 from mailbot.store.keys import Key
 
-_CONFIRMS = re.compile(r"(?i)\s*(?:yes please\b|confirm(?:ed)?[.!]*\s*(?:\n|$))")
+_CONFIRMS = re.compile(r"(?i)\s*(?:yes please\b|(?:i )?confirm(?:ed)?[.!]*\s*(?:\n|$))")
+_OF_JOINING = "join as sign me up count in want to play asked"  # a "yes" may go on with these words
 
 
 def _also_plays(unit: Unit, mail: Mail) -> bool:
     """Whether the sender is in a game already and the mail says more. It may then hold an order, so is no sign-up."""
-    other = [line for line in mail.text.split("\n") if not (is_courtesy(line) or signup_wish(line) or vague_wish(line))]
+    other = [line for line in mail.text.split("\n", 50) if not (is_courtesy(line) or wish_in(line, ""))]
     return any(len(line.split()) > 1 for line in other) and people.is_playing(unit.db, by_mail(mail.sender))
 
 
@@ -86,7 +88,7 @@ def _confirm(mailer: Mailer, mail: Mail, arrived: int, key: Key, asked: Question
     forged = failing and not asks_no_action(mail, provider)
     if forged or not is_live(key, game, arrived) or not _welcomes(game, key.address):
         return None
-    said = True if _CONFIRMS.match(mail.text) else yes_or_no(mail.text, wish.name)[0]
+    said = True if _CONFIRMS.match(mail.text) else assent(mail.text, wish.name, f"{_OF_JOINING} {wish.name}")[0]
     if said is None:
         _ask_to_confirm(mailer, game, wish, asked.at)
         return game.id

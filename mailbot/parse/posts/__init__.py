@@ -5,22 +5,22 @@ own vote is reported, for the author to confirm.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from engine.orders import Refusal, Request
-from mailbot.parse.markup import lines_of, rejoined
-from mailbot.parse.posts.hints import hinted_vote
-from mailbot.parse.posts.marks import is_marked, marked_vote
-from mailbot.parse.posts.mentions import VERB, Mention, VoteClaim
-from mailbot.parse.posts.retractions import retraction_in
-from mailbot.parse.posts.rosters import RosterLine, roster_claim, roster_lines, without_roster
-from mailbot.parse.posts.statements import stated_vote
-from mailbot.parse.vocabulary import Speaker
+from mailbot.parse.findings import Finding
+from mailbot.parse.markup import Line, lines_of, rejoined
+from mailbot.parse.posts.rosters import roster_finding, roster_lines, without_roster
+from mailbot.parse.posts.statements import corrected_vote, stated_vote
+from mailbot.parse.reader import read
+from mailbot.parse.sentences import sentences_of
+from mailbot.parse.vocabulary import BOLD, Speaker
 
-_MOST_VERBS = 200  # in a post; the last are read, since the last vote stands
-
-_MENTIONS_A_VOTE = re.compile(r"\[(?:u?v|unv)[\]=]|votes|" + VERB.pattern, re.I)
+_MOST_LINES, _LONGEST_LINE, _BELOW = 60, 4000, 5  # the last lines that are read; the lines read below a vote's verb
+_OF_A_VOTE = re.compile(
+    r"\[u?n?v[\]=]|vot[eiw:]|vtoe|voet|\*(?:lynch|elim|hammer)|(?:lynch|elim|hammer)\w*:|m (?:lynch|elim|hammer)|\b(?:switch|mov)\w* (?:on)?to\b|\bme down",
+    re.I,
+)
 _UNREAD = re.compile(
     r"\[(spoiler|code|area)(?:=[^\]\n]{0,99})?\].*?(?:\[/\1\]|\Z)|```.*?(?:```|\Z)|`[^`\n]+`"
     r"|\[colou?r=\W?transparent\W?\].*?(?:\[/colou?r\]|\Z)"
@@ -28,7 +28,6 @@ _UNREAD = re.compile(
     re.I | re.S,
 )
 _TAGGED = re.compile(r"\[(v|vote|uv|unv|unvote)(?:=([^\[\]\n]{0,99})\]|\]([^\[\]\n]{0,100})(?:\[/\1\])?)", re.I)
-_BOLD_TAG = re.compile(r"\[/?b\]", re.I)
 _REPORTS = r"wr[io]te|writing|said|typed?|typing|posted|his|her|their|your|e\.g\.|(?:syntax|format) is"
 _REPEATS_A_TAG = re.compile(rf"(?i)(?:\b(?:{_REPORTS})|\w['’]s|\b(?:why|who) (?:did|would|has) [^.,:!?\n]+) ?$")
 
@@ -41,18 +40,40 @@ class PostedVotes:
 
 
 def votes_in(speaker: Speaker, text: str, *, wrapped: bool = False) -> PostedVotes:
-    if not _MENTIONS_A_VOTE.search(text):
+    if not _OF_A_VOTE.search(text):
         return PostedVotes()
-    lines = own_lines(text, wrapped)
+    speaker, lines = replace(speaker, public=True), own_lines(text, wrapped)
     roster = roster_lines(speaker, lines)
-    claims = list(_claims(speaker, lines, roster))
-    cast = next((claim for claim in reversed(claims) if claim.strength == "sure"), None)
-    if cast and (retraction := retraction_in(speaker, without_roster(lines, roster), cast)):
-        claims.insert(claims.index(cast) + 1, retraction)
-    found = PostedVotes()
-    for claim in claims:
-        found = _with_claim(found, claim)
-    return replace(found, unclear=tuple(dict.fromkeys(found.unclear)))
+    own = [(n, line) for n, line in enumerate(without_roster(lines, roster)) if line.strip()]
+    near = {n + step for n, (_, line) in enumerate(own) for step in _reach(line, own[n - 1][1])}
+    kept = [row for n, row in enumerate(own) if n in near or (n == len(own) - 1 and n - 1 in near)][-_MOST_LINES:]
+    numbers = {n for n, _ in kept}
+    spaced = (part for n, line in kept for part in ([line] if n - 1 in numbers else ["", line]))
+    sentences = list(sentences_of(speaker, (Line(line[-_LONGEST_LINE:]) for line in spaced)))
+    findings, votes = read(speaker, sentences).findings, PostedVotes()
+    places = [(kept[one.sentence.row - 1][0], one) for one in findings]
+    places += [(n, one) for n in roster if (one := roster_finding(speaker, lines, roster, n))]
+    for _, finding in sorted(places, key=lambda place: place[0]):
+        votes = _with(votes, finding)
+    last = findings[-1].sentence.number if findings else -1
+    if votes.likely and votes.likely.target and findings and findings[-1].as_refusal().reason == "afterthought":
+        return replace(votes, likely=corrected_vote(speaker, sentences, votes.likely, last) or votes.likely)
+    for sentence in reversed(sentences[last + 1 :]):
+        if stated := stated_vote(speaker, sentences, sentence):
+            cast = votes.votes[-1].target if votes.votes else None
+            if not cast or (stated.target != cast and not {"instead", "actually"}.isdisjoint(sentence.keys)):
+                return PostedVotes(tuple(one for one in votes.votes if not one.target), likely=stated)
+    return votes
+
+
+def _reach(line: str, above: str) -> range:
+    """The lines to read for one that may hold a vote: it, a lead-in above it, and after a mark those that may undo it."""
+    is_marked = "**" in line or ":" in line or len(line) < 40
+    return (
+        range(-above.rstrip("* ").endswith((":", ",")), _BELOW if is_marked else 1)
+        if _OF_A_VOTE.search(line)
+        else range(0)
+    )
 
 
 def if_it_differs(stated: Request | None, standing: str | None) -> Request | None:
@@ -64,13 +85,13 @@ def if_it_differs(stated: Request | None, standing: str | None) -> Request | Non
 
 def roster_votes(speaker: Speaker, text: str) -> dict[str, Request]:
     """The vote that a copied roster shows for each player, whoever has posted it."""
-    rows = roster_lines(speaker, own_lines(text, wrapped=False)) if _MENTIONS_A_VOTE.search(text) else {}
+    rows = roster_lines(speaker, own_lines(text, wrapped=False)) if _OF_A_VOTE.search(text) else {}
     return {row.name: row.vote for row in rows.values() if row.vote and row.vote.target}
 
 
 def own_lines(text: str, wrapped: bool) -> list[str]:
     """The post's lines without quotes, spoilers and code, and with bold and vote tags turned into **stars**."""
-    lines = lines_of(_BOLD_TAG.sub("**", _TAGGED.sub(_tag_as_bold, _UNREAD.sub("\n\n", text))))
+    lines = lines_of(BOLD.sub("**", _TAGGED.sub(_tag_as_bold, _UNREAD.sub("\n\n", text))))
     return [line.text for line in (rejoined(lines) if wrapped else lines) if not line.text.lstrip().startswith(">")]
 
 
@@ -83,43 +104,15 @@ def _tag_as_bold(tag: re.Match[str]) -> str:
     return f"{gap}**{verb}{name}**{gap}"
 
 
-def _claims(speaker: Speaker, lines: list[str], roster: dict[int, RosterLine]) -> Iterator[VoteClaim]:
-    """What the post says of its author's vote, from top to bottom."""
-    places = [
-        (number, verb)
-        for number, line in enumerate(lines)
-        for verb in ([None] if number in roster else VERB.finditer(line))
-    ]
-    for number, verb in places[-_MOST_VERBS:]:
-        if verb is None:
-            claim = roster_claim(speaker, lines, roster, number)
-        else:
-            mention = Mention(speaker, lines, number, verb)
-            claim = marked_vote(mention) if is_marked(mention) else stated_vote(mention) or hinted_vote(mention)
-        if claim:
-            yield claim
-
-
-def _with_claim(found: PostedVotes, claim: VoteClaim) -> PostedVotes:
-    """Apply the next claim. It replaces an earlier vote even if it cannot be read, but an earlier unvote stays."""
-    vote, cast = claim.vote, found.votes[-1] if found.votes else None
-    unvotes = tuple(own for own in found.votes if not own.target)
-    has_voted = (cast and cast.target) or found.unclear or (found.likely and found.likely.word == "vote")
-    if claim.strength == "aside" and has_voted:
-        return found
-    if isinstance(vote, Refusal):
-        kept = tuple(own for own in unvotes if claim.strength != "retraction" or own is not cast)
-        return PostedVotes(kept, (*(own for own in found.unclear if own.reason != "retracted"), vote))
-    if claim.strength == "sure" and claim.from_a_roster and cast and cast.target not in (None, vote.target):
-        return PostedVotes(unvotes, likely=cast)  # the roster may be an old copy
-    if claim.strength == "sure":
+def _with(found: PostedVotes, finding: Finding) -> PostedVotes:
+    """Apply the next vote. It replaces an earlier one even if it cannot be read, but an earlier unvote stays."""
+    unvotes, cast = tuple(own for own in found.votes if not own.target), found.votes[-1] if found.votes else None
+    vote = finding.request and replace(finding.request, source=finding.sentence.source.replace("*", ""))
+    if vote and finding.is_sure:
+        if not finding.sentence.words and cast and cast.target not in (None, vote.target):
+            return PostedVotes(unvotes, likely=cast)  # the roster may be an old copy
         return PostedVotes((*unvotes, vote)) if vote.target else PostedVotes((vote,), found.unclear)
-    if cast and claim.strength != "retraction" and _agrees(vote, cast):
-        return found
-    return PostedVotes(unvotes, likely=vote)
-
-
-def _agrees(stated: Request, cast: Request) -> bool:
-    if stated.word == "unvote":
-        return cast.target is None or stated.target not in (None, cast.target)
-    return stated.target == cast.target
+    if vote and finding.may_be_meant and finding.as_refusal().reason not in ("choice", "condition", "later_phase"):
+        is_a_remark = not finding.sentence.words and (cast or found.unclear or found.likely)
+        return found if is_a_remark else PostedVotes(unvotes, likely=vote)
+    return PostedVotes(unvotes, (finding.as_refusal(),))

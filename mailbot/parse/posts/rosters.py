@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from engine.orders import Refusal, Refused, Request
 from mailbot.model.words import fold
 from mailbot.parse.arguments import names_in
+from mailbot.parse.findings import Finding
+from mailbot.parse.hedges import UNSURE
 from mailbot.parse.lexicon import CLOSERS, after
-from mailbot.parse.posts.mentions import AROUND, VoteClaim, is_of_another_day
-from mailbot.parse.posts.targets import target_of
-from mailbot.parse.reader import SHOWN
+from mailbot.parse.mood import is_of_another_time
+from mailbot.parse.nicknames import target_of
+from mailbot.parse.sentences import SHOWN, Sentence
 from mailbot.parse.vocabulary import Speaker, keys_of, words_of
 
 _LONGEST_PAIR, _LONGEST_HEADING = 80, 40  # characters
@@ -38,7 +40,7 @@ def roster_lines(speaker: Speaker, lines: list[str]) -> dict[int, RosterLine]:
     return {
         number: row
         for number, line in enumerate(lines)
-        if (row := _roster_line(speaker, line[:AROUND].replace("**", "")))
+        if (row := _roster_line(speaker, line[:SHOWN].replace("**", "")))
     }
 
 
@@ -70,9 +72,10 @@ def _roster_line(speaker: Speaker, line: str) -> RosterLine | None:
     if not (named := words_of(_REMARK.sub("", speaker.vocabulary.masked(line[voting.end() :])))):
         return row
     try:
-        vote, size = target_of(replace(speaker, name=name), named, named)
+        taken = target_of(replace(speaker, name=name), named, named)
     except Refused as refused:
         return replace(row, refusal=replace(refused.refusal, verb="vote"))
+    vote, size = taken.request, taken.size
     if vote.target == name and not numbered and row.verb == "vote":  # "Nora - Vote: Nora" is a verdict on her
         return None
     bare = after(keys_of(named), CLOSERS, size) == len(named) and "?" not in line
@@ -90,25 +93,24 @@ def _two_names(speaker: Speaker, line: str) -> RosterLine | None:
     return RosterLine(speaker.name, numbered=False, verb="votes", vote=Request("vote", named[1][0]))
 
 
-def roster_claim(speaker: Speaker, lines: list[str], roster: dict[int, RosterLine], number: int) -> VoteClaim | None:
-    """What a roster's line claims, if it is the author's own."""
-    row, source = roster[number], lines[number].replace("**", "").strip()[:SHOWN]
+def roster_finding(speaker: Speaker, lines: list[str], roster: dict[int, RosterLine], number: int) -> Finding | None:
+    """The vote on a roster's line, if that is the author's own."""
+    row, sentence = roster[number], Sentence(lines[number].replace("**", "").strip()[:SHOWN], [], [])
     if row.name != speaker.name or (row.verb == "voted" and not row.numbered):
         return None
     heading = _heading(lines, roster, number)
-    keys = [key.removesuffix("s") for key in keys_of(words_of(heading[-AROUND:]))]
-    looks_back = bool(_LOOKS_BACK.search(heading)) or is_of_another_day(speaker, keys)
-    if looks_back and heading.endswith(":"):  # "Yesterday's votes:"
+    keys = [key.removesuffix("s") for key in keys_of(words_of(heading[-SHOWN:]))]
+    looks_back = bool(_LOOKS_BACK.search(heading)) or is_of_another_time(speaker, " ".join(keys))
+    if (looks_back and heading.endswith(":")) or not any(other.verb for other in roster.values()):
         return None
-    if row.refusal:
-        return VoteClaim(replace(row.refusal, source=source), "stated", number, len(lines[number]), from_a_roster=True)
-    if row.vote is None:  # they have taken their vote out, or copied a roster from before it
-        is_a_count = row.verb or any(other.verb for other in roster.values())
-        return VoteClaim(Request("unvote", source=source), "aside", number) if is_a_count else None
     is_current = not row.verb.endswith("voted") and (row.numbered or row.verb.endswith("voting"))
     is_current &= not (looks_back and len(heading) < _LONGEST_HEADING)
-    is_sure = is_current and row.bare and sum(other.name == row.name for other in roster.values()) == 1
-    return VoteClaim(replace(row.vote, source=source), "sure" if is_sure else "aside", number, len(lines[number]), True)
+    is_sure = row.vote and is_current and row.bare and sum(other.name == row.name for other in roster.values()) == 1
+    # With no vote on their line, they have taken it out, or copied a roster from before it.
+    vote = None if row.refusal else row.vote or Request("unvote")
+    return Finding(
+        vote.word if vote else "vote", vote, sentence, doubt=None if is_sure else UNSURE, refusal=row.refusal
+    )
 
 
 def _heading(lines: list[str], roster: dict[int, RosterLine], number: int) -> str:

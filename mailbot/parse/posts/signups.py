@@ -4,16 +4,21 @@ A wrong sign-up deals a role to someone who is not playing. So a statement is su
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, cast
 
+from mailbot.model.commands import Part
 from mailbot.model.words import find, fold
 from mailbot.parse.courtesy import is_courtesy
+from mailbot.parse.cues import wishes_in
+from mailbot.parse.lexicon import NEGATIONS, PAST
 from mailbot.parse.markup import STYLE
 from mailbot.parse.names import match
 from mailbot.parse.posts import own_lines
 from mailbot.parse.signup import signup_wish
+from mailbot.parse.vocabulary import keys_of, words_of
 
 _Part = Literal["join", "backup", "spectate", "leave"]
 _NEAR, _MOST = 120, 200  # the characters read on each side of a statement; the statements read in a post
@@ -66,6 +71,9 @@ _REGRET = re.compile(
 _UNREAL = re.compile(
     r"(?i)(?:'d|would)\b.*\b(?:but|if i (?:had|could|w\w+)|if only|except|however|sadly|unfortunately)\b"
 )
+_CALLED = re.compile(
+    r"(?i:call me|going by|(?:name|alias)(?: is| will be|:)|(?:list|tag) me as|^/?(?:join|backup)) ([A-Z][\w-]*)"
+)
 _SENTENCE = re.compile(r"(?<=[!?…])\s|(?<=\.)(?<!\bSt\.)(?<!\b[MD]r\.)(?<!e\.g\.)\s")
 _CLAUSE = re.compile(r"(?i)[,;()!?…]|\.(?!.\w)|\.\.|\s[-–—:]|[–—]|:\s|\s(?:so|but|and|because|since|before)\s")
 _ROW = re.compile(r"#?\d{1,2} ?[.):-] ?@?(?P<name>.{0,60}?)(?P<remark> ?[(\[].*| [-–—] .*)?")
@@ -103,6 +111,23 @@ def wish_in_post(text: str, author: str, roster: Sequence[str]) -> Wish | None:
             copied = copied if number < place else None
     # A roster below a statement replaces it only if it has the author's own name in another part.
     return wish if wish and (not copied or copied.name or copied.part == wish.part) else copied
+
+
+def wish_in(text: str, subject: str) -> tuple[Part, str] | None:
+    """The request for a place in a mail, and the name in it, if any. Loose words will do, since a question follows."""
+    if exact := signup_wish(text) or signup_wish(subject):
+        return exact
+    wish, scores = wish_in_post(text[:2000], "", ()) or wish_in_post(subject, "", ()), Counter[str]()
+    for keys in (keys_of(words_of(part)) for part in _CLAUSE.split(text[:500]) if not _LATER.search(part)):
+        meant = (cue.verb for cue in wishes_in(keys) if (NEGATIONS | PAST | {"who"}).isdisjoint(keys[: cue.start]))
+        scores.update({part: 1 if part == "join" else 2 for part in meant})
+    part = (
+        next((part for part, _ in scores.most_common(1)), "leave")
+        if not wish or (wish.part == "join" and scores)
+        else wish.part
+    )
+    named = (wish and wish.name) or next(iter(_CALLED.findall(text[:2000])), "")
+    return None if part == "leave" else (cast(Part, part), named)
 
 
 def _part(words: str) -> _Part:

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from mailbot.model.questions import Question
 from mailbot.model.values import is_same_mailbox
-from mailbot.parse.signup import wish_in
+from mailbot.parse.posts.signups import wish_in
 from mailbot.store.codec import decode
 from mailbot.store.questions import reference_of
 

@@ -4,19 +4,21 @@ import hmac
 import re
 from dataclasses import replace
 from email.utils import getaddresses
+from itertools import product
 from typing import Literal
 
 from sqlite_utils import Database
 
+from engine.orders import Request
 from mailbot.channels.mail.identity.provider import asks_no_action, verdict
-from mailbot.channels.mail.identity.tokens import BUTTON_PREFIX, YES, button_in, button_token, tokens_in
+from mailbot.channels.mail.identity.tokens import ANSWERS, BUTTON_PREFIX, button_in, button_token, tokens_in
 from mailbot.files.config import Mailbox
 from mailbot.model.contacts import by_mail
 from mailbot.model.questions import Question
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_all_courtesy
 from mailbot.parse.grammar import Reading
-from mailbot.parse.replies import yes_or_no
+from mailbot.parse.replies import option_chosen, yes_or_no
 from mailbot.read.mail import Mail
 from mailbot.store import keys, questions
 from mailbot.store.keys import Key
@@ -60,19 +62,20 @@ def keys_behind_button(db: Database, mail: Mail) -> list[Key]:
 
 
 def as_a_reply(db: Database, mail: Mail) -> tuple[Mail, list[Key]]:
-    """A mail and the keys that it shows. If a question's button wrote it, it becomes a plain "yes" to that question."""
-    if tapped := _yes_pressed(db, mail):
-        return replace(mail, text="yes", is_reply=True), [tapped]
+    """A mail and the keys that it shows. If a question's button wrote it, it becomes a plain answer to that question."""
+    for key, word in product(keys_behind_button(db, mail), ANSWERS):
+        if hmac.compare_digest(button_in(mail) or "", button_token(key.token, Request(word))) and _only_says(
+            mail, word
+        ):
+            return replace(mail, text=word, is_reply=True), [key]
     return mail, keys_shown(db, mail)
 
 
-def _yes_pressed(db: Database, mail: Mail) -> Key | None:
-    """The key of the question whose button this is, if the mail says yes and no more."""
-    for key in keys_behind_button(db, mail):
-        if hmac.compare_digest(button_in(mail) or "", button_token(key.token, YES)):
-            said, rest = yes_or_no(mail.text or "yes")
-            return key if said and is_all_courtesy(rest) and not mail.over_limit else None
-    return None
+def _only_says(mail: Mail, word: str) -> bool:
+    text = mail.text or word
+    is_yes, below = yes_or_no(text)
+    said, rest = ("yes", below) if is_yes else option_chosen(text, "") or ("", "")
+    return said == word and is_all_courtesy(rest) and not mail.over_limit
 
 
 def button_pressed(db: Database, mail: Mail, game: Game, reading: Reading) -> Key | None:

@@ -11,7 +11,7 @@ _TOKEN = re.compile(r"\bmb\.([0-9a-f]{32})\b", re.I)
 _BUTTON = re.compile(r"\bmb\.([0-9a-f]{36})\b", re.I)
 BUTTON_PREFIX = 12  # digits of the mail's token that a button shows, to find its key; the other twenty stay secret
 _MOST_TRIED = 30
-YES = Request("yes")  # the order that the button under a question sends
+ANSWERS = ("yes", "2", "3")  # what the buttons under a question send
 
 
 def new_token() -> str:

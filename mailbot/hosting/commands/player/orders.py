@@ -15,7 +15,6 @@ from mailbot.model.answers import Plain, Recorded
 from mailbot.model.commands import PlayerCommand, Spelling
 from mailbot.model.notes import Note
 from mailbot.model.readings import Accept, Declined, Dropped, NoOrder, Orders, PostRef
-from mailbot.model.records import Game
 from mailbot.store import games
 
 _IN_PASSING = ("aside", "in_talk")  # reasons for a refusal that cast no doubt on the message's other orders
@@ -24,41 +23,48 @@ _WORTH_SAYING = ("condition", "old_button", "too_much")  # reasons that are expl
 
 @handler
 def _orders(command: Orders, context: PlayerContext) -> None:
-    unit, game, seat, name = context.unit, context.game, context.seat, context.person.name
+    game, seat = context.game, context.seat
     requests, unclear = _expand_again(context, command.requests), list(command.unclear)
     if len(requests) < len(command.requests):
         unclear.append(Refusal("nothing_to_repeat", command.requests[0].source))
     likely = _expand_again(context, command.likely)
-    if command.choice and seat is not None:
-        sure = proposals.redirected(game, seat, command.choice)
-        requests += sure
-        if not sure and _may_propose(context):
-            likely += proposals.with_verb(game, seat, command.choice, proposed_to(unit, game, name))
     if command.red and game.state.phase.is_night and all(request.word != "final" for request in requests):
         requests.append(Request("final", source=command.requests[-1].source))
-    likely, unclear, doubtful = _sift_likely(context, likely, unclear)
+    others = [_expand_again(context, other) for other in command.alternatives]
+    likely, unclear, doubtful = _sift_likely(context, likely, unclear, others)
     entered = enter_for(context, replace(command, requests=tuple(requests)), context.at, doubtful=doubtful)
     context.receipt.refused += dict.fromkeys((*entered.refused, *unclear))
-    if seat is None or not (likely or entered.refused) or not _may_propose(context):
-        return
-    meant = [*_second_chances(game, seat, requests, entered.refused), *likely]
-    if likely and doubtful:  # the doubt kept a `final` from counting, so it is proposed with the order
-        meant += [request for request in requests if request.word == "final"]
-    offer, _ = proposals.try_out(game, seat, [request for request in meant if request.word != "quit"], context.at)
-    if offer.requests:
-        propose(unit, game, name, context.receipt, offer)
+    offered: list[Request] = []
+    if seat is not None and (likely or others or entered.refused) and _may_propose(context):
+        also = _second_chances(requests, entered.refused)
+        if doubtful and (likely or others):  # the doubt kept a `final` from counting, so it is proposed with the order
+            also += [request for request in requests if request.word == "final"]
+        offered = _offer(context, seat, [[*own, *also] for own in (likely, *others)])
+    answered = {own.source for own in (*requests, *offered, *context.receipt.refused)}
+    tried = (own.source for own in (*command.likely, *command.unclear))
+    context.receipt.unused += [
+        text for text in dict.fromkeys((*tried, *command.unused)) if text and text not in answered
+    ]
+
+
+def _offer(context: PlayerContext, seat: int, options: list[list[Request]]) -> list[Request]:
+    """Ask about those of the options that are legal, and return their requests."""
+    unit, game, name = context.unit, context.game, context.person.name
+    tried = (proposals.try_out(game, seat, [r for r in own if r.word != "quit"], context.at)[0] for own in options)
+    offers = list({offer.orders: offer for offer in tried if offer.requests}.values())
+    if offers:
+        propose(unit, game, name, context.receipt, replace(offers[0], others=tuple(offers[1:])))
     # Quitting cannot be undone, so it gets a question of its own.
-    if leaving := next((request for request in meant if request.word == "quit"), None):
-        propose(unit, game, name, context.receipt, Accept(offer.at, (leaving,), ("quit",)))
+    leaving = [request for request in options[0] if request.word == "quit"][:1]
+    if leaving:
+        propose(unit, game, name, context.receipt, Accept(max(context.at, game.timer.opened), (*leaving,), ("quit",)))
+    return [*leaving, *(request for offer in offers for request in offer.requests)]
 
 
-def _second_chances(game: Game, seat: int, requests: Sequence[Request], refused: Sequence[Refusal]) -> list[Request]:
-    """Refused orders to propose in another form: a late one for the next phase, a wrong verb as the right one."""
+def _second_chances(requests: Sequence[Request], refused: Sequence[Refusal]) -> list[Request]:
+    """The orders that came too late for their phase, to propose for the next."""
     late = {refusal.source for refusal in refused if refusal.reason == "late"}
-    wrong = {(refusal.source, refusal.verb) for refusal in refused if refusal.reason == "not_yours"}
-    again = [request for request in requests if request.source in late and request.word not in ("final", "cancel")]
-    slips = (request for request in requests if (request.source, request.word) in wrong)
-    return again + [meant for slip in slips for meant in proposals.similar_orders(game, seat, slip)]
+    return [request for request in requests if request.source in late and request.word not in ("final", "cancel")]
 
 
 def _may_propose(context: PlayerContext) -> bool:
@@ -68,7 +74,7 @@ def _may_propose(context: PlayerContext) -> bool:
 
 
 def _sift_likely(
-    context: PlayerContext, likely: list[Request], unclear: list[Refusal]
+    context: PlayerContext, likely: list[Request], unclear: list[Refusal], others: list[list[Request]]
 ) -> tuple[list[Request], list[Refusal], bool]:
     """Return the likely orders to propose, the refusals to explain, and whether the sure orders are in doubt."""
     failed = [refusal for refusal in unclear if refusal.reason not in _IN_PASSING]
@@ -79,6 +85,7 @@ def _sift_likely(
     legal = [*offer.requests, *(request for request in likely if request.word == "quit")]
     passing = {refusal.source for refusal in unclear if refusal not in failed}
     tried = {request.source for request in likely if request.word != "cancel"} | {request.source for request in legal}
+    tried |= {request.source for other in others for request in other}
     left = [refusal for refusal in failed if refusal.source not in tried or refusal.reason in _WORTH_SAYING]
     left += [refusal for refusal in refused if refusal.source not in passing]
     return legal, left, bool(left) or any(request.source not in passing for request in legal)
@@ -133,11 +140,12 @@ def enter_for(
 @handler
 def _accept(proposal: Accept, context: PlayerContext) -> None:
     unit, game, seat, name = context.unit, context.game, context.seat, context.person.name
-    if proposal not in proposed_to(unit, game, name):
+    asked = [own for own in proposed_to(unit, game, name) if proposal in (own, *own.others)]
+    if not asked:
         raise Refused(Refusal("lapsed_proposal"))
     if game.timer.is_closed_at(context.at):
         raise Refused(Refusal("answered_late"))
-    withdraw_proposals(unit, game, name, lambda old: old == proposal)
+    withdraw_proposals(unit, game, name, lambda old: old in asked)
     if proposal.orders == ("quit",):
         execute(Quit(), context)
         return

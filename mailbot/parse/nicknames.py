@@ -1,4 +1,4 @@
-"""Find the target of a vote in a post, which may be a nickname: "Flubbs", "BiBob", or "Frog" for Fro99er.
+"""Find the target of a marked vote, which may be a nickname: "Flubbs", "BiBob", or "Frog" for Fro99er.
 
 A nickname is read only within a vote's mark, which shows that the word is a name, and only if no other player fits.
 """
@@ -12,7 +12,7 @@ from rapidfuzz.distance import LCSseq
 
 from engine.orders import Refusal, Refused, Request
 from mailbot.model.words import fold
-from mailbot.parse.arguments import arguments
+from mailbot.parse.arguments import Arguments, arguments
 from mailbot.parse.lexicon import HEDGES, NOT_NAMES
 from mailbot.parse.names import match
 from mailbot.parse.vocabulary import Speaker, Word, keys_of
@@ -24,28 +24,29 @@ _LONGEST_NICKNAME = 40
 _AS_LETTERS = str.maketrans("0134579", "oieastg")
 
 
-def request_in(speaker: Speaker, verb: str, tail: list[Word]) -> tuple[Request, int]:
-    """The request that a verb and the words after it make, and how many of those words it uses. Raises Refused."""
-    if (taken := arguments(speaker, verb, tail)) is None:
+def _vote_in(speaker: Speaker, tail: list[Word]) -> Arguments:
+    if (taken := arguments(speaker, "vote", tail)) is None:
         raise Refused(Refusal("unclear"))
-    return taken.request, taken.size
+    return taken
 
 
-def target_of(speaker: Speaker, own: list[Word], tail: list[Word]) -> tuple[Request, int]:
+def target_of(speaker: Speaker, own: list[Word], tail: list[Word]) -> Arguments:
     """The target of a marked vote, which may be a nickname. `own` are the words within the mark."""
     try:
-        return request_in(speaker, "vote", own)
+        return _vote_in(speaker, own)
     except Refused as refused:
         if len(tail) > len(own):
             with suppress(Refused):
-                return request_in(speaker, "vote", tail)
+                return _vote_in(speaker, tail)
         keys, people = keys_of(own), speaker.vocabulary.people
         plain = len(keys) <= _LONGEST_NAME and HEDGES.keys().isdisjoint(keys) and NOT_NAMES.isdisjoint(keys)
         if plain and refused.refusal.reason == "unknown_name":
             fits = _nicknamed("".join(word.text for word in own), people)
+            guess = "".join(keys) if speaker.public else ""  # in private, a name that only comes close is proposed
+            fits = fits or set(match([guess], people).close if len(guess) >= _LONG else ())
             fits = fits or {name for key in keys if len(key) > 3 for name in match([key], people).fits}
             if len(fits) == 1:
-                return Request("vote", fits.pop()), len(own)
+                return Arguments(Request("vote", fits.pop()), len(own))
         raise
 
 
@@ -61,8 +62,7 @@ def _nicknamed(written: str, people: Mapping[str, str]) -> set[str]:
     fits = set(match([text], {**respelled, **people}).fits)
     fits = fits or {name for key, name in people.items() if _shares_a_run(text, key) or _abridges(written, key)}
     fits = fits or {name for name in people.values() if text.removesuffix("s") in map(fold, name.split()) and text[3:]}
-    fits = fits or {name for key, name in people.items() if len(text) == 2 and key.startswith(text)}
-    return fits or set(match([text], people).close if len(text) >= _LONG else ())
+    return fits or {name for key, name in people.items() if len(text) == 2 and key.startswith(text)}
 
 
 def _shares_a_run(text: str, key: str) -> bool:

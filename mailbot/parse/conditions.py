@@ -1,0 +1,69 @@
+"""An order that waits on a public fact: "spy Nora, else Alf", or "if Nora is lynched, spy Alf, otherwise spy Jade"."""
+
+import re
+from dataclasses import replace
+
+from engine.orders import Fact, Request
+from mailbot.model.words import fold
+from mailbot.parse.findings import Finding
+from mailbot.parse.names import match
+from mailbot.parse.sentences import Sentence, sentence_of
+from mailbot.parse.strict import orders_in
+from mailbot.parse.vocabulary import Speaker
+
+_OTHERWISE = re.compile(r"(?i)[\s,;.(–—-]+(?:otherwise|(?:or )?else|if not|failing that)\b[\s,:]*")
+_FACT = re.compile(
+    r"(?i)(?:^(?:please|and|also|but)? ?|[\s,(]+(?:but )?(?:only )?)(?P<word>if|unless) (?P<who>.{1,60}?)(?:['’]s| is| gets| was| has been)?"
+    r"(?P<no>n['’]?t| not| does ?n['’o]?t(?: get)?)?(?: still)? (?:(?P<lynched>lynched|eliminated|voted out)"
+    r"|(?P<dead>dead|dies|die)|(?P<alive>alive|lives|survives)|flips? (?P<side>[\w ]{1,30}?))(?: today)?"
+    r"(?:[\s.!)]*$|[,:] *(?:then )?| then |(?(side) (?=\w+ )| ))"
+)
+
+
+def conditional_order(speaker: Speaker, sentence: Sentence) -> Finding | None:
+    if sentence.asks or sentence.lead_in or {"if", "unless", "else", "otherwise", "failing"}.isdisjoint(sentence.keys):
+        return None
+    request, verb, branches = None, "", list[Request]()
+    for part in _OTHERWISE.split(sentence.source.rstrip(".!)"))[:4]:
+        if (branch := _branch(speaker, part, verb)) is None:
+            return None
+        verb, branches = branch.word, [branch, *branches]
+    for branch in branches:
+        request = replace(branch, otherwise=request)
+    waits = request and (request.when or request.otherwise)
+    return Finding(request.word, request, sentence, 0, len(sentence.words), bare=True) if request and waits else None
+
+
+def _branch(speaker: Speaker, text: str, verb: str) -> Request | None:
+    """One branch, with its fact if it has one. `verb` is that of the branch before, and may be left out."""
+    fact = _FACT.search(text)
+    order = f"{text[: fact.start()]} {text[fact.end() :]}" if fact else text
+    found = orders_in(speaker, sentence_of(speaker, order)) or orders_in(
+        speaker, sentence_of(speaker, f"{verb} {order}")
+    )
+    request = found[0].request if len(found) == 1 and found[0].is_sure and found[0].bare else None
+    if request is None or request.word not in speaker.vocabulary.forms:
+        return None
+    if not fact:
+        return request
+    who = fold(fact["who"])
+    named = (
+        request.target
+        if who in ("he", "she", "they") and fact.start()
+        else match([who], speaker.vocabulary.people).name
+    )
+    side = _side(speaker, fact["side"]) if fact["side"] else ""
+    if named is None or side is None:
+        return None
+    denied = bool(fact["no"]) ^ bool(fact["alive"]) ^ (fact["word"].lower() == "unless")
+    return replace(
+        request, when=Fact(named, "flips" if side else "lynched" if fact["lynched"] else "dead", side, denied)
+    )
+
+
+def _side(speaker: Speaker, written: str) -> str | None:
+    factions, key = speaker.vocabulary.setup.factions, fold(written.removeprefix("as ")).removesuffix("s")
+    teams = [name for name, own in factions.items() if own.team]
+    sides = {"scum": "Mafia" if "Mafia" in factions else teams[0]} if "Mafia" in factions or len(teams) == 1 else {}
+    sides |= {fold(way).removesuffix("s"): name for name, own in factions.items() for way in (name, *own.aliases)}
+    return sides.get(key)
