@@ -176,7 +176,8 @@ def request_of(setup: Setup, state: State, order: Order) -> Request:
     target, role = state.name(order.target) or (NOBODY if order.verb == "vote" else None), order.role
     if order.ability and setup.abilities[order.ability].takes == "P" and role:  # a role named in a player's place
         target, role = role, None
-    second, other = state.name(order.second) or None, order.otherwise and request_of(setup, state, order.otherwise)
+    second = state.name(order.second) or None
+    other = request_of(setup, state, order.otherwise) if order.otherwise else None
     return Request(order.verb, target, second, role, order.text, order.number, when=order.when, otherwise=other)
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from engine.orders import Refusal, Request
 from mailbot.channels.message import APPROVAL, Message
+from mailbot.channels.prose import commands_in
 from mailbot.hosting.commands.host.clock import Approve
 from mailbot.hosting.commands.host.people import Address, Backup, Player, Spectator
 from mailbot.hosting.commands.host.speech import Announce, As, Speech
@@ -22,11 +23,10 @@ from mailbot.parse.grammar import Reading, parse
 from mailbot.parse.host import answer_commands, host_commands
 from mailbot.parse.host_line import LONGEST_TEXT
 from mailbot.parse.lexicon import is_harmless
-from mailbot.parse.markup import without_colours
 from mailbot.parse.player import speaker_for
-from mailbot.parse.prose import commands_in
 from mailbot.parse.replies import beside_approval
 from mailbot.parse.vocabulary import Speaker
+from mailbot.read.markup import without_colours
 
 C = TypeVar("C", bound=Command)
 

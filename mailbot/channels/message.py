@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from mailbot.channels.prose import ReplyContext
 from mailbot.channels.subjects import bare_subject
 from mailbot.model.commands import Readers
 from mailbot.model.notices import Approval, Asked, FromHost, News, Opening, Relay, TeamOrder
-from mailbot.parse.markup import was_wrapped
-from mailbot.parse.prose import ReplyContext
 from mailbot.read.mail import Limit, Mail
+from mailbot.read.markup import was_wrapped
 
 # A topic is a stored label that says what a notice was about. It decides who reads a reply to that notice.
 THREADS = ("talk", "team")  # a phase's messages on one of these topics are threaded

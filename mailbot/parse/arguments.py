@@ -30,8 +30,8 @@ class _Name:
     exact: bool = True
 
 
-def arguments(speaker: Speaker, verb: str, words: list[Word]) -> Arguments | None:
-    """None if the words do not begin with what this verb takes. Raises Refused for a name that is not clear."""
+def arguments(speaker: Speaker, verb: str, words: list[Word]) -> Arguments:
+    """Raises Refused if the words do not begin with what this verb takes, or a name is not clear."""
     if verb in ("cancel", "unvote"):
         return _withdrawal(speaker, verb, words)
     forms = speaker.vocabulary.forms.get(verb) or {"P" if verb == "vote" else ""}
@@ -52,9 +52,7 @@ def arguments(speaker: Speaker, verb: str, words: list[Word]) -> Arguments | Non
             doubt = doubt or refused
     if "" in forms:
         return Arguments(Request(verb), 0)
-    if doubt:
-        raise Refused(replace(doubt.refusal, verb=verb))
-    return None
+    raise Refused(replace(doubt.refusal if doubt else Refusal("unclear"), verb=verb))
 
 
 def _filler_count(speaker: Speaker, words: list[Word]) -> int:

@@ -7,31 +7,33 @@ from engine.orders import Fact, Request
 from mailbot.model.words import fold
 from mailbot.parse.findings import Finding
 from mailbot.parse.names import match
-from mailbot.parse.sentences import Sentence, sentence_of
+from mailbot.parse.sentences import OTHERWISE, SHOWN, Sentence, sentence_of
 from mailbot.parse.strict import orders_in
 from mailbot.parse.vocabulary import Speaker
 
-_OTHERWISE = re.compile(r"(?i)[\s,;.(–—-]+(?:otherwise|(?:or )?else|if not|failing that)\b[\s,:]*")
 _FACT = re.compile(
-    r"(?i)(?:^(?:please|and|also|but)? ?|[\s,(]+(?:but )?(?:only )?)(?P<word>if|unless) (?P<who>.{1,60}?)(?:['’]s| is| gets| was| has been)?"
+    r"(?i)(?:^(?:please|and|also|but)? ?|[\s,(]+(?:but )?(?:only )?)(?P<word>if|unless) (?P<who>.{1,60}?)"
+    r"(?:['’]s| is| gets| was| has been)?"
     r"(?P<no>n['’]?t| not| does ?n['’o]?t(?: get)?)?(?: still)? (?:(?P<lynched>lynched|eliminated|voted out)"
     r"|(?P<dead>dead|dies|die)|(?P<alive>alive|lives|survives)|flips? (?P<side>[\w ]{1,30}?))(?: today)?"
     r"(?:[\s.!)]*$|[,:] *(?:then )?| then |(?(side) (?=\w+ )| ))"
 )
 
 
-def conditional_order(speaker: Speaker, sentence: Sentence) -> Finding | None:
+def conditional_order(speaker: Speaker, sentence: Sentence) -> list[Finding]:
     if sentence.asks or sentence.lead_in or {"if", "unless", "else", "otherwise", "failing"}.isdisjoint(sentence.keys):
-        return None
-    request, verb, branches = None, "", list[Request]()
-    for part in _OTHERWISE.split(sentence.source.rstrip(".!)"))[:4]:
-        if (branch := _branch(speaker, part, verb)) is None:
-            return None
-        verb, branches = branch.word, [branch, *branches]
+        return []
+    request, branches = None, list[Request]()
+    for part in OTHERWISE.split(sentence.source.rstrip(".!)")):
+        if len(sentence.source) == SHOWN or not (
+            branch := _branch(speaker, part, branches[0].word if branches else "")
+        ):
+            return []
+        branches.insert(0, branch)
     for branch in branches:
         request = replace(branch, otherwise=request)
     waits = request and (request.when or request.otherwise)
-    return Finding(request.word, request, sentence, 0, len(sentence.words), bare=True) if request and waits else None
+    return [Finding(request.word, request, sentence, 0, len(sentence.words), bare=True)] if request and waits else []
 
 
 def _branch(speaker: Speaker, text: str, verb: str) -> Request | None:

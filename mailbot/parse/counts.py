@@ -12,7 +12,7 @@ from engine.orders import NOBODY, Refusal, Refused
 from mailbot.model.readings import CountLine
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import NO_VOTE
-from mailbot.parse.markup import lines_of
+from mailbot.read.markup import lines_of
 
 _SHOWN = 200
 _MARKUP = re.compile(

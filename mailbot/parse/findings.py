@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from engine.kits import Kit, kit_of
 from engine.orders import Refusal, Request
 from engine.rule import Ability
 from mailbot.parse.hedges import Doubt
@@ -11,7 +10,7 @@ from mailbot.parse.lexicon import CORRECTS, SIGNALS, is_harmless
 from mailbot.parse.sentences import Sentence
 from mailbot.parse.vocabulary import Speaker
 
-ASIDE, IN_TALK = Doubt("aside"), Doubt("in_talk")
+ASIDE, IN_TALK, RETRACTED = Doubt("aside"), Doubt("in_talk"), Doubt("retracted", likely=False)
 _SOLITARY = ("pass", "leave", "cancel", "again")  # each takes the place of the writer's other orders
 SEVERAL = "several"  # the slot of what may be ordered more than once
 
@@ -48,14 +47,15 @@ class Finding:
             self.doubt = doubt
 
 
-def kit_for(speaker: Speaker) -> Kit | None:
-    return kit_of(speaker.vocabulary.setup, speaker.seat) if speaker.seat else None
+def is_shared(speaker: Speaker, word: str) -> bool:
+    return slot_of(speaker, word).startswith("team ")
 
 
 def slot_of(speaker: Speaker, word: str) -> str:
     """The slot that a verb's orders fill. Orders for one slot replace each other. A group's slot is "team VERB"."""
-    setup, kit = speaker.vocabulary.setup, kit_for(speaker)
-    shared = [key for group in (*setup.factions.values(), *setup.groups.values()) for key in group.abilities]
+    setup, kit = speaker.vocabulary.setup, speaker.kit
+    shared = [key for faction in setup.factions.values() for key in faction.abilities]
+    shared += [key for group in setup.groups.values() for key in group.abilities]
     meant = kit.meanings.get(word, ()) if kit else ()
     for key in meant or (key for key in (*shared, *setup.abilities) if word in setup.abilities[key].words):
         ability, own = setup.abilities[key], kit is not None and key in kit.verbs and key not in kit.shared
@@ -64,7 +64,7 @@ def slot_of(speaker: Speaker, word: str) -> str:
         counted = kit and own and kit.max_orders == 1 and key not in kit.uncounted
         only_one = counted and "night" in ability.phases and not _acts_at_once(speaker, ability)
         return (
-            SEVERAL if ability.times > 1 else "night" if only_one else kit.verbs[key] if kit and own else ability.verb
+            SEVERAL if ability.times > 1 else "night" if only_one else (kit.verbs if kit else {}).get(key, ability.verb)
         )
     return "vote" if word == "unvote" else word
 
@@ -75,7 +75,7 @@ def _acts_at_once(speaker: Speaker, ability: Ability) -> bool:
 
 def is_irrevocable(speaker: Speaker, verb: str) -> bool:
     """Whether an order could take effect before the next line is entered, as a day shot or a hammering vote can."""
-    setup, kit = speaker.vocabulary.setup, kit_for(speaker)
+    setup, kit = speaker.vocabulary.setup, speaker.kit
     keys = kit.meanings.get(verb, ()) if kit else [key for key, own in setup.abilities.items() if verb in own.words]
     return setup.rules.hammer if verb == "vote" else any(_acts_at_once(speaker, setup.rule[key]) for key in keys)
 

@@ -12,8 +12,8 @@ from mailbot.parse.hedges import UNSURE
 from mailbot.parse.host_likely import written
 from mailbot.parse.host_line import LONGEST_TEXT
 from mailbot.parse.host_reader import HostReader, Inner
-from mailbot.parse.markup import lines_of
 from mailbot.parse.player import vocabulary_of
+from mailbot.read.markup import lines_of
 
 MOST_LINES = 1000
 _MOST_UNREAD = 10  # lines that an answer names

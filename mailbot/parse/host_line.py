@@ -19,9 +19,9 @@ from mailbot.model.words import fold
 from mailbot.parse.counts import count_lines
 from mailbot.parse.grammar import parse
 from mailbot.parse.lexicon import NO_LYNCH
-from mailbot.parse.markup import STYLE, without_bullet
 from mailbot.parse.names import marked, match
 from mailbot.parse.player import aliases_of, check_length, commands_of, speaker_for
+from mailbot.read.markup import STYLE, without_bullet
 
 LONGEST_LINE, LONGEST_TEXT = 300, 20_000
 WHOLE_REST = ("announce", "story", "votes")  # the text of these commands may run to the end of the message

@@ -13,17 +13,16 @@ from mailbot.model.commands import HOST_WORDS, HostCommand
 from mailbot.model.readings import Unclear
 from mailbot.model.records import Game
 from mailbot.model.words import fold
-from mailbot.parse.afterthoughts import RETRACTION, doubt_after
 from mailbot.parse.arguments import names_in
 from mailbot.parse.courtesy import is_courtesy
-from mailbot.parse.hedges import UNSURE, Doubt, doubt_before, doubt_of_tail
+from mailbot.parse.hedges import RETRACTION, UNSURE, Doubt, doubt_after, doubt_before, doubt_of_tail
 from mailbot.parse.host_likely import likely_commands, likely_speech
 from mailbot.parse.host_line import LONGEST_LINE, WHOLE_REST, HostLine, bind, read_line
 from mailbot.parse.lexicon import CORRECTS, NOT_NAMES
-from mailbot.parse.markup import was_wrapped
 from mailbot.parse.player import vocabulary_of
 from mailbot.parse.sentences import END
 from mailbot.parse.vocabulary import Speaker, keys_of, words_of
+from mailbot.read.markup import was_wrapped
 
 MOST_COMMANDS, MOST_TRIES = 100, 400
 _SIGN_OFF = re.compile(r"(?i)\W*(?:thanks|thank you|thx|cheers|(?:best |kind )?regards|best)\W*")  # to the bot

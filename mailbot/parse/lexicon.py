@@ -18,11 +18,6 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def any_of(known: frozenset[str]) -> str:
-    """A pattern for any of these words."""
-    return f"(?:{'|'.join(sorted(known))})"
-
-
 # The ways to write the orders that every setup has. `Vocabulary` adds the forms that any verb has.
 _ORDERS = {
     "vote": "vote, lynch, eliminate, elim, vote to lynch, vote to eliminate, vote out",
@@ -65,8 +60,6 @@ _HEDGING: dict[Reason, str] = {
 HEDGES = {word: reason for reason, text in _HEDGING.items() for word in text.split()}  # the doubt that each casts
 NEGATIONS = words(f"{_HEDGING['negation']} havent arent isnt wasnt aint without") - {"stop"}
 CONDITIONS = words("if unless otherwise else provided assuming")
-REPORTS = words("said says sent wrote told asked earlier yesterday last example options would")
-PAST = words("was had did said says wrote told tells telling asked earlier yesterday originally almost tried")
 LATER = words("tomorrow next later afterwards eventually")
 AUXILIARIES = words("is isnt was wasnt are would wouldnt will wont seems sounds feels looks makes means has does")
 FIRST_PERSON = words("i ill im id ive me my myself we us our lets")

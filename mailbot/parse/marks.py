@@ -3,125 +3,91 @@
 It is sure wherever it stands, unless its sentence makes it someone else's vote, an example or a supposition.
 """
 
-import re
 from collections.abc import Iterator
 
 from engine.orders import Refused, Request
 from mailbot.parse.arguments import arguments
 from mailbot.parse.findings import Finding
-from mailbot.parse.hedges import UNSURE, Doubt
-from mailbot.parse.lexicon import AUXILIARIES, LATER, NEGATIONS, NOT_NAMES, PAST, THIRD_PERSON, any_of, words
+from mailbot.parse.hedges import NAME, UNSURE, Doubt
+from mailbot.parse.lexicon import CONDITIONS, LATER, NOT_NAMES, words
 from mailbot.parse.mood import mood_of, subject_of
 from mailbot.parse.nicknames import target_of
-from mailbot.parse.sentences import NAME, OWNER, Sentence
+from mailbot.parse.phrases import fits
+from mailbot.parse.sentences import Sentence
 from mailbot.parse.vocabulary import Speaker
 
-_VERBS = dict.fromkeys(words("vote vtoe revote voting lynch eliminate hammer"), "vote") | {"unvote": "unvote"}
-TOWARDS = words("for to on onto goes is stays lynch eliminate out")
+VERBS = words("vote vtoe revote voting unvote lynch eliminate hammer")
+TOWARDS = words(": for to on onto goes is stays lynch eliminate out")
 # Words that do not weaken a vote when they stand between "I" and the verb, or before a verb with no subject.
 NEUTRAL = words(
     "i im ill ive my me imma am will shall going gonna go ahead and to just now still also hereby officially do be want"
-    " wanna like have must gotta need forgot prefer choose decided ok okay alright right well fine anyway so then therefore thus yes yeah"
-    " sure oh ah eh meh hm hmm ugh lol sorry please for today again instead actually confirm final finally omgus change"
-    " changing switch switching move moving put putting place placing cast casting keep keeping back re un unvote : mod"
-)
-# After one of these, a mark is part of the sentence ("we should **vote Nora**"), and not a vote added at its end.
-_GOVERNING = (AUXILIARIES | NEGATIONS | PAST | THIRD_PERSON | {OWNER}) | words(
-    "a an the that those to be been go goes went put puts with of from about like as than or just all can must do maybe"
-    " perhaps probably might could should id cast gonna wanna please guys we lets say saying write writing type typing"
-    " typed post posts posted posting mean nice good bad last previous"
-)
-_SUPPOSES = re.compile(
-    r"\b(?:if|unless|suppose|imagine|assuming|hypothetically)\b(?!.* (?:but|anyway|so)\b)|^(?:should|were|had|say) "
-    rf"|\b(?:e ?g|example|instance|format|syntax|like this|like so|{any_of(LATER)}|(?<!after )yesterdays?)( \S+){{0,2}}$"
-    r"|\b(?:NAME|said|says|wrote) :$|^NAME came|^(?:\d+ )?NAME$"
-)
-_DISCUSSES = re.compile(
-    rf"(?:, )?(?:{any_of(AUXILIARIES)}|says|said|wrote|for example|becomes)\b|(?:from|by) NAME|\d+ :"
-)
-_TAILS = (
-    (re.compile(r"(?:, )?(?:if|unless|provided|assuming)\b"), Doubt("condition")),
-    (re.compile(rf"(?:, )?{any_of(LATER)}\b"), Doubt("later_phase")),
-    (re.compile(r"(?:or|/|and|&) NAME|, NAME$"), Doubt("choice")),
+    " wanna like have must gotta need forgot prefer choose decided ok okay alright right well fine anyway so then thus"
+    " therefore yes yeah sure oh ah eh meh hm hmm ugh lol sorry please for today again instead actually confirm final"
+    " finally omgus change changing switch switching move moving put putting place placing cast casting keep keeping"
+    " back re un unvote : mod"
 )
 
 
 def marked_votes(speaker: Speaker, sentence: Sentence) -> Iterator[Finding]:
-    keys, said, end = sentence.keys, sentence.words, 0
-    if (
-        sentence.said() in ([NAME, "gets", "my", "vote"], [NAME, "has", "my", "vote"])
-        and said[0].bold
-        and not sentence.asks
-    ):
-        yield Finding("vote", Request("vote", sentence.names[0][0]), sentence, 0, len(keys), marked=True, bare=True)
-    for at in (n for n, key in enumerate(sentence.shape) if key in _VERBS and n >= end):
-        start = at + 1 + (keys[at + 1 : at + 2] == [":"])
-        colon = start > at + 1 and ("vote" in keys[at] or (not at and keys[at] not in ("vtoe", "voting")))
-        while keys[at] != "unvote" and start < len(keys) - 1 and sentence.shape[start] in TOWARDS:
+    said, key, end = sentence.words, sentence.key, 0
+    if sentence.said() in ([NAME, "gets", "my", "vote"], [NAME, "has", "my", "vote"]) and said[0].bold > sentence.asks:
+        yield Finding("vote", Request("vote", sentence.names[0][0]), sentence, 0, len(said), marked=True, bare=True)
+    for at in (n for n in range(len(said)) if key(n) in VERBS and n >= end):
+        verb, start = "unvote" if key(at) == "unvote" or key(at - 1) == "un" else "vote", at + 1
+        while verb == "vote" and start < len(said) - 1 and key(start) in TOWARDS:
             start += 1
-        verb = "unvote" if keys[at - 1 : at] == ["un"] else _VERBS[keys[at]]
-        in_bold = (
-            [word.key for word in said[:at] if word.bold] if said[at].bold else []
-        )  # in a long run, it marks nothing
-        bold = said[at].marked or (
-            said[at if verb == "unvote" else min(start, len(said) - 1)].bold and len(in_bold) < 6
-        )
-        bold &= keys[at - 1 : at + 1] != ["my", "unvote"]
-        is_a_label = verb == "vote" and not _VERBS.keys().isdisjoint(sentence.shape[start : start + 1])
-        if (bold or colon) and not is_a_label and (found := _vote(speaker, sentence, verb, at, start, colon=colon)):
+        colon = key(at + 1) == ":" and ("vote" in key(at) or (not at and key(at) not in ("vtoe", "voting")))
+        is_bold = said[at if verb == "unvote" else min(start, len(said) - 1)].bold
+        is_bold &= sum(word.bold for word in said[max(0, at - 6) : at]) < 6  # a long run of bold marks nothing
+        is_a_noun = key(start) in {*VERBS, "count"} if verb == "vote" else key(at - 1) == "my"
+        if (
+            (colon or is_bold or said[at].marked)
+            and not is_a_noun
+            and (found := _vote(speaker, sentence, verb, at, start))
+        ):
             yield found
             end = found.end
 
 
-def _vote(speaker: Speaker, sentence: Sentence, verb: str, at: int, start: int, *, colon: bool) -> Finding | None:
-    tail = sentence.words[start : start + 30]
-    inside = tail[: next((n for n, word in enumerate(tail) if tail[0].bold and not word.bold), len(tail))]
+def _vote(speaker: Speaker, sentence: Sentence, verb: str, at: int, start: int) -> Finding | None:
+    tail, word, colon = sentence.words[start : start + 30], sentence.words[at], sentence.key(at + 1) == ":"
+    inside = tail[: next((n for n, own in enumerate(tail) if tail[0].bold and not own.bold), len(tail))]
     found = Finding(verb, None, sentence, at, start + len(inside), UNSURE, marked=True)
     try:
         taken = target_of(speaker, inside, tail) if verb == "vote" else arguments(speaker, verb, tail)
-        found.request, found.end, found.doubt = taken and taken.request, start + (taken.size if taken else 0), None
+        found.request, found.end, found.doubt = taken.request, start + taken.size, None
     except Refused as refused:  # prose may be marked too: "**Vote with me**"
-        could_be_a_name = 0 < len(inside) < 4 and (NOT_NAMES | {"or", "count", "counts"}).isdisjoint(
-            word.key for word in inside
-        )
-        is_a_command = sentence.words[at].marked and not sentence.words[at].bold and tail
-        is_a_try = is_a_command or (colon and (not at or sentence.words[at].bold)) or could_be_a_name
-        if not is_a_try or sentence.keys[start:][:1] == ["count"]:
+        could_be_a_name = 0 < len(inside) < 4 and all(own.key not in NOT_NAMES | {"or"} for own in inside)
+        if not (could_be_a_name or (colon and (word.bold or not at)) or (tail and word.marked > word.bold)):
             return None
         found.refusal = refused.refusal
-    rest = " ".join(sentence.said(found.end))
-    found.bare = not rest
-    if not _is_the_writers(speaker, found, rest) or (_DISCUSSES.match(rest) and not rest.startswith(", is")):
+    rest = sentence.said(found.end, found.end + 9)
+    if fits("mark.discusses", rest) or not _is_the_writers(speaker, found, rest):
         return None
-    if found.request:
-        found.cast_doubt(Doubt("reported", likely=False) if sentence.said(0, at) == [NAME, ","] and not colon else None)
-        found.cast_doubt(next((doubt for pattern, doubt in _TAILS if pattern.match(rest)), None))
-        found.cast_doubt(Doubt("question") if sentence.asks and not rest else None)
-    found.cast_doubt(sentence.lead_in if not sentence.words[at].bold or not speaker.public else None)
+    first, found.bare = next((key for key in rest if key != ","), ""), not rest
+    found.cast_doubt(Doubt("reported", likely=False) if sentence.said(0, at) == [NAME, ","] and not colon else None)
+    found.cast_doubt(Doubt("condition") if first in CONDITIONS else Doubt("later_phase") if first in LATER else None)
+    is_listed = rest == [",", NAME] or (rest[1:2] == [NAME] and rest[0] in ("or", "/", "and", "&"))
+    found.cast_doubt(Doubt("choice") if is_listed else Doubt("question") if sentence.asks and not rest else None)
+    found.cast_doubt(None if word.bold and speaker.public else sentence.lead_in)
     return found
 
 
-def _is_the_writers(speaker: Speaker, vote: Finding, rest: str) -> bool:
-    sentence, at = vote.sentence, vote.start
-    if (
-        sentence.words[at].quoted
-        or sentence.words[0].quoted
-        or OWNER in sentence.shape[at - 1 : at]
-        or _SUPPOSES.search(" ".join(sentence.said(0, at)))
-    ):
+def _is_the_writers(speaker: Speaker, vote: Finding, rest: list[str]) -> bool:
+    sentence, at, word = vote.sentence, vote.start, vote.sentence.words[vote.start]
+    lead, clause = sentence.said(max(0, at - 40), at), sentence.said(sentence.part(at).start, at)
+    since = max((n for n, key in enumerate(lead) if key in ("but", "anyway", "so")), default=0)
+    if word.quoted or sentence.words[0].quoted or fits("mark.supposes", lead) or fits("mark.conditional", lead[since:]):
         return False
-    clause = sentence.said(sentence.start_of_part(at), at)
     clause = [] if clause[-2:] in (["that", "said"], ["being", "said"], ["said", "that"]) else clause
     subject, place = subject_of(clause, public=True)
-    if NEUTRAL.issuperset(clause[place:] if subject == "self" and clause[place] != "me" else clause):
-        is_plain = not clause[:place] or _GOVERNING.union(("think",)).isdisjoint(clause[:place][-2:])
+    if NEUTRAL.issuperset(clause[place:] if subject == "self" else clause):
         doubt = mood_of(speaker, sentence, at) if set(clause) - {"unvote", ":"} else None
-        return is_plain and (doubt is None or doubt.likely or (sentence.asks and rest.startswith(",")))
-    # "Alf is scum **Vote: Alf**"
-    is_added = sentence.keys[at] != "voting" and (
-        sentence.words[at].marked
-        or (sentence.keys[at + 1 :][:1] == [":"] and (not speaker.public or sentence.words[at].text.isupper()))
+        is_meant = doubt is None or doubt.likely or (sentence.asks and rest[:1] == [","])
+        return is_meant and not fits("mark.governs", clause[:place])
+    # A mark may also be added to the end of a sentence: "Alf is scum **Vote: Alf**".
+    stands_out = word.marked or (
+        sentence.key(at + 1) == ":" and (word.bold or word.text.isupper() or not speaker.public)
     )
-    is_added |= sentence.words[at].bold and sentence.keys[at + 1 :][:1] == [":"]
-    ends = not rest or rest.split()[0] in ("because", "for", "since", ",") or sentence.words[vote.end].text.istitle()
-    return is_added and ends and not sentence.asks and clause[-1] not in _GOVERNING
+    ends = not rest or rest[0] in ("because", "for", "since", ",") or sentence.words[vote.end].text.istitle()
+    return stands_out and ends and not (sentence.asks or word.key == "voting" or fits("mark.governs", clause))

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 
 from rapidfuzz.distance import LCSseq
 
-from engine.orders import Refusal, Refused, Request
+from engine.orders import Refused, Request
 from mailbot.model.words import fold
 from mailbot.parse.arguments import Arguments, arguments
 from mailbot.parse.lexicon import HEDGES, NOT_NAMES
@@ -24,20 +24,14 @@ _LONGEST_NICKNAME = 40
 _AS_LETTERS = str.maketrans("0134579", "oieastg")
 
 
-def _vote_in(speaker: Speaker, tail: list[Word]) -> Arguments:
-    if (taken := arguments(speaker, "vote", tail)) is None:
-        raise Refused(Refusal("unclear"))
-    return taken
-
-
 def target_of(speaker: Speaker, own: list[Word], tail: list[Word]) -> Arguments:
     """The target of a marked vote, which may be a nickname. `own` are the words within the mark."""
     try:
-        return _vote_in(speaker, own)
+        return arguments(speaker, "vote", own)
     except Refused as refused:
         if len(tail) > len(own):
             with suppress(Refused):
-                return _vote_in(speaker, tail)
+                return arguments(speaker, "vote", tail)
         keys, people = keys_of(own), speaker.vocabulary.people
         plain = len(keys) <= _LONGEST_NAME and HEDGES.keys().isdisjoint(keys) and NOT_NAMES.isdisjoint(keys)
         if plain and refused.refusal.reason == "unknown_name":

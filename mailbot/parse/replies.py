@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 
 from mailbot.model.words import fold
-from mailbot.parse.afterthoughts import RETRACTION, doubt_after
 from mailbot.parse.courtesy import are_courtesies, is_all_courtesy, is_courtesy
+from mailbot.parse.hedges import RETRACTION, doubt_after
 from mailbot.parse.lexicon import CORRECTS, HEDGES, LATER, words
-from mailbot.parse.markup import STYLE, lines_of
 from mailbot.parse.talk import split_talk
 from mailbot.parse.vocabulary import keys_of, words_of
+from mailbot.read.markup import STYLE, lines_of
 
 # These are matched against folded text, which has no spaces.
 _ME = "(it|that|this)(was|is|s)(me|mine|right|correct)|i(did|sent|wrote)(it|that|this)?"
@@ -23,7 +23,8 @@ _OPTION = re.compile(
 )
 _ASSENT = re.compile(
     r"(?i)\W{0,9}(?:(?:ok|okay|oh|ah|sorry)\W{1,3})?(?:yes+|y|yep|yup|yeah?|correct|exactly"
-    r"|sure|aye|(?:i did )?indeed|absolutely|of course|(?:that|it)(?:['’]?s| is| was) (?:right|correct|it|me)|go ahead|(?:please )?do it|please do)\b"
+    r"|sure|aye|(?:i did )?indeed|absolutely|of course"
+    r"|(?:that|it)(?:['’]?s| is| was) (?:right|correct|it|me)|go ahead|(?:please )?do it|please do)\b"
 )
 _DISSENT = re.compile(r"(?i)\W{0,9}(?:no+|nope|nah|never ?mind|nvm|forget it)(?:[,.!;–—-]+|$| (?=thank|i |sorry))")
 _AFFIRMING = words(

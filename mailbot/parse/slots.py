@@ -1,91 +1,76 @@
 """Complete an order around the mention of its target: its second player, carrier, role, text or number."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.choices import Menu
 from engine.orders import Request
 from mailbot.parse.cues import Cue
-from mailbot.parse.lexicon import NUMBERS, words
-from mailbot.parse.mentions import Mention
+from mailbot.parse.lexicon import NUMBERS
+from mailbot.parse.mentions import REJECTED, Mention
+from mailbot.parse.phrases import fits
 from mailbot.parse.sentences import Sentence
 from mailbot.parse.vocabulary import Speaker
 
 _NUMBERS = NUMBERS | {"nothing": 0, "once": 1, "single": 1, "normal": 1, "double": 2, "twice": 2, "triple": 3}
-_CARRYING = words(
-    "by via carry carries carried carrier carrying performs performed perform performing does do doing go goes going"
-    " send sends sending have let will takes making makes leads leading volunteered holding gets has"
-)
-_ONESELF = words("myself personally")
 
 
-def filled(
-    speaker: Speaker, menu: Menu, mention: Mention, mentions: list[Mention], verb_at: int
-) -> Iterator[tuple[Request, float]]:
+def filled(speaker: Speaker, menu: Menu, mention: Mention, mentions: list[Mention]) -> tuple[Request, float] | None:
     """The order with this mention in its first slot, if the text has the rest, and what that adds to its score."""
-    form, name, sentence = menu.form, mention.name, mention.sentence
-    is_role = name in speaker.vocabulary.setup.roles and name not in speaker.vocabulary.people.values()
+    form, name, to_a_role = menu.form, mention.name, "P" not in menu.form
+    is_a_role = name in speaker.vocabulary.roles.values() and name not in speaker.vocabulary.people.values()
+    if name == speaker.name or (is_a_role != to_a_role and name not in menu.targets):
+        return None
     old = next((own for own in (*speaker.proposed, *speaker.standing) if own.word == menu.verb), Request(menu.verb))
-    request = Request(menu.verb, role=name) if form[0] == "N" and "P" not in form else Request(menu.verb, name)
-    if name == speaker.name or (is_role != (request.role is not None) and not (is_role and name in menu.targets)):
-        return
-    fit = 0.0 if name in (*menu.targets, *menu.roles) else -1.0
-    fit -= 2 * ((is_role and form == "P") or name == speaker.role) + 2.5 * (
-        name in speaker.mates and menu.verb != "vote" and "Q" not in form
-    )
+    request = Request(menu.verb, role=name) if to_a_role else Request(menu.verb, name)
+    fit = -(name not in (*menu.targets, *menu.roles)) - 2.0 * (is_a_role != to_a_role or name == speaker.role)
+    fit -= 2.5 * (name in speaker.mates and menu.verb != "vote" and "Q" not in form)
+    others = [own for own in mentions if own.name != name and own.name in (*menu.seconds, *menu.roles)]
     if "text" in form:
-        request = replace(request, text=speaker.message)
-        fit += 2 - min(0, mention.weight + 1)
-    elif "N" in form and "P" in form:
-        role = _nearest(mention, [own for own in mentions if own.name in menu.roles and own.name != speaker.role])
-        options = [own for own in menu.roles if own.lower() in sentence.keys]
-        request = replace(request, role=role.name if role else next(iter(options), old.role))
-        fit += 1.5 * bool(role and role.sentence is sentence and 0 < role.start - mention.start < 4)
-    elif "Q" in form:
-        later = [own for own in mentions if own.name in menu.seconds and own.name != name and own.place > mention.place]
-        second = max(later[:3], key=lambda own: own.weight - abs(own.sentence.number - sentence.number), default=None)
-        if second and second.weight > -3:
-            request, fit = replace(request, second=second.name), fit + 1 + 5 * mention.is_a_start
-        elif old.target and old.target != name:  # the new name is the second
-            request = replace(old, second=name)
-    elif menu.seconds:
-        request = replace(request, second=_carrier(menu, name, mention.sentence, mentions, verb_at))
-        if (
-            name in menu.seconds and old.target and _carrier(menu, "", sentence, [mention], verb_at)
-        ):  # only a new carrier
-            request, fit = replace(old, second=name), -1.0
-        fit += 1 if request.second else 0
-    if all(
-        value or part not in form
-        for part, value in (("Q", request.second), ("N", request.role), ("text", request.text))
-    ):
-        yield request, fit
-
-
-def _nearest(mention: Mention, others: list[Mention]) -> Mention | None:
-    def score(own: Mention) -> float:
-        gap = own.sentence.number - mention.sentence.number
-        return (
-            min(own.weight, 0)
-            + 3 * (own.corrects or own.weight > 1) * (gap > 0)
-            - (abs(gap) if gap else abs(own.start - mention.end) / 20)
+        texts = sorted((own.sentence.line for own in mentions), key=lambda line: line is not mention.sentence.line)
+        text = next((line.message for line in texts if line.message), speaker.message)
+        return (replace(request, text=text), fit + 2 - min(0, mention.weight + 1)) if text else None
+    if "N" in form and not to_a_role:
+        role = max(
+            (own for own in others if own.name != speaker.role), key=lambda own: _bond(mention, own), default=None
         )
+        named = (
+            role.name if role else next((own for own in menu.roles if own.lower() in mention.sentence.keys), old.role)
+        )
+        return (
+            (replace(request, role=named), fit + 1.5 * bool(role and -0.2 < _bond(mention, role) <= 0))
+            if named
+            else None
+        )
+    if "Q" in form:
+        later = [own for own in others if own.place > mention.place and own.weight > -3][:3]
+        if second := max(later, key=lambda own: own.weight - own.sentence.number, default=None):
+            return replace(request, second=second.name), fit + 1 - REJECTED * mention.is_a_start
+        return (replace(old, second=name), fit) if old.target not in (None, name) else None  # only the second is new
+    if name in menu.seconds and old.target and _carries(mention, mention):  # only the carrier is new
+        return replace(old, second=name), 0.0
+    carrier = next((own.name for own in reversed(others) if own.name in menu.seconds and _carries(own, mention)), None)
+    return replace(request, second=carrier), fit + bool(carrier)
 
-    return max(others, key=score, default=None)
+
+def _bond(mention: Mention, role: Mention) -> float:
+    """How closely a role belongs to a player: by standing next to them, or by correcting an earlier role."""
+    gap = role.sentence.number - mention.sentence.number
+    distance = abs(gap) or abs(role.start - mention.end) / 20
+    return min(role.weight, 0) + 3 * (gap > 0 and (role.corrects or role.weight > 1)) - distance
 
 
-def _carrier(menu: Menu, target: str, beside: Sentence, mentions: list[Mention], verb_at: int) -> str | None:
-    """The last teammate who is said to carry the action, or who is its verb's subject."""
-    for own in reversed([own for own in mentions if own.name in menu.seconds and own.name != target]):
-        sentence = own.sentence
-        part = sentence.keys[sentence.start_of_part(own.start) : sentence.end_of_part(own.end)]
-        is_subject = sentence is beside and own.end == verb_at
-        if own.weight > -3 and not own.by_pronoun and (is_subject or not _CARRYING.isdisjoint(part)):
-            return own.name
-    return None
+def _carries(mate: Mention, target: Mention) -> bool:
+    """Whether a teammate is said to carry the action, or is the subject of its verb, as in "Zed kills Gus"."""
+    part = mate.sentence.part(mate.start, mate.end)
+    acts = mate.sentence is target.sentence and mate.end + 1 == target.start
+    return (
+        mate.weight > -3
+        and not mate.by_pronoun
+        and (acts or fits("cue.carrying", mate.sentence.said(part.start, part.stop)))
+    )
 
 
-def number_near(menu: Menu, sentence: Sentence, cue: Cue) -> int | None:
+def number_near(sentence: Sentence, cue: Cue) -> int | None:
     keys = [key.strip("x") for key in sentence.keys[cue.start : cue.end + 8] + sentence.keys[: cue.start][-4:]]
     numbers = (int(key) if key.isascii() and key.isdigit() and len(key) < 3 else _NUMBERS.get(key) for key in keys)
     return next((number for number in numbers if number is not None), None)

@@ -1,14 +1,14 @@
-"""The strict grammar: a sentence that opens with a verb and what it takes. Besides marked votes, nothing else is sure."""
+"""The strict grammar: a sentence that opens with a verb and what it takes. Nothing else is sure but a marked vote."""
 
 from dataclasses import replace
 
 from engine.orders import Refusal, Refused, Request
 from mailbot.parse.arguments import Arguments, arguments
 from mailbot.parse.courtesy import are_courtesies
-from mailbot.parse.findings import Finding, kit_for
-from mailbot.parse.hedges import PHASE_LABEL, TALK, UNSURE, Doubt, doubt_of_tail
+from mailbot.parse.findings import Finding
+from mailbot.parse.hedges import NAME, PHASE_LABEL, TALK, UNSURE, Doubt, doubt_of_tail
 from mailbot.parse.lexicon import CLOSERS, EVERYDAY, NO_VOTE, OPENERS, REASONS, after, is_harmless, phrases
-from mailbot.parse.sentences import NAME, Sentence
+from mailbot.parse.sentences import Sentence
 from mailbot.parse.vocabulary import Speaker
 
 _MOST_ORDERS = 8  # in one sentence
@@ -77,27 +77,25 @@ def _phase_label(keys: list[str], start: int) -> tuple[str, int]:
 
 def order_at(speaker: Speaker, sentence: Sentence, at: int) -> Finding | None:
     """The order whose verb stands at `at`, or the attempt at one if what follows the verb is no clear name."""
-    keys, attempt, kit = sentence.keys, None, kit_for(speaker)
+    keys, attempt, kit = sentence.keys, None, speaker.kit
     for verb, end in speaker.vocabulary.verbs_at(keys, at) or [("vote", at)]:  # "no lynch" needs no verb
         again = speaker.vocabulary.verbs_at(keys, end + 1) if keys[end : end + 1] == [":"] else []
         for other, stop in again[:1]:  # "VOTE: Vote: Nora", "NK: kill Gus"
             end = stop if other == verb or (kit and kit.meanings.get(verb, 0) == kit.meanings.get(other)) else end
         try:
-            if taken := arguments(speaker, verb, sentence.words[end : end + 30]):
-                return _order(speaker, sentence, taken, at, end + taken.size)
-            refusal = Refusal("unclear")
+            taken = arguments(speaker, verb, sentence.words[end : end + 30])
+            return _order(speaker, sentence, taken, at, end + taken.size)
         except Refused as refused:
-            refusal = refused.refusal
-        if refusal.names or len(keys) - end < 5:
-            attempt = attempt or Finding(verb, None, sentence, at, len(keys), UNSURE, refusal)
+            if not attempt and (refused.refusal.names or len(keys) - end < 5):
+                attempt = Finding(verb, None, sentence, at, len(keys), UNSURE, refused.refusal)
     return attempt
 
 
 def _order(speaker: Speaker, sentence: Sentence, taken: Arguments, start: int, end: int) -> Finding:
     request = taken.request
     if request.word in speaker.vocabulary.text_verbs:
-        request = replace(request, text=sentence.text)
-        if sentence.text is None:
+        request = replace(request, text=sentence.line.message)
+        if request.text is None:
             return Finding(request.word, None, sentence, start, end, UNSURE)
     goes_on = end < len(sentence.words) and not sentence.words[end].pause and sentence.keys[end] not in (*REASONS, ",")
     goes_on &= after(sentence.keys, _JOINING, end) == end and (not taken.exact or sentence.keys[start].endswith("ing"))

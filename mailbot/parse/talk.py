@@ -1,13 +1,15 @@
 """Find where a text's talk begins ("say:", "team:", "ask:"), and the lines in it that seem meant to be private."""
 
 import re
+from dataclasses import replace
 
 from engine.orders import Request
 from mailbot.model.commands import DEAD, LONGEST_TALK, Readers
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import words
-from mailbot.parse.markup import lines_of, without_bullet
+from mailbot.parse.sentences import END, SHOWN
 from mailbot.parse.vocabulary import Speaker
+from mailbot.read.markup import Line, lines_of, without_bullet
 
 AUDIENCES: dict[str, Readers] = {"say": "everyone", "team": "team", "ask": "host"}
 
@@ -20,6 +22,7 @@ _LABEL = re.compile(
 )
 _NAMED = re.compile(_BEFORE + r"(?:to )?team (?P<name>[^\s:：*\[]+(?: [^\s:：*\[]+){0,2})" + _AFTER)
 TO_THE_DEAD = re.compile(rf"{_BEFORE}(?:to )?(?:the )?dead(?: chat)?{_AFTER}")
+_UNLABELLED = re.compile(r"(?i)\W{0,9}(say|ask|team(?=,| [-–—]))\b[ ,–—-]*")
 _OF_AN_ORDER = words("order orders action target choice pick move decision plan")  # "team order:" is not talk
 _HOST = r"(?:the |my |our |dear )?(?:host|mod|moderator|gm|referee|bot|mailbot)"
 _TEAM = r"(?:the |my |our )?(?:team|team ?mates?|partners?|baddies|allies)"
@@ -78,6 +81,19 @@ def split_talk(text: str, speaker: Speaker | None = None) -> tuple[str, Request 
                 return text[:offset], Request(label[0], chat and chat[0], text=said.strip(), source=line.strip())
         offset += len(raw)
     return text, None
+
+
+def split_loose_talk(speaker: Speaker, lines: list[Line]) -> tuple[list[Line], Request | None]:
+    """Cut off talk whose label stands in mid-line, or has no colon. Such talk is only offered."""
+    for n, line in enumerate(lines):
+        text = without_bullet(line.text)
+        labels = [(end.end(), label) for end in END.finditer(text) if (label := talk_label(text, end.end()))]
+        if (bare := _UNLABELLED.match(text)) and bare[1].lower() not in speaker.vocabulary.people:
+            labels.append((0, (bare[1].lower(), bare.end())))
+        for start, (word, end) in labels[:1]:
+            said = "\n".join([text[end:], *(own.broken or own.text for own in lines[n + 1 :])])
+            return [*lines[:n], replace(line, text=text[:start])], Request(word, text=said.strip(), source=text[:SHOWN])
+    return lines, None
 
 
 def asides(text: str, to: Readers) -> list[str]:

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from engine.choices import Menu
+from engine.kits import Kit, kit_of
 from engine.orders import Request
 from engine.rule import SPARE
 from engine.setup import Setup
 from engine.state import Seat
 from mailbot.model.words import fold
 from mailbot.parse.lexicon import CHANGING, Phrase, common_spellings, phrases, yielding_words
-from mailbot.parse.markup import STYLE
 from mailbot.parse.names import marked
+from mailbot.read.markup import STYLE
 
 BOLD = re.compile(r"\*\*|\[/?b\]", re.I)
 _TOKEN = re.compile(r"(?<![\w-])-\d+|\d+[.,]\d+|[^\W_]+(?:['’][^\W_]+)*|-+>|=>|!=|[→≠=&:,]|(?<=\w)/|/(?!\w)")
@@ -106,8 +107,6 @@ class _VerbTable:
         verbs = {phrase: word for phrase, word in (derived | spelled).items() if word not in left_out}
         self.by_phrase, self.first_words, self.longest = verbs, {phrase[0] for phrase in verbs}, max(map(len, verbs))
         self.text_words = {phrase[-1] for phrase, word in verbs.items() if word in texts} - {"is", "goes", "target"}
-        to_roles = (ability for ability in setup.abilities.values() if ability.takes == "N: text")
-        self.message_verb = next((a.verb for a in to_roles if "delivers" in a.traits and a.words), "")
 
 
 _verb_table = lru_cache(maxsize=256)(_VerbTable)  # a table has about 2,000 phrases, and every message needs one
@@ -126,7 +125,7 @@ class Vocabulary:
         # In a game whose roles are spoken of like players, a target is matched against both.
         self.targets = self.roles | self.people if setup.rules.named_roles else self.people
         self._verbs = verbs = _verb_table(setup, frozenset(yielding_words() & self.people.keys()))
-        self.forms, self.options, self.message_verb = verbs.forms, verbs.options, verbs.message_verb
+        self.forms, self.options = verbs.forms, verbs.options
         self.text_verbs, self.text_words = verbs.text_verbs, verbs.text_words
         odd = sorted(filter(_PUNCTUATED.search, spellings), key=len, reverse=True)
         self._odd = re.compile(r"(?<!\w)(?:" + "|".join(map(re.escape, odd)) + r")(?!\w)", re.I) if odd else None
@@ -174,3 +173,11 @@ class Speaker:
     mates: tuple[str, ...] = ()  # the teammates whom they know
     public: bool = False  # they write to the thread, where only a vote counts
     message: str | None = None  # the text of the last message that they have written for someone
+
+    @cached_property
+    def kit(self) -> Kit | None:
+        return kit_of(self.vocabulary.setup, self.seat) if self.seat else None
+
+    def lacks(self, verb: str) -> bool:
+        """Whether a verb is one of the game's, but not theirs. They may mean one of their own by it."""
+        return self.kit is not None and verb in self.vocabulary.forms and verb not in self.kit.meanings

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from email.parser import BytesHeaderParser
 
-from mailbot.parse.lines import MAX_SKIPPED
 from mailbot.read import mime
 from mailbot.read.automatic_mail import as_bounce, automatic_kind
 from mailbot.read.body import Body, html_body, read_body
 from mailbot.read.headers import mail_from_headers
 from mailbot.read.limits import Budget, OverLimit
+from mailbot.read.lines import MAX_SKIPPED
 from mailbot.read.mail import Limit, Mail
 from mailbot.read.quotes import writing_in
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from mailbot.parse.lines import BodyLine, carries_free_text, is_labelled
 from mailbot.read import phrases
+from mailbot.read.lines import BodyLine, carries_free_text, is_labelled
 
 _LONGEST = 600  # characters; with this bound, the searches below take time linear in the size of the mail
 _MOST_LINES = 5

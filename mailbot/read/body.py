@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from mailbot.parse.lines import BLANK, UNREAD, BodyLine, Skipped, lines_of, skipped
 from mailbot.read.headers import decoded
 from mailbot.read.html_text import html_lines
 from mailbot.read.limits import Budget, OverLimit, within_limits
+from mailbot.read.lines import BLANK, UNREAD, BodyLine, Skipped, lines_of, skipped
 from mailbot.read.mime import MimePart, decode_text, parse, signed_content
 
 _META_CHARSET = re.compile(rb"""charset=["']?([\w-]{1,40})""", re.I)

@@ -11,7 +11,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from mailbot.parse.lines import SkipKind
+from mailbot.read.lines import SkipKind
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from mailbot.parse.lines import BodyLine, SkipKind, carries_free_text, is_labelled
 from mailbot.read import phrases
 from mailbot.read.attributions import ADDRESS, has_date, has_day_and_time, is_name
+from mailbot.read.lines import BodyLine, SkipKind, carries_free_text, is_labelled
 
 _FIELD_OF = {label: field for field, labels in phrases.FIELDS.items() for label in labels}
 _FIRST_WORDS = {label.split()[0] for label in _FIELD_OF}

@@ -6,11 +6,11 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mailbot.parse.lines import BLANK, UNREAD, BodyLine, SkipKind, Skipped, line_of, skipped
 from mailbot.read import styles
 from mailbot.read.attributions import attribution_start
 from mailbot.read.containers import BARE_BLOCKQUOTE, INDENT, WRAPPER, Container, container
 from mailbot.read.limits import MAX_LINES, Budget, OverLimit
+from mailbot.read.lines import BLANK, UNREAD, BodyLine, SkipKind, Skipped, line_of, skipped
 from mailbot.read.styles import Sheet, Style, TextStyle
 
 _UNSHOWN = frozenset({"head", "style", "script", "title", "template", "xml", "select", "iframe", "svg", "noembed"})

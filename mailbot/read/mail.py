@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from mailbot.model.words import without_tokens
-from mailbot.parse.lines import Skipped
+from mailbot.read.lines import Skipped
 
 Automatic = Literal["away", "bounce", "read_receipt", "reaction", "bulk"]
 # What a bounce reports. "limit" is the bot's own sending limit, and "refused" may be the fault of either side.

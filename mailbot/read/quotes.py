@@ -9,7 +9,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise, takewhile
 
-from mailbot.parse.lines import (
+from mailbot.read import dividers, phrases
+from mailbot.read.attributions import attribution_start, has_date, has_day_and_time, is_senders_own, may_end_attribution
+from mailbot.read.limits import OverLimit
+from mailbot.read.lines import (
     BLANK,
     MAX_SKIPPED,
     UNREAD,
@@ -21,9 +24,6 @@ from mailbot.parse.lines import (
     skipped,
     without_typed_markup,
 )
-from mailbot.read import dividers, phrases
-from mailbot.read.attributions import attribution_start, has_date, has_day_and_time, is_senders_own, may_end_attribution
-from mailbot.read.limits import OverLimit
 
 _QUOTE_MARKS = (">", "＞", "| ")
 _TITLES = tuple(title for title in phrases.ORIGINAL if " " in title)

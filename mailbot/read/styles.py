@@ -7,8 +7,8 @@ from typing import Any
 
 import tinycss2
 
-from mailbot.parse.markup import is_red, is_transparent
 from mailbot.read.limits import Budget
+from mailbot.read.markup import is_red, is_transparent
 
 Style = dict[str, str]
 Declared = list[tuple[bool, str, str]]  # whether it is !important, the property, and its value

@@ -14,7 +14,7 @@ from mailbot.model.contacts import BY_MAIL, Medium
 from mailbot.model.records import Game, Resolved
 from mailbot.model.views import Count, PhasePost, Table
 from mailbot.model.words import find, suggest
-from mailbot.parse.markup import without_colours, without_emphasis
+from mailbot.read.markup import without_colours, without_emphasis
 from mailbot.render.blocks import OWN
 from mailbot.render.templates import render
 from mailbot.store import games

@@ -1,8 +1,8 @@
 import pytest
 
-from mailbot.parse.markup import is_red
 from mailbot.read import read_mail
 from mailbot.read.mail import Mail
+from mailbot.read.markup import is_red
 
 REDS = ["red", "RED", "darkred", "#f00", "FF0000", "#cc0000", "#990000", "#C00000", "#ff2600", "#e02e2b", "#ff3b30"]
 REDS += ["rgb(200, 38, 19)", "rgb(237,92,87)", "rgb(100% 0% 0%)", "rgba(255,0,0,1)", "hsl(0, 100%, 50%)", "#e74c3c"]

@@ -3,8 +3,8 @@ from collections.abc import Callable
 
 import pytest
 
-from mailbot.parse.lines import Skipped
 from mailbot.read import limits, quotes, read_headers, read_mail
+from mailbot.read.lines import Skipped
 
 HEAD = b"From: rudi@example.org\r\n"
 HTML = b"Content-Type: text/html\r\n\r\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from mailbot.parse.lines import Skipped
+from mailbot.read.lines import Skipped
 from mailbot.read.quotes import new_writing
 
 ATTRIBUTIONS = [

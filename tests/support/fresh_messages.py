@@ -6,11 +6,24 @@ from mailbot.files.game import load_game
 from mailbot.play import _converse
 from tests.support.club import UN1, write_toml
 
-UN2 = dict(Kestrel="China", Marco="Argentina", Priya="Iran", Dexter="USA", Olga="Russia", Tobias="Germany")
-UN2 |= dict(Wendy="England", Felix="Australia", Lucia="Spain", Hamid="Israel", Yuki="Sweden")
-CLASSIC = dict(Blaze99="Cop", MollyMae="Doctor", Gus="Tracker", DarkKnight="2-shot Vigilante", Petra="Jailkeeper")
-CLASSIC |= dict(Ivan="Bus Driver", Tess="JOAT (Cop, Doctor, Roleblocker)", Quinn="Townie", Hank="Townie")
-CLASSIC |= dict(Zed="Godfather", Roxy="Mafia Roleblocker", Lenny="Goon", Wanda="Watcher")
+UN2 = {
+    "Kestrel": "China",
+    "Marco": "Argentina",
+    "Priya": "Iran",
+    "Dexter": "USA",
+    "Olga": "Russia",
+    "Tobias": "Germany",
+}
+UN2 |= {"Wendy": "England", "Felix": "Australia", "Lucia": "Spain", "Hamid": "Israel", "Yuki": "Sweden"}
+CLASSIC = {
+    "Blaze99": "Cop",
+    "MollyMae": "Doctor",
+    "Gus": "Tracker",
+    "DarkKnight": "2-shot Vigilante",
+    "Petra": "Jailkeeper",
+}
+CLASSIC |= {"Ivan": "Bus Driver", "Tess": "JOAT (Cop, Doctor, Roleblocker)", "Quinn": "Townie", "Hank": "Townie"}
+CLASSIC |= {"Zed": "Godfather", "Roxy": "Mafia Roleblocker", "Lenny": "Goon", "Wanda": "Watcher"}
 GAMES = {
     "un1": {"setup": "un-mafia-1", "roles": UN1, "backups": {"Bruno": "bruno@example.org"}},
     "un2": {"setup": "un-mafia-2", "roles": UN2, "rolls": {"N1": 1, "N2": 1}},

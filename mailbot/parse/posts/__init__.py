@@ -9,17 +9,18 @@ from dataclasses import dataclass, replace
 
 from engine.orders import Refusal, Request
 from mailbot.parse.findings import Finding
-from mailbot.parse.markup import Line, lines_of, rejoined
+from mailbot.parse.hedges import AFTERTHOUGHT
 from mailbot.parse.posts.rosters import roster_finding, roster_lines, without_roster
-from mailbot.parse.posts.statements import corrected_vote, stated_vote
+from mailbot.parse.posts.statements import stated_vote, votes_of
 from mailbot.parse.reader import read
-from mailbot.parse.sentences import sentences_of
+from mailbot.parse.sentences import Sentence, sentences_of
 from mailbot.parse.vocabulary import BOLD, Speaker
+from mailbot.read.markup import Line, lines_of, rejoined
 
-_MOST_LINES, _LONGEST_LINE, _BELOW = 60, 4000, 5  # the last lines that are read; the lines read below a vote's verb
+_MOST_LINES, _LONGEST_LINE, _BELOW = 40, 2000, 4  # the last lines that are read; the lines read below a marked one
 _OF_A_VOTE = re.compile(
-    r"\[u?n?v[\]=]|vot[eiw:]|vtoe|voet|\*(?:lynch|elim|hammer)|(?:lynch|elim|hammer)\w*:|m (?:lynch|elim|hammer)|\b(?:switch|mov)\w* (?:on)?to\b|\bme down",
-    re.I,
+    r"(?i)\[u?n?v[\]=]|vot[eiw:]|vtoe|voet|[*m] ?(?:lynch|elim|hammer)|(?:lynch|eliminate|hammer):|\bme down"
+    r"|\b(?:switch|mov)\w* (?:on)?to\b"
 )
 _UNREAD = re.compile(
     r"\[(spoiler|code|area)(?:=[^\]\n]{0,99})?\].*?(?:\[/\1\]|\Z)|```.*?(?:```|\Z)|`[^`\n]+`"
@@ -44,36 +45,38 @@ def votes_in(speaker: Speaker, text: str, *, wrapped: bool = False) -> PostedVot
         return PostedVotes()
     speaker, lines = replace(speaker, public=True), own_lines(text, wrapped)
     roster = roster_lines(speaker, lines)
-    own = [(n, line) for n, line in enumerate(without_roster(lines, roster)) if line.strip()]
-    near = {n + step for n, (_, line) in enumerate(own) for step in _reach(line, own[n - 1][1])}
-    kept = [row for n, row in enumerate(own) if n in near or (n == len(own) - 1 and n - 1 in near)][-_MOST_LINES:]
-    numbers = {n for n, _ in kept}
-    spaced = (part for n, line in kept for part in ([line] if n - 1 in numbers else ["", line]))
-    sentences = list(sentences_of(speaker, (Line(line[-_LONGEST_LINE:]) for line in spaced)))
-    findings, votes = read(speaker, sentences).findings, PostedVotes()
-    places = [(kept[one.sentence.row - 1][0], one) for one in findings]
-    places += [(n, one) for n in roster if (one := roster_finding(speaker, lines, roster, n))]
+    numbers, sentences = _near_a_vote(speaker, without_roster(lines, roster))
+    findings, votes = read(speaker, sentences, votes_of)[0], PostedVotes()
+    places = [(numbers[own.sentence.row - 1], own) for own in findings]
+    places += [(n, own) for n in roster if (own := roster_finding(speaker, lines, roster, n))]
     for _, finding in sorted(places, key=lambda place: place[0]):
         votes = _with(votes, finding)
-    last = findings[-1].sentence.number if findings else -1
-    if votes.likely and votes.likely.target and findings and findings[-1].as_refusal().reason == "afterthought":
-        return replace(votes, likely=corrected_vote(speaker, sentences, votes.likely, last) or votes.likely)
-    for sentence in reversed(sentences[last + 1 :]):
-        if stated := stated_vote(speaker, sentences, sentence):
-            cast = votes.votes[-1].target if votes.votes else None
-            if not cast or (stated.target != cast and not {"instead", "actually"}.isdisjoint(sentence.keys)):
-                return PostedVotes(tuple(one for one in votes.votes if not one.target), likely=stated)
+    below, cast = sentences[findings[-1].sentence.number + 1 :] if findings else sentences, votes.votes[-1:]
+    if (likely := votes.likely) and likely.target and findings and findings[-1].doubt is AFTERTHOUGHT:  # "I mean Nora"
+        named = (name for own in below[:3] for name, at, _ in own.names if own.key(at - 1) != "not")
+        return replace(
+            votes, likely=replace(likely, target=next((n for n in named if n != likely.target), likely.target))
+        )
+    for sentence in reversed(below):
+        is_open = not (cast and cast[0].target) or {"instead", "actually"} & {*sentence.keys}
+        if (
+            is_open
+            and (stated := stated_vote(speaker, sentences, sentence))
+            and all(stated.target != o.target for o in cast)
+        ):
+            return PostedVotes(tuple(own for own in votes.votes if not own.target), likely=stated)
     return votes
 
 
-def _reach(line: str, above: str) -> range:
-    """The lines to read for one that may hold a vote: it, a lead-in above it, and after a mark those that may undo it."""
-    is_marked = "**" in line or ":" in line or len(line) < 40
-    return (
-        range(-above.rstrip("* ").endswith((":", ",")), _BELOW if is_marked else 1)
-        if _OF_A_VOTE.search(line)
-        else range(0)
-    )
+def _near_a_vote(speaker: Speaker, lines: list[str]) -> tuple[list[int], list[Sentence]]:
+    """The numbers and sentences of the lines that may hold a vote, lead up to one, or take a marked one back."""
+    written, near = [n for n, line in enumerate(lines) if line.strip()], set[int]()
+    for place, n in ((place, n) for place, n in enumerate(written) if _OF_A_VOTE.search(lines[n])):
+        below = _BELOW if "**" in lines[n] or ":" in lines[n] or len(lines[n]) < 40 else 0
+        near |= {*written[place - lines[n - 1].rstrip("* ").endswith((":", ",")) * (n > 0) : place + below + 1]}
+    numbers = sorted(near)[-_MOST_LINES:]
+    spaced = (text for n in numbers for text in ([""] * (n - 1 not in near) + [lines[n][-_LONGEST_LINE:]]))
+    return numbers, list(sentences_of(speaker, [Line(text) for text in spaced]))
 
 
 def if_it_differs(stated: Request | None, standing: str | None) -> Request | None:

@@ -100,7 +100,7 @@ def roster_finding(speaker: Speaker, lines: list[str], roster: dict[int, RosterL
         return None
     heading = _heading(lines, roster, number)
     keys = [key.removesuffix("s") for key in keys_of(words_of(heading[-SHOWN:]))]
-    looks_back = bool(_LOOKS_BACK.search(heading)) or is_of_another_time(speaker, " ".join(keys))
+    looks_back = bool(_LOOKS_BACK.search(heading)) or is_of_another_time(speaker, keys)
     if (looks_back and heading.endswith(":")) or not any(other.verb for other in roster.values()):
         return None
     is_current = not row.verb.endswith("voted") and (row.numbered or row.verb.endswith("voting"))

@@ -12,13 +12,14 @@ from typing import Literal, cast
 from mailbot.model.commands import Part
 from mailbot.model.words import find, fold
 from mailbot.parse.courtesy import is_courtesy
-from mailbot.parse.cues import wishes_in
-from mailbot.parse.lexicon import NEGATIONS, PAST
-from mailbot.parse.markup import STYLE
+from mailbot.parse.cues import spans_of, stems_of
+from mailbot.parse.lexicon import NEGATIONS, words
 from mailbot.parse.names import match
+from mailbot.parse.phrases import table
 from mailbot.parse.posts import own_lines
 from mailbot.parse.signup import signup_wish
 from mailbot.parse.vocabulary import keys_of, words_of
+from mailbot.read.markup import STYLE
 
 _Part = Literal["join", "backup", "spectate", "leave"]
 _NEAR, _MOST = 120, 200  # the characters read on each side of a statement; the statements read in a post
@@ -74,6 +75,7 @@ _UNREAL = re.compile(
 _CALLED = re.compile(
     r"(?i:call me|going by|(?:name|alias)(?: is| will be|:)|(?:list|tag) me as|^/?(?:join|backup)) ([A-Z][\w-]*)"
 )
+_UNMEANT = NEGATIONS | words("was had did said says wrote told who what he she brother friend")
 _SENTENCE = re.compile(r"(?<=[!?…])\s|(?<=\.)(?<!\bSt\.)(?<!\b[MD]r\.)(?<!e\.g\.)\s")
 _CLAUSE = re.compile(r"(?i)[,;()!?…]|\.(?!.\w)|\.\.|\s[-–—:]|[–—]|:\s|\s(?:so|but|and|because|since|before)\s")
 _ROW = re.compile(r"#?\d{1,2} ?[.):-] ?@?(?P<name>.{0,60}?)(?P<remark> ?[(\[].*| [-–—] .*)?")
@@ -119,13 +121,11 @@ def wish_in(text: str, subject: str) -> tuple[Part, str] | None:
         return exact
     wish, scores = wish_in_post(text[:2000], "", ()) or wish_in_post(subject, "", ()), Counter[str]()
     for keys in (keys_of(words_of(part)) for part in _CLAUSE.split(text[:500]) if not _LATER.search(part)):
-        meant = (cue.verb for cue in wishes_in(keys) if (NEGATIONS | PAST | {"who"}).isdisjoint(keys[: cue.start]))
-        scores.update({part: 1 if part == "join" else 2 for part in meant})
-    part = (
-        next((part for part, _ in scores.most_common(1)), "leave")
-        if not wish or (wish.part == "join" and scores)
-        else wish.part
-    )
+        for part, cues in table("cues")["sign-up"].items():
+            meant = any(_UNMEANT.isdisjoint(keys[:start]) for start, _ in spans_of(cues, stems_of(keys)))
+            scores[part] += meant * (1 if part == "join" else 2)
+    scores[wish.part if wish else "leave"] += (1 if wish.part == "join" else 9) if wish else 0
+    part = scores.most_common(1)[0][0] if scores.total() else "leave"
     named = (wish and wish.name) or next(iter(_CALLED.findall(text[:2000])), "")
     return None if part == "leave" else (cast(Part, part), named)
 

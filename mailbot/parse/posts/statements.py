@@ -1,85 +1,79 @@
-"""A post's vote that is only stated in words, as in "I think I'll vote Nora". It never counts, but its author is asked."""
+"""A vote in a post that has no mark. It counts if it has a line to itself, and otherwise its author is asked."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from engine.orders import Refused, Request
 from mailbot.parse.arguments import arguments
-from mailbot.parse.lexicon import AUXILIARIES, CONDITIONS, NEGATIONS, PRONOUNS, words
-from mailbot.parse.marks import NEUTRAL, TOWARDS
-from mailbot.parse.mood import mood_of, subject_of
-from mailbot.parse.sentences import NAME, Sentence
+from mailbot.parse.findings import Finding
+from mailbot.parse.lexicon import AUXILIARIES, CONDITIONS, PRONOUNS, words
+from mailbot.parse.marks import NEUTRAL, TOWARDS, VERBS, marked_votes
+from mailbot.parse.mood import DENIED, mood_of, subject_of
+from mailbot.parse.phrases import fits
+from mailbot.parse.sentences import Sentence
+from mailbot.parse.strict import orders_in
 from mailbot.parse.vocabulary import Speaker
 
-_VOTING = words("vote voting revote revoting vtoe voet votw vot unvote unvoting")
-_IDIOMS = words("lynch lynching eliminating hammering switch switching moving down")  # each needs "to" or a subject
 _WITHDRAWING = words("remove removing withdraw withdrawing retract retracting take taking pull pulling cancel rescind")
 _SOFT = NEUTRAL | _WITHDRAWING | words("think guess suppose probably id a record count mark as one more not")
-_PLACING = words("put putting place placing cast casting keep keeping")
 _BRIEF = 12  # words; only a post this short is asked about if it has no "I" or "my"
 
 
+def votes_of(speaker: Speaker, sentence: Sentence) -> list[Finding]:
+    """The votes in one sentence of a post that could count."""
+    if VERBS.isdisjoint(sentence.shape):
+        return []
+    is_quoted = sentence.lead_in and (not sentence.lead_in.likely or sentence.lead_in.reason == "condition")
+    marked = [own for own in marked_votes(speaker, sentence) if not is_quoted or sentence.words[own.start].bold]
+    if marked or is_quoted or sentence.asks or sentence.line.text.strip() != sentence.source:
+        return marked
+    is_plain = fits("post.has_its_line", sentence.said()) and not fits("post.is_idle", sentence.said())
+    found = orders_in(speaker, sentence) if is_plain else []
+    return [replace(own, marked=True) for own in found if "vote" in own.verb and (own.bare or not own.request)]
+
+
 def stated_vote(speaker: Speaker, sentences: list[Sentence], sentence: Sentence) -> Request | None:
-    keys, is_brief = sentence.shape, sum(len(own.keys) for own in sentences) <= _BRIEF
-    for at in reversed([n for n, key in enumerate(keys) if key in _VOTING | _IDIOMS or (key == "voted" and is_brief)]):
-        clause = sentence.said(sentence.start_of_part(at), at)
-        subject, place = subject_of(clause, public=True) if clause[-1:] != ["me"] else ("self", len(clause) - 1)
-        is_awarded, doubt = clause[-2:] in (["gets", "my"], ["has", "my"]), mood_of(speaker, sentence, at, anyones=True)
-        follows = is_brief or keys[at].endswith("ing") or subject_of(sentence.said(0, at), public=True)[0] == "self"
-        is_own = subject == "self" or (
-            not subject and follows and (at < 6 or keys[at - len(clause) - 1] in ("and", "so"))
+    """The vote that a sentence states as its author's own, as "I think I'll vote Nora" does."""
+    key, is_brief = sentence.key, sum(len(own.keys) for own in sentences[: _BRIEF + 1]) <= _BRIEF
+    for at in reversed([n for n in range(len(sentence.keys)) if fits("post.verb", sentence.shape[n : n + 2])][-9:]):
+        clause, doubt = sentence.said(sentence.part(at).start, at), mood_of(speaker, sentence, at)
+        subject, place = subject_of(clause, public=True) if key(at - 1) != "me" else ("self", len(clause) - 1)
+        follows = is_brief or key(at).endswith("ing") or subject_of(sentence.said(0, at), public=True)[0] == "self"
+        is_marked = sentence.words[at].bold or sentence.words[at].marked or (key(at + 1) == ":" and key(at) in VERBS)
+        is_own = subject == "self" or (not subject and follows and not is_marked and len(clause) < 6)
+        is_plain = is_marked or _SOFT.issuperset(clause[place + (is_brief and not subject and key(at - 1) == "a") :])
+        denies = (
+            doubt is DENIED
+            and sentence.said(0, at + 1)[-3:] == ["im", "not", "voting"]
+            and not CONDITIONS & {*sentence.keys}
         )
-        is_marked = sentence.words[at].bold or sentence.words[at].marked or keys[at + 1 : at + 2] == [":"]
-        is_plain = (is_marked and subject) or _SOFT.issuperset(
-            clause[place + (is_brief and not subject and clause[-1:] == ["a"]) :]
-        )
-        denies = clause[-2:] in (["im", "not"], ["am", "not"]) and keys[at] == "voting" and not CONDITIONS & {*keys}
-        if not (is_own and is_plain) or (is_marked and not subject and keys[at] != "votw"):
+        is_meant = denies or not doubt or (doubt.likely and doubt.reason != "condition")
+        if not (is_own and is_plain and is_meant and (is_brief or key(at) != "voted")):
             continue
-        if (doubt and not denies and (not doubt.likely or doubt.reason == "condition")) or ("not" in clause) > denies:
-            continue
-        start = next(
-            (n for n in range(at + 1, len(keys)) if keys[n] not in TOWARDS | {":", "off", "against"}), len(keys)
+        start = next(n for n in range(at + 1, at + 9) if key(n) not in TOWARDS | {"off", "against"} or n == at + 8)
+        target, end = _target(
+            speaker, sentences, sentence, start, before=clause[-2:] in (["gets", "my"], ["has", "my"])
         )
-        target, end = _target(speaker, sentences, sentence, start, before=is_awarded)
-        if (
-            not AUXILIARIES.isdisjoint(keys[end : end + 1])
-            or (keys[at] in _IDIOMS and not (subject or "to" in keys[at:start]))
-            or (keys[at] == "down" and clause[-1:] != ["me"])
+        if key(end) in AUXILIARIES or fits("post.is_a_remark", [*clause, *sentence.said(at, end)]) > bool(
+            _WITHDRAWING & {*clause}
         ):
             continue
-        if (
-            (denies and target)
-            or (keys[at].startswith("un") and clause[-1:] != ["my"] and "please" not in clause)
-            or not _WITHDRAWING.isdisjoint(clause)
-        ):
+        if (denies and target) or key(at).startswith("un") or _WITHDRAWING & {*clause}:
             return Request("unvote", target, source=sentence.source)
-        is_a_remark = clause[-1:] == ["my"] and keys[at + 1 : at + 2] == ["on"] and not _PLACING.intersection(clause)
-        if target and not (
-            is_a_remark or denies or keys[at].startswith("un") or (target == speaker.name and not subject)
-        ):
+        if target and not denies and (subject or target != speaker.name):
             return Request("vote", target, source=sentence.source)
     return None
 
 
-def _target(
-    speaker: Speaker, sentences: list[Sentence], sentence: Sentence, at: int, *, before: bool
-) -> tuple[str | None, int]:
+def _target(speaker: Speaker, above: list[Sentence], own: Sentence, at: int, *, before: bool) -> tuple[str | None, int]:
     """The player whom the words from `at` on name or point back at, and where those words end."""
-    if before or not PRONOUNS.isdisjoint(sentence.shape[at : at + 1]):
-        near = sentences[max(0, sentence.number - 1) : sentence.number]
-        names = [name for own in near for name, _, _ in own.names] + [n for n, start, _ in sentence.names if start < at]
+    if before or own.key(at) in PRONOUNS:
+        names = [name for one in above[: own.number][-1:] for name, _, _ in one.names]
+        names += [name for name, start, _ in own.names if start < at]
         return next((name for name in reversed(names) if name != speaker.name), None), at + (not before)
     with suppress(Refused):
-        if taken := arguments(speaker, "vote", sentence.words[at : at + 12]):
-            return taken.request.target, at + taken.size
-    described = (own for own in sentence.names if at < own[1] < at + 3 and sentence.shape[at] in ("that", "the"))
-    return next(((name, end) for name, _, end in described if sentence.shape[end - 1] == NAME), (None, at))
-
-
-def corrected_vote(speaker: Speaker, sentences: list[Sentence], cast: Request, after: int) -> Request | None:
-    """The vote for another player who is named just after a doubted one, as in "Sorry, I mean Nora"."""
-    for sentence in sentences[after + 1 : after + 4]:
-        for name, start, _ in sentence.names:
-            if name not in (cast.target, speaker.name) and NEGATIONS.isdisjoint(sentence.keys[start - 1 : start]):
-                return Request("vote", name, source=sentence.source)
-    return None
+        return (taken := arguments(speaker, "vote", own.words[at : at + 12])).request.target, at + taken.size
+    described = (
+        (name, end) for name, start, end in own.names if at < start < at + 3 and own.key(at) in ("that", "the")
+    )
+    return next(described, (None, at))

@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 from mailbot.channels.forum.topic.engines import BESIDE_A_NAME, BOLD, MENTION, UNREAD, VOTE_TAG
 from mailbot.channels.forum.topic.markup import attribute, printable, select
 from mailbot.channels.forum.topic.visibility import Appearance, appearance_of
-from mailbot.parse.lines import lines_of, without_typed_markup
-from mailbot.parse.markup import is_transparent
+from mailbot.read.lines import lines_of, without_typed_markup
+from mailbot.read.markup import is_transparent
 
 _BLOCKS = frozenset(
     """p div ul ol dl dt dd table caption h1 h2 h3 h4 h5 h6 hr center blockquote aside details fieldset pre section

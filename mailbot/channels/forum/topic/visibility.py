@@ -9,7 +9,7 @@ from typing import Any
 import tinycss2
 from tinycss2.color4 import Color, parse_color
 
-from mailbot.parse.markup import FAINTEST
+from mailbot.read.markup import FAINTEST
 
 Declarations = Mapping[str, list[Any]]  # each property's tokens
 

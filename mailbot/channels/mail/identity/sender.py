@@ -62,7 +62,7 @@ def keys_behind_button(db: Database, mail: Mail) -> list[Key]:
 
 
 def as_a_reply(db: Database, mail: Mail) -> tuple[Mail, list[Key]]:
-    """A mail and the keys that it shows. If a question's button wrote it, it becomes a plain answer to that question."""
+    """A mail and the keys that it shows. If a question's button wrote it, it becomes a plain answer to it."""
     for key, word in product(keys_behind_button(db, mail), ANSWERS):
         if hmac.compare_digest(button_in(mail) or "", button_token(key.token, Request(word))) and _only_says(
             mail, word

@@ -40,8 +40,8 @@ def _orders(command: Orders, context: PlayerContext) -> None:
         if doubtful and (likely or others):  # the doubt kept a `final` from counting, so it is proposed with the order
             also += [request for request in requests if request.word == "final"]
         offered = _offer(context, seat, [[*own, *also] for own in (likely, *others)])
-    answered = {own.source for own in (*requests, *offered, *context.receipt.refused)}
-    tried = (own.source for own in (*command.likely, *command.unclear))
+    answered = {own.source for own in (*requests, *offered)} | {own.source for own in context.receipt.refused}
+    tried = [own.source for own in command.likely] + [own.source for own in command.unclear]
     context.receipt.unused += [
         text for text in dict.fromkeys((*tried, *command.unused)) if text and text not in answered
     ]

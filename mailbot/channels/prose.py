@@ -8,12 +8,12 @@ from mailbot.model.readings import NoOrder, Talk
 from mailbot.parse.courtesy import opens_with_thanks
 from mailbot.parse.grammar import Reading
 from mailbot.parse.lexicon import command_words, is_harmless
-from mailbot.parse.markup import without_colours
 from mailbot.parse.player import commands_of, talk_of
 from mailbot.parse.replies import option_chosen, yes_or_no
 from mailbot.parse.sentences import SHOWN
 from mailbot.parse.talk import AUDIENCES, talk_label
 from mailbot.parse.vocabulary import Speaker
+from mailbot.read.markup import without_colours
 
 _HOST = re.compile(r"(?i)\bthe (?:host|mod|moderator)\b")
 

@@ -24,6 +24,7 @@ class Line:
     broken: str = ""  # for a line that was rejoined, its text with the original line breaks
     message: str | None = None  # the text of a message, which has been cut from its end
     loose: bool = False  # that text did not follow a verb and a colon
+    follows_a_message: bool = False  # the line just above it ends in such a text
 
     @property
     def listed(self) -> bool:

@@ -1,0 +1,160 @@
+"""Score the orders that the writer may give by the evidence for each in the text.
+
+An option joins a verb's cue, or none, to a mention. Its score is the sum of the cue's weight, the mention's weight, and
+how closely the two stand.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from engine.choices import Menu
+from engine.orders import NOBODY, Request
+from mailbot.parse.cues import EXACT, HINT, PLAIN, TYPO, Cue, cues_in
+from mailbot.parse.findings import RETRACTED, Finding, is_irrevocable, is_shared
+from mailbot.parse.hedges import TALK, Doubt
+from mailbot.parse.lexicon import FILLERS
+from mailbot.parse.mentions import REJECTED, Mention, mentions_in
+from mailbot.parse.mood import ANOTHER_TIME, DENIED, clause_start, is_a_question, mood_of, subject_of
+from mailbot.parse.phrases import fits
+from mailbot.parse.sentences import Sentence
+from mailbot.parse.slots import filled, number_near
+from mailbot.parse.vocabulary import Speaker
+
+ENOUGH, STRICT = 3.0, 7.0  # the least score that is offered, and the score of what the strict grammar reads
+_MOST_CUES, _MOST_NEAR = 40, 12  # the last cues of a message that are tried, and the mentions tried with each
+
+
+@dataclass(eq=False)
+class Option:
+    request: Request
+    score: float
+    sentence: Sentence
+    verb_at: tuple[int, int] | None = None  # the place of its cue, as (sentence, word)
+    mention: Mention | None = None
+    finding: Finding | None = None  # the strict grammar's reading, if this is it
+
+
+class Evidence:
+    def __init__(self, speaker: Speaker, sentences: list[Sentence], findings: list[Finding]) -> None:
+        self.speaker, self.findings, self.asks = speaker, findings, any(map(is_a_question, sentences))
+        self.cues = {sentence: cues_in(speaker, sentence) for sentence in sentences}
+        self.mentions, self.options = mentions_in(speaker, self.cues), list[Option]()
+        placed = [(sentence, cue) for sentence in sentences for cue in self.cues[sentence]][-_MOST_CUES:]
+        for sentence, cue in [own for own in placed if self._is_meant(*own)]:
+            self.options += (own for menu in self._menus(sentence, cue) for own in self._with_cue(menu, sentence, cue))
+        self.options += (own for menu in speaker.menus() for own in self._without_cue(menu))
+        self.options += (own for finding in findings for own in self._of_finding(finding))
+
+    def _object_of(self, sentence: Sentence, cue: Cue) -> Mention | None:
+        between = FILLERS | {"is", "goes", "at", "upon", "against", "up"}
+        end = next(at for at in range(cue.end, cue.end + 5) if sentence.key(at) not in between or at == cue.end + 4)
+        return next((own for own in self.mentions if own.sentence is sentence and cue.start < own.start <= end), None)
+
+    def _doubt(self, sentence: Sentence, cue: Cue) -> Doubt | None:
+        strict = next(
+            (own for own in self.findings if own.sentence is sentence and own.start <= cue.start < own.end), None
+        )
+        if strict and (strict.is_sure or (strict.doubt and not strict.doubt.likely)):
+            return strict.doubt
+        doubt, rest = (
+            mood_of(self.speaker, sentence, cue.start),
+            sentence.said(cue.end, sentence.part(cue.start, cue.end).stop),
+        )
+        if cue.verb in ("cancel", "unvote", "extend"):  # "Scrap what I sent earlier."
+            return None if doubt is ANOTHER_TIME else doubt
+        is_past = sentence.keys[cue.start].endswith("ed") and not fits(
+            "cue.participle", sentence.said(0, cue.start)[-2:]
+        )
+        lacks_a_carrier = strict and not strict.request and "by" in sentence.keys  # else the writer would carry it
+        return (
+            TALK
+            if is_past or lacks_a_carrier or fits("cue.is_a_subject", rest) > fits("cue.is_polite", rest)
+            else doubt
+        )
+
+    def _is_meant(self, sentence: Sentence, cue: Cue) -> bool:
+        """If a cue is not meant, its object loses weight, and a denial may mean `pass` or `cancel`."""
+        doubt, aimed = self._doubt(sentence, cue), self._object_of(sentence, cue)
+        if doubt is None or doubt.likely:
+            return True
+        denies = doubt is DENIED and cue.weight >= HINT
+        for own in self.mentions if aimed and cue.weight > TYPO else ():
+            own.weight += REJECTED * bool(
+                own is aimed or (aimed and denies and own.name == aimed.name and own.place < aimed.place)
+            )
+        if denies and aimed and any((own.word, own.target) == (cue.verb, aimed.name) for own in self.speaker.standing):
+            self.options.append(Option(Request("cancel", text=cue.verb), ENOUGH, sentence))
+        elif (
+            denies
+            and not (self.mentions or self.asks or cue.verb in ("vote", *PLAIN))
+            and self.speaker.phase[:1] == "N"
+        ):
+            self.options.append(Option(Request("pass"), ENOUGH, sentence))
+        return doubt == RETRACTED  # its verb still serves in "Spy Nora. No wait, Alf."
+
+    def _menus(self, sentence: Sentence, cue: Cue) -> list[Menu]:
+        """A verb that the writer may not use is offered all the same, so that its refusal can say why."""
+        speaker, is_alone = self.speaker, sum(own.start == cue.start for own in self.cues[sentence]) == 1
+        takes_one = cue.weight == EXACT and is_alone and "P" in speaker.vocabulary.forms.get(cue.verb, "P")
+        lacking = Menu(cue.verb, "P", () if speaker.seat else tuple(speaker.vocabulary.people.values()))
+        own = [menu for menu in speaker.menus() if menu.verb == cue.verb]
+        return own or ([Menu(cue.verb, "")] if cue.verb in PLAIN else [lacking] * takes_one)
+
+    def _with_cue(self, menu: Menu, sentence: Sentence, cue: Cue) -> Iterator[Option]:
+        doubt, place = self._doubt(sentence, cue), (sentence.number, cue.start)
+        weight = cue.weight + (cue.weight == EXACT and sentence.key(cue.end) == ":")  # a heading outweighs a verb
+        weight -= 0 if doubt is None else 1.5 if doubt.reason == "choice" else 0.25
+        is_anothers = subject_of(sentence.said(clause_start(sentence, cue.start), cue.start))[0] == "other"
+        if menu.form in ("", "number"):
+            number = number_near(sentence, cue) if menu.form else None
+            if cue.weight > TYPO and not is_anothers and (number is not None) == bool(menu.form):
+                yield Option(Request(menu.verb, number=number), weight + 1.5 + bool(menu.form), sentence, place)
+            return
+        aimed, part = self._object_of(sentence, cue), sentence.part(cue.start, cue.end)
+        agents = [own for own in self.mentions if own.sentence is sentence and part.start <= own.start < cue.start]
+        is_anothers &= menu.form == "P" and all(
+            own.name not in (*menu.seconds, *self.speaker.vocabulary.setup.roles) for own in agents
+        )
+        near = sorted(self.mentions, key=lambda own: abs(own.sentence.number - sentence.number))[:_MOST_NEAR]
+        for own in near if (menu.targets or menu.roles) and cue.weight > TYPO else filter(None, [aimed]):
+            gap = own.sentence.number - sentence.number
+            link = 3.5 if own is aimed else 1.1 - 0.1 * abs(gap) if gap else 2.5 if own.start in part else 1.5
+            link -= 1.5 * bool(
+                aimed and aimed is not own and aimed.weight > -3 and not own.corrects and "P" in menu.form
+            )
+            link += 1.5 * (own.corrects and gap >= 0) + (
+                own.weight / 2 if own is aimed and own.weight > 0 else own.weight
+            )
+            undergoes = (
+                own in agents and not aimed and fits("cue.passive", sentence.said(own.end, cue.start))
+            )  # "Alf dies"
+            if (undergoes or not is_anothers) and (found := filled(self.speaker, menu, own, self.mentions)):
+                yield Option(found[0], weight + link + found[1], own.sentence, place, own)
+
+    def _without_cue(self, menu: Menu) -> Iterator[Option]:
+        """Options with no verb. They go to the order that stands, or else to the phase's plain one."""
+        speaker, is_a_vote = self.speaker, menu.verb == "vote"
+        if not (menu.targets or menu.roles) or (not is_a_vote and is_irrevocable(speaker, menu.verb)):
+            return
+        stands = any(own.word == menu.verb for own in (*speaker.proposed, *speaker.standing))
+        base = ENOUGH + 0.5 * stands - self.asks - 1.25 * is_a_vote - (not menu.targets and "text" not in menu.form)
+        for own in (own for own in self.mentions[-3 * _MOST_NEAR :] if own.name != NOBODY):
+            is_for_the_other = is_shared(speaker, menu.verb) != fits("cue.together", own.sentence.shape[:40])
+            is_untimely = speaker.phase[:1] == "D" and is_a_vote == ("tonight" in own.sentence.keys)
+            weight = base + own.weight + own.corrects * (0.5 + stands) - 3 * is_untimely
+            if found := filled(speaker, menu, own, self.mentions):
+                weight += found[1] - 0.4 * (is_for_the_other and len(speaker.menus()) > 1)
+                yield Option(found[0], weight, own.sentence, None, own)
+
+    def _of_finding(self, found: Finding) -> Iterator[Option]:
+        """What the strict grammar has read, or each player that a name which it could not read may mean."""
+        sentence, place = found.sentence, (found.sentence.number, found.start)
+        inside = [own for own in self.mentions if own.sentence is sentence and found.start <= own.start < found.end]
+        if found.request and found.may_be_meant:
+            score = STRICT + min((0, *(own.weight for own in inside if not own.is_a_start)))
+            score -= (
+                0 if not found.doubt else 3 if found.doubt.reason in ("condition", "later_phase", "question") else 2
+            )
+            yield Option(found.request, score, sentence, place, next(iter(inside), None), found)
+        elif found.refusal and "P" in self.speaker.vocabulary.forms.get(found.verb, "P") and "by" not in sentence.keys:
+            yield from (Option(Request(found.verb, name), STRICT, sentence, place) for name in found.refusal.names)
