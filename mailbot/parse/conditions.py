@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from engine.orders import Fact, Request
 from mailbot.model.words import fold
+from mailbot.parse.clause import orders_in
 from mailbot.parse.findings import Finding
 from mailbot.parse.names import match
 from mailbot.parse.sentences import OTHERWISE, SHOWN, Sentence, sentence_of
-from mailbot.parse.strict import orders_in
 from mailbot.parse.vocabulary import Speaker
 
 _FACT = re.compile(

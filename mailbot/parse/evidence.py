@@ -90,7 +90,7 @@ class Evidence:
             and self.speaker.phase[:1] == "N"
         ):
             self.options.append(Option(Request("pass"), ENOUGH, sentence))
-        return doubt == RETRACTED  # its verb still serves in "Spy Nora. No wait, Alf."
+        return doubt is RETRACTED  # its verb still serves in "Spy Nora. No wait, Alf."
 
     def _menus(self, sentence: Sentence, cue: Cue) -> list[Menu]:
         """A verb that the writer may not use is offered all the same, so that its refusal can say why."""
@@ -103,7 +103,7 @@ class Evidence:
     def _with_cue(self, menu: Menu, sentence: Sentence, cue: Cue) -> Iterator[Option]:
         doubt, place = self._doubt(sentence, cue), (sentence.number, cue.start)
         weight = cue.weight + (cue.weight == EXACT and sentence.key(cue.end) == ":")  # a heading outweighs a verb
-        weight -= 0 if doubt is None else 1.5 if doubt.reason == "choice" else 0.25
+        weight -= 0 if doubt is None else -1 if doubt is RETRACTED else 1.5 if doubt.reason == "choice" else 0.25
         is_anothers = subject_of(sentence.said(clause_start(sentence, cue.start), cue.start))[0] == "other"
         if menu.form in ("", "number"):
             number = number_near(sentence, cue) if menu.form else None

@@ -6,6 +6,7 @@ from itertools import islice
 from engine.orders import Refusal, Request
 from mailbot.model.commands import LONGEST_TALK
 from mailbot.parse.choosing import choose
+from mailbot.parse.clause import orders_in
 from mailbot.parse.cues import EXACT, FORM
 from mailbot.parse.evidence import Evidence, Option
 from mailbot.parse.findings import IN_TALK, Finding, clash
@@ -15,7 +16,6 @@ from mailbot.parse.messages import without_messages
 from mailbot.parse.mood import is_a_question
 from mailbot.parse.reader import MOST_ORDERS, read
 from mailbot.parse.sentences import SHOWN, Sentence, sentence_of, sentences_of
-from mailbot.parse.strict import orders_in
 from mailbot.parse.talk import TO_THE_DEAD, split_loose_talk, split_talk, talk_label
 from mailbot.parse.vocabulary import Speaker
 from mailbot.read.lines import line_of, without_typed_markup

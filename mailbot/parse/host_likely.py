@@ -9,6 +9,7 @@ from mailbot.model.commands import HOST_WORDS
 from mailbot.model.records import Game
 from mailbot.model.words import closest
 from mailbot.parse.arguments import names_in
+from mailbot.parse.clause import orders_in
 from mailbot.parse.host_line import WHOLE_REST
 from mailbot.parse.lexicon import (
     CONDITIONS,
@@ -24,7 +25,6 @@ from mailbot.parse.lexicon import (
 )
 from mailbot.parse.player import speaker_for, vocabulary_of
 from mailbot.parse.sentences import sentence_of
-from mailbot.parse.strict import orders_in
 from mailbot.parse.vocabulary import Speaker, Vocabulary, Word, keys_of, words_of
 
 _COUNTS = NUMBERS | {"a": 1, "an": 1, "another": 1, "extra": 1, "four": 4, "five": 5, "six": 6, "twelve": 12}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from engine.orders import Request
+from mailbot.parse.clause import orders_in
 from mailbot.parse.conditions import conditional_order
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.findings import ASIDE, RETRACTED, Finding, settled
@@ -12,7 +13,6 @@ from mailbot.parse.marks import marked_votes
 from mailbot.parse.phrases import fits
 from mailbot.parse.sentences import Sentence
 from mailbot.parse.signup import signup_wish
-from mailbot.parse.strict import orders_in
 from mailbot.parse.vocabulary import Speaker
 
 MOST_ORDERS = 50

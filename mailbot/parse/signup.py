@@ -7,11 +7,11 @@ from typing import cast
 from engine.setup import Setup
 from mailbot.model.commands import Part
 from mailbot.model.words import fold
+from mailbot.parse.clause import order_at
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.lexicon import CLOSERS, HEDGES, NOT_NAMES, name_clash, yielding_words
 from mailbot.parse.names import resembling
 from mailbot.parse.sentences import sentence_of
-from mailbot.parse.strict import order_at
 from mailbot.parse.vocabulary import Speaker
 
 _ASKING = (

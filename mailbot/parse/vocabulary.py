@@ -176,7 +176,8 @@ class Speaker:
 
     @cached_property
     def kit(self) -> Kit | None:
-        return kit_of(self.vocabulary.setup, self.seat) if self.seat else None
+        setup, role = self.vocabulary.setup, self.vocabulary.setup.roles.get(self.role)
+        return kit_of(setup, self.seat or Seat(self.name, self.role, role.faction)) if role else None
 
     def lacks(self, verb: str) -> bool:
         """Whether a verb is one of the game's, but not theirs. They may mean one of their own by it."""

@@ -119,7 +119,7 @@ def test_the_answer_names_the_lines_that_a_message_leaves_out(winter):
 
 def test_confirm_confirms_and_answers_no_question(club):
     club.start(ROLES, setup="classic", rules={"pregame": True})
-    (offer,) = club.mail("Toni", "hello, when do we start?")
+    offer = club.mail("Toni", "I think I quit").to("Toni")[0]
     sent = club.reply("Toni", offer, "confirm")
     assert ("Toni" in club.status["missing"], [mail.to for mail in sent]) == (False, ["toni@example.org"])
 

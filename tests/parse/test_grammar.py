@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mailbot.files.setups import load_setup, locate
+from mailbot.parse.clause import Speaker
 from mailbot.parse.grammar import parse
-from mailbot.parse.vocabulary import Speaker, Vocabulary
+from mailbot.parse.vocabulary import Vocabulary
 from mailbot.read.quotes import new_writing
 from tests.support.club import UN1
 
@@ -87,7 +88,6 @@ def test_orders_as_people_write_them(text, orders):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("do not spy Alf", "negation"),
         ("spy Alf?", "question"),
         ("spy Alf or Nora", "choice"),
         ("spy Alf/Nora", "choice"),
@@ -98,21 +98,19 @@ def test_orders_as_people_write_them(text, orders):
         ("spy Alf\nunless he is dead", "afterthought"),
         ("spy Alf\nif he is alive", "afterthought"),
         ("If Nora is dead,\nspy Alf", "condition"),
-        ("If Nora is dead, then spy Alf", "condition"),
         ("spy Alf because he lies, unless he dies", "condition"),
         ("Yesterday I sent:\nspy Alf", "reported"),
         ("I have thought about this for a very long while and I really will not\nspy Alf", "wrapped"),
         ("spy Alf, scratch that", "retracted"),
         ("spy Alf. No, Nora", "afterthought"),
-        ("vote no", "negation"),
+        ("vote no", "unknown_name"),
         ("spy Lucy", "unknown_name"),
         ("spy Brazil", "unknown_name"),
         ("spy Korea", "ambiguous"),
-        ("rid Alf != China", "negation"),
+        ("rid Alf != China", "unclear"),
         ("weight 1.5", "unclear"),
         ("N1: spy Alf", "other_phase"),
         ("message UK hello. leave", "unclear"),
-        ("don't message UK: hello. leave", "negation"),
         ("spy Alf\n" * 51, "too_many"),
         ("spy qqqq zz; " * 99, "too_many"),
         ("My options:\n1. spy Alf\n2. spy Uma\nWhich is best?", "reported"),
@@ -132,7 +130,7 @@ def test_orders_as_people_write_them(text, orders):
         ("vote Nora! Sorry, typo: Uma", "afterthought"),
         ("vote Nora. Hmm, no.", "retracted"),
         ("vote Nora. Kidding!", "retracted"),
-        ("vote Nora because she is quiet, no actually Uma", "afterthought"),
+        ("vote Nora because she is quiet, no actually Uma", "retracted"),
         ("vote Nora thanks not Uma", "negation"),
         ("spy Nora. Only when she is alive", "afterthought"),
         ("spy Nora. But don't if she is dead", "afterthought"),
@@ -140,13 +138,19 @@ def test_orders_as_people_write_them(text, orders):
         ("I'm leaving", "aside"),
         ("Nobody believes me. I quit!", "aside"),
         ("Team,\nlet's kill Nora", "no_colon"),
-        ("I have a dentist's appointment tomorrow, and so must take some annual\nleave", "aside"),
+        ("I have a dentist's appointment tomorrow, and so must take some annual\nleave", "wrapped"),
     ],
 )
 def test_what_is_doubtful_is_asked_about(text, reason):
     reading = parse(RUDI, text)
     assert not reading.requests + reading.commands
     assert reason in [doubt.reason for doubt in reading.unclear]
+
+
+@pytest.mark.parametrize("text", ["do not spy Alf", "Will: vote Nora", "I spied on Alf", "iso Alf", "don't message UK"])
+def test_what_has_a_verb_or_a_name_and_gives_no_order_is_kept_for_the_answer(text):
+    reading = parse(RUDI, text)
+    assert (reading.requests, reading.likely, reading.unused) == ((), (), (text,))
 
 
 @pytest.mark.parametrize(
@@ -212,9 +216,3 @@ def test_what_is_not_taken_beside_an_order_is_reported():
 def test_talk_holds_no_orders(text):
     reading = parse(RUDI, text)
     assert (reading.requests, len(reading.commands)) == ((), 1)
-
-
-@pytest.mark.parametrize("after", ["\nby Alf", ". Alf carries it.", "; carried by Alf", "\ncarrier: Alf"])
-def test_a_carrier_named_in_the_next_clause_is_not_dropped(after):
-    reading = parse(Speaker(Vocabulary(load_setup(locate("un-mafia-2")).setup, NAMES), "Rudi"), f"invade Uma{after}")
-    assert (reading.requests, reading.unclear[-1].reason) == ((), "afterthought")

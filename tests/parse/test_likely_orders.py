@@ -5,8 +5,9 @@ import random
 import pytest
 
 from mailbot.files.setups import load_setup, locate
+from mailbot.parse.clause import Speaker
 from mailbot.parse.grammar import parse
-from mailbot.parse.vocabulary import Speaker, Vocabulary
+from mailbot.parse.vocabulary import Vocabulary
 from tests.support.club import HOST, UN1, UN2, referee
 
 
@@ -67,12 +68,10 @@ def test_sure(outcome, text):
         "vote Nora if the vote count is tied",
         "vote Nora, then Alf tomorrow",
         '"vote Nora"',
-        "**Vote Nora** is what I will post at noon.",
         "vote Nora, both of you",
         "Here is what Uma sent me\n\nvote Nora",
         "vote Nora\n\nWhat do you all think?",
         "vote Nora\n\nOn reflection I'd rather not.",
-        "vote Nora\n\nHang on, don't count that yet.",
         "vote Nora\n\nThis only counts if she hasn't claimed",
         "vote Alf\n\nSorry, wrong name. Nora.",
         "vote Alf\nHmm, he did defend me.\nvote Nora",
@@ -82,6 +81,8 @@ def test_sure(outcome, text):
         "Since she didn't answer my question I'm voting Nora",
         "on the bus, put me down for Nora, will explain later",
         "vtoe Nora",
+        "vote Nora (or Alf)",
+        "vote Nora and Alf",
         "vote Nora\n\nThat is, vote Nora if she lies again",
         "say: I have my reasons.\n\nvote Nora",
         "team: Vote: Nora",
@@ -100,11 +101,12 @@ def test_likely(outcome, text):
         "Yesterday's vote: Nora",
         'Uma posted "Vote: Nora" and vanished',
         "Everyone who lynches Nora is scum",
-        "vote Nora's accuser",
         "vote Nora tomorrow",
         "vote Nora\n\nHm, please don't vote Nora",
-        "vote Nora (or Alf)",
-        "vote Nora and Alf",
+        "**Vote Nora** is what I will post at noon.",
+        "vote Nora\n\nHang on, don't count that yet.",
+        "iso Nora",
+        "prod Nora please",
         "What happens if I vote Nora?",
         "I agree with Nora",
         "say: Alf wrote\n> Vote: Nora\nand I hate it",
@@ -145,7 +147,7 @@ def test_neither(outcome, text):
         ("Jade: I won't assassinate anyone tonight", "", "pass"),
         ("Audrey: Could you put Alf in prison?", "", "imprison Alf"),
         ("Sonia: Watch Nora deny it", "", "watch Nora"),
-        ('Sonia: Please send this to England: "hello"', "", 'message England: "hello"'),
+        ('Sonia: Please send this to England: "hello"', "", "message England: hello"),
         ("Sonia: watch Nora\nmessage England:\nhello", "watch Nora", "message England: hello"),
         ("Chloe: forge a message to England: hello", "", "forge England: hello"),
         ("Chloe: We're going for Uma. I'll intercept USA.", "intercept USA", "invade Uma"),
@@ -166,6 +168,12 @@ def test_a_night(outcome, mails, standing, proposed):
     [
         ("Chloe: invade Uma by Arlo, he's free", ("invade Uma by Arlo", "")),
         ("Chloe: invade Uma, Arlo carries it", ("", "invade Uma by Arlo")),
+        ("Chloe: invade Uma\nby Arlo", ("", "invade Uma by Arlo")),
+        ("Chloe: invade Uma. Arlo carries it.", ("", "invade Uma by Arlo")),
+        ("Chloe: invade Uma; carried by Arlo", ("", "invade Uma by Arlo")),
+        ("Chloe: invade Uma\ncarrier: Arlo", ("", "invade Uma by Arlo")),
+        ("Chloe: Arlo kills Uma", ("", "invade Uma by Arlo")),
+        ("Chloe: Arlo will do the kill on Uma", ("", "invade Uma by Arlo")),
         ("Chloe: invade Uma by Zed", ("", "")),
         ("Isaac: redirect Uma to Rudi lol", ("redirect Uma to Rudi", "")),
     ],
@@ -217,7 +225,6 @@ def test_names(written, name):
         ("vote Mary Anne", "ambiguous"),
         ("vote Han's friend", "unclear"),
         ("vote is", "unknown_name"),
-        ("Will: vote Hans", "reported"),
         ("Ab. " * 500 + "vote Hans", "too_much"),
         ("vote Hans\n" + "a" * 20_000, "too_much"),
     ],

@@ -59,12 +59,12 @@ def votes_in(speaker: Speaker, text: str, *, wrapped: bool = False) -> PostedVot
         )
     for sentence in reversed(below):
         is_open = not (cast and cast[0].target) or {"instead", "actually"} & {*sentence.keys}
-        if (
-            is_open
-            and (stated := stated_vote(speaker, sentences, sentence))
-            and all(stated.target != o.target for o in cast)
-        ):
-            return PostedVotes(tuple(own for own in votes.votes if not own.target), likely=stated)
+        stated = stated_vote(speaker, sentences, sentence) if is_open else None
+        unvotes = tuple(own for own in votes.votes if not own.target)
+        if isinstance(stated, Refusal):
+            return PostedVotes(unvotes, (stated,))
+        if stated and all(stated.target != own.target for own in cast):
+            return PostedVotes(unvotes, likely=stated)
     return votes
 
 

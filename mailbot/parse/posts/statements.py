@@ -3,15 +3,15 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from engine.orders import Refused, Request
+from engine.orders import Refusal, Refused, Request
 from mailbot.parse.arguments import arguments
+from mailbot.parse.clause import orders_in
 from mailbot.parse.findings import Finding
-from mailbot.parse.lexicon import AUXILIARIES, CONDITIONS, PRONOUNS, words
+from mailbot.parse.lexicon import AUXILIARIES, CONDITIONS, NOT_NAMES, PRONOUNS, words
 from mailbot.parse.marks import NEUTRAL, TOWARDS, VERBS, marked_votes
 from mailbot.parse.mood import DENIED, mood_of, subject_of
 from mailbot.parse.phrases import fits
 from mailbot.parse.sentences import Sentence
-from mailbot.parse.strict import orders_in
 from mailbot.parse.vocabulary import Speaker
 
 _WITHDRAWING = words("remove removing withdraw withdrawing retract retracting take taking pull pulling cancel rescind")
@@ -29,10 +29,11 @@ def votes_of(speaker: Speaker, sentence: Sentence) -> list[Finding]:
         return marked
     is_plain = fits("post.has_its_line", sentence.said()) and not fits("post.is_idle", sentence.said())
     found = orders_in(speaker, sentence) if is_plain else []
-    return [replace(own, marked=True) for own in found if "vote" in own.verb and (own.bare or not own.request)]
+    could_be_a_name = len(sentence.keys) < 4 and (NOT_NAMES - {"for"}).isdisjoint(sentence.keys[1:])
+    return [replace(o, marked=True) for o in found if "vote" in o.verb and (o.bare if o.request else could_be_a_name)]
 
 
-def stated_vote(speaker: Speaker, sentences: list[Sentence], sentence: Sentence) -> Request | None:
+def stated_vote(speaker: Speaker, sentences: list[Sentence], sentence: Sentence) -> Request | Refusal | None:
     """The vote that a sentence states as its author's own, as "I think I'll vote Nora" does."""
     key, is_brief = sentence.key, sum(len(own.keys) for own in sentences[: _BRIEF + 1]) <= _BRIEF
     for at in reversed([n for n in range(len(sentence.keys)) if fits("post.verb", sentence.shape[n : n + 2])][-9:]):
@@ -62,6 +63,8 @@ def stated_vote(speaker: Speaker, sentences: list[Sentence], sentence: Sentence)
             return Request("unvote", target, source=sentence.source)
         if target and not denies and (subject or target != speaker.name):
             return Request("vote", target, source=sentence.source)
+        if clause == ["i"] and sentence.said(at, start) == ["vote", "for"]:  # "I vote for the one who accused me."
+            return Refusal("unclear", sentence.source, "vote")
     return None
 
 

@@ -11,6 +11,8 @@ from mailbot.parse.lexicon import CLOSERS, EVERYDAY, NO_VOTE, OPENERS, REASONS, 
 from mailbot.parse.sentences import Sentence
 from mailbot.parse.vocabulary import Speaker
 
+__all__ = ["Speaker", "order_at", "orders_in"]
+
 _MOST_ORDERS = 8  # in one sentence
 _JOINING = OPENERS | CLOSERS | phrases("&, plus")
 _INSTEAD = (["instead", "of"], ["rather", "than"])
