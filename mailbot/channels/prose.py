@@ -34,6 +34,9 @@ def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyCon
     text = without_colours(text)
     if context.confidential:
         reading = _without_advice(reading, text)
+    if reading.is_a_guess and (context.replies_go or context.offer_to == "everyone"):  # talk is full of names
+        said = tuple(request for request in reading.likely if request.word in AUDIENCES)
+        reading = replace(reading, likely=said, alternatives=(), unused=(*reading.unused, reading.likely[0].source))
     # In a reply to talk, "Help, what shall we do?" is more talk, and not the command `help`.
     chatty = context.replies_go and len(text.split(None, 12)) > 2 * len(reading.commands)
     passing = set(filter(is_harmless, command_words())) - {"timezone"} if chatty else {"confirm"}

@@ -8,6 +8,7 @@ from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.findings import Finding
 from mailbot.parse.hedges import NAME, PHASE_LABEL, TALK, UNSURE, Doubt, doubt_of_tail
 from mailbot.parse.lexicon import CLOSERS, EVERYDAY, NO_VOTE, OPENERS, REASONS, after, is_harmless, phrases
+from mailbot.parse.phrases import fits
 from mailbot.parse.sentences import Sentence
 from mailbot.parse.vocabulary import Speaker
 
@@ -48,6 +49,13 @@ def _opening(speaker: Speaker, sentence: Sentence) -> tuple[int | None, str]:
     keys = sentence.keys
     phase, start = _phase_label(keys, 0)
     greetings = [n + 1 for n, key in enumerate(keys[:6]) if key == "," and are_courtesies(keys[:n])]
+    asked = len(keys) - 1 - (keys[-1:] == ["please"])  # "Can I get a count?"
+    if (
+        sentence.asks
+        and fits("mood.request", keys)
+        and any(is_harmless(v) for v, _ in speaker.vocabulary.verbs_at(keys, asked))
+    ):
+        return asked, ""
     for begin in (start, *greetings):
         at = _next_verb(speaker, keys, begin, OPENERS)
         if at is not None and NAME not in sentence.shape[:at] and not sentence.words[at].quoted:

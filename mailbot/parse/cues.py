@@ -58,7 +58,9 @@ def _cues_of(speaker: Speaker) -> Iterator[tuple[str, float, str]]:
     for key, verb in speaker.kit.verbs.items() if speaker.kit else ():
         if (own := speaker.vocabulary.setup.rule[key]).words:
             kinds = [
-                word for word in (*own.words, *["kill"] * bool({"kill", "replace"} & own.does)) if word not in PLAIN
+                word
+                for word in (*own.words, *["kill"] * bool({"attacks", "unseats"} & own.traits))
+                if word not in PLAIN
             ]
             yield verb, FORM, ",".join((verb, *own.words, own.label))
             yield verb, HINT, ",".join((*own.cues, *kinds, *(shared.get(word, "") for word in kinds)))

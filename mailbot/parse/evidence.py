@@ -118,7 +118,18 @@ class Evidence:
         near = sorted(self.mentions, key=lambda own: abs(own.sentence.number - sentence.number))[:_MOST_NEAR]
         for own in near if (menu.targets or menu.roles) and cue.weight > TYPO else filter(None, [aimed]):
             gap = own.sentence.number - sentence.number
-            link = 3.5 if own is aimed else 1.1 - 0.1 * abs(gap) if gap else 2.5 if own.start in part else 1.5
+            is_listed = aimed and not gap and own.start == aimed.end + 1 and sentence.key(aimed.end) in ("or", "/")
+            link = (
+                4.9
+                if is_listed
+                else 3.5
+                if own is aimed
+                else 1.1 - 0.1 * abs(gap)
+                if gap
+                else 2.5
+                if own.start in part
+                else 1.5
+            )
             link -= 1.5 * bool(
                 aimed and aimed is not own and aimed.weight > -3 and not own.corrects and "P" in menu.form
             )

@@ -8,7 +8,7 @@ from mailbot.model.commands import LONGEST_TALK
 from mailbot.parse.choosing import choose
 from mailbot.parse.clause import orders_in
 from mailbot.parse.cues import EXACT, FORM
-from mailbot.parse.evidence import Evidence, Option
+from mailbot.parse.evidence import ENOUGH, Evidence, Option
 from mailbot.parse.findings import IN_TALK, Finding, clash
 from mailbot.parse.hedges import UNSURE, Doubt
 from mailbot.parse.lexicon import command_words, is_harmless
@@ -35,6 +35,7 @@ class Reading:
     unused: tuple[str, ...] = ()  # the sentences with a name or a verb of which nothing has come
     prose: bool = False  # apart from its talk, it says something that is neither a sure order nor a courtesy
     asks: bool = False  # some of that prose is a question, and no order
+    is_a_guess: bool = False  # the likely orders rest on little more than a name
 
     def __bool__(self) -> bool:
         return bool(self.requests or self.commands or self.unclear or self.likely)
@@ -81,7 +82,10 @@ def parse(speaker: Speaker, text: str, *, wrapped: bool = True) -> Reading:
     reading = replace(
         reading, commands=commands, likely=(*reading.likely, *offered), prose=reading.prose or bool(loose)
     )
-    return replace(reading, unclear=(*reading.unclear, *unclear))
+    is_a_guess = not apart and any(
+        all(not o.verb_at and o.score < ENOUGH + 2 for o in first) for first in own.choices[:1]
+    )
+    return replace(reading, unclear=(*reading.unclear, *unclear), is_a_guess=is_a_guess)
 
 
 def _sourced(found: Finding | Option) -> Request:

@@ -142,7 +142,7 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
         case ["orders"]:
             speaker = speaker_for(game, name)
             reading = parse(speaker, check_length(written, LONGEST_TEXT), wrapped=False)
-            if not (reading.requests or reading.commands or reading.unclear):
+            if not reading:
                 raise Refused(Refusal("nothing"))
             return tuple(commands_of(speaker, reading))
     return written

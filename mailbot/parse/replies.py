@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from mailbot.model.words import fold
 from mailbot.parse.courtesy import are_courtesies, is_all_courtesy, is_courtesy
-from mailbot.parse.hedges import RETRACTION, doubt_after
+from mailbot.parse.hedges import RETRACTION, wavers
 from mailbot.parse.lexicon import CORRECTS, HEDGES, LATER, words
 from mailbot.parse.talk import split_talk
 from mailbot.parse.vocabulary import keys_of, words_of
@@ -98,7 +98,7 @@ def _is_qualified(rest: str) -> bool:
     above = split_talk(rest[:2000])[0]
     statements = [part for part in re.split(r"(?<=[.!?\n])", above) if "?" not in part and ">" not in part]
     return _is_taken_back(above) or any(
-        not _QUALIFYING.isdisjoint(keys) or doubt_after(keys, (), question=False, open_ended=False)
+        not _QUALIFYING.isdisjoint(keys) or wavers(keys)
         for keys in (keys_of(words_of(part)) for part in statements)
         if any(map(str.isalnum, keys))
     )

@@ -9,6 +9,7 @@ import statistics
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
@@ -25,9 +26,58 @@ from tests.support.tray import Tray
 ROUNDS = 5
 HTML = {"Content-Type": "text/html"}
 PIECES = [
-    "Ab. ", "a", "a ", "Nora ", "spy ", "spy qqqq zz, ", "spy Nora or ", "rid a as b as ", "oops ", "vote Nora if ",
-    "message to, ", "modkill Noar because ", "extend 2h, ", "[b]", "[s]a[/s]", "[quote]a[/quote]", "[color=red]a",
-    "~~a~~ ", "Mr. ", "to a: ", "On 1/2/03 a@b.c ", "From a ", "tell Nora: ",
+    "Ab. ",
+    "a",
+    "a ",
+    "Nora ",
+    "spy ",
+    "spy qqqq zz, ",
+    "spy Nora or ",
+    "rid a as b as ",
+    "oops ",
+    "vote Nora if ",
+    "message to, ",
+    "modkill Noar because ",
+    "extend 2h, ",
+    "[b]",
+    "[s]a[/s]",
+    "[quote]a[/quote]",
+    "[color=red]a",
+    "~~a~~ ",
+    "Mr. ",
+    "to a: ",
+    "On 1/2/03 a@b.c ",
+    "From a ",
+    "tell Nora: ",
+    "I think Nora, ",
+    "check her. ",
+    "Xyzzy Plugh ",
+    "if Nora is dead spy Alf else ",
+    "'a b ",
+    "maybe spy Nora and ",
+    "**vote Nora** so ",
+]
+# For a table of 130, where the writer has two orders with two targets each, a guess at a role, and a message.
+CROWD = {
+    f"{first}{last}": "Townie"
+    for first in ("Al Bo Cy Di Ed Flo Gil Hal Ivo Jo Kit Lu Mo".split())
+    for last in (
+        "bert",
+        "dora",
+        "fina",
+        "gard",
+        "lena",
+        "mund",
+        "rick",
+        "sten",
+        "trix",
+        "wyn",
+    )
+}
+CROWD |= dict.fromkeys(list(CROWD)[1:20], "Goon") | {"Albert": "Mafia Multitasking Bus Driver Redirector Messenger"}
+CROWDED = [
+    "swap Bodora with Cylena. ", "maybe swap Bodora, Cylena, ", "redirect him to Edwyn and ", "Bodoar Cylnea Xyzzy, ",
+    "swap Bodoar and Cylnea, ", "Aldora kills Mowyn; ", "tell Bodora that Edwyn - ", "kill Qwerty. ", "Kit ",
 ]  # fmt: skip
 
 
@@ -84,6 +134,13 @@ def mails():
     )
 
 
+def crowded_mails():
+    for piece in CROWDED:
+        for width, size in product((30, 280, 3000), (1200, MOST_CHARACTERS - 20)):
+            orders, talk = filled(piece, size, width, 190), filled(piece, LONGEST_TALK, width)
+            yield f"{piece!r} by {width} to {size}, among 130", "Albert", f"{orders}\nsay: {talk}", None
+
+
 def cost(club, sender, text, headers):
     raw = raw_mail(sender, text, headers=headers)
     club.now += 3
@@ -97,17 +154,22 @@ def cost(club, sender, text, headers):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, Club(Path(folder), Tray) as club, bench() as idle:
+    with (
+        tempfile.TemporaryDirectory() as folder, Club(Path(folder), Tray) as club, bench() as idle,
+        tempfile.TemporaryDirectory() as other, Club(Path(other), Tray) as crowd,
+    ):  # fmt: skip
         club.start()
+        crowd.start(CROWD, setup="classic")
         idle.start(1)
         idle.settle()
-        every = {name: mail for name, *mail in mails()}
-        first = {name: cost(club, *mail) for name, mail in every.items()}
+        every = {name: (club, *mail) for name, *mail in mails()}
+        every |= {name: (crowd, *mail) for name, *mail in crowded_mails()}
+        first = {name: cost(*mail) for name, mail in every.items()}
         worst, yardstick = {name: [] for name in sorted(first, key=first.get)[-12:]}, []
         for _ in range(ROUNDS):
             yardstick.append(idle.timed([*MAILBOT, "run", "--once"])[0])
             for name, times in worst.items():
-                times.append(cost(club, *every[name]))
+                times.append(cost(*every[name]))
     limit, medians = statistics.median(yardstick), {name: statistics.median(times) for name, times in worst.items()}
     for name in sorted(medians, key=medians.get):
         print(f"{medians[name]:.3f} s  {name}")

@@ -74,7 +74,7 @@ def test_the_subject_is_read_only_when_the_body_has_nothing(winter):
 
 
 def test_no_line_of_the_bots_own_mail_is_an_order(winter):
-    winter.finish_phase(Rudi="spy Japan; status; help", Chloe="kill Carl", Alf="block Uma or Rudi")
+    winter.finish_phase(Rudi="spy Japan; status; help", Chloe="kill Carl", Alf="block Zork")
     winter.finish_phase(Rudi="vote Alf")
     speaker = speaker_for(winter.game, "Rudi")
     lines = {line for line in Mails(winter.since()).text.splitlines() if not line.startswith("|")}

@@ -8,6 +8,7 @@ import json
 
 from sqlite_utils import Database
 
+from mailbot.store.migrations.format_5_choices import convert_choices
 from mailbot.store.migrations.format_5_questions import Json, convert_questions, name_at
 
 # In a forum game's open day, a majority is marked for a new check, and the posts that entered no vote are read again.
@@ -122,6 +123,7 @@ def convert(db: Database) -> None:
     convert_questions(db, records)
     _name_the_hosts(db, records)
     _convert_notices(db, records)
+    convert_choices(db)
     for game, record in records.items():
         kept = {key: value for key, value in record.items() if key not in ("proposals", "awaited", "people_stamp")}
         db.table("games").update(game, {"record": json.dumps(kept)})

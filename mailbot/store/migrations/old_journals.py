@@ -13,6 +13,7 @@ from mailbot.store.journal import Work
 from mailbot.store.notices import Stored
 
 _ADDED = ("final", "not_final", "uses", "uses_left", "asks")  # fields that an earlier release's news lacks
+_OPTIONAL = ("unused", "others", "when", "otherwise", "flip")  # newer fields, which count only if they hold something
 _KEPT = ("commands", "notices", "deliveries", "keys", "counts")
 
 
@@ -22,11 +23,13 @@ def has_same_news(old: Stored, new: Stored) -> bool:
     def without_new_fields(found: dict[str, Any]) -> dict[str, Any]:
         later = ("number",) if "who" in found else ("count", "outlook") if "events" in found else ()
         unknown = [key for key in (*later, *_ADDED) if f'"{key}":' not in old.news]
-        return {key: value for key, value in found.items() if key not in unknown}
+        return {key: value for key, value in found.items() if key not in unknown and (value or key not in _OPTIONAL)}
 
     if (old.game, old.kind) != (new.game, new.kind):
         return False
-    return old.news == new.news or json.loads(old.news) == json.loads(new.news, object_hook=without_new_fields)
+    return old.news == new.news or json.loads(old.news, object_hook=without_new_fields) == json.loads(
+        new.news, object_hook=without_new_fields
+    )
 
 
 def translate(db: Database, do_again: Callable[[Work], None]) -> None:

@@ -80,9 +80,9 @@ def test_talk_below_a_yes_keeps_its_quote(winter):
     assert ("> pineapples" in sent.to("Uma").text, winter.status["orders"]) == (True, {"Rudi": ["spy Nora"]})
 
 
-def test_words_for_the_host_beside_an_order_are_offered(winter):
-    assert "want the host" in winter.answer("Rudi", "spy Nora. I am away until Friday, please let the host know.")
-    assert "want the host" not in winter.answer("Rudi", "spy Nora. She has been quiet.")
+def test_words_for_the_host_beside_an_order_reach_the_host(winter):
+    assert "Friday" in winter.mail("Rudi", "spy Nora. I am away until Friday, please let the host know.").to(HOST).text
+    assert not winter.mail("Rudi", "spy Nora. She has been quiet.").to(HOST)
 
 
 @pytest.mark.parametrize("writer", ["Rudi", HOST])
@@ -99,10 +99,32 @@ def test_a_reply_with_a_secret_order_is_not_offered_for_publishing(winter):
     assert readers(winter, winter.reply("Rudi", receipt, "yes"), "lighthouse") == set()
 
 
-def test_other_prose_is_offered_for_the_host(winter):
-    (offer,) = winter.mail("Rudi", "Does a block stop the lighthouse?")
-    assert heard_by(winter.reply("Rudi", offer, "yes"), "lighthouse") == {"rudi", "host"}
-    assert "no open question" in winter.reply("Rudi", offer, "yes").text
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Does a block stop the lighthouse?",
+        "does a block stop the lighthouse",
+        "If I spy Nora, does the lighthouse see me?",
+        "spy Nora\n\nWhen is the lighthouse lit?",
+    ],
+)
+def test_a_question_goes_to_the_host(winter, text):
+    sent = winter.mail("Rudi", text)
+    assert (heard_by(sent, "lighthouse"), "==" + " D" in sent.to("Rudi").text) == ({"rudi", "host"}, False)
+
+
+@pytest.mark.parametrize(
+    "text", ["Lovely lighthouse in the intro.", "How are you? I saw a lighthouse.", "lighthouse lol"]
+)
+def test_small_talk_draws_no_question_and_goes_nowhere(winter, text):
+    (answer,) = winter.mail("Rudi", text)
+    assert (answer.to, '"yes"' in answer.text) == ("rudi@example.org", False)
+
+
+def test_a_name_in_a_reply_to_the_team_draws_no_question(winter):
+    (talk,) = winter.mail("Chloe", "team: who is dangerous?").to("Nora")
+    sent = winter.reply("Nora", talk, "Honestly Rudi worries me, with his lighthouse")
+    assert ("lighthouse" in sent.to("Alf").text, "Did you mean" in sent.to("Nora").text) == (True, False)
 
 
 @pytest.mark.parametrize(

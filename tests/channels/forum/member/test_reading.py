@@ -295,7 +295,7 @@ class TestOtherPeoplesConversations:
     def chat(self, night, forum):
         chat = forum.begin("A question", [forum.members["Ben"], forum.members[MOD]])
         night.now += 1
-        return forum.add(chat, forum.members["Ben"], "What would you type?")
+        return forum.add(chat, forum.members["Ben"], "Nice weather.")
 
     def test_nothing_from_before_the_bot_was_invited_is_obeyed(self, night, forum, chat):
         night.write(MOD, "modkill Cat", replying_to=chat), night.write("Ben", "investigate Cat", replying_to=chat)
