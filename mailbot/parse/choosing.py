@@ -29,6 +29,10 @@ def choose(evidence: Evidence) -> list[list[Option]]:
     best: list[Option] = []
     for option in ranked:
         best += [] if any(_compete(speaker, option, own) for own in best) else [option]
+    # Beside another order, a verb and a name that are sentences apart say too little.
+    loose = [own for own in ranked if own.verb_at and own.verb_at[0] != own.sentence.number and own.score < STRICT - 1]
+    if standing or any(own not in loose and own.mention for own in best):
+        best, ranked = ([own for own in some if own not in loose] for some in (best, ranked))
     sets = {frozenset(own.request for own in best): best}
     for option in ranked:
         beaten = [own for own in best if _compete(speaker, option, own)]

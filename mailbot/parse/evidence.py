@@ -44,6 +44,8 @@ class Evidence:
             self.options += (own for menu in self._menus(sentence, cue) for own in self._with_cue(menu, sentence, cue))
         self.options += (own for menu in speaker.menus() for own in self._without_cue(menu))
         self.options += (own for finding in findings for own in self._of_finding(finding))
+        for own in (own for own in self.options if own.request in speaker.standing and not own.finding):
+            own.score -= 3  # it is only recalled
 
     def _object_of(self, sentence: Sentence, cue: Cue) -> Mention | None:
         between = FILLERS | {"is", "goes", "at", "upon", "against", "up"}
@@ -60,7 +62,8 @@ class Evidence:
             mood_of(self.speaker, sentence, cue.start),
             sentence.said(cue.end, sentence.part(cue.start, cue.end).stop),
         )
-        if cue.verb in ("cancel", "unvote", "extend"):  # "Scrap what I sent earlier."
+        looks_back = cue.verb == "again" and not (sentence.asks or "tomorrow" in sentence.keys)
+        if looks_back or cue.verb in ("cancel", "unvote", "extend"):  # "Scrap what I sent earlier."
             return None if doubt is ANOTHER_TIME else doubt
         is_past = sentence.keys[cue.start].endswith("ed") and not fits(
             "cue.participle", sentence.said(0, cue.start)[-2:]
@@ -77,7 +80,7 @@ class Evidence:
         doubt, aimed = self._doubt(sentence, cue), self._object_of(sentence, cue)
         if doubt is None or doubt.likely:
             return True
-        denies = doubt is DENIED and cue.weight >= HINT
+        denies = doubt is DENIED and cue.weight >= HINT and any(own.verb == cue.verb for own in self.speaker.menus())
         for own in self.mentions if aimed and cue.weight > TYPO else ():
             own.weight += REJECTED * bool(
                 own is aimed or (aimed and denies and own.name == aimed.name and own.place < aimed.place)
@@ -116,6 +119,7 @@ class Evidence:
             own.name not in (*menu.seconds, *self.speaker.vocabulary.setup.roles) for own in agents
         )
         near = sorted(self.mentions, key=lambda own: abs(own.sentence.number - sentence.number))[:_MOST_NEAR]
+        is_alone = len({own.name for own in near if own.name in menu.targets}) == 1  # so its own sentence matters less
         for own in near if (menu.targets or menu.roles) and cue.weight > TYPO else filter(None, [aimed]):
             gap = own.sentence.number - sentence.number
             is_listed = aimed and not gap and own.start == aimed.end + 1 and sentence.key(aimed.end) in ("or", "/")
@@ -133,6 +137,7 @@ class Evidence:
             link -= 1.5 * bool(
                 aimed and aimed is not own and aimed.weight > -3 and not own.corrects and "P" in menu.form
             )
+            link -= min(0, own.weight) * (is_alone and own.weight > REJECTED + 1)
             link += 1.5 * (own.corrects and gap >= 0) + (
                 own.weight / 2 if own is aimed and own.weight > 0 else own.weight
             )

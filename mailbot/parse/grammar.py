@@ -21,7 +21,7 @@ from mailbot.parse.vocabulary import Speaker
 from mailbot.read.lines import line_of, without_typed_markup
 from mailbot.read.markup import Line, lines_of, rejoined, was_wrapped
 
-MOST_CHARACTERS, MOST_SENTENCES = 12_000, 400  # orders are looked for in only this much of a text
+MOST_CHARACTERS, MOST_SENTENCES, MOST_NAMES = 12_000, 400, 300  # orders are looked for in only this much of a text
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class _Text:
         self.sentences = list(islice(sentences_of(speaker, lines), MOST_SENTENCES + 1))
         self.findings, self.prose = read(speaker, self.sentences)
         self.is_full = len(self.findings) > MOST_ORDERS or len(self.sentences) > MOST_SENTENCES
+        self.is_full |= sum(len(own.names) for own in self.sentences) > MOST_NAMES
         is_plain = not self.prose and all(
             own.bare and own.is_sure and not speaker.lacks(own.verb) for own in self.findings
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 from engine.orders import NOBODY
 from mailbot.parse.cues import HINT, Cue
@@ -11,9 +12,10 @@ from mailbot.parse.mood import mood_of
 from mailbot.parse.names import match
 from mailbot.parse.phrases import fits, fitting
 from mailbot.parse.sentences import Sentence
-from mailbot.parse.vocabulary import Speaker
+from mailbot.parse.vocabulary import Speaker, Word
 
 REJECTED = -5.0
+_MOST_GUESSES = 100  # words of a message that are tried as a short or mistyped name
 _POINTING = words("him her them he she hes shes his hers there")
 
 
@@ -37,6 +39,7 @@ class Mention:
 def mentions_in(speaker: Speaker, cues: dict[Sentence, list[Cue]]) -> list[Mention]:
     """`cues` has each sentence of the message, in order. A later sentence can take weight from an earlier mention."""
     found, put_off, correcting, is_idle = list[Mention](), set[Mention](), False, False
+    guesses = repeat(1, _MOST_GUESSES)
     for sentence, own_cues in cues.items():
         said, before = sentence.said(), found[:]
         wavers = sentence.retracts or doubt_after(said, (NAME,), question=False, open_ended=False)
@@ -44,7 +47,7 @@ def mentions_in(speaker: Speaker, cues: dict[Sentence, list[Cue]]) -> list[Menti
             is_void = sentence.retracts in ("plain", "firm") and mention.sentence is before[-1].sentence
             mention.weight += REJECTED if is_void else -bool(wavers and not correcting)
         correcting |= bool(wavers or CORRECTS & {*said}) or (sentence.source[:1] == "*" and len(said) < 5)
-        for mention in _named_in(speaker, sentence, own_cues, found):
+        for mention in _named_in(speaker, sentence, own_cues, found, guesses):
             _weigh(speaker, mention, own_cues)
             mention.weight, mention.corrects = (
                 mention.weight - 2 * is_idle,
@@ -63,8 +66,11 @@ def mentions_in(speaker: Speaker, cues: dict[Sentence, list[Cue]]) -> list[Menti
     return found
 
 
-def _named_in(speaker: Speaker, sentence: Sentence, cues: list[Cue], earlier: list[Mention]) -> Iterator[Mention]:
+def _named_in(
+    speaker: Speaker, sentence: Sentence, cues: list[Cue], earlier: list[Mention], guesses: Iterator[int]
+) -> Iterator[Mention]:
     named, players = {start: (name, end) for name, start, end in sentence.names}, speaker.vocabulary.people.values()
+    starts, near = {cue.start for cue in cues}, {at for cue in cues for at in range(cue.start + 1, cue.end + 2)}
     for at, key in enumerate(sentence.shape):
         if at in named:
             yield Mention(named[at][0], sentence, at, named[at][1])
@@ -74,19 +80,26 @@ def _named_in(speaker: Speaker, sentence: Sentence, cues: list[Cue], earlier: li
             # It means the last player named, unless that one is a teammate or was set aside.
             meant = max(reversed(people), key=lambda own: (own.name not in speaker.mates, own.weight > REJECTED + 1))
             yield Mention(meant.name, sentence, at, at + 1, REJECTED * (meant.weight <= REJECTED + 1), by_pronoun=True)
-        elif key.islower() and all(cue.start != at for cue in cues):
-            name = _guessed(speaker, sentence, at, any(cue.start < at <= cue.end + 1 for cue in cues))
+        elif (
+            key.islower()
+            and at not in starts
+            and _may_be_a_name(speaker, sentence, at, at in near)
+            and next(guesses, 0)
+        ):
+            name = _guessed(speaker, sentence.words[at], at in near)
             yield from [Mention(name, sentence, at, at + 1, -0.25)] if name else ()
 
 
-def _guessed(speaker: Speaker, sentence: Sentence, at: int, after_a_cue: bool) -> str:
-    """The player for whom a word may be short or a typo. Any word could be, so it needs a capital or a cue."""
-    word, vocabulary = sentence.words[at], speaker.vocabulary
+def _may_be_a_name(speaker: Speaker, sentence: Sentence, at: int, after_a_cue: bool) -> bool:
+    """Any word could be short for a name, or a typo of one. So it needs a capital or a cue, or must begin one."""
+    word = sentence.words[at]
+    stands_out = after_a_cue or len(sentence.keys) < 3 or (word.text[0].isupper() and at > 0) or word.text.isupper()
+    return word.key not in NOT_NAMES and (stands_out or word.key.removesuffix("s") in speaker.vocabulary.beginnings)
+
+
+def _guessed(speaker: Speaker, word: Word, after_a_cue: bool) -> str:
     key, has_a_capital = word.key[:-1] if word.is_possessive else word.key, word.text[0].isupper()
-    stands_out = after_a_cue or len(sentence.keys) < 3 or (has_a_capital and at > 0) or word.text.isupper()
-    if key in NOT_NAMES or len(key) < 2 or not (stands_out or key in vocabulary.beginnings):
-        return ""
-    found = match([key], vocabulary.targets, capitals=word.text.isupper())
+    found = match([key], speaker.vocabulary.targets, capitals=word.text.isupper())
     near = found.fits or (found.close if after_a_cue and has_a_capital else ())
     return near[0] if len(near) == 1 and (has_a_capital or near[0][0].lower() == key[0]) else ""
 

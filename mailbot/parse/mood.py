@@ -53,7 +53,12 @@ def mood_of(speaker: Speaker, sentence: Sentence, at: int) -> Doubt | None:
         return TALK if is_idle and sentence.asks else Doubt("question")
     is_unreal = fits("mood.supposing", lead) or (fits("mood.unreal", lead) and not fits("mood.wishing", lead))
     is_past = fits("mood.past", lead[subject_of(lead)[1] :]) and "team" not in lead
-    if is_unreal or is_past or fits("mood.question", clause) or (sentence.asks and (speaker.public or "if" in earlier)):
+    if (
+        is_unreal
+        or is_past
+        or fits("mood.question", clause[lead.index(":") + 1 :] if ":" in lead and not sentence.asks else clause)
+        or (sentence.asks and (speaker.public or "if" in earlier))
+    ):
         return TALK
     if not NEGATIONS.isdisjoint(sentence.said(max(part.start, at - 6), at)):
         return DENIED

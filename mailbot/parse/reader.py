@@ -47,7 +47,8 @@ def read(
             _afterthought([one for one in findings if one.request and not is_harmless(one.verb)], sentence, sentences)
         if own and not (own[-1].bare or own[-1].marked) and wavers(sentence.said(own[-1].end)):  # within its reason
             own[-1].cast_doubt(AFTERTHOUGHT)
-        if len(findings := findings + own) > MOST_ORDERS:
+        findings = [*findings, *own][-MOST_ORDERS if speaker.public else 0 :]  # in a post, the last vote stands
+        if len(findings) > MOST_ORDERS:
             return findings, prose
     for finding in findings:
         finding.doubt = ASIDE if _is_in_passing(speaker, finding, prose, len(findings)) else finding.doubt

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from engine.choices import Menu
-from engine.orders import Request
+from engine.orders import NOBODY, Request
 from mailbot.parse.cues import Cue
 from mailbot.parse.lexicon import NUMBERS
 from mailbot.parse.mentions import REJECTED, Mention
@@ -18,7 +18,7 @@ def filled(speaker: Speaker, menu: Menu, mention: Mention, mentions: list[Mentio
     """The order with this mention in its first slot, if the text has the rest, and what that adds to its score."""
     form, name, to_a_role = menu.form, mention.name, "P" not in menu.form
     is_a_role = name in speaker.vocabulary.roles.values() and name not in speaker.vocabulary.people.values()
-    if name == speaker.name or (is_a_role != to_a_role and name not in menu.targets):
+    if name == speaker.name or ((is_a_role != to_a_role or name == NOBODY) and name not in menu.targets):
         return None
     old = next((own for own in (*speaker.proposed, *speaker.standing) if own.word == menu.verb), Request(menu.verb))
     request = Request(menu.verb, role=name) if to_a_role else Request(menu.verb, name)
@@ -27,7 +27,7 @@ def filled(speaker: Speaker, menu: Menu, mention: Mention, mentions: list[Mentio
     others = [own for own in mentions if own.name != name and own.name in (*menu.seconds, *menu.roles)]
     if "text" in form:
         texts = sorted((own.sentence.line for own in mentions), key=lambda line: line is not mention.sentence.line)
-        text = next((line.message for line in texts if line.message), speaker.message)
+        text = next((line.message for line in texts if line.message), speaker.message or old.text)
         return (replace(request, text=text), fit + 2 - min(0, mention.weight + 1)) if text else None
     if "N" in form and not to_a_role:
         role = max(
@@ -48,12 +48,13 @@ def filled(speaker: Speaker, menu: Menu, mention: Mention, mentions: list[Mentio
         return (replace(old, second=name), fit) if old.target not in (None, name) else None  # only the second is new
     if name in menu.seconds and old.target and _carries(mention, mention):  # only the carrier is new
         return replace(old, second=name), 0.0
-    carrier = next((own.name for own in reversed(others) if own.name in menu.seconds and _carries(own, mention)), None)
+    carriers = [own for own in others if own.name in menu.seconds and _carries(own, mention)]
+    carrier = max(carriers, key=lambda own: _bond(mention, own)).name if carriers else None
     return replace(request, second=carrier), fit + bool(carrier)
 
 
 def _bond(mention: Mention, role: Mention) -> float:
-    """How closely a role belongs to a player: by standing next to them, or by correcting an earlier role."""
+    """How closely a role or a carrier belongs to a target: by standing next to it, or by correcting an earlier one."""
     gap = role.sentence.number - mention.sentence.number
     distance = abs(gap) or abs(role.start - mention.end) / 20
     return min(role.weight, 0) + 3 * (gap > 0 and (role.corrects or role.weight > 1)) - distance

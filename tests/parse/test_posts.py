@@ -203,5 +203,19 @@ def test_any_other_statement_of_ones_own_vote_is_only_likely(text, likely):
     assert read(text) == ([], [likely])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Vote: Nora**\n\n" + "Carl made a bad vote on page two, and I can say why.\n" * 400,
+        "**Vote: Nora** " + "She lies and lies. " * 2000,
+        "She lies and lies. " * 2000 + "**Vote: Nora**",
+        "Vote: Carl\n" * 200 + "Vote: Nora",
+    ],
+    ids=range(4),
+)
+def test_a_vote_is_found_in_a_wall_of_text(text):
+    assert read(text) == (["Nora"], [])
+
+
 def test_an_unvote_stands_though_the_vote_after_it_cannot_be_read():
     assert read("**Unvote**\n**Vote: Zork**") == (["unvote"], ["unknown_name"])

@@ -17,7 +17,8 @@ from mailbot.parse.sentences import Sentence, sentences_of
 from mailbot.parse.vocabulary import BOLD, Speaker
 from mailbot.read.markup import Line, lines_of, rejoined
 
-_MOST_LINES, _LONGEST_LINE, _BELOW = 40, 2000, 4  # the last lines that are read; the lines read below a marked one
+_MOST_TEXT, _BELOW = 5000, 4  # the characters that are read around votes; the lines read below a marked one
+_MARK = re.compile(r"(?i)vote ?:|[*#!/](?:un)?vot|vot[^.*]{1,20}\*|^.{0,9}vot.{1,40}$")
 _OF_A_VOTE = re.compile(
     r"(?i)\[u?n?v[\]=]|vot[eiw:]|vtoe|voet|[*m] ?(?:lynch|elim|hammer)|(?:lynch|eliminate|hammer):|\bme down"
     r"|\b(?:switch|mov)\w* (?:on)?to\b"
@@ -70,13 +71,19 @@ def votes_in(speaker: Speaker, text: str, *, wrapped: bool = False) -> PostedVot
 
 def _near_a_vote(speaker: Speaker, lines: list[str]) -> tuple[list[int], list[Sentence]]:
     """The numbers and sentences of the lines that may hold a vote, lead up to one, or take a marked one back."""
-    written, near = [n for n, line in enumerate(lines) if line.strip()], set[int]()
-    for place, n in ((place, n) for place, n in enumerate(written) if _OF_A_VOTE.search(lines[n])):
-        below = _BELOW if "**" in lines[n] or ":" in lines[n] or len(lines[n]) < 40 else 0
-        near |= {*written[place - lines[n - 1].rstrip("* ").endswith((":", ",")) * (n > 0) : place + below + 1]}
-    numbers = sorted(near)[-_MOST_LINES:]
-    spaced = (text for n in numbers for text in ([""] * (n - 1 not in near) + [lines[n][-_LONGEST_LINE:]]))
-    return numbers, list(sentences_of(speaker, [Line(text) for text in spaced]))
+    written, near = [n for n, line in enumerate(lines) if line.strip()], dict[int, str]()
+    places = [(bool(_MARK.search(lines[n])), place) for place, n in enumerate(written) if _OF_A_VOTE.search(lines[n])]
+    for is_marked, place in sorted(places, reverse=True)[:100]:  # marks first, and the later before the earlier
+        leads_in = written[place] and lines[written[place] - 1].rstrip("* ").endswith((":", ","))
+        for n in (
+            written[place - leads_in : place + 1 + _BELOW * is_marked]
+            if sum(map(len, near.values())) < _MOST_TEXT
+            else ()
+        ):
+            end = max((mark.end() + 500 for mark in _MARK.finditer(lines[n])), default=0)
+            near[n] = lines[n][: max(end, _MOST_TEXT // 2)][-_MOST_TEXT // 2 :]
+    spaced = (text for n in sorted(near) for text in ([""] * (n - 1 not in near) + [near[n]]))
+    return sorted(near), list(sentences_of(speaker, [Line(text) for text in spaced]))
 
 
 def if_it_differs(stated: Request | None, standing: str | None) -> Request | None:
