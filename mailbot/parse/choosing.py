@@ -18,7 +18,7 @@ def choose(evidence: Evidence) -> list[list[Option]]:
     _activate(evidence)
     sure = [(own, own.finding) for own in options if own.finding and own.finding.is_sure]
     for own, finding in sure:
-        is_weak = own.score < ENOUGH + 1 and not finding.marked
+        is_weak = own.score < ENOUGH and not finding.marked
         if not speaker.lacks(finding.verb) and (
             is_weak or any(_is_a_rival(evidence, own, finding, o) for o in options)
         ):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
 
 from mailbot.model.words import fold
 from mailbot.parse.hedges import NAME, OWNER
@@ -67,6 +67,12 @@ def _cues_of(speaker: Speaker) -> Iterator[tuple[str, float, str]]:
             yield "cancel", HINT, f"withdraw/cancel/scrap/retract/pull/remove my/our/the/that {verb}"
 
 
+def _resembles(key: str, verb: str) -> bool:
+    """Whether a word is a typo of a verb, or short for it, as "redir" and "blk" are."""
+    is_short = verb.startswith(key) or (not re.search("[aeiouy]", key) and LCSseq.similarity(key, verb) == len(key))
+    return is_short or (len(key) > 3 and OSA.distance(key, verb) <= 1 + (len(verb) > 7))
+
+
 def cues_in(speaker: Speaker, sentence: Sentence) -> list[Cue]:
     stems, kit, vocabulary = stems_of(sentence.shape), speaker.kit, speaker.vocabulary
     verbs = (
@@ -83,8 +89,8 @@ def cues_in(speaker: Speaker, sentence: Sentence) -> list[Cue]:
             for w, end in vocabulary.verbs_at(sentence.shape, at)[:1]
             if w not in idle
         ]
-        for word in (word for word in ("vote", *verbs) if len(key) > 3 and word[0] == key[0]):
-            found += [Cue(verbs.get(word, word), TYPO, at, at + 1)] * (OSA.distance(key, word) <= 1 + (len(word) > 7))
+        for word in (word for word in ("vote", "unvote", *verbs) if len(key) > 2 and word[0] == key[0]):
+            found += [Cue(verbs.get(word, word), TYPO, at, at + 1)] * _resembles(key, word)
     best = {(cue.start, cue.verb): cue for cue in sorted(found, key=lambda cue: cue.weight)}.values()
     # One word within another verb's phrase belongs to that: "take my vote off".
     phrases = [cue for cue in best if 1 < cue.end - cue.start <= 4 and NAME not in sentence.shape[cue.start : cue.end]]

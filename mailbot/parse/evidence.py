@@ -5,7 +5,7 @@ how closely the two stand.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.choices import Menu
 from engine.orders import NOBODY, Request
@@ -13,7 +13,7 @@ from mailbot.parse.cues import EXACT, HINT, PLAIN, TYPO, Cue, cues_in
 from mailbot.parse.findings import RETRACTED, Finding, is_irrevocable, is_shared
 from mailbot.parse.hedges import TALK, Doubt
 from mailbot.parse.lexicon import FILLERS
-from mailbot.parse.mentions import REJECTED, Mention, mentions_in
+from mailbot.parse.mentions import POINTING, Mention, mentions_in
 from mailbot.parse.mood import ANOTHER_TIME, DENIED, clause_start, is_a_question, mood_of, subject_of
 from mailbot.parse.phrases import fits
 from mailbot.parse.sentences import Sentence
@@ -37,6 +37,7 @@ class Option:
 class Evidence:
     def __init__(self, speaker: Speaker, sentences: list[Sentence], findings: list[Finding]) -> None:
         self.speaker, self.findings, self.asks = speaker, findings, any(map(is_a_question, sentences))
+        self.is_idle = any(fits("after.puts_off", sentence.said()) for sentence in sentences)
         self.cues = {sentence: cues_in(speaker, sentence) for sentence in sentences}
         self.mentions, self.options = mentions_in(speaker, self.cues), list[Option]()
         placed = [(sentence, cue) for sentence in sentences for cue in self.cues[sentence]][-_MOST_CUES:]
@@ -44,6 +45,7 @@ class Evidence:
             self.options += (own for menu in self._menus(sentence, cue) for own in self._with_cue(menu, sentence, cue))
         self.options += (own for menu in speaker.menus() for own in self._without_cue(menu))
         self.options += (own for finding in findings for own in self._of_finding(finding))
+        self.options += (own for sentence in sentences[-_MOST_CUES:] for own in self._of_sentence(sentence))
         for own in (own for own in self.options if own.request in speaker.standing and not own.finding):
             own.score -= 3  # it is only recalled
 
@@ -82,9 +84,8 @@ class Evidence:
             return True
         denies = doubt is DENIED and cue.weight >= HINT and any(own.verb == cue.verb for own in self.speaker.menus())
         for own in self.mentions if aimed and cue.weight > TYPO else ():
-            own.weight += REJECTED * bool(
-                own is aimed or (aimed and denies and own.name == aimed.name and own.place < aimed.place)
-            )
+            if own is aimed or (aimed and denies and own.name == aimed.name and own.place < aimed.place):
+                own.rule_out()
         if denies and aimed and any((own.word, own.target) == (cue.verb, aimed.name) for own in self.speaker.standing):
             self.options.append(Option(Request("cancel", text=cue.verb), ENOUGH, sentence))
         elif (
@@ -107,11 +108,22 @@ class Evidence:
         doubt, place = self._doubt(sentence, cue), (sentence.number, cue.start)
         weight = cue.weight + (cue.weight == EXACT and sentence.key(cue.end) == ":")  # a heading outweighs a verb
         weight -= 0 if doubt is None else -1 if doubt is RETRACTED else 1.5 if doubt.reason == "choice" else 0.25
+        weight -= 1.5 * (menu.early and cue.weight <= HINT + 0.25)
         is_anothers = subject_of(sentence.said(clause_start(sentence, cue.start), cue.start))[0] == "other"
         if menu.form in ("", "number"):
             number = number_near(sentence, cue) if menu.form else None
-            if cue.weight > TYPO and not is_anothers and (number is not None) == bool(menu.form):
-                yield Option(Request(menu.verb, number=number), weight + 1.5 + bool(menu.form), sentence, place)
+            weight -= 2 * (menu.verb not in ("cancel", "unvote", "extend") and self.is_idle and cue.weight < EXACT)
+            if (
+                (cue.weight > TYPO or menu.verb == "unvote")
+                and not is_anothers
+                and (number is not None) == bool(menu.form)
+            ):
+                yield Option(
+                    Request(menu.verb, number=number),
+                    max(weight, 1.5 * (cue.weight == TYPO)) + 1.5 + bool(menu.form),
+                    sentence,
+                    place,
+                )
             return
         aimed, part = self._object_of(sentence, cue), sentence.part(cue.start, cue.end)
         agents = [own for own in self.mentions if own.sentence is sentence and part.start <= own.start < cue.start]
@@ -137,7 +149,7 @@ class Evidence:
             link -= 1.5 * bool(
                 aimed and aimed is not own and aimed.weight > -3 and not own.corrects and "P" in menu.form
             )
-            link -= min(0, own.weight) * (is_alone and own.weight > REJECTED + 1)
+            link -= min(0, own.weight) * (is_alone and cue.weight > HINT and not (own.is_out or self.is_idle))
             link += 1.5 * (own.corrects and gap >= 0) + (
                 own.weight / 2 if own is aimed and own.weight > 0 else own.weight
             )
@@ -153,7 +165,14 @@ class Evidence:
         if not (menu.targets or menu.roles) or (not is_a_vote and is_irrevocable(speaker, menu.verb)):
             return
         stands = any(own.word == menu.verb for own in (*speaker.proposed, *speaker.standing))
-        base = ENOUGH + 0.5 * stands - self.asks - 1.25 * is_a_vote - (not menu.targets and "text" not in menu.form)
+        is_spoken_of = any(cue.verb == menu.verb and cue.weight == EXACT for cues in self.cues.values() for cue in cues)
+        base = (
+            ENOUGH
+            + 0.5 * (stands + is_spoken_of)
+            - self.asks
+            - 1.25 * is_a_vote
+            - (not menu.targets and "text" not in menu.form)
+        )
         for own in (own for own in self.mentions[-3 * _MOST_NEAR :] if own.name != NOBODY):
             is_for_the_other = is_shared(speaker, menu.verb) != fits("cue.together", own.sentence.shape[:40])
             is_untimely = speaker.phase[:1] == "D" and is_a_vote == ("tonight" in own.sentence.keys)
@@ -161,6 +180,28 @@ class Evidence:
             if found := filled(speaker, menu, own, self.mentions):
                 weight += found[1] - 0.4 * (is_for_the_other and len(speaker.menus()) > 1)
                 yield Option(found[0], weight, own.sentence, None, own)
+
+    def _of_sentence(self, sentence: Sentence) -> Iterator[Option]:
+        """The orders that a sentence can give without a name: no lynch, last night's target, or oneself as carrier."""
+        speaker, at = self.speaker, next((at for at, key in enumerate(sentence.shape) if key in POINTING), None)
+        if speaker.phase[:1] == "D" and fits("cue.no_lynch", sentence.said()) and not sentence.asks:
+            yield Option(Request("vote", NOBODY), STRICT - 1, sentence, (sentence.number, 0))
+        if (
+            at is not None
+            and speaker.phase[:1] == "N"
+            and not mood_of(speaker, sentence, at)
+            and not any(
+                own.name in speaker.vocabulary.people.values() and own.name != speaker.name for own in self.mentions
+            )
+        ):
+            verbs = [
+                cue.verb for cue in self.cues[sentence] if cue.end <= at and cue.weight > HINT and cue.verb not in PLAIN
+            ]
+            yield Option(Request("again", text=next(iter(verbs), None)), ENOUGH + 1 - 2 * self.asks, sentence)
+        for old in (own for own in speaker.standing if own.second in speaker.mates and is_shared(speaker, own.word)):
+            yield from [Option(replace(old, second=None), ENOUGH + 1, sentence)] * fits(
+                "cue.carries_it", sentence.said()
+            )
 
     def _of_finding(self, found: Finding) -> Iterator[Option]:
         """What the strict grammar has read, or each player that a name which it could not read may mean."""

@@ -85,7 +85,7 @@ def clash(speaker: Speaker, first: Request, second: Request) -> bool:
     goes_with_any = any(is_harmless(own.word) or own.word in SIGNALS for own in (first, second))
     if goes_with_any or first == second or first.word in ("unvote", "cancel"):
         return False
-    slots = slot_of(speaker, first.word), slot_of(speaker, second.word)
+    slots = [slot_of(speaker, own.text or own.word if own.word == "again" else own.word) for own in (first, second)]
     if second.word == "cancel":
         return second.text is None or slot_of(speaker, second.text) == slots[0]
     if slots[0] == slots[1]:

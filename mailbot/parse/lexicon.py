@@ -78,7 +78,7 @@ NOT_NAMES = words(
 )
 SELF = words("me myself self")
 NO_LYNCH = frozenset((NOBODY, "nolynch", "noone", "none"))
-NO_VOTE = NO_LYNCH | words("noelimination noelim noexecution")
+NO_VOTE = NO_LYNCH | words("noelimination noelim noexecution nl")
 
 LINKS = {
     "P as N": phrases("as, is, =, :, as being, to be"),

@@ -16,7 +16,7 @@ from mailbot.parse.vocabulary import Speaker, Word
 
 REJECTED = -5.0
 _MOST_GUESSES = 100  # words of a message that are tried as a short or mistyped name
-_POINTING = words("him her them he she hes shes his hers there")
+POINTING = words("him her them he she hes shes his hers")
 
 
 @dataclass(eq=False)
@@ -29,11 +29,15 @@ class Mention:
     corrects: bool = False  # it comes with or after words that change the writer's mind
     by_pronoun: bool = False
     is_a_start: bool = False  # something moves away from it: "from Nora", "Nora -> Alf"
+    is_out: bool = False  # it is set aside, taken back or put off
     is_a_subject: bool = False  # it opens a remark: "Vera seems fine"
 
     @property
     def place(self) -> tuple[int, int]:
         return self.sentence.number, self.start
+
+    def rule_out(self) -> None:
+        self.weight, self.corrects, self.is_out = self.weight + REJECTED * (not self.is_out), False, True
 
 
 def mentions_in(speaker: Speaker, cues: dict[Sentence, list[Cue]]) -> list[Mention]:
@@ -45,15 +49,16 @@ def mentions_in(speaker: Speaker, cues: dict[Sentence, list[Cue]]) -> list[Menti
         wavers = sentence.retracts or doubt_after(said, (NAME,), question=False, open_ended=False)
         for mention in before:
             is_void = sentence.retracts in ("plain", "firm") and mention.sentence is before[-1].sentence
-            mention.weight += REJECTED if is_void else -bool(wavers and not correcting)
+            mention.weight -= bool(wavers and not correcting)
+            put_off |= {mention} if is_void else set()
         correcting |= bool(wavers or CORRECTS & {*said}) or (sentence.source[:1] == "*" and len(said) < 5)
         for mention in _named_in(speaker, sentence, own_cues, found, guesses):
             _weigh(speaker, mention, own_cues)
             mention.weight, mention.corrects = (
-                mention.weight - 2 * is_idle,
+                mention.weight - 3.6 * (is_idle and mention.weight < 2),
                 correcting or bool(mention.weight >= 2 and before),
             )
-            if mention.weight <= REJECTED + 1 and not mention.by_pronoun and "from" not in said:  # "Not Nora."
+            if mention.is_out and not mention.by_pronoun and "from" not in said:  # "Not Nora."
                 put_off |= {own for own in found if own.name == mention.name}
             found.append(mention)
         if fits("after.puts_off", said):  # if it has a verb, it is not about the mentions that have another
@@ -62,7 +67,7 @@ def mentions_in(speaker: Speaker, cues: dict[Sentence, list[Cue]]) -> list[Menti
             put_off |= {own for own in found if not (verbs and theirs[own]) or verbs & theirs[own]}
         correcting &= all(own.weight <= 1 for own in found[len(before) :])
     for mention in put_off:
-        mention.weight, mention.corrects = mention.weight + REJECTED, False
+        mention.rule_out()
     return found
 
 
@@ -76,10 +81,10 @@ def _named_in(
             yield Mention(named[at][0], sentence, at, named[at][1])
         elif key in (NOBODY, "sleep") or (key == "no" and key + sentence.key(at + 1).removesuffix("ing") in NO_VOTE):
             yield Mention(NOBODY, sentence, at, at + 1 + (key == "no"))
-        elif key in _POINTING and (people := [m for m in earlier[-6:] if m.name in players and m.name != speaker.name]):
+        elif key in POINTING and (people := [m for m in earlier[-6:] if m.name in players and m.name != speaker.name]):
             # It means the last player named, unless that one is a teammate or was set aside.
-            meant = max(reversed(people), key=lambda own: (own.name not in speaker.mates, own.weight > REJECTED + 1))
-            yield Mention(meant.name, sentence, at, at + 1, REJECTED * (meant.weight <= REJECTED + 1), by_pronoun=True)
+            meant = max(reversed(people), key=lambda own: (own.name not in speaker.mates, not own.is_out))
+            yield Mention(meant.name, sentence, at, at + 1, REJECTED * meant.is_out, by_pronoun=True)
         elif (
             key.islower()
             and at not in starts
@@ -94,11 +99,16 @@ def _may_be_a_name(speaker: Speaker, sentence: Sentence, at: int, after_a_cue: b
     """Any word could be short for a name, or a typo of one. So it needs a capital or a cue, or must begin one."""
     word = sentence.words[at]
     stands_out = after_a_cue or len(sentence.keys) < 3 or (word.text[0].isupper() and at > 0) or word.text.isupper()
-    return word.key not in NOT_NAMES and (stands_out or word.key.removesuffix("s") in speaker.vocabulary.beginnings)
+    return word.key not in NOT_NAMES and (
+        stands_out or len(word.key) > 6 or word.key.removesuffix("s") in speaker.vocabulary.beginnings
+    )
 
 
 def _guessed(speaker: Speaker, word: Word, after_a_cue: bool) -> str:
     key, has_a_capital = word.key[:-1] if word.is_possessive else word.key, word.text[0].isupper()
+    key = next(
+        (own for own in (key[:-1], key[:-2]) if key[-1:] == "s" and own in speaker.vocabulary.targets), key
+    )  # "russians"
     found = match([key], speaker.vocabulary.targets, capitals=word.text.isupper())
     near = found.fits or (found.close if after_a_cue and has_a_capital else ())
     return near[0] if len(near) == 1 and (has_a_capital or near[0][0].lower() == key[0]) else ""
@@ -115,5 +125,7 @@ def _weigh(speaker: Speaker, mention: Mention, cues: list[Cue]) -> None:
     mention.is_a_start = sentence.key(at - 1) == "from" or sentence.said(end, end + 2) == ["->", NAME]
     mention.is_a_subject = fits("cue.remark", around)
     is_withdrawn = any(cue.verb in ("cancel", "unvote") and part.start <= cue.start < at for cue in cues)
-    mention.weight += sum(sign["weight"] for sign in fitting("signs", around))
-    mention.weight += REJECTED * (mention.is_a_start or is_withdrawn) - (0 if not doubt else 1 if doubt.likely else 2.5)
+    weights = [sign["weight"] for sign in fitting("signs", around)] + [REJECTED] * (mention.is_a_start or is_withdrawn)
+    commands = 0 < at - part.start < 4 and not fits("cue.opens_a_statement", around)  # "Chuck Alf in the slammer"
+    mention.weight += sum(weights) + 0.5 * commands - (0 if not doubt else 1 if doubt.likely else 2.5)
+    mention.is_out = REJECTED in weights

@@ -12,9 +12,9 @@ from mailbot.parse.vocabulary import Speaker, keys_of, words_of
 from mailbot.read.markup import STYLE, Line
 
 _LONGEST_HEAD, _SHORT, _MOST_TRIES = 300, 40, 20  # characters; characters of a label; lines tried as loose messages
-_BEGINS = re.compile(r"(?i)[:：](?![)(])| [-–—]+ |,? (?:that|saying|to say|should say|reads?|with)\b,? |$")
+_BEGINS = re.compile(r"(?i)[:：](?![)(])| [-–—]+>? |,? (?:that|saying|to say|should say|reads?|with)\b,? |$")
 _INTRODUCTION = re.compile(
-    r"(?i)^(?:text|message|msg|body)\W?:|^[\s,:–—-]*(?:(?:please|for me|that|saying)\b[\s,:]*){0,3}"
+    r"(?i)^(?:text|message|msg|body)\W?:|^(?:\[/\w+\]|[\s,:*–—-])*(?:(?:please|for me|that|saying|this(?= ?[:–—-]))\b[\s,:–—-]*){0,3}"
 )
 
 
@@ -64,13 +64,17 @@ def _strict(speaker: Speaker, line: Line) -> Line | None:
 def _loose(speaker: Speaker, line: Line, above: str, below: str) -> Line | None:
     """A text in quotation marks, or one that follows words which speak of a message and say for whom it is."""
     text, quoted, label = line.text, QUOTATION.search(line.text), above * (len(above) < _SHORT)  # as "To: Japan" is
-    if text.endswith("?") and text.lower().startswith(("if ", "what", "does", "can i", "would")):
+    if text.endswith("?") and text.lower().startswith(("if ", "what", "does", "can i", "would", "when", "will")):
         return None
     for cut in sorted(islice(_BEGINS.finditer(text), 8), key=lambda cut: cut[0] != ":"):
         head, rest = text[: cut.start()], text[cut.end() :].strip()
         is_whole = not quoted or (cut[0] == ":" and quoted.start() > cut.end() + 1)
         has_a_text = rest or (below and (cut[0] or len(text) < _SHORT))
-        if is_whole and has_a_text and _is_a_head(speaker, f"{label} {END.split(head.rstrip('.?!'))[-1]}"):
+        if (
+            is_whole
+            and has_a_text
+            and _is_a_head(speaker, f"{label} {END.split(head.rstrip('.?!'))[-1]}", quoted=cut[0] == ":" and not rest)
+        ):
             return replace(line, text=head, message=_unquoted(rest), loose=True)
     rest = f"{text[: quoted.start()]} {text[quoted.end() :]}".strip() if quoted else ""
     if quoted and _is_a_head(speaker, rest if len(rest) > _SHORT else f"{above} {rest} {below}", quoted=True):

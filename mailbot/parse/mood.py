@@ -16,10 +16,10 @@ def subject_of(said: list[str], *, public: bool = False) -> tuple[str, int]:
             continue
         if key in FIRST_PERSON or key in ("you", "your", "youre"):
             return "other" if public and key[0] not in "im" else "self", at
-        opens = public or (key in (NAME, OWNER, "her", "his", "their") and fits("mood.before_a_subject", said[:at]))
-        if (key in THIRD_PERSON and key not in ("her", "his", "their")) or (
-            opens and key in {NAME, OWNER} | THIRD_PERSON
-        ):
+        opens = (
+            public or key in ("he", "she", "they", "hes", "shes", "theyre") or fits("mood.before_a_subject", said[:at])
+        )
+        if key in {NAME, OWNER} | THIRD_PERSON and opens:
             return "other", at
     return "", 0
 
@@ -27,7 +27,11 @@ def subject_of(said: list[str], *, public: bool = False) -> tuple[str, int]:
 def clause_start(sentence: Sentence, at: int) -> int:
     """Where a word's clause begins. In "Uma told me to spy Nora and block Alf", "block" is in the clause of "told"."""
     start = sentence.part(at).start
-    while start > max(1, at - 30) and sentence.key(start - 1) == "and" and not subject_of(sentence.said(start, at))[0]:
+    while (
+        start > max(1, at - 30)
+        and sentence.key(start - 1) == "and" != sentence.key(start - 2).replace(",", "and")
+        and not subject_of(sentence.said(start, at))[0]
+    ):
         start = sentence.part(start - 2).start
     return start
 
@@ -46,20 +50,21 @@ def mood_of(speaker: Speaker, sentence: Sentence, at: int) -> Doubt | None:
     is_labelled = [*earlier, *lead] == [NAME, ":"] and sentence.keys[at] == "vote"
     if is_labelled or (sentence.words[at].quoted and ("my" not in outside or fits("mood.past", outside))):
         return Doubt("quoted", likely=False)
-    if is_of_another_time(speaker, earlier * (len(earlier) < 4) + sentence.said(part.start, part.stop)):
-        return ANOTHER_TIME
+    dated = (
+        ANOTHER_TIME
+        if is_of_another_time(speaker, earlier * (len(earlier) < 4) + sentence.said(part.start, part.stop))
+        else None
+    )
     if fits("mood.request", clause) and not speaker.public:
         is_idle = "if" in earlier or fits("mood.on_the_rules", sentence.said(start + 4, start + 40))
-        return TALK if is_idle and sentence.asks else Doubt("question")
+        return TALK if is_idle and sentence.asks else dated or Doubt("question")
     is_unreal = fits("mood.supposing", lead) or (fits("mood.unreal", lead) and not fits("mood.wishing", lead))
     is_past = fits("mood.past", lead[subject_of(lead)[1] :]) and "team" not in lead
-    if (
-        is_unreal
-        or is_past
-        or fits("mood.question", clause[lead.index(":") + 1 :] if ":" in lead and not sentence.asks else clause)
-        or (sentence.asks and (speaker.public or "if" in earlier))
-    ):
+    asks = fits("mood.question", clause) and (sentence.asks or (len(earlier) < 3 and ":" not in lead))
+    if is_unreal or is_past or asks or (sentence.asks and (speaker.public or "if" in earlier)):
         return TALK
+    if dated:
+        return dated
     if not NEGATIONS.isdisjoint(sentence.said(max(part.start, at - 6), at)):
         return DENIED
     if fits("mood.musing", lead) or (sentence.asks and part.stop == len(sentence.words)):

@@ -25,7 +25,9 @@ QUOTATION = re.compile(
     r"""|(?<![\w.,!?…])['‘‚](?=[\w*#\[])((?:[^'‘’]|\b['’]\b){1,300})['‘’](?!\w)"""
 )
 _BREAKS = CONJUNCTIONS | words(", though although whereas while")
-_GOVERNING = OPEN_QUESTIONS.union(HEDGES, words("can will would shall may am was had think that sure say said one"))
+_GOVERNING = OPEN_QUESTIONS.union(
+    HEDGES, words("can will would shall may am was had did think that sure say said suppose")
+)
 
 
 @dataclass(eq=False)

@@ -43,11 +43,13 @@ def filled(speaker: Speaker, menu: Menu, mention: Mention, mentions: list[Mentio
         )
     if "Q" in form:
         later = [own for own in others if own.place > mention.place and own.weight > -3][:3]
-        if second := max(later, key=lambda own: own.weight - own.sentence.number, default=None):
+        if not later and any(own.by_pronoun and own.place > mention.place for own in mentions):  # "Wendy's vote to him"
+            later = [own for own in others if not own.is_out][-1:]
+        if second := max(later, key=lambda own: own.weight - own.sentence.number / 2, default=None):
             return replace(request, second=second.name), fit + 1 - REJECTED * mention.is_a_start
         return (replace(old, second=name), fit) if old.target not in (None, name) else None  # only the second is new
     if name in menu.seconds and old.target and _carries(mention, mention):  # only the carrier is new
-        return replace(old, second=name), 0.0
+        return replace(old, second=name), 1.0 + 2 * ("same" in mention.sentence.keys)
     carriers = [own for own in others if own.name in menu.seconds and _carries(own, mention)]
     carrier = max(carriers, key=lambda own: _bond(mention, own)).name if carriers else None
     return replace(request, second=carrier), fit + bool(carrier)
@@ -64,11 +66,7 @@ def _carries(mate: Mention, target: Mention) -> bool:
     """Whether a teammate is said to carry the action, or is the subject of its verb, as in "Zed kills Gus"."""
     part = mate.sentence.part(mate.start, mate.end)
     acts = mate.sentence is target.sentence and mate.end + 1 == target.start
-    return (
-        mate.weight > -3
-        and not mate.by_pronoun
-        and (acts or fits("cue.carrying", mate.sentence.said(part.start, part.stop)))
-    )
+    return mate.weight > -3 and (acts or fits("cue.carrying", mate.sentence.said(part.start, part.stop)))
 
 
 def number_near(sentence: Sentence, cue: Cue) -> int | None:

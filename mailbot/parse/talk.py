@@ -22,7 +22,7 @@ _LABEL = re.compile(
 )
 _NAMED = re.compile(_BEFORE + r"(?:to )?team (?P<name>[^\s:：*\[]+(?: [^\s:：*\[]+){0,2})" + _AFTER)
 TO_THE_DEAD = re.compile(rf"{_BEFORE}(?:to )?(?:the )?dead(?: chat)?{_AFTER}")
-_UNLABELLED = re.compile(r"(?i)\W{0,9}(say|ask|team(?=,| [-–—]))\b[ ,–—-]*")
+_UNLABELLED = re.compile(r"(?i)\W{0,9}(say|ask|team(?=,| [-–—] ))\b[ ,–—-]*")
 _OF_AN_ORDER = words("order orders action target choice pick move decision plan")  # "team order:" is not talk
 _HOST = r"(?:the |my |our |dear )?(?:host|mod|moderator|gm|referee|bot|mailbot)"
 _TEAM = r"(?:the |my |our )?(?:team|team ?mates?|partners?|baddies|allies)"

@@ -135,7 +135,7 @@ class Vocabulary:
     @cached_property
     def beginnings(self) -> set[str]:
         """The beginnings of the players' names that are long enough to be taken for them in any sentence."""
-        return {key[:size] for key in self.people for size in range(4, len(key))}
+        return {key[:size] for key in self.people for size in range(3, len(key) + 1)}
 
     def verbs_at(self, keys: list[str], start: int) -> list[tuple[str, int]]:
         """Each verb that begins at `start`, as (verb, end), the longest first."""

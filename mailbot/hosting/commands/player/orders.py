@@ -96,7 +96,8 @@ def _expand_again(context: PlayerContext, requests: Sequence[Request]) -> list[R
     abilities, expanded = context.game.setup.abilities.values(), list[Request]()
     for request in requests:
         if request.word == "again" and not any("again" in ability.words for ability in abilities):
-            expanded += [replace(old, source=request.source) for old in _last_nights_orders(context)]
+            meant = (old for old in _last_nights_orders(context) if request.text in (None, old.word))
+            expanded += [replace(old, source=request.source) for old in meant]
         else:
             expanded.append(request)
     return expanded
