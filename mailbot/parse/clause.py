@@ -7,7 +7,7 @@ from mailbot.parse.arguments import Arguments, arguments
 from mailbot.parse.courtesy import are_courtesies
 from mailbot.parse.findings import Finding
 from mailbot.parse.hedges import NAME, PHASE_LABEL, TALK, UNSURE, Doubt, doubt_of_tail
-from mailbot.parse.lexicon import CLOSERS, EVERYDAY, NO_VOTE, OPENERS, REASONS, after, is_harmless, phrases
+from mailbot.parse.lexicon import CLOSERS, EVERYDAY, NO_VOTE, OPENERS, REASONS, SIGNALS, after, is_harmless, phrases
 from mailbot.parse.phrases import fits
 from mailbot.parse.sentences import Sentence
 from mailbot.parse.vocabulary import Speaker
@@ -29,7 +29,7 @@ def orders_in(speaker: Speaker, sentence: Sentence) -> list[Finding]:
             break
         label, order.end = _phase_label(keys, order.end)
         at, phase = _next_verb(speaker, keys, order.end), label or phase
-        at = at if at is not None and order_at(speaker, sentence, at) else None
+        at = at if at is not None and _is_another_order(speaker, order, at) else None
         order.bare = at is not None or are_courtesies(keys[after(keys, CLOSERS, order.end) :][:9], closing=True)
     doubt = _doubt_of_rest(speaker, found[-1]) if found and found[-1].request else None
     if doubt is TALK or (doubt and is_harmless(found[-1].verb)):
@@ -42,6 +42,13 @@ def orders_in(speaker: Speaker, sentence: Sentence) -> list[Finding]:
         own.cast_doubt(doubt if own is found[-1] or (doubt and doubt.reason in ("condition", "choice")) else None)
         own.cast_doubt(Doubt("question") if sentence.asks else None)
     return [own for own in found if own.verb != "confirm" or not sentence.asks] or _in_place_of(speaker, sentence)
+
+
+def _is_another_order(speaker: Speaker, last: Finding, at: int) -> bool:
+    """Whether the verb at `at` begins an order of its own. In "retract my block", it does not."""
+    own, adjoins = order_at(speaker, last.sentence, at), at == last.end and not last.sentence.words[at].pause
+    is_an_object = adjoins and last.request == Request(last.verb) and last.sentence.keys[at] not in ("vote", *SIGNALS)
+    return own is not None and not is_an_object
 
 
 def _opening(speaker: Speaker, sentence: Sentence) -> tuple[int | None, str]:

@@ -109,10 +109,11 @@ class Evidence:
         weight = cue.weight + (cue.weight == EXACT and sentence.key(cue.end) == ":")  # a heading outweighs a verb
         weight -= 0 if doubt is None else -1 if doubt is RETRACTED else 1.5 if doubt.reason == "choice" else 0.25
         weight -= 1.5 * (menu.early and cue.weight <= HINT + 0.25)
+        weight -= menu.verb == "unvote" and not any(own.word == "vote" for own in self.speaker.standing)
         is_anothers = subject_of(sentence.said(clause_start(sentence, cue.start), cue.start))[0] == "other"
         if menu.form in ("", "number"):
             number = number_near(sentence, cue) if menu.form else None
-            weight -= 2 * (menu.verb not in ("cancel", "unvote", "extend") and self.is_idle and cue.weight < EXACT)
+            weight -= 2 * (menu.verb not in ("cancel", "unvote", "extend") and self.is_idle and cue.weight <= HINT)
             if (
                 (cue.weight > TYPO or menu.verb == "unvote")
                 and not is_anothers
@@ -136,7 +137,7 @@ class Evidence:
             gap = own.sentence.number - sentence.number
             is_listed = aimed and not gap and own.start == aimed.end + 1 and sentence.key(aimed.end) in ("or", "/")
             link = (
-                4.9
+                4.7
                 if is_listed
                 else 3.5
                 if own is aimed
@@ -197,7 +198,7 @@ class Evidence:
             verbs = [
                 cue.verb for cue in self.cues[sentence] if cue.end <= at and cue.weight > HINT and cue.verb not in PLAIN
             ]
-            yield Option(Request("again", text=next(iter(verbs), None)), ENOUGH + 1 - 2 * self.asks, sentence)
+            yield Option(Request("again", text=next(iter(verbs), None)), ENOUGH + 0.25 * bool(verbs) - self.asks, sentence)
         for old in (own for own in speaker.standing if own.second in speaker.mates and is_shared(speaker, own.word)):
             yield from [Option(replace(old, second=None), ENOUGH + 1, sentence)] * fits(
                 "cue.carries_it", sentence.said()

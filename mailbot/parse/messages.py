@@ -14,7 +14,8 @@ from mailbot.read.markup import STYLE, Line
 _LONGEST_HEAD, _SHORT, _MOST_TRIES = 300, 40, 20  # characters; characters of a label; lines tried as loose messages
 _BEGINS = re.compile(r"(?i)[:：](?![)(])| [-–—]+>? |,? (?:that|saying|to say|should say|reads?|with)\b,? |$")
 _INTRODUCTION = re.compile(
-    r"(?i)^(?:text|message|msg|body)\W?:|^(?:\[/\w+\]|[\s,:*–—-])*(?:(?:please|for me|that|saying|this(?= ?[:–—-]))\b[\s,:–—-]*){0,3}"
+    r"(?i)^(?:\[b\])?(?:text|message|msg|body)\W?:(?:\[/b\])?"
+    r"|^(?:\[/\w+\]|[\s,:*–—-])*(?:(?:(?:please|this)(?= ?[:–—-])|for me|that|saying)\b[\s,:–—-]*){0,3}"
 )
 
 
@@ -46,7 +47,7 @@ def _strict(speaker: Speaker, line: Line) -> Line | None:
     masked = (
         vocabulary.masked(line.text) if vocabulary.text_words & {*re.findall(r"[^\W_]+", line.text.lower())} else ""
     )
-    for colon in islice(re.finditer("[:：]", masked), 6):
+    for colon in islice(re.finditer(r"[:：](?!(?<=\d:)\d)", masked), 6):
         keys = keys_of(words_of(END.split(masked[: colon.start()][-_LONGEST_HEAD:])[-1]))
         verbs = (hit for at in range(len(keys)) for hit in vocabulary.verbs_at(keys, at))
         stop = next((stop for verb, stop in verbs if verb in vocabulary.text_verbs), len(keys))
