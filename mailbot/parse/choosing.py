@@ -19,9 +19,8 @@ def choose(evidence: Evidence) -> list[list[Option]]:
     sure = [(own, own.finding) for own in options if own.finding and own.finding.is_sure]
     for own, finding in sure:
         is_weak = own.score < ENOUGH and not finding.marked
-        if not speaker.lacks(finding.verb) and (
-            is_weak or any(_is_a_rival(evidence, own, finding, o) for o in options)
-        ):
+        is_rivalled = any(_is_a_rival(evidence, own, finding, other) for other in options)
+        if (is_weak or is_rivalled) and not speaker.lacks(finding.verb):
             finding.cast_doubt(AFTERTHOUGHT)
     standing = [own for own, finding in sure if finding.is_sure and not speaker.lacks(finding.verb)]
     ranked = [own for own in options if own.score >= ENOUGH and not (own.finding and own.finding.is_sure)]
@@ -63,12 +62,9 @@ def _compete(speaker: Speaker, one: Option, other: Option) -> bool:
 def _is_a_rival(evidence: Evidence, sure: Option, read: Finding, option: Option) -> bool:
     """Whether an option could be what the writer means in place of a sure order."""
     speaker, mention, end = evidence.speaker, option.mention, (read.sentence.number, read.end)
-    others = (own for own in evidence.findings if own.sentence is option.sentence and own is not read)
-    if any(
-        own.doubt is ASIDE or (own.is_sure and own.request == option.request) or speaker.lacks(own.verb)
-        for own in others
-    ):
-        return False
+    for own in (own for own in evidence.findings if own.sentence is option.sentence and own is not read):
+        if own.doubt is ASIDE or (own.is_sure and own.request == option.request) or speaker.lacks(own.verb):
+            return False
     if option.request == sure.request or not clash(speaker, sure.request, option.request):
         return False
     if mention and mention is sure.mention and option.verb_at == sure.verb_at:  # it has another carrier or role

@@ -57,11 +57,8 @@ def _opening(speaker: Speaker, sentence: Sentence) -> tuple[int | None, str]:
     phase, start = _phase_label(keys, 0)
     greetings = [n + 1 for n, key in enumerate(keys[:6]) if key == "," and are_courtesies(keys[:n])]
     asked = len(keys) - 1 - (keys[-1:] == ["please"])  # "Can I get a count?"
-    if (
-        sentence.asks
-        and fits("mood.request", keys)
-        and any(is_harmless(v) for v, _ in speaker.vocabulary.verbs_at(keys, asked))
-    ):
+    asks_for = speaker.vocabulary.verbs_at(keys, asked) if sentence.asks and fits("mood.request", keys) else []
+    if any(is_harmless(verb) for verb, _ in asks_for):
         return asked, ""
     for begin in (start, *greetings):
         at = _next_verb(speaker, keys, begin, OPENERS)
@@ -78,9 +75,8 @@ def _next_verb(
         verbs = speaker.vocabulary.verbs_at(keys, at)
         is_a_closer = verbs == [("again", at + 1)] and not {"ok", "please", "yes", ",", ":"}.issuperset(keys[:at])
         is_an_opener = keys[at] in ("confirm", "final") and keys[at + 1 : at + 2] == ["vote"]
-        if (verbs or "".join(keys[at : at + 2]) in NO_VOTE - {"noone", "none", "nobody"}) and not (
-            is_a_closer or is_an_opener
-        ):
+        is_no_lynch = "".join(keys[at : at + 2]) in NO_VOTE - {"noone", "none", "nobody"}
+        if (verbs or is_no_lynch) and not (is_a_closer or is_an_opener):
             return at
     return None
 

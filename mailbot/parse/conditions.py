@@ -21,13 +21,12 @@ _FACT = re.compile(
 
 
 def conditional_order(speaker: Speaker, sentence: Sentence) -> list[Finding]:
-    if sentence.asks or sentence.lead_in or {"if", "unless", "else", "otherwise", "failing"}.isdisjoint(sentence.keys):
+    is_whole = len(sentence.source) < SHOWN and not (sentence.asks or sentence.lead_in)
+    if not is_whole or {"if", "unless", "else", "otherwise", "failing"}.isdisjoint(sentence.keys):
         return []
     request, branches = None, list[Request]()
     for part in OTHERWISE.split(sentence.source.rstrip(".!)")):
-        if len(sentence.source) == SHOWN or not (
-            branch := _branch(speaker, part, branches[0].word if branches else "")
-        ):
+        if not (branch := _branch(speaker, part, branches[0].word if branches else "")):
             return []
         branches.insert(0, branch)
     for branch in branches:
@@ -40,20 +39,16 @@ def _branch(speaker: Speaker, text: str, verb: str) -> Request | None:
     """One branch, with its fact if it has one. `verb` is that of the branch before, and may be left out."""
     fact = _FACT.search(text)
     order = f"{text[: fact.start()]} {text[fact.end() :]}" if fact else text
-    found = orders_in(speaker, sentence_of(speaker, order)) or orders_in(
-        speaker, sentence_of(speaker, f"{verb} {order}")
+    found = next(
+        filter(None, (orders_in(speaker, sentence_of(speaker, own)) for own in (order, f"{verb} {order}"))), []
     )
     request = found[0].request if len(found) == 1 and found[0].is_sure and found[0].bare else None
     if request is None or request.word not in speaker.vocabulary.forms:
         return None
     if not fact:
         return request
-    who = fold(fact["who"])
-    named = (
-        request.target
-        if who in ("he", "she", "they") and fact.start()
-        else match([who], speaker.vocabulary.people).name
-    )
+    is_the_target = (who := fold(fact["who"])) in ("he", "she", "they") and fact.start()
+    named = request.target if is_the_target else match([who], speaker.vocabulary.people).name
     side = _side(speaker, fact["side"]) if fact["side"] else ""
     if named is None or side is None:
         return None

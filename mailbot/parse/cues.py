@@ -40,10 +40,8 @@ def _pattern(cues: str) -> re.Pattern[str]:
 
 def spans_of(cues: str, stems: str) -> Iterator[tuple[int, int]]:
     """Where some cues stand among a sentence's `stems`."""
-    return (
-        (stems.count(" ", 0, own.start()) - 1, stems.count(" ", 0, own.end()) - 1)
-        for own in _pattern(cues).finditer(stems)
-    )
+    for own in _pattern(cues).finditer(stems):
+        yield stems.count(" ", 0, own.start()) - 1, stems.count(" ", 0, own.end()) - 1
 
 
 def stems_of(keys: list[str]) -> str:
@@ -57,11 +55,8 @@ def _cues_of(speaker: Speaker) -> Iterator[tuple[str, float, str]]:
     yield from ((verb, HINT, shared[verb]) for verb in ("vote", "leave", *PLAIN))
     for key, verb in speaker.kit.verbs.items() if speaker.kit else ():
         if (own := speaker.vocabulary.setup.rule[key]).words:
-            kinds = [
-                word
-                for word in (*own.words, *["kill"] * bool({"attacks", "unseats"} & own.traits))
-                if word not in PLAIN
-            ]
+            kills = ["kill"] if {"attacks", "unseats"} & own.traits else []
+            kinds = [word for word in (*own.words, *kills) if word not in PLAIN]
             yield verb, FORM, ",".join((verb, *own.words, own.label))
             yield verb, HINT, ",".join((*own.cues, *kinds, *(shared.get(word, "") for word in kinds)))
             yield "cancel", HINT, f"withdraw/cancel/scrap/retract/pull/remove my/our/the/that {verb}"
@@ -75,32 +70,18 @@ def _resembles(key: str, verb: str) -> bool:
 
 def cues_in(speaker: Speaker, sentence: Sentence) -> list[Cue]:
     stems, kit, vocabulary = stems_of(sentence.shape), speaker.kit, speaker.vocabulary
-    verbs = (
-        {word: word if word in kit.activating else kit.verbs[keys[0]] for word, keys in kit.meanings.items()}
-        if kit
-        else {}
-    )
+    verbs = {w: w if w in kit.activating else kit.verbs[keys[0]] for w, keys in kit.meanings.items()} if kit else {}
     idle = (EVERYDAY | SIGNALS | command_words()) - vocabulary.forms.keys()  # such a word alone says too little
     spans = ((verb, weight, span) for verb, weight, cues in _cues_of(speaker) for span in spans_of(cues, stems))
     found = [Cue(verb, weight + 0.25 * (end > start + 1), start, end) for verb, weight, (start, end) in spans]
     for at, key in enumerate(sentence.shape):
-        found += [
-            Cue(verbs.get(w, w), EXACT, at, end)
-            for w, end in vocabulary.verbs_at(sentence.shape, at)[:1]
-            if w not in idle
-        ]
+        written = vocabulary.verbs_at(sentence.shape, at)[:1]
+        found += [Cue(verbs.get(word, word), EXACT, at, end) for word, end in written if word not in idle]
         for word in (word for word in ("vote", "unvote", *verbs) if len(key) > 2 and word[0] == key[0]):
             found += [Cue(verbs.get(word, word), TYPO, at, at + 1)] * _resembles(key, word)
     best = {(cue.start, cue.verb): cue for cue in sorted(found, key=lambda cue: cue.weight)}.values()
     # One word within another verb's phrase belongs to that: "take my vote off".
     phrases = [cue for cue in best if 1 < cue.end - cue.start <= 4 and NAME not in sentence.shape[cue.start : cue.end]]
-    inner = {
-        (at, own.verb)
-        for cue in phrases
-        for at in range(cue.start + 1, cue.end)
-        for own in best
-        if own.verb != cue.verb
-    }
-    return sorted(
-        (cue for cue in best if (cue.start, cue.verb) not in inner or cue.weight % 0.5), key=lambda cue: cue.start
-    )
+    inner = {(at, cue.verb) for cue in phrases for at in range(cue.start + 1, cue.end)}
+    kept = (c for c in best if c.end > c.start + 1 or all(at != c.start or verb == c.verb for at, verb in inner))
+    return sorted(kept, key=lambda cue: cue.start)

@@ -21,6 +21,12 @@ from mailbot.parse.slots import filled, number_near
 from mailbot.parse.vocabulary import Speaker
 
 ENOUGH, STRICT = 3.0, 7.0  # the least score that is offered, and the score of what the strict grammar reads
+# How closely a mention stands to a cue: as its object, in its part of the sentence, in the sentence, or in another.
+_OBJECT, _SAME_PART, _SAME_SENTENCE, _ELSEWHERE = 3.5, 2.5, 1.5, 1.1
+_AFTER_OR = 4.7  # "Nora or Alf": with the loss for not being the object, it comes just behind the first name
+_STEP = 1.5  # what one clear sign adds or takes; half a step separates two options that are offered together
+_RECALLED = 3.0  # what an order loses by standing already
+_LOOKS_BACK = ("cancel", "unvote", "extend")  # these may speak of another time: "Scrap what I sent earlier."
 _MOST_CUES, _MOST_NEAR = 40, 12  # the last cues of a message that are tried, and the mentions tried with each
 
 
@@ -37,6 +43,7 @@ class Option:
 class Evidence:
     def __init__(self, speaker: Speaker, sentences: list[Sentence], findings: list[Finding]) -> None:
         self.speaker, self.findings, self.asks = speaker, findings, any(map(is_a_question, sentences))
+        self.is_night, self.is_day = speaker.phase[:1] == "N", speaker.phase[:1] == "D"
         self.is_idle = any(fits("after.puts_off", sentence.said()) for sentence in sentences)
         self.cues = {sentence: cues_in(speaker, sentence) for sentence in sentences}
         self.mentions, self.options = mentions_in(speaker, self.cues), list[Option]()
@@ -47,7 +54,7 @@ class Evidence:
         self.options += (own for finding in findings for own in self._of_finding(finding))
         self.options += (own for sentence in sentences[-_MOST_CUES:] for own in self._of_sentence(sentence))
         for own in (own for own in self.options if own.request in speaker.standing and not own.finding):
-            own.score -= 3  # it is only recalled
+            own.score -= _RECALLED
 
     def _object_of(self, sentence: Sentence, cue: Cue) -> Mention | None:
         between = FILLERS | {"is", "goes", "at", "upon", "against", "up"}
@@ -55,27 +62,17 @@ class Evidence:
         return next((own for own in self.mentions if own.sentence is sentence and cue.start < own.start <= end), None)
 
     def _doubt(self, sentence: Sentence, cue: Cue) -> Doubt | None:
-        strict = next(
-            (own for own in self.findings if own.sentence is sentence and own.start <= cue.start < own.end), None
-        )
-        if strict and (strict.is_sure or (strict.doubt and not strict.doubt.likely)):
+        read = (own for own in self.findings if own.sentence is sentence and own.start <= cue.start < own.end)
+        if (strict := next(read, None)) and not (strict.doubt and strict.doubt.likely):
             return strict.doubt
-        doubt, rest = (
-            mood_of(self.speaker, sentence, cue.start),
-            sentence.said(cue.end, sentence.part(cue.start, cue.end).stop),
-        )
-        looks_back = cue.verb == "again" and not (sentence.asks or "tomorrow" in sentence.keys)
-        if looks_back or cue.verb in ("cancel", "unvote", "extend"):  # "Scrap what I sent earlier."
+        doubt, before = mood_of(self.speaker, sentence, cue.start), sentence.said(0, cue.start)
+        if cue.verb in _LOOKS_BACK or (cue.verb == "again" and not (sentence.asks or "tomorrow" in sentence.keys)):
             return None if doubt is ANOTHER_TIME else doubt
-        is_past = sentence.keys[cue.start].endswith("ed") and not fits(
-            "cue.participle", sentence.said(0, cue.start)[-2:]
-        )
+        rest = sentence.said(cue.end, sentence.part(cue.start, cue.end).stop)
+        is_past = sentence.keys[cue.start].endswith("ed") and not fits("cue.participle", before[-2:])
+        is_a_subject = fits("cue.is_a_subject", rest) and not fits("cue.is_polite", rest)
         lacks_a_carrier = strict and not strict.request and "by" in sentence.keys  # else the writer would carry it
-        return (
-            TALK
-            if is_past or lacks_a_carrier or fits("cue.is_a_subject", rest) > fits("cue.is_polite", rest)
-            else doubt
-        )
+        return TALK if is_past or is_a_subject or lacks_a_carrier else doubt
 
     def _is_meant(self, sentence: Sentence, cue: Cue) -> bool:
         """If a cue is not meant, its object loses weight, and a denial may mean `pass` or `cancel`."""
@@ -88,11 +85,7 @@ class Evidence:
                 own.rule_out()
         if denies and aimed and any((own.word, own.target) == (cue.verb, aimed.name) for own in self.speaker.standing):
             self.options.append(Option(Request("cancel", text=cue.verb), ENOUGH, sentence))
-        elif (
-            denies
-            and not (self.mentions or self.asks or cue.verb in ("vote", *PLAIN))
-            and self.speaker.phase[:1] == "N"
-        ):
+        elif denies and self.is_night and not (self.mentions or self.asks or cue.verb in ("vote", *PLAIN)):
             self.options.append(Option(Request("pass"), ENOUGH, sentence))
         return doubt is RETRACTED  # its verb still serves in "Spy Nora. No wait, Alf."
 
@@ -104,59 +97,38 @@ class Evidence:
         own = [menu for menu in speaker.menus() if menu.verb == cue.verb]
         return own or ([Menu(cue.verb, "")] if cue.verb in PLAIN else [lacking] * takes_one)
 
-    def _with_cue(self, menu: Menu, sentence: Sentence, cue: Cue) -> Iterator[Option]:
-        doubt, place = self._doubt(sentence, cue), (sentence.number, cue.start)
+    def _weight(self, menu: Menu, sentence: Sentence, cue: Cue) -> float:
+        doubt, is_plain = self._doubt(sentence, cue), menu.form in ("", "number")
         weight = cue.weight + (cue.weight == EXACT and sentence.key(cue.end) == ":")  # a heading outweighs a verb
-        weight -= 0 if doubt is None else -1 if doubt is RETRACTED else 1.5 if doubt.reason == "choice" else 0.25
-        weight -= 1.5 * (menu.early and cue.weight <= HINT + 0.25)
+        if doubt:
+            weight += 1 if doubt is RETRACTED else -_STEP if doubt.reason == "choice" else -0.25
+        weight -= _STEP * (menu.early and cue.weight <= HINT + 0.25)  # by day, a vague word is seldom a night action
         weight -= menu.verb == "unvote" and not any(own.word == "vote" for own in self.speaker.standing)
+        return weight - 2 * (is_plain and self.is_idle and cue.weight <= HINT and menu.verb not in _LOOKS_BACK)
+
+    def _with_cue(self, menu: Menu, sentence: Sentence, cue: Cue) -> Iterator[Option]:
+        weight, place = self._weight(menu, sentence, cue), (sentence.number, cue.start)
         is_anothers = subject_of(sentence.said(clause_start(sentence, cue.start), cue.start))[0] == "other"
         if menu.form in ("", "number"):
-            number = number_near(sentence, cue) if menu.form else None
-            weight -= 2 * (menu.verb not in ("cancel", "unvote", "extend") and self.is_idle and cue.weight <= HINT)
-            if (
-                (cue.weight > TYPO or menu.verb == "unvote")
-                and not is_anothers
-                and (number is not None) == bool(menu.form)
-            ):
-                yield Option(
-                    Request(menu.verb, number=number),
-                    max(weight, 1.5 * (cue.weight == TYPO)) + 1.5 + bool(menu.form),
-                    sentence,
-                    place,
-                )
+            number, weight = (
+                number_near(sentence, cue) if menu.form else None,
+                max(weight, _STEP * (cue.weight == TYPO)),
+            )
+            is_whole = (number is not None) == bool(menu.form) and (cue.weight > TYPO or menu.verb == "unvote")
+            if is_whole and not is_anothers:
+                yield Option(Request(menu.verb, number=number), weight + _STEP + bool(menu.form), sentence, place)
             return
         aimed, part = self._object_of(sentence, cue), sentence.part(cue.start, cue.end)
         agents = [own for own in self.mentions if own.sentence is sentence and part.start <= own.start < cue.start]
-        is_anothers &= menu.form == "P" and all(
-            own.name not in (*menu.seconds, *self.speaker.vocabulary.setup.roles) for own in agents
-        )
+        may_act = (*menu.seconds, *self.speaker.vocabulary.setup.roles)  # "Zed kills Gus", "Iran blocks Olga"
+        is_anothers &= menu.form == "P" and all(own.name not in may_act for own in agents)
         near = sorted(self.mentions, key=lambda own: abs(own.sentence.number - sentence.number))[:_MOST_NEAR]
-        is_alone = len({own.name for own in near if own.name in menu.targets}) == 1  # so its own sentence matters less
+        has_one_name = len({own.name for own in near if own.name in menu.targets}) == 1
         for own in near if (menu.targets or menu.roles) and cue.weight > TYPO else filter(None, [aimed]):
-            gap = own.sentence.number - sentence.number
-            is_listed = aimed and not gap and own.start == aimed.end + 1 and sentence.key(aimed.end) in ("or", "/")
-            link = (
-                4.7
-                if is_listed
-                else 3.5
-                if own is aimed
-                else 1.1 - 0.1 * abs(gap)
-                if gap
-                else 2.5
-                if own.start in part
-                else 1.5
-            )
-            link -= 1.5 * bool(
-                aimed and aimed is not own and aimed.weight > -3 and not own.corrects and "P" in menu.form
-            )
-            link -= min(0, own.weight) * (is_alone and cue.weight > HINT and not (own.is_out or self.is_idle))
-            link += 1.5 * (own.corrects and gap >= 0) + (
-                own.weight / 2 if own is aimed and own.weight > 0 else own.weight
-            )
-            undergoes = (
-                own in agents and not aimed and fits("cue.passive", sentence.said(own.end, cue.start))
-            )  # "Alf dies"
+            link = _closeness(sentence, part, own, aimed, "P" in menu.form)
+            if has_one_name and cue.weight > HINT and not (own.is_out or self.is_idle):  # its sentence matters less
+                link -= min(0, own.weight)
+            undergoes = own in agents and not aimed and fits("cue.passive", sentence.said(own.end, cue.start))
             if (undergoes or not is_anothers) and (found := filled(self.speaker, menu, own, self.mentions)):
                 yield Option(found[0], weight + link + found[1], own.sentence, place, own)
 
@@ -167,17 +139,12 @@ class Evidence:
             return
         stands = any(own.word == menu.verb for own in (*speaker.proposed, *speaker.standing))
         is_spoken_of = any(cue.verb == menu.verb and cue.weight == EXACT for cues in self.cues.values() for cue in cues)
-        base = (
-            ENOUGH
-            + 0.5 * (stands + is_spoken_of)
-            - self.asks
-            - 1.25 * is_a_vote
-            - (not menu.targets and "text" not in menu.form)
-        )
+        base = ENOUGH + 0.5 * (stands + is_spoken_of) - self.asks - 1.25 * is_a_vote  # by day, talk is full of names
+        base -= not menu.targets and "text" not in menu.form
         for own in (own for own in self.mentions[-3 * _MOST_NEAR :] if own.name != NOBODY):
             is_for_the_other = is_shared(speaker, menu.verb) != fits("cue.together", own.sentence.shape[:40])
-            is_untimely = speaker.phase[:1] == "D" and is_a_vote == ("tonight" in own.sentence.keys)
-            weight = base + own.weight + own.corrects * (0.5 + stands) - 3 * is_untimely
+            is_untimely = self.is_day and is_a_vote == ("tonight" in own.sentence.keys)
+            weight = base + own.weight + own.corrects * (0.5 + stands) - 2 * _STEP * is_untimely
             if found := filled(speaker, menu, own, self.mentions):
                 weight += found[1] - 0.4 * (is_for_the_other and len(speaker.menus()) > 1)
                 yield Option(found[0], weight, own.sentence, None, own)
@@ -185,24 +152,16 @@ class Evidence:
     def _of_sentence(self, sentence: Sentence) -> Iterator[Option]:
         """The orders that a sentence can give without a name: no lynch, last night's target, or oneself as carrier."""
         speaker, at = self.speaker, next((at for at, key in enumerate(sentence.shape) if key in POINTING), None)
-        if speaker.phase[:1] == "D" and fits("cue.no_lynch", sentence.said()) and not sentence.asks:
+        if self.is_day and fits("cue.no_lynch", sentence.said()) and not sentence.asks:
             yield Option(Request("vote", NOBODY), STRICT - 1, sentence, (sentence.number, 0))
-        if (
-            at is not None
-            and speaker.phase[:1] == "N"
-            and not mood_of(speaker, sentence, at)
-            and not any(
-                own.name in speaker.vocabulary.people.values() and own.name != speaker.name for own in self.mentions
-            )
-        ):
-            verbs = [
-                cue.verb for cue in self.cues[sentence] if cue.end <= at and cue.weight > HINT and cue.verb not in PLAIN
-            ]
-            yield Option(Request("again", text=next(iter(verbs), None)), ENOUGH + 0.25 * bool(verbs) - self.asks, sentence)
-        for old in (own for own in speaker.standing if own.second in speaker.mates and is_shared(speaker, own.word)):
-            yield from [Option(replace(old, second=None), ENOUGH + 1, sentence)] * fits(
-                "cue.carries_it", sentence.said()
-            )
+        others = {own.name for own in self.mentions} - {speaker.name, NOBODY, *speaker.vocabulary.setup.roles}
+        if at is not None and self.is_night and not (others or mood_of(speaker, sentence, at)):
+            cues = (cue for cue in self.cues[sentence] if cue.end <= at and cue.weight > HINT)
+            verb = next((cue.verb for cue in cues if cue.verb not in PLAIN), None)
+            yield Option(Request("again", text=verb), ENOUGH + 0.25 * bool(verb) - self.asks, sentence)
+        for old in speaker.standing if fits("cue.carries_it", sentence.said()) else ():
+            if old.second in speaker.mates and is_shared(speaker, old.word):
+                yield Option(replace(old, second=None), ENOUGH + 1, sentence)
 
     def _of_finding(self, found: Finding) -> Iterator[Option]:
         """What the strict grammar has read, or each player that a name which it could not read may mean."""
@@ -210,9 +169,21 @@ class Evidence:
         inside = [own for own in self.mentions if own.sentence is sentence and found.start <= own.start < found.end]
         if found.request and found.may_be_meant:
             score = STRICT + min((0, *(own.weight for own in inside if not own.is_a_start)))
-            score -= (
-                0 if not found.doubt else 3 if found.doubt.reason in ("condition", "later_phase", "question") else 2
-            )
+            if found.doubt:
+                score -= 3 if found.doubt.reason in ("condition", "later_phase", "question") else 2
             yield Option(found.request, score, sentence, place, next(iter(inside), None), found)
         elif found.refusal and "P" in self.speaker.vocabulary.forms.get(found.verb, "P") and "by" not in sentence.keys:
             yield from (Option(Request(found.verb, name), STRICT, sentence, place) for name in found.refusal.names)
+
+
+def _closeness(sentence: Sentence, part: range, own: Mention, aimed: Mention | None, takes_a_player: bool) -> float:
+    """What a mention adds to a cue, given the cue's sentence, its part of that, and its object."""
+    gap = own.sentence.number - sentence.number
+    correction = _STEP * (own.corrects and gap >= 0)
+    if own is aimed:
+        return _OBJECT + correction + min(own.weight, own.weight / 2)
+    link = _ELSEWHERE - 0.1 * abs(gap) if gap else _SAME_PART if own.start in part else _SAME_SENTENCE
+    if aimed and not gap and own.start == aimed.end + 1 and sentence.key(aimed.end) in ("or", "/"):
+        link = _AFTER_OR
+    has_a_rival = aimed is not None and aimed.weight > -3 and takes_a_player and not own.corrects
+    return link + correction + own.weight - _STEP * has_a_rival

@@ -63,9 +63,8 @@ def slot_of(speaker: Speaker, word: str) -> str:
             return f"team {ability.verb}"
         counted = kit and own and kit.max_orders == 1 and key not in kit.uncounted
         only_one = counted and "night" in ability.phases and not _acts_at_once(speaker, ability)
-        return (
-            SEVERAL if ability.times > 1 else "night" if only_one else (kit.verbs if kit else {}).get(key, ability.verb)
-        )
+        verb = kit.verbs.get(key, ability.verb) if kit else ability.verb
+        return SEVERAL if ability.times > 1 else "night" if only_one else verb
     return "vote" if word == "unvote" else word
 
 
@@ -97,15 +96,11 @@ def clash(speaker: Speaker, first: Request, second: Request) -> bool:
 def settled(speaker: Speaker, findings: list[Finding]) -> list[Finding]:
     """Settle each slot for which a message has several sure orders: drop the clear losers, and doubt close calls."""
     lost, doubts = list[Finding](), list[tuple[Finding, Doubt]]()
-    for first, second in combinations(
-        [own for own in findings if own.may_be_meant != (own.doubt is ASIDE) or not own.request], 2
-    ):
+    live = [own for own in findings if (own.may_be_meant and own.doubt is not ASIDE) or not own.request]
+    for first, second in combinations(live, 2):
         if not (first.request and second.request):  # the second may be a change of target that cannot be read
-            is_a_change = (
-                first.request
-                and first.verb != "unvote"
-                and slot_of(speaker, first.verb) == slot_of(speaker, second.verb)
-            )
+            shares_its_slot = slot_of(speaker, first.verb) == slot_of(speaker, second.verb)
+            is_a_change = first.request and first.verb != "unvote" and shares_its_slot
             if is_a_change and (second.marked or is_irrevocable(speaker, first.verb)):
                 doubts.append((first, Doubt("two_orders", likely=False)))
         elif clash(speaker, first.request, second.request):

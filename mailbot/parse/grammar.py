@@ -7,8 +7,8 @@ from engine.orders import Refusal, Request
 from mailbot.model.commands import LONGEST_TALK
 from mailbot.parse.choosing import choose
 from mailbot.parse.clause import orders_in
-from mailbot.parse.cues import EXACT, FORM
-from mailbot.parse.evidence import ENOUGH, Evidence, Option
+from mailbot.parse.cues import FORM
+from mailbot.parse.evidence import ENOUGH, STRICT, Evidence, Option
 from mailbot.parse.findings import IN_TALK, Finding, clash
 from mailbot.parse.hedges import UNSURE, Doubt
 from mailbot.parse.lexicon import command_words, is_harmless
@@ -49,9 +49,7 @@ class _Text:
         self.findings, self.prose = read(speaker, self.sentences)
         self.is_full = len(self.findings) > MOST_ORDERS or len(self.sentences) > MOST_SENTENCES
         self.is_full |= sum(len(own.names) for own in self.sentences) > MOST_NAMES
-        is_plain = not self.prose and all(
-            own.bare and own.is_sure and not speaker.lacks(own.verb) for own in self.findings
-        )
+        is_plain = not self.prose and all(o.bare and o.is_sure and not speaker.lacks(o.verb) for o in self.findings)
         speaker = replace(speaker, message=next((line.message for line in reversed(lines) if line.message), None))
         self.evidence = None if is_plain or self.is_full else Evidence(speaker, self.sentences, self.findings)
         self.choices = choose(self.evidence) if self.evidence else []
@@ -65,9 +63,8 @@ def parse(speaker: Speaker, text: str, *, wrapped: bool = True) -> Reading:
         unclear.append(Refusal("not_dead", first.strip()[:SHOWN]))
     lines = lines_of(above[:MOST_CHARACTERS])
     # A "say:" that was typed in mid-line can land at the start of one when a client wraps it. Then it is not sure.
-    sure = (
-        None if talk and talk.word == "say" and wrapped and lines and was_wrapped(lines[-1].text, talk.source) else talk
-    )
+    is_wrapped = talk and talk.word == "say" and wrapped and lines and was_wrapped(lines[-1].text, talk.source)
+    sure = None if is_wrapped else talk
     lines, loose = split_loose_talk(speaker, list(without_messages(speaker, rejoined(lines) if wrapped else lines)))
     if len((own := _Text(speaker, lines)).findings) > MOST_ORDERS:
         return Reading(unclear=(Refusal("too_many", limit=MOST_ORDERS),))
@@ -79,14 +76,15 @@ def parse(speaker: Speaker, text: str, *, wrapped: bool = True) -> Reading:
     for said in filter(None, (loose, talk)):
         apart += _orders_of_talk(speaker, said.text or "", own.findings, public=said is sure and said.word == "say")
     reading = _reading(speaker, own, apart)
-    commands, offered = (*reading.commands, *filter(None, [sure])), filter(None, [None if sure else talk or loose])
-    reading = replace(
-        reading, commands=commands, likely=(*reading.likely, *offered), prose=reading.prose or bool(loose)
+    is_a_guess = bool(own.choices) and not apart and all(not o.verb_at and o.score < ENOUGH + 2 for o in own.choices[0])
+    return replace(
+        reading,
+        commands=(*reading.commands, *filter(None, [sure])),
+        likely=(*reading.likely, *filter(None, [None if sure else talk or loose])),
+        unclear=(*reading.unclear, *unclear),
+        prose=reading.prose or bool(loose),
+        is_a_guess=is_a_guess,
     )
-    is_a_guess = not apart and any(
-        all(not o.verb_at and o.score < ENOUGH + 2 for o in first) for first in own.choices[:1]
-    )
-    return replace(reading, unclear=(*reading.unclear, *unclear), is_a_guess=is_a_guess)
 
 
 def _sourced(found: Finding | Option) -> Request:
@@ -97,9 +95,8 @@ def _sourced(found: Finding | Option) -> Request:
 def _joined_orders(speaker: Speaker, lines: list[Line], findings: list[Finding]) -> list[Finding]:
     """The orders that stood on a line of their own, but were joined to a long line above as if it had wrapped."""
     parts = [part for line in lines for part in line.broken.split("\n")[1:] if len(part) < 40][:MOST_ORDERS]
-    joined = [
-        own for part in parts for own in orders_in(speaker, sentence_of(speaker, part)) if own.is_sure and own.bare
-    ]
+    found = (own for part in parts for own in orders_in(speaker, sentence_of(speaker, part)))
+    joined = [own for own in found if own.is_sure and own.bare]
     return [replace(own, doubt=Doubt("wrapped")) for own in joined if all(own.request != o.request for o in findings)]
 
 
@@ -111,9 +108,7 @@ def findings_in(speaker: Speaker, talk: str) -> list[Finding]:
     lines = [replace(line, text=line.text[(talk_label(line.text) or ("", 0))[1] :]) for line in lines]
     if (own := _Text(speaker, list(without_messages(speaker, lines)))).is_full:  # the rest may hold a secret order
         return [Finding("", None, own.sentences[-1], doubt=UNSURE, refusal=Refusal("too_much"))]
-    stated = [
-        one for choice in own.choices for one in choice if one.verb_at and one.mention and one.score > 2 * EXACT - 1
-    ]
+    stated = [one for choice in own.choices for one in choice if one.verb_at and one.mention and one.score > STRICT - 2]
     return [*own.findings, *(Finding(one.request.word, one.request, one.sentence, doubt=UNSURE) for one in stated)]
 
 
@@ -142,25 +137,20 @@ def _reading(speaker: Speaker, text: _Text, apart: list[Finding]) -> Reading:
     used |= {one.verb_at[0] for own in text.choices for one in own if one.verb_at}
     left = [own for own in text.prose if own.number not in used]
     for message in [own for own in sure if own.verb in speaker.vocabulary.text_verbs][:1]:  # it ends with its line
-        below, left = (
-            [s for s in left if s.row > message.sentence.row],
-            [s for s in left if s.row <= message.sentence.row],
-        )
+        below = [own for own in left if own.row > message.sentence.row]
+        left = [own for own in left if own not in below]
         unclear += [Refusal("second_line", own.line.text.strip()[:SHOWN], message.verb) for own in below]
     orders = tuple(_sourced(own) for own in sure if own not in commands)
     red, asks = any(own.sentence.line.red for own in sure if own not in commands), any(map(is_a_question, left))
     unused = _unused(text, left, {text.sentences[number].row for number in used}, (*orders, *likely))
     given, refused = tuple(map(_sourced, commands)), tuple(dict.fromkeys(unclear))
-    return Reading(
-        orders, given, refused, red, tuple(dict.fromkeys(likely)), tuple(others), unused, bool(text.prose), asks
-    )
+    likely = tuple(dict.fromkeys(likely))
+    return Reading(orders, given, refused, red, likely, tuple(others), unused, bool(text.prose), asks)
 
 
 def _unused(text: _Text, left: list[Sentence], rows: set[int], orders: tuple[Request, ...]) -> tuple[str, ...]:
     """The sentences that have a verb or a name. On a line that was used, the name must be one that no order has."""
     names = {name for own in orders for name in (own.target, own.second, own.role)}
     mentions, cues = (text.evidence.mentions, text.evidence.cues) if text.evidence else ([], {})
-    named = {
-        own.sentence for own in mentions if not own.by_pronoun and not (own.name in names and own.sentence.row in rows)
-    }
+    named = {m.sentence for m in mentions if not (m.by_pronoun or (m.name in names and m.sentence.row in rows))}
     return tuple(dict.fromkeys(s.source for s in left if s in named or any(cue.weight >= FORM for cue in cues[s])))

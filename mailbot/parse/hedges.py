@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.orders import Reason
 from mailbot.parse.lexicon import CLOSERS, HEDGES, LATER, OPENERS, after, words
-from mailbot.parse.phrases import fits, fitting
+from mailbot.parse.phrases import fits, fitting, members
 
 NAME, OWNER = "NAME", "NAMES"  # these stand for another player or a role, and for the same with "'s"
 PHASE_LABEL = re.compile(r"\b(n|d|t)(?:ight |ay |wilight )?(\d{1,3})\b")
@@ -19,7 +19,6 @@ RETRACTION = re.compile(
     re.I,
 )
 _DANGLING = words(": to then not dont never wont cant or maybe i will ill we should otherwise else write type")
-_REPORTS = words("said says sent wrote told asked earlier yesterday last example options would")
 _UNSETTLED = words(
     "plan plans backup fallback alternative alternatively idea ideas suggestion proposal second option ways"
 )
@@ -77,6 +76,6 @@ def doubt_before(keys: list[str], others: Container[str], phases: Container[str]
         return Doubt("quoted") if named and {"said", "says", "wrote", "sent"} & {*keys} else None
     if fits("mood.question", keys) or (colon and _UNSETTLED & {*keys}):
         return Doubt("question" if fits("mood.question", keys) else "condition")
-    if reason := next((HEDGES.get(key, "reported") for key in keys if key in HEDGES or key in _REPORTS), None):
+    if reason := next((HEDGES.get(key, "reported") for key in keys if key in HEDGES or key in members("SAID")), None):
         return Doubt(reason, likely=reason not in ("negation", "reported") or "if" in keys)
     return (Doubt("reported") if named else None) if colon or after(keys, OPENERS) == len(keys) else UNSURE

@@ -6,6 +6,7 @@ from engine.orders import COMMON_VERBS, NOBODY, Reason, Request
 from engine.setup import Setup
 from mailbot.model.commands import PLAYER_WORDS
 from mailbot.model.words import fold
+from mailbot.parse.phrases import members
 
 Phrase = tuple[str, ...]
 
@@ -59,14 +60,9 @@ _HEDGING: dict[Reason, str] = {
 }
 HEDGES = {word: reason for reason, text in _HEDGING.items() for word in text.split()}  # the doubt that each casts
 NEGATIONS = words(f"{_HEDGING['negation']} havent arent isnt wasnt aint without") - {"stop"}
-CONDITIONS = words("if unless otherwise else provided assuming")
-LATER = words("tomorrow next later afterwards eventually")
-AUXILIARIES = words("is isnt was wasnt are would wouldnt will wont seems sounds feels looks makes means has does")
+CONDITIONS, LATER, AUXILIARIES = members("IF") | {"else"}, members("LATER"), members("AUX")
 FIRST_PERSON = words("i ill im id ive me my myself we us our lets")
-THIRD_PERSON = words(
-    "he she they hes shes theyre his her their your you youre youll who whoever someone somebody anyone anybody"
-    " everyone everybody people nobody"
-)
+THIRD_PERSON = members("THEY") | words("whoever somebody anyone anybody people")
 PRONOUNS = words("him her them")
 OPEN_QUESTIONS = words("what whats why how who whos which when where does do is are")
 # Common words that could begin or resemble a name. They match only a name that is spelled exactly so.

@@ -40,11 +40,8 @@ def marked_votes(speaker: Speaker, sentence: Sentence) -> Iterator[Finding]:
         is_bold = said[at if verb == "unvote" else min(start, len(said) - 1)].bold
         is_bold &= sum(word.bold for word in said[max(0, at - 6) : at]) < 6  # a long run of bold marks nothing
         is_a_noun = key(start) in {*VERBS, "count"} if verb == "vote" else key(at - 1) == "my"
-        if (
-            (colon or is_bold or said[at].marked)
-            and not is_a_noun
-            and (found := _vote(speaker, sentence, verb, at, start))
-        ):
+        is_marked = (colon or is_bold or said[at].marked) and not is_a_noun
+        if is_marked and (found := _vote(speaker, sentence, verb, at, start)):
             yield found
             end = found.end
 
@@ -86,8 +83,7 @@ def _is_the_writers(speaker: Speaker, vote: Finding, rest: list[str]) -> bool:
         is_meant = doubt is None or doubt.likely or (sentence.asks and rest[:1] == [","])
         return is_meant and not fits("mark.governs", clause[:place])
     # A mark may also be added to the end of a sentence: "Alf is scum **Vote: Alf**".
-    stands_out = word.marked or (
-        sentence.key(at + 1) == ":" and (word.bold or word.text.isupper() or not speaker.public)
-    )
+    has_a_colon = sentence.key(at + 1) == ":" and (word.bold or word.text.isupper() or not speaker.public)
     ends = not rest or rest[0] in ("because", "for", "since", ",") or sentence.words[vote.end].text.istitle()
-    return stands_out and ends and not (sentence.asks or word.key == "voting" or fits("mark.governs", clause))
+    is_talk = sentence.asks or word.key == "voting" or fits("mark.governs", clause)
+    return (word.marked or has_a_colon) and ends and not is_talk

@@ -14,7 +14,7 @@ from mailbot.parse.phrases import fits, fitting
 from mailbot.parse.sentences import Sentence
 from mailbot.parse.vocabulary import Speaker, Word
 
-REJECTED = -5.0
+REJECTED, _PUT_OFF, _CHOSEN = -5.0, -3.6, 2.0  # a name's weight if it is set aside, follows a delay, or is singled out
 _MOST_GUESSES = 100  # words of a message that are tried as a short or mistyped name
 POINTING = words("him her them he she hes shes his hers")
 
@@ -54,10 +54,8 @@ def mentions_in(speaker: Speaker, cues: dict[Sentence, list[Cue]]) -> list[Menti
         correcting |= bool(wavers or CORRECTS & {*said}) or (sentence.source[:1] == "*" and len(said) < 5)
         for mention in _named_in(speaker, sentence, own_cues, found, guesses):
             _weigh(speaker, mention, own_cues)
-            mention.weight, mention.corrects = (
-                mention.weight - 3.6 * (is_idle and mention.weight < 2),
-                correcting or bool(mention.weight >= 2 and before),
-            )
+            mention.corrects = correcting or bool(mention.weight >= _CHOSEN and before)
+            mention.weight += _PUT_OFF if is_idle and mention.weight < _CHOSEN else 0
             if mention.is_out and not mention.by_pronoun and "from" not in said:  # "Not Nora."
                 put_off |= {own for own in found if own.name == mention.name}
             found.append(mention)
@@ -85,12 +83,7 @@ def _named_in(
             # It means the last player named, unless that one is a teammate or was set aside.
             meant = max(reversed(people), key=lambda own: (own.name not in speaker.mates, not own.is_out))
             yield Mention(meant.name, sentence, at, at + 1, REJECTED * meant.is_out, by_pronoun=True)
-        elif (
-            key.islower()
-            and at not in starts
-            and _may_be_a_name(speaker, sentence, at, at in near)
-            and next(guesses, 0)
-        ):
+        elif at not in starts and _may_be_a_name(speaker, sentence, at, at in near) and next(guesses, 0):
             name = _guessed(speaker, sentence.words[at], at in near)
             yield from [Mention(name, sentence, at, at + 1, -0.25)] if name else ()
 
@@ -99,16 +92,14 @@ def _may_be_a_name(speaker: Speaker, sentence: Sentence, at: int, after_a_cue: b
     """Any word could be short for a name, or a typo of one. So it needs a capital or a cue, or must begin one."""
     word = sentence.words[at]
     stands_out = after_a_cue or len(sentence.keys) < 3 or (word.text[0].isupper() and at > 0) or word.text.isupper()
-    return word.key not in NOT_NAMES and (
-        stands_out or len(word.key) > 6 or word.key.removesuffix("s") in speaker.vocabulary.beginnings
-    )
+    begins_one = word.key.removesuffix("s") in speaker.vocabulary.beginnings
+    return sentence.key(at).islower() and word.key not in NOT_NAMES and (stands_out or begins_one or len(word.key) > 6)
 
 
 def _guessed(speaker: Speaker, word: Word, after_a_cue: bool) -> str:
     key, has_a_capital = word.key[:-1] if word.is_possessive else word.key, word.text[0].isupper()
-    key = next(
-        (own for own in (key[:-1], key[:-2]) if key[-1:] == "s" and own in speaker.vocabulary.targets), key
-    )  # "russians"
+    singulars = (key[:-1], key[:-2]) if key.endswith("s") else ()  # "the Russians"
+    key = next((own for own in singulars if own in speaker.vocabulary.targets), key)
     found = match([key], speaker.vocabulary.targets, capitals=word.text.isupper())
     near = found.fits or (found.close if after_a_cue and has_a_capital else ())
     return near[0] if len(near) == 1 and (has_a_capital or near[0][0].lower() == key[0]) else ""

@@ -31,11 +31,8 @@ def without_messages(speaker: Speaker, lines: list[Line]) -> Iterator[Line]:
         if not last and is_read and may_send and (tries := tries - 1) >= 0:
             last = _loose(speaker, line, above, lines[below].text if below else "")
         keys = keys_of(words_of(lines[below].text[:_SHORT])) if last and not last.message and below else None
-        if (
-            last
-            and keys
-            and not (len(keys) < 5 and any(v not in texts for v, _ in speaker.vocabulary.verbs_at(keys, 0)))
-        ):
+        is_an_order = keys and len(keys) < 5 and any(v not in texts for v, _ in speaker.vocabulary.verbs_at(keys, 0))
+        if last and keys and not is_an_order:
             last, taken = replace(last, message=_unquoted(lines[below].text), loose=True), below
         yield last or line
         above = "" if last else line.text.strip() or above
@@ -44,9 +41,8 @@ def without_messages(speaker: Speaker, lines: list[Line]) -> Iterator[Line]:
 def _strict(speaker: Speaker, line: Line) -> Line | None:
     """A text that follows a colon, in a sentence with a verb that takes one and a word for whom it is."""
     vocabulary = speaker.vocabulary
-    masked = (
-        vocabulary.masked(line.text) if vocabulary.text_words & {*re.findall(r"[^\W_]+", line.text.lower())} else ""
-    )
+    has_a_verb = not vocabulary.text_words.isdisjoint(re.findall(r"[^\W_]+", line.text.lower()))
+    masked = vocabulary.masked(line.text) if has_a_verb else ""
     for colon in islice(re.finditer(r"[:：](?!(?<=\d:)\d)", masked), 6):
         keys = keys_of(words_of(END.split(masked[: colon.start()][-_LONGEST_HEAD:])[-1]))
         verbs = (hit for at in range(len(keys)) for hit in vocabulary.verbs_at(keys, at))
@@ -71,11 +67,8 @@ def _loose(speaker: Speaker, line: Line, above: str, below: str) -> Line | None:
         head, rest = text[: cut.start()], text[cut.end() :].strip()
         is_whole = not quoted or (cut[0] == ":" and quoted.start() > cut.end() + 1)
         has_a_text = rest or (below and (cut[0] or len(text) < _SHORT))
-        if (
-            is_whole
-            and has_a_text
-            and _is_a_head(speaker, f"{label} {END.split(head.rstrip('.?!'))[-1]}", quoted=cut[0] == ":" and not rest)
-        ):
+        opening = f"{label} {END.split(head.rstrip('.?!'))[-1]}"
+        if is_whole and has_a_text and _is_a_head(speaker, opening, quoted=cut[0] == ":" and not rest):
             return replace(line, text=head, message=_unquoted(rest), loose=True)
     rest = f"{text[: quoted.start()]} {text[quoted.end() :]}".strip() if quoted else ""
     if quoted and _is_a_head(speaker, rest if len(rest) > _SHORT else f"{above} {rest} {below}", quoted=True):

@@ -47,12 +47,8 @@ def target_of(speaker: Speaker, own: list[Word], tail: list[Word]) -> Arguments:
 def _nicknamed(written: str, people: Mapping[str, str]) -> set[str]:
     """Everyone who could be meant. `people` maps folded names and aliases to names."""
     text = fold(written)[:_LONGEST_NICKNAME]
-    respelled = {
-        own: name
-        for key, name in people.items()
-        for own in (re.sub(r"\d", "", key), key.translate(_AS_LETTERS))
-        if own and own != key
-    }
+    spellings = ((key, own) for key in people for own in (re.sub(r"\d", "", key), key.translate(_AS_LETTERS)))
+    respelled = {own: people[key] for key, own in spellings if own and own != key}
     fits = set(match([text], {**respelled, **people}).fits)
     fits = fits or {name for key, name in people.items() if _shares_a_run(text, key) or _abridges(written, key)}
     fits = fits or {name for name in people.values() if text.removesuffix("s") in map(fold, name.split()) and text[3:]}

@@ -17,6 +17,11 @@ def table(name: str) -> dict[str, Any]:
     return tomllib.loads((resources.files("mailbot.data") / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+def members(name: str) -> frozenset[str]:
+    """The words of a class, such as "LATER"."""
+    return frozenset(table("phrases")["classes"][name].split("/"))
+
+
 def _choices(word: str) -> str:
     if word in (classes := table("phrases")["classes"]) or ("/" in word and word != "/"):
         return "|".join(map(_choices, classes.get(word, word).split("/")))

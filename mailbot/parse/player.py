@@ -57,10 +57,8 @@ def speaker_for(game: Game, name: str, proposed: tuple[Request, ...] = ()) -> Sp
 
 def orders_of(reading: Reading) -> Orders:
     again = tuple(request for request in reading.commands if request.word == "again")
-    likely, *others = (
-        tuple(request for request in own if request.word not in (*AUDIENCES, "rekey"))
-        for own in (reading.likely, *reading.alternatives)
-    )
+    offered = (reading.likely, *reading.alternatives)
+    likely, *others = (tuple(one for one in own if one.word not in (*AUDIENCES, "rekey")) for own in offered)
     return Orders((*again, *reading.requests), reading.unclear, reading.red, likely, tuple(others), reading.unused)
 
 

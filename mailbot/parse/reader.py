@@ -24,10 +24,8 @@ def findings_of(speaker: Speaker, sentence: Sentence) -> list[Finding]:
     line = sentence.line.text.strip()
     if request := whole_line_command(line) or (Request("join") if signup_wish(line) else None):
         return [Finding(request.word, request, sentence, bare=True)] if line.startswith(sentence.source) else []
-    marked, plain = (
-        list(marked_votes(speaker, sentence)),
-        conditional_order(speaker, sentence) or orders_in(speaker, sentence),
-    )
+    marked = list(marked_votes(speaker, sentence))
+    plain = conditional_order(speaker, sentence) or orders_in(speaker, sentence)
     plain = [own for own in plain if not any(own.start < mark.end and mark.start < own.end for mark in marked)]
     return sorted((*plain, *marked), key=lambda own: own.start)
 
@@ -63,6 +61,7 @@ def _afterthought(orders: list[Finding], sentence: Sentence, sentences: list[Sen
     rest = [key for own in following if own.row == sentence.row and not own.retracts for key in own.said()]
     void = sentence.retracts in ("plain", "firm") or (sentence.retracts and not following and "mean" not in keys)
     doubt = doubt_after(keys, (NAME,), question=sentence.asks, open_ended=before is last and last.open_ended)
+    doubt = AFTERTHOUGHT if sentence.retracts else doubt
     # A marked vote is sure among any prose, unless a sentence near it, or the last, plainly takes it back.
     undoes = sentence.retracts == "plain" or (len(rest) < 4 and (void or (sentence.retracts and rest[:1] == [NAME])))
     is_within_prose = before is not last and before.row == sentence.row and before.open_ended and len(before.keys) > 3
@@ -71,9 +70,7 @@ def _afterthought(orders: list[Finding], sentence: Sentence, sentences: list[Sen
     for order in orders:
         reaches = is_final or sentence.number - order.sentence.number <= _NEAR
         if not order.marked or (undoes and reaches and (order.verb == "vote" or sentence.retracts == "plain")):
-            order.cast_doubt(
-                RETRACTED if void and order.sentence is last else AFTERTHOUGHT if sentence.retracts else doubt
-            )
+            order.cast_doubt(RETRACTED if void and order.sentence is last else doubt)
 
 
 def _is_in_passing(speaker: Speaker, order: Finding, prose: list[Sentence], orders: int) -> bool:

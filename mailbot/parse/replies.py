@@ -97,11 +97,8 @@ def _is_qualified(rest: str) -> bool:
     """Whether the text after a yes takes it back or limits it, as in "Yes. Tomorrow, not now"."""
     above = split_talk(rest[:2000])[0]
     statements = [part for part in re.split(r"(?<=[.!?\n])", above) if "?" not in part and ">" not in part]
-    return _is_taken_back(above) or any(
-        not _QUALIFYING.isdisjoint(keys) or wavers(keys)
-        for keys in (keys_of(words_of(part)) for part in statements)
-        if any(map(str.isalnum, keys))
-    )
+    said = (keys for part in statements if any(map(str.isalnum, keys := keys_of(words_of(part)))))
+    return _is_taken_back(above) or any(not _QUALIFYING.isdisjoint(keys) or wavers(keys) for keys in said)
 
 
 def beside_approval(text: str, phase: str) -> tuple[str, bool] | None:

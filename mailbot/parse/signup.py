@@ -77,11 +77,8 @@ def reads_as_an_order(name: str, speaker: Speaker) -> bool:
     """Whether a name could be read as an order, or has the punctuation of an order or of a vote count."""
     said = sentence_of(speaker, name)
     found = (order_at(speaker, said, at) for at in range(len(said.keys)) if speaker.vocabulary.verbs_at(said.keys, at))
-    # "Kill Bill" is an order as soon as a Bill joins.
-    return any(mark in name for mark in ";:,") or any(
-        own.request.target or own.request.role or len(said.keys) == own.end - own.start
-        if own.request
-        else own.start == 0 < len(said.keys) - 1
-        for own in found
-        if own
-    )
+    orders = [own for own in found if own]
+    is_aimed = any(own.request and (own.request.target or own.request.role) for own in orders)
+    is_whole = any(own.request and len(said.keys) == own.end - own.start for own in orders)
+    may_become_one = any(not own.request and own.start == 0 < len(said.keys) - 1 for own in orders)  # "Kill Bill"
+    return is_aimed or is_whole or may_become_one or any(mark in name for mark in ";:,")

@@ -30,17 +30,11 @@ def filled(speaker: Speaker, menu: Menu, mention: Mention, mentions: list[Mentio
         text = next((line.message for line in texts if line.message), speaker.message or old.text)
         return (replace(request, text=text), fit + 2 - min(0, mention.weight + 1)) if text else None
     if "N" in form and not to_a_role:
-        role = max(
-            (own for own in others if own.name != speaker.role), key=lambda own: _bond(mention, own), default=None
-        )
-        named = (
-            role.name if role else next((own for own in menu.roles if own.lower() in mention.sentence.keys), old.role)
-        )
-        return (
-            (replace(request, role=named), fit + 1.5 * bool(role and -0.2 < _bond(mention, role) <= 0))
-            if named
-            else None
-        )
+        roles = [own for own in others if own.name != speaker.role]
+        if role := max(roles, key=lambda own: _bond(mention, own), default=None):
+            return replace(request, role=role.name), fit + 1.5 * (-0.2 < _bond(mention, role) <= 0)
+        named = next((own for own in menu.roles if own.lower() in mention.sentence.keys), old.role)
+        return (replace(request, role=named), fit) if named else None
     if "Q" in form:
         later = [own for own in others if own.place > mention.place and own.weight > -3][:3]
         if not later and any(own.by_pronoun and own.place > mention.place for own in mentions):  # "Wendy's vote to him"

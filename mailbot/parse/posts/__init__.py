@@ -55,9 +55,8 @@ def votes_in(speaker: Speaker, text: str, *, wrapped: bool = False) -> PostedVot
     below, cast = sentences[findings[-1].sentence.number + 1 :] if findings else sentences, votes.votes[-1:]
     if (likely := votes.likely) and likely.target and findings and findings[-1].doubt is AFTERTHOUGHT:  # "I mean Nora"
         named = (name for own in below[:3] for name, at, _ in own.names if own.key(at - 1) != "not")
-        return replace(
-            votes, likely=replace(likely, target=next((n for n in named if n != likely.target), likely.target))
-        )
+        target = next((name for name in named if name != likely.target), likely.target)
+        return replace(votes, likely=replace(likely, target=target))
     for sentence in reversed(below):
         is_open = not (cast and cast[0].target) or {"instead", "actually"} & {*sentence.keys}
         stated = stated_vote(speaker, sentences, sentence) if is_open else None
@@ -75,11 +74,8 @@ def _near_a_vote(speaker: Speaker, lines: list[str]) -> tuple[list[int], list[Se
     places = [(bool(_MARK.search(lines[n])), place) for place, n in enumerate(written) if _OF_A_VOTE.search(lines[n])]
     for is_marked, place in sorted(places, reverse=True)[:100]:  # marks first, and the later before the earlier
         leads_in = written[place] and lines[written[place] - 1].rstrip("* ").endswith((":", ","))
-        for n in (
-            written[place - leads_in : place + 1 + _BELOW * is_marked]
-            if sum(map(len, near.values())) < _MOST_TEXT
-            else ()
-        ):
+        has_room = sum(map(len, near.values())) < _MOST_TEXT
+        for n in written[place - leads_in : place + 1 + _BELOW * is_marked] if has_room else ():
             end = max((mark.end() + 500 for mark in _MARK.finditer(lines[n])), default=0)
             near[n] = lines[n][: max(end, _MOST_TEXT // 2)][-_MOST_TEXT // 2 :]
     spaced = (text for n in sorted(near) for text in ([""] * (n - 1 not in near) + [near[n]]))

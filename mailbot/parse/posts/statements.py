@@ -43,23 +43,17 @@ def stated_vote(speaker: Speaker, sentences: list[Sentence], sentence: Sentence)
         is_marked = sentence.words[at].bold or sentence.words[at].marked or (key(at + 1) == ":" and key(at) in VERBS)
         is_own = subject == "self" or (not subject and follows and not is_marked and len(clause) < 6)
         is_plain = is_marked or _SOFT.issuperset(clause[place + (is_brief and not subject and key(at - 1) == "a") :])
-        denies = (
-            doubt is DENIED
-            and sentence.said(0, at + 1)[-3:] == ["im", "not", "voting"]
-            and not CONDITIONS & {*sentence.keys}
-        )
+        denies = doubt is DENIED and sentence.said(0, at + 1)[-3:] == ["im", "not", "voting"]
+        denies &= CONDITIONS.isdisjoint(sentence.keys)
         is_meant = denies or not doubt or (doubt.likely and doubt.reason != "condition")
         if not (is_own and is_plain and is_meant and (is_brief or key(at) != "voted")):
             continue
         start = next(n for n in range(at + 1, at + 9) if key(n) not in TOWARDS | {"off", "against"} or n == at + 8)
-        target, end = _target(
-            speaker, sentences, sentence, start, before=clause[-2:] in (["gets", "my"], ["has", "my"])
-        )
-        if key(end) in AUXILIARIES or fits("post.is_a_remark", [*clause, *sentence.said(at, end)]) > bool(
-            _WITHDRAWING & {*clause}
-        ):
+        comes_first, withdraws = clause[-2:] in (["gets", "my"], ["has", "my"]), not _WITHDRAWING.isdisjoint(clause)
+        target, end = _target(speaker, sentences, sentence, start, before=comes_first)
+        if key(end) in AUXILIARIES or (fits("post.is_a_remark", [*clause, *sentence.said(at, end)]) and not withdraws):
             continue
-        if (denies and target) or key(at).startswith("un") or _WITHDRAWING & {*clause}:
+        if (denies and target) or key(at).startswith("un") or withdraws:
             return Request("unvote", target, source=sentence.source)
         if target and not denies and (subject or target != speaker.name):
             return Request("vote", target, source=sentence.source)
@@ -76,7 +70,5 @@ def _target(speaker: Speaker, above: list[Sentence], own: Sentence, at: int, *, 
         return next((name for name in reversed(names) if name != speaker.name), None), at + (not before)
     with suppress(Refused):
         return (taken := arguments(speaker, "vote", own.words[at : at + 12])).request.target, at + taken.size
-    described = (
-        (name, end) for name, start, end in own.names if at < start < at + 3 and own.key(at) in ("that", "the")
-    )
-    return next(described, (None, at))
+    is_described = own.key(at) in ("that", "the")  # "that rascal Alf"
+    return next(((name, end) for name, start, end in own.names if is_described and at < start < at + 3), (None, at))
