@@ -82,6 +82,6 @@ def cues_in(speaker: Speaker, sentence: Sentence) -> list[Cue]:
     best = {(cue.start, cue.verb): cue for cue in sorted(found, key=lambda cue: cue.weight)}.values()
     # One word within another verb's phrase belongs to that: "take my vote off".
     phrases = [cue for cue in best if 1 < cue.end - cue.start <= 4 and NAME not in sentence.shape[cue.start : cue.end]]
-    inner = {(at, cue.verb) for cue in phrases for at in range(cue.start + 1, cue.end)}
+    inner = {(at, cue.verb) for cue in phrases for at in range(cue.start + (cue.verb != "cancel"), cue.end)}
     kept = (c for c in best if c.end > c.start + 1 or all(at != c.start or verb == c.verb for at, verb in inner))
     return sorted(kept, key=lambda cue: cue.start)

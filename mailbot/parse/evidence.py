@@ -115,8 +115,12 @@ class Evidence:
                 max(weight, _STEP * (cue.weight == TYPO)),
             )
             is_whole = (number is not None) == bool(menu.form) and (cue.weight > TYPO or menu.verb == "unvote")
+            last = sentence.key(cue.end - 1)  # "Retract my block."
+            one = last if menu.verb == "cancel" and last in self.speaker.vocabulary.forms else None
             if is_whole and not is_anothers:
-                yield Option(Request(menu.verb, number=number), weight + _STEP + bool(menu.form), sentence, place)
+                yield Option(
+                    Request(menu.verb, text=one, number=number), weight + _STEP + bool(menu.form), sentence, place
+                )
             return
         aimed, part = self._object_of(sentence, cue), sentence.part(cue.start, cue.end)
         agents = [own for own in self.mentions if own.sentence is sentence and part.start <= own.start < cue.start]

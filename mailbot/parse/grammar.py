@@ -130,6 +130,8 @@ def _reading(speaker: Speaker, text: _Text, apart: list[Finding]) -> Reading:
     commands = [own for own in sure if own.verb in command_words() - speaker.vocabulary.forms.keys()]
     likely, *others = [tuple(map(_sourced, choice)) for choice in text.choices] or [()]
     likely += tuple(_sourced(own) for own in apart if own.doubt and own.may_be_meant)
+    for own in (one.sentence for choice in text.choices for one in choice if not one.finding):
+        unclear += [Refusal("condition", own.source)] if own.keys[0] in ("if", "unless") and not own.asks else []
     back = next((own for own in text.sentences if own.retracts == "plain"), None)
     if back and not findings and all(own.word == "cancel" for own in likely):  # it may mean an earlier message
         likely, unclear = (Request("cancel", source=back.source),), [Refusal("idle_retraction", back.source)]

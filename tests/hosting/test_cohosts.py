@@ -354,3 +354,11 @@ def test_a_plain_yes_approves_the_result_that_it_answers(club, text, sent):
         club.deadline_passes()
         club.reply(HOST, approval, "yes")
         assert (club.status["phase"], club.status["held"]) == ("D1", True)
+
+
+def test_where_the_host_plays_a_question_is_passed_on_only_after_a_yes_and_not_to_them(club):
+    playing(club, cohosts=[COHOST])
+    asked = club.mail("Cora", "Does my result come at dawn?")
+    assert ([mail.to for mail in asked], "to read this?" in asked.text) == ([address("Cora")], True)
+    sent = club.reply("Cora", asked[0], "yes")
+    assert ("at dawn" in sent.to(COHOST).text, "at dawn" in sent.to(HOST).text) == (True, False)

@@ -188,3 +188,20 @@ def test_a_line_about_joining_takes_no_mail_from_its_own_game(winter):
     assert "| join as NAME" in winter.mail(HOST, "announce: Spring is open! Write\njoin as NAME").to("Uma").text
     assert "confirm" not in winter.answer("Uma", "status")
     assert "in Spring" in winter.answer("Uma", "join as Uma")
+
+
+@pytest.mark.mail
+@pytest.mark.parametrize("wish", ["Hi, count me in!", "/in", "I'd love to play if there is still room."])
+@pytest.mark.parametrize("answer", ["Yes, that's me!", "Yep, sign me up."])
+def test_a_sign_up_in_a_players_own_words(club, wish, answer):
+    open_signups(club)
+    (question,) = club.mail("Rudi", wish, headers={"From": "Rudi Reed <rudi@example.org>"})
+    club.reply("Rudi", question, answer)
+    assert club.status["in_play"] == ["Rudi"]
+
+
+@pytest.mark.mail
+@pytest.mark.parametrize("text", ["Count me out.", "I can't join this time.", "Maybe next game!", "Cheap watches here"])
+def test_what_asks_for_no_place_gets_no_question(club, text):
+    open_signups(club)
+    assert club.mail("Rudi", text) == []

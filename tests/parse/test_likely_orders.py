@@ -269,3 +269,15 @@ def test_no_jumble_of_words_makes_a_mail_fail(winter):
 
 def test_an_order_does_not_stand_because_the_line_that_withdraws_it_is_in_doubt(outcome):
     assert outcome("N1", "Chloe: invade Rudi, he is bad news\nintercept USA\ncancel") == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("phase", "mails", "stands", "proposed"),
+    [
+        ("D1", "Alf: vote Uma | block Uma | Retract my block, please.", "vote Uma", "cancel block"),
+        ("N1", "Carl: save Uma | Correction to my message from 19:42. Save Jade.", "save Jade", ""),
+        ("N1", "Rudi: Instead of sulking tonight I'll point the satellites at Alf.", "", "spy Alf"),
+    ],
+)
+def test_words_that_only_look_like_another_order(outcome, phase, mails, stands, proposed):
+    assert outcome(phase, mails) == (stands, proposed)

@@ -70,6 +70,7 @@ def test_a_crash_at_every_point_of_questions_and_their_answers(club, share):
     assert set(sabotaged(club, CHATTY, share)) == POINTS
     told = club.since().text
     assert all(words in told for words in ("Ben votes for Ann", "| It is.", "Night 2: investigate Cat", "has ended"))
+    assert "has become: kill Gil" in told
 
 
 @pytest.mark.long

@@ -250,3 +250,26 @@ def test_finds_team_talk_that_others_hear(monkeypatch):
     monkeypatch.setattr(talk, "hears", lambda game, person, remark: True)
     with pytest.raises(Leak, match="to the team alone"):
         compare("c9", 0, 1, [["team talk"]])
+
+
+@pytest.mark.parametrize("reveals", ["nothing", "role"])
+def test_an_order_that_waits_shows_no_more_than_the_public_knows(tmp_path, reveals):
+    """Cat is lynched, and Dan lives. The two exchange sides."""
+
+    def told_to_ben(cat, dan):
+        (folder := tmp_path / cat).mkdir()
+        with Club(folder, Tray) as club:
+            roles = FIVE | {"Cat": cat, "Dan": dan, "Fay": "townie", "Gil": "townie"}
+            club.start(roles, setup="classic", rules={"first_phase": "day", "lynch_reveals": reveals})
+            sent = _write(club, "Ben", "if Dan is Mafia, investigate Ann, otherwise investigate Eve")
+            for fact in ("Dan flips Mafia", "Dan doesn't flip Town", "Cat flips Mafia"):
+                club.now += 60
+                sent += _write(club, "Ben", f"if {fact}, investigate Ann, otherwise investigate Eve")
+            sent += _write(club, "Eve", "vote Cat") + club.deadline_passes()
+            while not club.game.state.phase.is_night:
+                sent += club.deadline_passes()
+            sent += _write(club, "Ben", "if Dan flips Mafia, investigate Fay, otherwise investigate Gil")
+            assert "has become" in sent.to("Ben").text
+            return [masked(mail.raw, club.game.commitment) for mail in sent.to("Ben")]
+
+    assert (told_to_ben("goon", "townie") == told_to_ben("townie", "goon")) == (reveals == "nothing")

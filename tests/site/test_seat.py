@@ -206,3 +206,16 @@ def test_a_page_follows_each_change_although_it_is_cached(seven):
     for change, shown in (("tell Toni: psst", "psst"), ("pause", "has paused"), ("role Toni: Cop", "You are a Cop")):
         seven.write_on_page("host", change)
         assert shown in seven.seat("Toni").text
+
+
+def test_close_choices_have_a_button_each(seven):
+    page = seven.seat("Cora").write("investigate Gus or Mia")
+    assert "1. investigate Gus 2. investigate Mia" in page.text
+    page.press("2")
+    assert seven.status["orders"] == {"Cora": ["investigate Mia"]}
+
+
+def test_an_order_that_waits_on_a_fact_is_shown_whole(seven):
+    seven.resolve()
+    page = seven.seat("Cora").write("investigate Gus, else Mia")
+    assert "investigate Gus, else Mia" in page.part("#stands")

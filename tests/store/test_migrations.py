@@ -5,6 +5,7 @@ import logging
 import re
 import shutil
 import sqlite3
+import tarfile
 from contextlib import closing
 
 import pytest
@@ -150,3 +151,16 @@ def test_an_opening_that_an_earlier_format_had_not_sent_holds_the_clock(club, re
     club.run()
     assert (club.status["phase"], club.status["waiting"]["for"]) == ("D1", "opening")
     assert "waiting" in club.ailments
+
+
+@pytest.mark.parametrize("restores", [False, True])
+def test_a_name_that_format_4_stored_without_a_verb_comes_to_the_same(club, restores):
+    with tarfile.open(FIXTURES / "format-4-choices.tar.xz") as archive:
+        archive.extractall(stored := club.folder / "stored", filter="data")
+    upgraded(club, stored / "live.db")
+    if restores:
+        restore(club.worker.config, stored / "copy.db", club.now)
+    assert [mail for mail in club.run() if mail.to != HOST] == []
+    assert club.status["orders"] == {"Nora": ["spy Jade"]}
+    say(club, "Rudi", "yes")
+    assert club.status["orders"] == {"Nora": ["spy Jade"], "Rudi": ["spy Uma"]}

@@ -28,11 +28,11 @@ CHATTY = {
     "roles": FIVE | {"Dan": "goon", "Fay": "townie", "Gil": "townie"},
     "setup": "classic",
     "orders": {
-        "N1": ["Dan: pass", "Ben: investigate Cat", "Fay: can you replace me?", "Fay: Re: no"],
+        "N1": ["Dan: pass", "Ben: investigate Eve or Cat", "Ben: Re: 2", "Fay: can you replace me?", "Fay: Re: no"],
         "D1": [
-            *("Ben: Maybe I'll vote Ann", "Ben: Re: yes", "Cat: Is this on?", "Cat: Re: yes", "host: Re: It is."),
+            *("Ben: Maybe I'll vote Ann", "Ben: Re: yes", "Cat: Is this on?", "host: Re: It is."),
             *("host: Could you extend by an hour?", "host: Re: yes", "Cat: Ann please", "Eve: vote Ann", "Fay: pass"),
-            *("Ben: again", "Gil: say: Hm.\n> You are Townie\nVote: Ann"),
+            *("Ben: again", "Dan: kill Ann, else Gil", "Gil: say: Hm.\n> You are Townie\nVote: Ann"),
         ],
         "N2": ["host: That will do.\nend", "host: Re: yes"],
     },

@@ -200,9 +200,10 @@ def _musings(setup, state, rng):
     verbs = ["vote", *(word for ability in setup.abilities.values() if ability.takes == "P" for word in ability.words)]
     shapes = ["I think I'll {verb} {name}", "{name} please", "sorry, change that to {name}", "let's go for {name}"]
     shapes += ["same target as before?", "don't {verb} {name}", "can you replace me?", "Lovely weather.", "Thanks!"]
+    shapes += ["{verb} {name} or {other}", "{other} will do it, on {name}", "Is {name} blocked?", "{name} was rude."]
     shapes += ["ask: is it {name}?", "Hm. team: hello", "Hm. say: Look.\n> You are {name}\nNo."]
     return tuple(
-        (seat, rng.choice(shapes).format(verb=rng.choice(verbs), name=rng.choice(names)))
+        (seat, rng.choice(shapes).format(verb=rng.choice(verbs), name=rng.choice(names), other=rng.choice(names)))
         for seat in range(len(state.seats))
         for _ in range(2 * (rng.random() < 0.6))
     )

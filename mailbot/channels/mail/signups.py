@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from email.utils import parseaddr
 
 from engine.orders import Refusal, Refused
 from mailbot.channels.mail.identity.provider import asks_no_action, verdict
@@ -24,6 +25,7 @@ from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.posts.signups import wish_in
 from mailbot.parse.replies import assent
 from mailbot.parse.signup import signup_wish
+from mailbot.read.headers import decoded
 from mailbot.read.mail import Mail
 from mailbot.store import people, questions
 from mailbot.store.keys import Key
@@ -66,8 +68,14 @@ def take_signup(mailer: Mailer, mail: Mail, arrived: int, shown: list[Key], aske
         if found:
             _write(mailer, None, WhichSignup([game.name for game in found]))
         return 0 if found else None
-    _ask_to_confirm(mailer, found[0], Join(*wish, by_mail(address)), arrived)
+    _ask_to_confirm(mailer, found[0], Join(wish[0], wish[1] or _first_name(mail), by_mail(address)), arrived)
     return found[0].id
+
+
+def _first_name(mail: Mail) -> str:
+    """The name to suggest to someone who has given none: the first word of the name in their From header."""
+    shown = decoded(parseaddr(dict(mail.headers).get("from", ""))[0]).rpartition(",")[2]
+    return next((word for word in shown.split()[:1] if word.isalnum()), "")
 
 
 def _ask_to_confirm(mailer: Mailer, game: Game, wish: Join, arrived: int) -> None:

@@ -69,6 +69,12 @@ def test_a_yes_answers_the_question_before_it(night):
 
 
 @pytest.mark.either
+def test_a_number_takes_that_choice(night):
+    assert "Did you mean one of these" in night.answer("Ann", "kill Dan or Eve")
+    assert ("Recorded" in night.answer("Ann", "2"), orders(night)) == (True, ["kill Eve"])
+
+
+@pytest.mark.either
 def test_a_yes_from_before_the_question_answers_nothing(night):
     night.write("Ann", "maybe kill Dan?")
     night.tell("Ann", "yes")
