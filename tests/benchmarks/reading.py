@@ -26,53 +26,16 @@ from tests.support.tray import Tray
 ROUNDS = 5
 HTML = {"Content-Type": "text/html"}
 PIECES = [
-    "Ab. ",
-    "a",
-    "a ",
-    "Nora ",
-    "spy ",
-    "spy qqqq zz, ",
-    "spy Nora or ",
-    "rid a as b as ",
-    "oops ",
-    "vote Nora if ",
-    "message to, ",
-    "modkill Noar because ",
-    "extend 2h, ",
-    "[b]",
-    "[s]a[/s]",
-    "[quote]a[/quote]",
-    "[color=red]a",
-    "~~a~~ ",
-    "Mr. ",
-    "to a: ",
-    "On 1/2/03 a@b.c ",
-    "From a ",
-    "tell Nora: ",
-    "I think Nora, ",
-    "check her. ",
-    "Xyzzy Plugh ",
-    "if Nora is dead spy Alf else ",
-    "'a b ",
-    "maybe spy Nora and ",
-    "**vote Nora** so ",
-]
+    "Ab. ", "a", "a ", "Nora ", "spy ", "spy qqqq zz, ", "spy Nora or ", "rid a as b as ", "oops ", "vote Nora if ",
+    "message to, ", "modkill Noar because ", "extend 2h, ", "[b]", "[s]a[/s]", "[quote]a[/quote]", "[color=red]a",
+    "~~a~~ ", "Mr. ", "to a: ", "On 1/2/03 a@b.c ", "From a ", "tell Nora: ", "I think Nora, ", "check her. ",
+    "Xyzzy Plugh ", "if Nora is dead spy Alf else ", "'a b ", "maybe spy Nora and ", "**vote Nora** so ",
+]  # fmt: skip
 # For a table of 130, where the writer has two orders with two targets each, a guess at a role, and a message.
 CROWD = {
     f"{first}{last}": "Townie"
-    for first in ("Al Bo Cy Di Ed Flo Gil Hal Ivo Jo Kit Lu Mo".split())
-    for last in (
-        "bert",
-        "dora",
-        "fina",
-        "gard",
-        "lena",
-        "mund",
-        "rick",
-        "sten",
-        "trix",
-        "wyn",
-    )
+    for first in "Al Bo Cy Di Ed Flo Gil Hal Ivo Jo Kit Lu Mo".split()
+    for last in "bert dora fina gard lena mund rick sten trix wyn".split()
 }
 CROWD |= dict.fromkeys(list(CROWD)[1:20], "Goon") | {"Albert": "Mafia Multitasking Bus Driver Redirector Messenger"}
 CROWDED = [
