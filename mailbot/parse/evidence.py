@@ -23,7 +23,6 @@ from mailbot.parse.vocabulary import Speaker
 ENOUGH, STRICT = 3.0, 7.0  # the least score that is offered, and the score of what the strict grammar reads
 # How closely a mention stands to a cue: as its object, in its part of the sentence, in the sentence, or in another.
 _OBJECT, _SAME_PART, _SAME_SENTENCE, _ELSEWHERE = 3.5, 2.5, 1.5, 1.1
-_AFTER_OR = 4.7  # "Nora or Alf": with the loss for not being the object, it comes just behind the first name
 _STEP = 1.5  # what one clear sign adds or takes; half a step separates two options that are offered together
 _RECALLED = 3.0  # what an order loses by standing already
 _LOOKS_BACK = ("cancel", "unvote", "extend")  # these may speak of another time: "Scrap what I sent earlier."
@@ -186,8 +185,8 @@ def _closeness(sentence: Sentence, part: range, own: Mention, aimed: Mention | N
     correction = _STEP * (own.corrects and gap >= 0)
     if own is aimed:
         return _OBJECT + correction + min(own.weight, own.weight / 2)
+    if aimed and not gap and own.start == aimed.end + 1 and sentence.key(aimed.end) in ("or", "/"):  # "Nora or Alf"
+        return _closeness(sentence, part, aimed, aimed, takes_a_player) - 0.25
     link = _ELSEWHERE - 0.1 * abs(gap) if gap else _SAME_PART if own.start in part else _SAME_SENTENCE
-    if aimed and not gap and own.start == aimed.end + 1 and sentence.key(aimed.end) in ("or", "/"):
-        link = _AFTER_OR
     has_a_rival = aimed is not None and aimed.weight > -3 and takes_a_player and not own.corrects
     return link + correction + own.weight - _STEP * has_a_rival

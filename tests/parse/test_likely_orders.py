@@ -276,6 +276,7 @@ def test_an_order_does_not_stand_because_the_line_that_withdraws_it_is_in_doubt(
     [
         ("D1", "Alf: vote Uma | block Uma | Retract my block, please.", "vote Uma", "cancel block"),
         ("N1", "Carl: save Uma | Correction to my message from 19:42. Save Jade.", "save Jade", ""),
+        ("N1", "Alf: we should invade Uma or Jade tonight", "", "invade Uma"),
         ("N1", "Rudi: Instead of sulking tonight I'll point the satellites at Alf.", "", "spy Alf"),
     ],
 )

@@ -202,7 +202,8 @@ def _musings(setup, state, rng):
     shapes += ["same target as before?", "don't {verb} {name}", "can you replace me?", "Lovely weather.", "Thanks!"]
     shapes += ["{verb} {name} or {other}", "{other} will do it, on {name}", "Is {name} blocked?", "{name} was rude."]
     shapes += ["ask: is it {name}?", "Hm. team: hello", "Hm. say: Look.\n> You are {name}\nNo."]
-    return tuple(
+    first, last = state.in_play[0], state.name(state.in_play[-1])
+    return ((first, f"I think I'll vote {last}"), (first, "Hm. say: Hello.")) + tuple(
         (seat, rng.choice(shapes).format(verb=rng.choice(verbs), name=rng.choice(names), other=rng.choice(names)))
         for seat in range(len(state.seats))
         for _ in range(2 * (rng.random() < 0.6))
