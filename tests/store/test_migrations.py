@@ -163,4 +163,5 @@ def test_a_name_that_format_4_stored_without_a_verb_comes_to_the_same(club, rest
     assert [mail for mail in club.run() if mail.to != HOST] == []
     assert club.status["orders"] == {"Nora": ["spy Jade"]}
     say(club, "Rudi", "yes")
-    assert club.status["orders"] == {"Nora": ["spy Jade"], "Rudi": ["spy Uma"]}
+    say(club, "host", "yes")
+    assert club.status["orders"] == {"Nora": ["spy Jade"], "Rudi": ["spy Uma"], "Audrey": ["imprison Alf"]}

@@ -203,11 +203,12 @@ def _musings(setup, state, rng):
     shapes += ["{verb} {name} or {other}", "{other} will do it, on {name}", "Is {name} blocked?", "{name} was rude."]
     shapes += ["ask: is it {name}?", "Hm. team: hello", "Hm. say: Look.\n> You are {name}\nNo."]
     first, last = state.in_play[0], state.name(state.in_play[-1])
-    return ((first, f"I think I'll vote {last}"), (first, "Hm. say: Hello.")) + tuple(
+    drawn = (
         (seat, rng.choice(shapes).format(verb=rng.choice(verbs), name=rng.choice(names), other=rng.choice(names)))
         for seat in range(len(state.seats))
         for _ in range(2 * (rng.random() < 0.6))
     )
+    return (first, f"I think I'll vote {last}"), (first, "Hm. say: Hello."), *drawn
 
 
 def random_world(name, seed, length, eventful=False):

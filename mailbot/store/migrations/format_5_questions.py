@@ -11,6 +11,7 @@ from mailbot.model.questions import Question
 from mailbot.model.values import is_same_mailbox
 from mailbot.parse.posts.signups import wish_in
 from mailbot.store.codec import decode
+from mailbot.store.migrations.format_5_choices import without_choices
 from mailbot.store.questions import reference_of
 
 Json = dict[str, Any]
@@ -53,7 +54,7 @@ def _store(
     db: Database, fields: Json, message: bytes, *, by_channel: bool, lapsed: bool, conflict: str = "REPLACE"
 ) -> str:
     """Store a question. Its `ref` is computed by the current code, since a restore must arrive at the same one."""
-    body, asked = json.dumps(fields), fields["asked"]
+    body, asked = without_choices(json.dumps(fields)), fields["asked"]
     ref = reference_of(replace(decode(Question, body), message=message))
     row = [ref, asked["game"], fields["kind"], asked["name"], lapsed, by_channel, body, message]
     db.execute(f"INSERT OR {conflict} INTO questions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
