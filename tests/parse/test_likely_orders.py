@@ -282,3 +282,16 @@ def test_an_order_does_not_stand_because_the_line_that_withdraws_it_is_in_doubt(
 )
 def test_words_that_only_look_like_another_order(outcome, phase, mails, stands, proposed):
     assert outcome(phase, mails) == (stands, proposed)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "This is my first game here.",
+        "Nice page! Other people can use it too.",
+        "My mail program showed some error, but the address is correct.",
+        "I may be away next week. I will let you know then.",
+    ],
+)
+def test_a_remark_on_something_else_leaves_an_order_sure(outcome, remark):
+    assert outcome("D1", f"Rudi: vote Chloe\n{remark}") == ("vote Chloe", "")
