@@ -47,6 +47,7 @@ class Evidence:
         self.cues = {sentence: cues_in(speaker, sentence) for sentence in sentences}
         self.mentions, self.options = mentions_in(speaker, self.cues), list[Option]()
         placed = [(sentence, cue) for sentence in sentences for cue in self.cues[sentence]][-_MOST_CUES:]
+        self._doubts = {own: self._doubt(*own) for own in placed}
         for sentence, cue in [own for own in placed if self._is_meant(*own)]:
             self.options += (own for menu in self._menus(sentence, cue) for own in self._with_cue(menu, sentence, cue))
         self.options += (own for menu in speaker.menus() for own in self._without_cue(menu))
@@ -75,7 +76,7 @@ class Evidence:
 
     def _is_meant(self, sentence: Sentence, cue: Cue) -> bool:
         """If a cue is not meant, its object loses weight, and a denial may mean `pass` or `cancel`."""
-        doubt, aimed = self._doubt(sentence, cue), self._object_of(sentence, cue)
+        doubt, aimed = self._doubts[sentence, cue], self._object_of(sentence, cue)
         if doubt is None or doubt.likely:
             return True
         denies = doubt is DENIED and cue.weight >= HINT and any(own.verb == cue.verb for own in self.speaker.menus())
@@ -97,7 +98,7 @@ class Evidence:
         return own or ([Menu(cue.verb, "")] if cue.verb in PLAIN else [lacking] * takes_one)
 
     def _weight(self, menu: Menu, sentence: Sentence, cue: Cue) -> float:
-        doubt, is_plain = self._doubt(sentence, cue), menu.form in ("", "number")
+        doubt, is_plain = self._doubts[sentence, cue], menu.form in ("", "number")
         weight = cue.weight + (cue.weight == EXACT and sentence.key(cue.end) == ":")  # a heading outweighs a verb
         if doubt:
             weight += 1 if doubt is RETRACTED else -_STEP if doubt.reason == "choice" else -0.25
@@ -109,17 +110,7 @@ class Evidence:
         weight, place = self._weight(menu, sentence, cue), (sentence.number, cue.start)
         is_anothers = subject_of(sentence.said(clause_start(sentence, cue.start), cue.start))[0] == "other"
         if menu.form in ("", "number"):
-            number, weight = (
-                number_near(sentence, cue) if menu.form else None,
-                max(weight, _STEP * (cue.weight == TYPO)),
-            )
-            is_whole = (number is not None) == bool(menu.form) and (cue.weight > TYPO or menu.verb == "unvote")
-            last = sentence.key(cue.end - 1)  # "Retract my block."
-            one = last if menu.verb == "cancel" and last in self.speaker.vocabulary.forms else None
-            if is_whole and not is_anothers:
-                yield Option(
-                    Request(menu.verb, text=one, number=number), weight + _STEP + bool(menu.form), sentence, place
-                )
+            yield from () if is_anothers else self._without_name(menu, sentence, cue, weight)
             return
         aimed, part = self._object_of(sentence, cue), sentence.part(cue.start, cue.end)
         agents = [own for own in self.mentions if own.sentence is sentence and part.start <= own.start < cue.start]
@@ -134,6 +125,15 @@ class Evidence:
             undergoes = own in agents and not aimed and fits("cue.passive", sentence.said(own.end, cue.start))
             if (undergoes or not is_anothers) and (found := filled(self.speaker, menu, own, self.mentions)):
                 yield Option(found[0], weight + link + found[1], own.sentence, place, own)
+
+    def _without_name(self, menu: Menu, sentence: Sentence, cue: Cue, weight: float) -> Iterator[Option]:
+        """The option for a verb that takes nothing or a number. A `cancel` may name a verb: "Retract my block"."""
+        number, last = number_near(sentence, cue) if menu.form else None, sentence.key(cue.end - 1)
+        withdrawn = last if menu.verb == "cancel" and last in self.speaker.vocabulary.forms else None
+        if (number is not None) == bool(menu.form) and (cue.weight > TYPO or menu.verb == "unvote"):
+            score = max(weight, _STEP * (cue.weight == TYPO)) + _STEP + bool(menu.form)
+            request = Request(menu.verb, text=withdrawn, number=number)
+            yield Option(request, score, sentence, (sentence.number, cue.start))
 
     def _without_cue(self, menu: Menu) -> Iterator[Option]:
         """Options with no verb. They go to the order that stands, or else to the phase's plain one."""

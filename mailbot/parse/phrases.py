@@ -7,8 +7,7 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-GAP = r"(?:\S+ ){0,3}?"
-_SIGNS = {"..": GAP, "^": "(?<=^ )", "$": "$"}
+_SIGNS = {"..": r"(?:\S+ ){0,3}?", "^": "(?<=^ )", "$": "$"}
 _WORDS = {"COMMA": ",", "SLASH": "/", "WORD": r"\w+", "NUMBER": r"\d+"}
 
 

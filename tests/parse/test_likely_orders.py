@@ -51,6 +51,10 @@ def outcome(tmp_path):
         "vote Nora | I'm keeping my vote on Nora",
         "vote Nora | I'm not going to unvote",
         "vote Nora\nsay: everyone, vote Alf!",
+        "vote Nora\nThis is my first game here.",
+        "vote Nora\nNice page! Other people can use it too.",
+        "vote Nora\nMy mail program showed some error, but the address is correct.",
+        "vote Nora\nI may be away next week. I will let you know then.",
     ],
 )
 def test_sure(outcome, text):
@@ -282,16 +286,3 @@ def test_an_order_does_not_stand_because_the_line_that_withdraws_it_is_in_doubt(
 )
 def test_words_that_only_look_like_another_order(outcome, phase, mails, stands, proposed):
     assert outcome(phase, mails) == (stands, proposed)
-
-
-@pytest.mark.parametrize(
-    "remark",
-    [
-        "This is my first game here.",
-        "Nice page! Other people can use it too.",
-        "My mail program showed some error, but the address is correct.",
-        "I may be away next week. I will let you know then.",
-    ],
-)
-def test_a_remark_on_something_else_leaves_an_order_sure(outcome, remark):
-    assert outcome("D1", f"Rudi: vote Chloe\n{remark}") == ("vote Chloe", "")
