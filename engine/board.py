@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from engine import limits
+from engine import counters, limits
 from engine.chance import Chance
 from engine.conditions import Scene, holds
 from engine.events import Event
@@ -69,6 +69,13 @@ class Action:
         return () if self.target is None else (self.target, self.second or 0) if both else (self.target,)
 
     @property
+    def succeeded(self) -> bool:
+        """Whether nothing hindered it. A protection has succeeded only if it has stopped a kill."""
+        protects = self.ability.action_kind == "protect" and "defends" in self.ability.traits
+        wanted = ("worked",) if protects else ("done", "worked", "read")
+        return self.acted and not self.failed and self.outcome in wanted
+
+    @property
     def was_moved(self) -> bool:
         sent = self.order
         retargeted = sent is not None and "retargets" in self.ability.traits and self.second != sent.second
@@ -116,6 +123,9 @@ class Board:
         self.deeds: list[Deed] = []
         self.uses: list[Use] = []
         self.delayed: list[Use] = []
+        self.counts = state.counts
+        self.settled = -1  # the last wave whose kills have landed
+        self.spared: list[int] = []  # the seats that had the votes to be lynched, and are not
         self.triggers: list[Action] = []
         self.standing: list[Action] = []
         self.actions: list[Action] = []
@@ -188,6 +198,11 @@ class Board:
         if action.key in self.setup.counted_uses:
             self.uses.append(Use(action.actor, action.key, self.number, action.target, self.state.turn))
 
+    def successes(self) -> list[Use]:
+        """The actions that a condition asks about, and that are known by now to have succeeded."""
+        counted = [a for a in self.actions if a.key in self.setup.counted_successes and a.wave <= self.settled]
+        return [Use(a.actor, a.key, self.number, a.target, self.state.turn) for a in counted if a.succeeded]
+
     def credit(self, action: Action, kind: str, target: int | None) -> None:
         if kind in self.setup.counted_deeds:
             self.deeds.append(Deed(action.actor, kind, target))
@@ -242,6 +257,14 @@ class ActionScene(Scene):
 
     def deeds(self) -> Sequence[Deed]:
         return (*self.state.deeds, *self.board.deeds)
+
+    def uses(self, *, successful: bool) -> Sequence[Use]:
+        if successful:
+            return (*self.state.successes, *self.board.successes())
+        return (*self.state.uses, *self.board.uses)
+
+    def counts(self) -> counters.Counts:
+        return self.board.counts
 
     def meant(self, word: str) -> Iterable[int]:
         state, board, action, subject = self.state, self.board, self.action, self.subject

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from engine import goals, groups, limits
+from engine import counters, goals, groups, limits
 from engine.branches import decided, judge_branches, recheck_branches
 from engine.chance import Chance
 from engine.day import is_hammered, votes_cast
@@ -12,6 +12,7 @@ from engine.judge import verb_for
 from engine.kits import kit_of
 from engine.night import resolve_moment
 from engine.orders import Book, Order, Page, Reason, Refusal, Refused, Request, own_verbs, request_of, spell
+from engine.rule import Ability
 from engine.setup import Setup
 from engine.state import State
 
@@ -100,11 +101,12 @@ class _Draft:
     def act(self, request: Request, order: Order) -> Taken:
         if self.chance:
             state, events = resolve_moment(self.setup, self.state, {self.seat: (order,)}, self.chance, midway=True)
-            fallen, self.state = state.in_play != self.state.in_play, state
-            self.events += heard_in_play(events, state.in_play)
-            if fallen or (state.edition > 1 and self.setup.rule[order.ability or ""].shots):
+            matters = state.in_play != self.state.in_play or state.counts != self.state.counts
+            self.events += [*heard_in_play(events, state.in_play), *counters.news(self.setup, self.state, state)]
+            self.state = state
+            if matters or (state.edition > 1 and self.setup.rule[order.ability or ""].shots):
                 (self.now, lapsed), (self.early, more) = (sift(self.setup, state, p) for p in (self.now, self.early))
-                may_end = fallen and not goals.must_wait(state)
+                may_end = matters and not goals.must_wait(state)
                 self.state, last = goals.settle(self.setup, state) if may_end else (state, [])
                 self.events += last or [*lapsed, *more]
         return Taken(request, order, at_once=True)
@@ -119,6 +121,8 @@ class _Draft:
             order = replace(order, otherwise=next(stood, None))
         if ability and (order.group or not ability.carries):
             self.check_carrying(page, order)
+        if ability and (ability.costs or ability.takes == "text"):
+            self.check_room(page, order, ability, at_night=early or state.phase.when == "night")
         if order.group:
             for sender in groups.sharers(setup, state, self.seat, order.ability):
                 if sender in page:
@@ -143,7 +147,7 @@ class _Draft:
             return [order]
         ability = self.setup.rule[order.ability] if order.ability else None
         # If an ability may be used several times, its latest orders for different players stand.
-        twins = [o for o in own if o.verb == order.verb and (o.target, o.role) != (order.target, order.role)]
+        twins = [o for o in own if o.verb == order.verb and _aim_of(o) != _aim_of(order)]
         twins = twins[::-1][: ability.times - 1] if ability else []
         twins += [o for o in own if ability and ability.choices and o.ability not in (None, order.ability)]
         own = [*(o for o in own if o in twins or o.verb not in (order.verb, "leave")), order]
@@ -151,6 +155,20 @@ class _Draft:
         counted = [o for o in own if o.ability not in kit.uncounted]
         displaced = counted[: -kit.max_orders] if kit.max_orders and at_night else []
         return [o for o in own if o not in displaced]
+
+    def check_room(self, page: Page, order: Order, ability: Ability, *, at_night: bool) -> None:
+        """Refuse an order that the seat cannot pay for beside its others, or that would push out an earlier text."""
+        rules, before = self.setup.rule, [o for o in page.get(self.seat, ()) if o.ability]
+        own, shared = [o for o in before if not o.group], [o for o in before if o.group and o.ability != order.ability]
+        texts = {o.text for o in (*own, order) if o.ability == order.ability}
+        if ability.takes == "text" and len(texts) > ability.times > 1:
+            raise Refused(Refusal("full", verb=order.verb, limit=ability.times))
+        kept = [*own, order] if order.group else self.merged_with(own, order, at_night=at_night)
+        total = sum(rule.price for o in (*kept, *shared) if (rule := rules[o.ability or ""]).costs == ability.costs)
+        if ability.costs and (
+            refusal := limits.too_dear(self.setup, self.state, self.seat, order.ability or "", total)
+        ):
+            raise Refused(refusal)
 
     def check_carrying(self, page: Page, order: Order) -> None:
         """Refuse an order that would have one player both carry a group's order and use an ability that forbids it."""
@@ -174,6 +192,11 @@ class _Draft:
         verbs = own_verbs((self.now if self.state.phase.is_night else self.early).get(self.seat, ()))
         used = verbs not in ((), ("leave",)) and any(past.get(self.seat) == verbs for past in self.state.stood)
         return verbs if used else ()
+
+
+def _aim_of(order: Order) -> tuple[int | None, str | None]:
+    """What tells two orders with one verb apart: whom they name or, if they name nobody, their words."""
+    return order.target, order.role or (order.text if order.target is None else None)
 
 
 def _why_excluded(state: State, seat: int) -> Reason | None:
@@ -300,7 +323,7 @@ def not_final(state: State, book: Book) -> list[str]:
 
 def too_few(setup: Setup, state: State, book: Book) -> bool:
     """Whether over half of the expected orders are missing. It is false where hidden roles decide who is expected."""
-    hides_roles = state.phase.when == "night" and state.edition > 1 and setup.hides_deal
+    hides_roles = state.phase.when == "night" and state.edition > 1 and setup.hides_deal and not setup.by_hand
     if state.phase.kind == "T" or hides_roles:
         return False
     return 2 * len(missing(setup, state, book)) > len(limits.expected(setup, state))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine import limits
 from engine.judge import judge_all, recheck
+from engine.knowledge import flip_of
 from engine.orders import Fact, Order, Refusal, Refused, Request
 from engine.setup import Setup
 from engine.state import Seat, State
@@ -59,7 +60,7 @@ def _seat_in(state: State, fact: Fact) -> Seat:
 def holds(setup: Setup, state: State, fact: Fact) -> bool:
     """Whether a fact is so, as the public knows it."""
     seat = _seat_in(state, fact)
-    side = seat.flip or (setup.roles[seat.public_role].faction if seat.published else "")
+    side = flip_of(setup, seat)
     if fact.kind == "flips":
         is_so = seat.dead and side != "" and fact.side in (side, *setup.factions[side].tags)
     else:

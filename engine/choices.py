@@ -130,6 +130,7 @@ class Menu:
     roles: tuple[str, ...] = ()
     numbers: tuple[int, ...] = ()
     early: bool = False  # it would wait for the night
+    by_hand: bool = False  # it may end in any text, for the host
 
     def offers(self, request: Request) -> bool:
         """Whether each part of a request is on this menu. Together they may still be refused."""
@@ -138,7 +139,7 @@ class Menu:
             request.word == self.verb
             and all(value in (options or _UNUSED) for value, options in parts)
             and (request.second in self.seconds or (request.second is None and "Q" not in self.form))
-            and (request.text is not None) == ("text" in self.form)
+            and ((request.text is not None) == ("text" in self.form) or (self.by_hand and request.text is not None))
         )
 
 
@@ -159,7 +160,8 @@ def menus(setup: Setup, state: State, seat: int, verb: str = "") -> list[Menu]:
             continue
         verbs, targets, seconds, roles, _, numbers = [*_narrowed(setup, state, seat, slots), *[()] * 5][:6]
         form: OrderForm = setup.abilities[key].takes if key else "P" if targets else ""
-        found += [Menu(own, form, targets, seconds, roles, numbers, key in early) for own in verbs]
+        by_hand = key is not None and setup.abilities[key].by_hand
+        found += [Menu(own, form, targets, seconds, roles, numbers, key in early, by_hand) for own in verbs]
     return list(dict.fromkeys(found))
 
 

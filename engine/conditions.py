@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from engine import groups, limits
+from engine import counters, groups, limits
 from engine.kits import kit_of, kits
+from engine.knowledge import names_known
 from engine.rule import Condition
 from engine.setup import Setup
-from engine.state import Deed, State
+from engine.state import Deed, State, Use
 
 _OF_THOSE_IN_PLAY = frozenset(
     ("self", "others", "anyone", "rivals", "allies", "vanilla", "chatting", "named", "surviving")
@@ -38,6 +39,23 @@ class Scene:
 
     def deeds(self) -> Sequence[Deed]:
         return self.state.deeds
+
+    def uses(self, *, successful: bool) -> Sequence[Use]:
+        return self.state.successes if successful else self.state.uses
+
+    def counts(self) -> counters.Counts:
+        return self.state.counts
+
+
+@dataclass(slots=True)
+class PlayerScene(Scene):
+    """A player's own point of view on a target. Whatever is tested from here can tell them nothing new."""
+
+    def answers_to(self, seat: int, names: frozenset[str]) -> bool:
+        return not names.isdisjoint(names_known(self.setup, self.state, self.own, seat))
+
+    def meant(self, word: str) -> Iterable[int]:
+        return (self.subject,) if word == "target" else ()
 
 
 def among(scene: Scene, words: tuple[str, ...], pool: Iterable[int], but: tuple[str, ...] = ()) -> list[int]:
@@ -111,6 +129,12 @@ def counted(scene: Scene, condition: Condition) -> tuple[int, int]:
     if c.unused:
         users = select(scene, c.of) if c.of else [scene.own]
         return not any(use.seat in users and use.ability == c.unused for use in state.uses), 1
+    if c.used or c.succeeded:
+        return _uses(scene, c), c.count or 1
+    if c.counter:
+        owners = select(scene, c.of) if c.of else [scene.own]
+        keys = {counters.key_of(scene.setup, state, seat, c.counter) for seat in owners}
+        return sum(counters.value(scene.setup, scene.counts(), key) for key in keys), c.count or 1
     if c.during:
         return state.phase.when in c.during, 1
     if c.chose or c.chance:
@@ -163,3 +187,15 @@ def _deeds(scene: Scene, c: Condition) -> int:
     if c.later_lynched:
         targets = [t for t in targets if t is not None and state.seats[t].fate == "lynched"]
     return len(set(targets) if c.distinct else targets)
+
+
+def _uses(scene: Scene, c: Condition) -> int:
+    """Count the uses, or the successes, of an ability. With no `of`, those of a group that shares it count too."""
+    setup, state, keys = scene.setup, scene.state, scene.setup.forms_of(c.used or c.succeeded)
+    shared = kit_of(setup, state.seats[scene.own]).shared
+    own = [scene.own, *(mate for key in keys if key in shared for mate in groups.members(setup, state, shared[key]))]
+    users = among(scene, c.of, range(len(state.seats))) if c.of else own
+    uses = [use for use in scene.uses(successful=bool(c.succeeded)) if use.ability in keys and use.seat in users]
+    if c.within == "phase":
+        return sum(use.turn == state.turn for use in uses)
+    return sum(c.within == "game" or use.night == state.in_cycle.number for use in uses)

@@ -8,8 +8,9 @@ from engine.effects.harm import stand_in
 from engine.effects.votes import use_pardons
 from engine.events import Event
 from engine.goals import met, own_goal
+from engine.kits import kit_of
 from engine.night.actions import apply, carry_out, may_act, open_board
-from engine.night.aftermath import Deaths, conclude
+from engine.night.aftermath import Deaths, conclude, fire
 from engine.orders import NOBODY, Ballots, Page
 from engine.setup import Setup
 from engine.state import Deed, State
@@ -55,6 +56,9 @@ def resolve_day(
     ready = _ready_to_leave(setup, state)
     state, more = conclude(board, Deaths(_victims(board, tally, events), lynch=True))
     events += [event for event in more if event.kind != "action"]
+    if spared := {i: kit_of(setup, state.seats[i]).own for i in board.spared if i in state.in_play}:
+        state, more = fire(setup, state, chance, "spared", spared, cast=board.cast)
+        events += more
     if state.leaving:
         early_test = setup.rules.leaver_goal == "before_votes"
         state = _depart(state, ready if early_test else _ready_to_leave(setup, state), events)
@@ -107,6 +111,7 @@ def _victims(board: Board, tally: VoteTotals, events: list[Event]) -> dict[int, 
         elif ties == "nobody":
             leaders = []
     doomed = [seat for seat in leaders if seat is not None]
+    board.spared = doomed  # unless they are among the victims
     if pardons := use_pardons(board, doomed):
         events += pardons
         doomed = []

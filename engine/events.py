@@ -7,16 +7,16 @@ from typing import Literal
 Kind = Literal[
     # Public
     "died", "lynched", "no_lynch", "left", "votes", "shown", "replaced", "revealed", "game_over", "hint", "adjourned",
-    "revived", "unrevived",
+    "revived", "unrevived", "took_up", "gave_up",
     # Results
     "learned_role", "learned_faction", "learned_aims", "learned_aimed_roles", "learned_visits", "learned_visitors",
     "learned_deeds", "learned_by_role", "guessed", "no_result", "alert", "message", "intercepted",
     "nothing_intercepted", "restricted", "leaving", "leave_void", "cannot_leave", "inherited", "rolled", "lapsed",
     "outed", "recruited", "joined", "learned_power", "learned_modifiers", "learned_kinds", "learned_visitor_kinds",
     "learned_visitor_powers", "answered", "told", "gained", "lost", "became", "entered", "unclaimed", "compelled",
-    "recast", "granted", "withdrawn", "acquitted", "parted", "mate_recast", "reinstated", "decided",
+    "recast", "granted", "withdrawn", "acquitted", "parted", "mate_recast", "reinstated", "decided", "counted",
     # For the host
-    "action", "tally", "vote_changed", "lot", "stalemate", "pardoned", "stood_in",
+    "action", "tally", "vote_changed", "lot", "stalemate", "pardoned", "stood_in", "one_side",
 ]  # fmt: skip
 
 

@@ -76,7 +76,9 @@ def must_wait(state: State) -> bool:
 
 
 def settle(setup: Setup, state: State) -> tuple[State, list[Event]]:
-    """Mark the seats that have won by now, and end the game if it is over."""
+    """Mark the seats that have won by now, and end the game if it is over. A game by hand is the host's to end."""
+    if setup.by_hand:
+        return state, []
     early = [i for i, seat in enumerate(state.seats) if setup.roles[seat.role].wins_at_once and not seat.won]
     state = _crown(state, [i for i in early if met(setup, state, i, own_goal(setup, state.seats[i]))])
     one_member = {seat.faction: i for i, seat in enumerate(state.seats)}
@@ -84,10 +86,15 @@ def settle(setup: Setup, state: State) -> tuple[State, list[Event]]:
     if not victors and len(setup.hostile.intersection([state.seats[i].faction for i in state.in_play])) > 1:
         return state, []
     teams = [i for i, seat in enumerate(state.seats) if seat.faction in victors and not own_goal(setup, seat)]
-    return close(_crown(state, [*teams, *_survivors(setup, state)]), "")
+    return _close(_crown(state, [*teams, *_survivors(setup, state)]), "")
 
 
-def close(state: State, why: str) -> tuple[State, list[Event]]:
+def end_with(state: State, winners: Collection[int]) -> tuple[State, list[Event]]:
+    """End the game on the host's word. These seats win, beside those that have won already."""
+    return _close(_crown(state.but(ending=None), winners), "host")
+
+
+def _close(state: State, why: str) -> tuple[State, list[Event]]:
     return state.but(over=True), [Event("game_over", names=tuple(state.winners), text=why)]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from engine import groups, limits
+from engine.conditions import PlayerScene, holds
 from engine.kits import kit_of
 from engine.orders import NOBODY, Order, Reason, Refusal, Refused, Request
 from engine.rule import SPARE, Ability
@@ -132,7 +133,7 @@ def _has_form(ability: Ability, request: Request) -> bool:
         (request.target is not None) == ("P" in form)
         and (ability.carrier or (request.second is not None) == ("Q" in form))
         and (request.role is not None) == ("N" in form)
-        and (request.text is not None) == ("text" in form)
+        and ((request.text is not None) == ("text" in form) or (ability.by_hand and request.text is not None))
         and (request.number is not None) == (form == "number")
     )
 
@@ -219,12 +220,18 @@ def _check_target(setup: Setup, state: State, order: Order, target: int, ability
         raise Refused(Refusal("self", verb=order.verb))
     if not ability.team_target and target in groups.teammates(setup, state, order.seat):
         raise Refused(Refusal("teammate", verb=order.verb, name=state.name(target)))
+    _check_fit(setup, state, order, target, ability)
     if ability.new_target or not ability.repeat_target:
         uses = [use for use in limits.uses_of(setup, state, order.seat, order.ability or "") if use.target == target]
         if uses and ability.new_target:
             raise Refused(Refusal("old_target", verb=order.verb, name=state.name(target)))
         if any(use.night == limits.number_for(setup, state, ability) - 1 for use in uses):
             raise Refused(Refusal("same_target", verb=order.verb, name=state.name(target)))
+
+
+def _check_fit(setup: Setup, state: State, order: Order, target: int, ability: Ability) -> None:
+    if ability.only_on and not holds(PlayerScene(setup, state, order.seat, target), ability.only_on):
+        raise Refused(Refusal("unfit", verb=order.verb, name=state.name(target), names=(order.ability or "",)))
 
 
 def _check_second(setup: Setup, state: State, order: Order, second: int, ability: Ability) -> None:
@@ -241,3 +248,4 @@ def _check_second(setup: Setup, state: State, order: Order, second: int, ability
             raise Refused(Refusal("same_pair", verb=order.verb))
         if second == order.seat and not ability.self_target:
             raise Refused(Refusal("self", verb=order.verb))
+        _check_fit(setup, state, order, second, ability)

@@ -59,6 +59,23 @@ def word_for(setup: Setup, key: str, part_of: dict[str, str]) -> str:
     return (rule.role or part_of.get(key) or key) if rule.automatic else rule.verb
 
 
+def powers_of(setup: Setup, seat: Seat) -> dict[str, list[str]]:
+    """Map each word by which the host can take an ability from a seat to the keys of those rules."""
+    kit, found = kit_of(setup, seat), dict[str, list[str]]()
+    for key in (*kit.own, *kit.shared):
+        found.setdefault(word_for(setup, key, kit.part_of), []).append(key)
+    return found
+
+
+def is_gift(setup: Setup, name: str) -> bool:
+    return name in setup.statuses and setup.statuses[name].gift
+
+
+def statuses_of(setup: Setup, seat: Seat) -> list[str]:
+    """The statuses that a seat has, without the roles and the gifts that it holds as statuses."""
+    return [*dict.fromkeys(m.name for m in seat.marks if m.name in setup.statuses and not is_gift(setup, m.name))]
+
+
 def is_vanilla(setup: Setup, name: str) -> bool:
     """Whether a role has a side and nothing more."""
     role = setup.roles[name]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from engine.kits import Kit, kit_of
 from engine.setup import Setup
-from engine.state import Seat
+from engine.state import Seat, State
 
 _Names = Iterable[str]
 _Entry = tuple[str, str]  # its kind and its name. The kind is "bundle" (a role or a status), "rule", "side" or "group".
@@ -17,6 +17,37 @@ def apparent(setup: Setup, seat: Seat) -> Seat:
     marks = tuple(mark for mark in seat.marks if not getattr(setup.bundle(mark.name), "secret", False))
     role = setup.roles[seat.role].believes or seat.role
     return seat if (role, marks) == (seat.role, seat.marks) else replace(seat, role=role, marks=marks)
+
+
+def names_known(setup: Setup, state: State, viewer: int, seat: int) -> set[str]:
+    """The roles, factions, groups and statuses that one player knows a seat to have."""
+    holder = apparent(setup, state.seats[seat])
+    kit = kit_of(setup, holder)
+    if seat == viewer:
+        return set(kit.names)
+    names = {mark.name for mark in holder.marks if mark.name in setup.statuses and setup.statuses[mark.name].public}
+    for group in set(kit.groups).intersection(kit_of(setup, apparent(setup, state.seats[viewer])).groups):
+        names.add(group.partition("#")[0])
+    if shown := holder.public_role:
+        names |= {shown, setup.roles[shown].variant_of or shown} if shown in setup.roles else {shown}
+    if side := flip_of(setup, state.seats[seat]):
+        names |= {side, *setup.factions[side].tags}
+    return names
+
+
+def flip_of(setup: Setup, seat: Seat) -> str:
+    """The faction that the public has been shown for a seat, if any."""
+    return seat.flip or (setup.roles[seat.public_role].faction if seat.public_role in setup.roles else "")
+
+
+def as_published(setup: Setup) -> Setup:
+    """The setup in its usual words. A closed game's own wording for a role would show that the role is dealt."""
+    if not (usual := setup.usual_words):
+        return setup
+    abilities = {key: replace(own, says=usual.get(key, own.says)) for key, own in setup.abilities.items()}
+    goals = {name: goal for name, role in setup.roles.items() if (goal := role.goal) and f"goal of {name}" in usual}
+    roles = {n: replace(setup.roles[n], goal=replace(goal, says=usual[f"goal of {n}"])) for n, goal in goals.items()}
+    return replace(setup, abilities=abilities, roles=setup.roles | roles)
 
 
 def known_to(setup: Setup, seat: Seat | None) -> Setup:
@@ -41,7 +72,7 @@ def _without_secrets(setup: Setup, kit: Kit | None) -> Setup:
     dealt = set() if closed else {role for deal in setup.deals for role in deal}
     unlisted = {name for name, role in setup.roles.items() if role.unlisted and name not in dealt}
     unlisted = setup.roles.keys() - set(setup.listed_roles) if closed else unlisted
-    secret = unlisted | {name for name, status in setup.statuses.items() if status.gift}
+    secret = unlisted | {name for name, status in setup.statuses.items() if status.gift or status.unlisted}
     if not (closed or secret):
         return setup
     public = _reachable(setup, _entries(setup.roles.keys() - secret, rules=setup.everyone))
@@ -49,8 +80,10 @@ def _without_secrets(setup: Setup, kit: Kit | None) -> Setup:
     if kit and public.issuperset(own):
         return known_to(setup, None)
     hidden = _reachable(setup, _entries(secret)) - public - _reachable(setup, own)
+    names = {name for _, name in hidden} - {name for _, name in public | _reachable(setup, own)}
     return replace(
         setup,
+        counters={name: own for name, own in setup.counters.items() if not (own.of and names.issuperset(own.of))},
         roles={name: role for name, role in setup.roles.items() if ("bundle", name) not in hidden},
         statuses={name: status for name, status in setup.statuses.items() if ("bundle", name) not in hidden},
         abilities={key: ability for key, ability in setup.abilities.items() if ("rule", key) not in hidden},

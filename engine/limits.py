@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 
-from engine import groups
+from engine import counters, groups
 from engine.kits import kit_of
 from engine.orders import Order, Reason, Refusal
 from engine.rule import Ability, When
@@ -100,6 +100,8 @@ def obstacle(setup: Setup, state: State, seat: int, key: str) -> Refusal | None:
             return Refusal("banned", verb=verb)
     if refusal := _timing_obstacle(setup, state, seat, key, verb):
         return refusal
+    if ability.costs and (refusal := too_dear(setup, state, seat, key, ability.price)):
+        return refusal
     if ability.rolls and not state.phase.is_night:
         return Refusal("not_rolled", verb=verb)
     if ability.rolls and state.rolls.get(seat) not in ability.rolls:
@@ -108,6 +110,15 @@ def obstacle(setup: Setup, state: State, seat: int, key: str) -> Refusal | None:
     if streak and len(state.stood) >= streak and all(verb in past.get(seat, ()) for past in state.stood[-streak:]):
         return Refusal("streak", verb=verb, limit=streak)
     return None
+
+
+def too_dear(setup: Setup, state: State, seat: int, key: str, total: int) -> Refusal | None:
+    """Refuse an order if the counter that it costs cannot cover this total."""
+    name, verb = setup.rule[key].costs or "", kit_of(setup, state.seats[seat]).verbs.get(key, "")
+    owned = counters.key_of(setup, state, seat, name) if counters.owns(setup, state, seat, name) else None
+    have = counters.value(setup, state.counts, owned)
+    refusal = Refusal("too_dear", verb=verb, name=name, number=have, limit=setup.rule[key].price)
+    return refusal if have < total else None
 
 
 def _timing_obstacle(setup: Setup, state: State, seat: int, key: str, verb: str) -> Refusal | None:

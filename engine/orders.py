@@ -26,10 +26,10 @@ Reason = Literal[
     # Limits
     "day_only", "wrong_night", "wrong_day", "spent", "not_rolled", "wrong_roll", "busy_night", "streak", "same_set",
     "same_target", "too_long", "no_text", "bad_number", "bad_option", "night_only", "twilight_only", "pregame_only",
-    "no_nights", "used_now", "resting", "old_target", "cannot_carry", "must_carry",
+    "no_nights", "used_now", "resting", "old_target", "cannot_carry", "must_carry", "too_dear", "full",
     # The target
     "self", "own_role", "same_pair", "target_dead", "target_left", "target_in_play", "target_replaced", "not_seated",
-    "no_candidate", "must_name", "secret_role", "needs_role", "carrier", "carrier_is_target", "teammate",
+    "no_candidate", "must_name", "secret_role", "needs_role", "carrier", "carrier_is_target", "teammate", "unfit",
     # Why an order that stood has lapsed
     "published", "sender_out", "shot_taken",
     # The host's commands
@@ -41,7 +41,8 @@ Reason = Literal[
     "voted_by_mail", "not_out", "has_role", "has_not", "bad_role", "bad_gift", "bad_uses", "no_such_ruling",
     "which_ruling", "nothing_to_undo", "long_lynched", "has_read", "needs_secrets", "bad_addition", "undo_the_end",
     "may_choose", "dealt", "held_for_a_cohost", "address_is_a_list", "ordered_since", "after_a_refusal",
-    "no_site", "no_link_for_host", "claimed", "old_page",
+    "no_site", "no_link_for_host", "claimed", "old_page", "for_a_night", "added_before", "in_a_result", "has_status",
+    "no_counter", "one_status", "nobody_there",
 ]  # fmt: skip
 
 
@@ -159,16 +160,16 @@ def _plain(setup: Setup, state: State, order: Order) -> str:
         return f"vote {target or NOBODY}" if order.verb == "vote" else order.verb
     form = setup.abilities[order.ability].takes
     if form == "number":
-        return f"{order.verb} {order.number}"
-    if "text" in form:
-        return f"{order.verb} {order.role or target}: {order.text}"
-    if form == "N to P":
-        return f"{order.verb} {order.role} to {target}"
-    if form == "P as N":
-        return f"{order.verb} {target} as {order.role}"
-    if order.second is not None:
-        return f"{order.verb} {target} {_LINKS.get(form, 'by')} {state.name(order.second)}"
-    return f"{order.verb} {target or order.role or ''}".rstrip()
+        head = f"{order.verb} {order.number}"
+    elif form == "N to P":
+        head = f"{order.verb} {order.role} to {target}"
+    elif form == "P as N":
+        head = f"{order.verb} {target} as {order.role}"
+    elif order.second is not None:
+        head = f"{order.verb} {target} {_LINKS.get(form, 'by')} {state.name(order.second)}"
+    else:
+        head = f"{order.verb} {target or order.role or ''}".rstrip()
+    return head if order.text is None else f"{head}: {order.text}"
 
 
 def request_of(setup: Setup, state: State, order: Order) -> Request:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from engine import goals
+from engine import counters, goals
 from engine.book import decide, sift, standing
 from engine.chance import Chance
 from engine.choices import compel
@@ -13,7 +13,7 @@ from engine.day import resolve_day
 from engine.effects.changes import expire
 from engine.events import Event, heard_in_play
 from engine.kits import kits
-from engine.night import resolve_moment, resolve_night
+from engine.night import host_actions, resolve_moment, resolve_night
 from engine.night.aftermath import fire, offer_after_night
 from engine.orders import Book
 from engine.setup import Deal, Setup
@@ -48,8 +48,8 @@ def resolve(setup: Setup, state: State, book: Book, chance: Chance) -> Outcome:
     if when == "day" and (state.restricted or state.weights or state.leaving or state.verdict is not None):
         state = state.but(restricted={}, weights={}, leaving=(), verdict=None)
     quiet = max(0, state.quiet + 1 if when in ("night", "day") else state.quiet)
-    if not (goals.must_wait(state) and state.in_play):
-        state, last = goals.settle(setup, state)
+    if state.ending is not None or not (goals.must_wait(state) and state.in_play):
+        state, last = goals.settle(setup, state) if state.ending is None else goals.end_with(state, state.ending)
         if state.over:
             events = [event for event in events if event.kind not in ("leaving", "restricted")]  # no day will follow
             return Outcome(state.but(turn=turn, choosing={}), Book(), (*events, *last))
@@ -61,6 +61,8 @@ def resolve(setup: Setup, state: State, book: Book, chance: Chance) -> Outcome:
     cycles, within = divmod(quiet, 2 if setup.rules.nights else 1)
     if cycles and not within and cycles % setup.rules.stalemate_cycles == 0 and when != "twilight":
         events.append(Event("stalemate", "host", number=cycles))
+    if setup.by_hand and len(sides := {state.seats[i].faction for i in state.in_play}) < 2:
+        events.append(Event("one_side", "host", faction="".join(sides)))
     state = state.but(turn=turn, quiet=quiet, rolls={}, bans={}, due=None, after_twilight=when == "twilight", **coming)
     return _open(setup, state, book, chance, events)
 
@@ -73,10 +75,17 @@ def _play(setup: Setup, state: State, book: Book, chance: Chance) -> tuple[State
     else:
         state, more = (resolve_night if phase.is_night else resolve_moment)(setup, state, page, chance)
     events += more
+    if state.host_actions:
+        state, more = host_actions.settle(setup, state, chance)
+        living = [i for i, seat in enumerate(state.seats) if not seat.dead]
+        state, events = state.but(host_actions=()), heard_in_play(events, living) + more if more else events
+    if setup.counters:
+        state = counters.with_income(setup, state)
     if setup.triggers or setup.compels or setup.statuses or any(seat.marks for seat in state.seats):
         state = expire(setup, _trigger(setup, state, "closing", chance, events, before))
         state = offer_after_night(setup, state) if phase.when == "night" else state
         events = heard_in_play(events, {*before.in_play} - {i for i, seat in enumerate(state.seats) if seat.dead})
+    events += [*counters.news(setup, before, state), *host_actions.told(before, state)]
     # List the deaths in the roster's order, which does not show which death caused which.
     deaths = iter(sorted((event for event in events if event.kind == "died"), key=lambda e: state.seat_of[e.target]))
     return state, [next(deaths) if event.kind == "died" else event for event in events]
@@ -84,7 +93,8 @@ def _play(setup: Setup, state: State, book: Book, chance: Chance) -> tuple[State
 
 def _open(setup: Setup, state: State, book: Book, chance: Chance, events: list[Event]) -> Outcome:
     """Open the state's phase. `book` is the last phase's, which holds the early orders."""
-    state = _trigger(setup, state, "opening", chance, events)
+    before, state = state, _trigger(setup, state, "opening", chance, events)
+    events += counters.news(setup, before, state)
     if state.restricted or setup.statuses:
         state = with_bans(setup, state)
     if state.phase.when != "night":

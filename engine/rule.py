@@ -17,6 +17,7 @@ FactionName = Annotated[str, "faction"]
 AbilityName = Annotated[str, "ability"]
 StatusName = Annotated[str, "dealt"]  # a status, or a role that is held as a status
 GroupName = Annotated[str, "group"]
+CounterName = Annotated[str, "counter"]
 StepName = Annotated[str, "step"]
 Pierced = Annotated[str, "pierced"]  # a step, or "all"
 Who = Annotated[str, "who"]  # a role, a faction, a status, a group, a tag, or one of WORDS
@@ -34,10 +35,12 @@ SPARE = "spare"  # among options, it stands for the roles that were not dealt
 
 When = Literal["night", "day", "twilight", "pregame"]
 ALWAYS: tuple[When, ...] = ("night", "day", "twilight", "pregame")
-OrderForm = Literal["", "P", "P as N", "P to Q", "P and Q", "N", "N to P", "N: text", "P: text", "number"]
-Trigger = Literal["targeted", "visited", "killed", "start", "opening", "closing", "died", "lynched", "death", "lynch"]
+OrderForm = Literal["", "P", "P as N", "P to Q", "P and Q", "N", "N to P", "N: text", "P: text", "text", "number"]
+Trigger = Literal[
+    "targeted", "visited", "killed", "start", "opening", "closing", "died", "lynched", "spared", "death", "lynch"
+]  # fmt: skip
 BY_ACTIONS = ("targeted", "visited", "killed")  # actions set these triggers off, within their round
-TIMELESS = ("start", "died", "lynched", "death", "lynch")  # these triggers work in any phase
+TIMELESS = ("start", "died", "lynched", "spared", "death", "lynch")  # these triggers work in any phase
 ActionKind = Literal["kill", "block", "redirect", "protect", "investigate", "other"]
 Hindrance = Literal["block", "move", "protection", "failure"]
 Ban = Literal["vote", "talk", "orders", "actions", "candidacy", "leave"]
@@ -102,6 +105,9 @@ class Goal:
     outlive: tuple[Who, ...] = ()
     parity: bool = False
     unused: AbilityName | None = None
+    used: AbilityName | None = None
+    succeeded: AbilityName | None = None
+    counter: CounterName | None = None
     did: DeedKind | None = None
     is_: tuple[Who, ...] = ()
     has: tuple[RolePart, ...] = ()
@@ -111,6 +117,7 @@ class Goal:
     chance: Annotated[int, range(1, 100)] | None = None
     count: Count | None = None
     share: Literal["half", "majority", "all"] | None = None
+    within: Literal["game", "cycle", "phase"] = "game"
     of: tuple[Who, ...] = ()
     on: tuple[Who, ...] = ()
     distinct: bool = False
@@ -285,6 +292,7 @@ class Ability(_AbilityFacts):
     kind: ActionKind | None = None
     role: str = ""  # the role that it belongs to, if its holder has several
     fixed: bool = False
+    by_hand: bool = False  # the host resolves it, and its order may end in any text
     # When
     when: When | tuple[When, ...] = "night"
     step: StepName | None = None
@@ -301,6 +309,7 @@ class Ability(_AbilityFacts):
     targets: tuple[Literal["in_play", "dead", "left"], ...] = ("in_play",)
     self_target: bool = False
     team_target: bool = True
+    only_on: Condition | None = None  # which players may be named, judged by what the ability's user knows
     by_role: bool = False
     options: tuple[str, ...] = ()
     numbers: tuple[Annotated[int, range(0, 100)], ...] = (0, 1, 2)
@@ -312,6 +321,8 @@ class Ability(_AbilityFacts):
     shots: Count | None = None
     budget: str = ""  # abilities with the same budget count each other's uses
     own_shots: Count | None = None
+    costs: CounterName | None = None
+    price: Count = 1
     times: Count = 1
     cooldown: Annotated[int, range(0, 100)] = 0
     nights: Literal["all", "odd", "even"] = "all"
@@ -350,7 +361,7 @@ class Ability(_AbilityFacts):
     @property
     def improves_kills(self) -> bool:
         """Whether it is a passive that only strengthens or hides its holder's kills."""
-        return self.standing and all("boosts" in e.spec.traits and e["actions"] == ("kill",) for e in self.effects)
+        return self.standing and self.only("boosts") and all(e["actions"] == ("kill",) for e in self.effects)
 
     @property
     def acts_after_death(self) -> bool:
@@ -364,7 +375,7 @@ class Ability(_AbilityFacts):
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        written = (self.if_, *(own for e in self.effects for own in (e.if_, e.where, e["ask"])))
+        written = (self.if_, self.only_on, *(own for e in self.effects for own in (e.if_, e.where, e["ask"])))
         return tuple(part for condition in written if condition for part in condition.walk())
 
     @property

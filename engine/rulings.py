@@ -2,21 +2,32 @@
 
 from dataclasses import replace
 
-from engine import goals
+from engine import counters, goals
 from engine.book import sift, under_the_hammer
 from engine.chance import Chance
 from engine.events import Event, heard_in_play
 from engine.night.actions import open_board
-from engine.night.aftermath import Deaths, conclude, reseat
+from engine.night.aftermath import UNNAMED, Deaths, conclude, reseat
 from engine.orders import NOBODY, Book, Refusal, Refused
 from engine.phases import Outcome
 from engine.setup import Setup
-from engine.state import State
+from engine.state import Change, HostAction, State
 
 
 def modkill(setup: Setup, state: State, book: Book, player: str, chance: Chance | None = None) -> Outcome:
-    chance, death = chance or Chance(0), Deaths({seat_in_play(state, player): ("modkill",)}, secret=True)
+    return _die(
+        setup, state, book, Deaths({seat_in_play(state, player): ("modkill",)}, secret=True), chance or Chance(0)
+    )
+
+
+def kill_at_once(setup: Setup, state: State, book: Book, player: str, cause: str, chance: Chance) -> Outcome:
+    """A death in mid-phase that reads like any other, as that of a shot by day does."""
+    return _die(setup, state, book, Deaths({seat_in_play(state, player): (cause or UNNAMED,)}), chance)
+
+
+def _die(setup: Setup, state: State, book: Book, death: Deaths, chance: Chance) -> Outcome:
     after, events = conclude(open_board(setup, state, {}, chance), death, midway=True)
+    events += counters.news(setup, state, after)
     return judged_anew(setup, state, book, sifted(setup, after, book, heard_in_play(events, after.in_play)), chance)
 
 
@@ -56,10 +67,27 @@ def substitute(state: State, book: Book, player: str, backup: str | None, why: s
     return Outcome(state, replace(book, final=book.final - {seat}), (replace(event, outcome="substitute"),))
 
 
-def end(state: State) -> Outcome:
-    """Stop the game where it stands. Those who have won stay winners; nobody joins them."""
-    state, events = goals.close(state, "host")
+def end(state: State, winners: tuple[int, ...] = ()) -> Outcome:
+    """Stop the game where it stands. Those who have won stay winners, and only these seats join them."""
+    state, events = goals.end_with(state, winners)
     return Outcome(state, Book(), tuple(events))
+
+
+def add_to_phase(state: State, book: Book, action: HostAction) -> Outcome:
+    """Have the phase's result include something of the host's. Until then nothing changes, and nobody is told."""
+    name, same = state.name(action.seat), [own for own in state.by_host(action.do) if own.seat == action.seat]
+    if action.do in ("protect", "block", "redirect") and not state.phase.is_night:
+        raise Refused(Refusal("for_a_night", verb=action.do))
+    if action.do == "kill" and any(own.seat == action.seat for own in state.by_host("protect")):
+        raise Refused(Refusal("added_before", verb="protect", name=name))
+    if same and action.do not in ("tell", "add"):
+        raise Refused(Refusal("added_before", verb=action.do, name=name))
+    return Outcome(state.but(host_actions=(*state.host_actions, action)), book, ())
+
+
+def change_with_result(state: State, book: Book, changes: list[Change]) -> Outcome:
+    """Change a seat as the phase ends, just as an ability would."""
+    return Outcome(state.but(pending=(*state.pending, *changes)), book, ())
 
 
 def seat_in_play(state: State, player: str) -> int:

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from engine import groups
 from engine.chance import Chance
-from engine.effects.changes import changed_by, forget_lost_uses
+from engine.effects.changes import changed_by, forget_lost_uses, status_events, withheld_from
 from engine.events import Event, heard_in_play
-from engine.kits import kit_of, word_for
+from engine.kits import is_gift, kit_of, powers_of, statuses_of, word_for
 from engine.knowledge import apparent
 from engine.night.aftermath import fire
 from engine.orders import Book, Page, Refusal, Refused, spell
 from engine.phases import Outcome, roll_dice, with_bans
+from engine.rule import When
 from engine.rulings import judged_anew, seat_in_play, sifted
 from engine.setup import Setup
 from engine.state import Change, Mark, Seat, State
@@ -40,40 +41,37 @@ def recast(setup: Setup, state: State, book: Book, player: str, role: str, chanc
     # A goal that names a role means whoever has it now, and its last holder only while nobody does.
     held = {name for seat in seats for name in (seat.role, seat.kind)}
     seats = tuple(replace(s, was=tuple(name for name in s.was if name not in held)) if s.dealt else s for s in seats)
-    fresh = [key for key in kit_of(setup, seats[i]).own if key not in kit_of(setup, old).own]
-    after, events = fire(setup, state.but(seats=seats, pending=()), chance, "start", {i: fresh})
-    # `mended` tells the player what has changed.
-    events = [event for event in events if event.kind not in ("became", "entered", "joined", "gained", "lost")]
-    return mended(setup, state, after.but(pending=state.pending), book, chance, events)
+    return _started(setup, state, state.but(seats=seats), i, book, chance)
 
 
-def give(setup: Setup, state: State, book: Book, player: str, gift: str, uses: int, chance: Chance) -> Outcome:
+def _started(setup: Setup, before: State, after: State, i: int, book: Book, chance: Chance) -> Outcome:
+    """Fire the `start` triggers of the rules that a seat has just gained."""
+    fresh = [key for key in kit_of(setup, after.seats[i]).own if key not in kit_of(setup, before.seats[i]).own]
+    after, events = fire(setup, after.but(pending=()), chance, "start", {i: fresh})
+    # `mended` tells what has changed.
+    told_anyway = ("became", "entered", "joined", "gained", "lost", "took_up", "gave_up")
+    events = [event for event in events if event.kind not in told_anyway]
+    return mended(setup, before, after.but(pending=before.pending), book, chance, events)
+
+
+def give(
+    setup: Setup, state: State, book: Book, player: str, name: str, uses: int, chance: Chance, lasts: When | None = None
+) -> Outcome:
+    """Give a status, or the uses of a gift. One that `lasts` for a day, and is given by day, ends with that day."""
     seat = state.seats[i := seat_in_play(state, player)]
-    given = replace(seat, marks=(*seat.marks, *[Mark(gift, state.turn)] * uses))
-    return mended(setup, state, state.with_seat(i, given), book, chance)
-
-
-def powers_of(setup: Setup, seat: Seat) -> dict[str, list[str]]:
-    """Map each word by which the host can take an ability from a seat to the keys of those rules."""
-    kit, found = kit_of(setup, seat), dict[str, list[str]]()
-    for key in (*kit.own, *kit.shared):
-        found.setdefault(word_for(setup, key, kit.part_of), []).append(key)
-    return found
+    if is_gift(setup, name):
+        given = replace(seat, marks=(*seat.marks, *[Mark(name, state.turn - bool(lasts), lasts=lasts)] * uses))
+        return mended(setup, state, state.with_seat(i, given), book, chance)
+    if (given := changed_by(setup, state.turn - 1, seat, Change("give", i, i, name, lasts=lasts))) == seat:
+        raise Refused(Refusal("has_status", name=player, verb=name))
+    return _started(setup, state, state.with_seat(i, given), i, book, chance)
 
 
 def take(setup: Setup, state: State, book: Book, player: str, word: str, chance: Chance) -> Outcome:
-    """Take an ability away entirely, whether it came with the role, from a group or as a gift."""
     seat = state.seats[i := seat_in_play(state, player)]
-    if not (keys := (powers := powers_of(setup, seat)).get(word)):
-        raise Refused(Refusal("has_not", name=player, verb=word, names=tuple(powers)))
-    marks = (m for m in seat.marks if not (is_gift(setup, m.name) and set(keys) & set(setup.rules_of(m.name))))
-    seat = replace(seat, marks=tuple(marks))
-    seat = replace(seat, withheld=(*seat.withheld, word)) if word in powers_of(setup, seat) else seat
-    return mended(setup, state, state.with_seat(i, seat), book, chance)
-
-
-def is_gift(setup: Setup, name: str) -> bool:
-    return name in setup.statuses and setup.statuses[name].gift
+    if word not in (owned := (*powers_of(setup, seat), *statuses_of(setup, seat))):
+        raise Refused(Refusal("has_not", name=player, verb=word, names=owned))
+    return mended(setup, state, state.with_seat(i, withheld_from(setup, seat, word)), book, chance)
 
 
 def mended(
@@ -137,9 +135,13 @@ def _seat_events(setup: Setup, before: State, after: State, i: int) -> Iterator[
     if old.in_play != new.in_play:
         yield Event("revived" if new.in_play else "unrevived", target=new.player)
     if (old.role, old.faction) != (new.role, new.faction):
-        yield Event("recast", "seats", me, role=new.role, faction=new.faction)
+        yield Event("recast", "seats", me, role=setup.name_on_card(new.role), faction=new.faction)
     else:
         yield from _power_events(setup, old, new, i)
+    for name in statuses_of(setup, old):
+        yield from () if name in statuses_of(setup, new) else status_events(setup, new, i, name, gained=False)
+    for mark in (mark for mark in new.marks if mark.name in {*statuses_of(setup, new)} - {*statuses_of(setup, old)}):
+        yield from status_events(setup, new, i, mark.name, gained=True, lasts=mark.lasts)
     if old.condemned and not new.condemned and old.in_play:
         yield Event("acquitted", "seats", me)
     had, has = kit_of(setup, before.seats[i]).groups, kit_of(setup, after.seats[i]).groups
@@ -157,6 +159,8 @@ def _power_events(setup: Setup, old: Seat, new: Seat, i: int) -> Iterator[Event]
         before, now = (kit.copies.get(key, int(key in kit.shared)) for kit in (had, has))
         kit = has if now > before else had
         word, gift = word_for(setup, key, kit.part_of), is_gift(setup, kit.carried_by.get(key, ""))
+        if kit.carried_by.get(key) in {*statuses_of(setup, old)} ^ {*statuses_of(setup, new)}:
+            continue  # it comes and goes with a status, and is told with that
         if now > before:
             yield Event("granted", "seats", (i,), text=word, names=(key,), number=now - before if gift else 0)
         elif now < before:

@@ -69,7 +69,9 @@ class Status(Bundle):
     disables: tuple[RolePart, ...] = ()
     replaces: bool = False
     secret: bool = False
-    gift: bool = False  # one use of an ability, from the host; only its holders know that the game has it
+    public: bool = False  # the post says who gains it and who loses it
+    unlisted: bool = False  # only its holders know that the game has it
+    gift: bool = False  # it is unlisted, and stands for one use of an ability that the host has given
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,7 @@ class Role(Bundle):
     shown_as: DealtName | None = None
     epitaph: str = ""
     unlisted: bool = False
+    by_hand: bool = False  # `about` is the host's own card, and the host resolves what it says
 
     def implied_rules(self, name: str) -> dict[str, Ability]:
         used = (short for short in SHORT_KEYS if getattr(self, short) not in ((), None, {}, Role.kills))
@@ -124,10 +127,23 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Counter:
+    per: Literal["seat", "group", "game"] = "seat"
+    of: tuple[Who, ...] = ()  # the players who have one each, or the groups and factions that do
+    start: Annotated[int, range(0, 10_000)] = 0
+    most: Count | None = None
+    daily: Annotated[int, range(-99, 100)] = 0  # added as each day ends
+    nightly: Annotated[int, range(-99, 100)] = 0
+    secret: bool = False  # its owners are not told where it stands
+    plural: str = ""
+
+
+@dataclass(frozen=True)
 class Rules:
     resolution: Literal["chronological", "precedence"] = "precedence"
     first_phase: Literal["night", "day"] = "night"
     nights: bool = True
+    nights_wait: bool = False  # for the host, with no time limit
     pregame: bool = False
     twilights: Literal["needed", "always"] = "needed"
     hammer: bool = False
@@ -174,6 +190,7 @@ class _SetupFacts:
     triggers: frozenset[str]  # everything that some rule waits for
     counted_deeds: frozenset[str]  # the deeds that some condition counts
     counted_uses: frozenset[str]  # the abilities whose uses some limit or condition looks back at
+    counted_successes: frozenset[str]  # the abilities whose successes some condition looks back at
     kill_prefixes: dict[str, str]
     times_votes: bool  # it can matter who voted last
     compels: bool  # some order is given for a player who sends none
@@ -204,6 +221,10 @@ class Setup(_SetupFacts):
     odds: tuple[Annotated[int, range(1, 10**40)], ...] = ()
     lot: Lot | None = None
     library: bool = False
+    counters: dict[str, Counter] = field(default_factory=dict)
+    by_hand: bool = False  # the roles are the host's own cards, and only the host ends the game
+    # In a closed game, each `says` that the game file has reworded, by its ability or by "goal of ROLE"
+    usual_words: dict[str, str] = field(default_factory=dict)
 
     # By identity, so that a pure function of a setup can have a `functools` cache. An equal copy just misses it.
     __hash__ = object.__hash__
@@ -221,12 +242,14 @@ class Setup(_SetupFacts):
         possible = {role for deal in self.deals for role in deal}.union(*(e.roles_made(a) for a, e in effects))
         dealt = {name: role for name, role in self.roles.items() if self.is_closed or name in possible}
         limited = [key for key, ability in rule.items() if ability.own_shots or ability.looks_back]
+        looked_at = [key for part in conditions for key in self.forms_of(part.used)]
         by_lot = len(self.sizes) < len(self.deals)
         derive(
             self,
             triggers=frozenset(wait for a in rule.values() if (wait := a.trigger or a.after)),
             counted_deeds=frozenset(part.did for part in conditions if part.did),
-            counted_uses=frozenset(limited + [part.unused for part in conditions if part.unused]),
+            counted_uses=frozenset(limited + [part.unused for part in conditions if part.unused] + looked_at),
+            counted_successes=frozenset(key for part in conditions for key in self.forms_of(part.succeeded)),
             kill_prefixes={key: prefix for key, a in self.abilities.items() if (prefix := self.kill_prefix(a))},
             times_votes=self.rules.hammer or any("voters" in effect.on for _, effect in effects),
             compels=any(a.compulsive or a.default for a in rule.values()),
@@ -259,6 +282,14 @@ class Setup(_SetupFacts):
         """The rules whose uses count against this one's limits."""
         budget = self.rule[key].budget
         return [other for other, rule in self.rule.items() if rule.budget == budget] if budget else [key]
+
+    def forms_of(self, key: str | None) -> list[str]:
+        """An ability's key, and the keys of the copies that modifiers, gifts and `has` have made of it."""
+        return [own for own in self.rule if own == key or own.endswith((f": {key}", f" as {key}"))] if key else []
+
+    def name_on_card(self, role: str) -> str:
+        """A role's name as its holder reads it. Two cards of the host's may differ, and yet have the same name."""
+        return self.title_of(role) if self.roles[role].by_hand else role
 
     def title_of(self, role: str) -> str:
         return self.roles[role].title or role

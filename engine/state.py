@@ -12,6 +12,7 @@ from engine.setup import Setup
 # In edition 1, a shared budget could be overspent within a phase, an ability for day and night acted at once at night,
 # and a twilight, a night's extension and a silent player's replacement could depend on hidden roles.
 EDITION = 2
+THE_HOST = -1  # in place of a seat, as the one who has stopped or moved an action
 
 
 @dataclass(frozen=True)
@@ -132,13 +133,24 @@ class Use:
 class Change:
     """A change to a seat's faction, role, statuses or groups. It counts from the next phase."""
 
-    do: Literal["recruit", "become", "give", "take", "copy", "join"]
+    do: Literal["recruit", "become", "give", "take", "withhold", "copy", "join"]
     seat: int
     by: int
-    name: str = ""  # a role, a status or a group
+    name: str = ""  # a role, a status or a group; or the word for what the host withholds
     faction: str = ""
     linked: int | None = None
     lasts: When | None = None
+
+
+@dataclass(frozen=True)
+class HostAction:
+    """Something that the host has added to the open phase. It is played, and told, with the rest of that phase."""
+
+    do: Literal["kill", "protect", "block", "redirect", "tell", "add"]
+    seat: int
+    second: int | None = None  # where a redirect leads
+    text: str = ""  # the cause of a death, what is told, or a counter
+    number: int = 0
 
 
 Choosers = dict[int, tuple[str, ...]]  # the abilities that each seat may use in a twilight
@@ -176,6 +188,10 @@ class State(_StateFacts):
     twilights: tuple[Phase, ...] = ()  # for each twilight so far, the night or day before it
     after_twilight: bool = False
     verdict: tuple[int, ...] | None = None  # the seats that this day lynches by the host's ruling
+    counts: dict[str, int] = field(default_factory=dict)  # each counter that has moved; see engine/counters.py
+    successes: tuple[Use, ...] = ()
+    host_actions: tuple[HostAction, ...] = ()
+    ending: tuple[int, ...] | None = None  # the host ends the game with this phase, and these seats win
     edition: int = 1  # a state that was stored without one is of the first
 
     def __post_init__(self) -> None:
@@ -206,6 +222,10 @@ class State(_StateFacts):
 
     def banned(self, seat: int, ban: Ban) -> bool:
         return ban in self.bans.get(seat, ())
+
+    def by_host(self, do: str) -> list[HostAction]:
+        """What the host has added to this phase, of one kind."""
+        return [action for action in self.host_actions if action.do == do]
 
     def may_order(self, seat: int) -> bool:
         return self.seats[seat].fate is None or seat in self.choosing

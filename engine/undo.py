@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from engine import groups
+from engine import counters, groups
 from engine.book import submit
 from engine.chance import Chance
 from engine.effects.changes import bring_about
@@ -13,7 +13,7 @@ from engine.phases import Outcome
 from engine.rulings import judged_anew
 from engine.seat_rulings import mended
 from engine.setup import Setup
-from engine.state import Change, Choosers, Seat, State, Use
+from engine.state import Change, Choosers, HostAction, Seat, State, Use
 
 T = TypeVar("T")
 
@@ -34,6 +34,8 @@ class Trace:
     lapsed: tuple[Order, ...] = ()
     later: dict[int, tuple[Seat, Seat]] = field(default_factory=dict)  # what the pending changes make of seats
     choices: Choosers | None = None  # the twilight choices that it removed; None if it called off no twilight
+    host_actions: tuple[HostAction, ...] = ()
+    counts: dict[str, int] = field(default_factory=dict)  # what it added to each count
 
 
 def trace_of(setup: Setup, state: State, book: Book, outcome: Outcome) -> Trace:
@@ -46,7 +48,11 @@ def trace_of(setup: Setup, state: State, book: Book, outcome: Outcome) -> Trace:
     had, has = ((one.due or {}) | one.choosing for one in (state, after))
     lost = {seat: keys for seat, keys in had.items() if seat not in has}
     choices = lost if lost or (state.due is not None and after.due is None) else None
-    return Trace(state.turn, _changed(state, after), uses, forgotten, pending, lapsed, later, choices)
+    added = _without(after.host_actions, state.host_actions)
+    counts = {
+        key: now - was for key, now in after.counts.items() if now != (was := counters.value(setup, state.counts, key))
+    }
+    return Trace(state.turn, _changed(state, after), uses, forgotten, pending, lapsed, later, choices, added, counts)
 
 
 def _changed(before: State, after: State) -> dict[int, tuple[Seat, Seat]]:
@@ -62,8 +68,13 @@ def take_back(setup: Setup, state: State, book: Book, trace: Trace, chance: Chan
     for i, (old, new) in trace.seats.items():
         seats[i] = _reverted(seats[i], old, new)
     uses, pending = (*_without(state.uses, trace.uses), *trace.forgotten), _without(state.pending, trace.pending)
-    reverted = _with_choices(state.but(seats=tuple(seats), uses=uses, pending=pending), state, trace)
-    outcome = mended(setup, state, reverted, book, chance)
+    counts, added = state.counts, _without(state.host_actions, trace.host_actions)
+    for key, number in trace.counts.items():
+        counts = counters.added(setup, counts, key, -number)
+    reverted = state.but(seats=tuple(seats), uses=uses, pending=pending, counts=counts, host_actions=added)
+    outcome = mended(
+        setup, state, _with_choices(reverted, state, trace), book, chance, counters.news(setup, state, reverted)
+    )
     after, events = outcome.state, list(outcome.events)
     restored = replace(outcome.book, hammered=False)
     for order in trace.lapsed if trace.turn == state.turn else ():

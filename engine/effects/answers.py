@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, cast
 
+from engine import counters
 from engine.board import Action, Board
 from engine.conditions import among, holds, select
 from engine.effects.base import Announceable, Behaviour, Lingering, Selective, effect, falls_on_dead, passive
@@ -130,13 +131,16 @@ class TellEffect(_Addressed):
         part = board.kits[action.actor].part_of.get(action.key) or action.ability.role
         role, user = board.setup.title_of(holder.role), state.name(action.actor)
         values = (holder.player, role, holder.faction, user, part, " and ".join(state.spare))
-        words = dict(zip(BLANKS, values, strict=True))
+        keys = {name: counters.key_of(board.setup, state, seat, name) for name in board.setup.counters}
+        words = {name: str(counters.value(board.setup, board.counts, key)) for name, key in keys.items()}
+        words |= dict(zip(BLANKS, values, strict=True))
         text = _BLANK.sub(lambda blank: words.get(blank[1], blank[0]), self.text)  # one pass, as a name may have braces
         self.send(board, action, seat, Event("told", text=text))
 
     def faults(self, setup: Setup, ability: Ability) -> Iterator[str]:
-        for blank in (blank for blank in _BLANK.findall(self.text) if blank not in (*BLANKS, "X")):
-            yield f"{{{blank}}} is no blank here. Choose from: {', '.join(f'{{{own}}}' for own in BLANKS)}."
+        blanks = (*BLANKS, *setup.counters)
+        for blank in (blank for blank in _BLANK.findall(self.text) if blank not in (*blanks, "X")):
+            yield f"{{{blank}}} is no blank here. Choose from: {', '.join(f'{{{own}}}' for own in blanks)}."
 
 
 @effect("disguise", "mark", "night standing", needs="as_role as_faction", traits="disguises")

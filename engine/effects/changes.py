@@ -9,12 +9,12 @@ from engine.effects.base import Announceable, Behaviour, effect, falls_on_dead, 
 from engine.effects.harm import is_protected
 from engine.effects.restrictions import ban_faults
 from engine.events import Event
-from engine.kits import Kit, kit_of, kits
+from engine.kits import Kit, is_gift, kit_of, kits, powers_of, statuses_of
 from engine.rule import Ability, AbilityName, Condition, DealtName, FactionName, GroupName, Pierced, StatusName, When
-from engine.setup import EXPANSIONS, Role, Setup, Status
+from engine.setup import EXPANSIONS, Role, Setup
 from engine.state import Bequest, Change, Deed, Mark, Seat, State
 
-_ORDER = ("recruit", "become", "take", "give", "copy", "join")  # in which a phase's changes are made
+_ORDER = ("recruit", "become", "take", "withhold", "give", "copy", "join")  # in which a phase's changes are made
 
 
 class _SeatEffect(Behaviour):
@@ -209,6 +209,8 @@ def changed_by(setup: Setup, turn: int, seat: Seat, change: Change) -> Seat:
     name = change.name
     if change.do == "join":
         return seat if name in kit_of(setup, seat).groups else replace(seat, groups=(*seat.groups, name))
+    if change.do == "withhold":
+        return withheld_from(setup, seat, name)
     if change.do == "take":
         return replace(seat, marks=tuple(mark for mark in seat.marks if mark.name != name))
     if change.do in ("give", "copy"):
@@ -228,28 +230,32 @@ def changed_by(setup: Setup, turn: int, seat: Seat, change: Change) -> Seat:
     return replace(fresh, kind=kind, was=was)
 
 
+def withheld_from(setup: Setup, seat: Seat, word: str) -> Seat:
+    """A seat without a status, or without an ability, whether that came with the role, from a group or as a gift."""
+    if word in statuses_of(setup, seat):
+        return replace(seat, marks=tuple(mark for mark in seat.marks if mark.name != word))
+    keys = set(powers_of(setup, seat).get(word, ()))
+    marks = (m for m in seat.marks if not (is_gift(setup, m.name) and keys & set(setup.rules_of(m.name))))
+    seat = replace(seat, marks=tuple(marks))
+    return replace(seat, withheld=(*seat.withheld, word)) if word in powers_of(setup, seat) else seat
+
+
 def _change_events(
     setup: Setup, state: State, i: int, before: Kit, changes: list[Change], falling: Collection[int]
 ) -> Iterator[Event]:
     seat, now, me = state.seats[i], kit_of(setup, state.seats[i]), (i,)
     role, moved = setup.roles[seat.role].believes or seat.role, {change.do for change in changes}
+    powers, role = setup.rules_of(role), setup.name_on_card(role)
     entered = {group: groups.playing(setup, state, group) for group in now.groups if group not in before.groups}
     new = {group: tuple(m for m in members if m != i and m not in falling) for group, members in entered.items()}
     if "recruit" in moved:
         names = tuple(map(state.name, new.get(seat.faction, ())))
         yield Event("recruited", "seats", me, role=role, faction=seat.faction, names=names)
     elif "become" in moved:
-        yield Event("became", "seats", me, role=role, faction=seat.faction, names=setup.rules_of(role))
-    for change in (change for change in changes if change.do in ("give", "copy", "take")):
-        bundle = setup.bundle(change.name)
-        if isinstance(bundle, Status) and bundle.secret:
-            continue
-        if change.do == "take":
-            yield Event("lost", "seats", me, names=(change.name,))
-        else:
-            shown = change.name if isinstance(bundle, Status) else setup.roles[change.name].believes or change.name
-            keys = tuple(key for key in setup.rules_of(shown) if key in now.own or shown != change.name)
-            yield Event("gained", "seats", me, role=shown, names=keys, outcome=change.lasts or "")
+        yield Event("became", "seats", me, role=role, faction=seat.faction, names=powers)
+    for change in (change for change in changes if change.do in ("give", "copy", "take", "withhold")):
+        gained = change.do in ("give", "copy")
+        yield from status_events(setup, seat, i, change.name, gained=gained, lasts=change.lasts)
     if moved == {"give"} and (lost := before.parts - now.parts):
         yield Event("lost", "seats", me, names=tuple(sorted(lost)))
     for group, mates in new.items():
@@ -258,6 +264,25 @@ def _change_events(
             yield Event("entered", "seats", me, faction=name, names=tuple(map(state.name, mates)))
         if mates:
             yield Event("joined", "seats", mates, target=seat.player, faction=name)
+
+
+def status_events(
+    setup: Setup, seat: Seat, i: int, name: str, *, gained: bool, lasts: When | None = None
+) -> Iterator[Event]:
+    """Tell a player of a status that they have gained or lost, unless it is secret. A public one is told to all."""
+    status = setup.statuses.get(name)
+    if status and status.secret:
+        return
+    if status and status.public:
+        yield Event("took_up" if gained else "gave_up", target=seat.player, role=name, outcome=lasts or "")
+    if not gained:
+        yield Event("lost", "seats", (i,), names=(name,))
+        return
+    shown = name if status else setup.roles[name].believes or name
+    keys = tuple(key for key in setup.rules_of(shown) if key in kit_of(setup, seat).own or shown != name)
+    yield Event(
+        "gained", "seats", (i,), role=status.about if status and status.gift else shown, names=keys, outcome=lasts or ""
+    )
 
 
 def expire(setup: Setup, state: State) -> State:

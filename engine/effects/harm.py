@@ -9,7 +9,7 @@ from engine.effects.base import Announceable, Behaviour, Lingering, Selective, e
 from engine.events import Event
 from engine.rule import Ability, Count, Pierced, Who
 from engine.setup import Setup
-from engine.state import Use
+from engine.state import THE_HOST, Use
 
 
 @effect(
@@ -40,12 +40,15 @@ class KillEffect(Announceable):
 
     def _strike(self, board: Board, action: Action, seat: int) -> None:
         other = stand_in(board, seat, action.labels)
-        if (victim := seat if other == seat else self._hits(board, action, other)) is not None:
+        victim = seat if other == seat else self._hits(board, action, other)
+        if victim is not None and not _host_protects(board, action, victim):
             board.killed.setdefault(victim, []).append(action)
             board.credit(action, "kill", victim)
 
     def _hits(self, board: Board, action: Action, victim: int) -> int | None:
         """The seat that the kill hits once protections and guards have acted, or None if it is stopped."""
+        if _host_protects(board, action, victim):
+            return None
         decoys = [hold for hold in board.lying(GuardEffect, action.actor) if hold.effect.outgoing and action.carried]
         pierces = self.pierces
         while covers := _covers(action, decoys, pierces) or _covers(action, _defences(board, victim), pierces):
@@ -69,6 +72,13 @@ class KillEffect(Announceable):
             yield "a death is announced as it is. To name its cause, give the ability a `label`."
         if (self.after or self.pierces) and "night" not in ability.places:
             yield "only at night is a kill delayed, or met by a protection. Remove `after` and `pierces`."
+
+
+def _host_protects(board: Board, action: Action, seat: int) -> bool:
+    """If so, that becomes the action's outcome. No kill gets past the host's protection."""
+    if protects := any(own.seat == seat for own in board.state.by_host("protect")):
+        action.outcome, action.by = "protected", (THE_HOST,)
+    return protects
 
 
 def _is_dead_already(board: Board, action: Action, seat: int) -> bool:

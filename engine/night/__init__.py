@@ -13,23 +13,24 @@ from engine.conditions import holds
 from engine.effects.harm import is_foiled, still_delayed
 from engine.effects.interference import group_stopped, next_to_act
 from engine.events import Event
+from engine.night import host_actions
 from engine.night.actions import apply, carry_out, is_free, may_act, open_board
 from engine.night.aftermath import conclude
 from engine.orders import Page, own_verbs
 from engine.setup import Setup
-from engine.state import State
+from engine.state import THE_HOST, State
 
 
 def resolve_night(setup: Setup, state: State, page: Page, chance: Chance) -> tuple[State, list[Event]]:
-    board = _play(open_board(setup, state, page, chance, whole=True))
+    board = _play(host_actions.interfere(open_board(setup, state, page, chance, whole=True)), whole=True)
     # A group action without a carrier fails if the whole group is stopped, even at a later step.
     # Play the night once with that action, to see which of those stops still happen.
     uncarried = [action for action in board.actions if action.outcome == "done" and not action.carried]
     halted = {a.order: stoppers for a in uncarried if a.order and (stoppers := group_stopped(board, a))}
     if halted:
-        board = open_board(setup, state, page, chance, whole=True)
+        board = host_actions.interfere(open_board(setup, state, page, chance, whole=True))
         board.halted = halted
-        _play(board)
+        _play(board, whole=True)
     return _dawn(board)
 
 
@@ -40,15 +41,15 @@ def resolve_moment(
     return conclude(_play(open_board(setup, state, page, chance)), midway=midway)
 
 
-def _play(board: Board) -> Board:
+def _play(board: Board, *, whole: bool = False) -> Board:
     if board.setup.rules.resolution == "chronological":
-        waves = [list(wave) for _, wave in groupby(board.actions, lambda action: action.step)]
+        waves = [list(wave) for _, wave in groupby(board.actions, lambda action: action.step)] or [[]]
     else:
         waves = [list(board.actions)]
     for number, wave in enumerate(waves):
         board.wave = number
         _settle(board, wave)
-        _take_effect(board, wave)
+        _take_effect(board, wave, ends_the_night=whole and wave is waves[-1])
     return board
 
 
@@ -65,7 +66,7 @@ def _settle(board: Board, wave: list[Action]) -> None:
         apply(board, ready, "interfere")
 
 
-def _take_effect(board: Board, wave: list[Action]) -> None:
+def _take_effect(board: Board, wave: list[Action], *, ends_the_night: bool) -> None:
     """Apply a wave's other effects: first those that stay on a seat, then all kills, other deaths, and changes."""
     acting = [a for a in wave if a.acted or (not a.outcome and not a.waits and may_act(board, a))]
     group = [action for action in acting if action.order and action.order.group and not action.acted]
@@ -81,6 +82,8 @@ def _take_effect(board: Board, wave: list[Action]) -> None:
     acting = [action for action in acting if action.acted]
     apply(board, [action for action in group if action.acted], "mark")
     apply(board, acting, "kill")
+    if ends_the_night:
+        host_actions.strike(board)
     while dying := [trigger for trigger in board.triggers if trigger.actor in board.killed]:
         board.triggers = [trigger for trigger in board.triggers if trigger not in dying]
         killers = {t: [kill.actor for kill in board.killed[t.actor] if kill.carried] for t in dying}
@@ -88,6 +91,7 @@ def _take_effect(board: Board, wave: list[Action]) -> None:
         apply(board, revenge, "mark")
         apply(board, revenge, "kill")
         acting += revenge
+    board.settled = board.wave
     # An earlier wave's action may be waiting for one of this wave's kills.
     apply(board, [action for action in board.actions if action.acted], "die")
     apply(board, acting, "change")
@@ -121,7 +125,7 @@ def _set_off(board: Board, trigger: Action, seats: list[int]) -> list[Action]:
 def _dawn(board: Board) -> tuple[State, list[Event]]:
     """Conclude the night, and keep in the state what it leaves for the coming day and nights."""
     for action in board.actions:
-        if action.moved_by and action.was_moved:
+        if action.moved_by and action.moved_by.actor != THE_HOST and action.was_moved:
             board.credit(action.moved_by, "move", action.actor)
     apply(board, [a for a in board.actions if a.acted and a.actor not in board.replaced], "vote")
     state, events = conclude(board)

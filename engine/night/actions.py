@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from engine import limits
+from engine import counters, limits
 from engine.board import Action, Board
 from engine.chance import Chance
 from engine.conditions import holds, select
 from engine.effects.base import behaviour
 from engine.effects.interference import fail_on_arrival, group_stopped, is_away, stopper
-from engine.orders import Ballots, Order, Page
+from engine.events import Event
+from engine.orders import Ballots, Order, Page, spell
 from engine.rule import BY_ACTIONS, Effect, EffectStage
 from engine.setup import Setup
 from engine.state import State
@@ -20,9 +21,10 @@ def open_board(
     """A `whole` night also has the actions that need no order. `cast` holds a day's votes, in their order."""
     board = Board(setup, state, page, chance)
     board.cast = cast or {}
+    unpaid = _pay(board) if setup.counters else ()
     for seat in sorted(page):
         for order in page[seat]:
-            if order.ability:
+            if order.ability and order not in unpaid:
                 _add_ordered(board, order, order.ability)
     for seat in [seat for seat, kit in enumerate(board.kits) if kit.automatic]:
         for key in board.ready(seat):
@@ -44,6 +46,21 @@ def open_board(
     apply(board, board.standing, "interfere")
     apply(board, board.standing, "mark")
     return board
+
+
+def _pay(board: Board) -> list[Order]:
+    """Pay for each order as it was sent. Returns those that a shared counter could not cover, which a lot decides."""
+    setup, unpaid = board.setup, []
+    orders = [(order, setup.rule[order.ability]) for own in board.page.values() for order in own if order.ability]
+    for order, rule in sorted(orders, key=lambda pair: board.lot("payment", pair[0].seat)):
+        key = counters.key_of(setup, board.state, order.seat, rule.costs) if rule.costs else None
+        if rule.costs and counters.value(setup, board.counts, key) < rule.price:
+            unpaid.append(order)
+            text = spell(setup, board.state, order)
+            board.told.append(Event("lapsed", "seats", (order.seat,), text=text, outcome="too_dear"))
+        elif rule.costs:
+            board.counts = counters.added(setup, board.counts, key, -rule.price)
+    return unpaid
 
 
 def _add_ordered(board: Board, order: Order, key: str) -> None:

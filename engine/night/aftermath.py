@@ -13,11 +13,12 @@ from engine.effects.changes import bring_about, inherit
 from engine.events import Event, Kind
 from engine.knowledge import known_to
 from engine.night.actions import apply, carry_out, open_board
+from engine.orders import Ballots
 from engine.setup import Setup
-from engine.state import Choosers, State
+from engine.state import THE_HOST, Choosers, State
 
 _Rules = Mapping[int, Sequence[str]]  # for some seats, the keys of some of their rules
-_UNNAMED = "kill"  # the cause of a death that gives nothing away
+UNNAMED = "kill"  # the cause of a death that gives nothing away
 
 
 @dataclass(slots=True)
@@ -35,8 +36,13 @@ def conclude(board: Board, deaths: Deaths | None = None, *, midway: bool = False
     deeds, uses, state = len(board.deeds), len(board.uses), before
     if deeds or uses:
         state = state.but(deeds=state.deeds + tuple(board.deeds), uses=state.uses + tuple(board.uses))
+    if board.counts is not before.counts:
+        state = state.but(counts=board.counts)
+    if board.setup.counted_successes:
+        board.settled = board.wave
+        state = state.but(successes=(*state.successes, *board.successes()))
     if deaths is None:
-        causes: dict[int, tuple[str, ...]] = {i: (a.ability.label or _UNNAMED,) for i, a in board.dying.items()}
+        causes: dict[int, tuple[str, ...]] = {i: (a.ability.label or UNNAMED,) for i, a in board.dying.items()}
         deaths = Deaths(causes | {seat: tuple(sorted(set(map(_label, by)))) for seat, by in board.killed.items()})
     if board.bequests:
         state = inherit(board, state, changed)
@@ -51,10 +57,11 @@ def conclude(board: Board, deaths: Deaths | None = None, *, midway: bool = False
         state = _apply_deaths(board, state, deaths, changed)
         board.gone.update(deaths.causes, board.dying)
         state = state if midway else _apply_changes(board, state, deaths, changed)
-    learned = _results(board) if board.actions else []
+    learned = _results(board) if board.actions or board.told else []
     if len(board.deeds) > deeds or len(board.uses) > uses:
         state = state.but(deeds=state.deeds + tuple(board.deeds[deeds:]), uses=state.uses + tuple(board.uses[uses:]))
-    events = [_trace(board, a) for a in board.actions if a.order or a.target is not None or a.outcome == "worked"]
+    traced = [a for a in board.actions if a.order or a.target is not None or a.outcome == "worked"]
+    events = [] if board.setup.by_hand else [_trace(board, action) for action in traced]
     events += board.noted
     # Equal announcements are shown once, so that the post does not tell how many players caused them.
     shown = {(target, wording): do for _, target, do, wording in sorted(board.shown)}
@@ -66,10 +73,17 @@ def conclude(board: Board, deaths: Deaths | None = None, *, midway: bool = False
 
 
 def fire(
-    setup: Setup, state: State, chance: Chance, trigger: str, rules: _Rules, *, midway: bool = False
+    setup: Setup,
+    state: State,
+    chance: Chance,
+    trigger: str,
+    rules: _Rules,
+    *,
+    midway: bool = False,
+    cast: Ballots | None = None,
 ) -> tuple[State, list[Event]]:
-    """Fire those of each seat's `rules` that have this trigger, and apply their effects."""
-    board = open_board(setup, state, {}, chance)
+    """Fire those of each seat's `rules` that have this trigger, and apply their effects. `cast` are a day's votes."""
+    board = open_board(setup, state, {}, chance, cast=cast)
     _set_off(board, trigger, {seat: [seat] for seat in rules}, rules)
     return _react(board, midway=midway)
 
@@ -138,7 +152,13 @@ def _label(action: Action) -> str:
 
 def _trace(board: Board, action: Action) -> Event:
     """The host's account of one action. `text` names whoever moved it."""
-    name = board.state.name
+
+    def name(seat: int | None) -> str:
+        return "host" if seat == THE_HOST else board.state.name(seat)
+
+    outcome = action.outcome
+    if outcome == "done" and (action.overdue or action.ability.by_hand):
+        outcome = "landed" if action.overdue else "by_hand"
     return Event(
         "action",
         "host",
@@ -149,7 +169,7 @@ def _trace(board: Board, action: Action) -> Event:
         verb=action.ability.verb or _label(action),
         text=name(action.moved_by.actor) if action.moved_by and action.was_moved else "",
         names=tuple(map(name, action.by)),
-        outcome="landed" if action.overdue and action.outcome == "done" else action.outcome,
+        outcome=outcome,
         step=action.ability.step or "",
     )
 
@@ -199,7 +219,8 @@ def _bury(board: Board, state: State, deaths: Deaths, events: list[Event]) -> St
         faction = "" if reveals == "nothing" else setup.roles[shown].faction if shown else seat.faction
         role, epitaph = (setup.title_of(role), setup.roles[role].epitaph) if reveals == "role" else ("", "")
         told: dict[str, Any] = {"published": True, "shown": "" if role == seat.role else role} if role else {}
-        told["flip"] = "" if role and faction == setup.roles[shown or seat.role].faction else faction
+        says_so = role == (shown or seat.role) and faction == setup.roles[role].faction
+        told["flip"] = "" if says_so else faction
         seats[i] = replace(seat, fate="lynched" if lynch else "killed", out_turn=state.turn, **told)
         kind: Kind = "lynched" if lynch else "died"
         events.append(Event(kind, target=seat.player, role=role, faction=faction, text=epitaph, names=deaths.causes[i]))

@@ -124,7 +124,8 @@ def identified(unit: Unit, game: Game, command: Command) -> Command:
 def lacks_its_label(game: Game, name: str, message: Message, at: int) -> bool:
     """Whether a host who plays has forgotten "host:": the message has only host's commands, and no player's order."""
     commands = list(host_commands(game, message.text, at, can_ask=False, veiled=True))
-    if not commands or not all(command.kind in HOST_WORDS and command.form.topic != "look" for command in commands):
+    topics = [command.form.topic if command.kind in HOST_WORDS else "" for command in commands]
+    if not commands or not {"", "look", "result"}.isdisjoint(topics):
         return False
     reading = read_orders(speaker_for(game, name), message)[0]
     return not (reading.requests or reading.commands)

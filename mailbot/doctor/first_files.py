@@ -83,7 +83,8 @@ def game_text(game: NewGame, path: Path) -> str:
     clock, deal = Clock(**loaded.clock), suggested_deal(loaded.setup, len(seating.players) or 7)
     if game.setup not in shipped() and Path(game.setup).exists() and path.resolve().parent != Path.cwd():
         game = replace(game, setup=str(Path(game.setup).resolve()))  # a game file's paths start from its own folder
-    return render("init/game.toml", g=game, clock=clock, seating=seating, deal=deal, q=_quoted, line=_line) + "\n"
+    values = {"clock": clock, "seating": seating, "deal": deal, "by_hand": loaded.setup.by_hand}
+    return render("init/game.toml", g=game, q=_quoted, line=_line, **values) + "\n"
 
 
 def suggested_deal(setup: Setup, players: int) -> dict[str, int]:

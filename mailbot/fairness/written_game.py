@@ -10,7 +10,7 @@ from mailbot.errors import BadFile
 from mailbot.files.game import Given, Plan, seating
 from mailbot.hosting.commands.bot import CaughtUp
 from mailbot.hosting.commands.host.clock import Resolve
-from mailbot.hosting.commands.host.speech import As, Story
+from mailbot.hosting.commands.host.speech import As, Story, Tell
 from mailbot.hosting.commands.host.undo import Undo
 from mailbot.hosting.creation import create
 from mailbot.hosting.handle import handle
@@ -78,7 +78,7 @@ class WrittenPhase:
             self.give(command.name, command.commands[0])
         elif isinstance(command, Undo) and self.game.state.over and command.phase == str(self.game.state.phase):
             self.give(sender, Reopen(command.phase))
-        elif command.actor == "host" and not _affects_the_outcome(command):
+        elif command.actor == "host" and not _affects_the_outcome(self.game, command):
             self.give(sender, Unclear(Refusal("mail_only"), source=command.source))
         else:
             self.give(sender, command)
@@ -89,7 +89,9 @@ class WrittenPhase:
             self.give_written(sender, command)
 
 
-def _affects_the_outcome(command: Command) -> bool:
+def _affects_the_outcome(game: Game, command: Command) -> bool:
+    if isinstance(command, Tell):
+        return command.goes_with_result(game)
     undoes_a_ruling = isinstance(command, Undo) and command.word not in ("", "end")
     return undoes_a_ruling or isinstance(command, Ruling | As | Story | Unsure | Unclear)
 

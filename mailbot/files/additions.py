@@ -1,9 +1,10 @@
-"""What a ruling adds to a running game's setup: a role that was not dealt, or a gift.
+"""What a ruling adds to a running game's setup: a role that was not dealt, a gift or a status.
 
 A ruling keeps its addition as text, so that it replays alike whatever becomes of the library.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,16 +12,19 @@ from engine.kits import kit_of
 from engine.rule import Ability
 from engine.setup import Faction, Group, Role, Setup, Status
 from engine.state import Seat
+from mailbot.files.cards import card_for, with_card
 from mailbot.files.library import library
-from mailbot.files.role_builder import dealt_role
+from mailbot.files.role_builder import dealt_role, with_status
+from mailbot.files.role_names import exact_role
 from mailbot.files.shape import adapter
 from mailbot.model.words import fold
 
 _TABLES = ("roles", "abilities", "statuses", "factions", "groups")
 _LIMITS = (
     "budget", "own_shots", "cooldown", "nights", "only_nights", "from_night", "rolls", "after_quiet_night", "carrier",
-    "compulsive", "default", "repeat_target", "new_target", "fixed",
+    "compulsive", "default", "repeat_target", "new_target", "fixed", "costs", "price",
 )  # fmt: skip
+_ARTICLE = re.compile(r"(?i)^(?:an?|the) ")
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,31 @@ def _new_entries(setup: Setup, larger: Setup | Addition) -> dict[str, Any]:
 
 def role_addition(setup: Setup, written: str) -> str:
     """The text of the addition for a role as the host wrote it. Raises ValueError with the fix."""
+    if setup.by_hand and not exact_role(setup, written):
+        return _as_text(setup, *with_card(setup, card_for(setup, written)))
     return _as_text(setup, *dealt_role(setup, written))
+
+
+def status_named(written: str, names: Iterable[str]) -> str | None:
+    """The status that the host's words mean, whether or not either has an article."""
+    return next((name for name in names if fold(_ARTICLE.sub("", name)) == fold(_ARTICLE.sub("", written))), None)
+
+
+def status_addition(setup: Setup, written: str) -> str:
+    """The text of the addition for a status of the setup or the library. Empty if unknown.
+
+    Where the nights wait for the host, any other words are a status that does nothing by itself, such as an item.
+    """
+    stock = library().setup
+    rules = {name: [stock.abilities[key] for key in own.abilities] for name, own in stock.statuses.items()}
+    fitting = [name for name, own in rules.items() if all(rule.step in (None, *setup.steps) for rule in own)]
+    if name := status_named(written, (name for name, status in setup.statuses.items() if not status.gift)):
+        return _as_text(setup, setup, name)
+    if name := status_named(written, (name for name in fitting if "{" not in name)):
+        return _as_text(setup, with_status(setup, name, replace(stock.statuses[name], unlisted=True)), name)
+    if not setup.rules.nights_wait or exact_role(setup, written):
+        return ""
+    return _as_text(setup, with_status(setup, written, Status(unlisted=True)), written)
 
 
 def gift_addition(setup: Setup, seat: Seat, written: str) -> str:
@@ -80,7 +108,7 @@ def gift_addition(setup: Setup, seat: Seat, written: str) -> str:
 def _find_model(setup: Setup, seat: Seat, written: str) -> tuple[Setup, list[str], str]:
     """Find the abilities to give. Prefer a verb to a synonym, and the seat's own to the setup's, then the library's."""
     wanted, kit = fold(written), kit_of(setup, replace(seat, withheld=(), marks=()))
-    own = [key for key in kit.own if key in setup.abilities]
+    own = [key for key in kit.own if key in setup.abilities and not setup.by_hand]
     for exact in (True, False):
         for larger, keys in ((setup, own), *_candidates(setup, wanted)):
             for key in keys:

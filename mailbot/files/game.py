@@ -1,5 +1,6 @@
 """Load and check a game file, as `start`, `play` and `simulate` all do."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -18,6 +19,7 @@ from engine.rule import Count, Goal
 from engine.setup import VOCABULARY, Rules, Setup
 from engine.state import EDITION
 from mailbot.errors import BadFile
+from mailbot.files.cards import OwnCard, with_card
 from mailbot.files.deals import lot_faults, with_deals
 from mailbot.files.own_words import OwnWords, reworded, story_faults
 from mailbot.files.role_builder import dealt_role
@@ -35,6 +37,7 @@ from mailbot.model.words import find, fold, suggest
 from mailbot.parse.lexicon import name_clash
 
 _LAST_PHASE = 999
+BY_HAND_OFFER = "Or, to resolve this role yourself"
 NOBODY_FITS = "{role} is to be told of a player, and this deal has none who fits. Add one, or change it."
 
 
@@ -135,6 +138,8 @@ class GameFile:
     record: GameRecord | None = None
     roles: dict[Name, str] = field(default_factory=dict)
     deal: dict[str, Count] = field(default_factory=dict)
+    cards: dict[Name, OwnCard] = field(default_factory=dict)  # by player
+    by_hand: dict[Name, OwnCard] = field(default_factory=dict)  # by the name under which [roles] and [deal] deal it
     story: dict[str, tuple[str, ...]] = field(default_factory=dict)
     wording: OwnWords = field(default_factory=OwnWords)
     goals: dict[str, Any] = field(default_factory=dict)
@@ -142,6 +147,11 @@ class GameFile:
     rolls: dict[PhaseKey, Count] = field(default_factory=dict)
     thread: Venue | None = None
     cohosts: tuple[ContactText, ...] = ()
+
+    @property
+    def seated(self) -> tuple[str, ...]:
+        """The players. A rehearsal may name them only by giving them roles."""
+        return tuple(self.players or dict.fromkeys((*self.roles, *self.cards)))
 
     @property
     def contacts(self) -> dict[str, tuple[str, ...]]:
@@ -196,10 +206,13 @@ def load_game(
     except ValueError as error:
         raise BadFile(path, [*shaper.faults, f"setup: {error}"]) from None
     # A faulty entry has been left out, and the checks that need everyone would only report that again.
-    has_everyone = not shaper.has_fault_in("players", "roles", "backups", "host", "name")
+    has_everyone = not shaper.has_fault_in("players", "roles", "cards", "backups", "host", "name")
     clock = _clock(shaper, source.clock, file.clock)
     rules = replace(source.setup.rules, **shaper.tidy(Rules, file.rules, "rules"))
     setup = replace(source.setup, rules=rules, story=source.setup.story | file.story)
+    if setup.by_hand and not rules.nights:  # an order then has no night to wait for
+        by_day = {key: replace(a, when=("day", "pregame")) for key, a in setup.abilities.items() if a.by_hand}
+        setup = replace(setup, abilities=setup.abilities | by_day)
     setup, fixed = _roles(shaper, setup, file, has_everyone)
     shaper.report(story_faults(setup, file.story))
     setup = reworded(_goals(shaper, setup, file), file.wording, shaper)
@@ -207,14 +220,15 @@ def load_game(
         taken = {bot, *file.host, *file.cohosts}.union(*file.contacts.values())
         venue = checked_venue(shaper, file.thread, path, taken, by_mail=by_mail, has_account=FORUM in channels)
         file = replace(file, thread=venue)
-    plan = Plan(path, file, setup, clock, tuple(file.players or file.roles), fixed)
+    plan = Plan(path, file, setup, clock, file.seated, fixed)
     shaper.report(_channel_faults(file, channels))
     shaper.report(_host_faults(file, bot))
+    shaper.report(_waiting_faults(file, setup))
     _check_people(shaper, plan, bot)
     if has_everyone:
         shaper.report(_alias_faults(plan))
     shaper.report(_roll_faults(plan))
-    if has_everyone and not shaper.has_fault_in("roles", "deal"):
+    if has_everyone and not shaper.has_fault_in("roles", "deal", "cards", "by_hand"):
         shaper.report(_table_faults(plan, by_mail))
     if not shaper.faults and not file.record:
         _check_promises(shaper, plan)
@@ -241,22 +255,42 @@ def _clock(shaper: Shaper, defaults: dict[str, Any], written: dict[str, Any]) ->
 
 
 def _roles(shaper: Shaper, setup: Setup, file: GameFile, has_everyone: bool) -> tuple[Setup, dict[str, str]]:
-    """Apply [roles] and [deal]. Returns the setup with the roles that they name, and each player's fixed role."""
-    fixed, deal = dict[str, str](), Counter[str]()
-    entries = [("roles", *item) for item in file.roles.items()] + [("deal", role, role) for role in file.deal]
-    for section, key, written in entries:
+    """Apply the tables that deal roles. Returns the setup with those roles, and each player's fixed role."""
+    fixed, deal, own = dict[str, str](), Counter[str](), dict[str, str]()
+    entries: list[tuple[str, str, OwnCard | str]] = [("by_hand", *item) for item in file.by_hand.items()]
+    entries += [("cards", *item) for item in file.cards.items()] + [("roles", *item) for item in file.roles.items()]
+    for section, key, written in (*entries, *(("deal", role, role) for role in file.deal)):
         try:
-            setup, role = dealt_role(setup, written)
+            if isinstance(written, OwnCard):
+                setup, role = with_card(setup, replace(written, role=written.role or key * (section == "by_hand")))
+            elif name := find(written, own):
+                role = own[name]
+            else:
+                setup, role = dealt_role(setup, written)
         except ValueError as error:
-            shaper.fault(f"{section}.{key}", str(error))
+            if isinstance(written, OwnCard) or not shaper.has_fault_in("by_hand"):  # which may be why it is unknown
+                shaper.fault(f"{section}.{key}", f"{error} {_by_hand_offer(setup, written)}".rstrip())
             continue
-        if section == "deal":
+        if section == "by_hand":
+            own[key] = role
+        elif section == "deal":
             deal[role] += file.deal[key]
-        elif player := find(key, file.players or file.roles):
+        elif (player := find(key, file.seated)) in fixed:
+            shaper.fault(f"{section}.{key}", f"{player} has been given a role already. Remove one of the two.")
+        elif player:
             fixed[player] = role
         elif has_everyone:
-            shaper.fault(f"roles.{key}", f"there is no such player. {suggest(key, file.players)}")
+            shaper.fault(f"{section}.{key}", f"there is no such player. {suggest(key, file.players)}")
     return replace(setup, deals=(dict(deal),), odds=(), lot=None) if deal else setup, fixed
+
+
+def _by_hand_offer(setup: Setup, written: OwnCard | str) -> str:
+    if isinstance(written, OwnCard) or len(written) > 60:
+        return ""
+    if setup.by_hand:
+        return "Describe it under [by_hand], or give each player a card under [cards]."
+    entry = f'{json.dumps(written, ensure_ascii=False)} = "the text of its card"'
+    return f"{BY_HAND_OFFER}, add a [by_hand] table with {entry}, and nights_wait = true under [rules]."
 
 
 def _goals(shaper: Shaper, setup: Setup, file: GameFile) -> Setup:
@@ -310,6 +344,14 @@ def _host_faults(file: GameFile, bot: str) -> Faults:
         yield "hosting.approve", "a host who plays cannot be shown a result. Remove this, or add `cohosts`."
 
 
+def _waiting_faults(file: GameFile, setup: Setup) -> Faults:
+    if not setup.rules.nights_wait and any(ability.by_hand for ability in setup.abilities.values()):
+        why = "you resolve something by hand, so every night must wait for you, or a wait would give that away"
+        yield "rules.nights_wait", f"{why}. Put nights_wait = true under [rules]."
+    elif setup.rules.nights_wait and file.hosting.host_plays and not file.cohosts:
+        yield "hosting.host_plays", "each night of this game waits for someone who sees every role. Add a cohost."
+
+
 def _check_people(shaper: Shaper, plan: Plan, bot: str) -> None:
     file, names = plan.file, dict[str, str]()
     owners = dict.fromkeys(file.cohosts, "a cohost, who sees every role") | {bot: "the bot itself"}
@@ -358,7 +400,7 @@ def _table_faults(plan: Plan, by_mail: bool) -> Faults:
     file, setup, count = plan.file, plan.setup, len(plan.players)
     signups = not file.players or file.signup is not None
     if by_mail:
-        for key in ("name", "host", "players") if file.roles else ("name", "host"):
+        for key in ("name", "host", "players") if file.roles or file.cards else ("name", "host"):
             if not getattr(file, key):
                 yield key, "a hosted game needs this key. Add it."
         for key in (key for key in ("orders", "rolls", "record") if getattr(file, key)):
@@ -366,10 +408,14 @@ def _table_faults(plan: Plan, by_mail: bool) -> Faults:
         if not signups and (needed := backups_needed(setup, plan.fixed)) > len(file.backups):
             yield "backups", f"a player can be replaced in {setup.title}, so it needs {needed}. Add a [backups] table."
     sizes = setup.sizes
-    if not sizes and (not count or len(plan.fixed) < count):
+    if not sizes and setup.by_hand and (not count or len(plan.fixed) < count):
+        without = ", ".join(player for player in plan.players if player not in plan.fixed) or "each player"
+        example = '{ role = "The Ghost", side = "Ghosts", text = "..." }'
+        yield "cards", f"a card is missing. Give one to {without} under [cards], like NAME = {example}."
+    elif not sizes and (not count or len(plan.fixed) < count):
         fix = "Give every player one under [roles], or list them under [deal]."
         yield "roles", f"{setup.title} deals no roles itself. {fix}"
-    elif not sizes and len({setup.roles[role].faction for role in plan.fixed.values()}) < 2:
+    elif not (sizes or setup.by_hand) and len({setup.roles[role].faction for role in plan.fixed.values()}) < 2:
         yield "roles", "all these roles are of one faction, so the game is over at once. Add an opponent."
     elif sizes and signups and by_mail and count < max(sizes):
         if not possible_deals(setup, max(sizes), plan.fixed):

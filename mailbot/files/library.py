@@ -39,6 +39,7 @@ class NameSyntax:
 
     detail: Literal["before", "role", "roles", "text"] | None = None  # what {X} stands for
     example: str = ""
+    otherwise: str = ""  # the text, if none is written
     each: str = ""  # the modifier that each role in the detail gets
     means: str = ""
     one_side: bool = False  # its card would be false on any other side

@@ -55,7 +55,14 @@ def reworded(setup: Setup, wording: OwnWords, shaper: Shaper) -> Setup:
         elif not goals:
             fix = suggest(written, [*(n for n in roles if roles[n].goal), *(n for n in factions if factions[n].goal)])
             shaper.fault(f"wording.goals.{written}", f"no faction or role of this name has a goal of its own. {fix}")
-    return replace(setup, roles=roles, abilities=abilities, factions=factions)
+    usual = {key: old.says for key, old in setup.abilities.items() if abilities[key].says != old.says}
+    usual |= {
+        f"goal of {name}": old.goal.says
+        for name, old in setup.roles.items()
+        if old.goal and old.goal != roles[name].goal
+    }
+    usual = usual | setup.usual_words if setup.is_closed else {}
+    return replace(setup, roles=roles, abilities=abilities, factions=factions, usual_words=usual)
 
 
 def story_faults(setup: Setup, story: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from engine.kits import is_vanilla, parts_of
 from engine.rule import Ability
-from engine.setup import Kills, Role, Setup
+from engine.setup import Kills, Role, Setup, Status
 from mailbot.files.library import Modified, NameSyntax, library, written_out
 from mailbot.files.modifiers import check_together, modified, on_one_budget, shots_in
 from mailbot.files.role_names import ParsedName, Piece, exact_role, read_name, sides_of, syntax_of
@@ -23,6 +23,14 @@ def dealt_role(setup: Setup, written: str) -> tuple[Setup, str]:
     builder = _RoleBuilder(setup)
     name = builder.role(read_name(setup, written), written)
     return builder.setup, name
+
+
+def with_status(setup: Setup, name: str, status: Status) -> Setup:
+    """Add a status of the library's, with its abilities, unless the setup has one of that name."""
+    if name in setup.statuses:
+        return setup
+    rules = {key: library().setup.abilities[key] for key in status.abilities}
+    return replace(setup, statuses={name: status} | setup.statuses, abilities=rules | setup.abilities)
 
 
 def rewritten(value: T, change: Callable[[str], str]) -> T:
@@ -110,7 +118,8 @@ class _RoleBuilder:
         """Add one role's rules. `implied` are modifiers from the list that it is in, which written ones override."""
         syntax, role = syntax_of(piece), self._source(piece).roles[piece.name]
         check_together(piece.modifiers)
-        if (syntax.detail and not (piece.roles or piece.text)) or (syntax.detail == "role" and len(piece.roles) > 1):
+        lacks_its_detail = syntax.detail and not (piece.roles or piece.text or syntax.otherwise)
+        if lacks_its_detail or (syntax.detail == "role" and len(piece.roles) > 1):
             raise ValueError(f'{piece.name} needs its detail. Write it like "{syntax.example}".')
         if len(set(piece.roles)) < len(piece.roles):
             raise ValueError(f'"{shown(piece)}" has one role twice. Remove one, or write it like "2-shot Cop".')
@@ -161,8 +170,8 @@ class _RoleBuilder:
         return {key: rewritten(rule, lambda text: numbered if text in groups else text) for key, rule in rules.items()}
 
     def _rules(self, piece: Piece, role: Role, each: tuple[Modified, ...]) -> dict[str, Ability]:
-        source = self._source(piece)
-        rules = self._filled(source, () if piece.roles else role.abilities, {"{X}": piece.text} if piece.text else {})
+        source, text = self._source(piece), piece.text or syntax_of(piece).otherwise
+        rules = self._filled(source, () if piece.roles else role.abilities, {"{X}": text} if text else {})
         for item in piece.roles:
             if item.modifiers and not each:
                 example = syntax_of(piece).example
@@ -193,7 +202,7 @@ class _RoleBuilder:
                 if (given := effect["status"]) and given not in self.setup.roles:
                     model = next(name for name in self.stock.statuses if fill(name) == given)
                     status = rewritten(self.stock.statuses[model], fill)
-                    self.setup = replace(self.setup, statuses={given: status} | self.setup.statuses)
+                    self.setup = with_status(self.setup, given, status)
                 for made in effect.roles_made(rule) if "recruits" in effect.spec.traits else ():
                     self.role(ParsedName(pieces=[Piece(made, own=False)]), made)
                 self._add_groups([effect["group"]])
@@ -225,13 +234,15 @@ class _RoleBuilder:
         most = next((m.max_orders for m in modifiers if m.max_orders), usual)
         armed = {other for rule in rules.values() for other in rule.with_}
         plain = base.variant_of or syntax_of(pieces[0]).sided or pieces[0].name
+        cards = [role.about for role in made.roles if role.by_hand]
         powers = [self._power(piece) for piece in pieces]
         role = replace(
             base,
             **_NO_SHORT_KEYS,
             faction=side,
             aliases=(),
-            about=base.about if len(made.roles) == 1 and side == base.faction else "",
+            about="\n\n".join(cards) or (base.about if len(made.roles) == 1 and side == base.faction else ""),
+            by_hand=bool(cards),
             abilities=tuple(k for k in rules if k not in armed),
             groups=tuple(dict.fromkeys(made.groups)),
             parts=tuple(dict.fromkeys(made.parts)),

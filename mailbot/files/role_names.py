@@ -201,11 +201,11 @@ def _is_typo(written: str, meant: str) -> bool:
 
 
 def _unknown(setup: Setup, written: str, word: str, known: dict[str, tuple[str, str]]) -> ValueError:
-    listed = [name for name, role in setup.roles.items() if not role.unlisted]
+    listed = [name for name, role in setup.roles.items() if role.by_hand or not role.unlisted]
     if not setup.library:
         return ValueError(f'"{written}" is no role of {setup.title}. {suggest(word, listed)}')
     close = closest(word, [*listed, *(name for _, name in known.values() if name and "{" not in name)], 0.75)
-    general = "`mailbot roles` lists the words that are, and a setup can add a role."
+    general = "`mailbot roles` lists the words that are."
     fix = f'Did you mean "{close}"?' if close else general
     which = "" if fold(word) == fold(written) else f': "{word}" is not known'
     return ValueError(f'"{written[:_LONGEST]}" is no role of {setup.title}{which}. {fix}')

@@ -8,10 +8,14 @@ from engine.setup import Faction, Group, Setup
 
 Faults = Iterator[tuple[str, str]]  # the place of each fault, and its message
 
-_KINDS = "all any none sum dead lynched left out in_play outlive parity unused did is_ has can chose during chance"
-_OF_AN_ORDER = "at_once with_ team_target options compulsive default times new_target carries".split()
-_OF_A_TARGET = ("team_target", "new_target")
+_KINDS = (
+    "all any none sum dead lynched left out in_play outlive parity unused used succeeded counter did is_ has can chose "
+    "during chance"
+)
+_OF_AN_ORDER = "at_once with_ team_target only_on options compulsive default times new_target carries costs".split()
+_OF_A_TARGET = ("team_target", "new_target", "only_on")
 _AFTER_THE_ACTIONS = ("visitors", "visited", "killed", "surviving")
+_OF_THE_VOTE = ("lynched", "spared", "lynch")
 _PLACES = {
     "night": "at night",
     "count": "beside an effect on the day's votes",
@@ -32,12 +36,18 @@ def rule_faults(setup: Setup, ability: Ability) -> Faults:
     if ability.if_:
         for fault in (*condition_faults(ability.if_), *_selector_faults(ability, ability.if_.selectors())):
             yield "if", fault
+    for fault in condition_faults(ability.only_on) if ability.only_on else ():
+        yield "only_on", fault
+    if ability.costs in setup.counters and setup.counters[ability.costs].secret:
+        yield "costs", 'a refusal would give this secret counter away. Use `if` and an effect that does "add".'
 
 
 def _timing(setup: Setup, a: Ability) -> Faults:
     places = a.places
-    if not a.effects and not a.with_:
+    if not (a.effects or a.with_ or a.by_hand):
         yield "effects", 'this ability does nothing. Add an effect, such as { do = "kill" }.'
+    if a.by_hand and (a.trigger or a.after):
+        yield "by_hand", "only a night waits for the host. Make this an order by day or night, or a passive."
     acts = any(_lacks_a_step(a, effect) for effect in a.effects)
     if acts or ("night" in places and "night" in a.phases and a.step is None):
         yield "step", f"a night ability needs a step. Choose from: {', '.join(setup.steps)}."
@@ -85,7 +95,8 @@ def _order(a: Ability) -> Faults:
         yield "takes", '`carrier` and `by_role` go with takes = "P". Change one of them.'
     if a.automatic:
         return
-    if any(part in a.takes and not any(effect.reads(part) for effect in a.effects) for part in ("number", "text")):
+    unread = [part for part in ("number", "text") if part in a.takes and not any(e.reads(part) for e in a.effects)]
+    if unread and not a.by_hand:
         yield "takes", f"no effect here uses the {a.takes.split()[-1]}. Change `takes`, or add one that does."
     if a.options and "N" not in a.takes:
         yield "options", 'an option is the N of an order. Write takes = "N", or a form with N in it.'
@@ -158,7 +169,7 @@ def _selector_faults(ability: Ability, words: set[str], stage: str = "interfere"
         yield f'"{late[0]}" is known only once a night\'s actions have met. Use it in an answer, or with "die".'
     if "aimed" in words and places != {"night"}:
         yield '"aimed" is about a night\'s orders. Use it in a night ability.'
-    counted = places == {"count"} or (ability.standing and stage == "vote") or ability.trigger in ("lynched", "lynch")
+    counted = places == {"count"} or (ability.standing and stage == "vote") or ability.trigger in _OF_THE_VOTE
     if "voters" in words and not counted:
         yield '"voters" are known only when the votes are counted. Use it with an effect on votes, or upon a lynch.'
     if ("second" in words and "Q" not in ability.takes) or ("named" in words and "N" not in ability.takes):
@@ -176,8 +187,10 @@ def condition_faults(condition: Condition, *, goal: bool = False) -> Iterator[st
             yield f"this {noun} has both `{kinds[0]}` and `{kinds[1]}`. Join them with all = [...] or any = [...]."
         elif (part.on or part.distinct or part.later_lynched) and not part.did:
             yield "`on`, `distinct` and `later_lynched` go with `did`. Remove them, or add it."
-        elif part.of and not (tests or part.did or part.unused):
-            yield "`of` says whom `is`, `has`, `can`, `did` or `unused` is about. Remove it."
+        elif part.of and not (tests or part.did or part.unused or part.used or part.succeeded or part.counter):
+            yield "`of` says whom `is`, `has`, `can`, `did`, `counter` or the use of an ability is about. Remove it."
+        elif part.within != "game" and not (part.used or part.succeeded):
+            yield "`within` goes with `used` or `succeeded`. Remove it, or add one."
         elif part.share and (not part.in_play or part.count):
             yield "`share` is of those `in_play`, in the place of `count`. Use it so, or remove it."
         elif (part.count or 1) > 1 and (part.chose or part.during or part.chance or (tests and not part.of)):
@@ -230,7 +243,8 @@ def _when_keys_matter(setup: Setup, key: str, rule: Ability) -> dict[str, tuple[
         "carrier": (shared and by_night and bool(takes), "a group's night order"),
         "carries": (by_night, "an order that waits for the night's end"),
         "numbers": (takes == "number", 'takes = "number"'),
-        "max_length": ("text" in takes, "an order with a text"),
+        "price": (bool(rule.costs), "`costs`"),
+        "max_length": ("text" in takes or rule.by_hand, "an order with a text"),
         "priority": ("contested" in rule.traits, "a move or a forgery"),
         "after_quiet_night": ("day" in rule.phases and not rule.automatic, "an order by day"),
         "beats": (hindered, "an order that can be hindered"),

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
+from engine.effects.answers import BLANKS
 from engine.effects.base import behaviour
 from engine.kits import kit_of
 from engine.rule import GROUPS, READERS, SPARE, Ability, Goal
 from engine.setup import Deal, Faction, Setup
 from engine.state import Seat
+from mailbot.files.filter_checks import filter_faults
 from mailbot.files.own_words import story_faults
 from mailbot.files.rule_checks import Faults, condition_faults, rule_faults
 from mailbot.files.shape import Shaper
@@ -18,7 +20,7 @@ from mailbot.model.words import fold
 from mailbot.parse.lexicon import reserved_words
 
 _RESERVED_NAMES = (*GROUPS[:4], *READERS, "")  # roles may take the names of the other selectors
-_OF_THE_ORDER = "words phases takes targets self_target shots nights only_nights repeat_target".split()
+_OF_THE_ORDER = "words phases takes targets self_target shots nights only_nights repeat_target only_on costs".split()
 
 
 def check_setup(setup: Setup, shaper: Shaper) -> None:
@@ -34,6 +36,7 @@ def check_setup(setup: Setup, shaper: Shaper) -> None:
         *_steps(setup),
         *_abilities(setup, faulty),
         *_groups(setup),
+        *_counters(setup),
         *_roles(setup),
         *story_faults(setup, setup.story),
         *_goals(replace(setup, deals=()) if shaper.incomplete or lost else setup),
@@ -43,6 +46,8 @@ def check_setup(setup: Setup, shaper: Shaper) -> None:
         blamed = any(re.match(rf"{re.escape(place)}($|[.\[])", other) for other in faulty)
         if not blamed and not place.startswith(tuple(derived)):
             shaper.fault(place, message)
+    for key in () if shaper.faults else shaper.known["ability"]:  # these checks need whole roles
+        shaper.report((f"abilities.{key}.only_on", fault) for fault in filter_faults(setup, key))
 
 
 def _steps(setup: Setup) -> Faults:
@@ -66,6 +71,8 @@ def _abilities(setup: Setup, faulty: list[str]) -> Faults:
                 yield f"{place}.{effects[int(where)] if where.isdigit() else where}".rstrip("."), message
         for where, effect in zip(effects, ability.effects, strict=True):
             yield from ((f"{place}.{where}", fault) for fault in behaviour(effect).faults_of_holders(setup, key))
+        if ability.by_hand and not setup.rules.nights_wait:
+            yield f"{place}.by_hand", "every night must then wait for the host. Put nights_wait = true under [rules]."
         if SPARE in ability.options and not (setup.lot and setup.lot.pile):
             yield f"{place}.options", "only a [lot] with a `pile` leaves roles to spare. Add one, or list the options."
         others = [setup.abilities[other] for other in ability.with_ if other in setup.abilities]
@@ -99,6 +106,10 @@ def _groups(setup: Setup) -> Faults:
     for name, faction in setup.factions.items():
         if faction.goal and any("self" in p.who or (p.did and not p.of) or p.outlive for p in faction.goal.walk()):
             yield f"factions.{name}.goal", "`self`, `did` and `outlive` are about one player. Give this goal to a role."
+        for part in faction.goal.walk() if faction.goal else ():
+            per_seat = part.counter in setup.counters and setup.counters[part.counter].per == "seat"
+            if (per_seat or part.used or part.succeeded) and not part.of:
+                yield f"factions.{name}.goal", f'this is about one player. To count them all, add of = "{name}".'
         if faction.abilities and not faction.team:
             fix = "members are told of a group order, so they must know each other. Add team = true."
             yield f"factions.{name}.team", fix
@@ -122,8 +133,23 @@ def _groups(setup: Setup) -> Faults:
         shows = status.bans or status.groups or status.replaces
         if status.secret and (shows or any(setup.abilities[k].words for k in status.abilities if k in setup.abilities)):
             yield f"statuses.{name}.secret", "its holder must know of an order, a ban or a group. Remove `secret`."
+        if status.secret and status.public:
+            yield f"statuses.{name}.public", "a status cannot be both secret and public. Remove one."
         if name in setup.roles:
             yield f"statuses.{name}", "this is the name of a role too. Rename one."
+
+
+def _counters(setup: Setup) -> Faults:
+    for name, counter in setup.counters.items():
+        place = f"counters.{name}"
+        if not re.fullmatch(r"\w+", name) or name in BLANKS:
+            yield place, 'a counter\'s name is one word that is no blank of "tell". Rename it, in the singular.'
+        if counter.per != "seat" and bool(counter.of) != (counter.per == "group"):
+            yield f"{place}.of", "a group's counter names its groups or factions here, and the game's names nobody."
+        for word in (word for word in counter.of if word in setup.selectors - {"anyone"}):
+            yield f"{place}.of", f'"{word}" depends on who asks. Name a role, a faction, a group or a status.'
+        if counter.most and counter.start > counter.most:
+            yield f"{place}.start", "this is more than `most`. Lower it."
 
 
 def _roles(setup: Setup) -> Faults:
@@ -154,7 +180,8 @@ def _roles(setup: Setup) -> Faults:
             yield f"{place}.goal", "`wins_at_once` needs a goal of the role's own. Add one."
         if role.min_orders > min(role.max_orders or role.min_orders, max(len(keys), 1)):
             yield f"{place}.min_orders", "the role cannot send that many orders. Lower it."
-        if side and not (role.goal or role.secret_goals or side.goal or setup.rules.survivors_win == "all"):
+        has_a_goal = role.goal or role.secret_goals or setup.by_hand or setup.rules.survivors_win == "all"
+        if side and not (has_a_goal or side.goal):
             yield f"{place}.goal", "this role has no way to win. Give a `goal` to it or to its faction."
 
 

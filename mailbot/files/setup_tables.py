@@ -17,7 +17,7 @@ from mailbot.model.words import find, fold, suggest
 
 TomlTable = dict[str, Any]
 DATA = Path(str(resources.files("mailbot.data")))
-NAMED = ("factions", "abilities", "roles", "statuses", "groups", "modifiers")
+NAMED = ("factions", "abilities", "roles", "statuses", "groups", "counters", "modifiers")
 _LONGEST_CHAIN = 50
 _OF_ONE_ROLE = ("aliases", "about", "tags", "power", "epitaph")
 # When one of these keys is changed, the inherited `says` or `about` no longer fits, and is dropped.

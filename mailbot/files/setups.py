@@ -78,6 +78,7 @@ def known_names(table: Mapping[str, Any], *, with_library: bool = False) -> dict
         "faction": factions,
         "role": roles,
         "ability": abilities,
+        "counter": list(entries("counters")),
         "group": [*groups, *factions],
         "part": parts,
         "who": [*(word for word in WORDS if word not in taken), *names],

@@ -12,6 +12,7 @@ from mailbot.model.records import Game, Timer
 from mailbot.store import questions
 from mailbot.store.talk import ASKS
 
+NUDGE = "nudge"  # the alarm that reminds the hosts of a night that waits for them
 _SHORT_PHASE = 3600
 _USUAL_LEAD = {"reminder": 4 * 3600, "digest": 3 * 3600}
 
@@ -30,6 +31,7 @@ def set_deadline(unit: Unit, game: Game, deadline: int) -> None:
     timer.deadline, timer.given, timer.closed = deadline, deadline - int(unit.now), None
     timer.held = timer.forced = timer.overdue = timer.chosen = timer.unread = False
     timer.alarms.pop("release", None)
+    timer.alarms.pop(NUDGE, None)
     has_alarms = game.running and timer.paused is None and (length > _SHORT_PHASE or left > 2 * _SHORT_PHASE)
     for alarm, chosen in (("reminder", game.hosting.reminder), ("digest", game.hosting.digest)):
         lead = min(_USUAL_LEAD[alarm], length // 4) if chosen is None else chosen

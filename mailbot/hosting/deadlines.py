@@ -1,7 +1,7 @@
 """Handle deadlines and alarms. The caller must have read every channel up to the time that it passes in."""
 
-from mailbot.hosting.alarms import remind, set_deadline
-from mailbot.hosting.clock import later, next_deadline, phase_length
+from mailbot.hosting.alarms import NUDGE, remind, set_deadline
+from mailbot.hosting.clock import DAY, later, next_deadline, phase_length
 from mailbot.hosting.digest import digest
 from mailbot.hosting.hammer import end_dispute, judge
 from mailbot.hosting.public_count import publish
@@ -10,6 +10,8 @@ from mailbot.hosting.talk import is_room, relay, rooms_waiting
 from mailbot.hosting.unit import Unit
 from mailbot.model.notices import Approval, DeadlineMoved, HostDigest, Why
 from mailbot.model.records import Game
+
+_FIRST_NUDGE = 4 * 3600
 
 
 def do_due(unit: Unit, game: Game, until: float) -> None:
@@ -42,6 +44,8 @@ def _ring(unit: Unit, game: Game, alarm: str) -> None:
         relay(unit, game, alarm)
     elif alarm == "release":
         close_phase(unit, game)
+    elif alarm == NUDGE:
+        _show_the_sheet(unit, game, since=game.timer.closed or 0)
     elif unit.now < game.timer.deadline:  # after an outage it would come too late to help
         game.timer.rung.append(alarm)
         if alarm == "reminder":
@@ -54,13 +58,26 @@ def _finish(unit: Unit, game: Game) -> None:
     timer = game.timer
     # A result waits for the host's approval, or for players to confirm the orders that a restore could not prove.
     wait = max(game.hosting.approve or 0, phase_length(game) // 2 if timer.unproven else 0)
-    if timer.forced or not wait:
+    # A night that waits does so even after `resolve`, so that no order goes unseen.
+    is_the_hosts = game.night_waits and not game.written and not timer.held
+    if not is_the_hosts and (timer.forced or not wait):
         close_phase(unit, game)
         return
-    timer.held, timer.closed = True, min(timer.deadline, int(unit.now))
+    timer.closed = timer.closed if timer.forced else min(timer.deadline, int(unit.now))
+    timer.held, timer.forced = True, False
     timer.alarms = {room: timer.alarms[room] for room in rooms_waiting(game)}
-    timer.alarms["release"] = release = int(unit.now) + wait
-    unit.tell_host(game, Approval(forecast(unit, game)[0], release))
+    if is_the_hosts:
+        _show_the_sheet(unit, game)
+    else:
+        timer.alarms["release"] = release = int(unit.now) + wait
+        unit.tell_host(game, Approval(forecast(unit, game)[0], release))
+
+
+def _show_the_sheet(unit: Unit, game: Game, since: int = 0) -> None:
+    """Send the hosts a night that waits for them. The next reminder comes when it has waited twice as long."""
+    first, waited = min(_FIRST_NUDGE, max(60, phase_length(game) // 4)), int(unit.now) - since if since else 0
+    game.timer.alarms[NUDGE] = int(unit.now) + min(max(first, waited), DAY)
+    unit.tell_host(game, Approval(forecast(unit, game)[0], 0, since))
 
 
 def end_early(unit: Unit, game: Game) -> None:

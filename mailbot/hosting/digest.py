@@ -14,6 +14,7 @@ from engine.setup import Setup
 from engine.state import State
 from mailbot.hosting.public_count import count_of, outlook_of
 from mailbot.hosting.questions import proposed_orders
+from mailbot.hosting.sheet import additions, sheet_of
 from mailbot.hosting.trouble import sort_notes
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
@@ -29,7 +30,11 @@ def goal_lines(setup: Setup, state: State) -> list[GoalLine]:
     lines = []
     for i, seat in enumerate(state.seats):
         progress, is_own = standing_of(setup, state, i), bool(own_goal(setup, seat))
-        lines.append(GoalLine(seat.player, seat.role, seat.fate, seat.won, seat.secret_goal, progress, is_own))
+        role = setup.roles[seat.role]
+        line = GoalLine(
+            seat.player, setup.name_on_card(seat.role), seat.fate, seat.won, seat.secret_goal, progress, is_own
+        )
+        lines.append(replace(line, side=seat.faction, teams=role.groups) if role.by_hand else line)
     return lines
 
 
@@ -54,7 +59,7 @@ def digest_of(
         after is not None,
         [] if cut_short else [state.name(seat) for seat in missing(setup, state, book)],
         orders,
-        {seat.player: seat.role for seat in state.seats},
+        {seat.player: setup.name_on_card(seat.role) for seat in state.seats},
         tuple(events),
         [([(after or state).name(seat) for seat in e.seats], e) for e in events if e.seats],
         post,
@@ -97,6 +102,9 @@ def digest(unit: Unit, game: Game, phase: Resolved | None = None, coming: Sequen
     if game.running and not ended and not game.timer.held:
         state, book = game.state, game.book
         view = replace(view, final=tuple(final_players(state, book)), not_final=tuple(not_final(state, book)))
+    if game.running and not ended:
+        sheet = sheet_of(game, view.events) if game.night_waits else ()
+        view = replace(view, sheet=sheet, added=tuple(ruling.words for ruling in additions(game)))
     trouble, noted = sort_notes(unit.db, game, new, view.missing, ended=ended)
     trouble += [note for note in coming if note.kind.startswith("idle") and note not in trouble]
     return replace(

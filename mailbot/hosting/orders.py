@@ -7,7 +7,7 @@ from engine import groups
 from engine.book import Answer, submit, under_the_hammer
 from engine.judge import acts_at_once, phase_kind, verb_for
 from engine.kits import kits
-from engine.orders import Book, Order, Refusal, Request
+from engine.orders import Book, Order, Refusal, Request, spell
 from mailbot.hosting.deadlines import double_if_asked
 from mailbot.hosting.hammer import end_dispute, is_deferred, judge
 from mailbot.hosting.public_count import vote_of
@@ -15,7 +15,7 @@ from mailbot.hosting.recount import note_mark
 from mailbot.hosting.resolution import take_effect
 from mailbot.hosting.talk import note_vote
 from mailbot.hosting.unit import Unit
-from mailbot.model.notices import TeamOrder
+from mailbot.model.notices import OrderForHost, TeamOrder
 from mailbot.model.readings import Orders, PostRef
 from mailbot.model.records import Entry, Game
 from mailbot.store import games
@@ -59,6 +59,7 @@ def enter(
     game.book = answer.book
     if game.running:
         _tell_team(unit, game, seat, before)
+        _tell_host(unit, game, answer)
         if (mark or game.thread or game.marks) and any(t.request.word in ("vote", "unvote") for t in answer.taken):
             _note_voting(game, seat, arrived, mark, by_host=by_host)
         note_vote(unit, game, seat, before, arrived, posted=mark is not None)
@@ -222,3 +223,13 @@ def _tell_team(unit: Unit, game: Game, seat: int, before: Book) -> None:
             for member in groups.playing(game.setup, game.state, group):
                 if member != seat:
                     unit.tell(game, game.holder(member), TeamOrder(game.state.name(seat), bool(orders), group))
+
+
+def _tell_host(unit: Unit, game: Game, answer: Answer) -> None:
+    """Pass on each order that the host has to resolve before the night. In a game by hand, any order may be one."""
+    setup, state = game.setup, game.state
+    for taken in answer.taken:
+        is_urgent = taken.at_once or (taken.early and setup.by_hand)
+        if is_urgent and (order := taken.order) and order.ability and setup.rule[order.ability].by_hand:
+            role, text = setup.name_on_card(state.seats[order.seat].role), spell(setup, state, order)
+            unit.tell_host(game, OrderForHost(state.name(order.seat), role, text, taken.early))

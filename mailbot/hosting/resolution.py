@@ -116,7 +116,7 @@ def close_phase(unit: Unit, game: Game) -> None:
 
 def _closing(unit: Unit, game: Game) -> Closing:
     seats = goal_lines(game.setup, game.state)
-    former = [(name, game.state.seats[seat].role) for name, seat in game.state.former.items()]
+    former = [(name, game.setup.name_on_card(game.state.seats[seat].role)) for name, seat in game.state.former.items()]
     history, undone = games.history(unit.db, game), games.history(unit.db, game, undone=True)
     sealed = games.setup_text(unit.db, game.setup_id)
     return Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, undone, sealed)

@@ -56,8 +56,11 @@ def _retract(words: Retract, game: Game, book: Book) -> Outcome:
         raise Refused(Refusal("long_lynched", name=words.name))
     if words.word == "lynch":
         return Outcome(replace(state, verdict=None), book, ())
+    if trace.host_actions and trace.turn != state.turn:
+        raise Refused(Refusal("in_a_result", verb=words.word, name=words.name))
     outcome = take_back(game.setup, state, book, trace, game.chance)
-    if outcome.state.seats == state.seats:
+    after = outcome.state
+    if (after.seats, after.pending, after.host_actions) == (state.seats, state.pending, state.host_actions):
         raise Refused(Refusal("nothing_to_undo"))
     return outcome
 

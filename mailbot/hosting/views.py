@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from engine import groups, limits
+from engine import counters, groups, limits
 from engine.book import is_short
 from engine.choices import legal_orders
 from engine.goals import own_goal
-from engine.kits import kit_of, kits
+from engine.kits import is_gift, kit_of, kits
 from engine.knowledge import apparent, known_to
 from engine.orders import Book, Page, Request, spell
 from engine.rule import Ability
-from engine.seat_rulings import is_gift
 from engine.setup import Setup
 from engine.state import Seat, State
 from mailbot.model.contacts import MAIL
@@ -37,7 +36,7 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
     mates = {mate.player: mate for circle in circles for mate in circle.others if mate.role in setup.roles}
     others = [name for other in state.in_play if other != seat and (name := state.name(other)) not in mates]
     return Card(
-        holder.role,
+        setup.name_on_card(holder.role),
         setup.roles[holder.role],
         holder.faction,
         own_goal(setup, holder),
@@ -51,6 +50,7 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
         kit.max_orders,
         [(known.abilities[key], _uses(setup, state, seat, key)) for key in keys if key in given],
         uses_left,
+        [counters.standing(setup, state, key) for _, key in counters.known(setup, state, seat) if real.in_play],
     )
 
 

@@ -54,7 +54,7 @@ class Form:
 
     example: str  # its first word is the command's name
     pattern: str | None  # what may follow that word; None for a colon and a text
-    topic: Literal["look", "clock", "phases", "speak", "rulings", "people", "thread"]
+    topic: Literal["look", "clock", "phases", "speak", "result", "rulings", "people", "thread"]
     needs_play: bool = True  # it is refused before the deal and after the end
     secretless: bool = False  # a host who plays may give it: it shows no secret, and decides nothing for one player
     shell: bool = True  # whether `mailbot WORD` gives it; `mailbot host WORD` always does

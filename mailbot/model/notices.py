@@ -165,6 +165,16 @@ class Asked(MinorNews, template="ask"):
 class FromHost(MinorNews, template="from_host"):
     kind: Literal["announce", "tell", "address", "thread"]
     text: str = ""
+    shared: bool = False  # others are told the same in private
+
+
+class OrderForHost(MinorNews, template="order_for_host"):
+    """An order that is the host's to resolve, and may not be able to wait for the night's sheet."""
+
+    who: str
+    role: str
+    order: str
+    waits: bool  # it is on the next night's sheet too
 
 
 class RulingMade(News, template="ruling"):
@@ -235,7 +245,8 @@ class HostDigest(News, template="digest"):
 
 class Approval(News, template="approval"):
     digest: Digest
-    release: int
+    release: int  # when it goes out by itself, or 0 for never
+    since: int = 0  # in a reminder, since when the night has waited
 
 
 class Trouble(MinorNews, template="trouble"):

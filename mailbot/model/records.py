@@ -196,6 +196,16 @@ class Game(Record):
         return may and not self.ends_early and too_few(self.setup, self.state, self.book)
 
     @property
+    def night_waits(self) -> bool:
+        """Whether the open phase is a night whose result only the host can send."""
+        return self.running and self.setup.rules.nights_wait and self.state.phase.is_night
+
+    @property
+    def awaits_host(self) -> bool:
+        """Whether such a night has closed. What the host then gives or tells becomes a part of its result."""
+        return self.night_waits and (self.written or self.timer.held or self.timer.forced)
+
+    @property
     def on_a_forum(self) -> bool:
         """Whether the thread is on a forum, where posts may be unread. A list's posts arrive in order with the mail."""
         return self.thread is not None and bool(self.thread.url)

@@ -1,5 +1,6 @@
 """Rulings: the commands that change the game itself, and so are kept in its record and its export."""
 
+from dataclasses import field, replace
 from typing import TYPE_CHECKING, Annotated, Self
 
 from engine.orders import Book, Refusal, Refused, Request
@@ -20,6 +21,11 @@ class Ruling(HostCommand):
     def is_hosts_own(self) -> bool:
         """False if a player's order, a `quit` or a player's silence caused this ruling."""
         return True
+
+    @property
+    def with_result(self) -> bool:
+        """Whether it belongs to the open phase's result. If so, it changes nothing and tells nobody until then."""
+        return False
 
     def prepare(self, game: "Game") -> Self:
         """Fill in what the host's words left open. The game's record keeps the result."""
@@ -60,6 +66,19 @@ class Undoable(Ruling):
     @property
     def words(self) -> str:
         return self.retraction.words.removeprefix("undo ")
+
+
+class Deferrable(Undoable):
+    """A ruling that acts at once, unless a night waits for the host. Then it is a part of that night's result."""
+
+    later: bool | None = field(default=None, kw_only=True)  # `prepare` settles this in a game whose nights wait
+
+    @property
+    def with_result(self) -> bool:
+        return bool(self.later)
+
+    def prepare(self, game: "Game") -> Self:
+        return replace(self, later=game.awaits_host) if self.later is None and game.night_waits else self
 
 
 class Act(Ruling, kind="act"):

@@ -44,6 +44,7 @@ class Card:
     max_orders: int | None = None
     gifts: list[tuple[Ability, int]] = field(default_factory=list)  # from the host, each with its uses
     uses_left: list[tuple[Ability, int]] = field(default_factory=list)  # of each ordered ability that has a limit
+    counts: list[Event] = field(default_factory=list)  # where each counter stands that the player knows of
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,24 @@ class GoalLine:
     secret_goal: str | None
     progress: Progress
     own: bool = False  # the goal is the player's, and not their faction's
+    side: str = ""  # this and the next are given only for a card of the host's, whose name does not imply them
+    teams: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SheetLine:
+    """One player on the sheet of a night that waits for the host."""
+
+    player: str
+    role: str
+    side: str
+    card: str  # what the host has to resolve of this player's role, if anything
+    by_hand: bool
+    teams: tuple[str, ...]
+    statuses: tuple[str, ...]
+    orders: tuple[str, ...]  # those that are the host's to resolve
+    outcomes: tuple[Event, ...]  # what has become of those in the rest of the night
+    passed: bool
 
 
 @dataclass(frozen=True)
@@ -196,3 +215,5 @@ class Digest:
     too_few: bool = False  # the deadline would be extended
     final: tuple[str, ...] = ()  # the players who have said "final" in the open night
     not_final: tuple[str, ...] = ()
+    sheet: tuple[SheetLine, ...] = ()
+    added: tuple[str, ...] = ()  # what the host has added to the open phase's result, spelled

@@ -35,6 +35,8 @@ def arguments(speaker: Speaker, verb: str, words: list[Word]) -> Arguments:
     if verb in ("cancel", "unvote"):
         return _withdrawal(speaker, verb, words)
     forms = speaker.vocabulary.forms.get(verb) or {"P" if verb == "vote" else ""}
+    if "text" in forms:
+        return Arguments(Request(verb), 0)
     skip, doubt = _filler_count(speaker, words), None
     rest = words[skip:]
     no_vote = next((size for size in (2, 1) if len(rest) >= size and "".join(keys_of(rest[:size])) in NO_VOTE), 0)

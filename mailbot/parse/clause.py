@@ -108,7 +108,7 @@ def _order(speaker: Speaker, sentence: Sentence, taken: Arguments, start: int, e
     request = taken.request
     if request.word in speaker.vocabulary.text_verbs:
         request = replace(request, text=sentence.line.message)
-        if request.text is None:
+        if request.text is None and request.word in speaker.vocabulary.needs_text:
             return Finding(request.word, None, sentence, start, end, UNSURE)
     goes_on = end < len(sentence.words) and not sentence.words[end].pause and sentence.keys[end] not in (*REASONS, ",")
     goes_on &= after(sentence.keys, _JOINING, end) == end and (not taken.exact or sentence.keys[start].endswith("ing"))

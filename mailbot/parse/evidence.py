@@ -109,6 +109,8 @@ class Evidence:
     def _with_cue(self, menu: Menu, sentence: Sentence, cue: Cue) -> Iterator[Option]:
         weight, place = self._weight(menu, sentence, cue), (sentence.number, cue.start)
         is_anothers = subject_of(sentence.said(clause_start(sentence, cue.start), cue.start))[0] == "other"
+        if menu.form == "text":
+            return
         if menu.form in ("", "number"):
             yield from () if is_anothers else self._without_name(menu, sentence, cue, weight)
             return

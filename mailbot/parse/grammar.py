@@ -5,6 +5,7 @@ from itertools import islice
 
 from engine.orders import Refusal, Request
 from mailbot.model.commands import LONGEST_TALK
+from mailbot.parse.by_hand import offered_whole, whole_of, with_own_words
 from mailbot.parse.choosing import choose
 from mailbot.parse.clause import orders_in
 from mailbot.parse.cues import FORM
@@ -77,6 +78,7 @@ def parse(speaker: Speaker, text: str, *, wrapped: bool = True) -> Reading:
         apart += _orders_of_talk(speaker, said.text or "", own.findings, public=said is sure and said.word == "say")
     reading = _reading(speaker, own, apart)
     is_a_guess = bool(own.choices) and not apart and all(not o.verb_at and o.score < ENOUGH + 2 for o in own.choices[0])
+    is_a_guess |= not own.choices and any(o.word in speaker.vocabulary.free_verbs for o in reading.likely)
     return replace(
         reading,
         commands=(*reading.commands, *filter(None, [sure])),
@@ -138,11 +140,19 @@ def _reading(speaker: Speaker, text: _Text, apart: list[Finding]) -> Reading:
     used = {own.sentence.number for own in text.findings} | {one.sentence.number for own in text.choices for one in own}
     used |= {one.verb_at[0] for own in text.choices for one in own if one.verb_at}
     left = [own for own in text.prose if own.number not in used]
-    for message in [own for own in sure if own.verb in speaker.vocabulary.text_verbs][:1]:  # it ends with its line
+    words = [own.sentence for own in sure if not own.bare] + text.prose  # what goes to the host with an order by hand
+    orders = tuple(with_own_words(speaker, _sourced(own), words) for own in sure if own not in commands)
+    likely, *others = [tuple(with_own_words(speaker, own, words) for own in choice) for choice in (likely, *others)]
+    messages = [own for own in sure if own.verb in speaker.vocabulary.text_verbs - speaker.vocabulary.free_verbs]
+    for message in [own for own in messages if own.sentence.line.message is not None][:1]:  # it ends with its line
         below = [own for own in left if own.row > message.sentence.row]
         left = [own for own in left if own not in below]
         unclear += [Refusal("second_line", own.line.text.strip()[:SHOWN], message.verb) for own in below]
-    orders = tuple(_sourced(own) for own in sure if own not in commands)
+    if any(own.text == whole_of(words) for own in (*orders, *likely) if words):
+        left = []
+    elif not (sure or apart) and (whole := offered_whole(speaker, text.prose)):
+        likely, others, left = likely or (whole,), [*others[:1], *[(whole,)] * bool(likely)], []
+        unclear = [own for own in unclear if own.verb not in speaker.vocabulary.free_verbs]
     red, asks = any(own.sentence.line.red for own in sure if own not in commands), any(map(is_a_question, left))
     unused = _unused(text, left, {text.sentences[number].row for number in used}, (*orders, *likely))
     given, refused = tuple(map(_sourced, commands)), tuple(dict.fromkeys(unclear))

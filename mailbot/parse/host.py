@@ -60,7 +60,8 @@ def host_commands(
         command = reader.bound(said.line) if said.doubt is None or said.doubt.likely else None
         hedged = _likely_orders(game, command) if can_ask else None
         # A result must not go out without an order that waits for a yes, or that was not understood.
-        waits = command and command.kind in ("resolve", "approve") and (likely or reader.names_someone_unread())
+        sends_a_result = bool(getattr(command, "winners", ())) or (command and command.kind in ("resolve", "approve"))
+        waits = sends_a_result and (likely or reader.names_someone_unread())
         if command and said.doubt is None and not hedged and not waits:
             yield command
         elif command and can_ask and not isinstance(command, Unclear):
@@ -112,8 +113,9 @@ def answer_commands(asker: str, game: Game, text: str, at: int, *, wrapped: bool
     if opening and opening.doubt is None and opening not in ends and (opening.sentence or reader.command(first)):
         return host_commands(game, text, at, wrapped=wrapped)
     doubted = [own for own in said if (own.doubt.likely and own not in ends if own.doubt else own in ends)]
+    head = f"tell {asker} at once:" if game.night_waits else f"tell {asker}:"
     if not doubted or len(text) > LONGEST_TEXT:
-        return host_commands(game, f"tell {asker}: {text}", at, wrapped=wrapped)
+        return host_commands(game, f"{head} {text}", at, wrapped=wrapped)
     shown = tuple(own.source for own in doubted)
-    answer = _command("tell", name=asker, text="\n".join(lines).strip(), source=f"tell {asker}:")
+    answer = _command("tell", name=asker, text="\n".join(lines).strip(), timing="now" * game.night_waits, source=head)
     return iter([Unsure((answer,), shown, tuple(reader.bound(own.line) for own in doubted), source="\n".join(shown))])

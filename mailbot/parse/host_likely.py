@@ -10,7 +10,7 @@ from mailbot.model.records import Game
 from mailbot.model.words import closest
 from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import orders_in
-from mailbot.parse.host_line import WHOLE_REST
+from mailbot.parse.host_line import LIKE_ORDERS, WHOLE_REST
 from mailbot.parse.lexicon import (
     CONDITIONS,
     CONJUNCTIONS,
@@ -43,7 +43,7 @@ _SPEECH = re.compile(
 )
 _MOST_WORDS = 4  # how many words for commands are tried in one sentence
 _RELAYING = words("wants wanted like enter put record behalf")
-_RULINGS = words("modkill revive role give take lynch outed replace")
+_RULINGS = words("modkill revive role give take lynch outed replace kill protect block redirect tell")
 _ANY_BACKUP = words("a an the next our my any another backup someone somebody whoever")
 _ASKING = words("please send show give can could whats need like")
 
@@ -88,7 +88,12 @@ def likely_commands(game: Game, sentence: str, last_named: str) -> list[str]:
         has_room = len(found) < _MOST_WORDS
         if word and word not in (*WHOLE_REST, "tell", "as") and has_room and _is_meant(keys[:at], question=question):
             names = [name for name, start, _ in named if start > at] + [name for name, start, _ in named if start < at]
-            found.append(_spelled(game, vocabulary, word, keys, at, sentence, names + implied))
+            if word == "kill" and not game.setup.rules.nights_wait:  # a host who referees nothing means a penalty
+                word = "modkill"
+            if word in LIKE_ORDERS:
+                found += _for_the_result(game, word, keys, at, named)
+            else:
+                found.append(_spelled(game, vocabulary, word, keys, at, sentence, names + implied))
     commands = [command for command in dict.fromkeys(found) if command]
     return commands or _mistyped(sentence) or _for_a_player(game, words, named, last_named)
 
@@ -145,11 +150,21 @@ def _spelled(game: Game, known: Vocabulary, word: str, keys: list[str], at: int,
         if not backup and any(key in ("with", "by") and after not in _ANY_BACKUP for key, after in pairwise(keys[at:])):
             return ""  # it names an unknown backup, and the next in line must not be seated instead
         return f"replace {player} with {backup}" if backup else f"replace {player}" if "replac" in keys[at] else ""
-    is_a_players_kill = of_a_player and keys[at] in HOST_WORDS["modkill"].form.hints.split()
+    is_a_players_kill = of_a_player and keys[at] in ("kill", *HOST_WORDS["modkill"].form.hints.split())
     if word in ("modkill", "outed", "revive", "prod", "lynch") and "undo" not in keys[:at] and not is_a_players_kill:
         most_names = 1 if "and" in rest else 2
         return f"{word} {player}" if player and "or" not in keys and len(set(names)) <= most_names else ""
     return word if word in ("pause", "resume") and not keys[at].endswith("d") else ""
+
+
+def _for_the_result(game: Game, word: str, keys: list[str], at: int, named: list[tuple[str, int, int]]) -> list[str]:
+    """Spell out "please kill Nora and Alf". With a name before the verb, the sentence tells of a player's order."""
+    names = [name for name, start, _ in named if start > at]
+    if not game.setup.rules.nights_wait or len(names) < len(named) or {"or", "undo"} & set(keys):
+        return []
+    if word == "redirect":
+        return [f"redirect {names[0]} to {names[1]}"] if len(names) == 2 else []
+    return [f"{word} {name}" for name in (names if "and" in keys[at:] else names[:1])]
 
 
 def _seat_ruling(game: Game, word: str, keys: list[str], sentence: str, player: str) -> str:

@@ -4,13 +4,13 @@
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime, timedelta
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
-from engine.orders import NOBODY, Reason, Refusal, Refused
+from engine.orders import NOBODY, Refusal, Refused
 from mailbot.model.commands import HOST_WORDS, HostCommand
 from mailbot.model.readings import Unclear
 from mailbot.model.records import Game
@@ -18,14 +18,17 @@ from mailbot.model.values import hour, seconds
 from mailbot.model.words import fold
 from mailbot.parse.counts import count_lines
 from mailbot.parse.grammar import parse
+from mailbot.parse.host_names import person_named, readers_named, spellings_of, winners_named
 from mailbot.parse.lexicon import NO_LYNCH
-from mailbot.parse.names import marked, match
-from mailbot.parse.player import aliases_of, check_length, commands_of, speaker_for
-from mailbot.read.markup import STYLE, without_bullet
+from mailbot.parse.player import check_length, commands_of, speaker_for
+from mailbot.read.markup import without_bullet
 
 LONGEST_LINE, LONGEST_TEXT = 300, 20_000
 WHOLE_REST = ("announce", "story", "votes")  # the text of these commands may run to the end of the message
-_EVERYDAY = ("give", "take", "role")  # with no player's name after it, such a word begins an ordinary sentence
+LIKE_ORDERS = ("kill", "protect", "block", "redirect")  # players have these verbs too
+# With no player's name after it, such a word begins an ordinary sentence.
+_EVERYDAY = ("give", "take", "role", *LIKE_ORDERS)
+_ADDRESSEES = r"(?P<name>.+?)(?:,? (?P<timing>at once|with the result|at dawn))?"
 _COUNTS = {"one": 1, "once": 1, "two": 2, "twice": 2, "three": 3, "four": 4, "five": 5}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
@@ -61,7 +64,9 @@ def read_line(line: str, names: Sequence[str] = ()) -> HostLine | Refusal | None
         return Refusal("host_unclear", shown, name=form.example) if parts is None else HostLine(word, shown, parts)
     colon = _masked(rest[:LONGEST_LINE], names).find(":")
     if colon >= 0 and bool(name := rest[:colon].strip()) != (word in WHOLE_REST):
-        return HostLine(word, shown, {"name": name}, rest[colon + 1 :].strip())
+        parts = _arguments(_ADDRESSEES, name, names) if word == "tell" else None
+        parts = parts | {"readers": parts["name"]} if parts else {"name": name}
+        return HostLine(word, shown, parts, rest[colon + 1 :].strip())
     if word == "votes":  # with more words and no colon, it is an ordinary sentence
         return HostLine(word, shown) if not rest.strip("*") else None
     if word in WHOLE_REST or len(source.split()) < 7:  # a longer line with "as" or "tell" is an ordinary sentence
@@ -87,8 +92,11 @@ def _arguments(pattern: str, rest: str, names: Sequence[str]) -> dict[str, str] 
     return {key.rstrip("_"): plain[slice(*found.span(key))] for key, value in found.groupdict().items() if value}
 
 
-def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
-    """Make the command, or an `Unclear`. The annotation of each of the command's fields says how to read its part."""
+def bind(line: HostLine | Refusal, game: Game, at: int, *, veiled: bool = False) -> HostCommand:
+    """Make the command, or an `Unclear`. The annotation of each of the command's fields says how to read its part.
+
+    A `veiled` host plays, so no answer may depend on which teams and sides there are.
+    """
     if isinstance(line, Refusal):
         if line.name.startswith(("resolve", "approve")) and game.running:
             line = replace(line, name=f"{line.name.split()[0]} {game.state.phase}")
@@ -97,8 +105,11 @@ def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
     try:
         for own in (own for own in fields(kind) if not own.kw_only or own.name == "text"):
             written = line.parts.get(own.name, line.text if line.takes_text else None)
-            if written is not None:
-                values[own.name] = _value(get_args(own.type)[1:], written, game, at, values.get("name", ""))
+            how = get_args(own.type)[1:]
+            if written is not None and how in (("addressee",), ("readers",), ("winners",)):
+                values[own.name] = _people(how[0], written, game, veiled)
+            elif written is not None:
+                values[own.name] = _value(how, written, game, at, values.get("name", ""))
     except Refused as refused:
         return Unclear(refused.refusal, line.word, source=line.source)
     except (ValueError, OverflowError):
@@ -110,16 +121,18 @@ def bind(line: HostLine | Refusal, game: Game, at: int) -> HostCommand:
 def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -> object:
     match how:
         case ["seated"]:
-            return _person_named(written, _spellings(game, game.seated))
+            return person_named(written, spellings_of(game, game.seated))
         case ["known"]:
-            return _person_named(written, _spellings(game, [person.name for person in game.people]))
+            return person_named(written, spellings_of(game, [person.name for person in game.people]))
         case ["seated or nobody"]:
-            people = _spellings(game, game.seated)
-            return NOBODY if fold(written) in NO_LYNCH - people.keys() else _person_named(written, people)
+            people = spellings_of(game, game.seated)
+            return NOBODY if fold(written) in NO_LYNCH - people.keys() else person_named(written, people)
         case ["flag"]:
             return True
         case ["word"]:
             return written.lower()
+        case ["timing"]:
+            return "now" if written.lower() == "at once" else "result"
         case ["uses"]:
             return _COUNTS.get(written.lower()) or int(written)
         case ["phase"]:
@@ -137,8 +150,8 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
         case ["text"]:
             return check_length(written, LONGEST_TEXT)
         case ["count"]:
-            people = _spellings(game, game.seated)
-            return count_lines(check_length(written, LONGEST_TEXT), lambda words: _person_named(words, people))
+            people = spellings_of(game, game.seated)
+            return count_lines(check_length(written, LONGEST_TEXT), lambda words: person_named(words, people))
         case ["orders"]:
             speaker = speaker_for(game, name)
             reading = parse(speaker, check_length(written, LONGEST_TEXT), wrapped=False)
@@ -148,22 +161,13 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
     return written
 
 
-def _spellings(game: Game, names: Collection[str]) -> dict[str, str]:
-    """Map the folded name and aliases of each of these people to their name."""
-    own = {fold(name): name for name in names}
-    every = aliases_of(game).items()
-    aliases = {fold(alias): own[fold(name)] for name, others in every for alias in others if fold(name) in own}
-    return aliases | own
-
-
-def _person_named(written: str, people: Mapping[str, str]) -> str:
-    """The one person whom the words name, or else raise Refused. `people` comes from `_spellings`."""
-    typed = written if written in people.values() else marked(written)
-    found = match([fold(typed)] if fold(typed) in people else [fold(w) for w in STYLE.sub("", typed).split()], people)
-    if found.name is None:
-        reason: Reason = "ambiguous" if found.fits else "unknown_name"
-        raise Refused(Refusal(reason, name=written, names=found.fits or found.close))
-    return found.name
+def _people(how: str, written: str, game: Game, veiled: bool) -> object:
+    if how == "winners":
+        return winners_named(written, game, veiled=veiled)
+    readers = readers_named(written, game, veiled=veiled)
+    if how == "readers":
+        return readers if len(readers) > 1 else ()
+    return readers[0] if len(readers) == 1 else written
 
 
 def _moment(text: str, zone: str, now: float) -> int:

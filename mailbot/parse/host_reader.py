@@ -17,7 +17,7 @@ from mailbot.parse.arguments import names_in
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.hedges import RETRACTION, UNSURE, Doubt, doubt_after, doubt_before, doubt_of_tail
 from mailbot.parse.host_likely import likely_commands, likely_speech
-from mailbot.parse.host_line import LONGEST_LINE, WHOLE_REST, HostLine, bind, read_line
+from mailbot.parse.host_line import LIKE_ORDERS, LONGEST_LINE, WHOLE_REST, HostLine, bind, read_line
 from mailbot.parse.lexicon import CORRECTS, NOT_NAMES
 from mailbot.parse.player import vocabulary_of
 from mailbot.parse.sentences import END
@@ -161,12 +161,18 @@ class HostReader:
         if isinstance(line, HostLine) and line.word in ("player", "backup", "spectator"):
             self.added.add(fold(line.parts["name"]))
 
+    def _ends_orders(self, text: str) -> bool:
+        """Whether a line below an `as` is no order of that player's. Below one, "kill Nora" is."""
+        line = self.command(text)
+        is_an_order = line and line.word in LIKE_ORDERS and not self.game.setup.by_hand
+        return not text.strip() or fold(text) in _NEED_A_PHASE or bool(line and not is_an_order)
+
     def _extent(self, word: str, first: int) -> tuple[int, list[int]]:
         """For the text that begins on line `first`: the line after its last, and its lines that read as commands."""
         lines, end = self.lines, len(self.lines)
         if word == "as":  # its orders run to the end of the paragraph
             later = enumerate(lines[first + 1 :], first + 1)
-            ends = (n for n, text in later if not text.strip() or fold(text) in _NEED_A_PHASE or self.command(text))
+            ends = (n for n, text in later if self._ends_orders(text))
             return next(ends, end), []
         commands, asides = list[int](), list[int]()
         for n in range(first + 1, end):
@@ -281,4 +287,4 @@ class HostReader:
     def bound(self, line: HostLine | Refusal) -> HostCommand:
         if self.veiled and isinstance(line, HostLine) and line.word == "as":  # the answer would reveal a role
             return Unclear(Refusal("needs_secrets", verb="as"), "as", source=line.source)
-        return bind(line, self.game, self.at)
+        return bind(line, self.game, self.at, veiled=self.veiled)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from mailbot.parse.by_hand import with_free_texts
 from mailbot.parse.cues import cues_in
 from mailbot.parse.mentions import mentions_in
 from mailbot.parse.sentences import END, QUOTATION, sentence_of
@@ -21,12 +22,13 @@ _INTRODUCTION = re.compile(
 
 def without_messages(speaker: Speaker, lines: list[Line]) -> Iterator[Line]:
     """The lines, with each message's text moved into `Line.message`. A text runs to the end of its line."""
-    texts, tries, taken, above, last = speaker.vocabulary.text_verbs, _MOST_TRIES, 0, "", None
-    may_send = speaker.kit and not texts.isdisjoint(speaker.kit.meanings)
+    vocabulary, lines = speaker.vocabulary, with_free_texts(speaker, lines)
+    texts, tries, taken, above, last = vocabulary.text_verbs - vocabulary.free_verbs, _MOST_TRIES, 0, "", None
+    may_send = speaker.kit and not (texts & vocabulary.needs_text).isdisjoint(speaker.kit.meanings)
     for n, line in enumerate(lines):
         below = next((i for i in range(n + 1, min(n + 3, len(lines))) if lines[i].text.strip()), 0)
         line = Line("") if taken == n > 0 else replace(line, follows_a_message=bool(last and last.message))
-        is_read = bool(texts and line.text.strip()) and not line.text.startswith(">")
+        is_read = bool(texts and line.text.strip()) and not line.text.startswith(">") and line.message is None
         last = _strict(speaker, line) if is_read else None
         if not last and is_read and may_send and (tries := tries - 1) >= 0:
             last = _loose(speaker, line, above, lines[below].text if below else "")

@@ -96,8 +96,12 @@ class _VerbTable:
             for word in (*ability.words, *(f"{prefix} {own}" for prefix in prefixes for own in ability.words)):
                 self.options.setdefault(word, {}).update({fold(own): own for own in ability.choices if own != SPARE})
                 self.forms.setdefault(word, set()).update(forms)
-        self.text_verbs = texts = frozenset(word for word, own in self.forms.items() if {"N: text", "P: text"} & own)
-        taking = {"vote", *(word for word, own in self.forms.items() if own != {""})}
+        by_hand = [ability for ability in setup.abilities.values() if ability.by_hand]
+        self.hand_verbs = frozenset(word for ability in by_hand for word in ability.words)  # any text may follow these
+        self.free_verbs = frozenset(word for own in by_hand if own.takes in ("", "text") for word in own.words)
+        self.needs_text = frozenset(word for word, own in self.forms.items() if any("text" in form for form in own))
+        self.text_verbs = texts = self.needs_text | self.hand_verbs
+        taking = {"vote", *(word for word, own in self.forms.items() if own - {"", "text"})}
         spelled = {phrase: word for word, text in common_spellings().items() for phrase in phrases(text)}
         spelled |= {phrase: word for word in self.forms if (phrase := tuple(keys_of(words_of(word))))}
         derived = {form: word for word in ("leave", "quit", "cancel") for form in _gerunds((word,))}
@@ -127,6 +131,7 @@ class Vocabulary:
         self._verbs = verbs = _verb_table(setup, frozenset(yielding_words() & self.people.keys()))
         self.forms, self.options = verbs.forms, verbs.options
         self.text_verbs, self.text_words = verbs.text_verbs, verbs.text_words
+        self.hand_verbs, self.free_verbs, self.needs_text = verbs.hand_verbs, verbs.free_verbs, verbs.needs_text
         odd = sorted(filter(_PUNCTUATED.search, spellings), key=len, reverse=True)
         self._odd = re.compile(r"(?<!\w)(?:" + "|".join(map(re.escape, odd)) + r")(?!\w)", re.I) if odd else None
         self._looks_garbled = any(marked(name) != name for name in spellings)  # a player's real name looks so

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
+from engine.knowledge import as_published
 from engine.rule import own_condition
 from engine.setup import Setup
 from mailbot.render.blocks import bbcode, markdown, spans
@@ -88,5 +89,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "or": lambda items: listed(items, "or"),
     "sentence": lambda text: f"{text[:1].upper()}{text[1:]}.",
     **{own.__name__: own for own in (count, with_article, phase, short_time, length_of_time, quote, contact, lookup)},
-    **{imported.__name__: imported for imported in (spans, bbcode, markdown, tale, own_condition, prose, said)},
+    **{
+        imported.__name__: imported
+        for imported in (spans, bbcode, markdown, tale, own_condition, as_published, prose, said)
+    },
 }

@@ -59,7 +59,7 @@ class Wording:
             values["digest"] = self._digest(values["digest"], setup, table)
         match news:
             case Opening() | HostOpening():
-                rules = {"setup": known_to(setup, None), "clock": table.clock, "via": via}
+                rules = {"setup": known_to(setup, None), "clock": table.clock, "via": via, "brief": True}
                 values["rules"] = self._cached(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
             case PhaseEnded():
                 values["post"] = self._cached(news.post, lambda: post_text(setup, news.post, self.templates))
@@ -73,7 +73,7 @@ class Wording:
 
     def _bulletin(self, news: Bulletin, setup: Setup, table: Table) -> dict[str, Any]:
         count, ended = news.outlook.count, news.ended
-        rules = {"setup": setup, "clock": table.clock, "via": medium_at(table, self.medium)}
+        rules = {"setup": setup, "clock": table.clock, "via": medium_at(table, self.medium), "brief": True}
         return {
             "votes": vote_lines(count, table.clock.timezone, self.templates, medium_at(table)) if count else [],
             "post": to_paste(table, setup, ended, "", self.templates) if ended else "",

@@ -8,6 +8,7 @@ from zlib import crc32
 from engine.events import Event
 
 _BLANK = re.compile(r"\{(player|other|number)\}")
+_UNTOLD = ("votes", "hint", "told", "adjourned", "unrevived", "counted", "took_up", "gave_up")  # only listed as facts
 
 
 def _keys(event: Event, by_day: bool) -> list[str]:
@@ -41,7 +42,7 @@ def _undoes(event: Event, earlier: Event) -> bool:
 def tale(events: Sequence[Event], phase: str, *wordings: Mapping[str, Sequence[str]]) -> str:
     """`wordings` are tried in order. Their lines are plain text with blanks like {player}, and are not templates."""
     when = {"D": "day", "T": "twilight"}.get(phase[0], "pregame" if phase == "N0" else "night")
-    told = [e for e in _not_taken_back(events) if e.kind not in ("votes", "hint", "told", "adjourned", "unrevived")]
+    told = [event for event in _not_taken_back(events) if event.kind not in _UNTOLD]
     happened = [(_keys(e, phase[0] != "N"), e.target or e.player, e.second) for e in told]
     if when == "night" and not happened:
         happened = [(["quiet"], "", "")]

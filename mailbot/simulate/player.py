@@ -189,6 +189,8 @@ class GoalPlayer:
         """`victim` is whom the player votes for, if it is day."""
         beliefs, form, verb = self.beliefs, ability.takes, ability.verb
         names, seats = beliefs.roster, beliefs.others
+        if ability.by_hand and not ability.effects:  # nobody is there to resolve it
+            return []
         if form == "":
             return [(0.01 if self._arms_kill(ability) else 0.5, Request(verb))]  # never at the cost of the kill
         if form == "number":

@@ -36,6 +36,8 @@ def policy_named(name: str) -> str:
 
 
 def table_of(plan: Plan) -> Lineup:
+    if plan.setup.by_hand:
+        raise Problem("Only its host knows what the cards of a game by hand do, so it cannot be simulated.")
     if not plan.setup.deals and not plan.fixed:
         raise Problem(
             f"{plan.setup.title} deals no roles itself. Write a game file that names it as its `setup`, "

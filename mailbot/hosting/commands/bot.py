@@ -132,7 +132,7 @@ def _unproven(command: Unproven, context: Context) -> None:
         timer.unproven.append(command.name)
     elif command.name in timer.unproven:
         timer.unproven.remove(command.name)
-        if timer.held and not timer.unproven and not game.hosting.approve:
+        if timer.held and not (timer.unproven or game.hosting.approve or game.night_waits):
             timer.alarms["release"] = int(unit.now)
 
 

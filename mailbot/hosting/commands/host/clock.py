@@ -134,16 +134,20 @@ class Closed(Worded):
     phase: str
     ends_pause: bool = False
     unseen: bool = False  # results usually wait for approval, and this one will not
+    waits: bool = False  # the night closes, and then waits for the host
 
 
 @handler
 def _resolve(command: Resolve | Approve, context: HostContext) -> Closed:
     """Mark the phase. The worker closes it once it has read every channel, so that no earlier order is lost."""
-    timer = context.game.timer
+    game, timer = context.game, context.game.timer
     check_open(context, command.phase, to_close=True)
-    if isinstance(command, Approve) and not timer.held:
+    if isinstance(command, Approve) and not (timer.held or game.awaits_host):
         raise Refused(Refusal("not_held", name=command.phase))
     if timer.held and context.host_plays:
         raise Refused(Refusal("held_for_a_cohost", name=command.phase))
+    timer.held |= isinstance(command, Approve)
     timer.forced, timer.closed = True, timer.closed or context.at + 1
-    return Closed(command.phase, timer.paused is not None, unseen=bool(context.game.hosting.approve) and not timer.held)
+    if game.night_waits and not timer.held:
+        return Closed(command.phase, waits=True)
+    return Closed(command.phase, timer.paused is not None, unseen=bool(game.hosting.approve) and not timer.held)

@@ -1,16 +1,15 @@
 """The rulings on one player, what each does to the game, and the handler that they share."""
 
 from dataclasses import field, replace
-from typing import Annotated, Self
+from typing import Self
 
 from engine import goals, rulings, seat_rulings
 from engine.events import Event, private
-from engine.kits import kit_of
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from engine.rulings import seat_in_play
-from engine.state import State
-from mailbot.files.additions import gift_addition, role_addition, verbs_to_give, with_addition
+from engine.state import Change, State
+from mailbot.files.additions import role_addition, with_addition
 from mailbot.files.game import NOBODY_FITS, promises_a_name
 from mailbot.hosting.commands.context import HostContext, handler, refusing
 from mailbot.hosting.commands.host.clock import check_open
@@ -20,16 +19,12 @@ from mailbot.hosting.questions import consents_about
 from mailbot.hosting.resolution import foresee
 from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.seats import announce_ruling
+from mailbot.hosting.sheet import additions
 from mailbot.model.answers import Worded
 from mailbot.model.commands import ANYWAY, NAME, Flag, Form, Seated, SeatedOrNobody
 from mailbot.model.records import Game
-from mailbot.model.rulings import Retract, Undoable
-from mailbot.model.words import fold
+from mailbot.model.rulings import Deferrable, Retract, Undoable
 from mailbot.store import games, questions
-
-MOST_USES = 99
-_POWER = r"(?:an? |the |his |her |their )?[\"“]?(?P<ability>[^\W\d][\w' -]{0,40}?)[\"”]?"
-_NUMBER = r"\d{1,9}|one|two|three|four|five|once|twice"
 
 
 class Ruled(Worded):
@@ -40,9 +35,10 @@ class Ruled(Worded):
     took_the_reserve: bool = False  # the seat went to a backup who was reserved for an ability
     shared_with: tuple[str, ...] = ()  # others in play with the new role, if roles are meant to be unique
     vacant: str = ""  # the old role, if nobody has it now
+    with_result: bool = False  # it only changes the open phase's result
 
 
-class Modkill(Undoable, form=Form("modkill NAME", NAME, "rulings", hints="kill kick remove")):
+class Modkill(Undoable, form=Form("modkill NAME", NAME, "rulings", hints="kick remove")):
     """Take a player out, as if dead."""
 
     name: Seated
@@ -64,7 +60,7 @@ class Revive(Undoable, form=Form("revive NAME", f"(?P<name>.+?){ANYWAY}", "rulin
 _ROLE = r"(?:of |for )?(?P<name>.+?) ?[:=] ?(?P<role>.+)"
 
 
-class Recast(Undoable, form=Form("role NAME: 1-shot Cop", _ROLE, "rulings")):
+class Recast(Deferrable, form=Form("role NAME: 1-shot Cop", _ROLE, "rulings")):
     """Give a player another role, with its side."""
 
     name: Seated
@@ -82,79 +78,16 @@ class Recast(Undoable, form=Form("role NAME: 1-shot Cop", _ROLE, "rulings")):
         except ValueError as error:
             raise Refused(Refusal("bad_role", name=str(error))) from None
         with refusing(Refusal("bad_addition"), (ValueError, KeyError)):  # someone may have edited it in an export
-            return replace(self, role=with_addition(game.setup, addition)[1], addition=addition)
+            return replace(super().prepare(game), role=with_addition(game.setup, addition)[1], addition=addition)
 
     def apply(self, game: Game, book: Book) -> Outcome:
         outcome = seat_rulings.recast(game.setup, game.state, book, self.name, self.role, game.chance)
         told = [event for event in private(outcome.events, game.state.seat_of[self.name]) if event.kind == "told"]
         if promises_a_name(game.setup, self.role) and not told and game.state.edition > 1:
             raise Refused(Refusal("bad_role", name=NOBODY_FITS.format(role=self.role)))
-        return outcome
-
-
-_GIVE = (
-    rf"(?P<name>.+?) ?: ?(?:an? )?(?:(?P<uses>{_NUMBER})(?: ?x|[ -]shots?| uses?| more)?(?: of)? )?{_POWER}"
-    rf"(?:,? \(?(?:x ?)?(?P<uses_>{_NUMBER})(?:x|[ -]shots?| uses?| times?)?\)?)?"
-)
-
-
-class Give(Undoable, form=Form("give NAME: protect", _GIVE, "rulings", remark=" for one use")):
-    """Give a player an ability: one use, unless you add a number."""
-
-    name: Seated
-    ability: str
-    uses: Annotated[int, "uses"] = 1
-    addition: str = field(default="", kw_only=True)
-
-    @property
-    def detail(self) -> str:
-        return f"{self.uses} {self.ability}" if self.uses > 1 else self.ability
-
-    def prepare(self, game: Game) -> Self:
-        seat = game.state.seats[seat_in_play(game.state, self.name)]
-        if not 0 < self.uses <= MOST_USES:
-            raise Refused(Refusal("bad_uses", limit=MOST_USES))
-        found = (gift_addition(game.setup, seat, written) for written in _singulars(self.ability))
-        if not (addition := self.addition or next(filter(None, found), "")):
-            raise Refused(Refusal("bad_gift", name=self.ability, names=verbs_to_give(game.setup)))
-        with refusing(Refusal("bad_addition"), (ValueError, KeyError)):
-            setup, gift = with_addition(game.setup, addition)
-            return replace(self, ability=setup.statuses[gift].about, addition=addition)
-
-    def apply(self, game: Game, book: Book) -> Outcome:
-        setup, gift = with_addition(game.setup, self.addition)
-        return seat_rulings.give(setup, game.state, book, self.name, gift, self.uses, game.chance)
-
-
-def _singulars(written: str) -> list[str]:
-    """The word with and without a plural ending, as in "2 protects"."""
-    return list(dict.fromkeys((written, written.removesuffix("s"), written.removesuffix("es"))))
-
-
-class Take(Undoable, form=Form("take NAME: protect", rf"(?:from )?(?P<name>.+?) ?: ?{_POWER}", "rulings")):
-    """Take an ability from a player."""
-
-    name: Seated
-    ability: str
-
-    @property
-    def detail(self) -> str:
-        return self.ability
-
-    def prepare(self, game: Game) -> Self:
-        """The host names the ability by its verb. A synonym or a role's name will do too, if it fits only one."""
-        setup, seat = game.setup, game.state.seats[seat_in_play(game.state, self.name)]
-        powers, parts = seat_rulings.powers_of(setup, seat), kit_of(setup, seat).part_of
-        wanted = set(map(fold, _singulars(self.ability)))
-        fitting = [word for word in powers if fold(word) in wanted] or [
-            word
-            for word, keys in powers.items()
-            if any(fold(name) in wanted for key in keys for name in (*setup.rule[key].words, parts.get(key, "")))
-        ]
-        return replace(self, ability=fitting[0]) if len(fitting) == 1 else self
-
-    def apply(self, game: Game, book: Book) -> Outcome:
-        return seat_rulings.take(game.setup, game.state, book, self.name, self.ability, game.chance)
+        seat, side = game.state.seat_of[self.name], game.setup.roles[self.role].faction
+        change = Change("become", seat, seat, self.role, side)
+        return rulings.change_with_result(game.state, book, [change]) if self.later else outcome
 
 
 class Lynch(Undoable, form=Form("lynch NAME", NAME, "rulings", remark=' or "lynch nobody", which ends the day')):
@@ -189,8 +122,11 @@ class Outed(Undoable, form=Form("outed NAME", NAME, "rulings")):
 @handler
 def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     game, before, was_open = context.game, context.game.state, not context.game.book.hammered
-    spare = spare_backups(game)
+    spare, added = spare_backups(game), additions(game)
     events = apply_ruling(game, command)
+    if game.rulings[-1].with_result or additions(game) != added:
+        check_open(context, "", to_close=True)
+        return Ruled(game.rulings[-1].words, with_result=True)
     questions.lapse(context.unit.db, consents_about(context.unit, game, command.name))
     if command.kind not in ("replace", "outed") and was_open and is_deferred(game):
         judge_after_ruling(context.unit, game, context.at)

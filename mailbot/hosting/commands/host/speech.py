@@ -8,12 +8,16 @@ from engine.orders import Refusal, Refused
 from engine.rulings import seat_in_play
 from mailbot.hosting.alarms import reminder_for
 from mailbot.hosting.commands.context import HostContext, PlayerContext, execute_for_player, handler
+from mailbot.hosting.commands.host.clock import check_open
+from mailbot.hosting.commands.host.result import Told
 from mailbot.hosting.orders import enter, has_ordered_since
 from mailbot.hosting.public_count import publish
+from mailbot.hosting.rulings import apply_ruling
 from mailbot.model.answers import Receipt, Worded
 from mailbot.model.commands import NAME, AnyPlayerCommand, Form, HostCommand, Known, Seated, Text
 from mailbot.model.notices import FromHost, Received
 from mailbot.model.readings import Orders, Unsure
+from mailbot.model.records import Game
 from mailbot.model.rulings import Act
 from mailbot.store import games
 
@@ -74,15 +78,29 @@ class Speech(HostCommand):
     left_out: tuple[str, ...] = field(default=(), kw_only=True)  # the kinds of text that were taken out of it
 
 
-class Tell(Speech, form=_form("tell NAME: text", needs_play=False)):
-    """Write to one player."""
+class Tell(Speech, form=_form("tell NAME: text", needs_play=False, remark=", also to several players or a team")):
+    """Write to a player, to several or to a team."""
 
-    name: Known
+    name: Annotated[str, "addressee"]
+    readers: Annotated[tuple[str, ...], "readers"] = ()  # if `name` stands for several
+    timing: Annotated[str, "timing"] = ""  # "now" or "result". By default, the result of a night that awaits the host.
+
+    def goes_with_result(self, game: Game) -> bool:
+        are_seated = all(name in game.state.seat_of for name in self.readers or (self.name,))
+        return self.timing == "result" or (game.awaits_host and are_seated and not self.timing)
 
 
 @handler
-def _tell(command: Tell, context: HostContext) -> None:
-    context.unit.tell(context.game, context.game.person(command.name), FromHost("tell", command.text))
+def _tell(command: Tell, context: HostContext) -> Tell:
+    game, readers = context.game, command.readers or (command.name,)
+    if not command.goes_with_result(game):
+        for name in readers:
+            context.unit.tell(game, game.person(name), FromHost("tell", command.text, shared=len(readers) > 1))
+        return command
+    check_open(context, "", to_close=True)
+    for name in readers:
+        apply_ruling(game, Told(name, command.text))
+    return replace(command, timing="result")
 
 
 _ANNOUNCE = _form(

@@ -1,36 +1,35 @@
-"""`undo`, which takes back the last phase or one ruling, and `end`."""
+"""`undo`, which takes back the last phase or one ruling."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, cast
 
-from engine import rulings
 from engine.day import is_hammered
 from engine.orders import Book, Refusal, Refused
-from engine.phases import Outcome
 from engine.state import State
 from mailbot.files.additions import role_addition, with_addition
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, phase_length
 from mailbot.hosting.commands.context import HostContext, handler
-from mailbot.hosting.commands.host.rulings import Give, Lynch, Recast, Ruled, rule
+from mailbot.hosting.commands.host.ending import End
+from mailbot.hosting.commands.host.gifts import Give
+from mailbot.hosting.commands.host.rulings import Lynch, Recast, Ruled, rule
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
-from mailbot.hosting.resolution import close_phase
 from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.talk import ROOM_OF_THE_DEAD, relay, rooms_waiting
 from mailbot.model.answers import Worded
 from mailbot.model.commands import ANYWAY, PHASE, Flag, Form, HostCommand, PhaseName, SeatedOrNobody
-from mailbot.model.notices import CalledOff, DeadlineMoved
+from mailbot.model.notices import DeadlineMoved
 from mailbot.model.records import Game, Mend, Resolved
-from mailbot.model.rulings import Act, Reopen, Retract, Ruling
+from mailbot.model.rulings import Act, Reopen, Retract, Ruling, Undoable
 from mailbot.model.words import fold
 from mailbot.store import games
 
 _form = partial(Form, topic="phases", needs_play=False)
 _RULING = (
-    r"(?:the |my )?(?P<word>modkill|revive|role|give|take|lynch|outed|replace|end)"
-    r"(?::? (?:of |on )?(?!anyway$)(?P<name>.+?)(?:(?: ?:| with) (?P<detail>.+?))?)?"
+    r"(?:the |my )?(?P<word>modkill|revive|role|give|take|lynch|outed|replace|end|kill|protect|block|redirect|tell)"
+    r"(?::? (?:of |on )?(?!anyway$|with )(?P<name>.+?)(?:(?: ?:|,| with| to| at) (?P<detail>.+?))?| with .+?)?"
 )
 _OR_A_RULING = ', or with a ruling\'s own words, as in "undo modkill NAME"'
 
@@ -61,7 +60,7 @@ def _undo(given: Undo | Reopen, context: HostContext) -> Reopened | Ruled:
             names = (str(last.state.phase),) if last else ()
             raise Refused(Refusal("not_last_phase", name=command.phase, names=names))
         return _reopen(context, history)
-    if command.word == "end" and last and game.state.over and End() in last.rulings:
+    if command.word == "end" and last and game.state.over and any(isinstance(own, End) for own in last.rulings):
         return _reopen(context, history)
     mend = _ruling_meant(game, command)
     if mend.words.word == "lynch" and last and mend.trace.turn == last.state.turn:
@@ -71,11 +70,18 @@ def _undo(given: Undo | Reopen, context: HostContext) -> Reopened | Ruled:
     return cast(Ruled, rule(mend.words, context))
 
 
+def undoable(game: Game) -> list[Mend]:
+    """The rulings that stand, without those that went into an earlier phase's result."""
+    standing = (mend for mend in game.mends if mend.undone is None)
+    return [mend for mend in standing if not mend.trace.host_actions or mend.trace.turn == game.state.turn]
+
+
 def _ruling_meant(game: Game, command: Undo) -> Mend:
     """Find the ruling that an `undo` names. Raise Refused if its words fit none, or several different ones."""
-    standing = [mend for mend in game.mends if mend.undone is None]
-    fitting = [m for m in standing if m.words.word == command.word and command.name in ("", m.words.name)]
-    if command.detail:
+    standing = undoable(game)
+    named = [m for m in game.mends if m.words.word == command.word and command.name in ("", m.words.name)]
+    fitting = [m for m in named if m in standing] or [m for m in named if m.undone is None][-1:]
+    if command.detail and any(m.words.detail for m in fitting):
         wanted = {fold(command.detail), fold(_as_a_role(game, command.detail))}
         loosely = [m for m in fitting if fold(m.words.detail.lstrip("0123456789")) in fold(command.detail)]
         fitting = [m for m in fitting if fold(m.words.detail) in wanted] or (loosely if command.word == "give" else [])
@@ -98,6 +104,8 @@ def _spelled(mends: list[Mend]) -> tuple[str, ...]:
 def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
     unit, game = context.unit, context.game
     phase, since, turn = history[-1], game.rulings, history[-1].state.turn
+    # What the host has added to the later phase's result goes with that phase, and so does any undo of it.
+    voided = [ruling.retraction for ruling in since if isinstance(ruling, Undoable) and ruling.with_result]
     for room in rooms_waiting(game):
         if room != ROOM_OF_THE_DEAD:
             relay(unit, game, room)
@@ -117,6 +125,7 @@ def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
     for mend in [m for m in game.mends if m.words.word == "lynch" and m.trace.turn == turn and m.undone is None]:
         apply_ruling(game, mend.words)
     # Later rulings are kept where possible. A substitute, for example, knows their role by now.
+    since = [ruling for ruling in since if not (isinstance(ruling, Retract) and ruling in voided)]
     lost = [ruling.words for ruling in since if not isinstance(ruling, Reopen) and not _apply_again(game, ruling)]
     for seat in game.state.in_play:
         game.holder(seat).muted = False
@@ -134,7 +143,7 @@ def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
 
 def _apply_again(game: Game, ruling: Ruling) -> bool:
     """Apply a later ruling to the reopened phase. Return False if it no longer applies."""
-    if isinstance(ruling, Lynch) or (isinstance(ruling, Retract) and ruling.word == "lynch"):
+    if isinstance(ruling, Lynch) or ruling.with_result or (isinstance(ruling, Retract) and ruling.word == "lynch"):
         return False
     try:
         # Work out the addition again, since the undo may have removed parts of the setup on which it relied.
@@ -148,26 +157,12 @@ def _reopened(game: Game, phase: Resolved, opened: State | None) -> tuple[State,
     """A phase's state and book without what would close it again at once: `final`, `confirm` and the hammer vote."""
     won = [seat.won for seat in opened.seats] if opened else [False] * len(phase.state.seats)
     seats = tuple(replace(seat, won=had) for seat, had in zip(phase.state.seats, won, strict=True))
-    state, now, voted = replace(phase.state, over=False, seats=seats), dict(phase.book.now), list(phase.book.voted)
+    state, now, voted = (
+        replace(phase.state, over=False, seats=seats, ending=None),
+        dict(phase.book.now),
+        list(phase.book.voted),
+    )
     while game.setup.rules.hammer and voted and is_hammered(game.setup, state, now, game.chance):
         last = voted.pop()
         now[last] = tuple(order for order in now.get(last, ()) if order.verb != "vote")
     return state, Book(now, phase.book.early, phase.book.passed, voted=tuple(voted))
-
-
-class End(Ruling, form=_form("end", "(?:the game)?", secretless=True, remark=" for the whole game")):
-    """End the game where it stands."""
-
-    def apply(self, game: Game, book: Book) -> Outcome:
-        return rulings.end(game.state)
-
-
-@handler
-def _end(command: End, context: HostContext) -> None:
-    game, book = context.game, context.game.book
-    apply_ruling(game, command)
-    if game.state.seats:
-        game.book = book  # kept for the record, and for an undo
-        close_phase(context.unit, game)
-    else:
-        context.unit.tell_all(game, CalledOff())
