@@ -18,6 +18,7 @@ GROUPS = {
     "See how it stands": ["status", *_desk("look"), "host"],
     "Move the clock": [word for word in _desk("clock", "phases") if word != "undo"],
     "Speak to the players, or for one": _desk("speak"),
+    "Add to the result of this phase": _desk("result"),
     "Make a ruling, or mend a mistake": [*_desk("rulings"), "undo"],
     "Change who is in it": _desk("people"),
     "Work with a forum": ["count", "post", "report", *_desk("thread")],

@@ -5,7 +5,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask
 
-from mailbot.site import club, connections, desk, lobby, new_game, new_setup, public, seat, signup  # noqa: F401
+from mailbot.site import club, connections, desk, lobby, new_cards, new_game, new_setup, public, seat, signup  # noqa: F401
 from mailbot.site.guards import guard
 from mailbot.site.state import Site
 

@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from mailbot.channels.web.addresses import may_hand_out, may_take_signups, public_url, signup_url
 from mailbot.channels.web.notices import TOLD
 from mailbot.hosting.absence import is_at_risk
+from mailbot.hosting.commands.host.undo import undoable
 from mailbot.hosting.creation import backups_wanted, table_size
 from mailbot.hosting.digest import digest
 from mailbot.hosting.public_count import count_of
@@ -20,7 +21,8 @@ from mailbot.model.notices import HostDigest
 from mailbot.model.records import Game, Person
 from mailbot.render.notices import Wording
 from mailbot.render.pages.picture import clip, rows_of
-from mailbot.site import wagons
+from mailbot.render.pages.public_facts import sentence
+from mailbot.site import sheet_form, wagons
 from mailbot.site.desk_forms import take_form
 from mailbot.site.talk import shows_posts
 from mailbot.site.visitors import Visitor, serve_private_page
@@ -88,7 +90,8 @@ def _desk(visitor: Visitor) -> dict[str, Any]:
         "backups_wanted": 0 if state.seats else backups_wanted(game),
         "offered": {word for word, own in HOST_WORDS.items() if own.form.secretless or not plays},
         "last_phase": str(history[-1].state.phase) if history else "",
-        "mends": [] if plays else list(dict.fromkeys(own.words.words for own in game.mends if own.undone is None)),
+        "mends": [] if plays else list(dict.fromkeys(own.words.words for own in undoable(game))),
+        "sides": [] if plays else list(dict.fromkeys(seat.faction for seat in state.seats)),
         "story": game.story if not plays else "",
         "signup": signup_url(site.config.site, game, code) if code and may_take_signups(game) else "",
         "may_take_signups": may_take_signups(game),
@@ -129,7 +132,7 @@ def _rows(visitor: Visitor) -> list[Row]:
         errors = [error for contact in person.contacts for error in unsent.get(contact, ())]
         return replace(
             public,
-            role=holder.role if holder else "",
+            role=game.setup.name_on_card(holder.role) if holder else "",
             faction=holder.faction if holder else "",
             contacts=", ".join(str(contact) for contact in person.contacts if contact.channel != WEB),
             lacks_a_link=may_link and is_web_only(person.contacts) and linked.isdisjoint(person.contacts),
@@ -164,6 +167,11 @@ def _preview(visitor: Visitor) -> dict[str, Any]:
         "digest": values["digest"],
         "account": site.words("site/account.txt", **values),
         "story": game.story,
+        "fields": sheet_form.fields_of(game),
+        "others": [own.words for own in sheet_form.other_additions(game)],
+        "outcomes": {
+            own.player: [sentence(e, game.setup, site.config.templates) for e in own.outcomes] for own in expected.sheet
+        },
         "held": game.timer.held,
         "release": game.timer.alarms.get("release", 0),
     }

@@ -15,6 +15,7 @@ from mailbot.channels.web.addresses import (
     path_of,
     url_of,
 )
+from mailbot.channels.web.notices import REFUSAL
 from mailbot.hosting.commands.host.clock import Approve, Resolve
 from mailbot.hosting.commands.host.speech import Announce, Story, Tell
 from mailbot.hosting.commands.site import ShowPosts
@@ -22,17 +23,22 @@ from mailbot.model.commands import HOST_WORDS, HostCommand
 from mailbot.model.contacts import is_web_only
 from mailbot.model.records import Person
 from mailbot.parse.host_line import LONGEST_TEXT
-from mailbot.site import forms
+from mailbot.site import forms, sheet_form
 from mailbot.site.visitors import Visitor
 from mailbot.store import links
 
 # The line that each form stands for. It is then read as if the host had typed it. `_speech` has the other commands.
 LINES = {
-    **{word: word for word in ("help", "status", "digest", "log", "preview", "pause", "resume", "end")},
-    **{word: f"{word} {{name}}" for word in ("modkill", "revive", "lynch", "outed", "prod", "drop")},
+    **{word: word for word in ("help", "status", "digest", "log", "preview", "pause", "resume")},
+    **{
+        word: f"{word} {{name}}" for word in ("modkill", "revive", "lynch", "outed", "prod", "drop", "protect", "block")
+    },
     **{word: f"{word} {{name}} {{contact}}" for word in ("player", "backup", "spectator", "address")},
     **{word: f"{word} {{name}}: {{what}}" for word in ("as", "role", "give", "take")},
     **{word: f"{word} {{phase}}" for word in ("resolve", "approve")},
+    "kill": "kill {name} {when}",
+    "redirect": "redirect {name} to {to}",
+    "end": "end {winners}",
     "extend": "extend {length}",
     "deadline": "deadline {date} {time}",
     "undo": "undo {what}",
@@ -68,11 +74,19 @@ def _command(visitor: Visitor, word: str) -> ResponseReturnValue:
     values = {name: forms.text(name) if name == "lines" else forms.line(name) for name in names}
     if values.get("contact") == "":
         values["contact"] = "web"
-    line, form = LINES[word].format(**values), HOST_WORDS[word].form
-    if word in ASKS_FIRST and not forms.is_confirmed():
+    if word == "end" and (winners := request.form.getlist("winners")):
+        values["winners"] = "with " + ", ".join(" ".join(name.split()) for name in winners)
+    line, form = LINES[word].format(**values).strip(), HOST_WORDS[word].form
+    if (word in ASKS_FIRST or values.get("when")) and not forms.is_confirmed():
         return visitor.ask_first(word, words="" if "phase" in values else line, **values)
-    visitor.send(text=line, pressed=form.topic in ("clock", "phases", "rulings") or word in ("as", "votes"))
-    return forms.back_to("answer")
+    visitor.send(text=line, pressed=form.topic in ("clock", "phases", "result", "rulings") or word in ("as", "votes"))
+    return _back_from(visitor, word)
+
+
+def _back_from(visitor: Visitor, word: str) -> ResponseReturnValue:
+    """Closing a night that waits leads on to its sheet."""
+    to_the_sheet = word == "resolve" and visitor.game.night_waits and not (visitor.game.timer.held or visitor.is_veiled)
+    return forms.back_to("answer", "preview" if to_the_sheet else "")
 
 
 def _text(name: str) -> str:
@@ -82,24 +96,30 @@ def _text(name: str) -> str:
 def _speech(word: str) -> HostCommand:
     """The command of the form for `tell` or `announce`. Its text is not parsed, so no line of it can be a command."""
     if word == "tell":
-        return Tell(name := forms.line("name"), text=_text("words"), source=f"tell {name}:")
+        return Tell(name := forms.line("name"), timing="now", text=_text("words"), source=f"tell {name}:")
     return Announce(text=_text("words"), source="announce:") if word == "announce" else abort(400)
 
 
 def _story_and_result(visitor: Visitor, word: str) -> ResponseReturnValue:
-    """Save the story. Beside a preview, the same form may go on to send the result."""
-    story, phase = _text("story"), str(visitor.game.state.phase)  # the form's turn tells if that is its page's phase
+    """Save the story, and the night's sheet if the form has one. Beside a preview, it may go on to send the result."""
+    game, story = visitor.game, _text("story")
+    phase = str(game.state.phase)  # the form's turn tells if that is its page's phase
+    has_sheet = "who0" in request.form and not visitor.is_veiled
+    commands = sheet_form.commands_of(game, int(visitor.site.now())) if has_sheet else []
     # A host who plays must not learn a cohost's story by guessing it, so theirs always counts as new.
-    is_new = story != visitor.game.story or visitor.is_veiled
-    if is_new and not forms.is_confirmed():
-        visitor.send(text=f"story: {story}", commands=(Story(text=story, source="story:"),), pressed=True)
-    if word not in ("approve", "resolve"):
-        return forms.back_to("answer", "preview" if request.args.get("view") and visitor.game.running else "")
+    if story != game.story or visitor.is_veiled:
+        commands.append(Story(text=story, source="story:"))
+    is_saved = True
+    if commands and not forms.is_confirmed():
+        is_saved = visitor.send(text=f"story: {story}", commands=tuple(commands), pressed=True)
+        is_saved = not has_sheet or (is_saved and getattr(visitor.inbox(1).answer, "kind", REFUSAL) != REFUSAL)
+    if word not in ("approve", "resolve") or not is_saved:
+        return forms.back_to("answer", "preview" if request.args.get("view") and game.running else "")
     if not forms.is_confirmed():
         return visitor.ask_first(word, words=story, phase=phase)
     command = (Approve if word == "approve" else Resolve)(phase, source=f"{word} {phase}")
     visitor.send(text=command.source, commands=(command,), pressed=True)
-    return forms.back_to("answer")
+    return _back_from(visitor, word)
 
 
 def _make_links(visitor: Visitor) -> ResponseReturnValue:

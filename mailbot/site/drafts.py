@@ -28,6 +28,14 @@ from mailbot.store.organisers import Draft
 
 UPLOADED = "own-setup.toml"
 _HOST = f"{WEB}:host"
+# What a role that the host resolves may order: each choice's words, and its keys in a card.
+ORDERS: dict[str, tuple[str, dict[str, Any]]] = {
+    "one": ("Names one player at night", {}),
+    "two": ("Names two players at night", {"targets": 2}),
+    "none": ("Acts at night, and names nobody", {"targets": 0, "verb": "act"}),
+    "day": ("Names one player by day", {"when": "day"}),
+    "never": ("Sends no order", {"when": "never"}),
+}
 
 
 @dataclass(frozen=True)
@@ -52,10 +60,25 @@ def bare_setup(draft: Draft) -> Setup:
         return load_setup(_in_a_folder(draft, folder)).setup
 
 
+def _card(typed: dict[str, str]) -> dict[str, Any]:
+    card: dict[str, Any] = {key: value for key, value in typed.items() if value and key in ("role", "side", "text")}
+    if teams := [team.strip() for team in typed.get("team", "").split(",") if team.strip()]:
+        card["team"] = teams
+    return card | ORDERS.get(typed.get("order", ""), ("", {}))[1]
+
+
+def holders_of(draft: Draft) -> dict[str, str]:
+    """The players for whom the host has written a card, each with its name in the deal."""
+    return {typed["player"]: key for key, typed in draft.cards.items() if typed.get("player")}
+
+
 def _load(draft: Draft, table: dict[str, Any], **options: Any) -> Plan:
     with tempfile.TemporaryDirectory() as folder:
         _in_a_folder(draft, folder)
         keys = {"setup": UPLOADED if draft.upload else draft.setup, "deal": draft.deal, "rules": draft.rules}
+        if draft.cards or draft.nights_wait:
+            cards = {key: _card(typed) for key, typed in draft.cards.items()}
+            keys |= {"by_hand": cards, "rules": draft.rules | {"nights_wait": True}}
         (path := Path(folder, "game.toml")).write_text(tomli_w.dumps(keys | table), "utf-8")
         plan = load_game(path, **options)
     if len((setup := plan.setup).sizes) < 2:
@@ -105,6 +128,7 @@ def plan_of(draft: Draft, config: Config, organiser: Organiser, channels: Sequen
         "cohosts": [draft.cohost] if draft.cohost else [],
         "players": _listed(seating.players),
         "backups": _listed(seating.backups),
+        "roles": holders_of(draft),
         "clock": draft.clock,
         "hosting": {"host_plays": bool(draft.host_name)} | ({"approve": draft.approve} if draft.approve else {}),
     }

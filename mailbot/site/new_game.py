@@ -23,7 +23,7 @@ from mailbot.store.organisers import Draft
 from mailbot.worker import Worker
 
 pages = Blueprint("new_game", __name__, url_prefix="/lobby/<token>/new/<int:number>")
-_FILE_KEY = re.compile(r"^(?:players|backups|deal|clock|hosting)\.|^(?=\w+: )")
+_FILE_KEY = re.compile(r"^(?:players|backups|deal|by_hand|roles|clock|hosting)\.(?:host_plays: )?|^(?=\w+: )")
 
 
 @dataclass
@@ -114,7 +114,9 @@ def players(token: str, number: int) -> ResponseReturnValue:
             wizard.save(replace(draft, roster=roster, names_are_members=False))
             return forms.back_to("roster")
         wizard.save(replace(draft, approve="") if draft.host_name else draft)
-        if not (faults := _faults(Wizard(lobby, number, replace(wizard.draft, thread="", clock={})))):
+        if not (
+            faults := _faults(Wizard(lobby, number, replace(wizard.draft, thread="", clock={}, nights_wait=False)))
+        ):
             return wizard.go_to("clock")
     needed = backups_needed(rehearsal_of(replace(wizard.draft, clock={})).setup, {})
     return wizard.page("players", faults, earlier=earlier, backups_needed=needed), 422 if faults else 200
@@ -153,9 +155,8 @@ def clock(token: str, number: int) -> ResponseReturnValue:
             "ends_at": forms.line("ends_at") or "any"
         }
         approve, thread = "" if wizard.draft.host_name else forms.line("approve"), forms.line("thread")
-        wizard.save(
-            replace(wizard.draft, clock=times, approve=approve, thread=thread, show_posts="show_posts" in request.form)
-        )
+        ticks = {key: key in request.form for key in ("show_posts", "nights_wait")}
+        wizard.save(replace(wizard.draft, clock=times, approve=approve, thread=thread, **ticks))  # type: ignore[arg-type]
         if not (faults := _faults(wizard)):
             return wizard.go_to("review")
     return wizard.page("clock", faults, usual=usual, zones=zone_names()), 422 if faults else 200

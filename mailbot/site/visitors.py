@@ -12,6 +12,7 @@ from mailbot.channels.web.addresses import public_path
 from mailbot.channels.web.notices import SAID
 from mailbot.channels.web.reception import person_of, readers_of
 from mailbot.fairness.export import export_text
+from mailbot.hosting.sheet import additions
 from mailbot.hosting.views import table_of, winning_side
 from mailbot.model.notices import Trouble
 from mailbot.model.records import Game, Person
@@ -100,6 +101,8 @@ class Visitor:
             "plays": self.is_veiled,
             "plays_too": self.person is game.playing_host,
             "side": winning_side(game.state),
+            "hand_game": game.setup.by_hand,
+            "night_waits": game.night_waits,
             "has_zone": self.person.timezone is not None,
         }
 
@@ -110,6 +113,10 @@ class Visitor:
 
     def ask_first(self, kind: str, **values: Any) -> str:
         back = "preview" if request.args.get("view") == "preview" else ""
+        if kind == "approve" and self.game.night_waits and not self.is_veiled:
+            with snapshot(self.site.db):  # the form may just have added to the night
+                game = self.site.snapshots.of(self.site.db, self.holder.game).game
+            values["added"] = [ruling.words for ruling in additions(game)]
         return self.site.page("confirm", kind=kind, fields=forms.to_repeat(), back=back, **values, **self.values())
 
     def export(self) -> Response:

@@ -24,6 +24,7 @@ class Draft:
     setup: str = ""  # a shipped one, unless there is an upload
     upload: str = ""  # the text of a setup's file
     deal: dict[str, int] = field(default_factory=dict)
+    cards: dict[str, dict[str, str]] = field(default_factory=dict)  # the host's own, by their names in `deal`
     rules: dict[str, bool | str] = field(default_factory=dict)
     name: str = ""
     roster: str = ""
@@ -33,6 +34,7 @@ class Draft:
     host_name: str = ""  # as a player, if the host plays
     clock: dict[str, str] = field(default_factory=dict)
     approve: str = ""
+    nights_wait: bool = False
     thread: str = ""
     show_posts: bool = False
     game: int = 0  # once it has been started

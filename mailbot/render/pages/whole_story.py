@@ -8,11 +8,13 @@ from pathlib import Path
 
 from engine.events import Event
 from engine.goals import Progress, goal_of, own_goal, standing_of
+from engine.orders import spell
 from engine.setup import Setup
 from engine.state import Seat, State
 from mailbot.errors import BadFile
 from mailbot.fairness.verify import verify
 from mailbot.model.records import Game, Resolved
+from mailbot.model.rulings import Act
 from mailbot.render.pages.picture import ActionRow, rows_of
 from mailbot.render.pages.public_facts import sentence
 from mailbot.render.templates import render
@@ -36,6 +38,8 @@ class SeatStory:
     out_in: str
     goal: str
     marks: list[GoalStanding]
+    role: str
+    card: str  # if the host wrote it
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class PhaseSecrets:
     account: list[str]
     told: list[tuple[list[str], str]]
     rulings: tuple[str, ...] = ()
+    by_hand: tuple[tuple[str, str], ...] = ()  # each order that the host resolved, after its sender
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,9 @@ def _seat_story(game: Game, history: Sequence[Resolved], i: int, templates: str)
         factions.index(seat.faction),
         next((str(phase.state.phase) for phase in history if phase.state.turn == seat.out_turn), ""),
         render("pages/goal.txt", templates, setup=setup, seat=seat, own=own_goal(setup, seat)),
-        [_standing(setup, str(phase.state.phase), phase.after, i) for phase in history],
+        [_standing(setup, str(phase.state.phase), phase.after, i) for phase in history if not setup.by_hand],
+        setup.name_on_card(seat.role),
+        setup.roles[seat.role].about if setup.roles[seat.role].by_hand else "",
     )
 
 
@@ -116,7 +123,11 @@ def _standing(setup: Setup, phase: str, state: State, i: int) -> GoalStanding:
 def _phase_secrets(setup: Setup, phase: Resolved, templates: str) -> PhaseSecrets:
     cast = {event.target: event.number for event in phase.events if event.kind == "votes"}
     weighted = {event.target: event.number for event in phase.events if event.kind == "tally"}
-    dull = ("stalemate", "tally") if cast == weighted else ("stalemate",)
+    dull = ("stalemate", "one_side", "tally") if cast == weighted else ("stalemate", "one_side")
+    verbs, state = {rule.verb for rule in setup.abilities.values() if rule.by_hand}, phase.state
+    orders = [(own.name, own.order) for own in phase.rulings if isinstance(own, Act) and own.request.word in verbs]
+    sent = (order for own in phase.book.now.values() for order in own if order.verb in verbs)
+    orders += [(state.name(order.seat), spell(setup, state, order)) for order in sent]
     return PhaseSecrets(
         rows_of(setup, phase),
         [sentence(e, setup, templates) for e in phase.events if e.audience == "host" and e.kind not in dull],
@@ -126,4 +137,5 @@ def _phase_secrets(setup: Setup, phase: Resolved, templates: str) -> PhaseSecret
             if event.seats
         ],
         tuple(ruling.words for ruling in phase.rulings if ruling.is_hosts_own),
+        tuple(orders),
     )
