@@ -75,13 +75,13 @@ def end(state: State, winners: tuple[int, ...] = ()) -> Outcome:
 
 def add_to_phase(state: State, book: Book, action: HostAction) -> Outcome:
     """Have the phase's result include something of the host's. Until then nothing changes, and nobody is told."""
-    name, same = state.name(action.seat), [own for own in state.by_host(action.do) if own.seat == action.seat]
-    if action.do in ("protect", "block", "redirect") and not state.phase.is_night:
-        raise Refused(Refusal("for_a_night", verb=action.do))
-    if action.do == "kill" and any(own.seat == action.seat for own in state.by_host("protect")):
+    name, same = state.name(action.seat), [own for own in state.by_host(action.kind) if own.seat == action.seat]
+    if action.kind in ("protect", "block", "redirect") and not state.phase.is_night:
+        raise Refused(Refusal("for_a_night", verb=action.kind))
+    if action.kind == "kill" and any(own.seat == action.seat for own in state.by_host("protect")):
         raise Refused(Refusal("added_before", verb="protect", name=name))
-    if same and action.do not in ("tell", "add"):
-        raise Refused(Refusal("added_before", verb=action.do, name=name))
+    if same and action.kind not in ("tell", "add"):
+        raise Refused(Refusal("added_before", verb=action.kind, name=name))
     return Outcome(state.but(host_actions=(*state.host_actions, action)), book, ())
 
 

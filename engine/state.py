@@ -146,7 +146,7 @@ class Change:
 class HostAction:
     """Something that the host has added to the open phase. It is played, and told, with the rest of that phase."""
 
-    do: Literal["kill", "protect", "block", "redirect", "tell", "add"]
+    kind: Literal["kill", "protect", "block", "redirect", "tell", "add"]
     seat: int
     second: int | None = None  # where a redirect leads
     text: str = ""  # the cause of a death, what is told, or a counter
@@ -223,9 +223,9 @@ class State(_StateFacts):
     def banned(self, seat: int, ban: Ban) -> bool:
         return ban in self.bans.get(seat, ())
 
-    def by_host(self, do: str) -> list[HostAction]:
+    def by_host(self, kind: str) -> list[HostAction]:
         """What the host has added to this phase, of one kind."""
-        return [action for action in self.host_actions if action.do == do]
+        return [action for action in self.host_actions if action.kind == kind]
 
     def may_order(self, seat: int) -> bool:
         return self.seats[seat].fate is None or seat in self.choosing

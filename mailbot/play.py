@@ -14,7 +14,7 @@ from mailbot.channels.conversation import Conversation
 from mailbot.channels.message import Message
 from mailbot.fairness.export import outcome_of, spelled_orders
 from mailbot.fairness.written_game import NOW, WrittenPhase, host_written
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.hosting.digest import digest_of, post_of
 from mailbot.hosting.views import card_of
 from mailbot.model.commands import HOST, Command

@@ -27,6 +27,10 @@ class StopEffect(Interference, Announceable, Lingering):
         board.credit(action, "stop", seat)
 
 
+def stop_absolutely(board: Board, action: Action, seat: int) -> None:
+    board.lay(action, StopEffect(absolute=True), seat)
+
+
 def stopper(board: Board, action: Action, seat: int) -> Hold[StopEffect] | None:
     return next((hold for hold in board.lying(StopEffect, seat) if hold.effect.catches(action)), None)
 

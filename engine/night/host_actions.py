@@ -3,7 +3,7 @@
 from engine import counters
 from engine.board import Action, Board
 from engine.chance import Chance
-from engine.effects.interference import StopEffect
+from engine.effects.interference import stop_absolutely
 from engine.events import Event
 from engine.night.actions import open_board
 from engine.night.aftermath import UNNAMED, Deaths, conclude
@@ -20,7 +20,7 @@ def _action(target: int, label: str = "") -> Action:
 def interfere(board: Board) -> Board:
     """Block and redirect before the night's first action. Nothing gets past this, or moves those actions again."""
     for block in board.state.by_host("block"):
-        board.lay(_action(block.seat), StopEffect(absolute=True), block.seat)
+        stop_absolutely(board, _action(block.seat), block.seat)
     for move in board.state.by_host("redirect"):
         for action in (own for own in board.by_actor.get(move.seat, ()) if own.target is not None):
             action.moved_by, action.beats = _action(move.seat), (*action.beats, "move")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mailbot.channels.private_quotes import Told
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.hosting.handle import handle
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import Contact, Medium

@@ -14,7 +14,7 @@ from engine.orders import spell
 from engine.setup import Setup
 from mailbot.demo.screen import words
 from mailbot.errors import Problem
-from mailbot.files.game import GameFile, Listing, Plan, backups_needed
+from mailbot.files.plan import GameFile, Listing, Plan, backups_needed
 from mailbot.files.role_builder import dealt_role
 from mailbot.hosting.absence import silent_phases
 from mailbot.model.records import Game

@@ -5,7 +5,7 @@ import sys
 from mailbot.demo.cast import Extras
 from mailbot.demo.screen import Screen, words
 from mailbot.demo.stage import Delivered, Stage
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.model.words import fold
 
 

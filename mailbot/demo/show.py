@@ -13,7 +13,8 @@ from mailbot.demo.seat import Rehearsal
 from mailbot.demo.stage import LIST, THE_LIST, Delivered, Stage, staged
 from mailbot.errors import Problem
 from mailbot.fairness.written_game import written_mails
-from mailbot.files.game import Plan, load_game
+from mailbot.files.game import load_game
+from mailbot.files.plan import Plan
 from mailbot.model.values import Venue
 from mailbot.model.words import find
 from mailbot.render.filters import phase as phase_name

@@ -19,7 +19,7 @@ from sqlite_utils import Database
 from mailbot.demo.server import MailServer
 from mailbot.errors import Problem
 from mailbot.files.config import Config, Mailbox
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.model.contacts import by_mail
 from mailbot.model.records import Game
 from mailbot.model.words import fold

@@ -18,7 +18,7 @@ from mailbot.channels.web.addresses import all_links, holder_for
 from mailbot.demo.cast import Extras, cast
 from mailbot.demo.screen import words
 from mailbot.files.config_edits import edit_config
-from mailbot.files.game import Listing, Plan
+from mailbot.files.plan import Listing, Plan
 from mailbot.model.contacts import WEB
 from mailbot.model.records import Game
 from mailbot.model.values import Clock

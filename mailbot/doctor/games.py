@@ -8,7 +8,8 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from mailbot.files.config import Config
-from mailbot.files.game import Plan, load_game
+from mailbot.files.game import load_game
+from mailbot.files.plan import Plan
 from mailbot.model.contacts import FORUM, Account, Contact
 from mailbot.model.records import Game
 from mailbot.model.values import Venue

@@ -15,7 +15,7 @@ from engine.events import Event
 from engine.orders import Page, request_of, spell
 from engine.setup import VOCABULARY
 from mailbot.errors import Problem
-from mailbot.files.game import Given
+from mailbot.files.plan import Given
 from mailbot.files.shape import adapter
 from mailbot.model.records import Game, Resolved
 from mailbot.model.rulings import Act

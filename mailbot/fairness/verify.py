@@ -9,7 +9,8 @@ from engine.chance import Chance
 from mailbot.errors import BadFile
 from mailbot.fairness.export import dice_of, outcome_of, spelled_orders
 from mailbot.fairness.written_game import host_written
-from mailbot.files.game import GameRecord, Plan, load_game, recorded_setup
+from mailbot.files.game import load_game, recorded_setup
+from mailbot.files.plan import GameRecord, Plan
 from mailbot.hosting.creation import commitment_of
 from mailbot.model.views import Undone
 

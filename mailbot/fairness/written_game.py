@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from engine.orders import Refusal
 from engine.state import EDITION, State
 from mailbot.errors import BadFile
-from mailbot.files.game import Given, Plan, seating
+from mailbot.files.plan import Given, Plan, seating
 from mailbot.hosting.commands.bot import CaughtUp
 from mailbot.hosting.commands.host.clock import Resolve
 from mailbot.hosting.commands.host.speech import As, Story, Tell

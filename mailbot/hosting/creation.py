@@ -9,7 +9,7 @@ from engine import phases
 from engine.events import Event, private, public
 from engine.state import Phase, State
 from mailbot.errors import BadFile
-from mailbot.files.game import Plan, backups_needed, seating
+from mailbot.files.plan import Plan, backups_needed, seating
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import first_deadline, phase_length
 from mailbot.hosting.digest import digest_of

@@ -29,6 +29,7 @@ LIKE_ORDERS = ("kill", "protect", "block", "redirect")  # players have these ver
 # With no player's name after it, such a word begins an ordinary sentence.
 _EVERYDAY = ("give", "take", "role", *LIKE_ORDERS)
 _ADDRESSEES = r"(?P<name>.+?)(?:,? (?P<timing>at once|with the result|at dawn))?"
+_AFTER_THE_COLON = (("text",), ("orders",), ("count",))
 _COUNTS = {"one": 1, "once": 1, "two": 2, "twice": 2, "three": 3, "four": 4, "five": 5}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
@@ -104,8 +105,8 @@ def bind(line: HostLine | Refusal, game: Game, at: int, *, veiled: bool = False)
     kind, values = HOST_WORDS[line.word], dict[str, Any]()
     try:
         for own in (own for own in fields(kind) if not own.kw_only or own.name == "text"):
-            written = line.parts.get(own.name, line.text if line.takes_text else None)
             how = get_args(own.type)[1:]
+            written = line.text if how in _AFTER_THE_COLON else line.parts.get(own.name)
             if written is not None and how in (("addressee",), ("readers",), ("winners",)):
                 values[own.name] = _people(how[0], written, game, veiled)
             elif written is not None:

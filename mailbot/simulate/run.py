@@ -12,7 +12,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from engine.chance import Chance
 from mailbot.errors import Problem
-from mailbot.files.game import GameFile, Plan, load_game, seating
+from mailbot.files.game import load_game
+from mailbot.files.plan import GameFile, Plan, seating
 from mailbot.files.setups import load_setup, locate
 from mailbot.files.text import read_toml
 from mailbot.model.values import Clock

@@ -2,7 +2,7 @@
 
 import time
 
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.simulate.results import Results, Tally, results_of
 from mailbot.simulate.run import POLICIES, play_batch, table_of
 

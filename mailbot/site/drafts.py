@@ -17,7 +17,8 @@ from engine.setup import Setup
 from mailbot.channels.forum.topic.public_only import public_address
 from mailbot.errors import BadFile, ForumTrouble
 from mailbot.files.config import Config
-from mailbot.files.game import Plan, backups_needed, load_game
+from mailbot.files.game import load_game
+from mailbot.files.plan import Plan, backups_needed
 from mailbot.files.roster import Entrant, Roster, read_roster, read_roster_with_links
 from mailbot.files.setup_tables import check_stands_alone
 from mailbot.files.setups import load_setup, locate

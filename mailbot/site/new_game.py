@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from engine.phases import first_phase
 from mailbot.errors import BadFile, Problem
-from mailbot.files.game import Plan, backups_needed
+from mailbot.files.plan import Plan, backups_needed
 from mailbot.hosting.clock import first_deadline, length_of
 from mailbot.model.contacts import FORUM, WEB
 from mailbot.model.records import Game

@@ -12,8 +12,9 @@ from engine.knowledge import known_to
 from engine.setup import Setup
 from mailbot.doctor.first_files import suggested_deal
 from mailbot.errors import BadFile
-from mailbot.files.game import BY_HAND_OFFER, backups_needed
+from mailbot.files.game import BY_HAND_OFFER
 from mailbot.files.library import library
+from mailbot.files.plan import backups_needed
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.setup_checks import exposures
 from mailbot.files.setups import library_roles, load_setup, locate, shipped

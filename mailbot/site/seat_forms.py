@@ -39,12 +39,9 @@ def take_form(visitor: Visitor) -> ResponseReturnValue:
 def _order(visitor: Visitor) -> ResponseReturnValue:
     game, seat = visitor.game, visitor.game.state.seat_of.get(visitor.person.name)
     target, second, role = (forms.line(name) or None for name in ("target", "second", "role"))
-    text = (
-        " / ".join(filter(None, map(str.strip, forms.text("message").splitlines())))
-        if "message" in request.form
-        else None
-    )
-    text = forms.line("note") or text
+    # The lines of a text for the host are kept apart, as they are in a mail.
+    note = " / ".join(filter(None, map(str.strip, forms.text("note").splitlines())))
+    text = forms.line("message") if "message" in request.form else note or None
     order = Request(
         forms.line("verb"), target, second, role, text, forms.number("number") if "number" in request.form else None
     )

@@ -14,7 +14,7 @@ from mailbot.channels.outages import LastingOutage
 from mailbot.channels.registry import configured_channels
 from mailbot.errors import Problem
 from mailbot.files.config import NO_CHANNEL, Config
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.hosting.creation import create
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import HOST

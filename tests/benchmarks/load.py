@@ -19,7 +19,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mailbot.channels.shell import type_commands
-from mailbot.files.game import Listing
+from mailbot.files.plan import Listing
 from mailbot.store.games import choose
 
 sys.path.insert(0, str(Path(__file__).parents[2]))

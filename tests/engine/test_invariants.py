@@ -11,6 +11,7 @@ from engine.book import submit
 from engine.chance import Chance
 from engine.choices import legal_orders, random_request, requests_for
 from engine.events import Event
+from engine.kits import kit_of
 from engine.knowledge import known_to
 from engine.orders import Book, Request
 from engine.setup import Setup
@@ -58,7 +59,9 @@ def test_those_out_of_play_stay_out_and_neither_act_nor_learn(games):
     for _, turn in turns_of(games):
         out = {i: seat for i, seat in enumerate(turn.state.seats) if not seat.in_play}
         names = {seat.player for seat in out.values()}
-        assert all(replace(turn.outcome.state.seats[i], won=seat.won) == seat for i, seat in out.items())
+        for i, seat in out.items():  # a status that lasts for a phase runs out on the dead too
+            after = turn.outcome.state.seats[i]
+            assert (replace(after, won=seat.won, marks=seat.marks), set(after.marks) <= set(seat.marks)) == (seat, True)
         for event in (*turn.acted, *turn.outcome.events):
             assert out.keys().isdisjoint(event.seats)
             if event.kind == "votes":
@@ -200,13 +203,14 @@ def test_an_answer_goes_only_to_whoever_asked_or_was_meant_to_hear(games):
             if event.kind.startswith("learned") or event.kind in ("answered", "guessed", "no_result", "message"):
                 (reader,) = map(state.name, event.seats)
                 asked = any(action.player == reader for action in actions) or state.phase.when == "pregame"
+                asked |= "Self-Watcher" in kit_of(game.setup, state.seats[event.seats[0]]).parts
                 assert asked or any(action.verb in UNASKED for action in actions), event
 
 
 def test_a_twilight_follows_a_death_or_a_night_and_the_game_waits_for_it(games):
     for _, turn in turns_of(games):
         before, after = turn.state, turn.outcome.state
-        assert not (after.over and after.due is not None and after.in_play)
+        assert not (after.over and after.due and after.in_play)
         if after.phase.kind == "T" and not after.over:
             assert len(after.in_play) < len(before.in_play) or (before.phase.is_night and after.choosing)
             assert after.phase.number == len(before.twilights) + 1

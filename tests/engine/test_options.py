@@ -45,7 +45,7 @@ OPTIONS = {
     "pierces": [("all",)], "absorbs": [1], "instead": [("Busy",), ("Boss",)], "after": [1],
     "bans": [("vote",), ("talk",)], "as_role": ["Boss", "Busy"], "as_faction": ["Mafia"], "against": [("Boss",)],
     "status": ["marked", "muted"], "abilities": [("stab",)], "lasts": ["day"], "group": ["Club", "Mafia"],
-    "pools": [(("Busy", "Boss"),), (("Busy",), ("Boss",))], "number": [3, 0],
+    "pools": [(("Busy", "Boss"),), (("Busy",), ("Boss",))], "number": [3, 0], "counter": ["coin", "gem"],
 }  # fmt: skip
 # Not shown here, since this table lacks what they wait for, such as a rule that is gained later or gained twice.
 ELSEWHERE = {"a twilight's order": ("tell shots",), "start": ("take", "tell shots"), "a pregame's order": ("foil",)}
@@ -67,6 +67,7 @@ KEYS = {
     "nights": "even", "only_nights": (2,), "from_night": 2, "repeat_target": False, "new_target": True,
     "carries": False, "after_quiet_night": True, "with_": ("stab",), "by_role": True, "carrier": True,
     "numbers": (5,), "max_length": 1, "priority": 1, "rolls": (1,),
+    "only_on": Condition(none=(Condition(is_=("Club",)),)), "costs": "coin",
 }  # fmt: skip
 
 

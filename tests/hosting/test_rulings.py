@@ -12,7 +12,8 @@ from mailbot.fairness.verify import verify
 from mailbot.files.game import load_game
 from mailbot.hosting.commands.bot import CaughtUp
 from mailbot.hosting.commands.host.clock import Resolve
-from mailbot.hosting.commands.host.rulings import Give, Lynch, Modkill, Recast, Revive, Take
+from mailbot.hosting.commands.host.gifts import Give, Take
+from mailbot.hosting.commands.host.rulings import Lynch, Modkill, Recast, Revive
 from mailbot.hosting.commands.host.undo import Undo
 from mailbot.hosting.creation import create
 from mailbot.hosting.handle import handle

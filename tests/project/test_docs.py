@@ -12,7 +12,8 @@ import typer.main
 
 from mailbot.cli import app
 from mailbot.files.config import Config, ForumLogin, Mailbox, WebSite
-from mailbot.files.game import GameFile, load_game
+from mailbot.files.game import load_game
+from mailbot.files.plan import GameFile
 from mailbot.model.commands import HOST_WORDS
 from mailbot.model.values import Clock, Hosting, Signup, Venue
 from mailbot.parse.lexicon import command_words

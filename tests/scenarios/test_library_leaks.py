@@ -14,12 +14,11 @@ import pytest
 
 from engine import knowledge
 from mailbot.files import game as game_files
-from mailbot.files.setups import shipped
 from tests.support.club import Club, address, raw_mail
 from tests.support.entitled import RESTATED
 from tests.support.leaks import Leak, masked
 from tests.support.library_twins import STEPS, knows, mails, twin_deals
-from tests.support.random_games import MIX
+from tests.support.random_games import MIX, REFEREED
 from tests.support.tray import Tray
 
 
@@ -74,7 +73,7 @@ def compare(folder, name, seed, phases):
     return counts
 
 
-@pytest.mark.parametrize("name", [name for name in shipped() if name not in RESTATED])
+@pytest.mark.parametrize("name", [name for name in REFEREED if name not in RESTATED])
 @pytest.mark.sampled(3)
 def test_who_has_which_role_changes_no_mail(tmp_path, name, request):
     counts, seed, (least, phases) = Counter(), 0, (1000, 6) if request.config.getoption("--long", False) else (120, 3)

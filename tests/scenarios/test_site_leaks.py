@@ -15,12 +15,11 @@ import pytest
 from engine.day import votes_cast
 from engine.events import public
 from mailbot.files import game as game_files
-from mailbot.files.setups import shipped
 from mailbot.site.rates import Rates
 from mailbot.store import games
 from tests.support.leaks import Leak
 from tests.support.library_twins import STEPS, knows, mails, twin_deals
-from tests.support.random_games import MIX
+from tests.support.random_games import MIX, REFEREED
 from tests.support.site import SiteClub, post
 from tests.support.small_game import SEVEN
 
@@ -156,7 +155,7 @@ def _texts(written, name):
 
 @pytest.mark.long
 @pytest.mark.sampled(9)
-@pytest.mark.parametrize("name", ["un-mafia-1", *(own for own in shipped() if own not in ("un-mafia-1", "classic"))])
+@pytest.mark.parametrize("name", ["un-mafia-1", *(own for own in REFEREED if own not in ("un-mafia-1", "classic"))])
 def test_who_holds_which_role_shows_on_no_page(tmp_path, name):
     assert set(compare_deals(tmp_path, name, 0, 2)) == {"a player", "the public", "the desk"}
 

@@ -5,8 +5,9 @@ import pytest
 from engine import phases
 from engine.chance import Chance
 from engine.choices import legal_orders, menus
-from mailbot.files.setups import load_setup, locate, shipped
+from mailbot.files.setups import load_setup, locate
 from tests.support.club import UN1
+from tests.support.random_games import REFEREED
 from tests.support.site import post
 from tests.support.small_game import SEVEN
 
@@ -43,7 +44,7 @@ def test_two_targets_that_do_not_go_together_are_refused_in_the_usual_words(club
     assert club.status["orders"] == {"Toni": ["swap Gus and Cora"]}
 
 
-@pytest.mark.parametrize("name", [name for name in shipped() if name != "classic"])
+@pytest.mark.parametrize("name", [name for name in REFEREED if name != "classic"])
 def test_the_menus_offer_every_legal_order_and_no_useless_value(name):
     setup, chance = load_setup(locate(name)).setup, Chance(2)
     players = [f"P{n}" for n in range(sum(setup.deals[0].values()))]

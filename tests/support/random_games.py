@@ -20,7 +20,8 @@ from tests.support.paths import CASES
 
 OWN_SETUPS = CASES / "setups"
 MIX = "mix"  # the library's roles and modifiers, at random
-SETUPS = [*shipped(), MIX, *sorted(path.name for path in OWN_SETUPS.glob("*.toml"))]
+REFEREED = [name for name in shipped() if name != "by-hand"]
+SETUPS = [*REFEREED, MIX, *sorted(path.name for path in OWN_SETUPS.glob("*.toml"))]
 LIMITS = ["", "", "", "1-shot ", "2-shot ", "Odd-night ", "Even-night "]
 LONGEST = 40  # phases: some deals can only stall
 

@@ -15,7 +15,7 @@ from mailbot.channels.hub import Hub
 from mailbot.channels.interface import Ailment, Arrival, Channel
 from mailbot.channels.posts import worded
 from mailbot.errors import log_or_raise
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.hosting.commands.bot import ThreadRead
 from mailbot.hosting.hammer import public_majority
 from mailbot.hosting.handle import handle, report

@@ -20,7 +20,7 @@ from mailbot.channels.mail.send.quota import Quota, next_chance
 from mailbot.channels.mail.talk_pace import needs_no_receipt, pace_of
 from mailbot.channels.private_quotes import MOST_TOLD, Told
 from mailbot.files.config import Mailbox
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.hosting.commands.bot import Recognised
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import BY_MAIL, MAIL, Contact, addresses_of, by_mail

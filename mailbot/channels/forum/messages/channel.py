@@ -16,7 +16,7 @@ from mailbot.channels.forum.messages.reception import MustWait, Reception
 from mailbot.channels.interface import Ailment, Arrival, Backlog, Channel, Pace, ReadAgain
 from mailbot.channels.private_quotes import MOST_TOLD, Told
 from mailbot.errors import BadFile, ForumTrouble, log_or_raise
-from mailbot.files.game import Plan
+from mailbot.files.plan import Plan
 from mailbot.hosting.handle import report
 from mailbot.hosting.unit import Unit
 from mailbot.model.contacts import FORUM, Contact

@@ -10,7 +10,7 @@ from engine.phases import Outcome
 from engine.rulings import seat_in_play
 from engine.state import Change, State
 from mailbot.files.additions import role_addition, with_addition
-from mailbot.files.game import NOBODY_FITS, promises_a_name
+from mailbot.files.game_checks import NOBODY_FITS, promises_a_name
 from mailbot.hosting.commands.context import HostContext, handler, refusing
 from mailbot.hosting.commands.host.clock import check_open
 from mailbot.hosting.commands.host.replacement import Replace, spare_backups
