@@ -6,6 +6,7 @@ from dataclasses import replace
 from engine.orders import Request
 from mailbot.parse.clause import orders_in
 from mailbot.parse.courtesy import is_all_courtesy
+from mailbot.parse.replies import yes_or_no
 from mailbot.parse.sentences import Sentence, sentence_of
 from mailbot.parse.vocabulary import Speaker
 from mailbot.read.markup import STYLE, Line, without_bullet
@@ -69,6 +70,8 @@ def offered_whole(speaker: Speaker, prose: list[Sentence]) -> Request | None:
     verb = next((menu.verb for menu in speaker.menus() if menu.form == "text"), None)
     is_meant = speaker.phase.startswith("N") or any(sentence.names for sentence in prose)
     if not (verb and is_meant) or all(sentence.asks for sentence in prose):
+        return None
+    if whole_of(prose).isdigit() or yes_or_no(whole_of(prose))[0] is not None:  # it answers some question
         return None
     return Request(verb, text=whole_of(prose), source=prose[0].source)
 

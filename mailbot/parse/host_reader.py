@@ -179,19 +179,23 @@ class HostReader:
             if (own := self.command(lines[n])) is None:
                 asides += [n] if self._aside(lines[n]) else []
             # "Votes:" may head a list in a text, and a single word such as "End." may close a story.
-            elif own.word != "votes" and (own.parts or own.takes_text):
+            elif own.word != "votes" and (own.parts or own.takes_text or own.word == "preview"):
                 if own.takes_text and word not in WHOLE_REST:
-                    return n, sorted(commands + asides)
+                    if not self.game.night_waits:
+                        return n, sorted(commands + asides)
+                    end = n  # a night's outcome is a list of kills and tells, in any order
+                    break
                 commands.append(n)
+        whole = end
         if commands and word not in WHOLE_REST:  # commands with only a sign-off below them are not part of the text
-            signed = end - 2 > first and len(lines[-1].split()) == 1 and _SIGN_OFF.fullmatch(lines[-2])
+            signed = end - 2 > first and len(lines[end - 1].split()) == 1 and _SIGN_OFF.fullmatch(lines[end - 2])
             for n in reversed(range(first + 1, end - 1 if signed else end)):
                 if n in commands:
                     end = n
                 elif lines[n].strip() and not _SIGN_OFF.fullmatch(lines[n]):
                     break
             if next(line for line in reversed(lines[first:end]) if line.strip()).rstrip().endswith(":"):
-                end = len(lines)  # the text's colon introduces those commands, so they may be part of it
+                end = whole  # the text's colon introduces those commands, so they may be part of it
         return end, sorted(n for n in commands + asides if n < end)
 
     def _read_text(self, head: HostLine, n: int, doubt: Doubt | None, sentence: str = "") -> int:

@@ -11,6 +11,7 @@ A case lists phases. Each has `orders`, a mail apiece, and what must come of the
     roll                             the die, which otherwise shows 6
 
 It may also set `setup`, `rules`, `roles` and `goals`, and expect `over`, `winners` and words in `card.NAME`.
+The setup "guide/NAME" is that example in docs/writing-a-setup.md.
 A key that is not known, or a name that is no player's, fails the case, which would otherwise assert nothing of it.
 """
 
@@ -21,7 +22,7 @@ import pytest
 
 from engine.orders import NOBODY
 from tests.support.club import referee
-from tests.support.paths import CASES
+from tests.support.paths import CASES, examples
 
 SHEETS = {path.stem: tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(CASES.glob("*.toml"))}
 PHASE = re.compile(r"[NDT]\d+")
@@ -65,6 +66,8 @@ def test_case(tmp_path, sheet, case):
     assert mistakes(sheet, case) == [], "no such key or player"
     phases = {key: value for key, value in case.items() if PHASE.fullmatch(key)}
     own_setup = CASES / "setups" / (setup := case.get("setup", sheet["setup"]))
+    if setup.startswith("guide/"):
+        (own_setup := tmp_path / own_setup.name).write_text(examples("writing-a-setup.md")[own_setup.name], "utf-8")
     result = referee(
         tmp_path,
         setup=str(own_setup) if own_setup.exists() else setup,

@@ -19,11 +19,11 @@ from mailbot.files.setups import load_setup, locate, shipped
 from mailbot.play import as_json, play
 from mailbot.render.templates import render
 from tests.support.club import cli, referee, write_toml
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, examples
 
 ENGINE = sorted((ROOT / "engine").rglob("*.py"))
 GUIDE = (ROOT / "docs" / "writing-a-setup.md").read_text(encoding="utf-8")
-EXAMPLES = dict(re.findall(r"```toml\n# (\S+)\n(.*?)```", GUIDE, re.S))
+EXAMPLES = examples("writing-a-setup.md")
 MOOR = EXAMPLES["moor.toml"]
 PURE = set("__future__ collections dataclasses engine functools hashlib itertools math re typing".split())
 

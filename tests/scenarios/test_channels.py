@@ -19,11 +19,12 @@ from mailbot.worker import Worker
 from mailbot.worker.restore import restore
 from tests.support.club import DAY, HOST, HOUR, Club, MemoryClub, address, game_table, write_toml
 from tests.support.small_game import SEVEN, start
-from tests.support.stories import CHATTY, CORRECTED, FIVE, LIVELY, MENDED, SHORT, demo
+from tests.support.stories import CHATTY, CORRECTED, FIVE, HAUNTED, LIVELY, MENDED, SHORT, SUNG, demo
 from tests.support.tray import Tray
 
 OF_MAIL = re.compile(r"(?i)\b(?:mails?|mailbox|inbox|repl(?:y|ies))\b")
 STORIES = {"short": SHORT, "chatty": CHATTY, "lively": LIVELY, "mended": MENDED, "corrected": CORRECTED}
+STORIES |= {"haunted": HAUNTED, "sung": SUNG}
 STORIES |= {name: demo(name) for name in ("un-mafia-1", "un-mafia-2")}
 
 
@@ -83,7 +84,7 @@ def test_a_game_with_no_mailbox_ends_as_it_does_by_mail(tmp_path, story):
 @pytest.mark.parametrize("story", STORIES.values(), ids=STORIES)
 @pytest.mark.sampled(3)
 def test_so_does_a_game_with_players_on_two_channels(tmp_path, story):
-    on_mail = list(story["roles"])[::2]
+    on_mail = list(story["roles"] or story["file"]["players"])[::2]
     with MemoryClub(tmp_path, by_mail=on_mail) as club:
         assert tell_story(club, story) == by_mail(tmp_path, story)
         assert {to for to, _ in club.server.sent} == set(map(address, on_mail))

@@ -22,10 +22,12 @@ from tests.support.stories import (
     CHATTY,
     CORRECTED,
     FIVE,
+    HAUNTED,
     LIVELY,
     MENDED,
     PLAYING,
     SHORT,
+    SUNG,
     begin,
     calm,
     demo,
@@ -95,6 +97,13 @@ def test_a_crash_anywhere_while_the_host_corrects_a_night(club, share):
 def test_a_crash_anywhere_while_the_host_plays(club, share):
     assert set(sabotaged(club, PLAYING, share)) == POINTS
     assert club.status["winners"] == ["Ben", "Cat", "Bruno", "Eve"]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("story", "left"), [(HAUNTED, ["Nora", "Jade"]), (SUNG, ["Ben", "Cat", "Eve"])])
+def test_a_crash_anywhere_while_a_night_waits_for_the_host(club, share, story, left):
+    assert set(sabotaged(club, story, share)) == POINTS
+    assert (club.status["in_play"], club.status["over"]) == (left, True)
 
 
 def stormy(folder, share):
@@ -253,7 +262,7 @@ def test_crashes_in_a_game_with_dice(club, request, setup):
     assert "rolled" in events or setup != "un-mafia-2"
 
 
-@pytest.mark.parametrize("story", [SHORT, CHATTY], ids=["short", "chatty"])
+@pytest.mark.parametrize("story", [SHORT, CHATTY, HAUNTED], ids=["short", "chatty", "by hand"])
 def test_crashes_while_a_restored_copy_catches_up(club, story):
     begin(club, story)
     backups.write_copy(club.worker.config.database, copy := club.folder / "copy.db")

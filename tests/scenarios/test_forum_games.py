@@ -65,6 +65,16 @@ def test_a_game_with_no_mailbox_ends_as_it_does_by_mail(tmp_path, request, name,
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+def test_so_does_a_game_by_hand(tmp_path, engine):
+    with unhurried(tmp_path, engine) as club:
+        play_out(club, STORIES["haunted"])
+        assert history(club) == history_by_mail("haunted")
+        assert_verifies(club)
+        assert "frighten Uma" in club.sent.to(MOD).text
+        assert "frighten" not in "".join(club.posted[:-1])
+
+
+@pytest.mark.parametrize("engine", ENGINES)
 def test_so_does_a_game_of_members_and_players_by_mail(tmp_path, request, engine):
     only_with_long(request, unless=engine == "Discourse")
     name = "un-mafia-1" if request.config.getoption("--long") else "short"

@@ -53,7 +53,10 @@ def masked(club, text):
 def play_out(club, story):
     """Start a story and play it to its end. Members vote in the topic, and send all else by message."""
     backups = {name: club.contact(name) for name in story.get("backups", ())}
-    club.start(story["roles"], setup=story["setup"], seed=story.get("seed", 1), backups=backups)
+    changes = {"setup": story["setup"], "seed": story.get("seed", 1), "backups": backups}
+    if cards := story.get("file", {}).get("cards"):
+        changes |= {"cards": cards, "rules": story["rules"], "players": {name: club.contact(name) for name in cards}}
+    club.start(story["roles"], **changes)
     while not (status := club.status)["over"]:
         for line in story["orders"].get(status["phase"], ()):
             sender, _, text = line.partition(": ")

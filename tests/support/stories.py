@@ -10,6 +10,7 @@ from mailbot.demo.show import SCRIPTS, WAIT
 from mailbot.files.game import load_game
 from mailbot.hosting import creation
 from mailbot.store import games
+from tests.support.by_hand import CARDS, LAKE
 from tests.support.club import HOST, Club, address, game_table, write_toml
 from tests.support.tray import Tray
 
@@ -115,6 +116,36 @@ PLAYING = {
             "Ben: pass",
         ],
         "D1": ["host: vote Ann", "Ben: vote Ann", "host: host: replace Dan", "Dan: Re: yes", "second: digest"],
+    },
+}
+
+# A whole game by hand, with a night that is mended and an order by day.
+HAUNTED = {
+    "roles": {},
+    "setup": "by-hand",
+    "rules": {"max_extensions": 0},
+    "file": {"cards": CARDS, "players": {name: address(name) for name in CARDS}},
+    "orders": {
+        "N1": [
+            *("Rudi: order: frighten Uma", "Uma: order: look at Rudi", f"host: {WAIT}"),
+            *("host: kill Jade\ntell Uma: Rudi is a ghost.", "host: undo kill Jade\nkill Alf\napprove N1"),
+        ],
+        "D1": ["Carl: order: scratch Rudi", "host: kill Rudi at once", "Uma: vote Carl"],
+        "N2": [f"host: {WAIT}", "host: kill Uma\nend with Ghosts"],
+    },
+}
+# One role by hand among refereed ones.
+SUNG = {
+    "roles": FIVE | {"Cat": "Siren"},
+    "setup": "classic",
+    "rules": LAKE["rules"],
+    "file": {"by_hand": LAKE["by_hand"]},
+    "orders": {
+        "N1": [
+            *("Cat: sing Ann: softly", "Ann: kill Ben", "Ben: investigate Ann", f"host: {WAIT}"),
+            "host: redirect Ann to Dan\ngive Ann: no vote for a day\napprove N1",
+        ],
+        "D1": ["Ann: vote Ben", "Ben: vote Ann"],
     },
 }
 
