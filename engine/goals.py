@@ -1,5 +1,6 @@
 """Measure a seat's progress towards its goal, and decide who has won and whether the game is over."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -91,7 +92,10 @@ def settle(setup: Setup, state: State) -> tuple[State, list[Event]]:
 
 def end_with(state: State, winners: Collection[int]) -> tuple[State, list[Event]]:
     """End the game on the host's word. These seats win, beside those that have won already."""
-    return _close(_crown(state.but(ending=None), winners), "host")
+    state, (event,) = _close(_crown(state.but(ending=None), winners), "host")
+    named = Counter(state.seats[seat].faction for seat in sorted(winners))
+    whole = [side for side, size in named.items() if 1 < size == sum(own.faction == side for own in state.seats)]
+    return state, [replace(event, faction=" and ".join(whole))]
 
 
 def _close(state: State, why: str) -> tuple[State, list[Event]]:

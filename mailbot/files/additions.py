@@ -20,6 +20,7 @@ from mailbot.files.shape import adapter
 from mailbot.model.words import fold
 
 _TABLES = ("roles", "abilities", "statuses", "factions", "groups")
+_OF_THE_DAY = re.compile(r"(?i)vot[ei]|lynch|talk|voice|silenc|\bmute|speak|\bgag")
 _LIMITS = (
     "budget", "own_shots", "cooldown", "nights", "only_nights", "from_night", "rolls", "after_quiet_night", "carrier",
     "compulsive", "default", "repeat_target", "new_target", "fixed", "costs", "price",
@@ -78,6 +79,7 @@ def status_addition(setup: Setup, written: str) -> str:
     """The text of the addition for a status of the setup or the library. Empty if unknown.
 
     Where the nights wait for the host, any other words are a status that does nothing by itself, such as an item.
+    Words about the vote or the talk are not, since the host would expect them to work.
     """
     stock = library().setup
     rules = {name: [stock.abilities[key] for key in own.abilities] for name, own in stock.statuses.items()}
@@ -86,7 +88,7 @@ def status_addition(setup: Setup, written: str) -> str:
         return _as_text(setup, setup, name)
     if name := status_named(written, (name for name in fitting if "{" not in name)):
         return _as_text(setup, with_status(setup, name, replace(stock.statuses[name], unlisted=True)), name)
-    if not setup.rules.nights_wait or exact_role(setup, written):
+    if not setup.rules.nights_wait or exact_role(setup, written) or _OF_THE_DAY.search(written):
         return ""
     return _as_text(setup, with_status(setup, written, Status(unlisted=True)), written)
 

@@ -37,7 +37,7 @@ def _line(game: Game, i: int, events: Sequence[Event]) -> SheetLine:
         seat.player,
         setup.name_on_card(seat.role),
         seat.faction,
-        "\n".join(filter(None, [role.about if role.by_hand else "", *(rule.says for rule in rules)])),
+        role.about if role.by_hand else "\n".join(rule.says for rule in rules if rule.says),
         bool(rules),
         tuple(group.partition("#")[0] for group in kit.groups),
         tuple(statuses_of(setup, seat)),

@@ -15,6 +15,7 @@ from mailbot.read.markup import STYLE
 
 _BETWEEN = re.compile(r"(?i)(,? and |, ?| & )")
 _MOST_LISTED = 60
+_EVERYONE = ("town", "village", "living", "players")  # "tell the town" may mean all, even if a side is called so
 
 
 def spellings_of(game: Game, names: Collection[str]) -> dict[str, str]:
@@ -36,10 +37,12 @@ def person_named(written: str, people: Mapping[str, str]) -> str:
 
 
 def readers_named(written: str, game: Game, *, veiled: bool) -> tuple[str, ...]:
-    """The people for a `tell`. A side with no team is not among them, since "tell the town" may well mean everyone."""
+    """The people for a `tell`. A name may be a team's or a side's."""
     setup, state = game.setup, game.state
     teams = {group for kit in kits(setup, state) for group in kit.groups if not veiled}
     members = {team: [state.name(seat) for seat in groups.playing(setup, state, team)] for team in teams}
+    for side in {seat.faction for seat in state.seats if not veiled and _bare(seat.faction) not in _EVERYONE} - teams:
+        members[side] = [state.name(seat) for seat in state.in_play if state.seats[seat].faction == side]
     return _listed(written, spellings_of(game, [person.name for person in game.people]), members)
 
 

@@ -17,7 +17,7 @@ from mailbot.render.html import prose, said
 from mailbot.render.story import tale
 
 _SECONDS_MATTER = 600  # a time that is at most this far ahead is shown with its seconds
-_VOWEL = re.compile(r"(?i)[aeio8]|u(?!ni|s[eu])|1[18]-|hon|heir")
+_VOWEL = re.compile(r"(?i)[aeio8]|u(?!ni|s[eu])|1[18]-|hon(?:est|ou?r)|heir|hour")
 _ADJECTIVE = re.compile(r"(?:[a-z]{3}ed|proof|ful|ous|^Vanilla|^Ascetic|^Macho|^Innocent|^Town|^Mafia)$")
 
 
@@ -25,7 +25,7 @@ def with_article(role: str, setup: Setup) -> str:
     """A role's name in a sentence: "a Cop" and "an Oracle", but "Russia" and "the USA"."""
     if setup.rules.named_roles or setup.role_word != "role":
         return f"the {role}" if role.isupper() and role.isalpha() and len(role) > 1 else role
-    if _ADJECTIVE.search(role) or re.match(r"(?i)(?:the|an?) ", role):
+    if _ADJECTIVE.search(role) or re.match(r"(?i)(?:the|an?) ", role) or setup.by_hand:  # a card may name a person
         return role
     return f"an {role}" if _VOWEL.match(role) else f"a {role}"
 

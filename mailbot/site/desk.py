@@ -65,7 +65,7 @@ def _shown(visitor: Visitor, view: str) -> str:
         name, values = "messages", {"inbox": visitor.inbox(_MANY, with_answers=True)}
     elif view == "preview" and visitor.game.running and not visitor.is_veiled:
         name, values = "preview", _preview(visitor)
-    elif not view:
+    elif view in ("", "end"):  # the second has the form that ends the game unfolded
         name, values = "desk", _desk(visitor)
     else:
         abort(404)

@@ -113,6 +113,8 @@ def _story_and_result(visitor: Visitor, word: str) -> ResponseReturnValue:
     if commands and not forms.is_confirmed():
         is_saved = visitor.send(text=f"story: {story}", commands=tuple(commands), pressed=True)
         is_saved = not has_sheet or (is_saved and getattr(visitor.inbox(1).answer, "kind", REFUSAL) != REFUSAL)
+    if word == "winners" and is_saved:
+        return forms.go_to(f"{request.path}?view=end#end")
     if word not in ("approve", "resolve") or not is_saved:
         return forms.back_to("answer", "preview" if request.args.get("view") and game.running else "")
     if not forms.is_confirmed():

@@ -39,9 +39,11 @@ def take_form(visitor: Visitor) -> ResponseReturnValue:
 def _order(visitor: Visitor) -> ResponseReturnValue:
     game, seat = visitor.game, visitor.game.state.seat_of.get(visitor.person.name)
     target, second, role = (forms.line(name) or None for name in ("target", "second", "role"))
-    # The lines of a text for the host are kept apart, as they are in a mail.
-    note = " / ".join(filter(None, map(str.strip, forms.text("note").splitlines())))
-    text = forms.line("message") if "message" in request.form else note or None
+    if "lines" in request.form:  # these are read as a message is, so that "final" below an order still counts
+        label, lines = f"{forms.line('verb')}:", forms.text("lines")
+        visitor.send(text=lines if lines.lower().startswith(label) else f"{label} {lines}", pressed=True)
+        return forms.back_to("answer")
+    text = forms.line("message") if "message" in request.form else forms.line("note") or None
     order = Request(
         forms.line("verb"), target, second, role, text, forms.number("number") if "number" in request.form else None
     )

@@ -48,7 +48,11 @@ OPTIONS = {
     "pools": [(("Busy", "Boss"),), (("Busy",), ("Boss",))], "number": [3, 0], "counter": ["coin", "gem"],
 }  # fmt: skip
 # Not shown here, since this table lacks what they wait for, such as a rule that is gained later or gained twice.
-ELSEWHERE = {"a twilight's order": ("tell shots",), "start": ("take", "tell shots"), "a pregame's order": ("foil",)}
+ELSEWHERE = {
+    "a twilight's order": ("tell shots", "tell costs"),
+    "start": ("take", "tell shots"),
+    "a pregame's order": ("foil",),
+}
 OF_ANY_EFFECT = {
     "if_": {"if_": TOWN},
     "upon": {"upon": "failure"},

@@ -112,6 +112,18 @@ def test_the_hosts_outcome_is_one_ordinary_result(tower):
     assert "- N1: kill Alf" in verified(tower)
 
 
+@pytest.mark.parametrize("words", ["can't vote tomorrow", "voteless", "unlynchable now", "silenced"])
+def test_a_status_that_would_only_seem_to_work_is_refused(tower, words):
+    answer, _ = ruled(tower, f"give Alf: {words}")
+    assert ("Not done" in answer, "no vote" in answer, tower.game.state.pending) == (True, True, ()), answer
+
+
+def test_a_side_can_be_told_unless_it_could_mean_everyone(tower):
+    assert "do nothing by themselves" in ruled(tower, "give Alf: a spoon")[0]
+    assert readers(ruled(tower, "tell the Cats at once: Miaow.")[1]) == {"Carl"}
+    assert ruled(tower, "tell the living at once: Hello.")[1] == []
+
+
 def test_a_command_within_a_text_is_still_asked_about(tower):
     answer, _ = ruled(tower, "tell Uma: The note says\nkill Alf\nand is unsigned.\napprove N1")
     assert ("stands within a text" in answer, tower.status["phase"]) == (True, "N1")
@@ -184,7 +196,7 @@ def test_only_the_host_ends_the_game_and_a_side_wins_with_its_dead(tower):
     assert not tower.status["over"]
     story = tower.mail(HOST, "end with Living and Carl").to("Bruno").text
     assert sorted(tower.status["winners"]) == ["Alf", "Carl", "Jade", "Uma"]
-    assert all(words in story for words in ("order: frighten Uma", "Night 1: kill Rudi", "The Banshee (Ghosts)"))
+    assert all(words in story for words in ("order: frighten Uma", "Night 1: kill Rudi", "victory for Living"))
     tower.mail(HOST, "undo end")
     assert (tower.status["over"], tower.status["winners"]) == (False, [])
     tower.mail(HOST, "end with Ghosts")
@@ -220,7 +232,11 @@ def test_the_night_waits_for_the_cohost_of_a_host_who_plays(club):
 
 @pytest.mark.parametrize(
     ("others", "on_the_sheet", "tracked"),
-    [({}, "Toni", "visited Toni"), ({"Rob": "block Sia"}, "stopped by Rob", "nobody"), ({"Bo": "swap Toni and Vera"}, "Vera", "visited Vera")],
+    [
+        ({}, "Toni", "visited Toni"),
+        ({"Rob": "block Sia"}, "stopped by Rob", "nobody"),
+        ({"Bo": "swap Toni and Vera"}, "Vera", "visited Vera"),
+    ],
 )
 def test_an_ability_by_hand_is_blocked_moved_and_seen(lake, others, on_the_sheet, tracked):
     sheet = lake.finish_phase(Sia="sing Toni: the long song", Trey="track Sia", **others).to(HOST).text

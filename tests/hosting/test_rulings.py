@@ -201,7 +201,7 @@ def test_a_ruling_that_decides_the_game_says_so(seven):
         ("revive Bruno", "not in play"),
         ("role Toni: Wizzard", "`mailbot roles` lists"),
         ("role Cora: cop", "is a Cop already"),
-        ("give Toni: fly", "Write its verb (block,"),
+        ("give Toni: fly", "an ability's verb (block,"),
         ("give Toni: 0 protect", "from 1 to 99"),
         ("give Toni: Townie", "I know no ability"),
         ("give Toni", 'like "give NAME: protect"'),

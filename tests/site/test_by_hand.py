@@ -39,7 +39,7 @@ def test_the_cards_are_written_in_a_form_and_dealt(club):
 
 
 @pytest.mark.parametrize(
-    ("change", "fault"), [({"role3": ""}, "card 3"), ({"side4": ""}, "no side"), ({"player2": "rudi"}, "already")]
+    ("change", "fault"), [({"role3": ""}, "has no role"), ({"side4": ""}, "no side"), ({"player2": "rudi"}, "already")]
 )
 def test_a_mistake_in_the_cards_is_named_and_they_are_kept(club, change, fault):
     page = cards_page(club, 6).press("See its rules", **typed(CARDS) | change)
@@ -76,14 +76,30 @@ def test_a_sheet_leaves_alone_what_was_added_after_it_was_opened(tower):
 
 
 def test_the_winners_are_ticked_and_the_story_has_it_all(tower):
-    tower.desk().write("kill Alf\ntell Uma: A ghost.")
-    tower.desk().press("End the game", winners=["Ghosts", "Carl"]).confirm()
+    page = tower.desk().follow("Sheet")
+    entries = {field(page, "kill", "Alf"): "on", field(page, "tell", "Uma"): "A ghost."}
+    page = page.press("Save and name the winners", **entries)
+    assert page.tree.css("details[open] #end")
+    page.press("End the game", winners=["Ghosts", "Carl"]).confirm()
     assert sorted(tower.status["winners"]) == ["Carl", "Nora", "Rudi"]
-    story = tower.public("story").text
-    assert all(words in story for words in ("look at <b>Rudi</b>", "A ghost.", "Dust the stairs.", "kill Alf"))
+    story = tower.public().text
+    assert all(words in story for words in ("look at <b>Rudi</b>", "A ghost.", "Dust the stairs.", "kill Alf")), story
 
 
 def test_an_ability_by_hand_has_buttons_and_room_for_words(club):
     club.start(LAKE_ROLES, **LAKE)
-    club.seat("Sia").press("Toni", verb="sing", note="the long song")
+    club.seat("Sia").press("Sing", target="Toni", note="the long song")
     assert club.status["orders"] == {"Sia": ["sing Toni: the long song"]}
+
+
+@pytest.mark.parametrize("lines", ["haunt Uma\nor Alf\nfinal", "Order: haunt Uma\nor Alf\nfinal"])
+def test_the_box_for_an_order_reads_as_a_message_does(club, lines):
+    club.start({}, **TOWER, players=dict.fromkeys(CARDS, "web"))
+    club.seat("Rudi").press("Send the order", lines=lines)
+    assert (club.status["orders"], club.status["final"]) == ({"Rudi": ["order: haunt Uma / or Alf"]}, ["Rudi"])
+
+
+def test_an_order_by_day_needs_a_look(tower):
+    tower.desk().write("approve N1")
+    assert "Sent to the host now" in tower.seat("Carl").press("Send the order", lines="scratch Rudi").answer
+    assert "scratch Rudi" in tower.desk().part("#needs")

@@ -8,11 +8,13 @@ from engine.events import Event, private
 from engine.orders import Book, Refusal, Refused
 from engine.phases import Outcome
 from engine.rulings import seat_in_play
+from engine.setup import Status
 from engine.state import Change, State
 from mailbot.files.additions import role_addition, with_addition
 from mailbot.files.game_checks import NOBODY_FITS, promises_a_name
 from mailbot.hosting.commands.context import HostContext, handler, refusing
 from mailbot.hosting.commands.host.clock import check_open
+from mailbot.hosting.commands.host.gifts import Give
 from mailbot.hosting.commands.host.replacement import Replace, spare_backups
 from mailbot.hosting.hammer import is_deferred, judge, judge_after_ruling
 from mailbot.hosting.questions import consents_about
@@ -35,6 +37,7 @@ class Ruled(Worded):
     took_the_reserve: bool = False  # the seat went to a backup who was reserved for an ability
     shared_with: tuple[str, ...] = ()  # others in play with the new role, if roles are meant to be unique
     vacant: str = ""  # the old role, if nobody has it now
+    label: bool = False  # it gives a status that does nothing by itself
     with_result: bool = False  # it only changes the open phase's result
 
 
@@ -124,9 +127,11 @@ def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     game, before, was_open = context.game, context.game.state, not context.game.book.hammered
     spare, added = spare_backups(game), additions(game)
     events = apply_ruling(game, command)
-    if game.rulings[-1].with_result or additions(game) != added:
+    made = game.rulings[-1]
+    is_a_label = isinstance(made, Give) and game.setup.statuses.get(made.ability) == Status(unlisted=True)
+    if made.with_result or additions(game) != added:
         check_open(context, "", to_close=True)
-        return Ruled(game.rulings[-1].words, with_result=True)
+        return Ruled(made.words, label=is_a_label, with_result=True)
     questions.lapse(context.unit.db, consents_about(context.unit, game, command.name))
     if command.kind not in ("replace", "outed") and was_open and is_deferred(game):
         judge_after_ruling(context.unit, game, context.at)
@@ -143,7 +148,7 @@ def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     announce_ruling(context.unit, game, events)
     now, last = goals.settle(game.setup, game.state)
     decides = now.over and not goals.must_wait(game.state) and not goals.settle(game.setup, before)[0].over
-    answer = ruled(game, events, last[0].names if decides else None)
+    answer = replace(ruled(game, events, last[0].names if decides else None), label=is_a_label)
     if isinstance(command, Replace) and not context.host_plays:
         return replace(answer, took_the_reserve=events[0].second in set(before.backups) - set(spare))
     if command.kind == "role" and game.setup.rules.named_roles:
