@@ -103,3 +103,5 @@ def test_an_order_by_day_needs_a_look(tower):
     tower.desk().write("approve N1")
     assert "Sent to the host now" in tower.seat("Carl").press("Send the order", lines="scratch Rudi").answer
     assert "scratch Rudi" in tower.desk().part("#needs")
+    tower.desk().write("end with Cats")
+    assert "scratch Rudi" in tower.public().part("#D1")

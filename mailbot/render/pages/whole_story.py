@@ -126,7 +126,8 @@ def _phase_secrets(setup: Setup, phase: Resolved, templates: str) -> PhaseSecret
     dull = ("stalemate", "one_side", "tally") if cast == weighted else ("stalemate", "one_side")
     verbs, state = {rule.verb for rule in setup.abilities.values() if rule.by_hand}, phase.state
     orders = [(own.name, own.order) for own in phase.rulings if isinstance(own, Act) and own.request.word in verbs]
-    sent = (order for own in phase.book.now.values() for order in own if order.verb in verbs)
+    pages = (phase.book.now, phase.book.early if setup.by_hand else {})  # an order by day may have been for that day
+    sent = (order for page in pages for own in page.values() for order in own if order.verb in verbs)
     orders += [(state.name(order.seat), spell(setup, state, order)) for order in sent]
     return PhaseSecrets(
         rows_of(setup, phase),
