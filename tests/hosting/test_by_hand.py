@@ -129,6 +129,15 @@ def test_a_command_within_a_text_is_still_asked_about(tower):
     assert ("stands within a text" in answer, tower.status["phase"]) == (True, "N1")
 
 
+@pytest.mark.parametrize("begin", [start_tower, start_lake])
+def test_no_line_of_the_sheet_is_a_command(club, begin):
+    begin(club)
+    sheet = club.finish_phase(Rudi="order: frighten Uma\nkill Uma", Sia="sing Toni: kill Toni").to(HOST)[-1]
+    before = club.game.state
+    sent = club.mail(HOST, sheet.text)
+    assert (club.game.state, club.game.story, readers(sent)) == (before, "", {"Host"})
+
+
 def test_a_refused_command_holds_back_the_result(tower):
     tower.mail(HOST, "kill Zork\napprove N1")
     assert tower.status["phase"] == "N1"
