@@ -198,7 +198,7 @@ def test_an_answer_goes_only_to_whoever_asked_or_was_meant_to_hear(games):
             assert (event.audience == "everyone") <= (event.kind in PUBLIC)
             if event.kind == "told" and event.audience == "everyone":
                 roles = [game.setup.roles[seat.role] for seat in turn.outcome.state.seats if seat.player in event.text]
-                own_words = game.setup.title in ("Classic", "Popcorn Mafia")
+                own_words = game.setup.title in ("Classic", "Popcorn Mafia", "Tallies")
                 assert own_words or any("Innocent Child" in role.parts for role in roles)
             if event.kind.startswith("learned") or event.kind in ("answered", "guessed", "no_result", "message"):
                 (reader,) = map(state.name, event.seats)

@@ -49,7 +49,7 @@ OPTIONS = {
 }  # fmt: skip
 # Not shown here, since this table lacks what they wait for, such as a rule that is gained later or gained twice.
 ELSEWHERE = {
-    "a twilight's order": ("tell shots", "tell costs"),
+    "a twilight's order": ("tell shots",),
     "start": ("take", "tell shots"),
     "a pregame's order": ("foil",),
 }
@@ -110,7 +110,8 @@ def seen(setup, outcome):
     state = outcome.state
     seats = [(s.fate, s.role, s.faction, s.marks, s.groups, s.inherited) for s in state.seats]
     talk = [is_open(setup, state, group) for group in ("Mafia", "Club") if groups.members(setup, state, group)]
-    return [event for event in outcome.events if event.audience != "host"], seats, talk, state.bans, state.phase
+    told = [event for event in outcome.events if event.audience != "host"]
+    return told, seats, talk, state.bans, state.phase, state.counts
 
 
 def differs(one, other, seed):

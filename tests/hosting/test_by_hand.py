@@ -129,10 +129,13 @@ def test_a_command_within_a_text_is_still_asked_about(tower):
     assert ("stands within a text" in answer, tower.status["phase"]) == (True, "N1")
 
 
-@pytest.mark.parametrize("begin", [start_tower, start_lake])
-def test_no_line_of_the_sheet_is_a_command(club, begin):
+@pytest.mark.parametrize(
+    ("begin", "orders"),
+    [(start_tower, {"Rudi": "order: boo\nkill Uma"}), (start_lake, {"Sia": "sing Toni: kill Toni"})],
+)
+def test_no_line_of_the_sheet_is_a_command(club, begin, orders):
     begin(club)
-    sheet = club.finish_phase(Rudi="order: frighten Uma\nkill Uma", Sia="sing Toni: kill Toni").to(HOST)[-1]
+    sheet = club.finish_phase(**orders).to(HOST)[-1]
     before = club.game.state
     sent = club.mail(HOST, sheet.text)
     assert (club.game.state, club.game.story, readers(sent)) == (before, "", {"Host"})

@@ -25,7 +25,7 @@ from tests.support.tray import Tray
 @pytest.fixture(autouse=True)
 def _any_deal_will_do(monkeypatch):
     """Even a random one in which a Companion has nobody to know."""
-    monkeypatch.setattr(game_files, "_check_promises", lambda shaper, plan: None)
+    monkeypatch.setattr(game_files, "check_promises", lambda shaper, plan: None)
 
 
 def advance(club, step, verbs, seed):

@@ -28,7 +28,7 @@ _OF_A_KIND = 2  # addresses that differ only in their query's values
 
 @pytest.fixture(autouse=True)
 def _no_limits(monkeypatch):
-    monkeypatch.setattr(game_files, "_check_promises", lambda shaper, plan: None)
+    monkeypatch.setattr(game_files, "check_promises", lambda shaper, plan: None)
     monkeypatch.setattr(Rates, "count", lambda *_: None)
 
 

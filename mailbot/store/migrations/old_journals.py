@@ -15,36 +15,10 @@ from mailbot.store.notices import Stored
 _ADDED = ("final", "not_final", "uses", "uses_left", "asks", "price", "within")  # an earlier release's news lacks these
 # Newer fields, which count only if they hold something
 _OPTIONAL = (
-    *(
-        "unused",
-        "others",
-        "when",
-        "otherwise",
-        "flip",
-        "counts",
-        "sheet",
-        "added",
-        "shared",
-        "since",
-        "readers",
-        "timing",
-    ),
-    *(
-        "with_result",
-        "waits",
-        "later",
-        "lasts",
-        "winners",
-        "by_hand",
-        "only_on",
-        "costs",
-        "used",
-        "succeeded",
-        "counter",
-        "side",
-        "teams",
-    ),
-)
+    "unused", "others", "when", "otherwise", "flip", "counts", "sheet", "added", "shared", "since", "readers", "timing",
+    "with_result", "waits", "later", "lasts", "winners", "by_hand", "only_on", "costs", "used", "succeeded", "counter",
+    "side", "teams", "inert",
+)  # fmt: skip
 _KEPT = ("commands", "notices", "deliveries", "keys", "counts")
 
 

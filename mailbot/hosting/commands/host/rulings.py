@@ -37,7 +37,7 @@ class Ruled(Worded):
     took_the_reserve: bool = False  # the seat went to a backup who was reserved for an ability
     shared_with: tuple[str, ...] = ()  # others in play with the new role, if roles are meant to be unique
     vacant: str = ""  # the old role, if nobody has it now
-    label: bool = False  # it gives a status that does nothing by itself
+    inert: bool = False  # it gives a status that does nothing by itself
     with_result: bool = False  # it only changes the open phase's result
 
 
@@ -128,10 +128,10 @@ def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     spare, added = spare_backups(game), additions(game)
     events = apply_ruling(game, command)
     made = game.rulings[-1]
-    is_a_label = isinstance(made, Give) and game.setup.statuses.get(made.ability) == Status(unlisted=True)
+    is_inert = isinstance(made, Give) and game.setup.statuses.get(made.ability) == Status(unlisted=True)
     if made.with_result or additions(game) != added:
         check_open(context, "", to_close=True)
-        return Ruled(made.words, label=is_a_label, with_result=True)
+        return Ruled(made.words, inert=is_inert, with_result=True)
     questions.lapse(context.unit.db, consents_about(context.unit, game, command.name))
     if command.kind not in ("replace", "outed") and was_open and is_deferred(game):
         judge_after_ruling(context.unit, game, context.at)
@@ -148,7 +148,7 @@ def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     announce_ruling(context.unit, game, events)
     now, last = goals.settle(game.setup, game.state)
     decides = now.over and not goals.must_wait(game.state) and not goals.settle(game.setup, before)[0].over
-    answer = replace(ruled(game, events, last[0].names if decides else None), label=is_a_label)
+    answer = replace(ruled(game, events, last[0].names if decides else None), inert=is_inert)
     if isinstance(command, Replace) and not context.host_plays:
         return replace(answer, took_the_reserve=events[0].second in set(before.backups) - set(spare))
     if command.kind == "role" and game.setup.rules.named_roles:
