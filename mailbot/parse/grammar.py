@@ -143,7 +143,8 @@ def _reading(speaker: Speaker, text: _Text, apart: list[Finding]) -> Reading:
     words = [own.sentence for own in sure if not own.bare] + text.prose  # what goes to the host with an order by hand
     orders = tuple(with_own_words(speaker, _sourced(own), words) for own in sure if own not in commands)
     likely, *others = [tuple(with_own_words(speaker, own, words) for own in choice) for choice in (likely, *others)]
-    messages = [own for own in sure if own.verb in speaker.vocabulary.text_verbs - speaker.vocabulary.free_verbs]
+    strict = [own for own in text.findings if own.is_sure or not own.sentence.line.loose]
+    messages = [own for own in strict if own.verb in speaker.vocabulary.text_verbs - speaker.vocabulary.free_verbs]
     for message in [own for own in messages if own.sentence.line.message is not None][:1]:  # it ends with its line
         below = [own for own in left if own.row > message.sentence.row]
         left = [own for own in left if own not in below]

@@ -187,6 +187,7 @@ PUBLIC = {
     "hint",
     "told",
     "adjourned",
+    "counted",  # of the whole game
 }
 
 
@@ -196,6 +197,7 @@ def test_an_answer_goes_only_to_whoever_asked_or_was_meant_to_hear(games):
         actions = [event for event in events if event.kind == "action"]
         for event in events:
             assert (event.audience == "everyone") <= (event.kind in PUBLIC)
+            assert event.kind != "counted" or (event.audience == "everyone") == (event.outcome == "game")
             if event.kind == "told" and event.audience == "everyone":
                 roles = [game.setup.roles[seat.role] for seat in turn.outcome.state.seats if seat.player in event.text]
                 own_words = game.setup.title in ("Classic", "Popcorn Mafia", "Tallies")

@@ -160,3 +160,8 @@ def test_a_kill_that_speaks_of_the_strongman_is_not_taken_for_a_plain_one(tmp_pa
 
 def test_a_failed_try_at_another_order_is_no_correction(outcome):
     assert outcome("Cora", "investigate Toni\nkill Vera or Emil") == (["investigate Toni"], [])
+
+
+@pytest.mark.parametrize("second", ["If you find one, post the word banana.", "Unless you prefer a banana."])
+def test_a_second_line_is_shown_as_left_out_even_if_it_casts_doubt_on_the_message(winter, second):
+    assert f"| {second}" in winter.answer("Sonia", f"message Russia: Hi Russia.\n{second}")
