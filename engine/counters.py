@@ -23,7 +23,7 @@ def owns(setup: Setup, state: State, seat: int, name: str) -> bool:
 
 
 def key_of(setup: Setup, state: State, seat: int, name: str) -> str | None:
-    """Which count a rule about this seat means, if any. A counter that exists only once is the same for every seat."""
+    """The key of this seat's count, or None if it has none. A counter with one count has one key for every seat."""
     counter = setup.counters[name]
     if counter.per == "seat":
         return f"{name}/{seat}" if owns(setup, state, seat, name) else None

@@ -138,10 +138,13 @@ def _seat_events(setup: Setup, before: State, after: State, i: int) -> Iterator[
         yield Event("recast", "seats", me, role=setup.name_on_card(new.role), faction=new.faction)
     else:
         yield from _power_events(setup, old, new, i)
-    for name in statuses_of(setup, old):
-        yield from () if name in statuses_of(setup, new) else status_events(setup, new, i, name, gained=False)
-    for mark in (mark for mark in new.marks if mark.name in {*statuses_of(setup, new)} - {*statuses_of(setup, old)}):
-        yield from status_events(setup, new, i, mark.name, gained=True, lasts=mark.lasts)
+    old_statuses, new_statuses = statuses_of(setup, old), statuses_of(setup, new)
+    for name in old_statuses:
+        if name not in new_statuses:
+            yield from status_events(setup, new, i, name, gained=False)
+    for mark in new.marks:
+        if mark.name in new_statuses and mark.name not in old_statuses:
+            yield from status_events(setup, new, i, mark.name, gained=True, lasts=mark.lasts)
     if old.condemned and not new.condemned and old.in_play:
         yield Event("acquitted", "seats", me)
     had, has = kit_of(setup, before.seats[i]).groups, kit_of(setup, after.seats[i]).groups

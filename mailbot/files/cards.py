@@ -12,7 +12,7 @@ from mailbot.files.library import library
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.role_names import exact_role
 from mailbot.model import values
-from mailbot.model.words import find, fold
+from mailbot.model.words import find, fold, fold_title
 from mailbot.parse.lexicon import reserved_words
 from mailbot.read.markup import without_colours, without_emphasis
 
@@ -81,7 +81,7 @@ def _known(name: str, others: Iterable[str], noun: str) -> str:
     """The spelling that an earlier card gave. One that only nearly fits would split a team, or a side, in two."""
 
     def stem(text: str) -> str:
-        return fold(re.sub(r"(?i)^the ", "", text)).removesuffix("s")
+        return fold_title(text).removesuffix("s")
 
     if same := find(name, others := list(others)):
         return same

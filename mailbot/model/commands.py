@@ -126,6 +126,11 @@ class HostCommand(Command, actor="host"):
         if form:
             cls.form, HOST_WORDS[form.word] = form, cls
 
+    @property
+    def sends_a_result(self) -> bool:
+        """If so, it is held back when another command of its message was refused or is in doubt."""
+        return self.kind in ("resolve", "approve")
+
 
 class BotCommand(Command, actor="bot"):
     """A report from the clock or from a channel."""

@@ -17,6 +17,11 @@ def fold(text: str) -> str:
     return "".join(char for char in letters if char.isalnum())
 
 
+def fold_title(name: str) -> str:
+    """Like `fold`, for a side or a team, whose name may be written with or without "the"."""
+    return fold(re.sub(r"(?i)^the ", "", name.strip()))
+
+
 def find(name: str, options: Iterable[str]) -> str | None:
     """The option that is `name`, as written or once folded."""
     options = list(options)

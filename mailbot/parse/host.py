@@ -60,8 +60,7 @@ def host_commands(
         command = reader.bound(said.line) if said.doubt is None or said.doubt.likely else None
         hedged = _likely_orders(game, command) if can_ask else None
         # A result must not go out without an order that waits for a yes, or that was not understood.
-        sends_a_result = bool(getattr(command, "winners", ())) or (command and command.kind in ("resolve", "approve"))
-        waits = sends_a_result and (likely or reader.names_someone_unread())
+        waits = command and command.sends_a_result and (likely or reader.names_someone_unread())
         if command and said.doubt is None and not hedged and not waits:
             yield command
         elif command and can_ask and not isinstance(command, Unclear):

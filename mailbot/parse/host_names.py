@@ -7,7 +7,7 @@ from engine import groups
 from engine.kits import kits
 from engine.orders import Reason, Refusal, Refused
 from mailbot.model.records import Game
-from mailbot.model.words import fold
+from mailbot.model.words import fold, fold_title
 from mailbot.parse.lexicon import NO_LYNCH
 from mailbot.parse.names import marked, match
 from mailbot.parse.player import aliases_of
@@ -41,7 +41,9 @@ def readers_named(written: str, game: Game, *, veiled: bool) -> tuple[str, ...]:
     setup, state = game.setup, game.state
     teams = {group for kit in kits(setup, state) for group in kit.groups if not veiled}
     members = {team: [state.name(seat) for seat in groups.playing(setup, state, team)] for team in teams}
-    for side in {seat.faction for seat in state.seats if not veiled and _bare(seat.faction) not in _EVERYONE} - teams:
+    for side in {
+        seat.faction for seat in state.seats if not veiled and fold_title(seat.faction) not in _EVERYONE
+    } - teams:
         members[side] = [state.name(seat) for seat in state.in_play if state.seats[seat].faction == side]
     return _listed(written, spellings_of(game, [person.name for person in game.people]), members)
 
@@ -57,20 +59,16 @@ def winners_named(written: str, game: Game, *, veiled: bool) -> tuple[str, ...]:
 
 
 def _listed(written: str, people: Mapping[str, str], members: Mapping[str, list[str]]) -> tuple[str, ...]:
-    crowds = {_bare(name): own for name, own in members.items()}
+    crowds = {fold_title(name): own for name, own in members.items()}
     found: list[str] = []
     for piece in _pieces(written, {*people, *crowds}):
-        if fold(piece) in people or _bare(piece) not in crowds:
+        if fold(piece) in people or fold_title(piece) not in crowds:
             found.append(person_named(piece, people))
-        elif not crowds[_bare(piece)]:
+        elif not crowds[fold_title(piece)]:
             raise Refused(Refusal("nobody_there", name=piece))
         else:
-            found += crowds[_bare(piece)]
+            found += crowds[fold_title(piece)]
     return tuple(dict.fromkeys(found))
-
-
-def _bare(name: str) -> str:
-    return fold(re.sub(r"(?i)^the ", "", name.strip()))
 
 
 def _pieces(written: str, known: Collection[str]) -> Iterator[str]:
@@ -78,6 +76,6 @@ def _pieces(written: str, known: Collection[str]) -> Iterator[str]:
     parts = _BETWEEN.split(written, _MOST_LISTED)
     while parts:
         runs = ("".join(parts[:size]) for size in range(len(parts), 1, -2))
-        piece = next((run for run in runs if fold(run) in known or _bare(run) in known), parts[0])
+        piece = next((run for run in runs if fold(run) in known or fold_title(run) in known), parts[0])
         yield piece
         parts = parts[len(_BETWEEN.split(piece)) + 1 :]

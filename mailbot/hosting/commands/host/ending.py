@@ -44,6 +44,10 @@ class End(
     def with_result(self) -> bool:
         return self.later
 
+    @property
+    def sends_a_result(self) -> bool:
+        return bool(self.winners)
+
     def apply(self, game: Game, book: Book) -> Outcome:
         if unknown := [name for name in self.winners if name not in game.state.seat_of]:
             raise Refused(Refusal("not_seated", name=unknown[0]))

@@ -6,8 +6,6 @@ from engine.orders import Refusal, Refused
 from mailbot.hosting.absence import note_activity
 from mailbot.hosting.commands.context import HostContext, PlayerContext, Postponed, execute, handler
 from mailbot.hosting.commands.host import playing_host
-from mailbot.hosting.commands.host.clock import Approve, Resolve
-from mailbot.hosting.commands.host.ending import End
 from mailbot.hosting.commands.host.people import Address
 from mailbot.hosting.commands.host.playing_host import Consent, Permit
 from mailbot.hosting.commands.host.replacement import Replace
@@ -53,8 +51,7 @@ def _execute(command: HostCommand, context: HostContext, before: Game) -> Done:
         playing_host.check_secretless(command)
     if form and form.needs_play and not game.running:
         raise Refused(Refusal("game_over" if game.state.over else "not_begun"))
-    sends_a_result = isinstance(command, Resolve | Approve) or (isinstance(command, End) and command.winners)
-    if sends_a_result and unit.edition > 1 and any(map(_is_incomplete, unit.done)):
+    if command.sends_a_result and unit.edition > 1 and any(map(_is_incomplete, unit.done)):
         raise Refused(Refusal("after_a_refusal"))
     result = execute(command, context) or command
     if isinstance(command, Revive | Undo):

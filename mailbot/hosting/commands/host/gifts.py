@@ -1,6 +1,6 @@
 """`give` and `take`, of an ability, a status or some of a counter.
 
-While a night waits for the host, these are part of its result. A change to a counter always is.
+While a night waits for the host, these are part of its result. A change to a counter is always part of a result.
 """
 
 from dataclasses import field, replace
