@@ -76,6 +76,8 @@ class _Draft:
             self.withdraw("vote")
         elif word == "cancel":
             self.cancel(request.text)
+        elif word == "extend" and not self.setup.rules.extend_requests:
+            raise Refused(Refusal("no_extending"))
         elif word not in ("final", "extend") and (word != "confirm" or word in kit.meanings):
             for order in judge_branches(self.setup, self.state, seat, request):
                 instant = order.ability and limits.is_instant(self.setup.rule[order.ability], self.state)

@@ -18,7 +18,9 @@ Reason = Literal[
     # Talk and sign-ups
     "silenced", "no_team", "team_gone", "already_in", "table_full", "confusable", "bad_name", "not_signed_up",
     "name_like_order", "which_team", "chat_closed", "not_dead", "must_choose", "dead_alone", "host_would_read",
-    "talk_over", "lapsed_consent", "needs_label",
+    "talk_over", "lapsed_consent", "needs_label", "bad_absence", "seated_since", "no_extending", "no_such_role",
+    "cannot_concede", "concede_alone", "no_such_chat", "chats_are_private", "not_over", "released_before",
+    "playing_head", "no_such_team",
     # The sender
     "not_yours", "not_inherited", "out_of_play", "no_seat", "game_over", "late", "answered_late", "old_button", "rate",
     "superseded", "banned", "no_leaving", "nothing_to_cancel", "nothing_to_repeat", "lapsed_proposal",

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine import counters, goals
+from engine import counters, goals, groups
 from engine.book import sift, under_the_hammer
 from engine.chance import Chance
 from engine.events import Event, heard_in_play
@@ -23,6 +23,17 @@ def modkill(setup: Setup, state: State, book: Book, player: str, chance: Chance 
 def kill_at_once(setup: Setup, state: State, book: Book, player: str, cause: str, chance: Chance) -> Outcome:
     """A death in mid-phase that reads like any other, as that of a shot by day does."""
     return _die(setup, state, book, Deaths({seat_in_play(state, player): (cause or UNNAMED,)}), chance)
+
+
+def concede(setup: Setup, state: State, book: Book, team: str, chance: Chance) -> Outcome:
+    """Take out all of a team who are in play, as if dead. If that decides the game, it ends at once."""
+    if not (members := groups.playing(setup, state, team)):
+        raise Refused(Refusal("nobody_there", name=team))
+    outcome = _die(setup, state, book, Deaths(dict.fromkeys(members, ("conceded",))), chance)
+    settled, last = goals.settle(setup, outcome.state)
+    if not settled.over or goals.must_wait(outcome.state):
+        return outcome
+    return Outcome(settled, outcome.book, (*outcome.events, *last))
 
 
 def _die(setup: Setup, state: State, book: Book, death: Deaths, chance: Chance) -> Outcome:

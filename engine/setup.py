@@ -163,7 +163,7 @@ class Rules:
     leaver_goal: Literal["before_votes", "after_lynch"] = "before_votes"
     survivors_win: Literal["by_goal", "all"] = "by_goal"
     max_extensions: Annotated[int, range(0, 100)] = 1
-    extend_requests: Count = 4
+    extend_requests: Annotated[int, range(0, 10_000)] = 4  # with 0, players cannot have a phase doubled
     stalemate_cycles: Count = 3
     replace_inactive: bool = True
     special_backup: bool = False

@@ -21,7 +21,7 @@ from mailbot.model.questions import Question
 from mailbot.model.readings import Declined, Unclear
 from mailbot.model.records import Game
 from mailbot.parse.courtesy import is_all_courtesy
-from mailbot.parse.replies import always, assent, option_chosen, text_or_command, unquoted, yes_or_no
+from mailbot.parse.replies import always, assent, option_chosen, says_not_free, text_or_command, unquoted, yes_or_no
 from mailbot.store import people, questions
 
 
@@ -85,6 +85,8 @@ class Conversation:
             return which
         if question.kind == "order" and (option := option_chosen(text, self.player)):
             return option if option[0] in question.choices else (None, text)
+        if question.kind == "standby" and says_not_free(text, self.player):
+            return "no", ""
         said, rest = yes_or_no(text, self.player) if is_held else assent(text, self.player, question.shown)
         return None if said is None else "yes" if said else "no", rest
 

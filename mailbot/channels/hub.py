@@ -135,7 +135,8 @@ class Hub:
             if contact.channel not in self.channels:
                 raise Problem(f'A game here uses the channel "{contact.channel}". Put it back in the configuration.')
             link = "".join(channel.link_for(unit, notice, contact) for channel in self.channels.values())
-            sent = replace(notice, link=link) if link else notice
+            is_a_copy = notice.reply and notice.audience.heads > 1 and contact != unit.sender  # for another head
+            sent = replace(notice, link=link, reply=notice.reply and not is_a_copy) if link or is_a_copy else notice
             if item := self.channels[contact.channel].queue(unit, sent, contact, number):
                 queued.append((contact.channel, item))
         return queued + [(name, item) for name, own in self.channels.items() if (item := own.mirror(unit, notice))]
@@ -152,13 +153,17 @@ class Hub:
 
 
 def _routes(unit: Unit, notice: Notice) -> Sequence[Contact]:
-    """An answer goes back by the channel that asked. Other news goes to the person's first contact."""
+    """An answer goes back by the channel that asked. Other news goes to the person's first contact.
+
+    Each head of a hydra gets everything, the answers to the others too.
+    """
     contacts, sender = notice.audience.contacts, unit.sender
+    heads = contacts[: notice.audience.heads]
     if notice.audience.kind == "room":  # a later command of this unit may have moved or removed the thread
         thread = unit.game(notice.game or 0).thread
         return [thread_contact(thread.address)] if thread else []
     if isinstance(notice.news, ProofsVoid):
         return list({contact.channel: contact for contact in contacts}.values())
     if notice.reply and sender and (sender in contacts or sender.channel in (SHELL, WEB)):
-        return [sender]
-    return contacts[:1]
+        return list(dict.fromkeys([sender, *(heads if len(heads) > 1 else ())]))
+    return heads

@@ -7,7 +7,7 @@ from typing import Protocol
 from mailbot.channels.prose import ReplyContext
 from mailbot.channels.subjects import bare_subject
 from mailbot.model.commands import Readers
-from mailbot.model.notices import Approval, Asked, FromHost, News, Opening, OrderForHost, Relay, TeamOrder
+from mailbot.model.notices import Approval, Asked, Conceding, FromHost, News, Opening, OrderForHost, Relay, TeamOrder
 from mailbot.read.mail import Limit, Mail
 from mailbot.read.markup import was_wrapped
 
@@ -31,7 +31,7 @@ def topic_of(news: News) -> str:
     match news:
         case Relay():
             return _in_chat("team", news.remarks[0].chat) if news.to_team else "talk"
-        case TeamOrder():
+        case TeamOrder() | Conceding():
             return _in_chat("team order", news.group)
         case FromHost(kind="tell" | "announce"):
             return news.kind

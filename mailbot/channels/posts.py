@@ -5,24 +5,22 @@ from dataclasses import replace
 
 from mailbot.channels.hub import Hub
 from mailbot.channels.limits import allowance
-from mailbot.hosting.absence import last_active
 from mailbot.hosting.commands.bot import Reply
 from mailbot.hosting.handle import handle
 from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import Actor
-from mailbot.model.contacts import Medium
+from mailbot.model.contacts import FORUM, Medium, first_met
 from mailbot.model.notices import Notice
 from mailbot.model.readings import Posted, PostRef
 from mailbot.model.records import Game, Person
 from mailbot.model.words import without_tokens
 from mailbot.parse.player import vocabulary_of
 from mailbot.parse.posts import roster_votes, votes_in
+from mailbot.parse.posts.asides import asides_in
 from mailbot.parse.vocabulary import Speaker
 from mailbot.render.notices import Wording
 from mailbot.store.bulletins import Outgoing
-
-_ACTIVITY_STEP = 3600  # seconds for which a player's further posts need not be recorded as activity
 
 
 def _speaker(game: Game, name: str) -> Speaker:
@@ -31,8 +29,12 @@ def _speaker(game: Game, name: str) -> Speaker:
 
 
 def read_post(game: Game, name: str, text: str, mark: PostRef, *, wrapped: bool = False) -> Posted:
-    found = votes_in(_speaker(game, name), without_tokens(text), wrapped=wrapped)
-    return Posted(mark, found.votes, found.unclear, found.likely)
+    text = without_tokens(text)
+    found = votes_in(_speaker(game, name), text, wrapped=wrapped)
+    # A host who plays is mentioned as a player.
+    accounts = (first_met(own.id) for host in game.referees for own in host.contacts if own.channel == FORUM)
+    asides = asides_in(text, (account.name for account in accounts if account), wrapped=wrapped)
+    return Posted(mark, found.votes, found.unclear, found.likely, is_new=True, asides=asides or None)
 
 
 def seems_to_vote(game: Game, posted: Posted, text: str) -> bool:
@@ -45,14 +47,11 @@ def seems_to_vote(game: Game, posted: Posted, text: str) -> bool:
 
 
 def give_post(unit: Unit, game: Game, person: Person, posted: Posted) -> None:
-    """Apply a player's post. They get a private reply only if a vote in it was refused, or needs their "yes"."""
-    if not game.running or person.name not in game.state.seat_of:
+    """Apply a player's post. They get a private reply only for an absence, or a vote that is refused or in doubt."""
+    if not game.running or not (person.name in game.state.seat_of or posted.asides):
         return
-    is_first = bool(posted.account) and person.name not in game.accounts
-    was_quiet = person.heard < game.state.turn or posted.mark.at - last_active(game, person) > _ACTIVITY_STEP
-    if posted.votes or posted.unclear or posted.likely or is_first or was_quiet:
-        handle(unit, Actor("player", game.id, person.name), posted, posted.mark.at)
-    is_owed = unit.receipt.refused or unit.receipt.asks
+    handle(unit, Actor("player", game.id, person.name), posted, posted.mark.at)
+    is_owed = unit.receipt.refused or unit.receipt.asks or unit.receipt.answers
     if is_owed and not person.muted and allowance(unit, game, person.contacts[0], "answers") >= 0:
         handle(unit, Actor("bot", game.id), Reply(person.name), posted.mark.at)
 

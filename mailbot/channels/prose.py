@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from mailbot.model.commands import PlayerCommand, Readers
 from mailbot.model.readings import NoOrder, Talk
+from mailbot.parse.absences import AWAY
 from mailbot.parse.courtesy import opens_with_thanks
 from mailbot.parse.grammar import Reading
 from mailbot.parse.lexicon import command_words, is_harmless
@@ -39,7 +40,7 @@ def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyCon
         reading = replace(reading, likely=said, alternatives=(), unused=(*reading.unused, reading.likely[0].source))
     # In a reply to talk, "Help, what shall we do?" is more talk, and not the command `help`.
     chatty = context.replies_go and len(text.split(None, 12)) > 2 * len(reading.commands)
-    passing = set(filter(is_harmless, command_words())) - {"timezone"} if chatty else {"confirm"}
+    passing = set(filter(is_harmless, command_words())) - {"timezone", AWAY} if chatty else {"confirm"}
     acts = bool(reading.requests or any(request.word not in passing for request in reading.commands))
     to = context.replies_go if text and not acts and all(r.word != "quit" for r in reading.likely) else None
     if to:  # the text is talk, so complain only of the parts that could be orders

@@ -66,5 +66,5 @@ def count(
         print(json.dumps(replace(found, posts=filed).as_json() | {"guessed": not among.players}))
         return
     values = {"count": found.count, "votes": vote_lines(found.count, "UTC"), "guessed": not among.players}
-    text = render("cli/count.txt", found=found, hammer=hammer, setup=setup, **values)
+    text = render("cli/count.txt", found=found, hammer=hammer, setup=setup, is_a_game=plan is not None, **values)
     print({"bbcode": bbcode, "markdown": markdown}.get(form, str)(text))

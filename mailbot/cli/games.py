@@ -15,7 +15,7 @@ from mailbot.files.config import load_config
 from mailbot.files.game import load_game
 from mailbot.files.setup_checks import exposures
 from mailbot.model.contacts import BY_MAIL, MAIL, Medium
-from mailbot.store.overview import overview
+from mailbot.store.overview import listing, overview
 
 
 @app.command()
@@ -50,6 +50,8 @@ def run(
         serve_with_the_site(settings, config)
         return
     with Worker(settings, time.time) as worker:
+        if not listing(worker.db):
+            print(render("cli/status.txt", settings.templates, games=[], unsent=0), flush=True)
         schedule.serve(worker, once=once)
 
 

@@ -7,10 +7,13 @@ from typing import Annotated
 
 import typer
 
+from engine.setup import Setup
 from mailbot.cli.app import AsJson, GameFiles, app, render
 from mailbot.errors import Problem
 from mailbot.files.game import load_game
 from mailbot.files.library import library
+from mailbot.files.role_builder import dealt_role
+from mailbot.files.role_names import exact_role
 from mailbot.files.setups import library_roles, load_setup, locate, shipped
 from mailbot.model.values import Clock
 
@@ -96,10 +99,14 @@ def check(files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="S
 @app.command()
 def setups(
     name: Annotated[str, typer.Argument(help="A shipped setup or a file, to be described in full.")] = "",
+    players: Annotated[int | None, typer.Option(min=1, help="List only those for this many players.")] = None,
 ) -> None:
     """List the shipped setups, or give the rules of one."""
     if not name:
-        print(render("cli/setups.txt", setups={key: load_setup(locate(key)).setup for key in shipped()}))
+        every = {key: load_setup(locate(key)).setup for key in shipped()}
+        fitting = {key: own for key, own in every.items() if players in (None, *own.sizes) or not own.sizes}
+        sizes = sorted({size for own in every.values() for size in own.sizes})
+        print(render("cli/setups.txt", setups=fitting, players=players, sizes=sizes))
         return
     try:
         source = load_setup(locate(name))
@@ -109,7 +116,26 @@ def setups(
 
 
 @app.command()
-def roles() -> None:
-    """List the roles and modifiers that a classic game can deal."""
+def roles(
+    name: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]", help="One role, such as Mafia 1-shot Cop.")
+    ] = None,
+) -> None:
+    """List the roles and modifiers that a classic game can deal, or describe one role."""
+    if name:
+        for setup, role in _roles_named(" ".join(name)):
+            print(render("cli/role.txt", setup=setup, role_name=role), end="\n\n")
+        return
     setup, rows = library_roles()
     print(render("cli/roles.txt", setup=setup, rows=rows, modifiers=library().grammar.modifiers))
+
+
+def _roles_named(written: str) -> list[tuple[Setup, str]]:
+    """The library's role of this name, or else those of the shipped setups."""
+    try:
+        return [dealt_role(load_setup(locate("classic")).setup, written)]
+    except ValueError as error:
+        every = (load_setup(locate(key)).setup for key in shipped())
+        if found := [(setup, role) for setup in every if (role := exact_role(setup, written))]:
+            return found
+        raise Problem(str(error)) from None

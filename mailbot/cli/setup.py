@@ -36,6 +36,10 @@ def init(
     timezone: Annotated[str | None, typer.Option(help="The zone of the deadlines, like Europe/Berlin.")] = None,
     thread: Annotated[str | None, typer.Option(help="The game's mailing list, or its topic on a forum.")] = None,
     host_plays: Annotated[bool, typer.Option("--host-plays", help="Take a seat yourself, and see no secret.")] = False,
+    hammer: Annotated[bool, typer.Option("--hammer", help="A majority ends the day at once.")] = False,
+    day_start: Annotated[bool, typer.Option("--day-start", help="Begin with a day, and not with a night.")] = False,
+    day: Annotated[str | None, typer.Option(help="How long a day lasts, like 7d.", show_default="24h")] = None,
+    night: Annotated[str | None, typer.Option(help="How long a night lasts, like 48h.", show_default="24h")] = None,
     provider: Annotated[str | None, typer.Option(help="gmail, microsoft, fastmail, icloud, yahoo or other.")] = None,
     imap: Annotated[str | None, typer.Option(help="The IMAP server, if the provider is not known.")] = None,
     smtp: Annotated[str | None, typer.Option(help="The SMTP server, if the provider is not known.")] = None,
@@ -54,6 +58,12 @@ def init(
     of_config = {"address": address, "provider": provider, "imap": imap, "smtp": smtp, "client_id": client_id}
     of_config |= {"forum": forum, "user": user}
     of_game = {"host": host, "name": name, "setup": setup, "roster": roster, "timezone": timezone, "thread": thread}
+    of_game |= {
+        "hammer": "yes" if hammer else None,
+        "day_start": "yes" if day_start else None,
+        "day": day,
+        "night": night,
+    }
     keep = config.exists() and not force and not any(of_config.values())  # a second game for the same bot
     if config.resolve() == game.resolve():
         raise Problem(f"{game} cannot be both the configuration and the game file. Give --game another name.")

@@ -8,11 +8,11 @@ from typing import Any
 
 from engine.orders import NOBODY, Refusal, Request
 from engine.setup import Setup
-from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.topic.pages import Post
 from mailbot.channels.shell import answer_to, give_commands
 from mailbot.errors import Problem
 from mailbot.files.config import Config
+from mailbot.hosting.accounts import Accounts
 from mailbot.hosting.commands.host.thread import Votes
 from mailbot.model.readings import CountLine, PostRef
 from mailbot.model.records import Game

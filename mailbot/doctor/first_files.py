@@ -31,6 +31,14 @@ class NewForum:
 
 
 @dataclass(frozen=True)
+class Pace:
+    hammer: bool
+    day_start: bool
+    day: int
+    night: int
+
+
+@dataclass(frozen=True)
 class NewGame:
     name: str
     setup: str
@@ -39,9 +47,10 @@ class NewGame:
     roster: Roster
     thread: str
     host_plays: bool
-    by_mail: bool = True  # the bot has a mailbox
-    on_forum: bool = False  # it has an account on a forum
-    in_own_topic: bool = False  # and the thread is there
+    by_mail: bool  # the bot has a mailbox
+    on_forum: bool  # it has an account on a forum
+    in_own_topic: bool  # and the thread is there
+    pace: Pace
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,13 @@ def game_text(game: NewGame, path: Path) -> str:
     clock, deal = Clock(**loaded.clock), suggested_deal(loaded.setup, len(seating.players) or 7)
     if game.setup not in shipped() and Path(game.setup).exists() and path.resolve().parent != Path.cwd():
         game = replace(game, setup=str(Path(game.setup).resolve()))  # a game file's paths start from its own folder
-    values = {"clock": clock, "seating": seating, "deal": deal, "by_hand": loaded.setup.by_hand}
+    values = {
+        "clock": clock,
+        "seating": seating,
+        "deal": deal,
+        "by_hand": loaded.setup.by_hand,
+        "rules": loaded.setup.rules,
+    }
     return render("init/game.toml", g=game, q=_quoted, line=_line, **values) + "\n"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mailbot.doctor.first_files import NewForum, NewGame, NewMailbox
+from mailbot.doctor.first_files import NewForum, NewGame, NewMailbox, Pace
 from mailbot.doctor.first_look import Opening, engine_at, engine_by_address, opening_of
 from mailbot.errors import Problem
 from mailbot.files.config import ForumLogin, Server, forum_root, imap_url, may_hold_secrets, smtp_url
@@ -18,6 +18,7 @@ from mailbot.model import values, zones
 from mailbot.model.contacts import FORUM, MAIL, Contact, read_contact
 from mailbot.model.providers import PROVIDERS, provider_of_address, provider_of_server
 from mailbot.model.words import find, suggest
+from mailbot.render.filters import length_of_time
 from mailbot.render.templates import render
 
 MAILBOX_FLAGS = ("address", "provider", "imap", "smtp", "client_id")
@@ -32,6 +33,16 @@ def _provider(text: str) -> str:
 def _setup(text: str) -> str:
     load_setup(locate(text))
     return text
+
+
+def _yes_or_no(text: str) -> str:
+    if text.lower() not in ("y", "yes", "n", "no"):
+        raise ValueError("Please answer yes or no.")
+    return "yes" if text.lower().startswith("y") else "no"
+
+
+def _length(text: str) -> str:
+    return length_of_time(values.seconds(text))
 
 
 def with_scheme(text: str, protocol: str) -> str:
@@ -165,7 +176,18 @@ class Interview:
         zone = self.ask("timezone", zones.zone, load_setup(locate(setup)).clock.get("timezone", "UTC"))
         roster = self._roster(on_forum=bool(forum), bare_names=not bot)
         thread = opening.url if forum else self.ask("thread", lambda text: _thread(text, bot), "")
-        return NewGame(name, setup, host, zone, roster, thread, host_plays, bool(bot), bool(forum), in_own_topic)
+        channels = bool(bot), bool(forum), in_own_topic
+        return NewGame(name, setup, host, zone, roster, thread, host_plays, *channels, self._pace(setup))
+
+    def _pace(self, setup: str) -> Pace:
+        """A classic game's usual choices. For a setup that has its own rules on these, only the flags are read."""
+        source = load_setup(locate(setup))
+        rules, clock = source.setup.rules, values.Clock(**source.clock)
+        ask = replace(self, thorough=self.thorough and not source.setup.deals).ask
+        hammer = ask("hammer", _yes_or_no, "yes" if rules.hammer else "no")
+        day_start = ask("day_start", _yes_or_no, "yes" if rules.first_phase == "day" else "no")
+        day, night = (ask(key, _length, length_of_time(getattr(clock, key))) for key in ("day", "night"))
+        return Pace(hammer == "yes", day_start == "yes", values.seconds(day), values.seconds(night))
 
     def _roster(self, *, on_forum: bool, bare_names: bool) -> Roster:
         given = self.ask("roster", str, "", wording="forum_roster" if on_forum else "")

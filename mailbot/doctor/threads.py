@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-from mailbot.channels.forum.accounts import Accounts
 from mailbot.channels.forum.topic import discourse
 from mailbot.channels.forum.topic.pages import Page
 from mailbot.channels.forum.topic.posting import Rights
@@ -17,6 +16,7 @@ from mailbot.doctor.diagnosis import Diagnosis
 from mailbot.doctor.games import Sample
 from mailbot.doctor.mailbox import Doctor
 from mailbot.errors import Problem
+from mailbot.hosting.accounts import Accounts
 from mailbot.read import read_headers
 
 _PAGES_TRIED, _MAILS_SAMPLED = 3, 100

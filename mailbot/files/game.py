@@ -15,14 +15,16 @@ from mailbot.files.deals import lot_faults, with_deals
 from mailbot.files.game_checks import (
     alias_faults,
     channel_faults,
+    character_faults,
     check_people,
     check_promises,
     host_faults,
+    post_limit_faults,
     roll_faults,
     table_faults,
     waiting_faults,
 )
-from mailbot.files.own_words import reworded, story_faults
+from mailbot.files.own_words import AS_WRITTEN, reworded, story_faults
 from mailbot.files.plan import GameFile, GameRecord, Plan
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.setup_checks import goal_faults
@@ -56,12 +58,13 @@ def load_game(
     has_everyone = not shaper.has_fault_in("players", "roles", "cards", "backups", "host", "name")
     clock = _clock(shaper, source.clock, file.clock)
     rules = replace(source.setup.rules, **shaper.tidy(Rules, file.rules, "rules"))
-    setup = replace(source.setup, rules=rules, story=source.setup.story | file.story)
+    story = {key.lower() if key.lower() in AS_WRITTEN else key: lines for key, lines in file.story.items()}
+    setup = replace(source.setup, rules=rules, story=source.setup.story | story)
     if setup.by_hand and not rules.nights:  # an order then has no night to wait for
         by_day = {key: replace(a, when=("day", "pregame")) for key, a in setup.abilities.items() if a.by_hand}
         setup = replace(setup, abilities=setup.abilities | by_day)
     setup, fixed = _roles(shaper, setup, file, has_everyone)
-    shaper.report(story_faults(setup, file.story))
+    shaper.report(story_faults(setup, story))
     setup = reworded(_goals(shaper, setup, file), file.wording, shaper)
     if file.thread:
         taken = {bot, *file.host, *file.cohosts}.union(*file.contacts.values())
@@ -70,10 +73,12 @@ def load_game(
     plan = Plan(path, file, setup, clock, file.seated, fixed)
     shaper.report(channel_faults(file, channels))
     shaper.report(host_faults(file, bot))
+    shaper.report(post_limit_faults(file))
     shaper.report(waiting_faults(file, setup))
     check_people(shaper, plan, bot)
     if has_everyone:
         shaper.report(alias_faults(plan))
+        shaper.report(character_faults(plan))
     shaper.report(roll_faults(plan))
     if has_everyone and not shaper.has_fault_in("roles", "deal", "cards", "by_hand"):
         shaper.report(table_faults(plan, by_mail))

@@ -46,6 +46,11 @@ def host_faults(file: GameFile, bot: str) -> Faults:
         yield "hosting.approve", "a host who plays cannot be shown a result. Remove this, or add `cohosts`."
 
 
+def post_limit_faults(file: GameFile) -> Faults:
+    if 0 < file.hosting.max_posts < file.hosting.min_posts:
+        yield "hosting.max_posts", "this is less than `min_posts`. Raise it, or lower that."
+
+
 def waiting_faults(file: GameFile, setup: Setup) -> Faults:
     if not setup.rules.nights_wait and any(ability.by_hand for ability in setup.abilities.values()):
         why = "you resolve something by hand, so every night must wait for you, or a wait would give that away"
@@ -65,9 +70,11 @@ def check_people(shaper: Shaper, plan: Plan, bot: str) -> None:
                 shaper.fault(place, f"this name reads the same as {twin}. Rename one.")
             if clash := name_clash(plan.setup, name):
                 shaper.fault(place, f'in an order this name would be taken for "{clash}". Choose another.')
-            if contact and not contact.address and not shaper.has_fault_in(place):
+            if contact and not contact.contacts and not shaper.has_fault_in(place):
                 shaper.fault(place, "there is no address. Add one.")
-            for mail in contact.address if contact else ():
+            if contact and contact.heads and file.hosting.host_plays and set(contact.contacts) & set(file.host):
+                shaper.fault(place, "the other heads could give the host's commands. Take a seat of your own.")
+            for mail in contact.contacts if contact else ():
                 if (owner := owners.setdefault(mail, place)) != place:
                     shaper.fault(place, f"{mail} is also the address of {owner}. Give each an address of their own.")
 
@@ -86,6 +93,12 @@ def alias_faults(plan: Plan) -> Faults:
                 yield place, f'"{alias}" also stands for {owner}. Remove it, or choose another.'
             elif clash := name_clash(plan.setup, alias):
                 yield place, f'in an order "{alias}" would be taken for "{clash}". Choose another.'
+
+
+def character_faults(plan: Plan) -> Faults:
+    for name in plan.file.wording.players if plan.players and plan.file.signup is None else ():
+        if not find(name, plan.players):
+            yield f"wording.players.{name}", f"there is no such player. {suggest(name, plan.players)}"
 
 
 def roll_faults(plan: Plan) -> Faults:

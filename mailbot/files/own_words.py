@@ -8,10 +8,15 @@ from engine.rule import EFFECTS
 from engine.setup import Setup
 from mailbot.files.role_builder import dealt_role
 from mailbot.files.shape import Shaper
+from mailbot.model.values import Name
 from mailbot.model.words import find, suggest
 
+AS_WRITTEN = ("opening", "rules")  # these are whole texts, and have no blanks to fill
 _OF_NOBODY = "night,day,twilight,pregame,quiet,no_lynch,no_lynch host,game_over,game_over host".split(",")
-_OF_A_PLAYER = "died,died modkill,died by day,lynched,lynched outed,lynched host,left,revealed,revived".split(",")
+_OF_A_PLAYER = (
+    *("died", "died modkill", "died conceded", "died by day"),
+    *("lynched", "lynched outed", "lynched host", "left", "revealed", "revived"),
+)
 _OF_TWO = ("replaced", "replaced host", "replaced quit", "replaced inactive")
 
 
@@ -21,6 +26,7 @@ class OwnWords:
     abilities: dict[str, str] = field(default_factory=dict)
     goals: dict[str, str] = field(default_factory=dict)
     deaths: dict[str, str] = field(default_factory=dict)
+    players: dict[Name, str] = field(default_factory=dict)  # a character for each
 
 
 def reworded(setup: Setup, wording: OwnWords, shaper: Shaper) -> Setup:
@@ -79,8 +85,10 @@ def story_faults(setup: Setup, story: Mapping[str, Sequence[str]]) -> Iterator[t
     known |= dict.fromkeys(_OF_NOBODY, ()) | dict.fromkeys(_OF_A_PLAYER, ("player",))
     known |= dict.fromkeys(_OF_TWO, ("player", "other"))
     for key, lines in story.items():
+        if key in AS_WRITTEN:
+            continue
         if key not in known:
-            yield f"story.{key}", f"no post of this game can have such a line. {suggest(key, known)}"
+            yield f"story.{key}", f"no post of this game can have such a line. {suggest(key, [*AS_WRITTEN, *known])}"
             continue
         allowed = (*known[key], "number")
         for blank in dict.fromkeys(blank for line in lines for blank in re.findall(r"\{([A-Za-z_ ]+)\}", line)):

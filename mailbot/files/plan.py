@@ -73,8 +73,13 @@ class Listing:
     """A person's entry under [players], [backups] or [spectators]."""
 
     SHORT: ClassVar[str] = "address"
-    address: tuple[ContactText, ...]
+    address: tuple[ContactText, ...] = ()
     timezone: Zone | None = None
+    heads: tuple[ContactText, ...] = ()  # a hydra's, each of whom gets everything
+
+    @property
+    def contacts(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.heads, *self.address)))
 
 
 @dataclass(frozen=True)
@@ -141,7 +146,7 @@ class GameFile:
     def contacts(self) -> dict[str, tuple[str, ...]]:
         """The contacts of each player, backup and spectator, by the place of their entry, such as "players.Rudi"."""
         tables = {"players": self.players, "backups": self.backups, "spectators": self.spectators}
-        return {f"{key}.{name}": entry.address for key, people in tables.items() for name, entry in people.items()}
+        return {f"{key}.{name}": entry.contacts for key, people in tables.items() for name, entry in people.items()}
 
     @property
     def every_contact(self) -> list[tuple[str, str]]:

@@ -18,7 +18,9 @@ def has_something_to_order(game: Game, seat: int | None) -> bool:
 
 
 def note_activity(game: Game, person: Person, at: int) -> None:
-    person.heard = max(person.heard, game.state.turn)
+    person.heard, presence = max(person.heard, game.state.turn), person.presence
+    presence.seen, presence.ignored = max(presence.seen, at), 0
+    presence.restart_silence(at)
     if person.name in game.state.seat_of:
         game.silences[person.name] = Silence(max(at, last_active(game, person)))
 
@@ -27,12 +29,20 @@ def last_active(game: Game, person: Person) -> int:
     return game.silences[person.name].since if person.name in game.silences else 0
 
 
+def is_away(person: Person, by: float) -> bool:
+    """Whether an absence that has not ended yet begins by this time."""
+    return person.presence.absence is not None and person.presence.absence.since <= by
+
+
 def discount_pause(game: Game, now: int) -> None:
     """Take the pause that is ending out of each player's silence, since nobody had to write during it."""
     began = game.timer.paused or now
     for silence in game.silences.values():
         silence.since += max(0, now - max(began, silence.since))
         silence.warned += max(0, now - max(began, silence.warned))
+    for presence in (person.presence for person in game.people if game.hosting.prod_after):
+        counted_from = max(presence.quiet_from, game.timer.opened)
+        presence.quiet_from = counted_from + max(0, now - max(began, counted_from))
 
 
 def count_silence(game: Game, now: float) -> None:
@@ -43,7 +53,9 @@ def count_silence(game: Game, now: float) -> None:
     whole = closed >= timer.deadline and was_long and not game.book.hammered
     forum_unread = game.on_a_forum and timer.read < closed - 1 and not (game.book.hammered or state.phase.kind == "T")
     for person in map(game.holder, range(len(state.seats))):
-        if person.heard >= state.turn or forum_unread or person.name in timer.excused:
+        if state.phase.is_day and game.hosting.prod_after:
+            person.presence.quiet += max(0, closed - max(person.presence.quiet_from, timer.opened))
+        if person.heard >= state.turn or forum_unread or person.name in timer.excused or is_away(person, closed):
             person.heard = max(person.heard, state.turn)
             if last_active(game, person) < timer.opened:  # they count as active without having written
                 game.silences[person.name] = Silence(closed)
@@ -81,7 +93,9 @@ def silent_phases(game: Game, seat: int) -> int:
 def is_at_risk(game: Game, seat: int | None) -> bool:
     """Whether one more silent phase would cost this seat's player their place."""
     playing = game.running and seat in game.state.in_play and game.state.phase.kind != "T"
-    return seat is not None and playing and silent_phases(game, seat) > 0 and not game.holder(seat).quit
+    if seat is None or not playing or silent_phases(game, seat) < 1:
+        return False
+    return not (game.holder(seat).quit or is_away(game.holder(seat), game.timer.deadline))
 
 
 def has_forfeited(game: Game, seat: int) -> bool:

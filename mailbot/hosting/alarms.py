@@ -1,6 +1,7 @@
 """Start a phase's timer, and set the alarms before its deadline: the players' reminder and the host's digest."""
 
 from engine.book import missing
+from mailbot.hosting import activity
 from mailbot.hosting.absence import has_something_to_order, is_at_risk
 from mailbot.hosting.clock import phase_length
 from mailbot.hosting.questions import accept_in
@@ -38,6 +39,7 @@ def set_deadline(unit: Unit, game: Game, deadline: int) -> None:
         timer.alarms.pop(alarm, None)
         if has_alarms and alarm not in timer.rung and 0 < lead < left:
             timer.alarms[alarm] = deadline - lead
+    activity.set_alarms(game)
 
 
 def remind(unit: Unit, game: Game) -> None:

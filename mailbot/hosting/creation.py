@@ -16,7 +16,7 @@ from mailbot.hosting.digest import digest_of
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.talk import beside_news
 from mailbot.hosting.unit import Unit, host_notice
-from mailbot.hosting.views import card_of
+from mailbot.hosting.views import card_in
 from mailbot.model.answers import History
 from mailbot.model.commands import COHOST, HOST
 from mailbot.model.contacts import FORUM, Contact, is_web_only, read_contact
@@ -46,7 +46,12 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         people = [Person(name, []) for name in roster + backups]
     else:
         roster, backups, listed = list(file.players), list(file.backups), file.players | file.backups | file.spectators
-        people = [Person(n, contacts(c.address), c.timezone, spectator=n in file.spectators) for n, c in listed.items()]
+        people = [
+            Person(name, contacts(own.contacts), own.timezone, heads=len(set(own.heads)) or 1)
+            for name, own in listed.items()
+        ]
+        for person in people:
+            person.spectator = person.name in file.spectators
     game = Game(
         name=file.name,
         host=Person(HOST, contacts(file.host)),
@@ -64,6 +69,8 @@ def create(unit: Unit, plan: Plan, *, written: bool = False) -> Game:
         aliases=plan.aliases,
         thread=None if written else file.thread,
         organiser=plan.organiser,
+        characters=file.wording.players,
+        chats_are_open=True,
         setup=plan.setup,
         written=written,
         rolls=file.rolls if written else {},
@@ -154,7 +161,7 @@ def send_card(
     person, held_by = game.holder(seat), set(game.state.former_holders(seat))
     said = talk.past_team_talk(unit.db, game, person.history_from) if catch_up else []
     remarks = [remark for remark in said if held_by & {remark.who, *remark.hearers}][-_TALK_CAUGHT_UP:]
-    remarks, card = beside_news(unit, game, person, remarks), card_of(game.setup, game.state, seat)
+    remarks, card = beside_news(unit, game, person, remarks), card_in(game, seat)
     history = [] if changes else past_results(unit, game, person)
     unit.tell(game, person, RoleCard(card, replaces, history, remarks, changes))
 

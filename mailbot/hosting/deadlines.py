@@ -1,5 +1,6 @@
 """Handle deadlines and alarms. The caller must have read every channel up to the time that it passes in."""
 
+from mailbot.hosting import activity
 from mailbot.hosting.alarms import NUDGE, remind, set_deadline
 from mailbot.hosting.clock import DAY, later, next_deadline, phase_length
 from mailbot.hosting.digest import digest
@@ -30,7 +31,7 @@ def do_due(unit: Unit, game: Game, until: float) -> None:
     while due := [(at, alarm) for alarm, at in game.timer.ringing.items() if at <= until]:
         alarm = min(due)[1]
         del game.timer.alarms[alarm]
-        _ring(unit, game, alarm)
+        _ring(unit, game, alarm, int(until))
 
 
 def _waits_for_its_forum(game: Game) -> bool:
@@ -39,9 +40,11 @@ def _waits_for_its_forum(game: Game) -> bool:
     return game.state.phase.is_day and is_unsettled and not (timer.forced or game.book.hammered)
 
 
-def _ring(unit: Unit, game: Game, alarm: str) -> None:
+def _ring(unit: Unit, game: Game, alarm: str, at: int) -> None:
     if is_room(alarm):
         relay(unit, game, alarm)
+    elif alarm in activity.ALARMS:
+        activity.ring(unit, game, alarm, at)
     elif alarm == "release":
         close_phase(unit, game)
     elif alarm == NUDGE:
@@ -101,6 +104,6 @@ def move_deadline(unit: Unit, game: Game, deadline: int, why: Why) -> None:
 def double_if_asked(unit: Unit, game: Game) -> None:
     timer = game.timer
     is_open = game.running and timer.closed is None and not game.book.hammered
-    if is_open and not timer.doubled and len(game.book.extend) >= game.setup.rules.extend_requests:
+    if is_open and not timer.doubled and len(game.book.extend) >= game.setup.rules.extend_requests > 0:
         timer.doubled = True
         move_deadline(unit, game, later(game.clock, timer.deadline, phase_length(game)), "doubled")

@@ -38,6 +38,11 @@ def goal_lines(setup: Setup, state: State) -> list[GoalLine]:
     return lines
 
 
+def former_roles(game: Game) -> list[tuple[str, str]]:
+    """Each player who has been replaced, with their seat's role."""
+    return [(name, game.setup.name_on_card(game.state.seats[seat].role)) for name, seat in game.state.former.items()]
+
+
 def digest_of(
     setup: Setup,
     state: State,

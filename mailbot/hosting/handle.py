@@ -7,9 +7,20 @@ from mailbot.hosting.ballots import recording_ballots
 # Importing a module of commands registers them. Within each topic, the help lists them in this order.
 from mailbot.hosting.commands import bot, site  # noqa: F401
 from mailbot.hosting.commands.context import Context, HostContext, PlayerContext, execute, execute_for_player
-from mailbot.hosting.commands.host import clock, gifts, people, result, rulings, speech, thread, undo, views  # noqa: F401
+from mailbot.hosting.commands.host import (  # noqa: F401
+    chats,
+    clock,
+    gifts,
+    people,
+    result,
+    rulings,
+    speech,
+    thread,
+    undo,
+    views,
+)
 from mailbot.hosting.commands.host.execution import execute_for_host
-from mailbot.hosting.commands.player import orders, posts, requests, talk  # noqa: F401
+from mailbot.hosting.commands.player import concession, lookups, orders, posts, presence, requests, talk  # noqa: F401
 from mailbot.hosting.seats import announce_ruling
 from mailbot.hosting.unit import Unit
 from mailbot.model.commands import COHOST, Actor, Command, HostCommand, PlayerCommand

@@ -49,11 +49,16 @@ def outlook_of(db: Database, game: Game) -> Outlook:
 
 
 def _known_to_be_barred(db: Database, game: Game, state: State) -> list[str]:
+    told = announced_bans(db, game, state)
+    return [state.name(seat) for seat in state.in_play if seat in told and state.banned(seat, "vote")]
+
+
+def announced_bans(db: Database, game: Game, state: State) -> dict[int | None, str]:
+    """The seats that last night's post shows to have no vote, each with its word for that, such as "imprisoned"."""
     nights = [p for p in games.history(db, game) if p.state.phase.is_night and p.state.turn < state.turn]
     shown = [event for night in nights[-1:] for event in night.events if event.kind == "shown"]
     seats = state.former | state.seat_of  # the night's news may name a player who has been replaced since
-    told = {seats.get(event.target) for event in shown if _always_bans_voting(game.known_to(), event.text)}
-    return [state.name(seat) for seat in state.in_play if seat in told and state.banned(seat, "vote")]
+    return {seats.get(event.target): event.text for event in shown if _always_bans_voting(game.known_to(), event.text)}
 
 
 def _always_bans_voting(setup: Setup, announced: str) -> bool:

@@ -8,12 +8,14 @@ from engine.events import Event, private, public
 from engine.orders import request_of, spell
 from engine.phases import Outcome
 from mailbot.hosting.absence import count_silence, has_forfeited, is_at_risk
+from mailbot.hosting.activity import report_too_few_posts
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import next_deadline, phase_length
-from mailbot.hosting.digest import digest, final_post, goal_lines, post_of
+from mailbot.hosting.digest import digest, final_post, former_roles, goal_lines, post_of
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
 from mailbot.hosting.seats import announce_ruling, replace_absent, welcome_backups
+from mailbot.hosting.standby import ask_backups
 from mailbot.hosting.talk import beside_news, hears
 from mailbot.hosting.unit import Unit
 from mailbot.model.notes import Note
@@ -81,6 +83,7 @@ def close_phase(unit: Unit, game: Game) -> None:
     # A night that ends early by `final` does not move the day's deadline. After other early ends, count from now.
     from_now = timer.forced or hammered or when == "pregame" or outcome.state.phase.kind == "T"
     previous = min(timer.deadline, int(unit.now)) if from_now else timer.deadline
+    report_too_few_posts(unit, game)
     substitutions, notes = _advance(game, outcome, unit.now)
     withdraw_proposals(unit, game)
     deadline = next_deadline(game.clock, previous, unit.now, phase_length(game))
@@ -91,7 +94,7 @@ def close_phase(unit: Unit, game: Game) -> None:
     welcome_backups(unit, game, (*outcome.events, *substitutions))
     remarks, post = talk.take_waiting(unit.db, game), post_of(phase)
     spoken = tuple(remark for remark in remarks if remark.kind == "say")
-    ended, closing = final_post(unit.db, game, phase), _closing(unit, game) if game.state.over else None
+    ended, closing = final_post(unit.db, game, phase), closing_of(unit, game) if game.state.over else None
     publish(unit, game, "result", ended=ended, news=substitutions, remarks=spoken, reveal=closing)
     remarks = [remark for remark in remarks if remark.kind == "team"] if game.thread else remarks
     for person in game.listeners:
@@ -106,6 +109,7 @@ def close_phase(unit: Unit, game: Game) -> None:
             remarks=beside_news(unit, game, person, [remark for remark in remarks if hears(game, person, remark)]),
         )
         unit.tell(game, person, news)
+    ask_backups(unit, game)
     view, game.last_note = digest(unit, game, phase)
     said = beside_news(unit, game, None, [remark for remark in remarks if remark.kind == "say"])
     unit.tell_host(game, HostDigest(_with_replacements(view, game, substitutions), said))
@@ -114,9 +118,8 @@ def close_phase(unit: Unit, game: Game) -> None:
         unit.tell_host_too(game, closing)
 
 
-def _closing(unit: Unit, game: Game) -> Closing:
-    seats = goal_lines(game.setup, game.state)
-    former = [(name, game.setup.name_on_card(game.state.seats[seat].role)) for name, seat in game.state.former.items()]
+def closing_of(unit: Unit, game: Game) -> Closing:
+    seats, former = goal_lines(game.setup, game.state), former_roles(game)
     history, undone = games.history(unit.db, game), games.history(unit.db, game, undone=True)
     sealed = games.setup_text(unit.db, game.setup_id)
     return Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, undone, sealed)

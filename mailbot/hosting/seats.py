@@ -5,6 +5,7 @@ from typing import Literal
 
 from engine.events import Event, private, public
 from mailbot.hosting.absence import has_forfeited, silent_phases
+from mailbot.hosting.activity import set_alarms
 from mailbot.hosting.commands.host.replacement import Replace, spare_backups
 from mailbot.hosting.creation import send_card
 from mailbot.hosting.public_count import publish
@@ -19,6 +20,8 @@ def welcome_backups(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
     for event in events:
         if event.kind == "replaced":
             seat = game.state.seat_of[event.second]
+            game.holder(seat).presence.restart_silence(int(unit.now))
+            set_alarms(game)
             send_card(unit, game, seat, event.target, catch_up=event.outcome == "substitute")
 
 
@@ -31,10 +34,15 @@ def announce_ruling(unit: Unit, game: Game, events: tuple[Event, ...]) -> None:
         is_back = any(event.kind == "revived" and event.target == person.name for event in events)
         if seat is not None and (is_back or any(event.kind == "recast" for event in own)):
             send_card(unit, game, seat, changes=(*public(events), *own))
-        elif own or public(events):
+        elif own or not all(_is_told_otherwise(event, person.name) for event in public(events)):
             unit.tell(game, person, RulingMade(public(events), own))
     if public(events):
         publish(unit, game, "news", news=tuple(public(events)))
+
+
+def _is_told_otherwise(event: Event, name: str) -> bool:
+    """A backup learns of their seat from its card, and a player who quits from their answer."""
+    return event.kind == "replaced" and (name == event.second or (name, event.text) == (event.target, "quit"))
 
 
 def substitute(game: Game, player: str, why: Literal["quit", "inactive"]) -> tuple[tuple[Event, ...], Note]:

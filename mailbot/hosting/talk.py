@@ -7,19 +7,21 @@ from engine.day import count, votes_cast
 from engine.effects.restrictions import is_open
 from engine.events import Event
 from engine.orders import NOBODY, Book, Refusal, Refused
+from mailbot.hosting.activity import count_post
 from mailbot.hosting.clock import phase_length
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import AFTER_THE_END, is_at_rest
 from mailbot.model.commands import DEAD
-from mailbot.model.contacts import WEB
+from mailbot.model.contacts import is_web_only
 from mailbot.model.notices import Asked, Relay
 from mailbot.model.records import Game, Person, Remark
 from mailbot.store import talk
-from mailbot.store.talk import ASKS, PUBLIC
+from mailbot.store.talk import ASKS, ASKS_IN_PUBLIC, PUBLIC
 
 ROOM_OF_THE_DEAD = f"{PUBLIC} {DEAD}"
 _PUBLIC_BATCHES, _TEAM_BATCHES = 10, 40  # batches per phase, unless a channel can afford more
+_MOST_AT_ONCE = 10  # of one player's public lines to the host in a phase; further ones go in batches
 _THREAD_DELAY = 300  # the most seconds before a vote or talk that came by mail is shown in the thread
 _BATCH_SIZE = 30_000  # bytes of talk in one mail, which holds it twice: as text and as HTML
 _SIZE_BESIDE_NEWS = 8000  # bytes of talk in a mail that also has other news
@@ -45,6 +47,7 @@ def check_may_talk(game: Game, person: Person, at: int, chat: str = "") -> None:
 
 def say(unit: Unit, game: Game, name: str, text: str, at: int) -> None:
     game.said += 1
+    count_post(unit, game, game.person(name), at)
     _queue(unit, game, PUBLIC, Remark("say", name, at, text, number=game.said))
 
 
@@ -105,6 +108,14 @@ def ask_host(unit: Unit, game: Game, name: str, text: str, at: int) -> None:
         relay(unit, game, room)
 
 
+def address_host(unit: Unit, game: Game, name: str, text: str, at: int, link: str) -> None:
+    """Pass on a public line to the host. It goes at once, unless its writer has had many such in this phase."""
+    room = ASKS_IN_PUBLIC + name
+    _queue(unit, game, room, Remark("ask", name, at, text, posted=True, link=link))
+    if talk.count_since(unit.db, game, room, game.timer.opened - 1).total() <= _MOST_AT_ONCE:
+        relay(unit, game, room)
+
+
 def running_count(game: Game) -> list[Event]:
     return count(game.state, game.book.now)
 
@@ -156,7 +167,7 @@ def _in_batches(remarks: list[Remark]) -> list[list[Remark]]:
 def _pass_on(unit: Unit, game: Game, person: Person | None, remarks: list[Remark], votes: list[Event]) -> None:
     """Send one room's remarks to a person, or with None to the hosts. The vote count goes with the last batch."""
     _note_dead_talk_reader(game, person, remarks)
-    if all(reader.contacts and reader.contacts[0].channel == WEB for reader in ([person] if person else game.referees)):
+    if all(is_web_only(reader.recipients) for reader in ([person] if person else game.referees)):
         return  # their page shows the talk as it is said
     batches = _in_batches(remarks)
     for batch in batches:
@@ -182,8 +193,9 @@ def relay(unit: Unit, game: Game, room: str) -> None:
     game.timer.relayed[room] = int(unit.now)
     if room.startswith(ASKS):
         for batch in _in_batches(remarks):
-            texts = tuple(remark.text for remark in batch)
-            unit.tell_host(game, Asked(batch[0].who, "\n\n".join(texts), texts if len(texts) > 1 else ()))
+            texts, links = tuple(own.text for own in batch), tuple(own.link for own in batch if own.link)
+            news = Asked(batch[0].who, "\n\n".join(texts), texts if len(texts) > 1 else (), batch[0].posted, links)
+            unit.tell_host(game, news, public=news.posted)
         return
     if game.thread and room == PUBLIC:
         said = [remark for remark in remarks if remark.kind == "say"]

@@ -12,8 +12,8 @@ from mailbot.store import letters, links, threads, undelivered
 
 # These explain why a player may have no order. The player was told, so they matter only while there is none.
 _WHY_MISSING = ("refused", "no_order", "held", "other_address", "post_unproven")
-_TOLD_ELSEWHERE = ("command", "replaced_inactive", "replaced_quit")
 _MAY_HIDE_AN_ORDER = ("set_aside", "unfetched", "post_aside", "message_aside", "flood", "closed_unread", "link_lapsed")
+_TO_JUDGE = ("too_few_posts", "too_many_posts")
 _FOR_THIS_PHASE = (
     "stuck",
     "undated_start",
@@ -24,24 +24,20 @@ _FOR_THIS_PHASE = (
     "hammer_unproven",
     "post_not_bound",
 )
-_HIDDEN_ONCE_SETTLED = (
-    "idle_inactive", "idle_quit", "backup_wanted", "stuck", "thread_unread", "thread_holds", "undated_start",
-    "undated_end", "thread_left", "hammer_disputed", "day_disputed", "hammer_unproven", "link_wanted",
-)  # fmt: skip
+# These need no action, and the host has not heard of them in any other way.
+_NEWS = ("stranger", "signed_up", "gone", "new_address", "post_edited", "vote_deleted", "unreached", "capped")
 
 
 def sort_notes(
     db: Database, game: Game, notes: Sequence[Note], missing: Sequence[str], *, ended: bool
 ) -> tuple[list[Note], list[Note]]:
     """Return the notes that need action, and those worth knowing. `ended` says that their phase is resolved."""
-    latest = {note.who: note for note in notes if note.kind in _WHY_MISSING and note.who in missing}
-    trouble, noted = ([], list(latest.values())) if ended else (list(latest.values()), [])
+    latest = {note.who: note for note in notes if note.kind in _WHY_MISSING and note.who in missing and not ended}
+    trouble, noted = list(latest.values()), []
     for note in notes:
-        if note.kind in (*_WHY_MISSING, *_TOLD_ELSEWHERE):
-            continue
         if _is_open(db, game, note, ended):
             trouble.append(note)
-        elif note.kind not in _HIDDEN_ONCE_SETTLED:
+        elif note.kind in _NEWS:
             noted.append(note)
     return trouble, sorted(noted, key=lambda note: note.kind == "stranger")
 
@@ -67,10 +63,16 @@ def _is_open(db: Database, game: Game, note: Note, ended: bool) -> bool:
             return any(own.name == note.who and linked.isdisjoint(own.contacts) for own in game.listeners)
         case "thread_unread":
             return bool(game.thread and game.thread.url and threads.topic(db, game.id, game.thread.url).failing)
+        case "prod_ignored":
+            return any(
+                own.presence.ignored for own in game.people if own.name in note.names and own.name in game.players
+            )
+        case "conceded":
+            return game.running and not note.text
         case "thread_holds" | "undated_end":
             return game.timer.unread
         case "hammer_disputed" | "day_disputed":
             return bool(game.timer.disputed)
         case "post_lookalike" | "post_stranger" | "second_account":
             return note.who not in game.approved_accounts and (note.kind != "post_stranger" or not ended)
-    return note.kind in _MAY_HIDE_AN_ORDER or (note.kind in _FOR_THIS_PHASE and not ended)
+    return note.kind in (*_MAY_HIDE_AN_ORDER, *_TO_JUDGE) or (note.kind in _FOR_THIS_PHASE and not ended)

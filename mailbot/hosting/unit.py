@@ -118,5 +118,6 @@ def notice_for(game: Game, person: Person, news: News, *, reply: bool = False) -
     """A notice for one person. Besides the news, it holds only the public facts and that person's own."""
     setup, state, seat = game.setup, game.state, game.state.seat_of.get(person.name)
     known, view = game.known_to(person.name), None if seat is None else seat_view(setup, state, game.book, seat)
-    audience = Audience("person", tuple(person.contacts), person.timezone or game.clock.timezone, person.name, view)
+    zone = person.timezone or game.clock.timezone
+    audience = Audience("person", tuple(person.contacts), zone, person.name, view, person.heads)
     return Notice(audience, news, game.id, table_of(game), known, partial(choices_of, setup, state, seat), reply)

@@ -14,7 +14,9 @@ from engine.setup import Setup
 from engine.state import Seat, State
 from mailbot.model.contacts import MAIL
 from mailbot.model.records import Game
-from mailbot.model.views import Card, Circle, Out, SeatView, Table, Teammate
+from mailbot.model.values import Hosting
+from mailbot.model.views import Away, Card, Circle, Conduct, Out, SeatView, Table, Teammate
+from mailbot.model.words import find
 
 AFTER_THE_END = 7 * 86_400  # for how long talk goes on
 _MOST_CHOICES = 400  # for one verb: no mail has room for more buttons
@@ -52,6 +54,16 @@ def card_of(setup: Setup, state: State, seat: int) -> Card:
         uses_left,
         [counters.standing(setup, state, key) for _, key in counters.known(setup, state, seat) if real.in_play],
     )
+
+
+def card_in(game: Game, seat: int) -> Card:
+    """A seat's card with what the game adds to the setup's."""
+    is_read = game.chats_are_open and bool(game.referees)
+    return replace(card_of(game.setup, game.state, seat), character=character_of(game, seat), chats_are_read=is_read)
+
+
+def character_of(game: Game, seat: int) -> str:
+    return game.characters.get(find(game.roster[seat], game.characters) or "", "")
 
 
 def _uses(setup: Setup, state: State, seat: int, key: str) -> int:
@@ -151,7 +163,18 @@ def table_of(game: Game) -> Table:
         foreknown=game.foreknown,
         talk_until=timer.opened + AFTER_THE_END if state.over and state.seats else 0,
         by_mail=all(contact.channel == MAIL for contact in game.contacts),
+        away=_away(game),
+        conduct=conduct_of(game.hosting),
     )
+
+
+def conduct_of(hosting: Hosting) -> Conduct:
+    return Conduct(hosting.prod_after or 0, hosting.min_posts, hosting.max_posts)
+
+
+def _away(game: Game) -> tuple[Away, ...]:
+    absent = ((person.name, own) for person in game.people if (own := person.presence.absence) and game.running)
+    return tuple(Away(name, own.since * (not own.has_begun), own.until) for name, own in absent if name in game.players)
 
 
 def choices_of(setup: Setup, state: State, seat: int | None) -> list[tuple[Request, str]]:

@@ -59,6 +59,7 @@ class Form:
     secretless: bool = False  # a host who plays may give it: it shows no secret, and decides nothing for one player
     shell: bool = True  # whether `mailbot WORD` gives it; `mailbot host WORD` always does
     synonyms: str = ""  # other words that give it
+    shares: str = ""  # another command's word, which gives this one if only this pattern fits
     hints: str = ""  # words in a sentence that suggest this command; the host is then asked
     remark: str = ""  # follows the example in the help; "{message}" becomes the channel's word for one
     playing_remark: str | None = None  # the same for a host who plays, if it differs

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.orders import Refusal
+from mailbot.model.absences import Absence
 
 NoteKind = Literal[
     "refused", "no_order", "stranger", "replaced_inactive", "replaced_quit", "idle_inactive", "idle_quit", "quit",
@@ -14,7 +15,7 @@ NoteKind = Literal[
     "undated_start", "undated_end", "thread_left", "second_account", "list_stranger", "vote_deleted",
     "hammer_disputed", "day_disputed", "hammer_unproven", "closed_unread",
     "post_not_bound", "member_unreached", "member_waits", "member_uncollected", "message_aside", "link_wanted",
-    "link_lapsed",
+    "link_lapsed", "away", "prod_ignored", "too_many_posts", "too_few_posts", "backup_declined", "conceded",
 ]  # fmt: skip
 
 
@@ -22,7 +23,7 @@ NoteKind = Literal[
 PUBLIC: tuple[NoteKind, ...] = (
     "signup_unanswered", "backup_wanted", "stuck", "thread_unread", "post_stranger", "post_lost",
     "post_lookalike", "post_aside", "topic_stuck", "undated_start", "undated_end", "thread_left", "second_account",
-    "list_stranger", "closed_unread", "post_not_bound",
+    "list_stranger", "closed_unread", "post_not_bound", "away", "too_many_posts", "too_few_posts", "backup_declined",
 )  # fmt: skip
 
 
@@ -34,3 +35,4 @@ class Note:
     refusal: Refusal | None = None
     names: tuple[str, ...] = ()
     public: bool = False  # a host who plays may see this one, even if its kind is not in PUBLIC
+    absence: Absence | None = None

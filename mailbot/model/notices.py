@@ -18,7 +18,7 @@ from mailbot.model.notes import Note
 from mailbot.model.questions import Question
 from mailbot.model.readings import Accept, PostRef
 from mailbot.model.records import Game, Remark, Resolved
-from mailbot.model.views import Card, Digest, GoalLine, Outlook, PhasePost, SeatView, Table
+from mailbot.model.views import Card, Digest, GoalLine, Outlook, PhasePost, SeatView, Table, Transcript
 
 
 class News(Worded):
@@ -43,6 +43,7 @@ class Audience:
     zone: str = "UTC"
     name: str = ""
     seat: SeatView | None = None
+    heads: int = 1  # news goes to this many of the first contacts
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +151,15 @@ class TeamOrder(MinorNews, template="team_order"):
     group: str = ""
 
 
+class Conceding(MinorNews, template="conceding"):
+    """A teammate has offered to concede, or has taken that back."""
+
+    who: str
+    group: str
+    waiting: tuple[str, ...]  # who has yet to agree
+    withdrawn: bool = False
+
+
 class Relay(News, template="talk"):
     remarks: list[Remark]
     to_team: bool
@@ -160,6 +170,8 @@ class Asked(MinorNews, template="ask"):
     who: str
     text: str
     parts: tuple[str, ...] = ()  # if the text is several questions, each of them
+    posted: bool = False  # it was written in public
+    links: tuple[str, ...] = ()  # to those posts
 
 
 class FromHost(MinorNews, template="from_host"):
@@ -189,6 +201,20 @@ class Reminder(MinorNews, template="reminder"):
     prodded: bool = False  # by the host
 
 
+class Prodded(MinorNews, template="prod"):
+    at_risk: bool
+
+
+class PostLimit(MinorNews, template="post_limit"):
+    """A player has too few posts today, or has reached or passed the most."""
+
+    posts: int
+
+
+class StillFree(MinorNews, template="still_free"):
+    asks: Question
+
+
 Why = Literal["too_few", "doubled", "paused", "resumed", "host", "undone", "late", "site_down"]
 
 
@@ -210,7 +236,13 @@ class Closing(News, template="closing"):
     sealed_setup: str = field(compare=False)  # as the commitment hashed it
 
 
-About = Literal["roster", "opening", "result", "count", "news", "deadline", "announce"]
+class ChatsReleased(News, template="chats"):
+    chats: tuple[Transcript, ...]  # without their talk, if the thread has that
+    closing: Closing = field(compare=False)  # this and the next are for the story's page
+    released: list[Transcript] = field(compare=False)
+
+
+About = Literal["roster", "opening", "result", "count", "news", "deadline", "announce", "chats"]
 
 
 class Bulletin(News, template="bulletin"):
@@ -226,6 +258,7 @@ class Bulletin(News, template="bulletin"):
     seats: int = 0  # this and the next are for a roster
     backups_wanted: int = 0
     reveal: Closing | None = field(default=None, compare=False)  # with the game's last result
+    chats: tuple[Transcript, ...] = ()
 
 
 class PhaseEnded(News, template="phase"):

@@ -12,6 +12,7 @@ QuestionKind = Literal[
     "post",  # did the player post this vote?
     "desk",  # did the host mean these commands?
     "consent",  # may a host who plays send this player's card elsewhere?
+    "standby",  # is this backup still free?
     "join",  # did this person ask to sign up?
     "sender",  # did they send this message?
     "address",  # did they send it from this other address?

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.orders import Refusal, Request
+from mailbot.model.absences import Span
 from mailbot.model.commands import AnyHostCommand, BotCommand, HostCommand, PlayerCommand, Readers, Secrecy
 from mailbot.model.notes import Note
 
@@ -52,6 +53,18 @@ class CountLine:
     mark: PostRef | None = None
 
 
+@dataclass(frozen=True)
+class Asides:
+    """What a public post has for the host or the bot, apart from votes."""
+
+    to_host: tuple[str, ...] = ()  # the lines that are addressed to the host
+    away: Span | None = None
+    back: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.to_host or self.away or self.back)
+
+
 class Orders(PlayerCommand, kind="orders"):
     requests: tuple[Request, ...]
     unclear: tuple[Refusal, ...] = ()
@@ -71,6 +84,8 @@ class Posted(PlayerCommand, kind="posted"):
     unclear: tuple[Refusal, ...] = ()
     likely: Request | None = None  # a vote that is stated in a form that does not count
     account: str = ""  # on a forum, the author's user name
+    is_new: bool = False  # it adds to its author's number of posts, which a second copy does not
+    asides: Asides | None = None
 
 
 class Talk(PlayerCommand, kind="talk"):
@@ -82,6 +97,7 @@ class Talk(PlayerCommand, kind="talk"):
     offered: bool = False  # its writer did not say that it is talk, and is asked
     left_out: tuple[str, ...] = ()  # the kinds of text that were taken out of it
     chat: str = ""  # the group, if the writer named one or replied to its talk
+    asides: Asides | None = None  # in talk to everyone
 
 
 class NoOrder(PlayerCommand, kind="no_order"):

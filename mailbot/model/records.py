@@ -14,12 +14,31 @@ from engine.orders import Book, Refusal, Refused, Request
 from engine.setup import Setup
 from engine.state import Phase, State
 from engine.undo import Trace
-from mailbot.model.contacts import Contact
+from mailbot.model.absences import Absence
+from mailbot.model.contacts import WEB, Contact, is_web_only
 from mailbot.model.readings import PostRef, Uncounted
 from mailbot.model.rulings import AnyRuling, Retract
 from mailbot.model.values import OWNER, Clock, Hosting, Organiser, Signup, Venue
 
 Awaited = Literal["opening", "deadline"]  # a phase's first news, or word of a new deadline
+
+
+@dataclass
+class Presence:
+    """A person's signs of life."""
+
+    seen: int = 0  # when they last sent or posted anything
+    posted: int = 0  # when they last wrote in public
+    posts: dict[int, int] = field(default_factory=dict)  # how often they have, by turn
+    quiet: int = 0  # seconds of silence on earlier days, since they last wrote or were prodded
+    quiet_from: int = 0  # further silence counts from this time, or from the day's start if that is later
+    prods: int = 0
+    ignored: int = 0  # the prods since they last wrote
+    absence: Absence | None = None  # it is removed when it ends
+    asked_in: int | None = None  # for a backup, the last turn in which they were asked whether they are still free
+
+    def restart_silence(self, moment: int) -> None:
+        self.quiet, self.quiet_from = 0, max(self.quiet_from, moment)
 
 
 @dataclass
@@ -36,6 +55,18 @@ class Person:
     quit: bool = False  # they have given up their seat, and no backup has taken it yet
     muted: bool = False  # they want no more messages
     unclaimed: bool = False  # the host plays and so cannot hand them a link; the deal waits until they claim one
+    heads: int = 1  # a hydra has several, which are its first contacts
+    presence: Presence = field(default_factory=Presence)
+
+    @property
+    def recipients(self) -> list[Contact]:
+        """The contacts to which news goes."""
+        return self.contacts[: self.heads]
+
+    @property
+    def needs_a_link(self) -> bool:
+        """Whether the host has to hand them a link, or for a hydra one of its heads."""
+        return is_web_only(self.contacts) or (self.heads > 1 and any(own.channel == WEB for own in self.recipients))
 
 
 @dataclass
@@ -71,6 +102,7 @@ class Timer:
     acted_entry: int = 0  # the id of the last entry before that was announced
     previous_acted: int = 0  # when the last phase's hammer fell
     read: int = 0  # how far the game's forum is known to have been read
+    looked: int = 0  # the same by any look; by day, `read` counts only a reading of all the day's pages
     unread: bool = False  # the deadline has come, and the forum has not been read past it
     majority: int = 0  # when a majority was reached, while the hammer waits for the forum to be read again
     disputed: tuple[int, ...] = ()  # seats whose edited or deleted votes would change the outcome; the host must rule
@@ -79,6 +111,7 @@ class Timer:
     unproven: list[str] = field(default_factory=list)  # players who must confirm a mail whose key a restore lost
     undone: int = 0  # when the undo arrived that opened this phase again
     asked: dict[str, list[str]] = field(default_factory=dict)  # by player, what they were asked since their last vote
+    conceding: list[str] = field(default_factory=list)  # players who have offered to concede for their team
 
     @property
     def first_opened(self) -> int:
@@ -86,8 +119,9 @@ class Timer:
 
     @property
     def ringing(self) -> dict[str, int]:
-        """The alarms that may ring. The reminder and the digest may not while delayed news could move the deadline."""
-        return {name: at for name, at in self.alarms.items() if not (self.waiting and name in ("reminder", "digest"))}
+        """The alarms that may ring. Some may not while delayed news could move the deadline."""
+        silent = ("reminder", "digest", "prod", "posts") if self.waiting else ()
+        return {name: at for name, at in self.alarms.items() if name not in silent}
 
     def is_closed_at(self, moment: int) -> bool:
         """Whether an order that arrives at this moment is too late for the phase."""
@@ -145,6 +179,9 @@ class Record:
     foreknown: tuple[str, ...] = ()  # where the host plays, what the file fixes: "seed", "roles", "goals" or "deal"
     organiser: Organiser = OWNER
     earlier_threads: dict[str, bool | None] = field(default_factory=dict)  # by address, each one's `show_posts`
+    characters: dict[str, str] = field(default_factory=dict)  # by the player to whom the seat was dealt
+    chats_are_open: bool = False  # the cards have said that a host may read the private chats
+    released: list[str] = field(default_factory=list)  # the chats that the host has published after the end
 
 
 @dataclass
@@ -309,4 +346,5 @@ class Remark:
     hearers: tuple[str, ...] = ()  # for team talk, the members who were in play when it was said
     chat: str = ""  # for team talk, the group
     number: int = 0  # for public talk, its number in the game
-    posted: bool = False  # the vote was cast in the thread
+    posted: bool = False  # the vote was cast, or the host was addressed, in public
+    link: str = ""  # to the post in which the host was addressed

@@ -161,6 +161,9 @@ class Hosting:
     approve: SecondsOrOff = None  # how long a result waits for the host
     talk_every: Seconds = None
     host_plays: bool = False
+    prod_after: SecondsOrOff = None  # of silence by day
+    min_posts: Annotated[int, range(0, 10_000)] = 0  # by each player in a day; 0 sets no limit
+    max_posts: Annotated[int, range(0, 10_000)] = 0
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What one reader may know of a game, in the shape in which templates get it."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from engine.events import Event
 from engine.goals import Progress
@@ -45,6 +46,8 @@ class Card:
     gifts: list[tuple[Ability, int]] = field(default_factory=list)  # from the host, each with its uses
     uses_left: list[tuple[Ability, int]] = field(default_factory=list)  # of each ordered ability that has a limit
     counts: list[Event] = field(default_factory=list)  # where each counter stands that the player knows of
+    character: str = ""  # the host's words for this seat
+    chats_are_read: bool = False  # by a host who does not play
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,22 @@ class Out:
 
 
 @dataclass(frozen=True)
+class Away:
+    player: str
+    since: int  # 0 if the absence has begun
+    until: int
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """How active the players must be. 0 stands for no rule."""
+
+    prod_after: int = 0
+    min_posts: int = 0
+    max_posts: int = 0
+
+
+@dataclass(frozen=True)
 class Table:
     """What anyone may know of a game."""
 
@@ -100,6 +119,34 @@ class Table:
     foreknown: tuple[str, ...] = ()  # what a host who plays has fixed
     talk_until: int = 0  # after the game's end, until when players may talk
     by_mail: bool = True  # everyone in the game is reached by mail
+    away: tuple[Away, ...] = ()
+    conduct: Conduct = field(default_factory=Conduct)
+
+
+@dataclass(frozen=True)
+class Saying:
+    """Something that was said in a chat or in public, as a transcript shows it."""
+
+    phase: str  # empty after the game's end
+    who: str
+    at: int
+    text: str
+    number: str = ""
+    link: str = ""
+    vote: str | None = None  # whom it voted for; empty for an unvote
+
+
+@dataclass(frozen=True)
+class Transcript:
+    title: str
+    sayings: tuple[Saying, ...]
+    left_out: int = 0  # the earlier ones for which there was no room
+
+    def shortened(self, room: int) -> "Transcript":
+        """Keep the latest sayings that fit in about this many characters, and at least one."""
+        sizes = accumulate(len(own.text) + len(own.link) + 50 for own in reversed(self.sayings))
+        kept = self.sayings[-max(1, sum(size <= room for size in sizes)) :]
+        return Transcript(self.title, kept, self.left_out + len(self.sayings) - len(kept))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from itertools import islice
 
 from engine.orders import Refusal, Request
 from mailbot.model.commands import LONGEST_TALK
+from mailbot.parse.absences import with_absences_apart
 from mailbot.parse.by_hand import offered_whole, whole_of, with_own_words
 from mailbot.parse.choosing import choose
 from mailbot.parse.clause import orders_in
@@ -67,6 +68,7 @@ def parse(speaker: Speaker, text: str, *, wrapped: bool = True) -> Reading:
     is_wrapped = talk and talk.word == "say" and wrapped and lines and was_wrapped(lines[-1].text, talk.source)
     sure = None if is_wrapped else talk
     lines, loose = split_loose_talk(speaker, list(without_messages(speaker, rejoined(lines) if wrapped else lines)))
+    lines = list(with_absences_apart(lines))
     if len((own := _Text(speaker, lines)).findings) > MOST_ORDERS:
         return Reading(unclear=(Refusal("too_many", limit=MOST_ORDERS),))
     if own.is_full or len(above) > MOST_CHARACTERS:  # the unread rest may take the orders back

@@ -18,7 +18,7 @@ from mailbot.model.values import hour, seconds
 from mailbot.model.words import fold
 from mailbot.parse.counts import count_lines
 from mailbot.parse.grammar import parse
-from mailbot.parse.host_names import person_named, readers_named, spellings_of, winners_named
+from mailbot.parse.host_names import person_named, readers_named, spellings_of, team_named, winners_named
 from mailbot.parse.lexicon import NO_LYNCH
 from mailbot.parse.player import check_length, commands_of, speaker_for
 from mailbot.read.markup import without_bullet
@@ -27,7 +27,7 @@ LONGEST_LINE, LONGEST_TEXT = 300, 20_000
 WHOLE_REST = ("announce", "story", "votes")  # the text of these commands may run to the end of the message
 LIKE_ORDERS = ("kill", "protect", "block", "redirect")  # players have these verbs too
 # With no player's name after it, such a word begins an ordinary sentence.
-_EVERYDAY = ("give", "take", "role", *LIKE_ORDERS)
+_EVERYDAY = ("give", "take", "role", "chat", "release", "activity", "approval", *LIKE_ORDERS)
 _ADDRESSEES = r"(?P<name>.+?)(?:,? (?P<timing>at once|with the result|at dawn))?"
 _AFTER_THE_COLON = (("text",), ("orders",), ("count",))
 _COUNTS = {"one": 1, "once": 1, "two": 2, "twice": 2, "three": 3, "four": 4, "five": 5}
@@ -56,7 +56,10 @@ def read_line(line: str, names: Sequence[str] = ()) -> HostLine | Refusal | None
     synonyms = {synonym: word for word, kind in HOST_WORDS.items() for synonym in kind.form.synonyms.split()}
     if not found or (word := synonyms.get(found[1].lower(), found[1].lower())) not in HOST_WORDS:
         return None
-    form, rest = HOST_WORDS[word].form, source[found.end() :]
+    rest = source[found.end() :]
+    sharing = (own for own, kind in HOST_WORDS.items() if kind.form.shares == word)
+    word = next((own for own in sharing if _arguments(HOST_WORDS[own].form.pattern or "", rest, ()) is not None), word)
+    form = HOST_WORDS[word].form
     names = names if "name" in HOST_WORDS[word].__annotations__ else ()
     if form.pattern is not None:
         parts = _arguments(form.pattern, rest, names)
@@ -110,7 +113,7 @@ def bind(line: HostLine | Refusal, game: Game, at: int, *, veiled: bool = False)
             if written is not None and how in (("addressee",), ("readers",), ("winners",)):
                 values[own.name] = _people(how[0], written, game, veiled)
             elif written is not None:
-                values[own.name] = _value(how, written, game, at, values.get("name", ""))
+                values[own.name] = _value(how, written, game, at, values.get("name", ""), veiled)
     except Refused as refused:
         return Unclear(refused.refusal, line.word, source=line.source)
     except (ValueError, OverflowError):
@@ -119,7 +122,7 @@ def bind(line: HostLine | Refusal, game: Game, at: int, *, veiled: bool = False)
     return kind(**values, source=line.source)
 
 
-def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -> object:
+def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str, veiled: bool) -> object:
     match how:
         case ["seated"]:
             return person_named(written, spellings_of(game, game.seated))
@@ -128,6 +131,8 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
         case ["seated or nobody"]:
             people = spellings_of(game, game.seated)
             return NOBODY if fold(written) in NO_LYNCH - people.keys() else person_named(written, people)
+        case ["team"]:
+            return "" if veiled else team_named(written, game)
         case ["flag"]:
             return True
         case ["word"]:
@@ -144,7 +149,7 @@ def _value(how: tuple[str, ...], written: str, game: Game, at: int, name: str) -
             return _moment(written, game.clock.timezone, at)
         case ["list"]:
             # A name on a forum may have spaces in it, so it runs up to a comma or the next contact.
-            contacts = re.split(r",? and (?=\S*@|(?i:forum):)|, *| +(?=\S*@|(?i:forum):)", written)
+            contacts = re.split(r",? and (?=\S*@|(?i:forum:|web$))|, *| +(?=\S*@|(?i:forum):)", written)
             return tuple(
                 word for own in contacts for word in ([own] if own.lower().startswith("forum:") else own.split())
             )

@@ -48,6 +48,18 @@ def readers_named(written: str, game: Game, *, veiled: bool) -> tuple[str, ...]:
     return _listed(written, spellings_of(game, [person.name for person in game.people]), members)
 
 
+def teams_of(game: Game) -> list[str]:
+    """The sides that are teams."""
+    return [name for name in dict.fromkeys(seat.faction for seat in game.state.seats) if game.setup.factions[name].team]
+
+
+def team_named(written: str, game: Game) -> str:
+    for name in (teams := teams_of(game)):
+        if fold_title(written) in map(fold_title, (name, *game.setup.factions[name].aliases)):
+            return name
+    raise Refused(Refusal("no_such_team", name=written, names=tuple(teams)))
+
+
 def winners_named(written: str, game: Game, *, veiled: bool) -> tuple[str, ...]:
     """The winners for an `end with`. A side or a role means all who have it, dead or alive."""
     setup, members = game.setup, dict[str, list[str]]()

@@ -8,7 +8,7 @@ from engine.choices import menus
 from engine.groups import chat_names, teammates
 from engine.knowledge import apparent
 from engine.orders import Refusal, Refused, Request, request_of
-from mailbot.model.commands import PLAYER_WORDS, PlayerCommand, Readers
+from mailbot.model.commands import LONGEST_TALK, PLAYER_WORDS, PlayerCommand, Readers
 from mailbot.model.contacts import FORUM, first_met
 from mailbot.model.readings import Declined, Orders, Talk
 from mailbot.model.records import Game
@@ -16,6 +16,7 @@ from mailbot.model.words import find, fold
 from mailbot.parse.findings import ASIDE, Finding
 from mailbot.parse.grammar import Reading, findings_in
 from mailbot.parse.lexicon import is_harmless, name_clash
+from mailbot.parse.posts.asides import asides_in
 from mailbot.parse.sentences import SHOWN
 from mailbot.parse.talk import AUDIENCES, asides
 from mailbot.parse.vocabulary import Speaker, Vocabulary
@@ -58,14 +59,16 @@ def speaker_for(game: Game, name: str, proposed: tuple[Request, ...] = ()) -> Sp
 def orders_of(reading: Reading) -> Orders:
     again = tuple(request for request in reading.commands if request.word == "again")
     offered = (reading.likely, *reading.alternatives)
-    likely, *others = (tuple(one for one in own if one.word not in (*AUDIENCES, "rekey")) for own in offered)
+    likely, *others = (tuple(one for one in own if one.word not in (*AUDIENCES, "rekey", "concede")) for own in offered)
     return Orders((*again, *reading.requests), reading.unclear, reading.red, likely, tuple(others), reading.unused)
 
 
 def commands_of(speaker: Speaker, reading: Reading) -> list[PlayerCommand]:
     """One command for all the orders, since they are judged together, and then the last command of each other kind."""
     latest = {request.word: request for request in reading.commands if request.word != "again"}.values()
-    return [orders_of(reading), *(replace(_command(speaker, request), source=request.source) for request in latest)]
+    given = [replace(_command(speaker, request), source=request.source) for request in latest]
+    doubted = [Declined(Refusal("concede_alone", own.source)) for own in reading.likely if own.word == "concede"]
+    return [orders_of(reading), *given, *doubted[:1]]
 
 
 def _command(speaker: Speaker, request: Request) -> PlayerCommand:
@@ -86,7 +89,8 @@ def talk_of(speaker: Speaker, to: Readers, text: str) -> Talk:
     untaken = [f for f in orders if not (to == "everyone" and f.marked)]
     private = [line.strip()[:SHOWN] for line in asides(text, to)]
     held = tuple(dict.fromkeys((*private, *secret)))
-    return Talk(to, text, any(finding.is_sure for finding in untaken), held, "aside" if private else "order")
+    talk = Talk(to, text, any(finding.is_sure for finding in untaken), held, "aside" if private else "order")
+    return replace(talk, asides=asides_in(text) or None) if to == "everyone" and len(text) <= LONGEST_TALK else talk
 
 
 def _sounds_like_an_order(finding: Finding) -> bool:

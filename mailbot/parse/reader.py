@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from engine.orders import Request
+from mailbot.parse.absences import AWAY, is_only_an_absence
 from mailbot.parse.clause import orders_in
 from mailbot.parse.conditions import conditional_order
 from mailbot.parse.courtesy import are_courtesies
@@ -14,6 +15,7 @@ from mailbot.parse.phrases import fits
 from mailbot.parse.sentences import Sentence
 from mailbot.parse.signup import signup_wish
 from mailbot.parse.vocabulary import Speaker
+from mailbot.read.markup import without_bullet
 
 MOST_ORDERS = 50
 _NEAR = 3  # sentences after a marked vote, in which "that" can only mean the vote
@@ -21,13 +23,21 @@ _NEAR = 3  # sentences after a marked vote, in which "that" can only mean the vo
 
 def findings_of(speaker: Speaker, sentence: Sentence) -> list[Finding]:
     """What the strict grammar and the marks find in one sentence of a private message."""
-    line = sentence.line.text.strip()
-    if request := whole_line_command(line) or (Request("join") if signup_wish(line) else None):
+    line = without_bullet(sentence.line.text).strip()
+    if request := _whole_line(speaker, sentence, line):
         return [Finding(request.word, request, sentence, bare=True)] if line.startswith(sentence.source) else []
     marked = list(marked_votes(speaker, sentence))
     plain = conditional_order(speaker, sentence) or orders_in(speaker, sentence)
     plain = [own for own in plain if not any(own.start < mark.end and mark.start < own.end for mark in marked)]
     return sorted((*plain, *marked), key=lambda own: own.start)
+
+
+def _whole_line(speaker: Speaker, sentence: Sentence, line: str) -> Request | None:
+    """The command that a line is as a whole. A setup's own verb goes first, and so does an order like "role block"."""
+    request = Request(AWAY, text=line) if is_only_an_absence(line) else whole_line_command(line)
+    if request and (request.word in speaker.vocabulary.forms or (request.word == "role" and sentence.names)):
+        return None
+    return request or (Request("join") if signup_wish(line) else None)
 
 
 def read(
@@ -82,5 +92,6 @@ def _is_in_passing(speaker: Speaker, order: Finding, prose: list[Sentence], orde
         return is_everyday or not (sentence.open_ended and order.bare)
     # "I quit" cannot be undone, and "I'm leaving" may be about a journey. So they must be the whole mail.
     is_risky = order.verb in ("quit", "leave") and (not order.bare or (order.start > 0 and (prose or orders > 1)))
+    is_risky = is_risky or (order.verb == "concede" and prose)
     is_everyday |= order.request == Request("vote", speaker.name) and not order.marked
     return bool(is_risky) or (is_everyday and any(own.row == sentence.row for own in prose))

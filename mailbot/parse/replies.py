@@ -26,14 +26,23 @@ _ASSENT = re.compile(
     r"|sure|aye|(?:i did )?indeed|absolutely|of course"
     r"|(?:that|it)(?:['’]?s| is| was) (?:right|correct|it|me)|go ahead|(?:please )?do it|please do)\b"
 )
-_DISSENT = re.compile(r"(?i)\W{0,9}(?:no+|nope|nah|never ?mind|nvm|forget it)(?:[,.!;–—-]+|$| (?=thank|i |sorry))")
+_DISSENT = re.compile(
+    r"(?i)\W{0,9}(?:sorry\W{1,3})?(?:no+|nope|nah|never ?mind|nvm|forget it)(?:[,.!;–—-]+|$| (?=thank|i |sorry))"
+)
+_NOT_FREE = re.compile(
+    r"(?i)\W{0,9}(?:(?:sorry|no|sadly|afraid)\W{1,3}){0,2}(?:i(?:['’]?m| am)? )?"
+    r"(?:can['’]?t|cannot)(?: play| take it| make it| do it)?(?: any ?more| now)?\W*$"
+    r"|\W{0,9}(?:(?:sorry|no|sadly)\W{1,3}){0,2}(?:i(?:['’]?m| am) )?"
+    r"(?:not|no longer) (?:free|available)(?: any ?more)?\W*$"
+)
 _AFFIRMING = words(
     "yes that thats is it its right correct exactly what i meant mean do go ahead send record one me was did"
 )
 _QUALIFYING = CORRECTS | LATER | HEDGES.keys() | {"after", "better"}
 _STOP = re.compile(r"[.!;](?: |$)|$")
 _APPROVAL = re.compile(
-    r"(?im)\bapproved?\b|^(?:ok|okay|lgtm|looks (?:good|fine)|send it|publish it)\b(?=[.,!]*(?: yes|$))"
+    r"(?im)\bapproved?\b(?! (?:on|off|\d))"
+    r"|^(?:ok|okay|lgtm|looks (?:good|fine)|send it|publish it)\b(?=[.,!]*(?: yes|$))"
 )
 _STORY = re.compile(r"(?i)\W{0,3}story\W{0,3}:")
 _MOST_CLOSING_LINES = 12  # a host's approval is looked for in this many lines at the end of a mail
@@ -126,6 +135,11 @@ def option_chosen(text: str, name: str) -> tuple[str, str] | None:
         if found and "?" not in line and not _is_qualified(rest):
             return "yes" if found["first"] else "2" if found["second"] else "3", rest
     return None
+
+
+def says_not_free(text: str, name: str) -> bool:
+    """Whether a backup's whole answer is something like "Sorry, I can't"."""
+    return any(_NOT_FREE.match(line[:200]) and is_all_courtesy(rest, name) for line, rest in _opening(text, name))
 
 
 def text_or_command(text: str) -> tuple[str, str] | None:

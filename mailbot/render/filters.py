@@ -1,7 +1,7 @@
 """The filters that templates can use, beside Jinja's own."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,7 +12,9 @@ from jinja2.runtime import Context
 from engine.knowledge import as_published
 from engine.rule import own_condition
 from engine.setup import Setup
-from mailbot.render.blocks import bbcode, markdown, spans
+from mailbot.files.role_builder import dealt_role
+from mailbot.read.markup import without_colours, without_emphasis
+from mailbot.render.blocks import OWN, bbcode, markdown, spans
 from mailbot.render.html import prose, said
 from mailbot.render.story import tale
 
@@ -60,18 +62,53 @@ def _time_as_of_now(context: Context, moment: float, zone: str) -> str:
     return time(moment, zone, year, exact=bool(now) and 0 <= moment - now <= _SECONDS_MATTER)
 
 
+def written_time(iso: str, zone: str | None) -> str:
+    """A time from a game's summary. One that an earlier release stored does not name its zone."""
+    moment = datetime.fromisoformat(iso)
+    return time(moment.timestamp(), zone or "UTC")
+
+
 def short_time(moment: float, zone: str) -> str:
     return f"{datetime.fromtimestamp(moment, ZoneInfo(zone)):%a %H:%M}"
 
 
+def date(moment: float, zone: str) -> str:
+    local = datetime.fromtimestamp(moment, ZoneInfo(zone))
+    return f"{local:%A} {local.day} {local:%B}"
+
+
+def _units(seconds: float) -> list[tuple[int, str]]:
+    """People say "48 hours", but "3 days"."""
+    return [(86_400, "day")] * (seconds >= 3 * 86_400) + [(3600, "hour"), (60, "minute"), (1, "second")]
+
+
 def length_of_time(seconds: int) -> str:
-    size, unit = next(pair for pair in ((3600, "hour"), (60, "minute"), (1, "second")) if seconds % pair[0] == 0)
+    size, unit = next(pair for pair in _units(seconds) if seconds % pair[0] == 0)
     return count(seconds // size, unit)
+
+
+def roughly(seconds: float) -> str:
+    size, unit = next((pair for pair in _units(seconds) if seconds >= pair[0]), (1, "second"))
+    return count(max(1, int(seconds // size)), unit)
 
 
 def quote(text: str) -> str:
     """Set someone's words apart, so that none of them can pass for the bot's."""
     return "\n".join(f"| {line}".rstrip() for line in text.splitlines())
+
+
+@pass_context
+def hosts_text(context: Context, paragraphs: Sequence[str]) -> str:
+    """The host's opening story or house rules. A forum's post keeps their markup, and other readers get plain text."""
+    text = "\n\n".join(paragraphs)
+    if context.get("keeps_markup"):
+        return "\n".join(line and OWN + line for line in text.split("\n"))
+    return without_emphasis(without_colours(text))
+
+
+def with_role(setup: Setup, written: str) -> tuple[Setup, str]:
+    """The setup in its public words with this role in it, and the role's name there."""
+    return dealt_role(as_published(setup), written)
 
 
 def contact(text: str) -> str:
@@ -88,7 +125,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "time": _time_as_of_now,
     "or": lambda items: listed(items, "or"),
     "sentence": lambda text: f"{text[:1].upper()}{text[1:]}.",
-    **{own.__name__: own for own in (count, with_article, phase, short_time, length_of_time, quote, contact, lookup)},
+    **{own.__name__: own for own in (count, with_article, phase, quote, contact, lookup, hosts_text, with_role)},
+    **{own.__name__: own for own in (date, written_time, short_time, length_of_time, roughly)},
     **{
         imported.__name__: imported
         for imported in (spans, bbcode, markdown, tale, own_condition, as_published, prose, said)

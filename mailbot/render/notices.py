@@ -12,11 +12,12 @@ from mailbot.hosting.commands.host.views import Digested
 from mailbot.hosting.digest import digest_of, post_of
 from mailbot.model.answers import Done
 from mailbot.model.contacts import BY_MAIL, Medium
-from mailbot.model.notices import Bulletin, Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
-from mailbot.model.views import Digest, Table
+from mailbot.model.notices import Bulletin, ChatsReleased, Closing, DeskAnswer, HostOpening, Notice, Opening, PhaseEnded
+from mailbot.model.views import Digest, Table, Transcript
 from mailbot.model.words import without_tokens
 from mailbot.render.pages.site import story_file
 from mailbot.render.posts import medium_at, post_text, to_paste, vote_lines
+from mailbot.render.reveal import reveal_text
 from mailbot.render.templates import render
 
 _MOST_ORDERS = 30_000  # characters in the closing mail's body; its attachments have them all
@@ -59,7 +60,7 @@ class Wording:
             values["digest"] = self._digest(values["digest"], setup, table)
         match news:
             case Opening() | HostOpening():
-                rules = {"setup": known_to(setup, None), "clock": table.clock, "via": via, "brief": True}
+                rules = {"setup": known_to(setup, None), "via": via, **_as_in_an_opening(table)}
                 values["rules"] = self._cached(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
             case PhaseEnded():
                 values["post"] = self._cached(news.post, lambda: post_text(setup, news.post, self.templates))
@@ -69,12 +70,17 @@ class Wording:
                 values["done"] = [self._done(done, setup, table) for done in news.done]
             case Closing():
                 values |= self._cached(news, lambda: self._closing(news, setup))
+            case ChatsReleased():
+                values["attachments"] = self._cached(news, lambda: self._story(news.closing, news.released))
         return values
 
     def _bulletin(self, news: Bulletin, setup: Setup, table: Table) -> dict[str, Any]:
         count, ended = news.outlook.count, news.ended
-        rules = {"setup": setup, "clock": table.clock, "via": medium_at(table, self.medium), "brief": True}
+        rules = {"setup": setup, "via": medium_at(table, self.medium), **_as_in_an_opening(table)}
+        rules["keeps_markup"] = keeps_markup = "://" in table.thread
         return {
+            "keeps_markup": keeps_markup,
+            "revealed": reveal_text(news.reveal.game, news.reveal.history, self.templates) if news.reveal else "",
             "votes": vote_lines(count, table.clock.timezone, self.templates, medium_at(table)) if count else [],
             "post": to_paste(table, setup, ended, "", self.templates) if ended else "",
             "rules": render("parts/rules.txt", self.templates, **rules) if news.about == "opening" else "",
@@ -96,18 +102,28 @@ class Wording:
             return done
         return replace(done, result=Digested(self._digest(done.result.digest, setup, table)))
 
+    def _story(self, news: Closing, chats: Sequence[Transcript] = ()) -> list[Attachment]:
+        undone, setup = undone_outcomes(news.undone), news.game.setup
+        try:
+            export = export_of(news.game, news.history, undone, news.sealed_setup)
+            told = [replace(p, post=p.post or post_text(setup, post_of(p), self.templates)) for p in news.history]
+            page = story_file(news.game, told, undone, export, chats, self.templates)
+        except Exception as error:  # which must not keep a game from ending
+            log_fault(f"A mail of game {news.game.id} goes without its page", error)
+            return []
+        return [Attachment("story.html", "text/html; charset=utf-8", page.encode())]
+
     def _closing(self, news: Closing, setup: Setup) -> dict[str, Any]:
         undone = undone_outcomes(news.undone)
         export = export_of(news.game, news.history, undone, news.sealed_setup)
-        attachments = [Attachment("game.toml", "application/toml", export.encode())]
-        try:
-            told = [replace(p, post=p.post or post_text(setup, post_of(p), self.templates)) for p in news.history]
-            page = story_file(news.game, told, undone, export, self.templates)
-            attachments.append(Attachment("story.html", "text/html; charset=utf-8", page.encode()))
-        except Exception as error:  # which must not keep a game from ending
-            log_fault(f"The closing mail of game {news.game.id} goes without its page", error)
+        attachments = [Attachment("game.toml", "application/toml", export.encode()), *self._story(news)]
         phases = [digest_of(setup, p.state, p.book, p.after, p.events, rulings=p.rulings) for p in news.history]
         size = len(ascii([digest.orders for digest in phases]))  # a player's messages are among them
         rulings = [(digest.phase, ruling) for digest in phases for ruling in digest.rulings]
         shown = {"phases": phases if size <= _MOST_ORDERS else [], "rulings": rulings, "undone": undone}
         return shown | {"attachments": attachments, "export": export}
+
+
+def _as_in_an_opening(table: Table) -> dict[str, Any]:
+    """The values for the rules in their short form."""
+    return {"clock": table.clock, "conduct": table.conduct, "brief": True}

@@ -16,6 +16,7 @@ from mailbot.model.views import Count, PhasePost, Table
 from mailbot.model.words import find, suggest
 from mailbot.read.markup import without_colours, without_emphasis
 from mailbot.render.blocks import OWN
+from mailbot.render.reveal import reveal_text
 from mailbot.render.templates import render
 from mailbot.store import games
 
@@ -65,6 +66,8 @@ def posts(db: Database, game: Game, templates: str, wanted: str | None) -> str:
     """One phase's text; by default the latest post, and the count if a day is open."""
     history = games.history(db, game)
     texts = {str(phase.state.phase): forum_text(db, game, templates, phase) for phase in history}
+    if game.state.over and history:
+        texts[str(history[-1].state.phase)] += "\n\n" + reveal_text(game, history, templates)
     latest = list(texts.values())[-1:]
     if running := forum_text(db, game, templates, None):
         texts[str(game.state.phase)] = running

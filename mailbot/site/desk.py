@@ -6,25 +6,27 @@ from typing import Any
 from flask import Blueprint, abort
 from flask.typing import ResponseReturnValue
 
-from mailbot.channels.web.addresses import may_hand_out, may_take_signups, public_url, signup_url
+from mailbot.channels.web.addresses import holder_for, may_hand_out, may_take_signups, public_url, signup_url
 from mailbot.channels.web.notices import TOLD
 from mailbot.hosting.absence import is_at_risk
+from mailbot.hosting.chats import chats_in
 from mailbot.hosting.commands.host.undo import undoable
 from mailbot.hosting.creation import backups_wanted, table_size
 from mailbot.hosting.digest import digest
 from mailbot.hosting.public_count import count_of
+from mailbot.hosting.public_talk import shows_posts
 from mailbot.hosting.resolution import forecast
 from mailbot.hosting.unit import Unit, host_notice
 from mailbot.model.commands import HOST_WORDS
-from mailbot.model.contacts import FORUM, MAIL, WEB, Medium, channels_open_to, is_web_only
+from mailbot.model.contacts import FORUM, MAIL, WEB, Medium, channels_open_to
 from mailbot.model.notices import HostDigest
 from mailbot.model.records import Game, Person
+from mailbot.parse.host_names import teams_of
 from mailbot.render.notices import Wording
 from mailbot.render.pages.picture import clip, rows_of
 from mailbot.render.pages.public_facts import sentence
 from mailbot.site import sheet_form, wagons
 from mailbot.site.desk_forms import take_form
-from mailbot.site.talk import shows_posts
 from mailbot.site.visitors import Visitor, serve_private_page
 from mailbot.store import letters, links, shelf, talk, threads, undelivered
 from mailbot.store.overview import summary
@@ -44,6 +46,7 @@ class Row:
     public_role: str
     unclaimed: bool
     may_link: bool  # the host may be shown a link to their page
+    needs_a_link: bool
     role: str = ""
     faction: str = ""
     contacts: str = ""
@@ -102,14 +105,26 @@ def _desk(visitor: Visitor) -> dict[str, Any]:
         "thread_trouble": topic.trouble if topic and topic.failing else "",
         "shows_posts": shows_posts(db, game),
         "trouble": "",
+        "setup_waits": game.setup.rules.nights_wait,
+        "approval": 0 if plays else game.hosting.approve,
+        "chats": [] if not game.chats_are_open or (plays and not state.over) else _chats(visitor),
+        "teams": [] if plays else teams_of(game),
         "asks": [],
     }
     if plays:
-        return values
+        public = [
+            own for own in talk.asked_of_the_host(db, game, _MANY // 4, in_public=True) if own.at >= game.timer.opened
+        ]
+        return values | {"asks": [(own, True) for own in public]}
     told, view = shelf.last_of_kind(db, game.id, TOLD), digest(Unit(db, site.now()), game)[0]
     asks = [(own, own.at > told.get(own.who, 0)) for own in talk.asked_of_the_host(db, game, _MANY // 4)]
     trouble = site.words("site/trouble.txt", digest=view, setup=game.setup, table=visitor.table)
     return values | {"trouble": trouble, "asks": asks}
+
+
+def _chats(visitor: Visitor) -> list[str]:
+    chats = visitor.snapshot.memo.of("chats", lambda: chats_in(visitor.site.db, visitor.game))
+    return [chat.title for chat in chats.values()]
 
 
 def _rows(visitor: Visitor) -> list[Row]:
@@ -126,7 +141,8 @@ def _rows(visitor: Visitor) -> list[Row]:
         fate, shown = (holder.fate or "", holder.public_role) if holder else ("", "")
         channels = list(dict.fromkeys(contact.channel for contact in person.contacts))
         may_link = may_hand_out(game, person, by_cohost=not visitor.is_veiled) and person is not game.playing_host
-        public = Row(person.name, _part(game, person), channels, fate, shown, person.unclaimed, may_link)
+        reach = person.unclaimed, may_link, person.needs_a_link
+        public = Row(person.name, _part(game, person), channels, fate, shown, *reach)
         if visitor.is_veiled:
             return public
         errors = [error for contact in person.contacts for error in unsent.get(contact, ())]
@@ -135,7 +151,7 @@ def _rows(visitor: Visitor) -> list[Row]:
             role=game.setup.name_on_card(holder.role) if holder else "",
             faction=holder.faction if holder else "",
             contacts=", ".join(str(contact) for contact in person.contacts if contact.channel != WEB),
-            lacks_a_link=may_link and is_web_only(person.contacts) and linked.isdisjoint(person.contacts),
+            lacks_a_link=may_link and person.needs_a_link and holder_for(game, person).contact not in linked,
             at_risk=is_at_risk(game, seat),
             has_quit=person.quit,
             passed=seat in game.book.passed,

@@ -20,7 +20,6 @@ from mailbot.hosting.commands.host.clock import Approve, Resolve
 from mailbot.hosting.commands.host.speech import Announce, Story, Tell
 from mailbot.hosting.commands.site import ShowPosts
 from mailbot.model.commands import HOST_WORDS, HostCommand
-from mailbot.model.contacts import is_web_only
 from mailbot.model.records import Person
 from mailbot.parse.host_line import LONGEST_TEXT
 from mailbot.site import forms, sheet_form
@@ -29,26 +28,27 @@ from mailbot.store import links
 
 # The line that each form stands for. It is then read as if the host had typed it. `_speech` has the other commands.
 LINES = {
-    **{word: word for word in ("help", "status", "digest", "log", "preview", "pause", "resume")},
+    **{word: word for word in ("help", "status", "digest", "log", "preview", "pause", "resume", "activity")},
     **{
         word: f"{word} {{name}}" for word in ("modkill", "revive", "lynch", "outed", "prod", "drop", "protect", "block")
     },
     **{word: f"{word} {{name}} {{contact}}" for word in ("player", "backup", "spectator", "address")},
     **{word: f"{word} {{name}}: {{what}}" for word in ("as", "role", "give", "take")},
     **{word: f"{word} {{phase}}" for word in ("resolve", "approve")},
+    **{word: f"{word} {{what}}" for word in ("chat", "concede", "approval", "undo")},
+    "release": "release {what} chats",
     "kill": "kill {name} {when}",
     "redirect": "redirect {name} to {to}",
     "end": "end {winners}",
     "extend": "extend {length}",
     "deadline": "deadline {date} {time}",
-    "undo": "undo {what}",
     "replace": "replace {name} with {backup}",
     "thread": "thread {address}",
     "alias": "alias {name} is {alias}",
     "votes": "votes:\n{lines}",
 }
 # Players see what these do, or learn a secret from it, so even an `undo` cannot take all of it back.
-ASKS_FIRST = {"resolve", "approve", "undo", "end", "as", "votes", "address", "player", "drop"}
+ASKS_FIRST = {"resolve", "approve", "undo", "end", "as", "votes", "address", "player", "drop", "release"}
 ASKS_FIRST |= {word for word, command in HOST_WORDS.items() if command.form.topic == "rulings"}
 
 
@@ -74,6 +74,8 @@ def _command(visitor: Visitor, word: str) -> ResponseReturnValue:
     values = {name: forms.text(name) if name == "lines" else forms.line(name) for name in names}
     if values.get("contact") == "":
         values["contact"] = "web"
+    if word == "address" and "hydra" in request.form:
+        values["contact"] = f"heads {values['contact']}"
     if word == "end" and (winners := request.form.getlist("winners")):
         values["winners"] = "with " + ", ".join(" ".join(name.split()) for name in winners)
     line, form = LINES[word].format(**values).strip(), HOST_WORDS[word].form
@@ -96,7 +98,9 @@ def _text(name: str) -> str:
 def _speech(word: str) -> HostCommand:
     """The command of the form for `tell` or `announce`. Its text is not parsed, so no line of it can be a command."""
     if word == "tell":
-        return Tell(name := forms.line("name"), timing="now", text=_text("words"), source=f"tell {name}:")
+        names = tuple(dict.fromkeys(request.form.getlist("name"))) or abort(400)
+        readers, listed = names if len(names) > 1 else (), ", ".join(names)
+        return Tell(listed, readers, timing="now", text=_text("words"), source=f"tell {listed}:")
     return Announce(text=_text("words"), source="announce:") if word == "announce" else abort(400)
 
 
@@ -130,7 +134,7 @@ def _make_links(visitor: Visitor) -> ResponseReturnValue:
     allowed = [own for own in game.listeners if may_hand_out(game, own, by_cohost=not visitor.is_veiled)]
     if name:
         return _renew_link(visitor, next((own for own in allowed if own.name == name), None) or abort(403))
-    return _further_links(visitor, [own for own in allowed if is_web_only(own.contacts)])
+    return _further_links(visitor, [own for own in allowed if own.needs_a_link])
 
 
 def _renew_link(visitor: Visitor, person: Person) -> str:
@@ -149,7 +153,7 @@ def _further_links(visitor: Visitor, people: list[Person]) -> str:
     if "missing" in request.form:
         linked = links.with_a_link(site.db, game.id, "seat")
         # A second tap finds that none is missing, and its page must not be empty.
-        people = [own for own in people if linked.isdisjoint(own.contacts)] or people
+        people = [own for own in people if holder_for(game, own).contact not in linked] or people
     with site.writing() as db:
         made = {own.name: new_link(db, site.config.site, holder_for(game, own)) for own in people}
     return _show_links(visitor, made)

@@ -29,6 +29,7 @@ from mailbot.store.organisers import Draft
 
 UPLOADED = "own-setup.toml"
 _HOST = f"{WEB}:host"
+HOLIDAY_RULES = {"extend_requests": 0, "max_extensions": 0, "replace_inactive": False}  # each switched off
 # What a role that the host resolves may order: each choice's words, and its keys in a card.
 ORDERS: dict[str, tuple[str, dict[str, Any]]] = {
     "one": ("Names one player at night", {}),
@@ -76,10 +77,11 @@ def holders_of(draft: Draft) -> dict[str, str]:
 def _load(draft: Draft, table: dict[str, Any], **options: Any) -> Plan:
     with tempfile.TemporaryDirectory() as folder:
         _in_a_folder(draft, folder)
-        keys = {"setup": UPLOADED if draft.upload else draft.setup, "deal": draft.deal, "rules": draft.rules}
+        rules = draft.rules | {key: HOLIDAY_RULES[key] for key in draft.without}
+        keys = {"setup": UPLOADED if draft.upload else draft.setup, "deal": draft.deal, "rules": rules}
         if draft.cards or draft.nights_wait:
             cards = {key: _card(typed) for key, typed in draft.cards.items()}
-            keys |= {"by_hand": cards, "rules": draft.rules | {"nights_wait": True}}
+            keys |= {"by_hand": cards, "rules": rules | {"nights_wait": True}}
         (path := Path(folder, "game.toml")).write_text(tomli_w.dumps(keys | table), "utf-8")
         plan = load_game(path, **options)
     if len((setup := plan.setup).sizes) < 2:
@@ -119,10 +121,22 @@ def _listed(entrants: Sequence[Entrant]) -> dict[str, Any]:
     }
 
 
+def _characters(text: str) -> dict[str, str]:
+    """Read lines like "Rudi: You keep the lighthouse.". Raises BadFile."""
+    lines = [line.partition(":") for line in text.splitlines() if line.strip()]
+    if faulty := [name for name, _, character in lines if not character.strip()]:
+        raise BadFile("", [f'characters: "{faulty[0][:60]}" has no name and colon before it. Write each on one line.'])
+    if len(found := {name.strip(): character for name, _, character in lines}) < len(lines):
+        raise BadFile("", ["characters: a player has two lines. Join them."])
+    return found
+
+
 def plan_of(draft: Draft, config: Config, organiser: Organiser, channels: Sequence[str]) -> Plan:
     """Raises BadFile with the faults, each after the key of a game file that it concerns."""
     seating, setup = seating_of(draft), rehearsal_of(draft).setup
     hosts = seating.players[0].addresses if draft.host_name else [*filter(None, [draft.host_contact]), _HOST]
+    hosting = {"approve": draft.approve} | draft.activity
+    story = {"opening": draft.words.get("opening"), "rules": draft.words.get("house_rules")}
     table: dict[str, Any] = {
         "name": draft.name,
         "host": hosts,
@@ -131,7 +145,9 @@ def plan_of(draft: Draft, config: Config, organiser: Organiser, channels: Sequen
         "backups": _listed(seating.backups),
         "roles": holders_of(draft),
         "clock": draft.clock,
-        "hosting": {"host_plays": bool(draft.host_name)} | ({"approve": draft.approve} if draft.approve else {}),
+        "hosting": {"host_plays": bool(draft.host_name)} | {key: value for key, value in hosting.items() if value},
+        "story": {key: text for key, text in story.items() if text},
+        "wording": {"players": _characters(draft.words.get("characters", ""))},
     }
     if len(seating.players) < draft.players or len(seating.backups) < backups_needed(setup, {}):
         table["signup"] = {}

@@ -15,7 +15,7 @@ from mailbot.model.contacts import FORUM, WEB
 from mailbot.model.records import Game
 from mailbot.model.zones import zone_names
 from mailbot.site import forms
-from mailbot.site.drafts import bare_setup, plan_of, rehearsal_of, seating_of
+from mailbot.site.drafts import HOLIDAY_RULES, bare_setup, plan_of, rehearsal_of, seating_of
 from mailbot.site.lobby import Lobby, lobby_of, open_desk
 from mailbot.site.lobby import pages as lobby_pages
 from mailbot.store import games, organisers, overview
@@ -23,7 +23,9 @@ from mailbot.store.organisers import Draft
 from mailbot.worker import Worker
 
 pages = Blueprint("new_game", __name__, url_prefix="/lobby/<token>/new/<int:number>")
-_FILE_KEY = re.compile(r"^(?:players|backups|deal|by_hand|roles|clock|hosting)\.(?:host_plays: )?|^(?=\w+: )")
+_FILE_KEY = re.compile(
+    r"^(?:players|backups|deal|by_hand|roles|clock|hosting|wording\.players)\.(?:host_plays: )?|^(?=\w+: )"
+)
 
 
 @dataclass
@@ -114,9 +116,8 @@ def players(token: str, number: int) -> ResponseReturnValue:
             wizard.save(replace(draft, roster=roster, names_are_members=False))
             return forms.back_to("roster")
         wizard.save(replace(draft, approve="") if draft.host_name else draft)
-        if not (
-            faults := _faults(Wizard(lobby, number, replace(wizard.draft, thread="", clock={}, nights_wait=False)))
-        ):
+        so_far = replace(wizard.draft, thread="", clock={}, nights_wait=False, activity={}, words={})
+        if not (faults := _faults(Wizard(lobby, number, so_far))):
             return wizard.go_to("clock")
     needed = backups_needed(rehearsal_of(replace(wizard.draft, clock={})).setup, {})
     return wizard.page("players", faults, earlier=earlier, backups_needed=needed), 422 if faults else 200
@@ -156,7 +157,11 @@ def clock(token: str, number: int) -> ResponseReturnValue:
         }
         approve, thread = "" if wizard.draft.host_name else forms.line("approve"), forms.line("thread")
         ticks = {key: key in request.form for key in ("show_posts", "nights_wait")}
-        wizard.save(replace(wizard.draft, clock=times, approve=approve, thread=thread, **ticks))  # type: ignore[arg-type]
+        draft = replace(wizard.draft, clock=times, approve=approve, thread=thread, **ticks)  # type: ignore[arg-type]
+        activity = {key: forms.line(key) for key in ("prod_after", "min_posts", "max_posts")}
+        words = {key: forms.text(key) for key in ("opening", "house_rules", "characters")}
+        without = tuple(key for key in HOLIDAY_RULES if f"no_{key}" in request.form)
+        wizard.save(replace(draft, activity=activity, words=words, without=without))
         if not (faults := _faults(wizard)):
             return wizard.go_to("review")
     return wizard.page("clock", faults, usual=usual, zones=zone_names()), 422 if faults else 200

@@ -9,6 +9,8 @@ from flask import Blueprint, Response, abort, request
 
 from mailbot.channels.web.addresses import public_path
 from mailbot.fairness.export import export_text, undone_outcomes
+from mailbot.hosting import public_talk
+from mailbot.hosting.chats import released_chats
 from mailbot.hosting.creation import table_size
 from mailbot.hosting.public_count import count_of
 from mailbot.hosting.views import table_of, winning_side
@@ -17,7 +19,7 @@ from mailbot.render.pages.picture import clip
 from mailbot.render.pages.public_facts import PublicFacts, public_facts
 from mailbot.render.pages.site import blanked
 from mailbot.render.pages.whole_story import whole_story
-from mailbot.site import talk, wagons
+from mailbot.site import wagons
 from mailbot.site.calendar import calendar_of
 from mailbot.site.snapshots import Snapshot
 from mailbot.site.state import Site, current_site
@@ -79,7 +81,7 @@ def _running(reading: Reading) -> str:
     history = reading.snapshot.history(db)
     return reading.page(
         "game",
-        talk=talk.latest(db, game, history, _FEW),
+        talk=public_talk.latest(db, game, history, _FEW),
         count=count_of(db, game, game.state, game.book, {}, ()) if game.running else None,
         chart=wagons.chart_of(db, game, game.state) if game.running else None,
         hammer=game.setup.rules.hammer,
@@ -92,7 +94,8 @@ def _story(reading: Reading) -> str:
     history = reading.snapshot.history(db)
     whole = reading.snapshot.lasting.of("story", lambda: whole_story(game, history, export_text(db, game), templates))
     undone = undone_outcomes(games.history(db, game, undone=True))
-    return reading.page("story", whole=whole, undone=undone, side=winning_side(game.state), clip=clip, by_mail=False)
+    values = {"whole": whole, "undone": undone, "side": winning_side(game.state), "chats": released_chats(db, game)}
+    return reading.page("story", clip=clip, by_mail=False, **values)
 
 
 @pages.get("/votes")
@@ -119,7 +122,7 @@ def discussion(name: str) -> str:
 def _discussion(reading: Reading) -> str:
     """All the talk, or one phase's, or one player's; and the count as of any item."""
     db, game, own, phases = reading.site.db, reading.game, reading.snapshot, reading.phases
-    items = own.memo.of("everything", lambda: talk.everything(db, game, own.history(db)))
+    items = own.memo.of("everything", lambda: public_talk.everything(db, game, own.history(db)))
     player, phase, key = (request.args.get(name, "") for name in ("player", "phase", "at"))
     marked = next((item for item in items if item.key == key), None)
     if (
@@ -145,8 +148,8 @@ def _discussion(reading: Reading) -> str:
         last=last,
         marked=marked,
         in_play_then=next((len(own.in_play) for own in states if marked and own.turn == marked.turn), 0) or 1,
-        shows_posts=talk.shows_posts(db, game),
-        as_of=talk.votes_as_of(items, marked) if marked else {},
+        shows_posts=public_talk.shows_posts(db, game),
+        as_of=public_talk.votes_as_of(items, marked) if marked else {},
     )
 
 

@@ -11,18 +11,19 @@ from engine import groups
 from engine.choices import menus
 from engine.effects.restrictions import is_open
 from engine.orders import Refused
+from mailbot.hosting import public_talk
 from mailbot.hosting.absence import is_at_risk
+from mailbot.hosting.commands.player.concession import team_of
 from mailbot.hosting.creation import backups_wanted, past_results, table_size
 from mailbot.hosting.public_count import count_of
 from mailbot.hosting.talk import check_may_talk
 from mailbot.hosting.unit import Unit
-from mailbot.hosting.views import card_of, is_at_rest, seat_view
+from mailbot.hosting.views import card_in, is_at_rest, seat_view
 from mailbot.model.commands import DEAD
 from mailbot.model.records import Remark
 from mailbot.model.views import SeatView
 from mailbot.model.zones import zone_names
 from mailbot.render.html import prose
-from mailbot.site import talk
 from mailbot.site.seat_forms import take_form
 from mailbot.site.visitors import Visitor, serve_private_page
 from mailbot.store import shelf
@@ -72,13 +73,14 @@ def _first_page(visitor: Visitor) -> dict[str, Any]:
     setup, state, seat, history = game.setup, game.state, game.state.seat_of.get(person.name), snap.history(site.db)
     values = {
         "inbox": visitor.inbox(_FEW),
-        "talk": snap.memo.of("latest", lambda: talk.latest(site.db, game, history, _FEW)),
+        "talk": snap.memo.of("latest", lambda: public_talk.latest(site.db, game, history, _FEW)),
         "may_talk": _may_talk(visitor),
         "count": snap.memo.of(
             "count", lambda: count_of(site.db, game, state, game.book, {}, ()) if game.running else None
         ),
         "ended": history[-1].state.phase if history else None,
         "post": snap.lasting.of("post", lambda: prose(history[-1].post) if history else ""),
+        "opening": snap.lasting.of("opening", lambda: prose(site.words("parts/opening_story.txt", setup=setup))),
         "winners": state.winners if state.over else [],
         "seats": 0 if state.seats else table_size(game),
         "backups_wanted": 0 if state.seats else backups_wanted(game),
@@ -90,7 +92,7 @@ def _first_page(visitor: Visitor) -> dict[str, Any]:
     }
     if seat is None:
         return values
-    own = seat_view(setup, state, game.book, seat)
+    own, nights = seat_view(setup, state, game.book, seat), [own for own in history if own.state.phase.when == "night"]
     return values | {
         "seat": own,
         "stands": prose(site.words("parts/orders.txt", seat=own, table=visitor.table)),
@@ -99,7 +101,7 @@ def _first_page(visitor: Visitor) -> dict[str, Any]:
         "has_won": state.seats[seat].won and (state.over or state.seats[seat].fate == "left"),
         "chats": _chats(visitor, _FEW),
         "at_risk": is_at_risk(game, seat) and person.name not in game.timer.excused,
-        "has_nights": bool(history) and setup.rules.nights and state.turn > 1,
+        "has_nights": any(own.book.now.get(seat) for own in nights[-1:] if own.state.turn >= person.history_from),
         **snap.lasting.of(("seat", person.name, own.confirmed), lambda: _card_and_results(visitor, seat, own)),
     }
 
@@ -107,7 +109,7 @@ def _first_page(visitor: Visitor) -> dict[str, Any]:
 def _card_and_results(visitor: Visitor, seat: int, own: SeatView) -> dict[str, Any]:
     """The parts of the page that stay the same until the state of the game changes."""
     site, game, person = visitor.site, visitor.game, visitor.person
-    card, told = card_of(game.setup, game.state, seat), past_results(Unit(site.db, 0), game, person)
+    card, told = card_in(game, seat), past_results(Unit(site.db, 0), game, person)
     known = {"setup": game.known_to(person.name), "table": visitor.table, "seat": own}
     events = [event for _, events in told for event in events]
     results = [(phase, [event for event in own if event.kind != "rolled"]) for phase, own in reversed(told)]
@@ -139,13 +141,19 @@ def _chats(visitor: Visitor, most: int) -> list[Chat]:
 
 def _talk(visitor: Visitor) -> dict[str, Any]:
     db, snap = visitor.site.db, visitor.snapshot
-    said = snap.memo.of("more", lambda: talk.latest(db, visitor.game, snap.history(db), _MORE))
+    said = snap.memo.of("more", lambda: public_talk.latest(db, visitor.game, snap.history(db), _MORE))
     return {"talk": said, "may_talk": _may_talk(visitor), "chats": _chats(visitor, _MANY)}
 
 
 def _settings(visitor: Visitor) -> dict[str, Any]:
     game, person = visitor.game, visitor.person
-    return {"zones": zone_names(), "in_play": person.name in game.players}
+    seat = game.state.seat_of.get(person.name)
+    return {
+        "zones": zone_names(),
+        "in_play": person.name in game.players,
+        "may_extend": game.setup.rules.extend_requests > 0,
+        "may_concede": seat is not None and team_of(game, seat) is not None,
+    }
 
 
 _VIEWS: dict[str, tuple[str, Callable[[Visitor], dict[str, Any]]]] = {

@@ -18,8 +18,8 @@ from mailbot.site.visitors import Visitor
 from mailbot.store import shelf
 
 _FOR_ONE_PHASE = ("pass", "final", "confirm", "again", "unvote", "cancel", "extend")
-_FOR_GOOD = ("quit", "cancel keys", "extend")
-_BUTTONS = (*_FOR_ONE_PHASE, *_FOR_GOOD, "yes", "no", "2", "3")
+_FOR_GOOD = ("quit", "cancel keys", "extend", "concede")
+_BUTTONS = (*_FOR_ONE_PHASE, *_FOR_GOOD, "back", "yes", "no", "2", "3")
 
 
 def take_form(visitor: Visitor) -> ResponseReturnValue:
@@ -31,6 +31,8 @@ def take_form(visitor: Visitor) -> ResponseReturnValue:
         return _talk(visitor)
     if "zone" in request.form:
         visitor.send(text=f"timezone {forms.line('zone')}")
+    elif "away" in request.form:
+        visitor.send(text=f"V/LA until {forms.line('away')}")
     elif text := forms.text("text"):
         visitor.send(text=text, asks=forms.line("asks"))
     return forms.back_to("answer")

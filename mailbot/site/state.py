@@ -14,6 +14,7 @@ from sqlite_utils import Database
 
 from mailbot.channels.web.doorway import Doorway
 from mailbot.files.config import Config
+from mailbot.hosting.views import conduct_of
 from mailbot.model.contacts import Medium
 from mailbot.model.records import Game
 from mailbot.render.html import prose
@@ -96,7 +97,8 @@ class Site:
         return render(template, self.config.templates, via=_VIA, **values)
 
     def rules_of(self, game: Game) -> Markup:
-        return prose(self.words("parts/rules.txt", setup=game.known_to(), clock=game.clock))
+        conduct = conduct_of(game.hosting)
+        return prose(self.words("parts/rules.txt", setup=game.known_to(), clock=game.clock, conduct=conduct))
 
     def page(self, name: str, /, **values: Any) -> str:
         return self.words(f"site/{name}.html", root=self.config.site.prefix, version=self._version, **values)

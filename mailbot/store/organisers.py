@@ -35,6 +35,9 @@ class Draft:
     clock: dict[str, str] = field(default_factory=dict)
     approve: str = ""
     nights_wait: bool = False
+    activity: dict[str, str] = field(default_factory=dict)  # `prod_after`, `min_posts` and `max_posts`
+    without: tuple[str, ...] = ()  # the holiday rules that are switched off
+    words: dict[str, str] = field(default_factory=dict)  # the opening story, the house rules and the characters
     thread: str = ""
     show_posts: bool = False
     game: int = 0  # once it has been started

@@ -64,6 +64,7 @@ def summary(game: Game, *, for_a_cohost: bool = False) -> dict[str, Any]:
         "name": game.name,
         "phase": str(state.phase) if state.seats else None,
         "deadline": deadline.isoformat() if game.running else None,
+        "timezone": game.clock.timezone,
         "in_play": game.players,
         "backups": state.backups,
         "orders": spelled(setup, state, book.now),

@@ -11,6 +11,7 @@ from mailbot.store.codec import decode, encode
 
 PUBLIC = "talk"  # a team's room is this, a space and the team's name
 ASKS = "ask "  # a person's room for questions to the host is this and their name
+ASKS_IN_PUBLIC = f"{ASKS}\n"  # the same for their public lines to the host; no name holds a line break
 
 
 def add(db: Database, game: Game, room: str, remark: Remark) -> None:
@@ -68,10 +69,11 @@ def heard_in(db: Database, game: Game, group: str, reader: Person, most: int) ->
     return [decode(Remark, body) for (body,) in rows][::-1]
 
 
-def asked_of_the_host(db: Database, game: Game, most: int) -> list[Remark]:
-    """The players' questions to the host, the latest first."""
-    query = "SELECT body FROM talk WHERE game = ? AND room GLOB 'ask *' ORDER BY id DESC LIMIT ?"
-    return [decode(Remark, body) for (body,) in db.conn.execute(query, [game.id, most])]
+def asked_of_the_host(db: Database, game: Game, most: int, *, in_public: bool = False) -> list[Remark]:
+    """The players' questions to the host, or only those that were asked `in_public`. The latest is first."""
+    query = "SELECT body FROM talk WHERE game = ? AND room GLOB ? ORDER BY id DESC LIMIT ?"
+    rooms = f"{ASKS_IN_PUBLIC if in_public else ASKS}*"
+    return [decode(Remark, body) for (body,) in db.conn.execute(query, [game.id, rooms, most])]
 
 
 def rooms_with_talk(db: Database) -> list[tuple[int, str]]:
@@ -92,3 +94,12 @@ def count_since(db: Database, game: Game, room: str, moment: float) -> Counter[s
     query = """SELECT json_extract(body, '$.kind'), count(*) FROM talk
         WHERE game = ? AND room = ? AND json_extract(body, '$.at') > ? GROUP BY 1"""
     return Counter(dict(db.execute(query, [game.id, room, moment]).fetchall()))
+
+
+def private_by_group(db: Database, game: Game) -> dict[str, list[tuple[int, Remark]]]:
+    """All that has been said in each private chat, with its turn."""
+    query = "SELECT turn, room, body FROM talk WHERE game = ? AND room GLOB ? ORDER BY id"
+    found: dict[str, list[tuple[int, Remark]]] = {}
+    for turn, room, body in db.execute(query, [game.id, f"{PUBLIC} *"]):
+        found.setdefault(room.removeprefix(f"{PUBLIC} "), []).append((turn, decode(Remark, body)))
+    return found

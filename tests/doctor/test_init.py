@@ -189,3 +189,21 @@ def test_a_setup_with_no_deal_gets_one_to_uncomment(count):
     Path("game.toml").write_text(text.replace("[deal]", "[deal]\nTracker = 1"))
     with pytest.raises(BadFile, match=f"deal: this has {count + 1} roles for {count} players"):
         load_game(Path("game.toml"), by_mail=True)
+
+
+@pytest.mark.parametrize("by_flags", [True, False], ids=["flags", "questions"])
+def test_a_classic_games_usual_choices(tmp_path, monkeypatch, by_flags):
+    monkeypatch.chdir(tmp_path)
+    if by_flags:
+        given = (
+            "--address un@gmail.com --host you@example.org --setup classic --hammer --day-start --day 10d --night 48h"
+        )
+        cli("init", *given.split())
+    else:
+        cli("init", input="un@gmail.com\nyou@example.org\n\nclassic\n\n\n\nmaybe\ny\nyes\n10 days\n2d\n")
+    text = (path := tmp_path / "game.toml").read_text("utf-8")
+    path.write_text(re.sub(r"(?m)^# (\[deal\]|[A-Za-z_]+ = [\dtf]|prod_after|opening|rules)", r"\1", text), "utf-8")
+    plan = load_game(path, by_mail=True)
+    rules = plan.setup.rules
+    assert (rules.hammer, rules.first_phase, plan.clock.day, plan.clock.night) == (True, "day", 864_000, 172_800)
+    assert (rules.closed, rules.extend_requests, plan.file.hosting.prod_after) == (True, 0, 172_800)

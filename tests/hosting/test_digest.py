@@ -26,9 +26,8 @@ def test_trouble_holds_only_what_is_still_open(club):
     assert "Brazil" not in digest
     digest = club.deadline_passes().to(HOST)[-1].text
     assert section(digest, "Trouble") == ["None."]
-    assert all(
-        words in str(section(digest, "For the record")) for words in ("No order from Dora", "Narnia", "someone@")
-    )
+    assert [line[:20] for line in section(digest, "For the record")] == ["- No order from Dora", "- A stranger wrote, "]
+    assert '"digest"' not in digest, "the commands are for `log`"
 
 
 @pytest.mark.mail

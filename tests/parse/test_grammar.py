@@ -147,7 +147,9 @@ def test_what_is_doubtful_is_asked_about(text, reason):
     assert reason in [doubt.reason for doubt in reading.unclear]
 
 
-@pytest.mark.parametrize("text", ["do not spy Alf", "Will: vote Nora", "I spied on Alf", "iso Alf", "don't message UK"])
+@pytest.mark.parametrize(
+    "text", ["do not spy Alf", "Will: vote Nora", "I spied on Alf", "reread Alf", "don't message UK"]
+)
 def test_what_has_a_verb_or_a_name_and_gives_no_order_is_kept_for_the_answer(text):
     reading = parse(RUDI, text)
     assert (reading.requests, reading.likely, reading.unused) == ((), (), (text,))

@@ -13,6 +13,7 @@ from engine.orders import Reason, Refusal
 from mailbot.files.setups import load_setup, locate
 from mailbot.hosting.commands.context import execute
 from mailbot.hosting.commands.player.requests import Show
+from mailbot.model.absences import Absence
 from mailbot.model.answers import Paragraph, Plain
 from mailbot.model.commands import COMMANDS, HOST_WORDS, PLAYER_WORDS
 from mailbot.model.notes import Note, NoteKind
@@ -56,7 +57,7 @@ def test_all_words_can_be_said():
     facts = {"role": "USA", "text": "some words", "outcome": "done", "step": "N1"}
     events = [Event(kind, names=names.get(kind, ()), **facts) for kind in get_args(Kind)]
     refusals = [Refusal(reason, name="N1", names=("N2",)) for reason in get_args(Reason)]
-    notes = [Note(kind, "Rudi", "join", refusals[0]) for kind in get_args(NoteKind)]
+    notes = [Note(kind, "Rudi", "join", refusals[0], absence=Absence(1, 2)) for kind in get_args(NoteKind)]
     for catalogue, macro, values in (
         ("events", "tell", events),
         ("refusals", "why", refusals),

@@ -26,6 +26,7 @@ from tests.support.stories import (
     LIVELY,
     MENDED,
     PLAYING,
+    ROUTINE,
     SHORT,
     SUNG,
     begin,
@@ -104,6 +105,12 @@ def test_a_crash_anywhere_while_the_host_plays(club, share):
 def test_a_crash_anywhere_while_a_night_waits_for_the_host(club, share, story, left):
     assert set(sabotaged(club, story, share)) == POINTS
     assert (club.status["in_play"], club.status["over"]) == (left, True)
+
+
+@pytest.mark.long
+def test_a_crash_anywhere_in_a_hosts_routine(club, share):
+    assert set(sabotaged(club, ROUTINE, share)) == POINTS
+    assert (club.status["backups"], club.status["winners"]) == (["Mirela"], ["Cat", "Eve", "Fay", "Gil", "Ben"])
 
 
 def stormy(folder, share):
@@ -262,7 +269,7 @@ def test_crashes_in_a_game_with_dice(club, request, setup):
     assert "rolled" in events or setup != "un-mafia-2"
 
 
-@pytest.mark.parametrize("story", [SHORT, CHATTY, HAUNTED], ids=["short", "chatty", "by hand"])
+@pytest.mark.parametrize("story", [SHORT, CHATTY, HAUNTED, ROUTINE], ids=["short", "chatty", "by hand", "routine"])
 def test_crashes_while_a_restored_copy_catches_up(club, story):
     begin(club, story)
     backups.write_copy(club.worker.config.database, copy := club.folder / "copy.db")

@@ -32,7 +32,7 @@ def test_every_command_has_a_form(mixed):
     mixed.write_on_page("host", "as Gus: kill Toni")
     mixed.resolve()
     mixed.write_on_page("host", "pause")
-    assert HOST_WORDS.keys() - found - words() == {"approve", "player"}  # for a held result, and for sign-ups
+    assert HOST_WORDS.keys() - found - words() == {"approve", "player", "release"}, "those are for other times"
 
 
 @pytest.mark.parametrize(

@@ -129,11 +129,14 @@ def test_a_hosts_copies_of_every_old_template_still_get_their_values(tmp_path, f
     for theirs, ours in zip(old, new, strict=True):
         values = r"\b(?:Ann|Ben|Cat|Dan|Eve|Sam|Bruno|Zed|Goon|Cop|Townie|\d+)\b|(?m:^\| .*)"
         theirs = re.sub(r"To ask for more time.*", "", theirs)  # which the card now leaves to `help`
+        theirs = re.sub(r"ends \d{4}-\S+", "", theirs)  # a deadline, which `status` now gives in words
         but_goals = re.sub(r"== Goals.*\n(- .*\n)*", "", theirs)  # of which none has moved
         assert set(re.findall(values, but_goals)) <= set(re.findall(values, ours))
         ours = ours.partition("== For the forum")[0]  # the shipped post goes on to the next phase
         ours = re.sub(r"Until .* you can still talk it over.*", "", ours)  # which could not be done then
-        ours = re.sub(r"the silence must also .*|and a twilight \d+", "", ours)  # rules that came later
+        ours = re.sub(
+            r"the silence must also .*|and a twilight \d+|V/LA for 2|, ends on .*", "", ours
+        )  # rules that came later
         assert set(re.findall(r"\b(?:Ann|Ben|Cat|Dan|Eve|\d+)\b", ours)) <= set(re.findall(r"\w+", theirs))
 
 

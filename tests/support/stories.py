@@ -148,6 +148,25 @@ SUNG = {
         "D1": ["Ann: vote Ben", "Ben: vote Ann"],
     },
 }
+# Prods, limits on posts, an absence, a backup who is not free, a hydra and a concession.
+ROUTINE = {
+    "roles": FIVE | {"Dan": "goon", "Fay": "townie", "Gil": "townie"},
+    "setup": "classic",
+    "rules": {"first_phase": "day", "max_extensions": 0},
+    "backups": {name: address(name) for name in ("Bruno", "Mirela")},
+    "file": {
+        "hosting": {"prod_after": "6h", "min_posts": 1, "max_posts": 1},
+        "players": {name: address(name) for name in (*FIVE, "Fay", "Gil")}
+        | {"Ben": {"heads": [address("Ben"), "second@example.org"]}},
+    },
+    "orders": {
+        "D1": [
+            *("Cat: V/LA for 2 days", "Ann: team: Hello.", "Ben: say: One.", "second: say: Two.", "Dan: pass"),
+            *("host: approve on", "Eve: say: Is it so, @mod?", "Fay: iso Ben", "host: approve off"),
+        ],
+        "N1": ["Bruno: Re: no", "Ann: concede", "Cat: back", "host: chat Mafia", "Dan: concede"],
+    },
+}
 
 
 def demo(name):

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from mailbot.channels.forum.accounts import edits_in, give_forum_post
 from mailbot.channels.forum.locks import Locks
 from mailbot.channels.forum.membership import Membership
+from mailbot.channels.forum.posts import edits_in, give_forum_post
 from mailbot.channels.forum.publication import publish_by_key, queue_bulletin
 from mailbot.channels.forum.schedule import check_needed, closes_at, known_until, needed_until, next_look
 from mailbot.channels.forum.signups import take_posts
@@ -183,7 +183,8 @@ class TopicChannel(Channel):
             topic = threads.topic(unit.db, game, own.thread.url)
             read = int(min(until, known_until(own, topic)))
             may_end = own.state.phase.is_day and needed_until(own) <= read
-            handle(unit, Actor("bot", game), ThreadRead(edits_in(unit.db, own, topic) if may_end else ()), read)
+            edits = edits_in(unit.db, own, topic) if may_end else ()
+            handle(unit, Actor("bot", game), ThreadRead(edits, int(min(until, topic.read))), read)
 
     def release(self, until: float, arrival: Arrival | None) -> bool:
         if arrival and arrival.game is None:  # this message may close the day, which must not skip the posts that wait

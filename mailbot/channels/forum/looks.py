@@ -10,8 +10,8 @@ from functools import partial
 
 from sqlite_utils import Database
 
-from mailbot.channels.forum.accounts import Accounts, edits_in
 from mailbot.channels.forum.membership import Membership, site_of
+from mailbot.channels.forum.posts import edits_in
 from mailbot.channels.forum.schedule import check_needed, closes_at, needed_until
 from mailbot.channels.forum.topic import discourse
 from mailbot.channels.forum.topic.pages import Page, Post
@@ -21,6 +21,7 @@ from mailbot.channels.hub import Hub
 from mailbot.channels.outages import LASTING
 from mailbot.channels.posts import read_post
 from mailbot.errors import ForumTrouble, log_or_raise
+from mailbot.hosting.accounts import Accounts
 from mailbot.hosting.handle import report
 from mailbot.model.contacts import Account
 from mailbot.model.notes import Note

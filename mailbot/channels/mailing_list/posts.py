@@ -25,6 +25,7 @@ from mailbot.store import bulletins, keys, links, mails, threads
 from mailbot.store.threads import Seen
 
 _LONGEST_TEXT = 30_000
+_FOOTER = re.compile(r"\n(?:_{40,}|(?:-=){8,}-?)\n")  # Mailman's and groups.io's; it is not shown on pages or by `iso`
 _KEY = re.compile(rb"\bmb\.([0-9a-f]{32})\b")
 _COPIES: dict[Proof, str] = {"proven": "", "carried": "~", "unproven": "?"}  # the suffix of a stored post, best first
 
@@ -66,26 +67,31 @@ def _take(mailer: Mailer, game: Game, mail: Mail, arrived: int, address: str) ->
         report(unit, game, Note("set_aside", person.name, cause), urgent=True)
     is_theirs = all(owner is person for owner in owners)
     proof = proof_of(mailer.mailbox, mail, arrived, address) if is_theirs else "unproven"
-    text = "" if proof == "unproven" else without_tokens(mail.text[:_LONGEST_TEXT])  # for the public page
-    if not _is_new(mailer, Seen(game.id, address, mail.message_id, person.name, arrived, text), proof):
-        return
+    text = "" if proof == "unproven" else without_tokens(_FOOTER.split(mail.text[:_LONGEST_TEXT])[0].rstrip())
+    post = Seen(game.id, address, mail.message_id, person.name, arrived, text)
+    copies = _copies_of(mailer, post)
+    if copies and list(_COPIES).index(copies[0]) <= list(_COPIES).index(proof):
+        return  # a reply to all comes twice, and the second copy is taken only if it has better proof
+    if post.post:
+        kept = replace(post, post=_stored_as(post, proof), text="" if "carried" in copies else text)
+        threads.add(unit.db, kept, waiting=False)
+    only_votes = replace(posted, is_new=False, asides=None)
+    posted = only_votes if copies else posted
     if proof != "unproven" or not (posted.votes or posted.unclear):
         give_post(unit, game, person, replace(posted, mark=PostRef(arrived, proven=proof == "proven")))
     else:
-        give_post(unit, game, person, Posted(posted.mark))
-        _ask(mailer, game, person, posted)
+        give_post(unit, game, person, replace(posted, votes=(), unclear=(), likely=None))
+        _ask(mailer, game, person, only_votes)
 
 
-def _is_new(mailer: Mailer, post: Seen, proof: Proof) -> bool:
-    """A reply to all comes twice. The second copy is taken only if it has better proof."""
-    marks = list(_COPIES.values())
-    as_good = [f"{post.author} {post.post}{mark}" for mark in marks[: marks.index(_COPIES[proof]) + 1]]
-    if post.post and threads.seen(mailer.unit.db, post.game, post.thread, as_good):
-        return False
-    if post.post:
-        has_text = threads.seen(mailer.unit.db, post.game, post.thread, [f"{post.author} {post.post}{marks[1]}"])
-        threads.add(mailer.unit.db, replace(post, post=as_good[-1], text="" if has_text else post.text), waiting=False)
-    return True
+def _stored_as(post: Seen, proof: Proof) -> str:
+    return f"{post.author} {post.post}{_COPIES[proof]}"
+
+
+def _copies_of(mailer: Mailer, post: Seen) -> list[Proof]:
+    """The proof of each copy of a post that has been read before, the best first."""
+    db, proofs = mailer.unit.db, _COPIES if post.post else ()
+    return [proof for proof in proofs if threads.seen(db, post.game, post.thread, [_stored_as(post, proof)])]
 
 
 class DidYouPost(News, template="question_post"):

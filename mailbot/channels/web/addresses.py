@@ -7,6 +7,7 @@ from sqlite_utils import Database
 
 from mailbot.errors import Problem
 from mailbot.files.config import WebSite
+from mailbot.model.contacts import WEB
 from mailbot.model.records import Game, Person
 from mailbot.model.words import find, fold, suggest
 from mailbot.store import games, links, overview, submissions
@@ -40,7 +41,8 @@ def new_link(db: Database, site: WebSite, holder: Holder) -> str:
 
 
 def holder_for(game: Game, person: Person, kind: Kind = "seat") -> Holder:
-    return Holder(kind, game.id, person.contacts[0])
+    on_the_web = (contact for contact in person.recipients if contact.channel == WEB)
+    return Holder(kind, game.id, next(on_the_web, person.contacts[0]))
 
 
 def may_hand_out(game: Game, person: Person, *, by_cohost: bool = False) -> bool:

@@ -18,7 +18,7 @@ from mailbot.hosting.commands.site import SiteWasDown
 from mailbot.hosting.creation import past_results
 from mailbot.hosting.handle import handle, report
 from mailbot.hosting.unit import Unit, host_notices, notice_for
-from mailbot.hosting.views import card_of
+from mailbot.hosting.views import card_in
 from mailbot.model.commands import Actor
 from mailbot.model.contacts import ON_A_PAGE, WEB, Contact, is_web_only, new_web_contact
 from mailbot.model.notes import Note
@@ -139,7 +139,7 @@ class WebChannel(Channel):
             yield from (Told("", own.text) for own in shown if own.kind not in (SAID, FromHost.template))
         if (seat := game.state.seat_of.get(person.name)) is not None:
             unit = Unit(db, self.hub.clock())
-            card = RoleCard(card_of(game.setup, game.state, seat), "", past_results(unit, game, person), [])
+            card = RoleCard(card_in(game, seat), "", past_results(unit, game, person), [])
             yield Told("", Wording(self.hub.config.templates, unit.now).words(notice_for(game, person, card))[1])
             said = talk.past_team_talk(db, game, person.history_from)
             yield from (Told("team", own.text) for own in said if person.name in own.hearers)

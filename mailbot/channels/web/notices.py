@@ -80,7 +80,7 @@ def tend_links(hub: Hub, unit: Unit, notice: Notice) -> None:
     if isinstance(news, RoleCard):
         for old in (person for person in game.people if person.name == news.replaces):
             links.retire(unit.db, game.id, old.contacts)
-        if contacts[0].channel == WEB and (person := game.person_at(contacts[0])):
+        if contacts[0].channel == WEB and notice.audience.heads == 1 and (person := game.person_at(contacts[0])):
             _send_link(hub, unit, notice_for(game, person, NewLink()))
     elif news.corrected:
         links.cancel(unit.db, game.id, contacts, "seat", "host", "spare")

@@ -1,11 +1,15 @@
 """The commands of the clock and the channels. Nobody types these."""
 
+from dataclasses import replace
+
+from engine.knowledge import apparent
 from engine.orders import Refusal
 from mailbot.hosting.clock import next_deadline, phase_length
 from mailbot.hosting.commands.context import Context, handler
 from mailbot.hosting.deadlines import do_due, end_early, move_deadline
 from mailbot.hosting.hammer import read_up_to
 from mailbot.hosting.newcomers import check_contact
+from mailbot.hosting.public_count import announced_bans
 from mailbot.hosting.talk import relay
 from mailbot.hosting.unit import Unit, host_notice
 from mailbot.model.commands import Actor, BotCommand
@@ -39,10 +43,12 @@ class ThreadRead(BotCommand, kind="thread_read"):
     """The game's forum has been read up to this command's time. By day, all of the day's pages were read again."""
 
     edits: tuple[Edit, ...] = ()
+    looked: int = 0  # how far its new posts have been read, which may be later
 
 
 @handler
 def _thread_read(command: ThreadRead, context: Context) -> None:
+    context.game.timer.looked = max(context.game.timer.looked, command.looked)
     read_up_to(context.unit, context.game, context.at, command.edits)
 
 
@@ -187,9 +193,22 @@ def _reply(command: Reply, context: Context) -> None:
         host = game.host_named(command.to)
         unit.notices.append(host_notice(game, host, _host_answer(unit, game, host), reply=True))
         return
+    unit.receipt.refused = [_with_its_cause(unit, game, command.to, refusal) for refusal in unit.receipt.refused]
     for refusal in unit.receipt.refused:
         unit.note(game, Note("refused", command.to, refusal=refusal))
     unit.tell(game, speaker(unit, game, command.to), Received(unit.receipt), reply=True)
+
+
+def _with_its_cause(unit: Unit, game: Game, name: str, refusal: Refusal) -> Refusal:
+    """Add why a player may not vote, act or talk, as far as they know it: last night, or a status on their card."""
+    setup, state, seat = game.setup, game.state, game.state.seat_of.get(name)
+    if refusal.reason not in ("banned", "silenced") or seat is None:
+        return refusal
+    ban = {"": "talk", "vote": "vote"}.get(refusal.verb, "actions")
+    if state.phase.is_day and {ban, "orders" if ban == "actions" else ban} & set(state.restricted.get(seat, ())):
+        return replace(refusal, name=announced_bans(unit.db, game, state).get(seat, ""), number=1)
+    known = (mark.name for mark in apparent(setup, state.seats[seat]).marks if mark.name in setup.statuses)
+    return replace(refusal, names=tuple(own for own in known if ban in setup.statuses[own].bans))
 
 
 def speaker(unit: Unit, game: Game, name: str) -> Person:

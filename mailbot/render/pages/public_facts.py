@@ -8,6 +8,7 @@ from engine.events import Event, public
 from engine.knowledge import known_to
 from engine.rule import Goal
 from engine.setup import Setup
+from mailbot.hosting.views import conduct_of
 from mailbot.model.records import Game, Remark, Resolved
 from mailbot.render.blocks import Block, blocks
 from mailbot.render.templates import render
@@ -57,6 +58,7 @@ class PublicFacts:
     rules: list[Block]
     commitment: str
     talk: dict[str, list[Remark]]  # what was said to everyone, by phase
+    opening: list[Block]  # the host's opening story
 
 
 def public_facts(game: Game, history: Sequence[Resolved], templates: str, said: Remarks = ()) -> PublicFacts:
@@ -77,9 +79,10 @@ def public_facts(game: Game, history: Sequence[Resolved], templates: str, said: 
         [sentence(event, setup, templates) for event in news],
         _bars(count(state, game.book.now), len(state.in_play)) if by_day else [],
         [_post(phase) for phase in history],
-        blocks(render("parts/rules.txt", templates, setup=setup, clock=game.clock)),
+        blocks(render("parts/rules.txt", templates, setup=setup, clock=game.clock, conduct=conduct_of(game.hosting))),
         game.commitment,
         _talk(game, history, said),
+        blocks(render("parts/opening_story.txt", templates, setup=setup)) if state.seats else [],
     )
 
 

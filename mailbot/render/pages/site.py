@@ -11,8 +11,9 @@ from sqlite_utils import Database
 from mailbot.errors import BadFile
 from mailbot.fairness.export import export_text, undone_outcomes
 from mailbot.files.text import read_text, write_text
+from mailbot.hosting.chats import released_chats
 from mailbot.model.records import Game, Resolved
-from mailbot.model.views import Undone
+from mailbot.model.views import Transcript, Undone
 from mailbot.model.words import without_tokens
 from mailbot.render.pages.picture import clip
 from mailbot.render.pages.public_facts import public_facts
@@ -32,16 +33,24 @@ def pages_of(db: Database, game: Game, templates: str) -> dict[str, str]:
     if game.state.over and game.state.seats:
         whole = whole_story(game, history, export_text(db, game), templates)
         undone = undone_outcomes(games.history(db, game, undone=True))
-        index = _page("story", templates, game=facts, whole=whole, undone=undone, clip=clip, alone=False)
+        chats = released_chats(db, game)
+        index = _page("story", templates, game=facts, whole=whole, undone=undone, clip=clip, chats=chats, alone=False)
     else:
         index = _page("index", templates, game=facts)
     return {"index.html": index, "rules.html": _page("rules", templates, game=facts)}
 
 
-def story_file(game: Game, history: Sequence[Resolved], undone: Sequence[Undone], export: str, templates: str) -> str:
+def story_file(
+    game: Game,
+    history: Sequence[Resolved],
+    undone: Sequence[Undone],
+    export: str,
+    chats: Sequence[Transcript],
+    templates: str,
+) -> str:
     """The whole story as one file, which links to no other."""
     facts, whole = public_facts(game, history, templates), whole_story(game, history, export, templates)
-    return _page("story", templates, game=facts, whole=whole, undone=undone, clip=clip, alone=True)
+    return _page("story", templates, game=facts, whole=whole, undone=undone, clip=clip, chats=chats, alone=True)
 
 
 def _page(name: str, templates: str, **values: Any) -> str:

@@ -13,6 +13,7 @@ from engine.setup import Setup
 from engine.state import Seat, State
 from mailbot.errors import BadFile
 from mailbot.fairness.verify import verify
+from mailbot.hosting.views import character_of
 from mailbot.model.records import Game, Resolved
 from mailbot.model.rulings import Act
 from mailbot.render.pages.picture import ActionRow, rows_of
@@ -40,6 +41,7 @@ class SeatStory:
     marks: list[GoalStanding]
     role: str
     card: str  # if the host wrote it
+    character: str
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ def _seat_story(game: Game, history: Sequence[Resolved], i: int, templates: str)
         [_standing(setup, str(phase.state.phase), phase.after, i) for phase in history if not setup.by_hand],
         setup.name_on_card(seat.role),
         setup.roles[seat.role].about if setup.roles[seat.role].by_hand else "",
+        character_of(game, i),
     )
 
 
@@ -124,11 +127,6 @@ def _phase_secrets(setup: Setup, phase: Resolved, templates: str) -> PhaseSecret
     cast = {event.target: event.number for event in phase.events if event.kind == "votes"}
     weighted = {event.target: event.number for event in phase.events if event.kind == "tally"}
     dull = ("stalemate", "one_side", "tally") if cast == weighted else ("stalemate", "one_side")
-    verbs, state = {rule.verb for rule in setup.abilities.values() if rule.by_hand}, phase.state
-    orders = [(own.name, own.order) for own in phase.rulings if isinstance(own, Act) and own.request.word in verbs]
-    pages = (phase.book.now, phase.book.early if setup.by_hand else {})  # an order by day may have been for that day
-    sent = (order for page in pages for own in page.values() for order in own if order.verb in verbs)
-    orders += [(state.name(order.seat), spell(setup, state, order)) for order in sent]
     return PhaseSecrets(
         rows_of(setup, phase),
         [sentence(e, setup, templates) for e in phase.events if e.audience == "host" and e.kind not in dull],
@@ -138,5 +136,14 @@ def _phase_secrets(setup: Setup, phase: Resolved, templates: str) -> PhaseSecret
             if event.seats
         ],
         tuple(ruling.words for ruling in phase.rulings if ruling.is_hosts_own),
-        tuple(orders),
+        orders_by_hand(setup, phase),
     )
+
+
+def orders_by_hand(setup: Setup, phase: Resolved) -> tuple[tuple[str, str], ...]:
+    """Each order of a phase that the host resolved, after its sender."""
+    verbs, state = {rule.verb for rule in setup.abilities.values() if rule.by_hand}, phase.state
+    orders = [(own.name, own.order) for own in phase.rulings if isinstance(own, Act) and own.request.word in verbs]
+    pages = (phase.book.now, phase.book.early if setup.by_hand else {})  # an order by day may have been for that day
+    sent = (order for page in pages for own in page.values() for order in own if order.verb in verbs)
+    return (*orders, *((state.name(order.seat), spell(setup, state, order)) for order in sent))

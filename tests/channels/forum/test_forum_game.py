@@ -46,7 +46,7 @@ def test_posting_is_activity_and_the_silent_alone_are_replaced(club, forum):
         assert not to_players(club.wait(LOOK))
         club.deadline_passes()
     assert set(club.status["in_play"]) == UN1.keys() - {"Swati"} | {"Mirela"}
-    assert "Mirela has taken over from Swati" in club.since().to(HOST).text
+    assert "Mirela (for Swati)" in club.since().to(HOST).text
 
 
 def test_an_unclear_vote_draws_a_mail_and_talk_draws_none(club, forum):

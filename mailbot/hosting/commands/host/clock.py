@@ -1,6 +1,7 @@
 """The host's commands that move a game through time."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.deadlines import move_deadline
 from mailbot.hosting.talk import rooms_waiting
 from mailbot.model.answers import Worded
-from mailbot.model.commands import PHASE, Form, HostCommand, PhaseName
+from mailbot.model.commands import PHASE, Flag, Form, HostCommand, PhaseName
 from mailbot.model.records import Game
 
 _FURTHEST = 366 * 86_400
@@ -128,6 +129,30 @@ class Approve(HostCommand, form=Form("approve N2", PHASE, "phases")):
     """Release a result that is held for approval."""
 
     phase: PhaseName
+
+
+_SWITCH = r"(?:(?:=|for|after) ?)?(?:on|(?P<off>off)|(?P<length>\d.*))"
+_USUAL_WAIT = 2 * 3600
+
+
+class SetApproval(HostCommand, form=Form("approval on", _SWITCH, "phases", shares="approve", remark=', "off" or "2h"')):
+    """Have each result wait for you, for two hours or as long as you say; or with "off", no more."""
+
+    off: Flag = False
+    length: Annotated[int, "length"] = 0
+
+
+class Switched(Worded):
+    wait: int
+    is_held: bool
+
+
+@handler
+def _set_approval(command: SetApproval, context: HostContext) -> Switched:
+    game = context.game
+    wait = 0 if command.off else command.length or game.hosting.approve or _USUAL_WAIT
+    game.hosting = replace(game.hosting, approve=wait)
+    return Switched(wait, game.timer.held)
 
 
 class Closed(Worded):

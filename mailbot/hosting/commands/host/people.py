@@ -1,6 +1,6 @@
 """The commands that add someone to a game, change their contacts or take them off."""
 
-from dataclasses import replace
+from dataclasses import field, replace
 from functools import partial
 from typing import Annotated
 
@@ -13,7 +13,7 @@ from mailbot.hosting.questions import consents_about
 from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.unit import Unit
 from mailbot.hosting.views import is_at_rest
-from mailbot.model.commands import NAME, Command, Form, HostCommand, Known, Part
+from mailbot.model.commands import NAME, Command, Flag, Form, HostCommand, Known, Part
 from mailbot.model.contacts import FORUM, Contact, is_web_only
 from mailbot.model.notes import Note
 from mailbot.model.notices import FromHost, ProofsVoid, Welcome
@@ -28,11 +28,16 @@ _ADDRESS = rf"(?P<address>{_CONTACT})"
 _form = partial(Form, topic="people", needs_play=False, secretless=True)
 
 
-class Address(HostCommand, form=_form("address NAME name@example.org", rf"(?:of )?{_WHO}(?P<addresses>{_CONTACT})")):
+_NEW_ADDRESS = rf"(?:of )?{_WHO}(?P<hydra>heads:? )?(?P<addresses>{_CONTACT})"
+_OF_A_HYDRA = ', or for a hydra "address NAME heads" and an address for each'
+
+
+class Address(HostCommand, form=_form("address NAME name@example.org", _NEW_ADDRESS, remark=_OF_A_HYDRA)):
     """Change someone's address."""
 
     name: Known
     addresses: Annotated[tuple[str, ...], "list"]
+    hydra: Flag = False  # each of the addresses gets everything; for a hydra, that holds anyway
 
 
 @handler
@@ -41,6 +46,9 @@ def _address(command: Address, context: HostContext) -> Address:
     contacts = list(dict.fromkeys(check_contact(unit, game, written, person) for written in command.addresses))
     if game.host_plays and not game.cohosts and person is not game.playing_host and is_web_only(contacts):
         raise Refused(Refusal("no_link_for_host", name=person.name))
+    if command.hydra and person is game.playing_host:
+        raise Refused(Refusal("playing_head"))
+    person.heads = len(contacts) if command.hydra or person.heads > 1 else 1
     retired, seat = tuple(old for old in person.contacts if old not in contacts), game.state.seat_of.get(person.name)
     unit.tell(game, person, ProofsVoid(retired, contacts[0], new_card=seat is not None))
     if person is game.playing_host:
@@ -161,10 +169,15 @@ class Drop(Ruling, form=_form("drop NAME", NAME)):
     """Take off someone who has no seat."""
 
     name: Known
+    declined: bool = field(default=False, kw_only=True)  # a backup has said that they are not free
 
     @property
     def words(self) -> str:
         return f"drop {self.name}"
+
+    @property
+    def is_hosts_own(self) -> bool:
+        return not self.declined
 
     def apply(self, game: Game, book: Book) -> Outcome:
         backups = tuple(name for name in game.state.backups if name != self.name)

@@ -1,7 +1,7 @@
 """The rulings on one player, what each does to the game, and the handler that they share."""
 
 from dataclasses import field, replace
-from typing import Self
+from typing import Annotated, Self
 
 from engine import goals, rulings, seat_rulings
 from engine.events import Event, private
@@ -12,20 +12,21 @@ from engine.setup import Status
 from engine.state import Change, State
 from mailbot.files.additions import role_addition, with_addition
 from mailbot.files.game_checks import NOBODY_FITS, promises_a_name
+from mailbot.hosting.activity import set_alarms
 from mailbot.hosting.commands.context import HostContext, handler, refusing
 from mailbot.hosting.commands.host.clock import check_open
 from mailbot.hosting.commands.host.gifts import Give
 from mailbot.hosting.commands.host.replacement import Replace, spare_backups
 from mailbot.hosting.hammer import is_deferred, judge, judge_after_ruling
 from mailbot.hosting.questions import consents_about
-from mailbot.hosting.resolution import foresee
+from mailbot.hosting.resolution import close_phase, foresee
 from mailbot.hosting.rulings import apply_ruling
 from mailbot.hosting.seats import announce_ruling
 from mailbot.hosting.sheet import additions
 from mailbot.model.answers import Worded
 from mailbot.model.commands import ANYWAY, NAME, Flag, Form, Seated, SeatedOrNobody
 from mailbot.model.records import Game
-from mailbot.model.rulings import Deferrable, Retract, Undoable
+from mailbot.model.rulings import Deferrable, Retract, Ruling, Undoable
 from mailbot.store import games, questions
 
 
@@ -122,12 +123,34 @@ class Outed(Undoable, form=Form("outed NAME", NAME, "rulings")):
         return rulings.outed(game.setup, game.state, book, self.name)
 
 
+class Concession(Ruling, form=Form("concede Mafia", rf"(?:for )?{NAME}", "rulings", remark=" if that team gives up")):
+    """Take out a team that gives up."""
+
+    name: Annotated[str, "team"]
+    by_the_team: bool = field(default=False, kw_only=True)
+
+    @property
+    def words(self) -> str:
+        return f"concede {self.name}"
+
+    @property
+    def is_hosts_own(self) -> bool:
+        return not self.by_the_team
+
+    def apply(self, game: Game, book: Book) -> Outcome:
+        return rulings.concede(game.setup, game.state, book, self.name, game.chance)
+
+
 @handler
-def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
+def rule(command: Undoable | Retract | Concession, context: HostContext) -> Ruled:
     game, before, was_open = context.game, context.game.state, not context.game.book.hammered
     spare, added = spare_backups(game), additions(game)
     events = apply_ruling(game, command)
     made = game.rulings[-1]
+    if game.state.over:
+        answer = ruled(game, events, None)
+        close_phase(context.unit, game)
+        return answer
     is_inert = isinstance(made, Give) and game.setup.statuses.get(made.ability) == Status(unlisted=True)
     if made.with_result or additions(game) != added:
         check_open(context, "", to_close=True)
@@ -143,6 +166,8 @@ def rule(command: Undoable | Retract, context: HostContext) -> Ruled:
     for seat in set(game.state.in_play) - set(before.in_play):
         person = game.holder(seat)
         person.muted, person.quit, person.heard = False, False, game.state.turn
+        person.presence.restart_silence(context.at)
+        set_alarms(game)
     if before.verdict is not None and game.state.verdict is None:
         game.timer.forced, game.timer.closed = False, game.timer.closed if game.timer.held else None
     announce_ruling(context.unit, game, events)

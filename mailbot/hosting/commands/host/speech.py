@@ -133,6 +133,8 @@ class Prod(HostCommand, form=Form("prod NAME", NAME, "speak", secretless=True, h
 @handler
 def _prod(command: Prod, context: HostContext) -> None:
     unit, game, seat = context.unit, context.game, seat_in_play(context.game.state, command.name)
+    game.holder(seat).presence.prods += 1
+    game.holder(seat).presence.restart_silence(context.at)
     unit.tell(game, game.holder(seat), reminder_for(unit, game, seat, prodded=True))
 
 

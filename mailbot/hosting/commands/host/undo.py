@@ -13,7 +13,7 @@ from mailbot.hosting.clock import first_deadline, phase_length
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.commands.host.ending import End
 from mailbot.hosting.commands.host.gifts import Give
-from mailbot.hosting.commands.host.rulings import Lynch, Recast, Ruled, rule
+from mailbot.hosting.commands.host.rulings import Concession, Lynch, Recast, Ruled, rule
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
 from mailbot.hosting.rulings import apply_ruling
@@ -115,12 +115,13 @@ def _reopen(context: HostContext, history: list[Resolved]) -> Reopened:
     kept = (mend for mend in game.mends if mend.trace.turn <= turn)
     game.mends = [replace(mend, undone=None) if (mend.undone or 0) > turn else mend for mend in kept]
     game.state, game.book = _reopened(game, phase, history[-2].after if len(history) > 1 else None)
+    game.released = []
     game.opening_book, game.story, game.marks = game.book, phase.story, dict(phase.marks)
     withdraw_proposals(unit, game)
     game.uncounted = {own.name: own for own in phase.uncounted}
     game.events = [event for event in phase.events[: phase.ruled] if event.kind != "game_over"]
     game.rulings = [ruling for ruling in phase.rulings if not isinstance(ruling, End)]
-    if phase.state.over and phase.rulings and isinstance(phase.rulings[-1], Act):
+    if phase.state.over and phase.rulings and isinstance(phase.rulings[-1], Act | Concession):
         game.rulings.append(Reopen(str(phase.state.phase)))
     for mend in [m for m in game.mends if m.words.word == "lynch" and m.trace.turn == turn and m.undone is None]:
         apply_ruling(game, mend.words)

@@ -1,8 +1,10 @@
 """The host's commands that only look."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from engine.orders import Refusal, Refused
+from mailbot.hosting.activity import posts_today
 from mailbot.hosting.commands.context import HostContext, handler
 from mailbot.hosting.digest import digest
 from mailbot.hosting.resolution import forecast
@@ -48,6 +50,34 @@ class Digested(Worded):
 @handler
 def _digest(command: ShowDigest, context: HostContext) -> Digested:
     return Digested(digest(context.unit, context.game)[0])
+
+
+class ShowActivity(HostCommand, form=Form("activity", "", "look", secretless=True)):
+    """Each player's number of posts, and last sign of life."""
+
+
+@dataclass(frozen=True)
+class ActivityLine:
+    player: str
+    today: int  # posts in the open phase
+    total: int
+    seen: int  # or 0 for never
+    prods: int
+
+
+class Activity(Worded):
+    lines: list[ActivityLine]  # the longest silent first
+    is_public: bool  # it leaves out private messages and prods, which would show a host who plays who has orders
+
+
+@handler
+def _activity(command: ShowActivity, context: HostContext) -> Activity:
+    game, is_public, lines = context.game, context.host_plays, []
+    for person in map(game.holder, game.state.in_play):
+        own = person.presence
+        seen, prods = (own.posted, 0) if is_public else (own.seen, own.prods)
+        lines.append(ActivityLine(person.name, posts_today(game, person), sum(own.posts.values()), seen, prods))
+    return Activity(sorted(lines, key=lambda line: line.seen), is_public)
 
 
 class Log(HostCommand, form=Form("log", "", "look", needs_play=False, secretless=True)):

@@ -1,4 +1,4 @@
-"""What a post in the thread does: it marks its author as active, and it may hold a vote."""
+"""What a post in the thread does: it marks its author as active, and it may hold a vote or a line to the host."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,8 +6,10 @@ from dataclasses import replace
 from engine.orders import Reason, Refusal, Refused, Request
 from mailbot.hosting import proposals
 from mailbot.hosting.absence import note_activity
+from mailbot.hosting.activity import count_post
 from mailbot.hosting.commands.context import PlayerContext, handler
 from mailbot.hosting.commands.player.orders import enter_for
+from mailbot.hosting.commands.player.presence import take_asides
 from mailbot.hosting.public_count import vote_of
 from mailbot.hosting.questions import propose, withdraw_proposals
 from mailbot.hosting.talk import note_uncounted
@@ -24,6 +26,13 @@ def _posted(command: Posted, context: PlayerContext) -> None:
     """`context.at` is later than the post's own time only if its author had to confirm the post."""
     game, at, timer = context.game, command.mark.at, context.game.timer
     context.receipt.post = command.mark
+    is_of_this_game = game.state.turn or at >= timer.first_opened
+    if command.asides and is_of_this_game:
+        take_asides(command.asides, context, command.mark.link)
+    if context.seat is None:
+        return
+    if command.is_new and is_of_this_game:
+        count_post(context.unit, game, context.person, at)
     if context.at > at and (timer.is_closed_at(context.at) or at < timer.opened):
         raise Refused(Refusal("answered_late"))
     if timer.first_opened <= at < timer.opened:

@@ -9,7 +9,7 @@ from mailbot.hosting.commands.context import PlayerContext, handler
 from mailbot.hosting.commands.host.people import dismiss
 from mailbot.hosting.creation import past_results
 from mailbot.hosting.seats import announce_ruling, substitute
-from mailbot.hosting.views import card_of
+from mailbot.hosting.views import card_in
 from mailbot.model.answers import History, Paragraph, Plain
 from mailbot.model.commands import PlayerCommand, Spelling
 from mailbot.model.contacts import is_web_only
@@ -106,7 +106,7 @@ def _show(command: Show, context: PlayerContext) -> None:
     if command.what in ("status", "count"):
         context.receipt.votes = talk.running_count(game)
     if command.what == "status":
-        card = None if seat is None else card_of(game.setup, game.state, seat)
+        card = None if seat is None else card_in(game, seat)
         context.receipt.answers.append(Standing(card, past_results(context.unit, game, context.person)))
     else:
         context.receipt.answers.append(Plain(command.what))

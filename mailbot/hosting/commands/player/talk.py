@@ -6,6 +6,7 @@ from dataclasses import replace
 from engine.orders import Refusal, Refused
 from mailbot.hosting import talk
 from mailbot.hosting.commands.context import PlayerContext, handler
+from mailbot.hosting.commands.player.presence import take_asides
 from mailbot.hosting.questions import as_player, ask_afterwards, ask_in_receipt
 from mailbot.model.answers import Said, Unsaid
 from mailbot.model.commands import DEAD, LONGEST_TALK
@@ -38,6 +39,8 @@ def _talk(command: Talk, context: PlayerContext) -> None:
         talk.say(unit, game, name, text, context.at)
     receipt.changed |= command.to != "host"
     receipt.answers.append(Said(text, command.to, command.has_orders and context.game.running, command.left_out, chat))
+    if command.asides:
+        take_asides(command.asides, context)
 
 
 def _check(command: Talk, context: PlayerContext) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sqlite_utils import Database
 
-from mailbot.channels.forum.accounts import Accounts
+from mailbot.hosting.accounts import Accounts
 from mailbot.model.contacts import FORUM, Contact
 from mailbot.model.records import Game, Remark, Resolved
 from mailbot.model.words import without_tokens
@@ -36,12 +36,16 @@ def _of_remark(remark: Remark, key: str, turn: int = 0) -> Item:
     return Item(key, remark.who, remark.at, remark.text, str(remark.number or ""), turn=turn)
 
 
+def _choices(game: Game) -> dict[str, bool | None]:
+    """The `show_posts` of each of the game's threads."""
+    return game.earlier_threads | ({game.thread.address: game.thread.show_posts} if game.thread else {})
+
+
 def threads_shown(db: Database, game: Game) -> list[str]:
     """The game's threads, past and present, whose posts are shown. A list counts as for members only."""
-    choices = game.earlier_threads | ({game.thread.address: game.thread.show_posts} if game.thread else {})
     return [
         address
-        for address, chosen in choices.items()
+        for address, chosen in _choices(game).items()
         if (threads.topic(db, game.id, address).open_to_guests if chosen is None else chosen)
     ]
 
@@ -52,12 +56,12 @@ def shows_posts(db: Database, game: Game) -> bool:
     return game.thread.address in shown if game.thread else bool(shown)
 
 
-def _posts(db: Database, game: Game, history: Sequence[Resolved], most: int) -> Iterator[Item]:
+def _posts(db: Database, game: Game, history: Sequence[Resolved], shown: list[str], most: int) -> Iterator[Item]:
     """The posts of the game's own people since the deal, the latest first."""
     if not game.state.seats:
         return
     dealt, accounts = history[0].opened if history else game.timer.first_opened, None
-    for post in threads.to_show(db, game.id, threads_shown(db, game), dealt, most):
+    for post in threads.to_show(db, game.id, shown, dealt, most):
         text = without_tokens(post.text)
         if "://" not in post.thread:  # a list's post is stored under its player's name
             yield Item(f"m{digest_of(post.post)[:10]}", post.author, post.at, text)
@@ -74,17 +78,19 @@ def _posts(db: Database, game: Game, history: Sequence[Resolved], most: int) -> 
 def latest(db: Database, game: Game, history: Sequence[Resolved], most: int) -> list[Item]:
     """The last few items that have words, the oldest first. It takes no longer in a long game."""
     said = [_of_remark(own, f"s{own.number}") for own in talk.latest_said(db, game, most)]
-    found = [*said, *_posts(db, game, history, most * _OTHERS)]
+    found = [*said, *_posts(db, game, history, threads_shown(db, game), most * _OTHERS)]
     found.reverse()  # so that items of the same second stay in the order in which they were written
     return sorted(found, key=lambda item: item.at)[-most:]
 
 
-def everything(db: Database, game: Game, history: Sequence[Resolved]) -> list[Item]:
+def everything(db: Database, game: Game, history: Sequence[Resolved], *, for_a_player: bool = False) -> list[Item]:
+    """With `for_a_player`, it has the posts of the threads that the public page does not show, too."""
+    shown = list(_choices(game)) if for_a_player else threads_shown(db, game)
     turn, ends = game.state.turn, [phase.at for phase in history]
     turns = [*(phase.state.turn for phase in history), turn]
     said = enumerate(talk.public_by_turn(db, game), 1)
     items = [_of_remark(own, f"s{own.number or -place}", min(then, turn)) for place, (then, own) in said]
-    posts = reversed(list(_posts(db, game, history, _ALL)))
+    posts = reversed(list(_posts(db, game, history, shown, _ALL)))
     items += [replace(post, turn=turns[bisect_left(ends, post.at)]) for post in posts]
     places = {
         (item.turn, item.who, item.at, item.number if item.key[0] == "p" else ""): n for n, item in enumerate(items)
