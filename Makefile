@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE # many tests start a process, and each would compile everything again
 
-.PHONY: demo test lint lock lowest
+.PHONY: demo docs test lint lock lowest
 
 demo: .venv/installed
 	@$(BIN)/mailbot demo
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist worksteal
+
+docs: .venv/installed
+	$(BIN)/python docs/generate.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

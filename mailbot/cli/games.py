@@ -42,7 +42,7 @@ def run(
     verbose: Annotated[bool, typer.Option("--verbose", help="Log each pass that did something.")] = False,
     config: ConfigPath = NOT_GIVEN,
 ) -> None:
-    """Read the inbox, resolve what is due, and send. With [web], serve the site too."""
+    """Read the inbox, resolve what is due, and send. If the site is configured, serve that too."""
     from mailbot.worker import Worker, schedule
 
     logging.getLogger("mailbot").setLevel(logging.INFO if verbose or not once else logging.WARNING)

@@ -21,7 +21,7 @@ Markup = Literal["bbcode", "markdown", "text"]
 
 @app.command()
 def host(words: Words = None, game: GameName = None, config: ConfigPath = NOT_GIVEN) -> None:
-    """Give any command of the desk as you would mail it: host backup Bruno bruno@example.org"""
+    """Give any of the host's commands, as in: host backup Bruno bruno@example.org"""
     from mailbot.channels.shell import answer_to, type_commands
     from mailbot.worker import Worker
 

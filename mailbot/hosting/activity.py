@@ -127,4 +127,4 @@ def report_too_few_posts(unit: Unit, game: Game) -> None:
     # A host who plays reads this too, so a name that is missing must not show who could not talk.
     players = list(map(game.holder, game.state.in_play)) if game.host_plays else _may_be_asked_to_post(game)
     if short := tuple(f"{own.name} ({posts_today(game, own)})" for own in _short_of_posts(game, players)):
-        unit.note(game, Note("too_few_posts", str(game.state.phase), str(game.hosting.min_posts), names=short))
+        unit.note(game, Note("too_few_posts", text=str(game.hosting.min_posts), names=short))

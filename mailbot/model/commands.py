@@ -13,6 +13,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, Union, dataclass_tra
 from engine.orders import Request
 
 Part = Literal["join", "backup", "spectate"]
+Topic = Literal["look", "clock", "phases", "speak", "result", "rulings", "people", "thread"]  # of a host's command
 Readers = Literal["everyone", "team", "host"]
 # Why talk is held back: part of it reads as a secret order, is addressed to someone in private, or repeats a private
 # message of the bot's.
@@ -54,7 +55,7 @@ class Form:
 
     example: str  # its first word is the command's name
     pattern: str | None  # what may follow that word; None for a colon and a text
-    topic: Literal["look", "clock", "phases", "speak", "result", "rulings", "people", "thread"]
+    topic: Topic
     needs_play: bool = True  # it is refused before the deal and after the end
     secretless: bool = False  # a host who plays may give it: it shows no secret, and decides nothing for one player
     shell: bool = True  # whether `mailbot WORD` gives it; `mailbot host WORD` always does

@@ -1,1 +1,5 @@
-"""One SQLite file holds every game of a mailbox, the mail that came in and the mail to go out."""
+"""All SQL.
+
+Queries that run for every message are plain SQL, because sqlite-utils' table API takes over ten times as long for a
+row.
+"""

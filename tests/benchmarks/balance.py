@@ -27,7 +27,7 @@ def main():
     mean, worst = round(sum(errors) / len(errors), 1), round(max(errors), 1)
     print(f"Off by {mean} points on average, and by {worst} at worst.")
     if (mean, worst) != (COMPARISON.mean_error, COMPARISON.worst_error):
-        return "Update COMPARISON in mailbot/simulate/results.py, and docs/rehearsal.md."
+        return "Update COMPARISON in mailbot/simulate/results.py, and docs/reference/balance.md."
     return slowest >= 10
 
 

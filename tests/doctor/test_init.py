@@ -1,18 +1,16 @@
 """`mailbot init`, and rosters however they are saved."""
 
 import re
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 from mailbot.errors import BadFile, Problem
-from mailbot.files.config import Config, Mailbox, OAuth, load_config
+from mailbot.files.config import load_config
 from mailbot.files.game import load_game
 from mailbot.files.roster import Entrant, read_roster
 from mailbot.files.text import decode
 from tests.support.club import HOST, UN1, address, cli
-from tests.support.paths import ROOT
 
 ROWS = "".join(f"{name},{address(name)}\n" for name in [*UN1, "Bruno", "Mirela"])
 TWO = (Entrant("Zoë B", ("zoe@example.org",)), Entrant("Rudi", ("rudi@example.org",)))
@@ -150,12 +148,6 @@ def test_a_missing_answer_names_its_flag_and_writes_nothing():
     with pytest.raises(Problem, match="--host"):
         cli("init", "--address", "un@gmail.com", "--roster", "-", input="Ann <a@x.org>")
     assert not list(Path().iterdir())
-
-
-def test_every_key_is_in_the_manual():
-    manual = (ROOT / "docs" / "mailbox.md").read_text()
-    keys = {field.name for table in (Config, Mailbox, OAuth) for field in fields(table)} - {"mail", "oauth"}
-    assert not {key for key in keys if f"`{key}`" not in manual}
 
 
 @pytest.mark.parametrize("name", ["★Star★", "×X×", "Çağla", "🔥🔥 Bob", "李明"])

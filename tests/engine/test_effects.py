@@ -23,7 +23,7 @@ CLASSES = {kind.__name__ for kind in EFFECTS.values()}
 
 def test_every_effect_has_its_words_and_its_row_in_the_docs():
     words = tomllib.loads((ROOT / "templates/words/effects.toml").read_text("utf-8"))
-    table = (ROOT / "docs/vocabulary.md").read_text("utf-8").partition("| `do` |")[2].partition("\n\n")[0]
+    table = (ROOT / "docs/reference/vocabulary.md").read_text("utf-8").partition("| `do` |")[2].partition("\n\n")[0]
     documented = [name for row in table.splitlines()[2:] for name in re.findall(r"`(\w+)`", row.split("|")[1])]
     assert sorted(EFFECTS) == sorted(key for key, text in words.items() if text.strip())
     assert sorted(EFFECTS) == sorted(documented)

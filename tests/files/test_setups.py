@@ -68,19 +68,11 @@ def test_the_vocabulary_page_has_every_key_and_choice():
         keys += [(field.name, get_type_hints(kind)[field.name]) for field in dataclasses.fields(kind)]
     for key, hint in keys:
         words |= {key.rstrip("_"), *choices(hint)}
-    page = (ROOT / "docs" / "vocabulary.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/vocabulary.md").read_text(encoding="utf-8")
     assert [word for word in sorted(words - {""}) if not re.search(rf"`{re.escape(word)}(`| =)", page)] == []
 
 
-def test_the_list_of_roles_is_the_generated_one():
-    assert (ROOT / "docs" / "roles.md").read_text(encoding="utf-8") == cli("roles").output, (
-        "mailbot roles > docs/roles.md"
-    )
-
-
-def test_every_shipped_setup_is_on_a_page_and_has_plain_words():
-    page = (ROOT / "docs" / "setups.md").read_text(encoding="utf-8")
-    assert [name for name in shipped() if f"`{name}`" not in page] == ["classic", "un-mafia-1", "un-mafia-2"]
+def test_every_shipped_setup_has_plain_words():
     for setup in (library().setup, *(load_setup(locate(name)).setup for name in shipped())):
         roles = [role for name in setup.dealt_roles if not (role := setup.roles[name]).believes]
         keys = [key for own in (*roles, *setup.statuses.values(), *setup.groups.values()) for key in own.abilities]

@@ -73,15 +73,15 @@ def test_too_few_posts_are_told_to_the_player_and_then_to_the_host(club):
     day(club, "48h", min_posts=1)
     club.orders(Toni="say: Hi", Vera="V/LA for 3 days", Gus="vote Toni")
     assert readers(sent := club.wait(37 * HOUR), "asks for at least 1") == ALL - {"Toni", "Vera"}
-    assert "Fewer" not in sent.to(HOST).text
+    assert "Too few" not in sent.to(HOST).text
     club.orders(Mia="say: Hi", Cora="say: Hi", Dora="say: Hi")
-    assert "Day 1, in spite of a warning: Gus (0), Emil (0)." in club.deadline_passes().to(HOST).text
+    assert "ended, in spite of a warning: Gus (0), Emil (0)." in club.deadline_passes().to(HOST).text
 
 
 def test_a_day_that_is_cut_short_asks_for_no_posts(club):
     day(club, "48h", min_posts=1)
     club.wait(37 * HOUR)
-    assert "Fewer than" not in club.mail(HOST, "resolve D1").text
+    assert "Too few" not in club.mail(HOST, "resolve D1").text
 
 
 def test_an_absence_stops_prods_and_replacement_until_it_ends(club):

@@ -148,7 +148,7 @@ def test_a_team_concedes_once_all_have_said_so_in_one_phase(seven):
 def test_a_concession_is_never_guessed(club, text):
     start(club, SEVEN | {"Mia": "Townie"})
     answer = club.mail("Gus", text).to("Gus").text
-    assert (club.status["over"], 'send the one word "concede"' in answer) == (False, text.startswith("Toni"))
+    assert (club.status["over"], 'send the one word "concede"' in answer) == (False, "\n" in text)
 
 
 def test_only_a_team_can_concede(seven):

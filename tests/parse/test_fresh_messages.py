@@ -1,4 +1,4 @@
-"""Messages by a writer who has never seen the reader. docs/reading.md has the figures of their first run."""
+"""Messages by a writer who has never seen the reader. docs/reference/reading.md has the figures of their first run."""
 
 import tomllib
 from collections import Counter

@@ -130,6 +130,7 @@ def test_a_hosts_copies_of_every_old_template_still_get_their_values(tmp_path, f
         values = r"\b(?:Ann|Ben|Cat|Dan|Eve|Sam|Bruno|Zed|Goon|Cop|Townie|\d+)\b|(?m:^\| .*)"
         theirs = re.sub(r"To ask for more time.*", "", theirs)  # which the card now leaves to `help`
         theirs = re.sub(r"ends \d{4}-\S+", "", theirs)  # a deadline, which `status` now gives in words
+        theirs = re.sub(r"== Your commands ==\n(- .*\n?)*", "", theirs)  # which are now left to `log`
         but_goals = re.sub(r"== Goals.*\n(- .*\n)*", "", theirs)  # of which none has moved
         assert set(re.findall(values, but_goals)) <= set(re.findall(values, ours))
         ours = ours.partition("== For the forum")[0]  # the shipped post goes on to the next phase

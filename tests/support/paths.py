@@ -9,5 +9,8 @@ FIXTURES = ROOT / "tests/fixtures"
 
 
 def examples(page):
-    """The files that a page of the manual shows, by the names in their first lines."""
-    return dict(re.findall(r"```toml\n# (\S+)\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S))
+    """The files that a page of the manual shows or links to, by their names."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    linked = (ROOT / "docs" / path for path in re.findall(r"\((examples/\S+\.toml)\)", text))
+    shown = dict(re.findall(r"```toml\n# (\S+)\n(.*?)```", text, re.S))
+    return shown | {path.name: path.read_text(encoding="utf-8") for path in linked}

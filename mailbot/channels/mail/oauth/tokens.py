@@ -18,7 +18,7 @@ def settings(mail: Mailbox) -> OAuth:
     if not mail.oauth or not mail.oauth.client_id:
         raise Problem(
             "To log in by OAuth, register an application with the provider, and give its id as client_id "
-            "under [mail.oauth]. docs/mailbox.md has the steps."
+            "under [mail.oauth]. docs/reference/configuration.md has the steps."
         )
     return mail.oauth
 

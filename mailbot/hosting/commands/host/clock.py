@@ -136,7 +136,7 @@ _USUAL_WAIT = 2 * 3600
 
 
 class SetApproval(HostCommand, form=Form("approval on", _SWITCH, "phases", shares="approve", remark=', "off" or "2h"')):
-    """Have each result wait for you, for two hours or as long as you say; or with "off", no more."""
+    """Have each result wait two hours for you. Write a length for another wait, or "off" for none."""
 
     off: Flag = False
     length: Annotated[int, "length"] = 0
