@@ -13,6 +13,8 @@ from engine.phases import Outcome
 from engine.setup import Setup
 from engine.state import Change, HostAction, State
 
+CONCEDED = "conceded"  # as the cause of a death
+
 
 def modkill(setup: Setup, state: State, book: Book, player: str, chance: Chance | None = None) -> Outcome:
     return _die(
@@ -29,7 +31,7 @@ def concede(setup: Setup, state: State, book: Book, team: str, chance: Chance) -
     """Take out all of a team who are in play, as if dead. If that decides the game, it ends at once."""
     if not (members := groups.playing(setup, state, team)):
         raise Refused(Refusal("nobody_there", name=team))
-    outcome = _die(setup, state, book, Deaths(dict.fromkeys(members, ("conceded",))), chance)
+    outcome = _die(setup, state, book, Deaths(dict.fromkeys(members, (CONCEDED,))), chance)
     settled, last = goals.settle(setup, outcome.state)
     if not settled.over or goals.must_wait(outcome.state):
         return outcome

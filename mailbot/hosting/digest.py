@@ -10,6 +10,7 @@ from engine.day import count
 from engine.events import Event, public
 from engine.goals import own_goal, standing_of
 from engine.orders import Book, spelled
+from engine.rulings import CONCEDED
 from engine.setup import Setup
 from engine.state import State
 from mailbot.hosting.public_count import count_of, outlook_of
@@ -36,6 +37,18 @@ def goal_lines(setup: Setup, state: State) -> list[GoalLine]:
         )
         lines.append(replace(line, side=seat.faction, teams=role.groups) if role.by_hand else line)
     return lines
+
+
+def fates_of(game: Game, history: Sequence[Resolved]) -> list[str | None]:
+    """How each seat went out of play. To the engine, one that conceded is dead like any other."""
+    deaths = {event.target: event for phase in history for event in phase.events if event.kind == "died"}
+    conceded = {player for player, event in deaths.items() if event.names == (CONCEDED,)}
+    return [CONCEDED if own.fate == "killed" and own.player in conceded else own.fate for own in game.state.seats]
+
+
+def final_lines(game: Game, history: Sequence[Resolved]) -> list[GoalLine]:
+    lines = zip(goal_lines(game.setup, game.state), fates_of(game, history), strict=True)
+    return [replace(line, fate=fate) for line, fate in lines]
 
 
 def former_roles(game: Game) -> list[tuple[str, str]]:

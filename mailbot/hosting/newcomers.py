@@ -20,9 +20,8 @@ MOST_PEOPLE = 200
 def forget_dropped(game: Game, name: str, only_at: str | None = None) -> None:
     """Forget a dropped backup or spectator so that they can be added again; with `only_at`, only at that address."""
     for person in list(game.people):
-        has_left = (
-            person.muted or person.presence.asked_in is not None
-        )  # as a backup who has said that they are not free
+        # A backup who has said that they are not free has left too, but still gets the news.
+        has_left = person.muted or person.presence.asked_in is not None
         was_dropped = has_left and person.name not in game.seated and fold(person.name) == fold(name)
         if was_dropped and (only_at is None or only_at in map(str, person.contacts)):
             game.people.remove(person)

@@ -11,7 +11,7 @@ from mailbot.hosting.absence import count_silence, has_forfeited, is_at_risk
 from mailbot.hosting.activity import report_too_few_posts
 from mailbot.hosting.alarms import open_timer
 from mailbot.hosting.clock import next_deadline, phase_length
-from mailbot.hosting.digest import digest, final_post, former_roles, goal_lines, post_of
+from mailbot.hosting.digest import digest, final_lines, final_post, former_roles, post_of
 from mailbot.hosting.public_count import publish
 from mailbot.hosting.questions import withdraw_proposals
 from mailbot.hosting.seats import announce_ruling, replace_absent, welcome_backups
@@ -92,10 +92,12 @@ def close_phase(unit: Unit, game: Game) -> None:
     for note in notes:
         unit.note(game, note)
     welcome_backups(unit, game, (*outcome.events, *substitutions))
-    remarks, post = talk.take_waiting(unit.db, game), post_of(phase)
+    remarks, post = talk.take_waiting(unit.db, game), replace(post_of(phase), is_news=True)
     spoken = tuple(remark for remark in remarks if remark.kind == "say")
     ended, closing = final_post(unit.db, game, phase), closing_of(unit, game) if game.state.over else None
-    publish(unit, game, "result", ended=ended, news=substitutions, remarks=spoken, reveal=closing)
+    publish(
+        unit, game, "result", ended=replace(ended, is_news=True), news=substitutions, remarks=spoken, reveal=closing
+    )
     remarks = [remark for remark in remarks if remark.kind == "team"] if game.thread else remarks
     for person in game.listeners:
         seat = game.state.seat_of.get(person.name)
@@ -119,8 +121,8 @@ def close_phase(unit: Unit, game: Game) -> None:
 
 
 def closing_of(unit: Unit, game: Game) -> Closing:
-    seats, former = goal_lines(game.setup, game.state), former_roles(game)
     history, undone = games.history(unit.db, game), games.history(unit.db, game, undone=True)
+    seats, former = final_lines(game, history), former_roles(game)
     sealed = games.setup_text(unit.db, game.setup_id)
     return Closing(seats, former, game.seed, game.salt, game.commitment, game.copy(), history, undone, sealed)
 

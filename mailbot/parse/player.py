@@ -1,5 +1,6 @@
 """Turn the reading of a player's text into the commands that hosting applies."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from functools import cache, partial
@@ -22,6 +23,7 @@ from mailbot.parse.talk import AUDIENCES, asides
 from mailbot.parse.vocabulary import Speaker, Vocabulary
 
 _PUBLIC_WORDS = ("vote", "unvote", "extend")  # orders that show no secret
+_TO_THE_HOST_IN_PUBLIC = re.compile(r"(?i)\**@(?:mod|moderator|host|gm)\b[*:, ]*")
 
 
 def vocabulary_of(game: Game, name: str = "") -> Vocabulary:
@@ -73,7 +75,8 @@ def commands_of(speaker: Speaker, reading: Reading) -> list[PlayerCommand]:
 
 def _command(speaker: Speaker, request: Request) -> PlayerCommand:
     if request.word in AUDIENCES:
-        return replace(talk_of(speaker, AUDIENCES[request.word], request.text or ""), chat=request.target or "")
+        talk = talk_of(speaker, AUDIENCES[request.word], request.text or "", is_labelled=True)
+        return replace(talk, chat=request.target or "")
     if request.word == "join":
         return Declined(Refusal("already_in", request.source, name=speaker.name))
     try:
@@ -82,12 +85,14 @@ def _command(speaker: Speaker, request: Request) -> PlayerCommand:
         return Declined(refused.refusal)
 
 
-def talk_of(speaker: Speaker, to: Readers, text: str) -> Talk:
+def talk_of(speaker: Speaker, to: Readers, text: str, *, is_labelled: bool = False) -> Talk:
     """Make the command to pass on some talk, noting the lines that look like a secret order or a private aside."""
     orders = [finding for finding in findings_in(speaker, text) if _sounds_like_an_order(finding)]
     secret = [finding.sentence.source for finding in orders if to == "everyone" and finding.verb not in _PUBLIC_WORDS]
     untaken = [f for f in orders if not (to == "everyone" and f.marked)]
-    private = [line.strip()[:SHOWN] for line in asides(text, to)]
+    # Whoever writes "say: @mod" means that line to be public.
+    opening = _TO_THE_HOST_IN_PUBLIC.match(text) if is_labelled and to == "everyone" else None
+    private = [line.strip()[:SHOWN] for line in asides(text[opening.end() if opening else 0 :], to)]
     held = tuple(dict.fromkeys((*private, *secret)))
     talk = Talk(to, text, any(finding.is_sure for finding in untaken), held, "aside" if private else "order")
     return replace(talk, asides=asides_in(text) or None) if to == "everyone" and len(text) <= LONGEST_TALK else talk

@@ -28,7 +28,8 @@ def medium_at(table: Table | None, reader: Medium = BY_MAIL) -> Medium:
 
 def post_text(setup: Setup, post: PhasePost, templates: str = "") -> str:
     story = post.story if post.story.startswith(OWN) else without_emphasis(without_colours(post.story))
-    return render("parts/post.txt", templates, setup=setup, phase=post.phase, events=post.events, story=story)
+    values = {"phase": post.phase, "events": post.events, "story": story, "is_news": post.is_news}
+    return render("parts/post.txt", templates, setup=setup, **values)
 
 
 def vote_lines(count: Count, zone: str, templates: str = "", via: Medium = BY_MAIL) -> list[Event]:

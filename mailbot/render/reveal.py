@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mailbot.hosting.digest import former_roles, goal_lines
+from mailbot.hosting.digest import final_lines, former_roles
 from mailbot.model.records import Game, Resolved
 from mailbot.render.pages.public_facts import sentence
 from mailbot.render.pages.whole_story import orders_by_hand
@@ -17,5 +17,5 @@ def reveal_text(game: Game, history: Sequence[Resolved], templates: str) -> str:
         lines += [sentence(event, game.setup, templates) for event in done]
         if lines or phase.state.phase.when == "night":
             actions[str(phase.state.phase)] = lines
-    cast = {"seats": goal_lines(game.setup, game.state), "former": former_roles(game)}
+    cast = {"seats": final_lines(game, history), "former": former_roles(game)}
     return render("parts/reveal.txt", templates, setup=game.setup, actions=actions, **cast)

@@ -119,6 +119,8 @@ def test_an_absence_with_no_clear_end_is_refused(club, text):
 def test_public_talk_can_hold_an_absence_and_a_line_to_the_host(club):
     day(club)
     assert "You are away until" in club.answer("Toni", "say: Bye all. V/LA until Friday")
+    assert "Gus has written to you in the public talk" in club.mail("Gus", "say: @mod: a count, please?").to(HOST).text
+    assert not club.mail("Gus", "say: @mod: (privately) I am the windmill").to(HOST)
     (question,) = club.mail("Vera", "say: Can we get a prod on Emil, @mod?\n@mod: please").to("Vera")
     assert "Vera has written to you in the public talk" in club.reply("Vera", question, "yes").to(HOST).text
 

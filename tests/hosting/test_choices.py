@@ -65,7 +65,7 @@ def test_each_choice_has_a_button_that_is_good_for_it_alone(winter):
     [
         ("spy Nora\n\nAlf was rude to me yesterday.", "Alf was rude to me yesterday."),
         ("Last night I spied on Alf.", "Last night I spied on Alf."),
-        ("reread Alf", "reread Alf"),
+        ("ping Alf", "ping Alf"),
         ("My spy can wait.", "My spy can wait."),
     ],
 )

@@ -136,7 +136,9 @@ def test_a_team_concedes_once_all_have_said_so_in_one_phase(seven):
     seven.orders(Mia="I concede.", Toni="vote Vera")
     seven.orders(Mia="unconcede", Gus="concede")
     assert not seven.status["over"]
-    assert "Gus has conceded, and is out. They were a Goon" in seven.mail("Mia", "concede").to("Toni").text
+    sent = seven.mail("Mia", "concede")
+    assert "Gus has conceded, and is out. They were a Goon" in sent.to("Toni").text
+    assert "Gus was a Goon: conceded." in sent.to("Gus").text
     assert (seven.status["winners"], "Vera" in seven.status["in_play"]) == (list(SEVEN)[2:], True)
     assert verified(seven).startswith("Verified")
 

@@ -152,7 +152,7 @@ def test_a_teams_order_stands_again_although_its_sender_has_passed(club):
 def test_an_undone_slip_is_left_out_of_the_tale(seven, slip):
     seven.mail(HOST, slip)
     tale, facts = seven.finish_phase().to("Cora")[-1].text.split("== Night 1 ==\n")[1].split("\n\n")[:2]
-    assert ("Toni" in tale, "Toni" in facts) == (False, True)
+    assert ("Toni" in tale, "Toni" in facts) == (False, "modkill" in slip)
 
 
 def test_an_early_order_stands_again_although_its_sender_has_passed_the_day(seven):

@@ -37,17 +37,14 @@ def test_status_gives_the_deadline_in_words(winter):
     assert "Night 1, ends on Tuesday 22 December at 23:00 EST" in cli("status", "--config", winter.config).output
 
 
-def test_a_replacement_is_announced_once_and_listed_with_its_phase(club):
+def test_a_replacement_is_announced_once(club):
     start(club, thread={"list": LIST})
     sent = club.mail("Toni", "quit")
     assert [len(sent.to(name)) for name in ("Toni", "Bruno", "Vera", HOST)] == [1, 1, 1, 1]
-    (news,), (result,) = sent.to(LIST), club.finish_phase().to(LIST)
-    for post in (news.text, result.text):
-        assert (post.count("Bruno takes over from Toni"), post.count("Toni"), "Bruno (for Toni)" in post) == (
-            1,
-            2,
-            True,
-        )
+    later = club.finish_phase()
+    for reader in (LIST, "Vera"):
+        assert [own.to(reader).text.count("Bruno takes over from Toni") for own in (sent, later)] == [1, 0]
+    assert "Bruno (for Toni)" in later.to(LIST).text
 
 
 @pytest.mark.servers

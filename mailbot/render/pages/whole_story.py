@@ -13,6 +13,7 @@ from engine.setup import Setup
 from engine.state import Seat, State
 from mailbot.errors import BadFile
 from mailbot.fairness.verify import verify
+from mailbot.hosting.digest import fates_of
 from mailbot.hosting.views import character_of
 from mailbot.model.records import Game, Resolved
 from mailbot.model.rulings import Act
@@ -42,6 +43,7 @@ class SeatStory:
     role: str
     card: str  # if the host wrote it
     character: str
+    fate: str | None
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,7 @@ def _seat_story(game: Game, history: Sequence[Resolved], i: int, templates: str)
         setup.name_on_card(seat.role),
         setup.roles[seat.role].about if setup.roles[seat.role].by_hand else "",
         character_of(game, i),
+        fates_of(game, history)[i],
     )
 
 
