@@ -9,6 +9,7 @@ from engine.book import final_players, missing, not_final, standing
 from engine.day import count
 from engine.events import Event, public
 from engine.goals import own_goal, standing_of
+from engine.limits import held, shots_left
 from engine.orders import Book, spelled
 from engine.rulings import CONCEDED
 from engine.setup import Setup
@@ -106,6 +107,13 @@ def forum_post(db: Database, game: Game, phase: Resolved | None) -> PhasePost | 
     return None
 
 
+def _needs_a_backup(game: Game) -> bool:
+    """Whether someone in play can still have a player replaced."""
+    setup, state = game.setup, game.state
+    rules = ((seat, key) for seat in state.in_play for key in held(setup, state, seat))
+    return any("unseats" in setup.rule[key].traits and shots_left(setup, state, seat, key) != 0 for seat, key in rules)
+
+
 def digest(unit: Unit, game: Game, phase: Resolved | None = None, coming: Sequence[Note] = ()) -> tuple[Digest, int]:
     """Return the digest of `phase`, or else of the open phase, and the id of the last note that it covers.
 
@@ -125,6 +133,8 @@ def digest(unit: Unit, game: Game, phase: Resolved | None = None, coming: Sequen
         view = replace(view, sheet=sheet, added=tuple(ruling.words for ruling in additions(game)))
     trouble, noted = sort_notes(unit.db, game, new, view.missing, ended=ended)
     trouble += [note for note in coming if note.kind.startswith("idle") and note not in trouble]
+    if game.running and not game.state.backups and _needs_a_backup(game):
+        trouble.append(Note("no_reserve"))
     return replace(
         view,
         trouble=tuple(trouble[:_MOST_NOTES]),

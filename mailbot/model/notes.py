@@ -16,6 +16,7 @@ NoteKind = Literal[
     "hammer_disputed", "day_disputed", "hammer_unproven", "closed_unread",
     "post_not_bound", "member_unreached", "member_waits", "member_uncollected", "message_aside", "link_wanted",
     "link_lapsed", "away", "prod_ignored", "too_many_posts", "too_few_posts", "backup_declined", "conceded",
+    "no_reserve",
 ]  # fmt: skip
 
 

@@ -7,6 +7,7 @@ from engine.orders import Refusal
 from mailbot.model.commands import HOST_WORDS, HostCommand
 from mailbot.model.readings import Orders, Unclear, Unsure
 from mailbot.model.records import Game
+from mailbot.model.words import find
 from mailbot.parse.courtesy import is_courtesy
 from mailbot.parse.hedges import UNSURE
 from mailbot.parse.host_likely import written
@@ -103,8 +104,14 @@ def _meant(reader: HostReader) -> tuple[HostCommand, ...]:
 def answer_commands(asker: str, game: Game, text: str, at: int, *, wrapped: bool = False) -> Iterator[HostCommand]:
     """Read a host's reply to a player's question: an answer for that player, or commands. If it may be either, ask."""
     lines = [line.text for line in lines_of(text[: 2 * LONGEST_TEXT])][:MOST_LINES]
-    reader = HostReader(game, at, lines, wrapped, "ask").read()
     first = next((line.strip() for line in lines if not is_courtesy(line)), "")
+    # An answer that opens with another player's name and a colon may be meant for that player.
+    label, colon, _ = first.partition(":")
+    is_misdirected = colon and find(label, (person.name for person in game.people if person.name != asker))
+    read = [f"tell {first}" if is_misdirected and line.strip() == first else line for line in lines]
+    reader = HostReader(game, at, read, wrapped, "ask").read()
+    if is_misdirected:
+        reader.doubt_earlier(UNSURE)
     said = [own for own in reader.settled() if own.word]
     opening = said[0] if said and first.startswith(said[0].source) else None
     # "End." or "Lynch nobody." may be an answer, whereas "Pause" would not be.
@@ -115,6 +122,6 @@ def answer_commands(asker: str, game: Game, text: str, at: int, *, wrapped: bool
     head = f"tell {asker} at once:" if game.night_waits else f"tell {asker}:"
     if not doubted or len(text) > LONGEST_TEXT:
         return host_commands(game, f"{head} {text}", at, wrapped=wrapped)
-    shown = tuple(own.source for own in doubted)
+    shown = (first,) if is_misdirected else tuple(own.source for own in doubted)
     answer = _command("tell", name=asker, text="\n".join(lines).strip(), timing="now" * game.night_waits, source=head)
     return iter([Unsure((answer,), shown, tuple(reader.bound(own.line) for own in doubted), source="\n".join(shown))])

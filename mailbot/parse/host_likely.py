@@ -7,10 +7,11 @@ from itertools import pairwise
 from engine.orders import Request
 from mailbot.model.commands import HOST_WORDS
 from mailbot.model.records import Game
-from mailbot.model.words import closest
+from mailbot.model.words import closest, fold_title
 from mailbot.parse.arguments import names_in
 from mailbot.parse.clause import orders_in
 from mailbot.parse.host_line import LIKE_ORDERS, WHOLE_REST
+from mailbot.parse.host_names import EVERYONE
 from mailbot.parse.lexicon import (
     CONDITIONS,
     CONJUNCTIONS,
@@ -35,11 +36,13 @@ _TIME = re.compile(r"(?i)\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b|\bnoon\b")
 _DAY = re.compile(r"(?i)\b(?:today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d{4}-\d\d-\d\d)\b")
 _PHASE = re.compile(r"\b[ndt](?:ight |ay |wilight )?\d{1,3}\b")
 _EVERYONE = r"(?:every(?:one|body)|all|the (?:players|table))"
+# A word for `tell`, or a typo of it. A private text that is not seen as one may go to the wrong reader.
+_TELL = r"(?:tell|let|remind|warn|message|te?l+|t[a-z]ll|te[a-z]l|tlel|etll|(?:pm|dm|msg|whisper)(?=[^:]{1,60}:))"
+_THEN_THE_TEXT = r"(?: that |[:,]| [-–—] | |$)"
 _SPEECH = re.compile(
     rf"(?i)\b(?:(?P<word>announce(?:ment)?|story)(?: (?:to {_EVERYONE}|for [\w ]{{1,24}}(?=:)|this))?"
-    rf"|(?:tell|let|remind|warn|message) (?:(?P<all>{_EVERYONE})|(?P<name>[^\s,:]++))(?: know)?"
-    r"|(?:to|for) (?P<only>[^\s,:]+) (?:only|alone|privately))(?! (?:and|&) )"
-    r"(?: that |[:,]| [-–—] | |$)"
+    rf"|{_TELL} (?:(?P<all>{_EVERYONE})|(?P<name>[^\s,:]++))(?: know)?"
+    r"|(?:to|for) (?P<only>[^\s,:]+) (?:only|alone|privately))(?! (?:and|&) )" + _THEN_THE_TEXT
 )
 _MOST_WORDS = 4  # how many words for commands are tried in one sentence
 _RELAYING = words("wants wanted like enter put record behalf")
@@ -60,17 +63,32 @@ def likely_speech(game: Game, line: str, *, opening: bool = False) -> tuple[str,
 
     With `opening`, it must be among the line's first words.
     """
-    found = _SPEECH.search(line[:200])
+    found = _to_several(game, line[:200]) or _SPEECH.search(line[:200])
     if found is None or (opening and len(line[: found.start()].split()) > 3):
         return None
     if not _is_meant(keys_of(words_of(line[: found.start()])), question=False):
         return None
+    if found.re is not _SPEECH:
+        return f"tell {found['readers']}:", found.end()
     if written := found["name"] or found["only"]:
         named = names_in(Speaker(vocabulary := vocabulary_of(game), ""), words_of(written), vocabulary.people)
         return (f"tell {named[0][0]}:", found.end()) if named else None
     word = _meanings()[(found["word"] or "announce").lower()]
     # "story" is mostly a noun.
     return (f"{word}:", found.end()) if word != "story" or not found.start() or ":" in found[0] else None
+
+
+def _to_several(game: Game, line: str) -> re.Match[str] | None:
+    """Find a loosely worded `tell` to a list of people, or to a team or a side that the setup is known to allow."""
+    if not re.search(rf"(?i)\b{_TELL} ", line):
+        return None
+    setup = game.known_to()
+    crowds = {*setup.groups, *(word for name, side in setup.factions.items() for word in (name, *side.aliases))}
+    crowd = "|".join(re.escape(name) for name in sorted(crowds, reverse=True) if fold_title(name) not in EVERYONE)
+    crowd = f"(?:the )?(?:{crowd or '(?!)'})"
+    one = "|".join((crowd, *(re.escape(name) for name in sorted((own.name for own in game.people), reverse=True))))
+    readers = rf"(?:{one})(?:(?:,? and |, | & )(?:{one}))+|{crowd}"
+    return re.search(rf"(?i)\b{_TELL} (?P<readers>{readers})(?: know)?{_THEN_THE_TEXT}", line)
 
 
 def likely_commands(game: Game, sentence: str, last_named: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
 from engine import groups
 from engine.kits import kits
@@ -15,7 +16,7 @@ from mailbot.read.markup import STYLE
 
 _BETWEEN = re.compile(r"(?i)(,? and |, ?| & )")
 _MOST_LISTED = 60
-_EVERYONE = ("town", "village", "living", "players")  # "tell the town" may mean all, even if a side is called so
+EVERYONE = ("town", "village", "living", "players")  # "tell the town" may mean all, even if a side is called so
 
 
 def spellings_of(game: Game, names: Collection[str]) -> dict[str, str]:
@@ -41,10 +42,11 @@ def readers_named(written: str, game: Game, *, veiled: bool) -> tuple[str, ...]:
     setup, state = game.setup, game.state
     teams = {group for kit in kits(setup, state) for group in kit.groups if not veiled}
     members = {team: [state.name(seat) for seat in groups.playing(setup, state, team)] for team in teams}
-    for side in {
-        seat.faction for seat in state.seats if not veiled and fold_title(seat.faction) not in _EVERYONE
-    } - teams:
-        members[side] = [state.name(seat) for seat in state.in_play if state.seats[seat].faction == side]
+    sides = {seat.faction for seat in state.seats if not veiled and fold_title(seat.faction) not in EVERYONE}
+    for side in sides:
+        members.setdefault(side, [state.name(seat) for seat in state.in_play if state.seats[seat].faction == side])
+        aliases = (alias for alias in setup.factions[side].aliases if fold_title(alias) not in EVERYONE)
+        members = dict.fromkeys(aliases, members[side]) | members
     return _listed(written, spellings_of(game, [person.name for person in game.people]), members)
 
 
@@ -67,7 +69,11 @@ def winners_named(written: str, game: Game, *, veiled: bool) -> tuple[str, ...]:
         for name in {seat.faction, *setup.factions[seat.faction].aliases, setup.name_on_card(seat.role)}:
             members.setdefault(name, []).append(seat.player)
     people = spellings_of(game, list(game.state.seat_of))
-    return () if fold(written) in NO_LYNCH - people.keys() else _listed(written, people, members)
+    try:
+        return () if fold(written) in NO_LYNCH - people.keys() else _listed(written, people, members)
+    except Refused as refused:
+        sides = tuple(dict.fromkeys(seat.faction for seat in game.state.seats if not veiled))
+        raise Refused(replace(refused.refusal, names=refused.refusal.names or sides)) from None
 
 
 def _listed(written: str, people: Mapping[str, str], members: Mapping[str, list[str]]) -> tuple[str, ...]:

@@ -55,7 +55,7 @@ class Wording:
         values = {"zone": reader.zone, "seat": reader.seat, "now": self.now, "via": via, **named, **vars(news)}
         if setup is None or table is None:
             return values
-        values |= {"setup": setup, "table": table}
+        values |= {"setup": setup, "table": table, "is_a_reply": notice.reply, "heads": reader.heads}
         if "digest" in values:
             values["digest"] = self._digest(values["digest"], setup, table)
         match news:

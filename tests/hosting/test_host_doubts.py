@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.club import HOST, HOUR, UN1, cli, referee
+from tests.support.small_game import readers
 
 
 @pytest.mark.parametrize(
@@ -188,3 +189,36 @@ def test_a_mail_that_names_anothers_game_is_asked_about(winter):
     assert ("no part" in question.text, winter.game.state.over) == (True, False)
     winter.reply(HOST, question, "Winter")
     assert winter.game.state.over
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("tel Nora: windmill", {"Nora"}),
+        ("Tlel Nora windmill", {"Nora"}),
+        ("PM Nora: windmill", {"Nora"}),
+        ("Nora: windmill", {"Nora"}),
+        ("Tell Nora and Alf - windmill", {"Nora", "Alf"}),
+        ("tell the baddies windmill", {"Chloe", "Nora", "Alf"}),
+        ("Yes, you may.\ntel Nora, Alf and Uma: windmill", {"Nora", "Alf", "Uma"}),
+    ],
+)
+def test_a_text_for_others_never_slips_into_the_answer_to_a_question(winter, text, meant):
+    (asked,) = winter.mail("Rudi", "ask: May I?").to(HOST)
+    (question,) = winter.reply(HOST, asked, text)
+    assert readers(winter.reply(HOST, question, "command"), "windmill") == {*meant, "Host"}
+
+
+@pytest.mark.parametrize("text", ["Rudi: yes.", "Nora is away till Monday.", "I will let you know."])
+def test_a_plain_answer_to_a_question_goes_at_once(winter, text):
+    (asked,) = winter.mail("Rudi", "ask: May I?").to(HOST)
+    assert text in winter.reply(HOST, asked, text).to("Rudi").text
+
+
+def test_a_mistyped_tell_is_not_part_of_the_one_above(winter):
+    assert readers(winter.mail(HOST, "tell Rudi: Well done.\ntel Nora: windmill"), "windmill") == {"Host"}
+
+
+def test_an_unknown_side_is_answered_with_the_games_own(winter):
+    assert 'I know no "Town" in this game. Did you mean' in (answer := winter.answer(HOST, "end with Town"))
+    assert ("UN Alliance" in answer, winter.status["over"]) == (True, False)

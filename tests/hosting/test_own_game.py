@@ -43,6 +43,7 @@ def test_each_head_of_a_hydra_gets_everything(club):
     assert readers(sent, "You are a Goon") == {"One", "Two", "Mia"}
     assert readers(sent := club.mail(HEADS[1], "kill Toni\nteam: Agreed?"), "Recorded for Night 1") == {"One", "Two"}
     assert [mail.is_answer for mail in (*sent.to(HEADS[0]), *sent.to(HEADS[1]))] == [False, True]
+    assert readers(sent, "another head") == {"One"}
     assert readers(club.mail("Mia", "team: Not Toni.") + club.wait(HOUR), "Not Toni") >= {"One", "Two"}
     club.reply(HEADS[0], club.mail(HEADS[1], "maybe kill Vera").to(HEADS[0])[0], "yes")
     assert readers(club.mail(HOST, "resolve N1"), "Vera was killed") >= {"One", "Two"}
@@ -222,3 +223,19 @@ def test_the_command_line_describes_a_role_and_lists_setups_by_size():
     listed = [line.partition(":")[0] for line in cli("setups", "--players", 9).output.splitlines() if ", for " in line]
     assert listed == ["by-hand", "classic", "cop-9er", "matrix6", "newd3"]
     assert "No ready-made setup takes 8" in cli("setups", "--players", 8).output
+
+
+def test_in_un_mafia_a_nation_can_be_looked_up_and_a_side_has_its_other_name(winter):
+    assert "== North Korea (Secret Alliance) ==" in winter.answer("Rudi", "role North Korea")
+    winter.mail("Nora", "team: The windmill.")
+    assert "windmill" in winter.answer(HOST, "chat baddies")
+
+
+def test_the_host_is_warned_while_an_assassination_would_find_no_backup(winter):
+    winter.mail(HOST, "replace Rudi")
+    assert "No backup is left" not in winter.answer(HOST, "digest")
+    winter.mail(HOST, "replace Uma with Bruno")
+    assert "Bruno has seen that card" in winter.answer(HOST, "undo replace Uma")
+    assert "No backup is left" in winter.answer(HOST, "digest")
+    winter.mail(HOST, "modkill Jade")
+    assert "No backup is left" not in winter.answer(HOST, "digest")

@@ -26,7 +26,8 @@ def _chosen(context: HostContext, team: str) -> dict[str, Transcript]:
     if not context.game.chats_are_open:
         raise Refused(Refusal("chats_are_private"))
     chats = chats_in(context.unit.db, context.game)
-    wanted = fold_title(team).removesuffix("s")
+    sides = {fold_title(alias): name for name, side in context.game.setup.factions.items() for alias in side.aliases}
+    wanted = fold_title(sides.get(fold_title(team), team)).removesuffix("s")
     named = {group: own for group, own in chats.items() if wanted in ("", fold_title(own.title).removesuffix("s"))}
     if not named:
         raise Refused(Refusal("no_such_chat", name=team, names=tuple(own.title for own in chats.values())))
