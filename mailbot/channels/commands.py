@@ -68,7 +68,9 @@ def from_host(
     """Parse a host's commands lazily, since each may name someone whom the one before it has added."""
     text, found, read = message.whole, False, partial(host_commands, veiled=plays)
     phase = str(game.state.phase)
-    if message.topic == APPROVAL and message.turn == game.state.turn and (split := beside_approval(text, phase)):
+    answers_a_result = message.topic == APPROVAL and message.turn == game.state.turn
+    closes_a_story = game.timer.held and re.fullmatch(rf"(?is)\s*story ?:.*\napprove {phase}\s*", text)
+    if (answers_a_result or closes_a_story) and (split := beside_approval(text, phase)):
         (rest, ends_surely), approval = split, Approve(phase, source=f"approve {phase}")
         if not rest or any(read(game, rest, at)):
             waits = False

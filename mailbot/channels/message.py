@@ -71,6 +71,7 @@ class Message:
     quotes: Quotes | None = None
     unaware: bool = False  # its writer has not yet been sent the news of the open phase
     offers: bool = True  # whether to offer to pass its prose on; not if that is part of an answer to the bot
+    on_a_page: bool = False
 
     @property
     def whole(self) -> str:
@@ -91,7 +92,7 @@ class Message:
         offer_to = "everyone" if topic == "talk" else _REPLIES_GO.get(topic, "host")
         replies_go = _REPLIES_GO.get(self.topic)
         confidential = replies_go is not None and self.topic not in PUBLIC
-        return ReplyContext(replies_go, offer_to if self.offers else None, confidential, chat)
+        return ReplyContext(replies_go, offer_to if self.offers else None, confidential, chat, self.on_a_page)
 
 
 def as_message(mail: Mail, game_name: str) -> Message:

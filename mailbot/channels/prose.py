@@ -27,6 +27,7 @@ class ReplyContext:
     offer_to: Readers | None = "host"  # to whom the bot offers to pass other prose; None if the text answers the bot
     confidential: bool = False  # that message was private, and promised that a reply would stay private
     chat: str = ""  # the group whose talk that message held
+    on_a_page: bool = False  # its talk was typed into a box that says who reads it
     host_plays: bool = False  # then a question for the host is passed on only after a "yes"
 
 
@@ -47,7 +48,7 @@ def commands_in(speaker: Speaker, reading: Reading, text: str, context: ReplyCon
         meant = {request.source for request in reading.likely}
         kept = tuple(r for r in reading.unclear if r.source in meant and r.reason != "no_colon")
         reading = replace(reading, unclear=kept, commands=(), unused=())
-    orders, *others = commands_of(speaker, reading)
+    orders, *others = commands_of(speaker, reading, on_a_page=context.on_a_page)
     commands: list[PlayerCommand] = [orders]
     above = ("above",) if reading.prose else ()
     others = [replace(own, left_out=above) if isinstance(own, Talk) else own for own in others]

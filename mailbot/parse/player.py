@@ -23,7 +23,7 @@ from mailbot.parse.talk import AUDIENCES, asides
 from mailbot.parse.vocabulary import Speaker, Vocabulary
 
 _PUBLIC_WORDS = ("vote", "unvote", "extend")  # orders that show no secret
-_TO_THE_HOST_IN_PUBLIC = re.compile(r"(?i)\**@(?:mod|moderator|host|gm)\b[*:, ]*")
+_TO_THE_HOST_IN_PUBLIC = re.compile(r"(?i)^\**(?:@(?:mod|moderator|host|gm)\b|mod:)[*:, ]*")
 
 
 def vocabulary_of(game: Game, name: str = "") -> Vocabulary:
@@ -65,17 +65,19 @@ def orders_of(reading: Reading) -> Orders:
     return Orders((*again, *reading.requests), reading.unclear, reading.red, likely, tuple(others), reading.unused)
 
 
-def commands_of(speaker: Speaker, reading: Reading) -> list[PlayerCommand]:
+def commands_of(speaker: Speaker, reading: Reading, *, on_a_page: bool = False) -> list[PlayerCommand]:
     """One command for all the orders, since they are judged together, and then the last command of each other kind."""
     latest = {request.word: request for request in reading.commands if request.word != "again"}.values()
-    given = [replace(_command(speaker, request), source=request.source) for request in latest]
+    given = [replace(_command(speaker, request, on_a_page), source=request.source) for request in latest]
     doubted = [Declined(Refusal("concede_alone", own.source)) for own in reading.likely if own.word == "concede"]
     return [orders_of(reading), *given, *doubted[:1]]
 
 
-def _command(speaker: Speaker, request: Request) -> PlayerCommand:
+def _command(speaker: Speaker, request: Request, on_a_page: bool) -> PlayerCommand:
     if request.word in AUDIENCES:
-        talk = talk_of(speaker, AUDIENCES[request.word], request.text or "", is_labelled=True)
+        talk = talk_of(
+            speaker, AUDIENCES[request.word], request.text or "", open_lines=LONGEST_TALK if on_a_page else 1
+        )
         return replace(talk, chat=request.target or "")
     if request.word == "join":
         return Declined(Refusal("already_in", request.source, name=speaker.name))
@@ -85,14 +87,17 @@ def _command(speaker: Speaker, request: Request) -> PlayerCommand:
         return Declined(refused.refusal)
 
 
-def talk_of(speaker: Speaker, to: Readers, text: str, *, is_labelled: bool = False) -> Talk:
-    """Make the command to pass on some talk, noting the lines that look like a secret order or a private aside."""
+def talk_of(speaker: Speaker, to: Readers, text: str, *, open_lines: int = 0) -> Talk:
+    """Make the command to pass on some talk, noting the lines that look like a secret order or a private aside.
+
+    In its first `open_lines`, a line to "@mod" is plainly meant to be public, as right after "say:" or on a page.
+    """
     orders = [finding for finding in findings_in(speaker, text) if _sounds_like_an_order(finding)]
     secret = [finding.sentence.source for finding in orders if to == "everyone" and finding.verb not in _PUBLIC_WORDS]
     untaken = [f for f in orders if not (to == "everyone" and f.marked)]
-    # Whoever writes "say: @mod" means that line to be public.
-    opening = _TO_THE_HOST_IN_PUBLIC.match(text) if is_labelled and to == "everyone" else None
-    private = [line.strip()[:SHOWN] for line in asides(text[opening.end() if opening else 0 :], to)]
+    lines, most = text.split("\n"), open_lines if to == "everyone" else 0
+    judged = [*(_TO_THE_HOST_IN_PUBLIC.sub("", line) for line in lines[:most]), *lines[most:]]
+    private = [line.strip()[:SHOWN] for line in asides("\n".join(judged), to)]
     held = tuple(dict.fromkeys((*private, *secret)))
     talk = Talk(to, text, any(finding.is_sure for finding in untaken), held, "aside" if private else "order")
     return replace(talk, asides=asides_in(text) or None) if to == "everyone" and len(text) <= LONGEST_TALK else talk

@@ -65,7 +65,7 @@ def test_talk_that_waits_does_not_follow_a_player_back_to_life_or_to_their_backu
 def test_the_host_is_warned_before_a_reader_comes_back(two_dead, command):
     two_dead.mail("Toni", "dead: It is Gus.")
     (warning,) = two_dead.mail(HOST, command)
-    assert "Vera, who has read the talk of the dead" in warning.text
+    assert "Vera, who could read the talk of the dead" in warning.text
     assert "Vera" not in two_dead.status["in_play"]
     two_dead.reply(HOST, warning, "yes")
     assert "Vera" in two_dead.status["in_play"]

@@ -9,7 +9,10 @@ NAMES = "Ann\nBen\nCat\nDan\nEve\nFay\nGil"
 def test_the_forms_of_a_new_game_take_the_hosts_words_and_the_rules_on_activity(club):
     typed = {"opening": "Seven <awoke>.", "house_rules": "Be kind.", "characters": "ann: You keep the lighthouse."}
     typed |= {"prod_after": "2 days", "min_posts": "3", "no_extend_requests": "on"}
-    new_game(club.lobby(), NAMES, size=7, **typed).press("Deal and start")
+    review = new_game(club.lobby(), NAMES, size=7, **typed)
+    shown = ("There is no hammer", "At least 3 posts a day", "An opening story, house rules and characters")
+    assert [words for words in shown if words not in review.text] == []
+    review.press("Deal and start")
     club.make_links()
     assert all(words in club.seat("Ann").text for words in ("Seven <awoke>.", "lighthouse"))
     assert ("lighthouse" in club.seat("Ben").text + club.public().text, "<awoke>" in club.public().text) == (0, 1)
@@ -64,3 +67,18 @@ def test_same_as_last_night_is_offered_only_after_an_order(seven):
     seven.resolve()
     seven.resolve()
     assert ["Same as last night" in seven.seat(name).text for name in ("Cora", "Dora")] == [True, False]
+
+
+def test_a_line_to_the_host_in_the_talk_goes_out_at_once(seven):
+    seven.resolve()
+    seven.write_on_page("Vera", "say: Hello all.\n@mod: can we get a windmill?")
+    assert ("windmill" in seven.public().text, "windmill" in seven.desk().text) == (True, True)
+
+
+def test_a_story_above_an_approval_goes_out_with_the_result(seven):
+    seven.desk().write("approve on")
+    for name in SEVEN:
+        seven.write_on_page(name, "pass")
+    seven.deadline_passes()
+    seven.desk().write("story: The windmill burned.\napprove N1")
+    assert (seven.status["phase"], "windmill burned" in seven.public().text) == ("D1", True)

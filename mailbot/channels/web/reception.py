@@ -109,4 +109,4 @@ def _is_offered(game: Game, person: Person, order: Request) -> bool:
 def _message(hub: Hub, game: Game, person: Person, submission: Submission) -> Message:
     own = unquoted(text := submission.text).strip()
     quotes = PrivateQuotes(hub.db, game, partial(hub.told, game, person.contacts), lambda: None)
-    return Message(own, "" if own == text else text, turn=submission.turn, quotes=quotes)
+    return Message(own, "" if own == text else text, turn=submission.turn, quotes=quotes, on_a_page=True)
