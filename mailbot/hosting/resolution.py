@@ -92,12 +92,10 @@ def close_phase(unit: Unit, game: Game) -> None:
     for note in notes:
         unit.note(game, note)
     welcome_backups(unit, game, (*outcome.events, *substitutions))
-    remarks, post = talk.take_waiting(unit.db, game), replace(post_of(phase), is_news=True)
+    remarks, post = talk.take_waiting(unit.db, game), post_of(phase)
     spoken = tuple(remark for remark in remarks if remark.kind == "say")
     ended, closing = final_post(unit.db, game, phase), closing_of(unit, game) if game.state.over else None
-    publish(
-        unit, game, "result", ended=replace(ended, is_news=True), news=substitutions, remarks=spoken, reveal=closing
-    )
+    publish(unit, game, "result", ended=ended, news=substitutions, remarks=spoken, reveal=closing)
     remarks = [remark for remark in remarks if remark.kind == "team"] if game.thread else remarks
     for person in game.listeners:
         seat = game.state.seat_of.get(person.name)

@@ -197,7 +197,6 @@ class PhasePost:
     open: bool = False
     count: Count | None = None  # the final count, after a day
     outlook: Outlook | None = None
-    is_news: bool = False  # it leaves out the substitutions, which were announced as they were made
 
 
 @dataclass(frozen=True)

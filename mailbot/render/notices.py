@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from engine.knowledge import known_to
@@ -63,7 +64,8 @@ class Wording:
                 rules = {"setup": known_to(setup, None), "via": via, **_as_in_an_opening(table)}
                 values["rules"] = self._cached(table.clock, lambda: render("parts/rules.txt", self.templates, **rules))
             case PhaseEnded():
-                values["post"] = self._cached(news.post, lambda: post_text(setup, news.post, self.templates))
+                text = partial(post_text, setup, news.post, self.templates, is_news=True)
+                values["post"] = self._cached(news.post, text)
             case Bulletin():
                 values |= self._bulletin(news, setup, table)
             case DeskAnswer():
@@ -82,7 +84,7 @@ class Wording:
             "keeps_markup": keeps_markup,
             "revealed": reveal_text(news.reveal.game, news.reveal.history, self.templates) if news.reveal else "",
             "votes": vote_lines(count, table.clock.timezone, self.templates, medium_at(table)) if count else [],
-            "post": to_paste(table, setup, ended, "", self.templates) if ended else "",
+            "post": to_paste(table, setup, ended, "", self.templates, is_news=True) if ended else "",
             "rules": render("parts/rules.txt", self.templates, **rules) if news.about == "opening" else "",
         }
 

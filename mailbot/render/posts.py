@@ -26,9 +26,10 @@ def medium_at(table: Table | None, reader: Medium = BY_MAIL) -> Medium:
     return replace(reader, any_message="mail" if table is None or table.by_mail else "message")
 
 
-def post_text(setup: Setup, post: PhasePost, templates: str = "") -> str:
+def post_text(setup: Setup, post: PhasePost, templates: str = "", *, is_news: bool = False) -> str:
+    """As news, a post leaves out the substitutions, since its readers were told of each as it was made."""
     story = post.story if post.story.startswith(OWN) else without_emphasis(without_colours(post.story))
-    values = {"phase": post.phase, "events": post.events, "story": story, "is_news": post.is_news}
+    values = {"phase": post.phase, "events": post.events, "story": story, "is_news": is_news}
     return render("parts/post.txt", templates, setup=setup, **values)
 
 
@@ -42,16 +43,19 @@ def vote_lines(count: Count, zone: str, templates: str = "", via: Medium = BY_MA
     return lines
 
 
-def to_paste(table: Table, setup: Setup, post: PhasePost, text: str, templates: str, now: float = 0) -> str:
+def to_paste(
+    table: Table, setup: Setup, post: PhasePost, text: str, templates: str, now: float = 0, *, is_news: bool = False
+) -> str:
     """A post for a forum. `text` is its stored wording, which is reused unless a story or links must be added."""
     zone, ended, outlook, via = table.clock.timezone, post.count, post.outlook, medium_at(table)
     if post.story:
         post, text = replace(post, story="\n".join(line and OWN + line for line in post.story.split("\n"))), ""
     if ended and (ended.marks or ended.mailed or not text):
         others = tuple(event for event in post.events if event.kind != "votes")
-        text = post_text(setup, replace(post, events=(*others, *vote_lines(ended, zone, templates, via))), templates)
+        post = replace(post, events=(*others, *vote_lines(ended, zone, templates, via)))
+        text = post_text(setup, post, templates, is_news=is_news)
     elif not (text or post.open):
-        text = post_text(setup, post, templates)
+        text = post_text(setup, post, templates, is_news=is_news)
     votes = vote_lines(outlook.count, zone, templates, via) if outlook and outlook.count else []
     values = {"post": text, "votes": votes, "ended": ended, "outlook": outlook, "zone": zone, "now": now, "via": via}
     return render("parts/forum.txt", templates, name=table.name, setup=setup, phase=post.phase, **values)

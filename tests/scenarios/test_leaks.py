@@ -179,7 +179,7 @@ def test_secret_rulings_and_the_talk_of_the_dead_change_no_mail_of_anyone_else(n
 
 def test_finds_a_secret_in_a_thread(monkeypatch):
     def outlook_of(db, game, real=public_count.outlook_of):
-        return replace(real(db, game), replaced=[(game.state.seats[n].role, "hint") for n in game.state.in_play])
+        return replace(real(db, game), replaced=[(seat.role, seat.player) for seat in game.state.seats])
 
     monkeypatch.setattr(public_count, "outlook_of", outlook_of)
     with pytest.raises(Leak, match=f"reached {LIST}"):

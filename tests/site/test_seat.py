@@ -170,7 +170,7 @@ def test_the_dead_read_no_more_of_their_team_and_have_their_own_chat(seven):
     chats = seven.seat("Gus").part(".chat")
     assert ("before" in chats, "afterwards" in chats, "it is cold here" in chats) == (True, False, True)
     assert "cold" not in seven.seat("Mia").text
-    assert "has read" in seven.write_on_page("host", "revive Gus").answer
+    assert "could read" in seven.write_on_page("host", "revive Gus").answer
 
 
 def test_talk_with_a_secret_in_it_is_held_back(seven):

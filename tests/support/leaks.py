@@ -20,6 +20,7 @@ from tests.support.tray import Tray
 from tests.support.twin_games import STAGES, game_file, hidden_deaths, random_twin, random_world
 
 KEY = re.compile(r"mb\.[0-9a-f]{32,}|post\.[0-9a-f]{12}")
+ASKS_A_BACKUP = "Are you still free to play?"  # so a backup may know that someone has been silent
 ENOUGH, MOST_TRIES = 3, 30  # twins that last the whole game, and tries to find them
 # What must be among the mails compared, found by the words in it.
 COVERED = {
@@ -86,8 +87,11 @@ def by_mail(world, stages, templates=None, listed=False, meddle=None, **file):
             found.append({})
             game = club.game
             for mail in sent:
-                if mail.to != HOST:
-                    found[-1].setdefault(mail.to, []).append(masked(mail.raw, game.commitment))
+                text = masked(mail.raw, game.commitment)
+                if ASKS_A_BACKUP in text:
+                    assert not any(player in text for player in game.state.seat_of), "it does not say who is silent"
+                elif mail.to != HOST:
+                    found[-1].setdefault(mail.to, []).append(text)
             for mails in (found[-1][to] for to in found[-1].keys() - {LIST} if game.state.over):
                 assert 'filename="game.toml"' in mails.pop(), "the last mail is the closing one, which reveals all"
         return found
