@@ -132,7 +132,7 @@ def test_a_hosts_copies_of_every_old_template_still_get_their_values(tmp_path, f
         theirs = re.sub(r"ends \d{4}-\S+", "", theirs)  # a deadline, which `status` now gives in words
         theirs = re.sub(r"== Your commands ==\n(- .*\n?)*", "", theirs)  # which are now left to `log`
         but_goals = re.sub(r"== Goals.*\n(- .*\n)*", "", theirs)  # of which none has moved
-        but_goals = re.sub(r"- Bruno takes over from Cat.*", "", but_goals)  # which the post no longer repeats
+        but_goals = re.sub(r"A new face, .*? sat|- Bruno takes the seat of Cat", "", but_goals)  # now said once
         assert set(re.findall(values, but_goals)) <= set(re.findall(values, ours))
         ours = ours.partition("== For the forum")[0]  # the shipped post goes on to the next phase
         ours = re.sub(r"Until .* you can still talk it over.*", "", ours)  # which could not be done then
