@@ -154,6 +154,11 @@ def expected(setup: Setup, state: State, apart_from: Container[int] = ()) -> lis
     return [seat for seat in seats if state.phase.when != "night" or usable(setup, state, seat)]
 
 
+def replacing_abilities(setup: Setup, state: State, seats: Sequence[int]) -> list[tuple[int, str]]:
+    """Each ability of these seats that gives a player's seat to a backup, after its holder."""
+    return [(seat, key) for seat in seats for key in held(setup, state, seat) if "unseats" in setup.rule[key].traits]
+
+
 def reserved_backups(setup: Setup, state: State) -> int:
     """How many backups must be kept for replacements that abilities may still cause.
 
@@ -161,7 +166,7 @@ def reserved_backups(setup: Setup, state: State) -> int:
     that a hidden deal may hold.
     """
     seats = [seat for seat, holder in enumerate(state.seats) if holder.in_play or not holder.published]
-    rules = [(seat, key) for seat in seats for key in held(setup, state, seat) if "unseats" in setup.rule[key].traits]
+    rules = replacing_abilities(setup, state, seats)
     dealt = sum((shots_left(setup, state, seat, key) or 0) if setup.rule[key].shots else 1 for seat, key in rules)
     if not setup.hides_deal:
         return dealt

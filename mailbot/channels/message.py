@@ -71,7 +71,7 @@ class Message:
     quotes: Quotes | None = None
     unaware: bool = False  # its writer has not yet been sent the news of the open phase
     offers: bool = True  # whether to offer to pass its prose on; not if that is part of an answer to the bot
-    on_a_page: bool = False
+    on_a_page: bool = False  # it was typed into a form on the site
 
     @property
     def whole(self) -> str:

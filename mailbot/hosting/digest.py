@@ -9,7 +9,7 @@ from engine.book import final_players, missing, not_final, standing
 from engine.day import count
 from engine.events import Event, public
 from engine.goals import own_goal, standing_of
-from engine.limits import held, shots_left
+from engine.limits import replacing_abilities, shots_left
 from engine.orders import Book, spelled
 from engine.rulings import CONCEDED
 from engine.setup import Setup
@@ -110,8 +110,8 @@ def forum_post(db: Database, game: Game, phase: Resolved | None) -> PhasePost | 
 def _needs_a_backup(game: Game) -> bool:
     """Whether someone in play can still have a player replaced."""
     setup, state = game.setup, game.state
-    rules = ((seat, key) for seat in state.in_play for key in held(setup, state, seat))
-    return any("unseats" in setup.rule[key].traits and shots_left(setup, state, seat, key) != 0 for seat, key in rules)
+    abilities = replacing_abilities(setup, state, state.in_play)
+    return any(shots_left(setup, state, seat, key) != 0 for seat, key in abilities)
 
 
 def digest(unit: Unit, game: Game, phase: Resolved | None = None, coming: Sequence[Note] = ()) -> tuple[Digest, int]:

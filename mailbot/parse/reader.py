@@ -35,8 +35,8 @@ def findings_of(speaker: Speaker, sentence: Sentence) -> list[Finding]:
 def _whole_line(speaker: Speaker, sentence: Sentence, line: str) -> Request | None:
     """The command that a line is as a whole. A setup's own verb goes first, and so does an order like "role block"."""
     request = Request(AWAY, text=line) if is_only_an_absence(line) else whole_line_command(line)
-    names_a_player = any(name in speaker.vocabulary.people.values() for name, _, _ in sentence.names)
-    if request and (request.word in speaker.vocabulary.forms or (request.word == "role" and names_a_player)):
+    players = (name for name, _, _ in sentence.names if name in speaker.vocabulary.people.values())
+    if request and (request.word in speaker.vocabulary.forms or (request.word == "role" and any(players))):
         return None
     return request or (Request("join") if signup_wish(line) else None)
 

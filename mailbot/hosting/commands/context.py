@@ -32,6 +32,13 @@ class PlayerContext(Context):
     def seat(self) -> int | None:
         return self.game.state.seat_of.get(self.person.name)
 
+    def seat_in_play(self) -> int:
+        """The player's seat. Raises Refused unless it is in play in a running game."""
+        state, seat = self.game.state, self.seat
+        if not self.game.running or seat is None or seat not in state.in_play:
+            raise Refused(Refusal("game_over" if state.over else "no_seat" if seat is None else "out_of_play"))
+        return seat
+
 
 @dataclass(frozen=True)
 class HostContext(Context):

@@ -72,7 +72,7 @@ def whole_story(game: Game, history: Sequence[Resolved], export: str, templates:
     events = [*game.opening_events, *(event for phase in history for event in phase.events)]
     return WholeStory(
         game.state.winners,
-        [_seat_story(game, history, seat, templates) for seat in range(len(game.state.seats))],
+        [_seat_story(game, history, seat, fate, templates) for seat, fate in enumerate(fates_of(game, history))],
         [_phase_secrets(game.setup, phase, templates) for phase in history],
         [event for event in events if event.kind == "rolled"],
         [
@@ -100,7 +100,7 @@ def _faults(export: str, commitment: str) -> list[str]:
     return []
 
 
-def _seat_story(game: Game, history: Sequence[Resolved], i: int, templates: str) -> SeatStory:
+def _seat_story(game: Game, history: Sequence[Resolved], i: int, fate: str | None, templates: str) -> SeatStory:
     setup, seat, first = game.setup, game.state.seats[i], history[0].state.seats[i]
     factions = [name for name, _ in Counter(other.faction for other in game.state.seats).most_common()]
     return SeatStory(
@@ -113,7 +113,7 @@ def _seat_story(game: Game, history: Sequence[Resolved], i: int, templates: str)
         setup.name_on_card(seat.role),
         setup.roles[seat.role].about if setup.roles[seat.role].by_hand else "",
         character_of(game, i),
-        fates_of(game, history)[i],
+        fate,
     )
 
 

@@ -41,9 +41,7 @@ def team_of(game: Game, seat: int) -> str | None:
 @handler
 def _concede(command: Concede, context: PlayerContext) -> None:
     unit, game, name, timer = context.unit, context.game, context.person.name, context.game.timer
-    if not game.running or context.seat is None or context.seat not in game.state.in_play:
-        raise Refused(Refusal("game_over" if game.state.over else "no_seat" if context.seat is None else "out_of_play"))
-    if (team := team_of(game, context.seat)) is None:
+    if (team := team_of(game, context.seat_in_play())) is None:
         raise Refused(Refusal("cannot_concede"))
     if game.book.hammered or timer.is_closed_at(context.at) or (game.state.turn and context.at < timer.opened):
         closed = game.state.last_phase(game.setup) if context.at < timer.opened else game.state.phase

@@ -41,8 +41,7 @@ class Excused(Paragraph, template="away"):
 @handler
 def _go_away(command: GoAway, context: PlayerContext) -> None:
     unit, game, person = context.unit, context.game, context.person
-    if not game.running or context.seat not in game.state.in_play:
-        raise Refused(Refusal("game_over" if game.state.over else "no_seat" if context.seat is None else "out_of_play"))
+    context.seat_in_play()
     absence = absence_of(command.span, context.at, person.timezone or game.clock.timezone)
     if absence is None or absence.until - context.at > LONGEST_ABSENCE:
         raise Refused(Refusal("bad_absence", limit=LONGEST_ABSENCE // 86_400))
